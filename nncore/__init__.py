@@ -1,1 +1,67 @@
-"""The mathematics of Backprop Lab."""
+"""The mathematics of Backprop Lab: layers, losses, optimisers and a trainer, in NumPy alone."""
+
+from .activations import (
+    ACTIVATIONS,
+    ELU,
+    GELU,
+    LeakyReLU,
+    Linear,
+    ReLU,
+    Sigmoid,
+    SiLU,
+    Sin,
+    Softplus,
+    Tanh,
+)
+from .datasets import DATASETS, load_data
+from .functions import cross_entropy_error, sigmoid, softmax
+from .gradients import numerical_gradient, relative_error
+from .layers import Affine, Dropout, Layer, MatMul
+from .losses import LOSSES, SigmoidSquaredError, SigmoidWithLoss, SoftmaxWithLoss, SquaredError
+from .network import Network, TwoLayerNet, dense_layers
+from .optimizers import OPTIMIZERS, SGD, AdaDelta, AdaGrad, Adam, Momentum, Nesterov, RMSprop
+from .trace import trace
+from .trainer import Trainer
+
+__all__ = [
+    "ACTIVATIONS",
+    "DATASETS",
+    "ELU",
+    "GELU",
+    "LOSSES",
+    "OPTIMIZERS",
+    "SGD",
+    "AdaDelta",
+    "AdaGrad",
+    "Adam",
+    "Affine",
+    "Dropout",
+    "Layer",
+    "LeakyReLU",
+    "Linear",
+    "MatMul",
+    "Momentum",
+    "Nesterov",
+    "Network",
+    "RMSprop",
+    "ReLU",
+    "SiLU",
+    "Sigmoid",
+    "SigmoidSquaredError",
+    "SigmoidWithLoss",
+    "Sin",
+    "SoftmaxWithLoss",
+    "Softplus",
+    "SquaredError",
+    "Tanh",
+    "Trainer",
+    "TwoLayerNet",
+    "cross_entropy_error",
+    "dense_layers",
+    "load_data",
+    "numerical_gradient",
+    "relative_error",
+    "sigmoid",
+    "softmax",
+    "trace",
+]

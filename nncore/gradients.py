@@ -1,0 +1,43 @@
+"""Gradients by nudging: slow, but independent of backpropagation."""
+
+from collections.abc import Callable
+from typing import SupportsFloat
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Array
+
+
+def numerical_gradient(
+    f: Callable[[Array], SupportsFloat], x: ArrayLike, step: float = 1e-5
+) -> Array:
+    """The gradient of `f` at `x`, by central differences.
+
+    A float array is nudged in place and put back, so `f` may ignore its argument and use a model
+    that holds `x`. Anything else is copied to float first.
+    """
+    point = np.asarray(x)
+    if not np.issubdtype(point.dtype, np.floating) or not point.flags.writeable:
+        point = point.astype(float)
+    gradient = np.zeros(point.shape)
+    for index in np.ndindex(point.shape):
+        value = point[index]
+        try:
+            point[index] = value + step
+            right, above = float(point[index]), float(f(point))
+            point[index] = value - step
+            left, below = float(point[index]), float(f(point))
+        finally:
+            point[index] = value
+        if right == left:
+            raise ValueError(f"A step of {step} is lost in rounding at {value}. Use a larger step.")
+        gradient[index] = (above - below) / (right - left)
+    return gradient
+
+
+def relative_error(a: ArrayLike, b: ArrayLike) -> float:
+    """‖a − b‖ / (‖a‖ + ‖b‖): 0 where they agree, and 1 where they are opposite."""
+    first, second = np.ravel(a).astype(float), np.ravel(b).astype(float)
+    size = np.linalg.norm(first) + np.linalg.norm(second)
+    return float(np.linalg.norm(first - second) / size) if size else 0.0

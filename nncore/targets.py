@@ -1,0 +1,54 @@
+"""Targets come as class indices or as rows. The losses work on rows, shaped like the scores."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Array
+
+
+def one_hot(labels: ArrayLike, classes: int) -> Array:
+    """A row for each label, with 1 in its class's place."""
+    flat = np.asarray(labels).ravel()
+    valid = (flat >= 0) & (flat < classes) & (flat == np.floor(flat))
+    if not valid.all():
+        raise ValueError(
+            f"The label {flat[~valid][0]:g} is not a class. There are {classes} outputs, "
+            f"so labels are whole numbers from 0 to {classes - 1}."
+        )
+    rows = np.zeros((len(flat), classes))
+    rows[np.arange(len(flat)), flat.astype(int)] = 1
+    return rows
+
+
+def as_rows(t: ArrayLike, scores_shape: tuple[int, ...]) -> Array:
+    """`t` with a row for each sample. One number a sample, for several outputs, is a class."""
+    targets = np.asarray(t, dtype=float)
+    shape = scores_shape[-2:]
+    samples, outputs = math.prod(shape[:-1]), shape[-1]
+    if targets.shape == shape:
+        return targets
+    if targets.size == samples and outputs > 1:
+        return one_hot(targets, outputs).reshape(shape)
+    if targets.size == samples * outputs and 1 in (samples, outputs):
+        return targets.reshape(shape)
+    raise ValueError(
+        f"The scores have shape {shape}, but t has shape {targets.shape}. "
+        f"Give one label, or one row of {outputs} numbers, for each of the {samples} samples."
+    )
+
+
+def as_class_rows(t: ArrayLike, scores_shape: tuple[int, ...]) -> Array:
+    """Like `as_rows`, where each row must share a probability of 1 among the classes."""
+    if scores_shape[-1] == 1 and np.ndim(t) < len(scores_shape[-2:]):
+        t = one_hot(t, 1)
+    rows = as_rows(t, scores_shape)
+    wrong = (np.abs(rows.sum(axis=-1) - 1) > 1e-6) | (rows < 0).any(axis=-1)
+    if wrong.any():
+        row = np.atleast_2d(rows)[wrong.argmax()]
+        raise ValueError(
+            f"Softmax compares probabilities, but a row of t is {row.tolist()[:12]}. "
+            "Give class indices, or rows that are not negative and add up to 1."
+        )
+    return rows
