@@ -1,1 +1,1 @@
-"""Backprop Lab."""
+"""Backprop Lab: what a run is, and what can be done to one."""

@@ -15,6 +15,7 @@ def limit(default: int, meaning: str) -> Any:
 class Limits:
     body_bytes: int = limit(32 * MB, "Bytes in a JSON request")
     body_lists: int = limit(500_000, "Lists and objects in a JSON request")
+    link_characters: int = limit(100_000, "Characters in an address")
     jobs: int = limit(128, "Requests that one worker has in hand before it says that it is busy")
     layers: int = limit(12, "Hidden layers")
     width: int = limit(512, "Neurons in a hidden layer")

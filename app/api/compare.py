@@ -1,0 +1,5 @@
+"""Routes for compare."""
+
+from .bodies import api_router
+
+router = api_router()

@@ -1,0 +1,76 @@
+"""Keeps other sites' pages from using the server, and the page from contacting other hosts."""
+
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ..errors import Refusal
+from ..model import quoted
+from .refusals import refuse
+from .settings import Settings, is_loopback
+
+LOCAL_FRAMES = ("'self'", "http://localhost:*", "http://127.0.0.1:*")
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self.app = app
+        self.hosts = {host.lower() for host in settings.allowed_hosts}
+        self.checks_host = is_loopback(settings.host) or bool(self.hosts)
+        frames = " ".join([*LOCAL_FRAMES, *settings.allowed_frames])
+        self.headers = {
+            # Plotly writes style elements, and draws its exports through data and blob addresses.
+            "content-security-policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
+            "img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; form-action 'none'; "
+            f"frame-ancestors {frames}",
+            "x-content-type-options": "nosniff",
+            "referrer-policy": "same-origin",
+            "cache-control": "no-cache",
+        }
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self.app(scope, receive, send)
+            return
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in self.headers.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        refusal = self.objection(scope)
+        app = refuse(refusal) if refusal else self.app
+        await app(scope, receive, send_with_headers)
+
+    def objection(self, scope: Scope) -> Refusal | None:
+        headers = Headers(scope=scope)
+        host = headers.get("host", "")
+        if self.checks_host and not self.knows(host):
+            message = (
+                f"This server doesn't answer to the name {quoted(host)}. "
+                "Use localhost, or start it with --allow-host and that name."
+            )
+            return Refusal("foreign_host", message, 400)
+        works = scope["method"] not in ("GET", "HEAD") or "/api/" in scope["path"]
+        if works and from_another_site(headers):
+            message = "Pages of other sites can't use this server. Open its own page."
+            return Refusal("foreign_origin", message, 403)
+        return None
+
+    def knows(self, host: str) -> bool:
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+        except ValueError:
+            return False
+        return "@" not in host and (is_loopback(name) or name in self.hosts)
+
+
+def from_another_site(headers: Headers) -> bool:
+    """Browsers send Sec-Fetch-Site only to HTTPS and loopback, and Origin with every POST."""
+    if site := headers.get("sec-fetch-site"):
+        return site not in ("same-origin", "none")
+    origin = headers.get("origin")
+    return origin is not None and origin.partition("://")[2] != headers.get("host")

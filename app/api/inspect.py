@@ -1,0 +1,5 @@
+"""Routes for inspect."""
+
+from .bodies import api_router
+
+router = api_router()

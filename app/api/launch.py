@@ -1,0 +1,84 @@
+"""Starting the server, and saying where it is."""
+
+import errno
+import os
+import socket
+import threading
+import time
+import webbrowser
+
+import uvicorn
+
+from ..errors import Refusal
+from .settings import Settings
+
+EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+def claim_port(host: str, port: int) -> int:
+    """Check that the port can be had, and give its number, since 0 asks for any."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        with socket.create_server((host, port), family=family) as probe:
+            return int(probe.getsockname()[1])
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            message = (
+                f"Port {port} is already in use, perhaps by another Backprop Lab. "
+                f"Stop that program, or choose another port with --port {port % 65535 + 1}."
+            )
+        else:
+            reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "No such host"
+            message = f"Can't listen on {host}, port {port}. {reason}. Change --host or --port."
+        raise Refusal("cannot_listen", message) from None
+
+
+def address(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+
+
+def class_addresses(port: int) -> list[str]:
+    """Where other machines on the network can reach this one."""
+    import ifaddr
+
+    found = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips]
+    usable = [ip for ip in found if isinstance(ip, str) and not ip.startswith(("127.", "169.254."))]
+    return [address(ip, port) for ip in usable or [socket.gethostname()]]
+
+
+def open_when_ready(host: str, port: int, fragment: str = "") -> None:
+    def wait_and_open() -> None:
+        for _ in range(600):
+            try:
+                socket.create_connection((host, port), timeout=1).close()
+            except OSError:
+                time.sleep(0.05)
+            else:
+                webbrowser.open(address(host, port) + fragment)
+                return
+
+    threading.Thread(target=wait_and_open, daemon=True).start()
+
+
+def launch(settings: Settings, port: int, workers: int, browser: bool, fragment: str = "") -> None:
+    """Serve until interrupted."""
+    port = claim_port(settings.host, port)
+    local = EVERY_ADDRESS.get(settings.host, settings.host)
+    print(f"Backprop Lab is at {address(local, port)}{fragment}  (Ctrl+C stops it)", flush=True)
+    if settings.host in EVERY_ADDRESS:
+        print(f"Give the class this address: {' or '.join(class_addresses(port))}", flush=True)
+    if browser:
+        open_when_ready(local, port, fragment)
+    settings.export()
+    uvicorn.run(
+        "backprop_lab.api.server:create_app",
+        factory=True,
+        host=settings.host,
+        port=port,
+        workers=workers,
+        ws="none",
+        log_level="warning",
+        access_log=False,
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=3,
+    )

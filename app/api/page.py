@@ -1,0 +1,37 @@
+"""The page itself."""
+
+import gzip
+from functools import cache
+
+from fastapi import APIRouter, Request, Response
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from ..catalog import catalog
+from ..jobs import finish
+from ..spec import Spec
+from ..training import start
+from .assets import folder, plotly_address
+
+router = APIRouter(include_in_schema=False)
+templates = Environment(
+    loader=FileSystemLoader(folder("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+@cache
+def context() -> dict[str, object]:
+    first_loss = finish(start(Spec()))["metrics"]["train_loss"]
+    return {"catalog": catalog() | {"plotly": plotly_address()}, "first_loss": first_loss}
+
+
+@router.api_route("/", methods=["GET", "HEAD"])
+async def page(request: Request) -> Response:
+    html = templates.get_template("index.html").render(context()).encode()
+    headers = {"vary": "accept-encoding"}
+    if "gzip" in request.headers.get("accept-encoding", ""):
+        html, headers["content-encoding"] = gzip.compress(html, compresslevel=6), "gzip"
+    return Response(html, headers=headers, media_type="text/html")

@@ -1,0 +1,45 @@
+"""Every refusal leaves in one form: `{"error": {"code": …, "message": …}}`."""
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from ..errors import Halt, Refusal
+from ..model import quoted, refusal_for
+from ..wire import to_json
+
+
+def refuse(refusal: Refusal) -> Response:
+    # A user's text may hold half of a surrogate pair, which JSON can't carry.
+    message = refusal.message.encode(errors="replace").decode()
+    body = to_json({"error": {"code": refusal.code, "message": message}})
+    headers = {"retry-after": "1"} if refusal.status == 429 else None
+    return Response(body, refusal.status, headers, "application/json")
+
+
+def as_refusal(request: Request, error: Exception) -> Refusal:
+    match error:
+        case Refusal():
+            return error
+        case Halt():
+            return Refusal(error.reason, error.message)
+        case RequestValidationError():
+            return refusal_for(error.errors())
+        case HTTPException(status_code=404):
+            where = quoted(request.url.path)
+            return Refusal("not_found", f"There is nothing at {where}. See openapi.json.", 404)
+        case HTTPException(status_code=405):
+            message = f"This address doesn't take {request.method}. See openapi.json."
+            return Refusal("wrong_method", message, 405)
+        case HTTPException():
+            return Refusal("bad_request", f"{error.detail}.", error.status_code)
+    return Refusal("gone", "The client left before the reply was ready.", 499)
+
+
+def handle_refusals(app: FastAPI) -> None:
+    async def handle(request: Request, error: Exception) -> Response:
+        return refuse(as_refusal(request, error))
+
+    for kind in (Refusal, Halt, RequestValidationError, HTTPException, ClientDisconnect):
+        app.add_exception_handler(kind, handle)

@@ -1,0 +1,63 @@
+"""Starting, stepping and training."""
+
+from fastapi import Request, Response
+from pydantic import Field
+
+from .. import stepping, training
+from ..breakpoints import Breakpoint
+from ..jobs import CALL_SECONDS
+from ..limits import LIMITS
+from ..link import read_link
+from ..model import Model
+from ..reports import Views
+from ..run import Run
+from ..spec import Spec
+from .bodies import api_router
+from .worker import compute, json_reply
+
+router = api_router()
+
+
+class StartRequest(Model):
+    spec: Spec = Field(default_factory=Spec)
+    views: Views = Field(default_factory=Views)
+
+
+class StepRequest(Model):
+    run: Run
+    views: Views = Field(default_factory=Views)
+
+
+class TrainRequest(StepRequest):
+    steps: int = Field(ge=0, le=LIMITS.steps)
+    seconds: float = Field(CALL_SECONDS, gt=0, le=CALL_SECONDS)
+    until: Breakpoint | None = None
+
+
+class LinkRequest(Model):
+    fragment: str = Field(max_length=LIMITS.link_characters)
+
+
+@router.post("/start")
+async def start(body: StartRequest, request: Request) -> Response:
+    """A new run at step 0, with its spec filled in."""
+    return await compute(request, training.start(body.spec, body.views))
+
+
+@router.post("/step")
+async def step(body: StepRequest, request: Request) -> Response:
+    """One update, with every stage of it."""
+    return await compute(request, stepping.trace_update(body.run, body.views))
+
+
+@router.post("/train")
+async def train(body: TrainRequest, request: Request) -> Response:
+    """Many updates. With 0 steps, it measures the run as it stands."""
+    job = training.train(body.run, body.steps, body.views, body.seconds, body.until)
+    return await compute(request, job)
+
+
+@router.post("/link")
+async def link(body: LinkRequest, request: Request) -> Response:
+    """The keys of the spec that an address sets."""
+    return json_reply(request, {"spec": read_link(body.fragment)})

@@ -1,0 +1,31 @@
+"""The application: its routes, behind the guard."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from . import assets, compare, files, inspect, lessons, own, page, runs, tables, views
+from .guard import Guard
+from .refusals import handle_refusals
+from .settings import Settings
+from .worker import Worker
+
+
+def create_app(settings: Settings | None = None) -> FastAPI:
+    # FastAPI's /docs and /redoc load their scripts from another host.
+    app = FastAPI(
+        title="Backprop Lab", version=version("backprop-lab"), docs_url=None, redoc_url=None
+    )
+    app.state.settings = settings = settings or Settings.exported()
+    app.state.worker = Worker()
+    handle_refusals(app)
+    app.add_middleware(Guard, settings=settings)
+
+    @app.get("/healthz")
+    async def healthz() -> dict[str, str]:
+        return {"status": "ok"}
+
+    for part in (runs, inspect, views, compare, tables, files, lessons, own, page, assets):
+        app.include_router(part.router)
+    app.mount("/static", assets.static_files())
+    return app

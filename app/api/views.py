@@ -1,0 +1,5 @@
+"""Routes for views."""
+
+from .bodies import api_router
+
+router = api_router()

@@ -1,0 +1,38 @@
+"""The `backprop-lab` command. Each command imports what it needs, so that all start quickly."""
+
+import os
+import sys
+
+import typer
+
+from ..errors import Refusal
+from .check import check
+from .data import data
+from .export import export
+from .serve import serve
+from .show import show
+from .train import train
+
+BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+commands = typer.Typer(
+    help="A debugger for neural networks, in the browser.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (serve, data, train, export, check, show):
+    commands.command()(command)
+
+
+def main() -> None:
+    # One thread gives the same bits on every run, and is faster on matrices this small.
+    os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))
+    args = sys.argv[1:]
+    if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help")):
+        args.insert(0, "serve")
+    try:
+        commands(args, prog_name="backprop-lab")
+    except Refusal as refusal:
+        print(refusal.message, file=sys.stderr)
+        raise SystemExit(2) from None

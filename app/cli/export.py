@@ -1,0 +1,5 @@
+"""`backprop-lab export`."""
+
+
+def export() -> None:
+    raise SystemExit("This command is not built yet.")

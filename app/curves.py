@@ -1,0 +1,49 @@
+"""The curves of a run. Their points fall on fixed steps, however training is divided."""
+
+from typing import Any
+
+from .health import layer_health
+from .jobs import Job
+from .lab import Lab
+from .metrics import measure
+
+FIGURES = ("train_loss", "test_loss", "train_accuracy", "test_accuracy")
+
+
+def stride(step: int) -> int:
+    """The gap between points. Past 25,000 it doubles as the run does, so curves stay short."""
+    for end, gap in ((10, 1), (500, 10), (2500, 50)):
+        if step < end:
+            return gap
+    return 250 << max(0, (step // 25_000).bit_length() - 1)
+
+
+def is_point(step: int) -> bool:
+    return step % stride(step) == 0
+
+
+def next_point(step: int) -> int:
+    return step + stride(step) - step % stride(step)
+
+
+class Curves:
+    """Columns with a value for each point. A figure that doesn't apply has no values."""
+
+    def __init__(self, lab: Lab, *, health: bool = False) -> None:
+        self.lab, self.health = lab, health
+        self.columns: dict[str, list[Any]] = {name: [] for name in ("step", "rate", *FIGURES)}
+
+    def visit(self) -> Job[None]:
+        """Add a point, if the run stands on one."""
+        lab = self.lab
+        if not is_point(lab.step):
+            return
+        metrics = yield from measure(lab, sample=True)
+        figures = {name: value for name, value in metrics.items() if name in FIGURES}
+        if figures["train_loss"] is None or (len(lab.data.test) and figures["test_loss"] is None):
+            return
+        rate = (lab.spec.train.lr or 0) * lab.trainer.rate_share()
+        point = {"step": lab.step, "rate": rate, **figures}
+        for name, value in (point | (layer_health(lab) if self.health else {})).items():
+            if value is not None:
+                self.columns.setdefault(name, []).append(value)

@@ -1,0 +1,162 @@
+"""A run, opened: its data, its network and its trainer. It lasts for one request."""
+
+import math
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple, Self
+
+from nncore import LOSSES, OPTIMIZERS, Network, Trainer, dense_layers
+from nncore.arrays import Array
+from nncore.batches import Progress
+from nncore.optimizers import Optimizer
+from nncore.streams import stream
+
+from . import sources
+from .dataset import Dataset
+from .errors import Refusal
+from .limits import LIMITS
+from .model import quoted
+from .rates import suggested_rates
+from .run import OptimizerState, Run
+from .spec import Spec
+
+DEFAULT_LOSS = {"classification": "softmax_cross_entropy", "regression": "squared_error"}
+
+
+class Snapshot(NamedTuple):
+    flat: Array
+    state: list[Array]
+    updates: int
+    progress: Progress
+
+
+class Lab:
+    def __init__(self, spec: Spec, *, first_weights: bool = True) -> None:
+        data_spec, self.data = sources.load(spec.data)
+        net = spec.net.model_copy(update={"loss": spec.net.loss or DEFAULT_LOSS[self.data.task]})
+        self.spec = spec = spec.model_copy(update={"data": data_spec, "net": net})
+        if spec.train.lr is None:
+            lr = suggested_rates(spec, self.data)[spec.train.optimizer]
+            spec.train = spec.train.model_copy(update={"lr": lr})
+        try:
+            self.network = build_network(spec, self.data, first_weights)
+            optimizer = OPTIMIZERS[spec.train.optimizer](spec.train.lr)
+            self.trainer = self.trainer_for(self.network, optimizer)
+        except ValueError as error:
+            raise Refusal("invalid", str(error)) from None
+
+    @classmethod
+    def open(cls, run: Run) -> Self:
+        lab = cls(run.spec, first_weights=False)
+        lab.fill(lab.network.flat, run.params, "params")
+        optimizer, saved = lab.trainer.optimizer, run.optimizer
+        if saved and saved.name == run.spec.train.optimizer:
+            optimizer.count = saved.count
+            for slot, flat in zip(optimizer.slots, optimizer.state[0], strict=True):
+                lab.fill(flat, saved.state.get(slot, {}), f"optimizer.state.{slot}")
+        # Removing painted points can leave a run past the end of its epoch.
+        ended = run.position >= len(lab.data.train)
+        lab.trainer.progress = Progress(run.step, run.epoch + ended, 0 if ended else run.position)
+        return lab
+
+    def trainer_for(self, network: Network, optimizer: Optimizer) -> Trainer:
+        """A trainer with this run's data and settings, at step 0."""
+        net, train = self.spec.net, self.spec.train
+        return Trainer(
+            network,
+            optimizer,
+            self.data.train.x,
+            self.data.train.t,
+            batch_size=train.batch_size,
+            seed=net.seed,
+            l1=train.l1,
+            l2=train.l2,
+            frozen=net.frozen,
+            schedule=train.schedule,
+            period=train.period,
+            targets_are_rows=True,
+        )
+
+    def fill(self, flat: Array, arrays: dict[str, Array], key: str) -> None:
+        views = self.network.unflatten(flat)
+        for name in sorted(arrays.keys() ^ views.keys()):
+            fault = f"has no {name}" if name in views else f"has a stray {quoted(name)}"
+            raise Refusal("invalid", f"run.{key} {fault}. Give it exactly {', '.join(views)}.")
+        for name, view in views.items():
+            if arrays[name].shape != view.shape:
+                raise Refusal(
+                    "invalid",
+                    f"run.{key}.{name} has shape {arrays[name].shape}, but the spec needs "
+                    f"{view.shape}. Start a new run to change the network's shape.",
+                )
+            view[...] = arrays[name]
+
+    @property
+    def step(self) -> int:
+        return self.trainer.progress.step
+
+    def run(self, snapshot: Snapshot | None = None) -> Run:
+        """The run as it stands, or as it stood at a snapshot."""
+        flat, state, updates, progress = snapshot or self.snapshot()
+        named, slots = self.network.unflatten, self.trainer.optimizer.slots
+        optimizer = OptimizerState.model_construct(
+            name=self.spec.train.optimizer,
+            count=updates,
+            state={slot: named(each) for slot, each in zip(slots, state, strict=True)},
+        )
+        return Run.model_construct(
+            spec=self.spec,
+            step=progress.step,
+            epoch=progress.epoch,
+            position=progress.position,
+            params=named(flat),
+            optimizer=optimizer,
+        )
+
+    def snapshot(self) -> Snapshot:
+        optimizer = self.trainer.optimizer
+        state = [slot.copy() for slot in optimizer.state[0]]
+        progress = replace(self.trainer.progress)
+        return Snapshot(self.network.flat.copy(), state, optimizer.count, progress)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        optimizer = self.trainer.optimizer
+        self.network.flat[...] = snapshot.flat
+        optimizer.state = [[slot.copy() for slot in snapshot.state]]
+        optimizer.count = snapshot.updates
+        self.trainer.progress = replace(snapshot.progress)
+
+
+def build_network(spec: Spec, data: Dataset, first_weights: bool) -> Network:
+    if spec.data.name == "own":
+        from .own.source import own_network
+
+        return own_network(spec)
+    net = spec.net
+    sizes = [data.train.x.shape[1], *net.hidden, data.train.t.shape[1]]
+    check_size(sizes, min(spec.train.batch_size, len(data.train)))
+    loss = LOSSES[net.loss or DEFAULT_LOSS[data.task]]()
+    if data.task == "regression":
+        loss.target_rows(data.train.t, data.train.t.shape)
+    if not first_weights:
+        return Network(dense_layers(sizes, net.activation, "zeros", net.dropout), loss)
+    draw = stream(net.seed, "weights").standard_normal
+    return Network(dense_layers(sizes, net.activation, net.init, net.dropout, draw), loss)
+
+
+def check_size(sizes: list[int], batch_size: int) -> None:
+    shape = "-".join(map(str, sizes))
+    parameters = sum((inputs + 1) * outputs for inputs, outputs in pairwise(sizes))
+    if parameters > LIMITS.parameters:
+        raise Refusal(
+            "too_large",
+            f"A {shape} network has {parameters:,} parameters, and the limit is "
+            f"{LIMITS.parameters:,}. Use fewer or narrower hidden layers.",
+        )
+    most = math.floor(LIMITS.batch_values / sum(sizes))
+    if batch_size > most:
+        raise Refusal(
+            "too_large",
+            f"A batch of {batch_size:,} rows is too much for a {shape} network. "
+            f"Use a batch size of at most {most:,}.",
+        )

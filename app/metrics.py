@@ -1,0 +1,74 @@
+"""Loss and accuracy over a split, without the penalty."""
+
+from typing import NamedTuple, TypedDict
+
+import numpy as np
+
+from nncore import Network
+from nncore.arrays import Array
+
+from .dataset import Split
+from .jobs import Job
+from .lab import Lab
+from .wire import finite_or_none
+
+PRODUCTS_PER_SLICE = 40_000_000
+SAMPLE_SIZES = (2000, 1000, 500)
+
+
+class Metrics(TypedDict):
+    train_loss: float | None
+    test_loss: float | None
+    train_accuracy: float | None
+    test_accuracy: float | None
+    sampled: bool
+
+
+class Score(NamedTuple):
+    """Each is one number, or one for each network of a stack."""
+
+    loss: Array
+    accuracy: Array
+
+
+def score(network: Network, split: Split) -> Job[Score]:
+    stack = network.flat.shape[:-1]
+    rows = int(np.clip(PRODUCTS_PER_SLICE // (network.flat.size + 5000), 16, None))
+    loss, right = np.zeros(stack), np.zeros(stack)
+    for start in range(0, len(split), rows):
+        if start:
+            yield
+        s, t = network.predict(split.x[start : start + rows]), split.t[start : start + rows]
+        loss += (network.loss_layer.sample_losses(s, t) / len(split)).sum(axis=-1)
+        right += (s.argmax(axis=-1) == t.argmax(axis=-1)).sum(axis=-1)
+    return Score(loss, right / len(split))
+
+
+def sample_of(lab: Lab, split: Split) -> Split:
+    """The fixed part of a large split that is quick to measure: all of a small one."""
+    affordable = (n for n in SAMPLE_SIZES if n * lab.network.flat.size <= PRODUCTS_PER_SLICE)
+    return split.sample(next(affordable, SAMPLE_SIZES[-1]))
+
+
+def splits_of(lab: Lab, sample: bool) -> tuple[Split, Split]:
+    train, test = lab.data.train, lab.data.test
+    return (sample_of(lab, train), sample_of(lab, test)) if sample else (train, test)
+
+
+def metrics_of(lab: Lab, train: Score, test: Score | None, sampled: bool) -> Metrics:
+    classified = lab.data.task == "classification"
+    return {
+        "train_loss": finite_or_none(train.loss),
+        "test_loss": finite_or_none(test.loss) if test else None,
+        "train_accuracy": float(train.accuracy) if classified else None,
+        "test_accuracy": float(test.accuracy) if test and classified else None,
+        "sampled": sampled,
+    }
+
+
+def measure(lab: Lab, *, sample: bool = False) -> Job[Metrics]:
+    train, test = splits_of(lab, sample)
+    train_score = yield from score(lab.network, train)
+    test_score = (yield from score(lab.network, test)) if len(test) else None
+    sampled = train is not lab.data.train or test is not lab.data.test
+    return metrics_of(lab, train_score, test_score, sampled)

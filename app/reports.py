@@ -1,0 +1,66 @@
+"""What every reply says of a run: the run, its metrics, and whatever else was asked for."""
+
+from contextlib import suppress
+from typing import Annotated, Any, TypeAlias
+
+from pydantic import Field
+
+from .curves import Curves
+from .errors import Halt
+from .jobs import Job
+from .lab import Lab
+from .metrics import measure
+from .model import Model, OneOf
+from .pictures import GRID_SIZES, picture
+from .recording import Recording
+from .scene import scene
+from .views import EXTRA_VIEWS
+
+Reply: TypeAlias = dict[str, Any]
+ExtraView = Annotated[str, OneOf(EXTRA_VIEWS, "view")]
+
+
+class Views(Model):
+    scene: bool = False
+    """The layers, names and points."""
+    picture: int = Field(0, ge=0, le=GRID_SIZES[0])
+    """Regions and heat maps, on a grid of at most this many points a side."""
+    glance: bool = False
+    """The next batch's first sample, forward and backward, for a diagram in motion."""
+    health: bool = False
+    """Each layer's figures in the curves."""
+    sample: bool = False
+    """On large data, metrics from a fixed sample."""
+    explain: bool = False
+    """With a step: the formulas and the code of each stage."""
+    extra: list[ExtraView] = Field([], max_length=8)
+
+
+def report(lab: Lab, views: Views, curves: Curves, halt: Halt | None = None) -> Job[Reply]:
+    reply: Reply = {"run": lab.run(), "curves": curves.columns}
+    reply["metrics"] = metrics = yield from measure(lab, sample=views.sample)
+    if metrics["train_loss"] is None:
+        halt = Halt(
+            "diverged",
+            "With these weights the loss overflows, so it can't be measured. "
+            "Make the largest weights smaller, or reset.",
+        )
+    reply["stopped"] = halt and {"reason": halt.reason, "message": halt.message}
+    if views.scene:
+        reply["scene"] = scene(lab)
+    if views.picture:
+        reply["picture"] = yield from picture(lab, views.picture)
+    if views.glance:
+        reply["glance"] = glance(lab)
+    for name in views.extra:
+        reply.setdefault("extra", {})[name] = yield from EXTRA_VIEWS[name](lab)
+    return reply
+
+
+def glance(lab: Lab) -> Reply:
+    x, t = lab.trainer.next_batch()
+    recording = Recording(lab, samples=1)
+    lab.trainer.seed_dropout()
+    with suppress(Halt):  # The update that meets the same fault will report it.
+        recording.backpropagate(x, t)
+    return {"batch": recording.batch(x, t), "loss": recording.loss, "stages": recording.stages}

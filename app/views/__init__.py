@@ -1,0 +1,9 @@
+"""The training views that a request may ask for by name, in `views.extra`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..jobs import Job
+from ..lab import Lab
+
+EXTRA_VIEWS: dict[str, Callable[[Lab], Job[Any]]] = {}
