@@ -29,6 +29,7 @@ class Limits:
     classes: int = limit(1_000, "Classes")
     table_bytes: int = limit(128 * MB, "Bytes in a table's file")
     table_rows: int = limit(1_000_000, "Rows in a table")
+    table_columns: int = limit(10_000, "Columns in a table")
     table_cells: int = limit(50_000_000, "Cells in a table, after categories are expanded")
     workbook_bytes: int = limit(512 * MB, "Bytes in a workbook once it is unpacked")
 

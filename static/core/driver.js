@@ -1,0 +1,69 @@
+/** Keeps one request in flight at most, and drops a reply that an edit has overtaken. */
+/** @import {Store} from "./types.js" */
+import { ApiError } from "./api.js";
+
+const RETRY_MS = 700;
+
+/**
+ * Asks the server for something, and gives the function that takes the answer in.
+ * @typedef {(signal: AbortSignal) => Promise<() => void>} Task
+ */
+
+/** Resolves early if `signal` aborts. @param {number} ms  @param {AbortSignal} signal */
+export function sleep(ms, signal) {
+  return new Promise((wake) => {
+    const timer = setTimeout(wake, ms);
+    signal.addEventListener("abort", () => wake(clearTimeout(timer)), { once: true });
+  });
+}
+
+export class Driver {
+  #running = false;
+  #overtaken = new AbortController();
+
+  /**
+   * @param {Store} store
+   * @param {() => Task | null} nextTask
+   * @param {(error: ApiError) => void} refused
+   */
+  constructor(store, nextTask, refused) {
+    this.store = store;
+    this.nextTask = nextTask;
+    this.refused = refused;
+    document.addEventListener("visibilitychange", () => this.wake());
+  }
+
+  /** The state has changed, so whatever is in flight no longer applies. */
+  overtake() {
+    this.#overtaken.abort();
+    this.wake();
+  }
+
+  async wake() {
+    if (this.#running) return;
+    this.#running = true;
+    try {
+      await null; // Let the intent that woke it finish first.
+      for (let task; !document.hidden && (task = this.nextTask());) await this.#perform(task);
+    } finally {
+      this.#running = false;
+    }
+  }
+
+  /** @param {Task} task */
+  async #perform(task) {
+    const { signal } = (this.#overtaken = new AbortController());
+    try {
+      const takeIn = await task(signal);
+      if (signal.aborted) return;
+      if (this.store.state.trouble) this.store.set({ trouble: null });
+      takeIn();
+    } catch (error) {
+      if (signal.aborted) return;
+      if (!(error instanceof ApiError)) throw error;
+      this.store.set({ trouble: error.passing ? error.message : null });
+      if (error.passing) await sleep(RETRY_MS * (0.5 + Math.random()), signal);
+      else this.refused(error);
+    }
+  }
+}

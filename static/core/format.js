@@ -1,0 +1,51 @@
+/** Numbers as text, and text as numbers. */
+
+/** At most seven characters for ordinary sizes, so that it fits a neuron. @param {number} value */
+export function short(value) {
+  const size = Math.abs(value);
+  if (size === 0) return "0";
+  if (size < 1e-3 || size >= 99999.5) {
+    const long = size < 1e-9 || size >= 1e10;
+    return value.toExponential(long ? 0 : 1).replace("e+", "e");
+  }
+  const decimals = [0.09995, 9.9995, 99.995, 999.95].filter((limit) => size < limit).length;
+  return value.toFixed(decimals);
+}
+
+/** With a sign either way, as gradients are shown. @param {number} value */
+export const signed = (value) => (value > 0 ? "+" : "") + short(value);
+
+/** To so many significant digits, with no trailing zeros. @param {number} value */
+export const precise = (value, digits = 6) =>
+  String(Number(value.toPrecision(digits))).replace("e+", "e");
+
+/** @param {number} value */
+export const whole = (value) => value.toLocaleString("en-US");
+
+/** @param {number} share */
+export const percent = (share) => `${Number((100 * share).toFixed(1))}%`;
+
+/** 12 gives ₁₂. @param {number} number */
+export const subscript = (number) => String(number).replace(/\d/g, (d) => "₀₁₂₃₄₅₆₇₈₉"[Number(d)]);
+
+/** @typedef {{min?: number, max?: number, integer?: boolean}} Range */
+
+/**
+ * Read what a user typed, with a point or a comma for decimals.
+ * @param {string} text  @param {Range} range
+ * @returns {{value: number} | {problem: string}}
+ */
+export function parseNumber(text, { min = -Infinity, max = Infinity, integer = false } = {}) {
+  const typed = text.trim().replace("−", "-");
+  const plain = integer ? typed.replace(/,(?=\d{3}(,|$))/g, "") : typed.replace(",", ".");
+  const kind = integer ? "a whole number" : "a number";
+  const ends = [min > -Infinity && `from ${min}`, max < Infinity && `up to ${max}`];
+  const cure = ["Type", kind, ...ends.filter(Boolean)].join(" ") + ".";
+  const value = Number(plain);
+  if (!plain) return { problem: `The field is empty. ${cure}` };
+  if (!/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(plain) || (integer && value % 1)) {
+    return { problem: `“${typed.slice(0, 20)}” isn't ${kind}. ${cure}` };
+  }
+  if (!Number.isFinite(value) || value > max) return { problem: `That is too large. ${cure}` };
+  return value < min ? { problem: `That is too small. ${cure}` } : { value };
+}

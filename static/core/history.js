@@ -1,0 +1,144 @@
+/**
+ * A run's past: what the user changed and when, checkpoints to replay from, and the curves.
+ * Runs are deterministic, so these fix every update. A history is never altered, only replaced.
+ */
+/** @import {Change, Checkpoint, Curves, History, Run, Settings, Spec} from "./types.js" */
+import { withSettings } from "./settings.js";
+import { shapeOf, withValue } from "./tensors.js";
+
+export const CHECKPOINT_BYTES = 32e6;
+const MOST_CHECKPOINTS = 2048;
+const RECENT_KEPT = 8;
+
+/** @param {Run} run  @returns {Checkpoint} */
+export function checkpointOf({ step, epoch, position, params, optimizer }) {
+  return { step, epoch, position, params, optimizer };
+}
+
+/** @param {Run} run  @param {Settings} asked  @param {Curves} curves  @returns {History} */
+export function begin(run, asked, curves = { step: [] }) {
+  return { spec: run.spec, asked, changes: [], checkpoints: [checkpointOf(run)], curves };
+}
+
+/** @param {History} history */
+export const firstStep = (history) => history.checkpoints[0].step;
+
+/** @param {History} history */
+export const lastStep = (history) => history.checkpoints[history.checkpoints.length - 1].step;
+
+/** @param {History} history  @param {number} step */
+export function checkpointBefore(history, step) {
+  return history.checkpoints.findLast((each) => each.step <= step) ?? history.checkpoints[0];
+}
+
+/** The step of the next change, which training must not run past. @param {History} history  @param {number} step */
+export function nextChange(history, step) {
+  if ((history.changes.at(-1)?.step ?? 0) <= step) return Infinity;
+  return history.changes.find((change) => change.step > step)?.step ?? Infinity;
+}
+
+/** @type {WeakMap<Change, Spec>} */
+const specsAfter = new WeakMap();
+
+/** The same object for as long as nothing changes, so that views can compare it. @param {History} history  @param {number} step */
+function specAt({ spec, changes }, step) {
+  const last = changes.findLastIndex((change) => change.step <= step);
+  let known = last;
+  while (known >= 0 && !specsAfter.has(changes[known])) known--;
+  let result = specsAfter.get(changes[known]) ?? spec;
+  for (const change of changes.slice(known + 1, last + 1)) {
+    result = withSettings(result, { ...change.suggested, ...change.settings });
+    specsAfter.set(change, result);
+  }
+  return result;
+}
+
+/** What the user had chosen by `step`. @param {History} history  @param {number} step  @returns {Settings} */
+export function askedAt(history, step) {
+  const asked = { ...history.asked };
+  for (const change of history.changes) {
+    if (change.step <= step) Object.assign(asked, change.settings);
+  }
+  return asked;
+}
+
+/** The run at a checkpoint, with that step's changes made. @param {History} history  @param {Checkpoint} checkpoint  @returns {Run} */
+export function runAt(history, checkpoint) {
+  let { params } = checkpoint;
+  for (const { step, edit } of history.changes) {
+    if (edit && step === checkpoint.step) {
+      params = { ...params, [edit.name]: withValue(params[edit.name], edit.index, edit.value) };
+    }
+  }
+  return { format: 1, spec: specAt(history, checkpoint.step), ...checkpoint, params };
+}
+
+/** Make a change. Whatever came after its step no longer follows, and goes. @param {History} history  @param {Change} change  @returns {History} */
+export function withChange(history, change) {
+  const { step, gesture } = change;
+  const changes = history.changes.filter((each) => each.step <= step);
+  const last = changes.at(-1);
+  if (gesture !== undefined && last?.gesture === gesture && last.step === step) changes.pop();
+  const kept = history.curves.step.findLastIndex((each) => each <= step) + 1;
+  return {
+    ...history,
+    changes: [...changes, change],
+    checkpoints: history.checkpoints.filter((each) => each.step <= step),
+    curves: mapColumns(history.curves, (column) => column.slice(0, kept)),
+  };
+}
+
+/** Note where training has got to. @param {History} history  @param {Checkpoint} checkpoint  @param {Curves} curves  @returns {History} */
+export function withProgress(history, checkpoint, curves) {
+  const before = history.checkpoints.findLastIndex((each) => each.step <= checkpoint.step);
+  if (history.checkpoints[before].step === checkpoint.step) return history;
+  const checkpoints = history.checkpoints.toSpliced(before + 1, 0, checkpoint);
+  const known = history.curves.step.at(-1) ?? -1;
+  const fresh = curves.step.findIndex((step) => step > known);
+  return {
+    ...history,
+    checkpoints: thinned(checkpoints, CHECKPOINT_BYTES, checkpoint.step),
+    curves:
+      fresh < 0
+        ? history.curves
+        : mapColumns(curves, (column, name) => [
+            ...(history.curves[name] ?? []),
+            ...column.slice(fresh),
+          ]),
+  };
+}
+
+/** @param {Curves} curves  @param {(column: any[], name: string) => any[]} change */
+function mapColumns(curves, change) {
+  const columns = Object.entries(curves).map(([name, column]) => [name, change(column, name)]);
+  return /** @type {Curves} */ (Object.fromEntries(columns));
+}
+
+/** About how much memory a checkpoint takes. @param {Checkpoint} checkpoint */
+export function bytesIn({ params, optimizer }) {
+  const counts = Object.values(params).map((wire) => shapeOf(wire).reduce((a, b) => a * b));
+  const copies = 1 + Object.keys(optimizer.state).length;
+  return 500 + 12 * copies * counts.reduce((a, b) => a + b, 0);
+}
+
+/**
+ * Drop the checkpoints that leave the smallest gaps, until the rest fit in `budget` bytes. The
+ * first, the last and the one at step `here` always stay, and those just before it go last.
+ * @param {Checkpoint[]} checkpoints  @param {number} budget  @param {number} here
+ */
+export function thinned(checkpoints, budget, here) {
+  const each = bytesIn(checkpoints[checkpoints.length - 1]);
+  const room = Math.max(3, Math.min(MOST_CHECKPOINTS, Math.floor(budget / each)));
+  const recent = Math.min(RECENT_KEPT, Math.ceil(room / 4));
+  const kept = [...checkpoints];
+  while (kept.length > room) {
+    const current = kept.findLastIndex(({ step }) => step <= here);
+    let [victim, smallest] = [0, Infinity];
+    for (let i = 1; i < kept.length - 1; i++) {
+      const gap = kept[i + 1].step - kept[i - 1].step;
+      if (gap < smallest && (i > current || i <= current - recent)) [victim, smallest] = [i, gap];
+    }
+    kept.splice(victim, 1);
+  }
+  return kept;
+}

@@ -1,0 +1,49 @@
+/** How many updates Play asks for, and when. */
+
+/** Updates a second. At `stages`, Play presses Step instead. @type {Record<string, number>} */
+export const SPEEDS = { stages: 0, slow: 24, normal: 720, fast: 7200, max: Infinity };
+export const STAGE_MS = 900;
+
+const FRAME_MS = 1000 / 30;
+const MOST_OWED_MS = 250;
+const FLAT_OUT_SECONDS = 0.023;
+const GLANCE_MS = 200;
+
+export class Pace {
+  /** The time up to which updates have been delivered. */
+  #paidUntil = 0;
+  #askedAt = 0;
+  #glancedAt = 0;
+  /** What a request costs beyond its updates. */
+  #overheadMs = 0;
+
+  /** @param {number} now */
+  restart(now) {
+    this.#paidUntil = now;
+    this.#askedAt = this.#glancedAt = -Infinity;
+  }
+
+  /** @param {number} rate  @param {number} now */
+  waitMs(rate, now) {
+    if (rate === Infinity) return 0;
+    return Math.max(this.#askedAt + FRAME_MS, this.#paidUntil + 1000 / rate) - now;
+  }
+
+  /** @param {number} rate  @param {number} now */
+  ask(rate, now) {
+    this.#askedAt = now;
+    this.#paidUntil = Math.max(this.#paidUntil, now - MOST_OWED_MS);
+    const owed = Math.max(1, Math.floor((rate * (now - this.#paidUntil)) / 1000));
+    const glance = now - this.#glancedAt >= GLANCE_MS;
+    if (glance) this.#glancedAt = now;
+    // A large network is costly to send, so it trains for longer on each trip.
+    const seconds = Math.min(0.25, Math.max(FLAT_OUT_SECONDS, this.#overheadMs / 1000));
+    return { steps: rate === Infinity ? 1e6 : owed, seconds, glance };
+  }
+
+  /** @param {number} rate  @param {number} steps  @param {number} seconds  @param {number} now */
+  delivered(rate, steps, seconds, now) {
+    this.#paidUntil = rate === Infinity ? now : this.#paidUntil + (1000 * steps) / rate;
+    this.#overheadMs += 0.2 * (now - this.#askedAt - 1000 * seconds - this.#overheadMs);
+  }
+}

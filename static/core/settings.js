@@ -1,0 +1,58 @@
+/** Settings: keys of the spec by path, such as {"net.hidden": [8, 8]}. */
+/** @import {Settings, Spec, State} from "./types.js" */
+
+const LIVE = ["net.frozen", "net.dropout", "data.points"];
+const FOLLOW_THE_DATA = ["noise", "classes", "size", "features", "points", "x", "t", "table"];
+
+/** Whether a setting can change without starting the run again. @param {string} path */
+export const keepsRun = (path) => path.startsWith("train.") || LIVE.includes(path);
+
+/** @param {Settings} settings  @returns {Record<string, Record<string, any>>} */
+export function nested(settings) {
+  /** @type {Record<string, Record<string, any>>} */
+  const sections = {};
+  for (const [path, value] of Object.entries(settings)) {
+    const [section, key] = path.split(".");
+    sections[section] = { ...sections[section], [key]: value };
+  }
+  return sections;
+}
+
+/** @param {object} spec  @returns {Settings} */
+export function flattened(spec) {
+  const pairs = Object.entries(spec).flatMap(([section, keys]) =>
+    Object.entries(keys).map(([key, value]) => [`${section}.${key}`, value]),
+  );
+  return Object.fromEntries(pairs);
+}
+
+/** @param {Spec} spec  @param {Settings} settings  @returns {Spec} */
+export function withSettings(spec, settings) {
+  const sections = /** @type {Record<string, object>} */ ({ ...spec });
+  for (const [section, keys] of Object.entries(nested(settings))) {
+    sections[section] = { ...sections[section], ...keys };
+  }
+  return /** @type {Spec} */ (sections);
+}
+
+/**
+ * The set-up of a new run: `asked` with `changed` on top, less what the change makes meaningless.
+ * A value of undefined goes back to the default.
+ * @param {Settings} asked  @param {Settings} changed  @returns {Settings}
+ */
+export function merged(asked, changed) {
+  /** @type {string[]} */
+  const stale = [];
+  if ("data.name" in changed) stale.push("net.loss", ...FOLLOW_THE_DATA.map((k) => `data.${k}`));
+  const reshaping = ["data.name", "data.classes", "data.features", "net.hidden"];
+  if (reshaping.some((path) => path in changed)) stale.push("net.frozen");
+  const kept = Object.entries(asked).filter(([path]) => !stale.includes(path));
+  const all = Object.entries({ ...Object.fromEntries(kept), ...changed });
+  return Object.fromEntries(all.filter(([, value]) => value !== undefined));
+}
+
+/** A setting as a control should show it, even while its run is starting. @param {State} state  @param {string} path  @returns {any} */
+export function setting({ starting, run }, path) {
+  const [section, key] = path.split(".");
+  return starting?.[path] ?? /** @type {any} */ (run?.spec)?.[section][key];
+}

@@ -1,0 +1,106 @@
+/** The stages of one update, and which numbers are known at each. */
+/** @import {Pass, Scene, State, TracedStage, Wire} from "./types.js" */
+import { flat, row } from "./tensors.js";
+
+/**
+ * @typedef {object} Stage
+ * @property {"batch" | "forward" | "backward" | "update"} phase
+ * @property {number} layer Its place in `scene.layers`; the loss comes one past the last.
+ * @property {string} label
+ * @property {string} title
+ */
+
+/** @type {WeakMap<Scene, Stage[]>} */
+const known = new WeakMap();
+
+/** @param {Scene} scene  @returns {Stage[]} */
+export function stagesOf(scene) {
+  const cached = known.get(scene);
+  if (cached) return cached;
+  const labels = [...scene.layers.map((layer) => layer.name), "Loss"];
+  /** @param {"forward" | "backward"} phase  @param {string} word */
+  const pass = (phase, word) =>
+    labels.map((label, layer) => ({ phase, layer, label, title: `${word} through ${label}` }));
+  /** @type {Stage[]} */
+  const stages = [
+    { phase: "batch", layer: -1, label: "Batch", title: "Batch" },
+    ...pass("forward", "Forward"),
+    ...pass("backward", "Backward").reverse(),
+    { phase: "update", layer: -1, label: "Update", title: "Update" },
+  ];
+  known.set(scene, stages);
+  return stages;
+}
+
+/** @param {State} state  @returns {Stage | null} */
+export const currentStage = ({ scene, cursor }) => (scene && stagesOf(scene)[cursor]) ?? null;
+
+/** The cursor of a layer's stage. @param {Scene} scene  @param {Stage["phase"]} phase  @param {number} [layer] */
+export function cursorOf(scene, phase, layer = -1) {
+  return stagesOf(scene).findIndex((stage) => stage.phase === phase && stage.layer === layer);
+}
+
+/** The furthest stage that can be shown: Update, or else the one that failed. @param {State} state */
+export function lastCursor({ scene, trace }) {
+  if (!scene || !trace) return 0;
+  return Math.min(trace.stages.length + 1, stagesOf(scene).length - 1);
+}
+
+/** The numbers on the screen: the trace's as far as the cursor, or a probe's or glance's whole pass. */
+export class Reading {
+  /** @param {State} state  @param {number} [cursor] */
+  constructor(state, cursor = state.cursor) {
+    this.state = state;
+    /** The trace, if it is what the screen shows. */
+    this.trace = state.probe?.pass ? null : state.trace;
+    /** @type {Pass | null} */
+    this.pass = state.probe?.pass ?? state.trace ?? state.glance;
+    this.sample = this.trace ? state.sample : 0;
+    /** @type {TracedStage[]} */
+    this.reached = this.trace?.stages.slice(0, cursor) ?? this.pass?.stages ?? [];
+    /** The stage being stepped through, if one is. */
+    this.current = this.trace && currentStage({ ...state, cursor });
+  }
+
+  /** @param {TracedStage["phase"]} phase  @param {number} [layer] */
+  stage(phase, layer) {
+    return this.reached.find((stage) => stage.phase === phase && stage.index === layer);
+  }
+
+  /** @param {Wire | undefined} wire */
+  #sampleOf(wire) {
+    return wire ? row(wire, this.sample) : null;
+  }
+
+  /** What a layer gave for this sample; layer −1 gives the input. @param {number} layer */
+  values(layer) {
+    return this.#sampleOf(layer < 0 ? this.pass?.batch.x : this.stage("forward", layer)?.output);
+  }
+
+  /** The gradient of L with respect to `values(layer)`. @param {number} layer */
+  gradients(layer) {
+    return this.#sampleOf(this.stage("backward", layer + 1)?.dx);
+  }
+
+  targets() {
+    return this.#sampleOf(this.pass?.batch.targets);
+  }
+
+  /** This sample's loss, and the batch's mean. */
+  losses() {
+    const losses = this.stage("forward", this.state.scene?.layers.length)?.losses;
+    return losses ? { sample: flat(losses)[this.sample], mean: Number(this.pass?.loss) } : null;
+  }
+
+  /** A parameter's gradient over the whole batch. @param {string} name */
+  paramGradient(name) {
+    const layer = this.state.scene?.layers.findIndex((each) => each.params.includes(name));
+    return (this.stage("backward", layer) && this.trace?.grads[name]) ?? null;
+  }
+
+  /** A parameter as the update will leave it. @param {string} name */
+  updated(name) {
+    const { trace } = this;
+    return trace && !trace.stopped && this.stage("update") ? trace.run.params[name] : null;
+  }
+}

@@ -1,0 +1,75 @@
+/** Reading the arrays that the server sends, whether as lists or packed in base64. */
+/** @import {Bytes, Packed, Wire} from "./types.js" */
+
+/** @typedef {number[] | Float64Array} Numbers */
+
+/** @type {WeakMap<object, Uint8Array<ArrayBuffer>>} */
+const decoded = new WeakMap();
+
+/** @param {Packed | Bytes} wire */
+export function bytesOf(wire) {
+  let bytes = decoded.get(wire);
+  if (!bytes) {
+    const text = atob("uint8" in wire ? wire.uint8 : wire.float64);
+    bytes = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+    decoded.set(wire, bytes);
+  }
+  return bytes;
+}
+
+/** @param {Uint8Array} bytes */
+export function toBase64(bytes) {
+  let text = "";
+  for (let i = 0; i < bytes.length; i += 8192) {
+    text += Reflect.apply(String.fromCharCode, null, bytes.subarray(i, i + 8192));
+  }
+  return btoa(text);
+}
+
+/** @param {Wire} wire  @returns {number[]} */
+export function shapeOf(wire) {
+  if (!Array.isArray(wire)) return wire.shape;
+  return Array.isArray(wire[0]) ? [wire.length, wire[0].length] : [wire.length];
+}
+
+/** Every number, row after row. @param {Wire} wire  @returns {Numbers} */
+export function flat(wire) {
+  return Array.isArray(wire) ? wire.flat() : new Float64Array(bytesOf(wire).buffer);
+}
+
+/** @param {Wire} wire  @param {number} i  @returns {Numbers} */
+export function row(wire, i) {
+  if (Array.isArray(wire)) return /** @type {number[]} */ (wire[i]);
+  const width = wire.shape[1];
+  return new Float64Array(bytesOf(wire).buffer, 8 * i * width, width);
+}
+
+/** @param {Wire} wire  @returns {Numbers[]} */
+export function rows(wire) {
+  return Array.from({ length: shapeOf(wire)[0] }, (_, i) => row(wire, i));
+}
+
+/** @param {Wire} wire  @param {number[]} index  @returns {number} */
+export function at(wire, [i, j]) {
+  return j === undefined ? flat(wire)[i] : row(wire, i)[j];
+}
+
+/** A copy with one number changed. @param {Wire} wire  @param {number[]} index  @param {number} value */
+export function withValue(wire, [i, j], value) {
+  if (!Array.isArray(wire)) {
+    const numbers = Float64Array.from(flat(wire));
+    numbers[j === undefined ? i : i * wire.shape[1] + j] = value;
+    return { shape: wire.shape, float64: toBase64(new Uint8Array(numbers.buffer)) };
+  }
+  if (j === undefined) return /** @type {number[]} */ (wire).with(i, value);
+  const matrix = /** @type {number[][]} */ (wire);
+  return matrix.with(i, matrix[i].with(j, value));
+}
+
+/** The size of the largest number. @param {Numbers} numbers */
+export function largest(numbers) {
+  let most = 0;
+  for (const number of numbers) most = Math.max(most, Math.abs(number));
+  return most;
+}

@@ -1,0 +1,108 @@
+/** The loss chart's figure. */
+/** @import {Change, Curves, History, State} from "../core/types.js" */
+import { rem } from "../core/dom.js";
+import { precise } from "../core/format.js";
+import { firstStep, lastStep } from "../core/history.js";
+import { palette } from "../core/palette.js";
+
+/** In rem. The timeline under the chart lines up with these. */
+export const MARGIN = { left: 2.6, right: 0.7 };
+const MOST_POINTS = 400;
+const MOST_MARKS = 40;
+const LOGARITHMIC_FROM = 200;
+
+/** The steps that the chart spans. @param {History} history */
+export function span(history) {
+  const first = Math.min(firstStep(history), history.curves.step[0] ?? Infinity);
+  return [first, Math.max(lastStep(history), first + 10)];
+}
+
+/** The points to draw: no more than can be told apart. @param {Curves} curves  @param {number} width */
+function visible({ step }, width) {
+  let last = -Infinity;
+  return [...step.keys()].filter(
+    (i) => step[i] - last >= width / MOST_POINTS && (last = step[i]) >= 0,
+  );
+}
+
+/** @param {Change} change */
+function labelOf({ settings = {}, edit }) {
+  const [path, value] = Object.entries(settings)[0] ?? [];
+  if (!path) return edit?.name ?? "";
+  const key = path.split(".")[1];
+  if (typeof value === "object") return key;
+  return typeof value === "number" ? `${key === "lr" ? "rate" : key} ${precise(value, 3)}` : value;
+}
+
+/** A line for each change, or each drag, and a label where the next one leaves room. @param {Change[]} changes  @param {number[]} range */
+function marks(changes, [first, last]) {
+  const { muted, card } = palette();
+  const ends = changes.filter((change, i) => {
+    const next = changes[i + 1];
+    const sameDrag = change.gesture !== undefined && next?.gesture === change.gesture;
+    return !sameDrag && (!next || next.step - change.step > (last - first) / (4 * MOST_MARKS));
+  });
+  const line = { color: muted, width: 1, dash: "dot" };
+  const whole = { type: "line", yref: "paper", y0: 0, y1: 1, line };
+  let freeUntil = Infinity;
+  const annotations = ends.toReversed().flatMap((change) => {
+    const place = (change.step - first) / (last - first);
+    const leftward = place > 0.7;
+    if (place + (leftward ? 0 : 0.3) > freeUntil) return [];
+    freeUntil = place - (leftward ? 0.3 : 0);
+    const where = { x: change.step, xanchor: leftward ? "right" : "left", yref: "paper", y: 1 };
+    return { ...where, yanchor: "top", text: labelOf(change), showarrow: false, bgcolor: card };
+  });
+  return { shapes: ends.map(({ step }) => ({ ...whole, x0: step, x1: step })), annotations };
+}
+
+/** @param {State} state  @param {History} history  @returns {import("../core/charts.js").Figure} */
+export function lossFigure({ run, metrics }, history) {
+  const { ink, good, muted } = palette();
+  const { curves } = history;
+  const range = span(history);
+  const shown = visible(curves, range[1] - range[0]);
+  const column = (/** @type {string} */ name) => shown.map((i) => curves[name][i]);
+  const steps = column("step");
+  const here = run?.step ?? 0;
+  const atEnd = here > (steps.at(-1) ?? -1) && here === lastStep(history);
+
+  /** @param {"train_loss" | "test_loss"} name  @param {string} color */
+  const curve = (name, color) => {
+    const [x, y] = curves[name]?.length ? [[...steps], column(name)] : [[], []];
+    if (atEnd && typeof metrics?.[name] === "number")
+      [x[x.length], y[y.length]] = [here, metrics[name]];
+    return { name: name.split("_")[0], x, y, mode: "lines", line: { color, width: 1.6 } };
+  };
+  const lines = [curve("train_loss", ink), curve("test_loss", good)];
+  const now = { x: [here], y: [metrics?.train_loss], mode: "markers", cliponaxis: false };
+  const losses = lines.flatMap((line) => line.y).filter((loss) => loss > 0);
+  const wide = Math.max(...losses) > LOGARITHMIC_FROM * Math.min(...losses);
+
+  const rates = curves.rate?.length ? column("rate") : [];
+  const scheduled =
+    history.spec.train.schedule !== "constant" ||
+    history.changes.some((change) => change.settings?.["train.schedule"]);
+  const rate = { name: "rate", x: steps, y: rates, yaxis: "y2", mode: "lines", fill: "tozeroy" };
+  const unit = rem();
+  const rateAxis = { domain: [0, 0.2], tickvals: [Math.max(...rates) / 2], ticktext: ["rate"] };
+  return {
+    data: [
+      ...lines,
+      { ...now, name: "now", marker: { color: ink, size: 7 } },
+      ...(scheduled ? [{ ...rate, line: { color: muted, width: 1 } }] : []),
+    ],
+    layout: {
+      still: true,
+      margin: { l: MARGIN.left * unit, r: MARGIN.right * unit, t: 0.4 * unit, b: 1.3 * unit },
+      xaxis: { range, nticks: 5, showgrid: false, anchor: scheduled ? "y2" : "y" },
+      yaxis: {
+        ...(wide ? { type: "log", exponentformat: "power" } : { rangemode: "tozero" }),
+        nticks: 5,
+        domain: [scheduled ? 0.28 : 0, 1],
+      },
+      ...(scheduled && { yaxis2: { ...rateAxis, showgrid: false, zeroline: false } }),
+      ...marks(history.changes, range),
+    },
+  };
+}

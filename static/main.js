@@ -1,0 +1,30 @@
+/** Starts the page: one lab, and the views that draw from it. */
+import { mountCompare } from "./compare/index.js";
+import { followAddress } from "./core/address.js";
+import { Lab } from "./core/lab.js";
+import { mountNotices } from "./core/notices.js";
+import { mountTips } from "./core/tips.js";
+import { mountDiagram } from "./diagram/index.js";
+import { mountFiles, openStored } from "./files/index.js";
+import { mountInspect } from "./inspect/index.js";
+import { mountLessons } from "./lessons/index.js";
+import { mountLoss } from "./loss/index.js";
+import { mountOwn } from "./own/index.js";
+import { mountSetup } from "./setup/index.js";
+import { mountTables } from "./tables/index.js";
+import { mountTransport } from "./transport/index.js";
+import { mountPages } from "./transport/pages.js";
+import { mountViews } from "./views/index.js";
+
+export const lab = new Lab();
+
+const parts = [
+  ...[mountTips, mountNotices, mountPages, mountTransport, mountSetup, mountDiagram, mountInspect],
+  ...[mountLoss, mountViews, mountCompare, mountTables, mountFiles, mountLessons, mountOwn],
+];
+for (const mount of parts) mount(lab);
+lab.store.watch(
+  (state) => state.settled,
+  (settled) => document.body.toggleAttribute("data-settled", settled),
+);
+followAddress(lab, (first) => openStored(lab, first));

@@ -1,0 +1,111 @@
+/** The buttons, keys, rate and readouts above the diagram. */
+/** @import {Lab, State} from "../core/types.js" */
+import { byId, setText } from "../core/dom.js";
+import { bindNumber } from "../core/fields.js";
+import { percent, precise } from "../core/format.js";
+import { firstStep } from "../core/history.js";
+import { setting } from "../core/settings.js";
+
+/** The rate at a place on the slider, which is in powers of ten. @param {number} position */
+export const rateAt = (position) => Number((10 ** position).toPrecision(3));
+
+/** @param {State} state */
+const canGoBack = ({ cursor, run, history }) =>
+  cursor > 0 || (!!run && !!history && run.step > firstStep(history));
+
+/** @param {Lab} lab */
+export function mountTransport(lab) {
+  const toggle = () => (lab.state.playing ? lab.pause() : lab.play());
+  mountButtons(lab, toggle);
+  mountKeys(lab, toggle);
+  mountRate(lab);
+  mountReadouts(lab);
+}
+
+/** @param {Lab} lab  @param {() => void} toggle */
+function mountButtons(lab, toggle) {
+  byId("reset").addEventListener("click", () => lab.reset());
+  byId("back").addEventListener("click", () => lab.back());
+  byId("step").addEventListener("click", () => lab.step());
+  byId("finish").addEventListener("click", () => lab.finishUpdate());
+  byId("play").addEventListener("click", toggle);
+  const speed = byId("speed", HTMLSelectElement);
+  speed.addEventListener("change", () => lab.setSpeed(speed.value));
+  lab.store.watch(
+    (state) => [state.playing, state.speed, canGoBack(state)],
+    ([playing, name, back]) => {
+      setText(byId("play-label"), playing ? "Pause" : "Play");
+      byId("play").classList.toggle("playing", playing);
+      speed.value = name;
+      // Not `disabled`, which would drop the keyboard's focus on reaching the first stage.
+      byId("back").setAttribute("aria-disabled", String(!back));
+    },
+  );
+}
+
+/** @param {Lab} lab  @param {() => void} toggle */
+function mountKeys(lab, toggle) {
+  addEventListener("keydown", (event) => {
+    const { key, target, shiftKey } = event;
+    if (event.defaultPrevented || event.altKey || !(target instanceof Element)) return;
+    if (target.closest("dialog, textarea, input:not([type])")) return;
+    let act;
+    if (event.ctrlKey || event.metaKey) {
+      if (key.toLowerCase() === "z") act = () => (shiftKey ? lab.redo() : lab.undo());
+    } else if (key === " ") {
+      const usesSpace = target.closest("button, summary, select, a, input:not([type=range])");
+      if (!usesSpace && !event.repeat) act = toggle;
+    } else if (!target.closest("input, select") && !shiftKey) {
+      if (key === "ArrowRight") act = () => lab.step();
+      if (key === "ArrowLeft") act = () => lab.back();
+    }
+    if (!act) return;
+    event.preventDefault();
+    act();
+  });
+}
+
+/** @param {Lab} lab */
+function mountRate(lab) {
+  const slider = byId("rate-slider", HTMLInputElement);
+  /** @type {number | undefined} */
+  let gesture;
+  slider.addEventListener("input", ({ timeStamp }) => {
+    gesture ??= timeStamp;
+    lab.set({ "train.lr": rateAt(slider.valueAsNumber) }, gesture);
+  });
+  slider.addEventListener("change", () => (gesture = undefined));
+  const show = bindNumber(byId("rate-text", HTMLInputElement), { min: 0 }, (rate) =>
+    lab.set({ "train.lr": rate }),
+  );
+  lab.store.watch(
+    (state) => setting(state, "train.lr") ?? 1,
+    (rate) => {
+      show(rate);
+      slider.value = String(Math.log10(Math.max(rate, rateAt(Number(slider.min)))));
+      slider.setAttribute("aria-valuetext", precise(rate));
+    },
+  );
+}
+
+/** @param {Lab} lab */
+function mountReadouts({ store }) {
+  store.watch(
+    (state) => [state.run, state.metrics],
+    ([run, metrics]) => {
+      if (!run || !metrics) return;
+      const { train_loss: loss, train_accuracy: accuracy, sampled } = metrics;
+      setText(byId("epoch"), String(run.epoch));
+      setText(byId("updates"), String(run.step));
+      setText(byId("loss"), loss === null ? "overflow" : lossText(loss));
+      setText(byId("loss-label"), sampled ? "Loss, sampled" : "Loss");
+      byId("accuracy-readout").hidden = accuracy === null;
+      setText(byId("accuracy"), percent(accuracy ?? 0));
+    },
+  );
+}
+
+/** @param {number} loss */
+function lossText(loss) {
+  return loss >= 1e4 || (loss > 0 && loss < 0.01) ? loss.toExponential(3) : loss.toFixed(4);
+}

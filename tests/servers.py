@@ -1,0 +1,44 @@
+"""Real server processes, on loopback."""
+
+import re
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import httpx
+
+COMMAND = (sys.executable, "-m", "backprop_lab")
+
+
+class Server(NamedTuple):
+    url: str
+    port: int
+    process: subprocess.Popen
+
+
+@contextmanager
+def running(*args, command=COMMAND, port=0, **popen):
+    """Run a command that serves the page, `serve` by default, until the block ends."""
+    full = [*command, *(args or ["serve"]), "--no-browser", "--port", str(port)]
+    with subprocess.Popen(full, stdout=subprocess.PIPE, text=True, **popen) as process:
+        try:
+            found = next(
+                filter(None, map(re.compile(r"http://[\d.]+:(\d+)/").search, process.stdout))
+            )
+            wait_until_healthy(found[0])
+            yield Server(found[0], int(found[1]), process)
+        finally:
+            process.terminate()
+
+
+def wait_until_healthy(url):
+    deadline = time.monotonic() + 60
+    while True:
+        try:
+            return httpx.get(f"{url}healthz", trust_env=False).raise_for_status()
+        except httpx.HTTPError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
