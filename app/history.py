@@ -1,0 +1,140 @@
+"""A run's past as a saved file holds it. The page, which replays it, has it in history.js."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from .errors import Refusal
+from .model import Count, Model, quoted
+from .run import OptimizerState, Run
+from .spec import Spec
+from .wire import WireArray, to_json
+
+MOST_CHANGES = 50_000
+MOST_CHECKPOINTS = 2048
+
+
+def known_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    nested: dict[str, dict[str, Any]] = {}
+    for path, value in settings.items():
+        section, _, key = path.partition(".")
+        nested.setdefault(section, {})[key] = value
+    try:
+        Spec.read(nested)
+    except Refusal as refusal:
+        raise ValueError(refusal.message) from None
+    return settings
+
+
+Settings = Annotated[dict[str, Any], AfterValidator(known_settings)]
+Column = list[float | list[float | None] | None]
+
+
+class Checkpoint(Model):
+    """A run without its spec, from before the changes of its step."""
+
+    step: Count
+    epoch: Count
+    position: Count
+    params: dict[str, WireArray] = Field(max_length=1000)
+    optimizer: OptimizerState
+
+
+class Edit(Model):
+    name: str
+    index: list[Count] = Field(min_length=1, max_length=2)
+    value: float
+
+
+class Change(Model):
+    step: Count
+    settings: Settings | None = None
+    suggested: Settings | None = None
+    edit: Edit | None = None
+
+
+class History(Model):
+    spec: Spec
+    asked: Settings
+    changes: list[Change] = Field(max_length=MOST_CHANGES)
+    checkpoints: list[Checkpoint] = Field(min_length=1, max_length=MOST_CHECKPOINTS)
+    curves: dict[str, Column] = Field(max_length=64)
+
+    @model_validator(mode="after")
+    def in_order(self) -> Self:
+        steps: list[Any] | None = self.curves.get("step")
+        if steps is None or not all(isinstance(step, float) for step in steps):
+            raise ValueError("curves.step should be a list of numbers.")
+        if not (rising(steps) and rising(each.step for each in self.checkpoints)):
+            raise ValueError("The steps of the curves and of the checkpoints should rise.")
+        if any(first.step > second.step for first, second in pairwise(self.changes)):
+            raise ValueError("The changes should be in the order of their steps.")
+        return self
+
+    def check_holds(self, run: Run) -> None:
+        """Raise ValueError unless every checkpoint and edit is of the same network as `run`."""
+        shapes = shapes_of(run.params)
+        for checkpoint in self.checkpoints:
+            for arrays in (checkpoint.params, *checkpoint.optimizer.state.values()):
+                if shapes_of(arrays) != shapes:
+                    raise ValueError(
+                        f"The checkpoint at step {checkpoint.step} has other shapes than params."
+                    )
+        for edit in (change.edit for change in self.changes if change.edit):
+            shape = shapes.get(edit.name, ())
+            if len(shape) != len(edit.index) or any(map(int.__ge__, edit.index, shape)):
+                raise ValueError(f"A change edits {quoted(edit.name)} where it has no value.")
+
+
+def rising(steps: Iterable[float]) -> bool:
+    return all(first < second for first, second in pairwise(steps))
+
+
+def shapes_of(arrays: Mapping[str, WireArray]) -> dict[str, tuple[int, ...]]:
+    return {name: array.shape for name, array in arrays.items()}
+
+
+def checkpoint_of(run: Run) -> Checkpoint:
+    fields = {key: getattr(run, key) for key in Checkpoint.model_fields}
+    fields["optimizer"] = run.optimizer or OptimizerState(name=run.spec.train.optimizer)
+    return Checkpoint.model_construct(**fields)
+
+
+def differences(spec: Spec, other: Spec) -> dict[str, Any]:
+    """The settings that turn `other` into `spec`."""
+    return {
+        f"{section}.{key}": value
+        for section, part in spec
+        for key, value in part
+        if to_json(value) != to_json(getattr(getattr(other, section), key))
+    }
+
+
+def begun(run: Run, curves: Mapping[str, list[Any]]) -> History:
+    return History.model_construct(
+        spec=run.spec,
+        asked=differences(run.spec, Spec()),
+        changes=[],
+        checkpoints=[checkpoint_of(run)],
+        curves={"step": [], **curves},
+    )
+
+
+def extended(history: History, start: Run, end: Run, curves: Mapping[str, list[Any]]) -> History:
+    """After training from `start` to `end`. Whatever used to follow `start` goes."""
+    changes = [change for change in history.changes if change.step <= start.step]
+    if settings := differences(end.spec, start.spec):
+        changes.append(Change.model_construct(step=start.step, settings=settings))
+    checkpoints = [each for each in history.checkpoints if each.step <= start.step]
+    if end.step > start.step or not checkpoints:
+        checkpoints = [*checkpoints[: MOST_CHECKPOINTS - 1], checkpoint_of(end)]
+    steps: list[Any] = history.curves["step"]
+    kept = bisect_right(steps, start.step)
+    joined = {name: column[:kept] for name, column in history.curves.items()}
+    for name, column in curves.items():
+        joined[name] = [*joined.get(name, []), *column]
+    update = {"changes": changes, "checkpoints": checkpoints, "curves": joined}
+    return history.model_copy(update=update)

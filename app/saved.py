@@ -1,0 +1,141 @@
+"""The saved file: a run, with its history and its table's bytes as further keys.
+
+So a bare run is a saved file too. docs/saving.md describes the format, which every later release
+must go on reading.
+"""
+
+import base64
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import orjson
+from pydantic import BeforeValidator, Field, model_validator
+
+from .errors import Refusal
+from .history import History, begun, extended
+from .lab import Lab
+from .limits import LIMITS, MB
+from .model import Count, quoted
+from .run import FORMAT, Run
+from .wire import to_json
+
+# The run, its checkpoints and its inline data each fit a request, and base64 adds a third.
+MOST_BYTES_WITHOUT_FILE = 3 * LIMITS.body_bytes
+MOST_BYTES = MOST_BYTES_WITHOUT_FILE + LIMITS.table_bytes * 4 // 3
+MOST_LISTS = 4 * LIMITS.body_lists
+Curves = Mapping[str, list[Any]]
+
+
+def from_base64(text: object) -> object:
+    try:
+        return base64.b64decode(text, validate=True) if isinstance(text, str) else text
+    except ValueError:
+        raise ValueError("It should be the table's bytes, in base64.") from None
+
+
+class Saved(Run):
+    history: History | None = None
+    cursor: Count = 0
+    """The stage that the page was showing."""
+    file: Annotated[bytes, BeforeValidator(from_base64)] | None = Field(None, repr=False)
+    """The uploaded table, as it was given."""
+
+    @model_validator(mode="after")
+    def history_fits(self) -> Self:
+        if self.history:
+            self.history.check_holds(self)
+        return self
+
+    @property
+    def run(self) -> Run:
+        return Run.model_construct(**{key: getattr(self, key) for key in Run.model_fields})
+
+
+def read_saved(content: bytes, name: str) -> Saved:
+    """The file's contents, or a refusal that begins with its `name`."""
+    value = parse(content, name)
+    if isinstance(value, dict) and "spec" not in value:
+        value = value.get("run")  # A whole reply from the server.
+    if not isinstance(value, dict):
+        raise not_a_run(name)
+    if type(version := value.get("format")) is int and version > FORMAT:
+        raise Refusal(
+            "newer_file",
+            f"{quoted(name)} is in format {version}, and this Backprop Lab reads format {FORMAT}. "
+            "Open it with a newer release.",
+        )
+    try:
+        return Saved.read(value)
+    except Refusal as refusal:
+        raise damaged(name, refusal.message.removesuffix(" Add it to the request.")) from None
+
+
+def parse(content: bytes, name: str) -> object:
+    if len(content) > MOST_BYTES or content.count(b"[") + content.count(b"{") > MOST_LISTS:
+        raise too_large(name)
+    text = content.removeprefix(b"\xef\xbb\xbf")  # Windows editors add a byte-order mark.
+    if not text[:1000].lstrip().startswith(b"{"):
+        raise not_a_run(name)
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        raise damaged(name, f"Its JSON breaks off at character {error.pos:,}.") from None
+
+
+def too_large(name: str) -> Refusal:
+    message = (
+        f"{quoted(name)} is larger than a saved run can be: {MOST_BYTES // MB:,} MB, with "
+        f"{MOST_LISTS:,} lists. Choose a file that Backprop Lab saved."
+    )
+    return Refusal("too_large", message, 413)
+
+
+def not_a_run(name: str) -> Refusal:
+    message = f"{quoted(name)} isn't a saved run. Choose a file made by Save or by train --out."
+    return Refusal("not_a_run", message)
+
+
+def damaged(name: str, fault: str) -> Refusal:
+    return Refusal("damaged_file", f"{quoted(name)} is damaged. {fault} Open another copy of it.")
+
+
+def load_saved(path: Path) -> Saved:
+    """Read a file and make its data ready, so that `Lab.open(saved.run)` works."""
+    if path.stat().st_size > MOST_BYTES:
+        raise too_large(path.name)
+    saved = read_saved(path.read_bytes(), path.name)
+    data = saved.spec.data
+    if data.table and saved.file is None:
+        raise Refusal(
+            "table_missing",
+            f"{quoted(path.name)} doesn't hold its table, {quoted(data.table.name)}. "
+            "Use a file made by Save or by train --out.",
+        )
+    try:
+        if data.table:
+            from .tables.source import prepare_table
+
+            prepare_table(saved.file, data.table, data.test_share, data.seed)
+        Lab.open(saved.run)
+    except Refusal as refusal:
+        message = f"{quoted(path.name)} can't be opened. {refusal.message}"
+        raise Refusal(refusal.code, message) from None
+    return saved
+
+
+def saved_at_start(run: Run, curves: Curves, file: bytes | None = None) -> Saved:
+    """A run that has no past. `file` is its table's bytes."""
+    return Saved.model_construct(**dict(run), history=begun(run, curves), file=file)
+
+
+def saved_after(before: Saved, run: Run, curves: Curves) -> Saved:
+    """`before`, trained on to `run`. `curves` holds the points that were passed on the way."""
+    history = before.history or begun(before.run, {"step": []})
+    history = extended(history, before.run, run, curves)
+    return Saved.model_construct(**dict(run), history=history, file=before.file)
+
+
+def saved_json(saved: Saved) -> bytes:
+    file = None if saved.file is None else base64.b64encode(saved.file).decode()
+    return to_json(saved.model_copy(update={"file": file}), packed=True)
