@@ -1,6 +1,7 @@
 """Real server processes, on loopback."""
 
 import re
+import socket
 import subprocess
 import sys
 import time
@@ -42,3 +43,8 @@ def wait_until_healthy(url):
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.05)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]

@@ -1,0 +1,57 @@
+import asyncio
+import itertools
+
+import pytest
+from starlette.requests import ClientDisconnect
+
+from backprop_lab.api.worker import Worker
+from backprop_lab.errors import Refusal
+from backprop_lab.limits import LIMITS
+
+
+class Client:
+    gone = False
+
+    async def is_disconnected(self):
+        return self.gone
+
+
+def endless(slices):
+    for count in itertools.count():
+        slices.append(count)
+        yield
+
+
+def brief():
+    yield
+    return "done"
+
+
+def test_a_short_job_finishes_beside_endless_ones_which_stop_when_their_clients_leave():
+    async def scenario():
+        worker, leaving, slices = Worker(), Client(), []
+        long = [asyncio.create_task(worker.run(endless(slices), leaving)) for _ in range(5)]
+        assert await worker.run(brief(), Client()) == "done"
+        assert slices
+        leaving.gone, done = True, len(slices)
+        ends = await asyncio.gather(*long, return_exceptions=True)
+        assert [type(end) for end in ends] == [ClientDisconnect] * 5
+        assert (len(slices), worker.jobs) == (done, 0)
+
+    asyncio.run(scenario())
+
+
+def test_a_full_worker_says_that_it_is_busy_and_recovers():
+    async def scenario():
+        worker = Worker()
+        long = [asyncio.create_task(worker.run(endless([]), Client())) for _ in range(LIMITS.jobs)]
+        await asyncio.sleep(0)
+        with pytest.raises(Refusal) as refused:
+            await worker.run(brief(), Client())
+        assert refused.value.status == 429
+        for task in long:
+            task.cancel()
+        await asyncio.gather(*long, return_exceptions=True)
+        assert await worker.run(brief(), Client()) == "done"
+
+    asyncio.run(scenario())

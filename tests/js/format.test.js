@@ -1,0 +1,35 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { parseNumber, short } from "../../static/core/format.js";
+import { at, toBase64, withValue } from "../../static/core/tensors.js";
+
+test("a number fits a neuron at any size", () => {
+  const numbers = [0, -0.04621, 0.5, 9.9996, -123.456, 0.00012, -3e-15, 2.5e7];
+  const expected = ["0", "-0.0462", "0.500", "10.00", "-123.5", "1.2e-4", "-3e-15", "2.5e7"];
+  assert.deepEqual(numbers.map(short), expected);
+});
+
+test("people's ways of typing a number are all read", () => {
+  const read = (text, range) => parseNumber(text, range).value;
+  assert.deepEqual(
+    ["0,5", " .5 ", "−2", "1E-3"].map((text) => read(text)),
+    [0.5, 0.5, -2, 0.001],
+  );
+  assert.equal(read("1,000", { integer: true }), 1000);
+});
+
+test("a bad entry gets its cause", () => {
+  const causes = { "": /empty/, abc: /isn't/, "1e999": /too large/, "-1": /too small/ };
+  for (const [text, cause] of Object.entries({ ...causes, "0x10": /isn't/, "1,2,3": /isn't/ })) {
+    assert.match(parseNumber(text, { min: 0 }).problem, cause);
+  }
+  assert.match(parseNumber("2,5", { integer: true }).problem, /whole/);
+});
+
+test("a packed array is read and edited like a plain one", () => {
+  const bytes = new Uint8Array(Float64Array.of(1, 2, 3, 4, 5, 6).buffer);
+  const packed = { shape: [2, 3], float64: toBase64(bytes) };
+  const edited = withValue(packed, [1, 0], 0.1);
+  assert.deepEqual([at(packed, [1, 0]), at(edited, [1, 0]), at(edited, [0, 2])], [4, 0.1, 3]);
+});
