@@ -2,3 +2,8 @@
 export function mountLessons(lab) {
   void lab;
 }
+
+/** @param {import("../core/types.js").Lab} lab */
+export async function openLinkedLesson(lab) {
+  return !lab;
+}
