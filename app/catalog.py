@@ -1,9 +1,12 @@
 """The choices that the page offers, read from the tables that define them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from inspect import getdoc
 from typing import Any
+
+import numpy as np
+import orjson
 
 from nncore import ACTIVATIONS, DATASETS, LOSSES, OPTIMIZERS
 from nncore.features import FEATURES
@@ -11,7 +14,13 @@ from nncore.initializers import INITIALIZERS
 from nncore.schedules import SCHEDULES
 
 from .limits import LIMITS
-from .sources import MOST_GENERATED_CLASSES
+from .setup.networks import LIKE_RELU, NETWORKS, STARTS
+from .setup.thumbnails import LEVELS, thumbnail
+from .sources import MOST_GENERATED_CLASSES, load
+from .spec import DataSpec, Spec
+from .wire import to_json
+
+SPELLINGS = {"normal": "N(0, 1)", "warmup": "Warm-up", "xor": "XOR"}
 
 
 def about(entry: object) -> str:
@@ -19,34 +28,61 @@ def about(entry: object) -> str:
     return " ".join((getdoc(entry) or "").split("\n\n")[0].split())
 
 
-def choices(table: Mapping[str, Any]) -> list[dict[str, str]]:
+def in_words(name: str) -> str:
+    return SPELLINGS.get(name, name.replace("cross_", "cross-").replace("_", " ").capitalize())
+
+
+def choices(
+    table: Mapping[str, Any], more: Callable[[str], Mapping[str, Any]] = lambda name: {}
+) -> list[dict[str, Any]]:
     return [
-        {"name": name, "label": entry.__name__, "about": about(entry)}
+        {"name": name, "label": in_words(name), "about": about(entry), **more(name)}
         for name, entry in table.items()
     ]
 
 
-def catalog() -> dict[str, Any]:
-    datasets = [
-        {
-            "name": name,
-            "about": about(source.make),
-            "classes": source.classes,
-            "most_classes": MOST_GENERATED_CLASSES if source.any_classes else source.classes,
-            "generated": source.noise is not None,
-        }
-        for name, source in DATASETS.items()
-    ]
+def dataset_facts(name: str) -> dict[str, Any]:
+    source = DATASETS[name]
+    _, data = load(DataSpec(name=name))
     return {
-        "datasets": datasets,
+        "classes": source.classes,
+        "most_classes": MOST_GENERATED_CLASSES if source.any_classes else source.classes,
+        "generated": source.noise is not None,
+        "inputs": data.train.x.shape[1],
+        "network": NETWORKS.get(name, {}),
+        "thumbnail": orjson.loads(to_json(thumbnail(data))) | {"levels": LEVELS},
+    }
+
+
+def activation_facts(name: str) -> dict[str, Any]:
+    return {"label": ACTIVATIONS[name].__name__, **STARTS.get(name, LIKE_RELU)._asdict()}
+
+
+def loss_facts(name: str) -> dict[str, Any]:
+    """A loss that squeezes its scores into probabilities can't reach other targets."""
+    return {"probabilities": bool(LOSSES[name]().predict(np.full((1, 2), 2.0)).max() <= 1)}
+
+
+def defaults() -> dict[str, Any]:
+    return {
+        f"{section}.{key}": value
+        for section, keys in Spec().model_dump(exclude_none=True).items()
+        for key, value in keys.items()
+    }
+
+
+def catalog() -> dict[str, Any]:
+    return {
+        "datasets": choices({name: each.make for name, each in DATASETS.items()}, dataset_facts),
         "features": [
             {"name": name, "label": feature.label, "coordinates": feature.coordinates}
             for name, feature in FEATURES.items()
         ],
-        "activations": choices(ACTIVATIONS),
-        "losses": choices(LOSSES),
+        "activations": choices(ACTIVATIONS, activation_facts),
+        "losses": choices(LOSSES, loss_facts),
         "inits": choices(INITIALIZERS),
-        "optimizers": choices(OPTIMIZERS),
+        "optimizers": choices(OPTIMIZERS, lambda name: {"label": OPTIMIZERS[name].__name__}),
         "schedules": choices(SCHEDULES),
+        "defaults": defaults(),
         "limits": asdict(LIMITS),
     }

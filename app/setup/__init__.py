@@ -1,0 +1,1 @@
+"""What the sidebar needs beyond the spec: thumbnails, and networks that suit the data."""

@@ -1,0 +1,57 @@
+/** The sidebar's Data section. */
+/** @import {Form} from "./form.js" */
+import { catalog } from "../core/catalog.js";
+import { el, setText } from "../core/dom.js";
+import * as tables from "../tables/index.js";
+import { part, section } from "./form.js";
+import { dataButton } from "./thumbnails.js";
+
+export const FIRST_SETS = 4;
+
+/** @param {import("../core/types.js").Settings} now */
+export const builtIn = (now) => catalog.datasets.find(({ name }) => name === now["data.name"]);
+
+/** @param {Form} form */
+function drawButton(form) {
+  const { store } = form.lab;
+  const possible = () => !!builtIn(form.now)?.generated;
+  const onclick = () => {
+    const text = "Points can be added to generated data only. Pick the spiral, say, and then draw.";
+    const page = store.state.page === "compare" ? "network" : store.state.page;
+    store.set(possible() ? { painting: !store.state.painting, page } : { notice: { text } });
+  };
+  const tip = "Add training points of your own, by clicking or dragging on the prediction.";
+  const button = el("button", { "data-tip": tip, onclick }, "Draw points");
+  store.watch(
+    (state) => state.painting,
+    (painting) => (button.ariaPressed = String(painting)),
+  );
+  form.watch((_, { painting }) => {
+    button.ariaDisabled = String(!possible());
+    if (painting && !possible()) store.set({ painting: false });
+  });
+  return button;
+}
+
+/** @param {Form} form */
+export function dataSection(form) {
+  const summary = el("span");
+  form.watch((now, { scene, starting }) => {
+    const name = now["data.name"] === "table" ? now["data.table"]?.name : now["data.name"];
+    const task = scene?.task === "regression" ? "regression" : `${form.ends.outputs} classes`;
+    if (!starting) setText(summary, (summary.title = `${name} · ${task}`));
+  });
+  const sets = catalog.datasets.slice(0, FIRST_SETS).map((set) => dataButton(form, set));
+  const tip = "Train on a table of your own: CSV, text or a spreadsheet.";
+  const onclick = () => tables.chooseFile(form.lab);
+  const file = el("button", { "data-tip": tip, onclick }, "Your file…");
+  const moreTip = "Regression and real data, and the size, noise and classes of this set.";
+  const more = form.more("More data and noise", moreTip, () => import("./more-data.js"));
+  return section(
+    "Data",
+    summary,
+    part("sets", el("div", { class: "sets", role: "group", "aria-label": "Data sets" }, ...sets)),
+    el("div", { class: "buttons" }, part("file", file), part("draw", drawButton(form))),
+    part("more-data", more),
+  );
+}

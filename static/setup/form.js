@@ -1,0 +1,100 @@
+/** Rows of the sidebar, each tied to a key of the spec. */
+/** @import {Child} from "../core/dom.js" */
+/** @import {Range} from "../core/format.js" */
+/** @import {Lab, Settings, State} from "../core/types.js" */
+import { catalog } from "../core/catalog.js";
+import { el } from "../core/dom.js";
+import { numberField, selectField } from "../core/fields.js";
+import { flattened } from "../core/settings.js";
+import { advised } from "./advice.js";
+
+export class Form {
+  /** @param {Lab} lab */
+  constructor(lab) {
+    this.lab = lab;
+  }
+
+  /** Call `draw` with every setting, now and when one changes. @param {(now: Settings, state: State) => void} draw */
+  watch(draw) {
+    this.lab.store.watch(
+      (state) => [state.run?.spec, state.starting, state.scene],
+      (_, state) => draw(this.now, state),
+    );
+  }
+
+  /** Every setting. Keys that the server fills in keep their last value until it has. @returns {Settings} */
+  get now() {
+    const { run, starting } = this.lab.state;
+    const spec = flattened(run?.spec ?? {});
+    return starting
+      ? { ...spec, ...catalog.defaults, ...starting }
+      : { ...catalog.defaults, ...spec };
+  }
+
+  get ends() {
+    const { scene } = this.lab.state;
+    return { inputs: scene?.input_names.length ?? 2, outputs: scene?.output_names.length ?? 3 };
+  }
+
+  /** Start a run with other data or another shape, and say what came with it. @param {Settings} change */
+  reshape(change) {
+    const { settings, notes } = advised(catalog, this.lab.asked, change, this.ends);
+    this.lab.start(settings);
+    this.lab.store.set({ notice: notes.length ? { text: notes.join(" ") } : null });
+  }
+
+  /** @param {string} path  @param {{label: string, tip: string} & Range} options */
+  number(path, options) {
+    const field = numberField(options, (value) => this.lab.set({ [path]: value }));
+    this.watch((now) => field.show(now[path] ?? 0));
+    return row(options.label, field.node);
+  }
+
+  /**
+   * @param {string} path
+   * @param {{label: string, tip: string, options: import("../core/catalog.js").Choice[]}} options
+   * @param {(name: string) => void} commit
+   */
+  menu(path, options, commit = (name) => this.lab.set({ [path]: name })) {
+    const field = selectField(options, commit);
+    this.watch((now) => {
+      const chosen = options.options.find(({ name }) => name === now[path]);
+      field.show(now[path]);
+      field.node.dataset.tip = `${options.tip} ${chosen ? `${chosen.label}: ${chosen.about}` : ""}`;
+    });
+    return row(options.label, field.node);
+  }
+
+  /** A button that moves a seed on. @param {string} path  @param {string} label  @param {string} tip */
+  reseed(path, label, tip) {
+    const onclick = () => this.lab.set({ [path]: (this.now[path] + 1) % 2 ** 32 });
+    return el("button", { "data-tip": tip, onclick }, label);
+  }
+
+  /**
+   * Rows that are fetched when first opened.
+   * @param {string} summary  @param {string} tip  @param {() => Promise<{rows: (form: Form) => Node[]}>} load
+   */
+  more(summary, tip, load) {
+    const details = el("details", {}, el("summary", { "data-tip": tip }, summary));
+    details.addEventListener("toggle", async () => {
+      const { rows } = await load();
+      if (details.childElementCount === 1) details.append(el("div", {}, ...rows(this)));
+    });
+    return details;
+  }
+}
+
+/** The control carries the label as its accessible name. @param {string} label  @param {Child[]} controls */
+export const row = (label, ...controls) =>
+  el("div", { class: "row" }, el("span", { "aria-hidden": "true" }, label), ...controls);
+
+/** Name a node, so that an embedded page can leave it out. @template {HTMLElement} E  @param {string} name  @param {E} node */
+export function part(name, node) {
+  node.dataset.part = name;
+  return node;
+}
+
+/** @param {string} title  @param {Child} summary  @param {Child[]} children */
+export const section = (title, summary, ...children) =>
+  el("section", {}, el("header", {}, el("h2", {}, title), summary), ...children);

@@ -1,0 +1,114 @@
+/** Extra inputs, each layer's own settings, the loss, first weights and dropout. */
+/** @import {Form} from "./form.js" */
+import { catalog } from "../core/catalog.js";
+import { el, setText } from "../core/dom.js";
+import { numberField, selectField } from "../core/fields.js";
+import { whole } from "../core/format.js";
+import { flat } from "../core/tensors.js";
+import { activationsOf, parameterCount } from "./advice.js";
+import { builtIn } from "./data.js";
+import { row } from "./form.js";
+import { allAlike, sizesOf } from "./network.js";
+
+/** @param {Form} form */
+function extraInputs(form) {
+  const chips = catalog.features.map(({ name, label, coordinates }) => {
+    const onclick = () => {
+      const wanted = catalog.features
+        .map((each) => each.name)
+        .filter((each) => form.now["data.features"].includes(each) !== (each === name));
+      form.reshape({ "data.features": wanted.length ? wanted : undefined });
+    };
+    const tip = `Give the network ${label} as an input of its own.`;
+    const chip = el("button", { class: "chip", "data-tip": tip, onclick }, label);
+    form.watch((now) => {
+      chip.hidden = coordinates > (builtIn(now)?.inputs ?? 0);
+      chip.ariaPressed = String(now["data.features"].includes(name));
+    });
+    return chip;
+  });
+  const group = el(
+    "div",
+    { class: "chips", role: "group", "aria-label": "Extra inputs" },
+    ...chips,
+  );
+  const node = row("Extra inputs", group);
+  node.classList.add("stacked");
+  form.watch((now) => (node.hidden = !builtIn(now)?.generated));
+  return node;
+}
+
+/** @param {Form} form  @param {number} i */
+function layerRow(form, i) {
+  const name = `Layer ${i + 1}`;
+  const range = { min: 1, max: catalog.limits.width, integer: true };
+  const width = numberField(
+    { label: `${name} neurons`, tip: "Neurons in this layer alone.", ...range },
+    (value) => form.reshape({ "net.hidden": form.now["net.hidden"].with(i, value) }),
+  );
+  const tip = "The activation of this layer alone.";
+  const activation = selectField(
+    { label: `${name} activation`, tip, options: catalog.activations },
+    (value) => {
+      const names = activationsOf(form.now).with(i, value);
+      form.reshape({ "net.activation": allAlike(names) ? value : names });
+    },
+  );
+  const node = row(name, width.node, activation.node);
+  node.classList.add("layer");
+  form.watch((now) => {
+    const hidden = now["net.hidden"];
+    node.hidden = hidden.length < 2 || i >= hidden.length;
+    if (node.hidden) return;
+    width.show(hidden[i]);
+    activation.show(activationsOf(now)[i]);
+  });
+  return node;
+}
+
+/** @param {Form} form */
+function lossRow(form) {
+  const tip = "How wrong a prediction is, as one number.";
+  const node = form.menu("net.loss", { label: "Loss function", tip, options: catalog.losses });
+  node.classList.add("stacked");
+  const why = el("p", { class: "note" }, "The other losses need targets from 0 to 1.");
+  node.append(why);
+  form.watch((_, { scene }) => {
+    const targets = scene?.task === "regression" ? flat(scene.train.labels) : [];
+    why.hidden = targets.every((t) => t >= 0 && t <= 1);
+    node.querySelectorAll("option").forEach((option, i) => {
+      option.disabled = !why.hidden && catalog.losses[i].probabilities;
+    });
+  });
+  return node;
+}
+
+/** @param {Form} form */
+function budget(form) {
+  const limit = catalog.limits.parameters;
+  const node = el("p", { class: "note" });
+  form.watch(() => {
+    const count = parameterCount(sizesOf(form));
+    setText(node, `${whole(count)} parameters, of at most ${whole(limit)}.`);
+  });
+  return node;
+}
+
+/** @param {Form} form */
+export function rows(form) {
+  const layers = Array.from({ length: catalog.limits.layers }, (_, i) => layerRow(form, i));
+  const init = form.menu("net.init", {
+    label: "First weights",
+    tip: "How the weights are drawn before training.",
+    options: catalog.inits,
+  });
+  const dropout = form.number("net.dropout", {
+    label: "Dropout",
+    tip: "The share of hidden neurons that are silenced at random for each training sample.",
+    ...{ min: 0, max: 0.99 },
+  });
+  form.watch((now) => (dropout.hidden = !now["net.hidden"].length));
+  const tip = "Start again from another seed, which draws other first weights and batches.";
+  const reseed = el("div", { class: "buttons" }, form.reseed("net.seed", "New weights", tip));
+  return [...layers, budget(form), extraInputs(form), lossRow(form), dropout, init, reseed];
+}

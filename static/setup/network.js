@@ -1,0 +1,126 @@
+/** The sidebar's Network section. */
+/** @import {Form} from "./form.js" */
+import { catalog } from "../core/catalog.js";
+import { el, setText } from "../core/dom.js";
+import { selectField, stepper } from "../core/fields.js";
+import { whole } from "../core/format.js";
+import { activationsOf, parameterCount, suitedInit } from "./advice.js";
+import { part, row, section } from "./form.js";
+
+const FADING_DEPTH = 4;
+
+/** @param {unknown[]} items */
+export const allAlike = (items) => new Set(items).size <= 1;
+
+/** The sizes of the run's layers, inputs first. @param {Form} form  @returns {number[]} */
+export const sizesOf = ({ ends, now }) => [ends.inputs, ...now["net.hidden"], ends.outputs];
+
+/** @param {Form} form */
+function layersRow(form) {
+  const tip =
+    "Layers of neurons between the input and the scores. With none, borders are straight.";
+  const options = { label: "Hidden layers", tip, min: 0, max: catalog.limits.layers };
+  const field = stepper(options, (length) => {
+    const { "net.hidden": old, "net.activation": activation } = form.now;
+    const last = old.at(-1) ?? catalog.defaults["net.hidden"][0];
+    const change = { "net.hidden": Array.from({ length }, (_, i) => old[i] ?? last) };
+    if (!Array.isArray(activation)) return form.reshape(change);
+    const names = activationsOf({ ...form.now, ...change });
+    form.reshape({ ...change, "net.activation": allAlike(names) ? names[0] : names });
+  });
+  form.watch((now) => field.show(now["net.hidden"].length));
+  return row(options.label, field.node);
+}
+
+/** @param {Form} form */
+function neuronsRow(form) {
+  const tip =
+    "Neurons in each hidden layer. If layers differ, this shows the widest and sets them all.";
+  const field = stepper({ label: "Neurons", tip, min: 1, max: catalog.limits.width }, (width) =>
+    form.reshape({ "net.hidden": form.now["net.hidden"].map(() => width) }),
+  );
+  const node = row("Neurons", field.node);
+  form.watch(({ "net.hidden": hidden }) => {
+    node.hidden = !hidden.length;
+    field.show(Math.max(1, ...hidden));
+    setText(node.children[0], allAlike(hidden) ? "Neurons" : "Neurons, most");
+  });
+  return node;
+}
+
+/** @param {Form} form */
+function activationRow(form) {
+  const field = selectField({ label: "Activation", options: catalog.activations }, (name) =>
+    form.reshape({ "net.activation": name }),
+  );
+  field.node.append(el("option", { value: "", hidden: true, disabled: true }, "Mixed"));
+  const node = row("Activation", field.node);
+  form.watch((now) => {
+    const names = activationsOf(now);
+    const shared = catalog.activations.find(({ name }) => allAlike([name, ...names]));
+    node.hidden = !names.length;
+    field.show(shared?.name ?? "");
+    field.node.dataset.tip = `The bend that each hidden neuron gives its sum. ${shared?.about ?? ""}`;
+  });
+  return node;
+}
+
+/** Says why a network is unlikely to learn, and offers the cure. @param {Form} form */
+function warning(form) {
+  const node = el("p", { class: "note warning", role: "status" });
+  /** @param {string} text  @param {string} label  @param {() => void} onclick */
+  const warn = (text, label, onclick) => {
+    node.replaceChildren(text, el("button", { class: "chip", onclick }, label));
+    node.hidden = false;
+  };
+  form.watch((now, { starting }) => {
+    if (starting) return;
+    const init = suitedInit(catalog, now, form.ends);
+    const cure = `Use ${catalog.inits.find(({ name }) => name === init)?.label}`;
+    const useInit = () => form.lab.set({ "net.init": init });
+    const names = activationsOf(now);
+    node.hidden = true;
+    if (now["net.init"] === "zeros" && names.length) {
+      warn("From zeros, a layer's neurons stay alike.", cure, useInit);
+    } else if (now["net.init"] === "small" && names.length > 1) {
+      warn("Small first weights shrink the signal at every layer.", cure, useInit);
+    } else if (names.filter((name) => name === "sigmoid").length >= FADING_DEPTH) {
+      const useTanh = () => form.reshape({ "net.activation": "tanh" });
+      warn("Gradients fade through this many sigmoids.", "Use Tanh", useTanh);
+    } else if (now["net.init"] === "normal" && init !== "normal") {
+      warn("N(0, 1) first weights are large for a network of this size.", cure, useInit);
+    }
+  });
+  return node;
+}
+
+/** @param {Form} form */
+export function networkSection(form) {
+  const summary = el("span");
+  const tip =
+    "Extra inputs, each layer's own size and activation, the loss, first weights and dropout.";
+  const choices = el(
+    "div",
+    {},
+    part("layers", layersRow(form)),
+    part("neurons", neuronsRow(form)),
+    part("activation", activationRow(form)),
+    part("more-network", warning(form)),
+    part(
+      "more-network",
+      form.more("Inputs, loss, first weights", tip, () => import("./more-network.js")),
+    ),
+  );
+  const own = el("p", { class: "note" }, "Your code makes this network. Change it there.");
+  form.watch((now, { starting }) => {
+    choices.hidden = summary.hidden = now["data.name"] === "own";
+    own.hidden = !choices.hidden;
+    if (starting) return;
+    const sizes = sizesOf(form);
+    const count = `${whole(parameterCount(sizes))} parameters`;
+    const shape = sizes.join(" → ");
+    setText(summary, shape.length > 17 ? count : shape);
+    summary.dataset.tip = `${shape}: ${count}, of at most ${whole(catalog.limits.parameters)}.`;
+  });
+  return section("Network", summary, choices, own);
+}

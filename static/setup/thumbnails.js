@@ -1,0 +1,44 @@
+/** A button for a built-in set, which shows some of its own points. */
+/** @import {Form} from "./form.js" */
+/** @typedef {typeof import("../core/catalog.js").catalog.datasets[number]} DataSet */
+import { el, freshContext } from "../core/dom.js";
+import { classColour, onThemeChange, palette, signColour } from "../core/palette.js";
+import { bytesOf } from "../core/tensors.js";
+
+const SIDE = 88;
+
+/** @param {HTMLCanvasElement} canvas  @param {DataSet} set */
+function draw(canvas, { thumbnail: { points, pixels, levels }, classes }) {
+  const context = freshContext(canvas, SIDE, SIDE);
+  if (pixels) {
+    const [, columns] = pixels.shape;
+    const cell = SIDE / columns;
+    context.fillStyle = palette().ink;
+    bytesOf(pixels).forEach((level, i) => {
+      context.globalAlpha = level / levels;
+      context.fillRect(cell * (i % columns), cell * Math.floor(i / columns), cell, cell);
+    });
+  }
+  const bytes = points ? bytesOf(points) : [];
+  for (let i = 0; i < bytes.length; i += 3) {
+    const value = bytes[i + 2] / levels - 1;
+    context.fillStyle = classes ? classColour(bytes[i + 2]) : signColour(value);
+    context.globalAlpha = classes ? 1 : 0.25 + Math.abs(value);
+    context.beginPath();
+    context.arc((SIDE * bytes[i]) / levels, (SIDE * bytes[i + 1]) / levels, 2.8, 0, 2 * Math.PI);
+    context.fill();
+  }
+}
+
+/** @param {Form} form  @param {DataSet} set */
+export function dataButton(form, set) {
+  const canvas = el("canvas", { "aria-hidden": "true" });
+  const onclick = () =>
+    form.now["data.name"] !== set.name && form.reshape({ "data.name": set.name });
+  const attributes = { "aria-label": set.label, "data-tip": `${set.label}. ${set.about}`, onclick };
+  const button = el("button", attributes, canvas, el("span", {}, set.label));
+  draw(canvas, set);
+  onThemeChange(() => draw(canvas, set));
+  form.watch((now) => (button.ariaPressed = String(now["data.name"] === set.name)));
+  return button;
+}

@@ -1,0 +1,64 @@
+/** The sidebar's Training section. Everything here keeps the run. */
+/** @import {Form} from "./form.js" */
+import { catalog } from "../core/catalog.js";
+import { el } from "../core/dom.js";
+import { numberField } from "../core/fields.js";
+import { precise } from "../core/format.js";
+import { part, row, section } from "./form.js";
+
+const FAR_OFF = 5;
+
+/** A rate that the user set is kept, so say when it is far from one that suits. @param {Form} form  @param {string} name */
+function chooseOptimizer({ lab }, name) {
+  lab.set({ "train.optimizer": name });
+  const [own, suited] = [lab.asked["train.lr"], lab.state.scene?.rates[name]];
+  if (own === undefined || !suited || (own < suited * FAR_OFF && own > suited / FAR_OFF)) return;
+  const text = `Your rate of ${precise(own)} is kept. This optimiser does well here near ${suited}.`;
+  const run = () => lab.set({ "train.lr": suited });
+  lab.store.set({ notice: { text, action: { label: `Use ${suited}`, run } } });
+}
+
+/** @param {Form} form */
+function batchRow(form) {
+  // No data has more rows, so "all" stays true when the data changes.
+  const everything = catalog.limits.table_rows;
+  /** @param {number} size */
+  const set = (size) => form.lab.set({ "train.batch_size": size });
+  const tip = "How many samples each update averages over. More gives a steadier gradient.";
+  const range = { min: 1, max: everything, integer: true };
+  const field = numberField({ label: "Batch size", tip, ...range }, set);
+  let some = catalog.defaults["train.batch_size"];
+  const onclick = () => set(all.ariaPressed === "true" ? some : everything);
+  const allTip = "Use all the training data in every update.";
+  const attributes = {
+    class: "chip",
+    "aria-label": "All in one batch",
+    "data-tip": allTip,
+    onclick,
+  };
+  const all = el("button", attributes, "All");
+  form.watch(({ "train.batch_size": size }, { scene }) => {
+    const rows = scene?.train.rows ?? everything;
+    if (size < rows) some = size;
+    all.ariaPressed = String(size >= rows);
+    field.show(Math.min(size, rows));
+  });
+  return row("Batch size", all, field.node);
+}
+
+/** @param {Form} form */
+export function trainingSection(form) {
+  const tip = "The rule that turns gradients into an update.";
+  const options = { label: "Optimiser", tip, options: catalog.optimizers };
+  const optimizer = form.menu("train.optimizer", options, (name) => chooseOptimizer(form, name));
+  const moreTip = "Penalties on large weights, and a rate that changes as training goes on.";
+  const more = form.more("Regularisation, schedule", moreTip, () => import("./more-training.js"));
+  const summary = el("span");
+  form.watch((now) => {
+    const schedule = now["train.schedule"] !== "constant" && now["train.schedule"];
+    const unseen = [now["train.l1"] && "L1", now["train.l2"] && "L2", schedule];
+    summary.textContent = unseen.filter(Boolean).join(" · ");
+  });
+  const rows = [part("optimizer", optimizer), part("batch", batchRow(form))];
+  return section("Training", summary, ...rows, part("more-training", more));
+}
