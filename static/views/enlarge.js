@@ -1,0 +1,32 @@
+/** Opening a card large. The card's own nodes move into a dialog, so they stay live. */
+/** @import {Lab} from "../core/types.js" */
+import { el } from "../core/dom.js";
+import { openDialog } from "../core/fields.js";
+
+/** @param {Lab} lab  @param {string} title  @param {HTMLElement} content */
+export function enlargeButton(lab, title, content) {
+  const onclick = () => {
+    const place = el("div", { class: "note" }, "Open in a larger window.");
+    place.style.height = `${content.offsetHeight}px`;
+    content.replaceWith(place);
+    const toggle = el("button", {
+      "data-tip": "Train, or stop training, while this is open.",
+      onclick: () => (lab.state.playing ? lab.pause() : lab.play()),
+    });
+    const stop = lab.store.watch(
+      (state) => state.playing,
+      (playing) => (toggle.textContent = playing ? "Stop" : "Train"),
+    );
+    const dialog = openDialog(title, content);
+    dialog.classList.add("enlarged");
+    dialog.querySelector("h2")?.after(toggle);
+    dialog.addEventListener("close", () => {
+      stop();
+      place.replaceWith(content);
+      button.focus();
+    });
+  };
+  const words = { "aria-label": `Enlarge: ${title}`, "data-tip": "Open this large." };
+  const button = el("button", { class: "quiet enlarge", ...words, onclick }, "⤢");
+  return button;
+}

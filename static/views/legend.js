@@ -1,0 +1,42 @@
+/** The keys to the plane's colours, shapes and marks. */
+/** @import {Scene} from "../core/types.js" */
+import { el, freshContext } from "../core/dom.js";
+import { precise } from "../core/format.js";
+import { classColour } from "../core/palette.js";
+import { traceMarker } from "../core/plot.js";
+
+const MOST_CLASSES = 12;
+const ICON = 12;
+
+/** A class's marker, as the plane draws it. @param {number} k */
+export function classIcon(k) {
+  const canvas = el("canvas", { class: "class-icon", "aria-hidden": "true" });
+  const context = freshContext(canvas, ICON, ICON);
+  context.beginPath();
+  traceMarker(context, k, ICON / 2, ICON / 2, ICON / 3);
+  context.fillStyle = classColour(k);
+  context.fill();
+  return canvas;
+}
+
+/** @param {string} icon Its classes.  @param {string} text  @param {string} tip */
+export const key = (icon, text, tip) =>
+  el("li", { "data-tip": tip }, el("i", { class: icon }), text);
+
+/** What the colours mean. @param {Scene} scene */
+export function colourKeys({ task, plane, output_names: names, target_scale: scale }) {
+  if (task === "classification") {
+    const tip = "A point has its true class's colour; the ground has the predicted class's.";
+    const keys = names.slice(0, MOST_CLASSES).map((name, k) => {
+      return el("li", { "data-tip": `${name}. ${tip}` }, classIcon(k), el("span", {}, name));
+    });
+    const more = names.length - keys.length;
+    return more ? [...keys, el("li", {}, `${more} more repeat these colours`)] : keys;
+  }
+  if (plane.kind === "line") {
+    return [key("stroke ink", "prediction", "What the network gives at each input.")];
+  }
+  const tip = `A point shows its true ${names[0]}, and the ground shows the predicted one.`;
+  const end = precise(scale, 2);
+  return [el("li", { "data-tip": tip }, `−${end}`, el("i", { class: "ramp" }), `+${end}`)];
+}
