@@ -4,6 +4,7 @@ from typing import Any
 
 from .curves import Curves
 from .errors import Halt
+from .inspect.guide import guide
 from .jobs import Job
 from .lab import Lab
 from .overflow import update
@@ -28,6 +29,8 @@ def trace_update(run: Run, views: Views | None = None) -> Job[Reply]:
     except Halt as raised:
         halt = raised
     reply = yield from report(lab, views, curves, halt)
+    if views.explain:
+        reply["explain"] = guide(lab, recording)
     return reply | {
         "batch": batch,
         "loss": recording.loss,

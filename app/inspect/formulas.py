@@ -1,0 +1,48 @@
+"""The table's formulas as trees, which the page both typesets and fills with numbers.
+
+A tree is a number, a variable's name, or a list: an operation and then its operands.
+"""
+
+import ast
+from functools import cache
+from typing import Any, TypeAlias
+
+from nncore.explanations import Topic
+
+Tree: TypeAlias = float | str | list["Tree"]
+
+OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
+
+
+def tree_of(node: ast.expr) -> Tree:
+    match node:
+        case ast.Constant(int() | float() as number):
+            return number
+        case ast.Name(name):
+            return name
+        case ast.UnaryOp(ast.USub(), operand):
+            return ["neg", tree_of(operand)]
+        case ast.BinOp(left, operator, right):
+            return [OPERATORS[type(operator)], tree_of(left), tree_of(right)]
+        case ast.Call(ast.Name(function), operands):
+            return [function, *map(tree_of, operands)]
+        case ast.IfExp(ast.Compare(tested, [ast.Gt()], [ast.Constant(0)]), then, otherwise):
+            return ["if", tree_of(then), tree_of(tested), tree_of(otherwise)]
+    raise ValueError(f"The page can't typeset {ast.unparse(node)}.")
+
+
+@cache
+def equation(formula: str) -> dict[str, Tree]:
+    target, right = formula.split(" = ")
+    return {"target": target, "tree": tree_of(ast.parse(right, mode="eval").body)}
+
+
+def topic_reply(topic: Topic) -> dict[str, Any]:
+    return {
+        "sentence": topic.sentence,
+        "formulas": [equation(each) for each in topic.formulas],
+        "details": [equation(each) for each in topic.details],
+        "safe": [equation(each) for each in topic.safe],
+        "matrices": topic.matrices.split(),
+        "curve": topic.curve,
+    }

@@ -1,0 +1,65 @@
+"""What the page needs to explain each stage of a traced update."""
+
+from typing import Any
+
+import numpy as np
+
+from nncore.arrays import Array
+from nncore.explanations import EXPLANATIONS, FROZEN, PENALTY, UNKNOWN, Explanation
+from nncore.layers import Affine, Layer, MatMul
+from nncore.losses import Loss
+from nncore.trace import layer_kind
+
+from ..lab import Lab
+from ..recording import Recording
+from .formulas import topic_reply
+
+NEAR = 6.0
+CURVE_POINTS = 121
+BY_NAME = {kind.__name__.lower(): kind for kind in EXPLANATIONS}
+PARAMETER_RANKS: dict[type, list[int]] = {Affine: [2, 1], MatMul: [2]}
+
+
+def guide(lab: Lab, recording: Recording) -> dict[str, Any]:
+    """`layers` has a row for each layer, and then one for the loss."""
+    network = lab.network
+    forward = [stage["output"] for stage in recording.stages if stage["phase"] == "forward"]
+    inputs = dict(enumerate(forward, start=1))
+    layers: list[Layer | Loss] = [*network.layers, network.loss_layer]
+    (update,) = EXPLANATIONS[type(lab.trainer.optimizer)]["update"]
+    return {
+        "layers": [row_for(layer, inputs.get(index)) for index, layer in enumerate(layers)],
+        "update": topic_reply(update),
+        "penalty": topic_reply(PENALTY),
+        "frozen": topic_reply(FROZEN),
+    }
+
+
+def namesake(layer: Layer | Loss) -> type | None:
+    """The class in the table that `layer` is, or that it matches by name and parameters."""
+    kind = BY_NAME.get(layer_kind(layer).lower())
+    ranks = [param.ndim for param in layer.params]
+    return kind if kind and ranks == PARAMETER_RANKS.get(kind, []) else None
+
+
+def row_for(layer: Layer | Loss, x: Array | None) -> dict[str, Any]:
+    """`own` marks a user's layer, which may or may not follow the formulas that it is shown with."""
+    kind = namesake(layer)
+    explanation: Explanation = EXPLANATIONS[kind] if kind else UNKNOWN
+    row: dict[str, Any] = {
+        phase: [topic_reply(topic) for topic in topics] for phase, topics in explanation.items()
+    }
+    own = type(layer) is not kind
+    if kind and not own and explanation["forward"][0].curve:
+        row["curves"] = [curve(kind(), reach) for reach in reaches(x)]
+    return row | {"own": own, "known": kind is not None}
+
+
+def reaches(x: Array | None) -> list[float]:
+    """A close view of the bend, and a wide one if some input lies outside it."""
+    furthest = 0.0 if x is None else min(float(np.abs(x).max()), 1e300)
+    return [NEAR, 1.1 * furthest] if furthest > NEAR else [NEAR]
+
+
+def curve(activation: Layer, reach: float) -> dict[str, Any]:
+    return {"reach": reach, "y": activation.forward(np.linspace(-reach, reach, CURVE_POINTS))}

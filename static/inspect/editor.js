@@ -1,0 +1,75 @@
+/** Changing the picked weight or bias, and taking changes back. */
+/** @import {Lab} from "../core/types.js" */
+import { el, setText } from "../core/dom.js";
+import { numberField } from "../core/fields.js";
+import { at } from "../core/tensors.js";
+import { keyOf, nameOf } from "../diagram/columns.js";
+
+/** @param {Lab} lab */
+export function editor(lab) {
+  const picked = () => (lab.state.pick?.kind === "param" ? lab.state.pick : null);
+  /** The field may be left by a click that picks something else. */
+  let editing = picked();
+  const tip = "Type a new value, then press Enter. Everything that depends on it follows.";
+  const field = numberField({ label: "Value of the picked parameter", tip }, (value) => {
+    if (editing) lab.edit(editing.name, editing.index, value);
+  });
+  field.input.addEventListener("input", () => (editing = picked()));
+
+  /** @param {string} tip  @param {(pick: NonNullable<typeof editing>) => string} keyFor */
+  const freezer = (tip, keyFor) => {
+    const onclick = () => {
+      const [pick, frozen] = [picked(), lab.state.run?.spec.net.frozen ?? []];
+      if (!pick) return;
+      const others = frozen.filter((key) => key !== keyFor(pick));
+      lab.set({ "net.frozen": others.length < frozen.length ? others : [...frozen, keyFor(pick)] });
+    };
+    return el("button", { class: "chip", "data-tip": tip, onclick }, "Freeze");
+  };
+  const one = freezer("Keep this number as it is through every update.", keyOf);
+  const all = freezer("Freeze every number of this matrix or vector.", (pick) => pick.name);
+  const name = el("span", { class: "name" });
+  const node = el("div", { class: "editor" }, name, field.node, one, all);
+
+  lab.store.watch(
+    ({ pick, run, scene }) => [pick, pick?.kind === "param" && run, scene],
+    ([pick, run, scene]) => {
+      const wire = pick?.kind === "param" && run && run.params[pick.name];
+      node.hidden = !wire;
+      if (!wire || !scene) return;
+      const { frozen } = run.spec.net;
+      setText(name, nameOf(scene, pick));
+      setText(all, `all ${pick.name}`);
+      all.ariaLabel = `Freeze all ${pick.name}`;
+      one.ariaPressed = String(frozen.includes(keyOf(pick)));
+      all.ariaPressed = String(frozen.includes(pick.name));
+      field.show(at(wire, pick.index));
+    },
+  );
+  return node;
+}
+
+/** @param {string} sign  @param {string} label  @param {string} tip  @param {() => void} onclick */
+export const iconButton = (sign, label, tip, onclick) =>
+  el("button", { class: "quiet icon", "aria-label": label, "data-tip": tip, onclick }, sign);
+
+/** @param {Lab} lab */
+export function undoButtons(lab) {
+  const undo = iconButton(
+    "↶",
+    "Undo",
+    "Undo the last change to a weight or a setting (Ctrl+Z).",
+    () => lab.undo(),
+  );
+  const redo = iconButton("↷", "Redo", "Make the undone change again (Ctrl+Shift+Z).", () =>
+    lab.redo(),
+  );
+  lab.store.watch(
+    (state) => [state.canUndo, state.canRedo],
+    ([canUndo, canRedo]) => {
+      undo.ariaDisabled = String(!canUndo);
+      redo.ariaDisabled = String(!canRedo);
+    },
+  );
+  return [undo, redo];
+}

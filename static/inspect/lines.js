@@ -1,0 +1,81 @@
+/** A worked line: what to type into a calculator, with every term a link to its source. */
+/** @import {Child} from "../core/dom.js" */
+/** @import {Filled, Term, View} from "./types.js" */
+/** @import {Line} from "./working.js" */
+import { el } from "../core/dom.js";
+import { precise } from "../core/format.js";
+import { keyOf } from "../diagram/columns.js";
+import { RESULT_DIGITS, bracketed, calculate, digitsNeeded } from "./calculator.js";
+
+const SIGNS = /** @type {Record<string, string>} */ ({ "+": "+", "-": "−", "*": "×", "/": "/" });
+
+/** @param {number} value */
+export const printed = (value, digits = RESULT_DIGITS) => precise(value, digits).replace(/^-/, "−");
+
+/** Its name is drawn under it by the style sheet, so a copied line is only arithmetic. @param {Term} term  @param {string} text  @param {View} view */
+export function termNode(term, text, view) {
+  const { name, source, folded } = term;
+  const picked = source?.pick && keyOf(source.pick) === keyOf(view.pick);
+  const chosen = name.startsWith("sample") ? source?.sample === view.sample : picked;
+  const classes = ["term", term.gradient && "gradient", chosen && "chosen"];
+  const shared = { class: classes.filter(Boolean).join(" "), "data-name": name };
+  if (!source && !folded) {
+    return el("span", { ...shared, "data-tip": term.tip, tabindex: term.tip && 0 }, text);
+  }
+  const link = {
+    "aria-label": `${name}: ${text}`,
+    "data-tip": folded ? "Smaller terms, together. Show each." : `See where ${name} comes from.`,
+    onclick: () => (source ? view.follow(source) : view.unfold()),
+  };
+  return el("button", { ...shared, ...link }, text);
+}
+
+/** @param {Filled} tree  @param {number} digits  @param {View} view  @param {boolean} leading Whether a minus sign needs no brackets here.  @returns {Child[]} */
+function written(tree, digits, view, leading) {
+  if (typeof tree === "number") return [printed(tree, 15)];
+  if (!Array.isArray(tree)) {
+    const text = printed(tree.value, digits);
+    return [termNode(tree, tree.value < 0 && !leading ? `(${text})` : text, view)];
+  }
+  const [operation, ...operands] = tree;
+  const infix = operation in SIGNS;
+  const parts = operands.map((operand, position) => {
+    const enclosed = bracketed(operand, operation, position);
+    const first = infix ? leading && !position : !["neg", "**"].includes(operation);
+    const inside = written(operand, digits, view, enclosed || first);
+    return enclosed ? ["(", ...inside, ")"] : inside;
+  });
+  const [a, b, c] = parts;
+  if (infix) {
+    const joined = parts.flatMap((part, k) => (k ? [` ${SIGNS[operation]} `, ...part] : part));
+    return operation === "*" ? [el("span", { class: "product" }, ...joined)] : joined;
+  }
+  if (operation === "neg") return ["−", ...a];
+  if (operation === "**") return [...a, el("sup", {}, ...b)];
+  if (operation === "if") return [...a, " if ", ...b, " > 0, else ", ...c];
+  const name = operation === "sqrt" ? "√" : operation;
+  return [el("span", { class: "product" }, `${name}(`, ...a, ...(b ? [", ", ...b] : []), ")")];
+}
+
+/** Why no number of digits makes the terms give the result. @param {Filled} tree  @param {boolean} own */
+function disagreement(tree, own) {
+  const value = calculate(tree);
+  const gives = Number.isFinite(value) ? `gives ${printed(value)}` : "overflows";
+  return own
+    ? `The book's rule ${gives}, which is not what this layer's code gave.`
+    : `A calculator ${gives} here: these numbers are at the limit of what 16 digits can hold.`;
+}
+
+/** @param {Line} line  @param {View} view  @param {boolean} own Whether a user's code gave the result. */
+export function lineNode({ result, tree, shown = RESULT_DIGITS }, view, own = false) {
+  const name = el("span", { class: result.gradient ? "name gradient" : "name" }, result.name);
+  const answer = el("b", { class: "result" }, printed(result.value, shown));
+  if (tree === null || (typeof tree === "number" && tree === result.value)) {
+    return el("p", { class: "line" }, name, " = ", answer);
+  }
+  const digits = digitsNeeded(tree, result.value, shown);
+  const terms = el("span", { class: "terms" }, ...written(tree, digits ?? shown, view, true));
+  const relation = digits ? " =\u00a0" : own ? " ≠\u00a0" : " ≈\u00a0";
+  const note = !digits && el("span", { class: own ? "fault" : "note" }, disagreement(tree, own));
+  return el("p", { class: "line" }, name, " = ", terms, relation, answer, note && " ", note);
+}

@@ -1,0 +1,135 @@
+/** The body of the explanation: which numbers it shows, in which tab, and the trail of links. */
+/** @import {Lab, Pass, Run, State} from "../core/types.js" */
+/** @import {Sheet, Source, Tab, View} from "./types.js" */
+import { el, loadStyle } from "../core/dom.js";
+import { currentStage } from "../core/stages.js";
+import * as explain from "./explain.js";
+
+/** The run that each probe's pass was made with. @type {WeakMap<Pass, Run>} */
+export const probedRuns = new WeakMap();
+
+/** Whether updates are going by too fast to have stages. @param {State} state */
+export const racing = ({ playing, speed }) => playing && speed !== "stages";
+
+const RACING =
+  "Each update sends a batch forward, brings its gradients back, and moves every weight. " +
+  "Pause to go through the next one, number by number.";
+
+/** @param {string} name  @returns {Promise<Tab>} */
+async function loadTab(name) {
+  const style = loadStyle(new URL("./tabs.css", import.meta.url));
+  const [tab] = await Promise.all([import(`./${name}.js`), style]);
+  return tab;
+}
+
+export class Panel {
+  node = el("div", { id: "explain-body", tabindex: 0 });
+  /** Where the user was before each link that they followed. @type {Source[]} */
+  trail = [];
+  /** @type {Tab} */
+  #tab = explain;
+  #wanted = "explain";
+  /** @type {Sheet | null} */
+  #sheet = null;
+  #last = { cursor: 0, pick: /** @type {State["pick"]} */ (null), step: 0 };
+  #justPicked = false;
+  #unfolded = false;
+  #following = false;
+
+  /** @param {Lab} lab  @param {(name: string) => void} openTab  @param {() => void} drawn */
+  constructor(lab, openTab, drawn) {
+    this.lab = lab;
+    this.openTab = openTab;
+    this.drawn = drawn;
+  }
+
+  /** @param {string} name */
+  async show(name) {
+    this.#wanted = name;
+    let tab;
+    try {
+      tab = name === "explain" ? explain : await loadTab(name);
+    } catch {
+      tab = { draw: () => [explain.note("This tab didn't load. Reload when the server is back.")] };
+    }
+    if (this.#wanted !== name) return;
+    [this.#tab, this.node.dataset.tab, this.node.scrollTop] = [tab, name, 0];
+    this.draw();
+  }
+
+  /** An edit changes the run before its trace comes, so the two are paired as the trace arrives. */
+  takeIn() {
+    const { scene, run, trace, cursor, pick } = this.lab.state;
+    if (scene && run && trace?.explain && trace !== this.#sheet?.trace) {
+      this.#sheet = { scene, run, trace, pass: trace, guide: trace.explain };
+    }
+    const [moved, picked] = [cursor !== this.#last.cursor, pick !== this.#last.pick];
+    if (moved || picked) {
+      [this.#justPicked, this.#unfolded, this.node.scrollTop] = [!moved, false, 0];
+    }
+    if (!this.#following && (moved || picked || run?.step !== this.#last.step)) this.trail = [];
+    this.#last = { cursor, pick, step: run?.step ?? 0 };
+    this.draw();
+  }
+
+  /** @param {Source} source */
+  follow(source, remember = true) {
+    const { pick, cursor, sample, probe } = this.lab.state;
+    if (remember) this.trail.push({ pick, cursor, sample });
+    const to = { pick, cursor, sample, ...source };
+    this.#following = true;
+    this.lab.store.set(probe ? { pick: to.pick } : { pick: to.pick, sample: to.sample });
+    if (!probe && to.cursor !== cursor) this.lab.goToStage(to.cursor);
+    this.#following = false;
+    this.drawn();
+  }
+
+  /** @returns {View | null} */
+  get view() {
+    const [{ state }, traced] = [this.lab, this.#sheet];
+    const [stage, pass] = [currentStage(state), state.probe?.pass];
+    if (!traced || !stage || traced.trace !== state.trace || traced.scene !== state.scene)
+      return null;
+    const run = pass && probedRuns.get(pass);
+    return {
+      ...{ lab: this.lab, stage, pick: state.pick, openTab: this.openTab },
+      sheet: run ? { ...traced, run, pass, trace: null } : traced,
+      sample: run ? 0 : state.sample,
+      justPicked: this.#justPicked,
+      unfolded: this.#unfolded,
+      follow: (source) => this.follow(source),
+      redraw: () => this.draw(),
+      unfold: () => {
+        this.#unfolded = true;
+        this.draw();
+      },
+    };
+  }
+
+  /** What can be said with no trace. */
+  #withoutNumbers() {
+    const { state } = this.lab;
+    const sentence = racing(state) ? RACING : explain.BATCH;
+    const waiting = state.settled ? "This run has no numbers to show. Undo, or reset." : "";
+    return [state.scene && explain.topicNode([explain.route(state.scene)], sentence, [waiting])];
+  }
+
+  draw() {
+    const [{ node }, { state, store }] = [this, this.lab];
+    if (state.page === "compare") return;
+    const view = racing(state) ? null : this.view;
+    const focused = node.contains(document.activeElement) ? document.activeElement : null;
+    const children = view ? this.#tab.draw(view) : this.#withoutNumbers();
+    node.replaceChildren(...children.filter((child) => child instanceof Node));
+    if (focused && !focused.isConnected) {
+      const twin = focused.id ? document.getElementById(focused.id) : null;
+      (twin ?? node).focus({ preventScroll: true });
+    }
+    const lighting = view?.sheet.trace && node.dataset.tab === "chain";
+    if (!lighting && this.#lighting) store.set({ lit: [] });
+    this.#lighting = !!lighting;
+    this.drawn();
+  }
+
+  #lighting = false;
+}

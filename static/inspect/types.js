@@ -1,0 +1,67 @@
+/**
+ * The shapes that the explanation works with. This file holds no code.
+ *
+ * @typedef {number | string | [string, ...any[]]} Tree A number, a variable, or an operation.
+ * @typedef {{target: string, tree: Tree}} Equation
+ *
+ * @typedef {object} Topic A row's part in nncore/explanations.py.
+ * @property {string} sentence
+ * @property {Equation[]} formulas
+ * @property {Equation[]} details
+ * @property {Equation[]} safe
+ * @property {string[]} matrices
+ * @property {boolean} curve
+ *
+ * @typedef {{reach: number, y: Wire}} Curve
+ * @typedef {{forward: Topic[], backward: Topic[], curves?: Curve[], own: boolean,
+ *   known: boolean}} Row
+ * @typedef {{layers: Row[], update: Topic, penalty: Topic, frozen: Topic}} Guide
+ *
+ * @typedef {object} Sheet Numbers that belong together: a pass, and the run that made it.
+ * @property {import("../core/types.js").Scene} scene
+ * @property {import("../core/types.js").Run} run
+ * @property {Guide} guide
+ * @property {import("../core/types.js").Pass} pass
+ * @property {import("../core/types.js").Trace | null} trace Null for a probe.
+ *
+ * @typedef {{n: number, i: number, j: number}} Place A sample, an input and an output.
+ * @typedef {{pick?: Pick | null, cursor?: number, sample?: number}} Source Where a link leads.
+ *
+ * @typedef {object} Variable
+ * @property {string} symbol
+ * @property {string} [of] For a derivative, what is differentiated with respect to `symbol`.
+ * @property {Wire | number} [data] Missing if the pass didn't get that far.
+ * @property {(keyof Place)[]} axes
+ * @property {(place: Place) => string} name
+ * @property {(place: Place) => Source} [source]
+ * @property {string} [tip] What it is, if it has no source.
+ *
+ * @typedef {object} Term One number of a worked line.
+ * @property {number} value
+ * @property {string} name
+ * @property {Source} [source]
+ * @property {string} [tip]
+ * @property {boolean} [gradient]
+ * @property {boolean} [folded] Whether it stands for terms that can be shown instead.
+ * @property {{variable: string, place: Place}} [cell]
+ *
+ * @typedef {number | Term | [string, ...any[]]} Filled A tree with numbers for its variables.
+ *
+ * @typedef {object} View What a tab draws from.
+ * @property {import("../core/types.js").Lab} lab
+ * @property {Sheet} sheet
+ * @property {import("../core/stages.js").Stage} stage
+ * @property {number} sample
+ * @property {Pick | null} pick
+ * @property {boolean} justPicked Whether the pick is newer than the stage.
+ * @property {boolean} unfolded Whether long sums show every term.
+ * @property {(source: Source) => void} follow
+ * @property {() => void} unfold
+ * @property {() => void} redraw
+ * @property {(name: string) => void} openTab
+ *
+ * @typedef {{draw: (view: View) => import("../core/dom.js").Child[]}} Tab
+ * @typedef {import("../core/types.js").Pick} Pick
+ * @typedef {import("../core/types.js").Wire} Wire
+ */
+export {};

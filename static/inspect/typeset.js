@@ -1,0 +1,95 @@
+/** A general formula, as MathML. */
+/** @import {Equation, Tree} from "./types.js" */
+/** @import {Variables} from "./variables.js" */
+import { precise } from "../core/format.js";
+import { bracketed } from "./calculator.js";
+import { plainSymbol } from "./working.js";
+
+/** @param {string} tag  @param {(Node | string)[]} children */
+export function m(tag, ...children) {
+  const node = document.createElementNS("http://www.w3.org/1998/Math/MathML", tag);
+  node.append(...children);
+  return node;
+}
+
+/** @param {Node[]} inside */
+const brackets = (...inside) => m("mrow", m("mo", "("), ...inside, m("mo", ")"));
+
+/** Such as h⁽²⁾ or W1, with indices. @param {string} symbol */
+export function symbolNode(symbol, indices = "") {
+  const [, letter, raised] = /^(\p{L}[\p{L}\u0302]*)(.*)$/u.exec(symbol) ?? ["", symbol, ""];
+  const below = m("mrow", ...[...indices].map((index) => m("mi", index)));
+  if (/^\d/.test(raised)) {
+    const named = m("mrow", m("mi", letter), m("mn", raised));
+    return indices ? m("msub", named, below) : named;
+  }
+  if (raised) return m("msubsup", m("mi", letter), below, m("mtext", raised.normalize("NFKD")));
+  return indices ? m("msub", m("mi", letter), below) : m("mi", letter);
+}
+
+/** @typedef {{variables: Variables, letters: Record<string, string>}} Context `letters` names each index. */
+
+/** @param {string} name  @param {Context} context */
+function variableNode(name, { variables, letters }) {
+  const { symbol, of, axes } = variables[name] ?? { symbol: plainSymbol(name), axes: [] };
+  const indices = symbol === "w" ? "" : axes.map((axis) => letters[axis] ?? "").join("");
+  if (!of) return symbolNode(symbol, indices);
+  const partial = (/** @type {Node} */ node) => m("mrow", m("mi", "∂"), node);
+  const top = symbolNode(of, of === "L" ? "" : indices);
+  const fraction = m("mfrac", partial(top), partial(symbolNode(symbol, indices)));
+  fraction.classList.add("gradient");
+  return fraction;
+}
+
+/** @param {string} axis  @param {Tree} body  @param {Context} context  @param {string} taken The indices that are in use. */
+function sumNode(axis, body, context, taken) {
+  const letter = taken.includes(axis) ? "k" : axis;
+  const inner = { ...context, letters: { ...context.letters, [axis]: letter } };
+  const node = treeNode(body, inner, taken);
+  const sigma = m("msub", m("mo", "∑"), m("mi", letter));
+  sigma.setAttribute("displaystyle", "false");
+  return m("mrow", sigma, bracketed(body, "*", 0) ? brackets(node) : node);
+}
+
+/** @param {Tree} tree  @param {Context} context  @param {string} taken  @returns {Element} */
+function treeNode(tree, context, taken) {
+  if (typeof tree === "number") return m("mn", precise(tree));
+  if (typeof tree === "string") return variableNode(tree, context);
+  const [operation, ...operands] = tree;
+  if (operation.startsWith("sum_")) return sumNode(operation.slice(4), operands[0], context, taken);
+  const [a, b, c] = operands.map((operand, position) => {
+    const node = treeNode(operand, context, taken);
+    const derivative = operation === "**" && context.variables[operand]?.of;
+    const enclosed = derivative || (operation !== "/" && bracketed(operand, operation, position));
+    return enclosed ? brackets(node) : node;
+  });
+  const words = (/** @type {string} */ text) => m("mtext", text.replaceAll(" ", "\u00a0"));
+  if (operation === "/") return m("mfrac", a, b);
+  if (operation === "**") return m("msup", a, b);
+  if (operation === "sqrt") return m("msqrt", a);
+  if (operation === "neg") return m("mrow", m("mo", "−"), a);
+  if (operation === "if") return m("mrow", a, words(" if "), b, m("mo", ">"), words("0, else "), c);
+  const sign = { "+": "+", "-": "−", "*": "⋅" }[operation];
+  if (sign) return m("mrow", a, m("mo", sign), b);
+  return m("mrow", m("mi", operation), b ? brackets(a, m("mo", ","), b) : brackets(a));
+}
+
+/** @param {Node[]} children */
+export function math(...children) {
+  const node = m("math", ...children);
+  node.setAttribute("displaystyle", "true");
+  return node;
+}
+
+/** @param {Equation} equation  @param {Variables} variables */
+export function typeset({ target, tree }, variables) {
+  /** @type {Record<string, string>} */
+  const letters = variables.lr ? {} : { i: "i", j: "j" };
+  const [context, taken] = [{ variables, letters }, variables[target]?.axes.join("") ?? ""];
+  const relation = m("mo", target.endsWith("_new") ? "←" : "=");
+  return math(
+    variableNode(target, context),
+    relation,
+    treeNode(tree, context, taken.replace("n", "")),
+  );
+}

@@ -1,0 +1,180 @@
+/** Where in a trace each variable of a stage's formulas is, and what it is called. */
+/** @import {Stage} from "../core/stages.js" */
+/** @import {Pick, Place, Sheet, Variable, Wire} from "./types.js" */
+import { subscript } from "../core/format.js";
+import { cursorOf } from "../core/stages.js";
+import { row, shapeOf } from "../core/tensors.js";
+import { nameOf, symbolOf } from "../diagram/columns.js";
+
+/** @typedef {Record<string, Variable>} Variables */
+
+/** @param {Sheet} sheet  @param {string} phase  @param {number} [index] */
+export const traced = ({ pass }, phase, index) =>
+  pass.stages.find((stage) => stage.phase === phase && stage.index === index);
+
+/** @param {Sheet} sheet  @param {string} name */
+export const layerOf = ({ scene }, name) =>
+  scene.layers.findIndex(({ params }) => params.includes(name));
+
+/** @param {string} symbol  @param {number | undefined} data  @param {string} tip  @returns {Variable} */
+const single = (symbol, data, tip) => ({ symbol, data, tip, axes: [], name: () => symbol });
+
+/** What a layer gave. @param {Sheet} sheet  @param {number} layer  @param {"i" | "j"} axis  @returns {Variable} */
+function output(sheet, layer, axis) {
+  /** @param {Place} place  @returns {Pick} */
+  const pick = (place) => ({ kind: "value", layer, index: place[axis] });
+  const cursor = layer < 0 ? 0 : cursorOf(sheet.scene, "forward", layer);
+  return {
+    symbol: symbolOf(sheet.scene, layer),
+    data: layer < 0 ? sheet.pass.batch.x : traced(sheet, "forward", layer)?.output,
+    axes: ["n", axis],
+    name: (place) => nameOf(sheet.scene, pick(place)),
+    source: (place) => ({ pick: pick(place), cursor, sample: place.n }),
+  };
+}
+
+/** A parameter before the update. @param {Sheet} sheet  @param {string} name  @returns {Variable} */
+function parameter({ scene, run }, name) {
+  const data = run.params[name];
+  /** @type {(keyof Place)[]} */
+  const axes = shapeOf(data).length > 1 ? ["i", "j"] : ["j"];
+  /** @param {Place} place  @returns {Pick} */
+  const pick = (place) => ({ kind: "param", name, index: axes.map((axis) => place[axis]) });
+  const source = (/** @type {Place} */ place) => ({ pick: pick(place) });
+  return { symbol: name, data, axes, name: (place) => nameOf(scene, pick(place)), source };
+}
+
+/** ∂L/∂variable. @param {Variable} variable  @param {Wire | undefined} data  @param {number} cursor  @returns {Variable} */
+function gradient(variable, data, cursor) {
+  const name = (/** @type {Place} */ place) => `∂L/∂${variable.name(place)}`;
+  const source = (/** @type {Place} */ place) => ({ ...variable.source?.(place), cursor });
+  return { ...variable, of: "L", data, name, source };
+}
+
+/** @param {Sheet} sheet  @param {number} layer  @returns {Variables} */
+function ofLayer(sheet, layer) {
+  const params = sheet.scene.layers[layer]?.params ?? [];
+  const [x, y] = [output(sheet, layer - 1, params.length ? "i" : "j"), output(sheet, layer, "j")];
+  const [back, cursor] = [
+    traced(sheet, "backward", layer),
+    cursorOf(sheet.scene, "backward", layer),
+  ];
+  const dx = gradient(x, back?.dx, cursor);
+  const dy = gradient(y, traced(sheet, "backward", layer + 1)?.dx, cursor - 1);
+  const data = (back ?? traced(sheet, "forward", layer))?.slope;
+  const name = (/** @type {Place} */ place) => `∂${y.name(place)}/∂${x.name(place)}`;
+  const tip = "0 for a value that was dropped, and otherwise 1 / (1 − dropout); 1 in prediction.";
+  /** @type {Variables} */
+  const variables = {
+    ...{ x, y, dx, dy, slope: { ...dx, of: y.symbol, data, name } },
+    mask: { symbol: "mask", data, axes: ["n", "j"], name: () => "mask", tip },
+  };
+  for (const each of params.toReversed()) {
+    const { W, dW } = ofParameter(sheet, each);
+    Object.assign(
+      variables,
+      { [each[0]]: W, [`d${each[0]}`]: dW },
+      each[0] === "W" && ofPenalty(sheet, each),
+    );
+  }
+  return variables;
+}
+
+/** @param {Sheet} sheet  @param {number} n  @returns {Variables} */
+function ofLoss(sheet, n) {
+  const { scene, pass } = sheet;
+  const last = scene.layers.length;
+  const { x, y, dx, dy } = ofLayer(sheet, last);
+  const [pick, cursor] = [/** @type {Pick} */ ({ kind: "loss" }), cursorOf(scene, "forward", last)];
+  const scores = typeof x.data === "object" ? row(x.data, n) : undefined;
+  return {
+    ...{ x, y, dx, s: x, ds: dx, dy: { ...dy, symbol: "L", data: 1, axes: [] } },
+    t: {
+      ...{ symbol: "t", data: pass.batch.targets, axes: ["n", "j"] },
+      name: ({ j }) => `t${subscript(j + 1)}`,
+      source: (place) => ({ cursor: 0, sample: place.n }),
+    },
+    l: {
+      ...{ symbol: "ℓ", data: traced(sheet, "forward", last)?.losses, axes: ["n"] },
+      name: () => "ℓ",
+      source: (place) => ({ pick, cursor, sample: place.n }),
+    },
+    L: { ...single("L", pass.loss ?? undefined, ""), source: () => ({ pick, cursor }) },
+    N: single("N", pass.batch.size, "The number of samples in this batch."),
+    top: single("top", scores && Math.max(...scores), "The largest score, taken from them all."),
+  };
+}
+
+/** @param {Sheet} sheet  @param {string} name */
+function ofParameter(sheet, name) {
+  const W = parameter(sheet, name);
+  const cursor = cursorOf(sheet.scene, "backward", layerOf(sheet, name));
+  return { W, dW: gradient(W, sheet.trace?.grads[name], cursor) };
+}
+
+/** Something that the update works out for each number of `W`. @param {Sheet} sheet  @param {Variable} W  @param {string} symbol  @param {Variable["data"]} data  @returns {Variable} */
+function beside(sheet, W, symbol, data, name = symbol) {
+  const cursor = cursorOf(sheet.scene, "update");
+  return {
+    ...W,
+    symbol,
+    data,
+    name: () => name,
+    source: (place) => ({ ...W.source?.(place), cursor }),
+  };
+}
+
+/** Nothing, unless the parameter has a penalty. @param {Sheet} sheet  @param {string} name  @returns {Variables} */
+function ofPenalty(sheet, name) {
+  const [W, { l1, l2 }] = [parameter(sheet, name), sheet.run.spec.train];
+  const data = name[0] === "W" && traced(sheet, "update")?.penalty_grads?.[name];
+  if (!data) return {};
+  return {
+    w: { ...W, symbol: "w" },
+    penalty: beside(sheet, W, "penalty", data),
+    l1: single("L1", l1, "The strength of the L1 penalty, from the set-up."),
+    l2: single("L2", l2, "The strength of the L2 penalty, from the set-up."),
+  };
+}
+
+/** @param {Sheet} sheet  @param {string} name  @returns {Variables} */
+function ofUpdate(sheet, name) {
+  const { run, trace } = sheet;
+  const [{ W, dW }, update] = [ofParameter(sheet, name), traced(sheet, "update")];
+  const after = trace?.stopped ? undefined : trace?.run;
+  const scheduled = run.spec.train.schedule === "constant" ? "" : ", times the schedule's share";
+  const penalty = ofPenalty(sheet, name);
+  /** @type {Variables} */
+  const variables = {
+    ...{ dW, ...penalty, ...(!penalty.w && { g: { ...dW, symbol: "w" } }) },
+    w: { ...W, symbol: "w", name: (place) => `old ${W.name(place)}` },
+    w_new: {
+      ...W,
+      symbol: "w",
+      data: after?.params[name],
+      name: (place) => `new ${W.name(place)}`,
+    },
+    d: beside(sheet, W, "d", update?.direction?.[name]),
+    lr: single("η", update?.lr, `The learning rate: the slider's value${scheduled}.`),
+    k: single("k", after?.optimizer.count, "How many updates this optimiser has made, with this."),
+  };
+  // An optimiser that has just been swapped in starts from zeros.
+  const before = run.optimizer.name === run.spec.train.optimizer ? run.optimizer.state : {};
+  for (const [slot, arrays] of Object.entries(after?.optimizer.state ?? {})) {
+    const tip = `${slot} as the last update left it. It starts from 0.`;
+    const old = beside(sheet, W, slot, before[slot]?.[name] ?? 0, `old ${slot}`);
+    variables[slot] = { ...old, source: undefined, tip };
+    variables[`${slot}_new`] = beside(sheet, W, slot, arrays[name], `new ${slot}`);
+  }
+  return variables;
+}
+
+/**
+ * @param {Sheet} sheet  @param {Stage} stage  @param {number} sample
+ * @param {string} [param] The parameter to update.
+ */
+export function variablesOf(sheet, { phase, layer }, sample, param = "") {
+  if (phase === "update") return ofUpdate(sheet, param);
+  if (phase === "batch") return { ...ofLoss(sheet, sample), x: output(sheet, -1, "j") };
+  return layer < sheet.scene.layers.length ? ofLayer(sheet, layer) : ofLoss(sheet, sample);
+}

@@ -1,0 +1,147 @@
+/** Fills a topic's formulas with the numbers at one place of a trace. */
+/** @import {Equation, Filled, Place, Term, Topic, Tree} from "./types.js" */
+/** @import {Variables} from "./variables.js" */
+import { whole } from "../core/format.js";
+import { at, shapeOf } from "../core/tensors.js";
+import { RESULT_DIGITS, calculate, digitsNeeded } from "./calculator.js";
+
+const LONGEST_SUM = 10;
+const KEPT_OF_A_LONG_SUM = 6;
+
+/**
+ * @typedef {object} Line
+ * @property {Term} result
+ * @property {Filled | null} tree Null where the rule isn't known.
+ * @property {number} [shown] The result's digits.
+ */
+
+/** The variables and operations in a tree. @param {Tree} tree  @returns {string[]} */
+export function namesIn(tree) {
+  if (typeof tree === "number") return [];
+  return typeof tree === "string" ? [tree] : tree.flatMap(namesIn);
+}
+
+/** A variable that only a formula defines: m_hat is m̂. @param {string} name */
+export const plainSymbol = (name) => name.replace("_hat", "\u0302").replace("pi", "π");
+
+export class Working {
+  /** @param {Topic} topic  @param {Variables} variables  @param {Place} place  @param {number} samples */
+  constructor(topic, variables, place, samples, unfolded = false) {
+    this.topic = topic;
+    this.variables = variables;
+    this.place = place;
+    this.samples = samples;
+    this.unfolded = unfolded;
+  }
+
+  /** Whether the pass got as far as everything in `equation`. @param {Equation} equation */
+  has({ target, tree }) {
+    const used = [target, ...namesIn(tree)].filter((name) => name in this.variables);
+    return used.every((name) => this.variables[name].data !== undefined);
+  }
+
+  /** How many values an index takes. @param {keyof Place} axis */
+  size(axis) {
+    for (const { axes, data } of Object.values(this.variables)) {
+      if (axes.includes(axis) && typeof data === "object") return shapeOf(data)[axes.indexOf(axis)];
+    }
+    return 0;
+  }
+
+  /** @param {string} variable  @returns {Term} */
+  term(variable, place = this.place) {
+    const known = this.variables[variable];
+    if (!known) return this.#defined(variable, place);
+    const { data = NaN, axes, tip } = known;
+    return {
+      value:
+        typeof data === "number"
+          ? data
+          : at(
+              data,
+              axes.map((axis) => place[axis]),
+            ),
+      // A wide layer has thousands of terms, and few of them are ever printed.
+      get name() {
+        return known.name(place);
+      },
+      ...{ tip, source: known.source?.(place), gradient: !!known.of, cell: { variable, place } },
+    };
+  }
+
+  /** @param {string} variable  @param {Place} place  @returns {Term} */
+  #defined(variable, place) {
+    const name = plainSymbol(variable);
+    if (variable === "pi") return { value: Math.PI, name };
+    const { formulas, details } = this.topic;
+    const tree = [...formulas, ...details].find(({ target }) => target === variable)?.tree ?? NaN;
+    return { value: calculate(this.fill(tree, place)), name, tip: "It has its own line here." };
+  }
+
+  /** @param {Tree} tree  @param {number} [total] Of a sum over samples.  @returns {Filled} */
+  fill(tree, place = this.place, total = NaN) {
+    if (typeof tree === "number") return tree;
+    if (typeof tree === "string") return this.term(tree, place);
+    const [operation, ...operands] = tree;
+    if (operation === "sum_n") return ["+", ...this.shares(operands[0], total)];
+    if (!operation.startsWith("sum_")) {
+      return [operation, ...operands.map((operand) => this.fill(operand, place, total))];
+    }
+    const axis = operation === "sum_i" ? "i" : "j";
+    const term = (/** @type {number} */ k) => this.fill(operands[0], { ...place, [axis]: k });
+    const terms = Array.from({ length: this.size(axis) }, (_, k) => term(k));
+    return ["+", ...(this.unfolded ? terms : folded(terms, place[axis]))];
+  }
+
+  /** Each sample's part in a sum, and one term for those that weren't sent. @param {Tree} body  @param {number} total */
+  shares(body, total) {
+    /** @type {Term[]} */
+    const terms = Array.from({ length: this.size("n") }, (_, n) => {
+      const filled = this.fill(body, { ...this.place, n });
+      const single = typeof filled === "object" && !Array.isArray(filled) ? filled : null;
+      const source = single?.source ?? { sample: n };
+      return { value: calculate(filled), name: `sample ${n + 1}`, source };
+    });
+    if (terms.length === this.samples) return terms;
+    const name = `the other ${whole(this.samples - terms.length)}`;
+    const tip = `The samples after the first ${terms.length}, together.`;
+    return [...terms, { value: total - calculate(["+", ...terms]), name, tip }];
+  }
+
+  /** The worked lines of one formula. @param {Equation} equation  @returns {Line[]} */
+  lines({ target, tree }) {
+    const result = this.term(target);
+    if (namesIn(tree).includes("f")) return [{ result, tree: null }];
+    const total = target === "L" ? result.value * this.samples : result.value;
+    const safe = this.topic.safe.find((each) => each.target === target);
+    let filled = this.fill(tree, this.place, total);
+    if (safe && digitsNeeded(filled, result.value) === null) filled = this.fill(safe.tree);
+    const shown = target === "w_new" ? digitsToSee(this.term("w").value, result.value) : undefined;
+    return [...this.#thisSample(tree), { result, tree: filled, shown }];
+  }
+
+  /** For a sum of products over samples, the line of the chosen one. @param {Tree} tree  @returns {Line[]} */
+  #thisSample(tree) {
+    if (!Array.isArray(tree) || tree[0] !== "sum_n" || !Array.isArray(tree[1])) return [];
+    const filled = this.fill(tree[1]);
+    return [
+      { result: { value: calculate(filled), name: `sample ${this.place.n + 1}` }, tree: filled },
+    ];
+  }
+}
+
+/** A long sum as its largest terms, the one at `chosen`, and one for the rest. @param {Filled[]} terms  @param {number} chosen */
+function folded(terms, chosen) {
+  if (terms.length <= LONGEST_SUM) return terms;
+  const sizes = terms.map((term, k) => (k === chosen ? Infinity : Math.abs(calculate(term))));
+  const kept = [...sizes.keys()].sort((a, b) => sizes[b] - sizes[a]).slice(0, KEPT_OF_A_LONG_SUM);
+  const rest = terms.filter((_, k) => !kept.includes(k));
+  const others = { value: calculate(["+", ...rest]), name: `${rest.length} more`, folded: true };
+  return [...terms.filter((_, k) => kept.includes(k)), others];
+}
+
+/** Enough digits to show a small move. @param {number} old  @param {number} moved */
+function digitsToSee(old, moved) {
+  const hidden = moved === old ? 0 : Math.log10(Math.abs(old / (moved - old)));
+  return Math.min(12, Math.max(RESULT_DIGITS, Math.ceil(hidden) + 3));
+}
