@@ -1,5 +1,131 @@
 """`backprop-lab train`."""
 
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
-def train() -> None:
-    raise SystemExit("This command is not built yet.")
+import typer
+
+from ..errors import Refusal
+from . import table_options as options
+from .data import headline, print_notes, read
+
+if TYPE_CHECKING:
+    from ..saved import Saved
+
+
+def train(
+    file: Annotated[Path, typer.Argument(help="A table, or a saved run to go on with.")],
+    epochs: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Passes over the training rows.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="RUN.json", help="Save the run, with its data.")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Such as net.hidden=8,8 or train.lr=0.03."),
+    ] = None,
+    target: options.Target = None,
+    task: options.Task = None,
+    ignore: options.Ignore = None,
+    use: options.Use = None,
+    header_row: options.HeaderRow = None,
+    separator: options.Separator = None,
+    decimal: options.Decimal = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    as_json: options.Json = False,
+) -> None:
+    """Train on a table, or go on with a saved run."""
+    from ..link import read_link
+    from ..tables import fitting
+    from ..tables.opening import is_saved_run
+
+    check_writable(out, file)
+    asked = read_link("&".join(settings or []))
+    choices: dict[str, Any] = {"task": task, "ignore": ignore, "use": use, "sheet": sheet}
+    choices |= {"header_row": header_row, "separator": separator}
+    choices |= {"decimal": decimal, "encoding": encoding}
+    if is_saved_run(file):
+        saved = fitting.resume(file, asked, target, any(v is not None for v in choices.values()))
+    else:
+        report = read(file, target, **choices)
+        saved = fitting.begin(report, asked)
+        print_notes([headline(report), *report["notes"]])
+    with progress_bar() as show:
+        result = fitting.fit(saved, epochs, asked.get("train", {}), show)
+    if out:
+        save(result.saved, out)
+    print(json.dumps(result.metrics) if as_json else summary(result.saved, dict(result.metrics)))
+    if result.stopped:
+        print_notes([result.stopped])
+        raise typer.Exit(1)
+
+
+def check_writable(out: Path | None, file: Path) -> None:
+    """Say so before the training, not after it."""
+    from ..tables.opening import is_saved_run
+
+    if out and (out.is_dir() or not out.parent.is_dir()):
+        raise Refusal("no_file", f"Can't write {out}. Give --out a file in a folder that exists.")
+    if out and out.exists() and not is_saved_run(file) and out.samefile(file):
+        raise Refusal("no_file", f"--out would overwrite the table {file}. Give another name.")
+
+
+def save(saved: "Saved", out: Path) -> None:
+    from ..saved import saved_json
+
+    partial = out.with_name(f"{out.name}.partial")  # A failed write must not spoil the last run.
+    try:
+        partial.write_bytes(saved_json(saved))
+        partial.replace(out)
+    except OSError as error:
+        raise Refusal(
+            "no_file", f"Can't write {out}: {error.strerror}. Try another place."
+        ) from None
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[float, int, float | None], None]]:
+    if not sys.stderr.isatty():
+        yield lambda done, epochs, loss: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TimeRemainingColumn
+
+    columns = ("Epoch {task.completed:.0f} of {task.total}", BarColumn(), "{task.description}")
+    with Progress(*columns, TimeRemainingColumn(), console=Console(stderr=True)) as bar:
+        task = bar.add_task("", total=None, visible=False)
+
+        def show(done: float, epochs: int, loss: float | None) -> None:
+            text = "" if loss is None else f"loss {loss:.4f}"
+            bar.update(task, completed=done, total=epochs, description=text, visible=True)
+
+        yield show
+
+
+def summary(saved: "Saved", metrics: dict[str, Any]) -> str:
+    weights = [array for name, array in saved.params.items() if name.startswith("W")]
+    shape = "-".join(str(size) for size in [len(weights[0]), *(w.shape[1] for w in weights)])
+    train = saved.spec.train
+    lines = [
+        f"Network {shape}, {train.optimizer} at rate {train.lr:g}: "
+        f"{saved.epoch:,} epochs, {saved.step:,} updates"
+    ]
+    table = saved.spec.data.table
+    target = table.recipe.target if table and table.recipe else None
+    for split in ("train", "test"):
+        loss, accuracy = metrics[f"{split}_loss"], metrics[f"{split}_accuracy"]
+        if loss is None:
+            continue
+        line = f"{split.capitalize():5}  loss {loss:.4f}"
+        if accuracy is not None:
+            line += f"  accuracy {accuracy:.1%}"
+        elif target and target.kind == "number" and saved.spec.net.loss == "squared_error":
+            line += f"  RMS error {target.scale * (2 * loss) ** 0.5:.4g} in the target's units"
+        lines.append(line)
+    return "\n".join(lines)

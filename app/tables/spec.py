@@ -5,7 +5,9 @@ A choice that is None is guessed, and comes back filled in.
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from ..model import Count, Model
 
 Role = Literal["feature", "target", "ignored"]
 Task = Literal["classification", "regression"]
@@ -13,32 +15,30 @@ Separator = Literal["tab", "semicolon", "bar", "comma", "spaces", "aligned"]
 Mark = Literal[".", ","]
 
 
-class Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Reading(Part):
+class Reading(Model):
     """How bytes become columns. `header_row` counts from 1, and 0 means that there is none."""
 
-    encoding: str | None = Field(None, max_length=40)
-    sheet: str | None = Field(None, max_length=200)
+    encoding: str | None = Field(default=None, max_length=40)
+    sheet: str | None = Field(default=None, max_length=200)
     separator: Separator | None = None
     decimal: Mark | None = None
-    header_row: int | None = Field(None, ge=0)
+    header_row: Count | None = None
 
 
-class NumberColumn(Part):
+class NumberColumn(Model):
     """One value, (cell − center) / scale. A missing cell counts as `fill`."""
 
     kind: Literal["number"] = "number"
-    column: int = Field(ge=0)
+    column: Count
     name: str
     fill: float
     center: float
     scale: float = Field(gt=0)
+    decimal: Mark = "."
+    """How the file writes this column's numbers."""
 
 
-class CategoryColumn(Part):
+class CategoryColumn(Model):
     """One value for each of `categories`: 1 where the cell is that text, else 0.
 
     A cell is stripped, then looked up in `aliases`, which mends other spellings. A missing cell
@@ -46,7 +46,7 @@ class CategoryColumn(Part):
     """
 
     kind: Literal["category"] = "category"
-    column: int = Field(ge=0)
+    column: Count
     name: str
     fill: str
     categories: list[str] = Field(min_length=1)
@@ -56,7 +56,7 @@ class CategoryColumn(Part):
 Step = Annotated[NumberColumn | CategoryColumn, Field(discriminator="kind")]
 
 
-class Recipe(Part):
+class Recipe(Model):
     """The preprocessing, learned from the training rows. `features` are in file order.
 
     A number target is in its own units again as output × scale + center. `learned_for` is a
@@ -65,16 +65,16 @@ class Recipe(Part):
 
     features: list[Step] = Field(min_length=1)
     target: Step
-    image: tuple[int, int] | None = None
+    image: list[Count] | None = Field(default=None, min_length=2, max_length=2)
     learned_for: str = Field(max_length=64)
 
 
-class TableSpec(Part):
+class TableSpec(Model):
     """`hash` is the SHA-256 of the file's bytes, and `roles` has one entry for each column."""
 
     hash: str = Field(pattern="^[0-9a-f]{64}$")
-    name: str = Field("table", max_length=255)
-    reading: Reading = Reading()
+    name: str = Field(default="table", max_length=255)
+    reading: Reading = Field(default_factory=Reading)
     roles: list[Role] | None = None
     task: Task | None = None
     recipe: Recipe | None = None
