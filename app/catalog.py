@@ -14,7 +14,8 @@ from nncore.initializers import INITIALIZERS
 from nncore.schedules import SCHEDULES
 
 from .limits import LIMITS
-from .setup.networks import LIKE_RELU, NETWORKS, STARTS
+from .setup.networks import NETWORKS
+from .setup.signals import input_sizes, response
 from .setup.thumbnails import LEVELS, thumbnail
 from .sources import MOST_GENERATED_CLASSES, load
 from .spec import DataSpec, Spec
@@ -49,13 +50,15 @@ def dataset_facts(name: str) -> dict[str, Any]:
         "most_classes": MOST_GENERATED_CLASSES if source.any_classes else source.classes,
         "generated": source.noise is not None,
         "inputs": data.train.x.shape[1],
+        "power": round(input_sizes(data)[0]),
         "network": NETWORKS.get(name, {}),
         "thumbnail": orjson.loads(to_json(thumbnail(data))) | {"levels": LEVELS},
     }
 
 
 def activation_facts(name: str) -> dict[str, Any]:
-    return {"label": ACTIVATIONS[name].__name__, **STARTS.get(name, LIKE_RELU)._asdict()}
+    """`gain` is the share of a gradient's variance that gets through it."""
+    return {"label": ACTIVATIONS[name].__name__, "gain": round(response(name, 1.0).slope, 2)}
 
 
 def loss_facts(name: str) -> dict[str, Any]:

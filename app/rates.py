@@ -1,19 +1,58 @@
-"""A learning rate that works, for a spec that doesn't give one."""
+"""A learning rate that works, for a spec that doesn't give one.
+
+The constants were fitted to training runs over all the data sets and activations. Nothing here
+depends on a seed of the network or on `spec.train`, so those can change without moving the rate.
+"""
+
+import math
+
+from nncore import DATASETS, OPTIMIZERS
 
 from .dataset import Dataset
+from .setup.signals import input_sizes, sensitivity
 from .spec import Spec
 
-RATES = {
-    "sgd": 1.0,
-    "momentum": 0.1,
-    "nesterov": 0.1,
-    "adagrad": 0.3,
-    "rmsprop": 0.01,
-    "adadelta": 1.0,
-    "adam": 0.03,
-}
+ARTICLE_RATE = 1.0
 
 
 def suggested_rates(spec: Spec, data: Dataset) -> dict[str, float]:
-    """A rate for each optimiser, on this data and network."""
-    return RATES
+    """A rate for each optimiser, on this data and network, to one digit."""
+    net = spec.net
+    sizes = [data.train.x.shape[1], *net.hidden, data.train.t.shape[1]]
+    one_name = isinstance(net.activation, str)
+    activations = [str(net.activation)] * len(net.hidden) if one_name else list(net.activation)
+    depth = max(1, len(net.hidden))
+
+    # These follow the gradient's size, which grows with the scores' sensitivity to the weights.
+    power, offset = input_sizes(data)
+    steepness = sensitivity(sizes, activations, net.init, power)
+    if net.loss == "squared_error":
+        plain = min(0.2, 2 / steepness)  # Past 2 / curvature, each step overshoots further.
+    else:
+        plain = min(1.0, 2 / math.sqrt(steepness)) / depth  # The error is at most 1.
+    # Inputs far from the origin move a neuron the same way for every sample, until it saturates.
+    plain = min(plain, 3 / (1 + offset))
+
+    # These move every weight by about the rate, and a neuron feels the sum over its inputs.
+    crowding = min(1.0, 40 / sum(sizes[:-1])) / math.sqrt(depth)
+
+    fitted = {
+        "sgd": ARTICLE_RATE if like_the_article(spec, data, activations) else plain,
+        "momentum": 0.15 * plain,
+        "nesterov": 0.15 * plain,
+        "adagrad": 0.3 * crowding,
+        "rmsprop": 0.01 * crowding,
+        "adadelta": 5.0,
+        "adam": 0.03 * crowding,
+    }
+    return {
+        name: float(f"{fitted.get(name, optimizer.default_lr):.0e}")
+        for name, optimizer in OPTIMIZERS.items()
+    }
+
+
+def like_the_article(spec: Spec, data: Dataset, activations: list[str]) -> bool:
+    """Sigmoids that class points of a plane, or a worked example whose numbers were typed in."""
+    on_a_plane = spec.data.name in DATASETS and data.coordinates == 2
+    classic = on_a_plane and data.task == "classification" and set(activations) <= {"sigmoid"}
+    return classic or spec.data.name == "inline"

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ..dataset import Dataset
 from ..scene import drawn, target_scale
 
-POINTS = 110
+POINTS = 150
 LEVELS = 44  # About one for each pixel of a thumbnail.
 
 

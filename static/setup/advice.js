@@ -1,11 +1,14 @@
 /** What follows from a change to the data or the network, so that the new run can learn. No DOM. */
 /** @import {Settings} from "../core/types.js" */
-/** @typedef {typeof import("../core/catalog.js").catalog} Catalog */
-/** @typedef {{inputs: number, outputs: number}} Ends */
+/** @import {Catalog} from "../core/catalog.js" */
+/** @typedef {{inputs: number, outputs: number, power?: number}} Ends */
 import { merged } from "../core/settings.js";
 
-const MOST_GROWTH = 24;
+const MOST_GROWTH = 48;
 const SHAPE = ["net.hidden", "net.activation"];
+
+/** Whether two set-ups have different networks. @param {Settings} a  @param {Settings} b */
+const differ = (a, b) => SHAPE.some((path) => String(a[path]) !== String(b[path]));
 
 /** @param {number[]} sizes */
 export const parameterCount = (sizes) =>
@@ -28,17 +31,17 @@ export function fitted(hidden, { inputs, outputs }, limit) {
 }
 
 /**
- * The article's N(0, 1) while the network is small enough for it, and else the rule that is
- * scaled for its activation.
+ * With the article's N(0, 1) weights, each layer multiplies a signal's variance by about its
+ * width × its activation's gain. Once that has grown too far, He's scaled weights learn better.
  * @param {Catalog} catalog  @param {Settings} settings  @param {Ends} ends
  */
-export function suitedInit(catalog, settings, { inputs }) {
-  const starts = activationsOf(settings).flatMap((name) =>
+export function suitedInit(catalog, settings, { inputs, power = 0 }) {
+  const chosen = activationsOf(settings).flatMap((name) =>
     catalog.activations.filter((each) => each.name === name),
   );
-  let growth = inputs;
-  starts.forEach(({ gain }, i) => (growth *= Math.max(1, gain * settings["net.hidden"][i])));
-  return growth > MOST_GROWTH ? (starts[0]?.init ?? "xavier") : "normal";
+  let growth = Math.max(inputs, power);
+  chosen.forEach(({ gain }, i) => (growth *= Math.max(1, gain * settings["net.hidden"][i])));
+  return growth > MOST_GROWTH ? "he" : "normal";
 }
 
 /** The inputs and outputs of a built-in set. @param {Catalog} catalog  @param {Settings} settings */
@@ -46,14 +49,14 @@ export function endsOf(catalog, settings) {
   const set = catalog.datasets.find(({ name }) => name === settings["data.name"]);
   if (!set) return null;
   const inputs = set.inputs + settings["data.features"].length;
-  return { inputs, outputs: settings["data.classes"] ?? set.classes ?? 1 };
+  return { inputs, outputs: settings["data.classes"] ?? set.classes ?? 1, power: set.power };
 }
 
 /** The network that comes with a set, unless the present one is the user's. @param {Catalog} catalog  @param {Settings} now  @param {string} name */
 function networkFor({ datasets, defaults }, now, name) {
   const [from, to] = [now["data.name"], name].map((x) => datasets.find((set) => set.name === x));
   const brought = { ...defaults, ...from?.network };
-  if (from && SHAPE.some((path) => String(now[path]) !== String(brought[path]))) return {};
+  if (from && differ(now, brought)) return {};
   return Object.fromEntries(SHAPE.map((path) => [path, to?.network[path]]));
 }
 
@@ -70,7 +73,9 @@ export function advised(catalog, asked, change, present) {
   const after = () => ({ ...catalog.defaults, ...settings });
   const ends = endsOf(catalog, after()) ?? present;
   const notes = [];
-  if (network["net.hidden"]) notes.push("This data comes with a network that can learn it.");
+  if (network["net.hidden"] && differ(before, after())) {
+    notes.push("This data comes with a network that can learn it.");
+  }
 
   const hidden = fitted(after()["net.hidden"], ends, catalog.limits.parameters);
   if (hidden !== after()["net.hidden"]) {
@@ -87,7 +92,8 @@ export function advised(catalog, asked, change, present) {
   if (follows && init !== after()["net.init"]) {
     settings = merged(settings, { "net.init": init === "normal" ? undefined : init });
     const label = catalog.inits.find(({ name }) => name === init)?.label;
-    if (init !== "normal") notes.push(`First weights are now ${label}, scaled for its size.`);
+    if (init !== "normal")
+      notes.push(`First weights are now ${label}, since N(0, 1) would be too large.`);
   }
   return { settings, notes };
 }

@@ -6,7 +6,7 @@ import { catalog } from "../core/catalog.js";
 import { el } from "../core/dom.js";
 import { numberField, selectField } from "../core/fields.js";
 import { flattened } from "../core/settings.js";
-import { advised } from "./advice.js";
+import { advised, endsOf } from "./advice.js";
 
 export class Form {
   /** @param {Lab} lab */
@@ -33,7 +33,12 @@ export class Form {
 
   get ends() {
     const { scene } = this.lab.state;
-    return { inputs: scene?.input_names.length ?? 2, outputs: scene?.output_names.length ?? 3 };
+    return (
+      endsOf(catalog, this.now) ?? {
+        inputs: scene?.input_names.length ?? 2,
+        outputs: scene?.output_names.length ?? 3,
+      }
+    );
   }
 
   /** Start a run with other data or another shape, and say what came with it. @param {Settings} change */

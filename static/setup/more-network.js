@@ -89,7 +89,7 @@ function budget(form) {
   const node = el("p", { class: "note" });
   form.watch(() => {
     const count = parameterCount(sizesOf(form));
-    setText(node, `${whole(count)} parameters, of at most ${whole(limit)}.`);
+    setText(node, `${whole(count)} of ${whole(limit)} parameters`);
   });
   return node;
 }

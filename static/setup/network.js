@@ -88,7 +88,7 @@ function warning(form) {
       const useTanh = () => form.reshape({ "net.activation": "tanh" });
       warn("Gradients fade through this many sigmoids.", "Use Tanh", useTanh);
     } else if (now["net.init"] === "normal" && init !== "normal") {
-      warn("N(0, 1) first weights are large for a network of this size.", cure, useInit);
+      warn("N(0, 1) first weights are too large for this network.", cure, useInit);
     }
   });
   return node;

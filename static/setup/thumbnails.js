@@ -1,6 +1,6 @@
 /** A button for a built-in set, which shows some of its own points. */
 /** @import {Form} from "./form.js" */
-/** @typedef {typeof import("../core/catalog.js").catalog.datasets[number]} DataSet */
+/** @typedef {import("../core/catalog.js").Catalog["datasets"][number]} DataSet */
 import { el, freshContext } from "../core/dom.js";
 import { classColour, onThemeChange, palette, signColour } from "../core/palette.js";
 import { bytesOf } from "../core/tensors.js";
@@ -25,7 +25,7 @@ function draw(canvas, { thumbnail: { points, pixels, levels }, classes }) {
     context.fillStyle = classes ? classColour(bytes[i + 2]) : signColour(value);
     context.globalAlpha = classes ? 1 : 0.25 + Math.abs(value);
     context.beginPath();
-    context.arc((SIDE * bytes[i]) / levels, (SIDE * bytes[i + 1]) / levels, 2.8, 0, 2 * Math.PI);
+    context.arc((SIDE * bytes[i]) / levels, (SIDE * bytes[i + 1]) / levels, 2.4, 0, 2 * Math.PI);
     context.fill();
   }
 }

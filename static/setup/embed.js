@@ -1,0 +1,44 @@
+/** Embed mode: the page shows only the parts that its address names. */
+/** @import {Lab} from "../core/types.js" */
+import { fragmentFor } from "../core/address.js";
+import { el, loadStyle } from "../core/dom.js";
+import { PARTS, readParts } from "./parts.js";
+
+const CONTAINERS =
+  "#transport, #transport .group, #bench, #results, #settings, #settings > section";
+
+/** @type {HTMLAnchorElement | undefined} */
+let wayOut;
+
+/** A link to the same set-up in the whole lab. @param {Lab} lab */
+function linkOut(lab) {
+  const link = el("a", { target: "_blank" }, "Open in Backprop Lab ↗");
+  lab.store.watch(
+    (state) => state.run?.spec,
+    () => (link.href = `${location.pathname}#${fragmentFor(lab.asked).fragment}`),
+  );
+  document.body.append(el("footer", { id: "way-out" }, link));
+  return link;
+}
+
+/** @param {Lab} lab  @param {string | undefined} text The value of `embed`, if there is one. */
+export async function applyEmbed(lab, text) {
+  await loadStyle(new URL("./embed.css", import.meta.url));
+  const { shown, unknown } = readParts(text ?? "");
+  const embedded = text !== undefined;
+  const wanted = PARTS.filter(({ name }) => shown.includes(name))
+    .map(({ selector }) => selector)
+    .join();
+  const all = PARTS.map(({ selector }) => selector).join();
+  for (const node of document.querySelectorAll(`${all}, ${CONTAINERS}`)) {
+    const needed = node.matches(wanted) || !!node.querySelector(wanted);
+    node.classList.toggle("left-out", embedded && !needed);
+  }
+  document.body.classList.toggle("embedded", embedded);
+  wayOut ??= linkOut(lab);
+  if (unknown.length) {
+    const known = PARTS.map(({ name }) => name).join(", ");
+    const text = `There is no part “${unknown[0].slice(0, 40)}” to embed. The parts are ${known}.`;
+    lab.store.set({ notice: { text, tone: "error" } });
+  }
+}
