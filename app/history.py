@@ -17,20 +17,29 @@ MOST_CHANGES = 50_000
 MOST_CHECKPOINTS = 2048
 
 
-def known_settings(settings: dict[str, Any]) -> dict[str, Any]:
-    nested: dict[str, dict[str, Any]] = {}
+def flattened(spec: Spec) -> dict[str, Any]:
+    return {f"{section}.{key}": value for section, part in spec for key, value in part}
+
+
+def nested(settings: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    sections: dict[str, dict[str, Any]] = {}
     for path, value in settings.items():
         section, _, key = path.partition(".")
-        nested.setdefault(section, {})[key] = value
+        sections.setdefault(section, {})[key] = value
+    return sections
+
+
+def known_settings(settings: dict[str, Any]) -> dict[str, Any]:
     try:
-        Spec.read(nested)
+        Spec.read(nested(settings))
     except Refusal as refusal:
         raise ValueError(refusal.message) from None
     return settings
 
 
 Settings = Annotated[dict[str, Any], AfterValidator(known_settings)]
-Column = list[float | list[float | None] | None]
+Curves = Mapping[str, list[Any]]
+CurveColumns = Annotated[dict[str, list[float | list[float | None] | None]], Field(max_length=64)]
 
 
 class Checkpoint(Model):
@@ -61,7 +70,7 @@ class History(Model):
     asked: Settings
     changes: list[Change] = Field(max_length=MOST_CHANGES)
     checkpoints: list[Checkpoint] = Field(min_length=1, max_length=MOST_CHECKPOINTS)
-    curves: dict[str, Column] = Field(max_length=64)
+    curves: CurveColumns
 
     @model_validator(mode="after")
     def in_order(self) -> Self:
@@ -88,6 +97,22 @@ class History(Model):
             if len(shape) != len(edit.index) or any(map(int.__ge__, edit.index, shape)):
                 raise ValueError(f"A change edits {quoted(edit.name)} where it has no value.")
 
+    def leads_to(self, run: Run) -> bool:
+        """Whether `run` is one of the checkpoints, with the changes up to its step made."""
+        here = next((each for each in self.checkpoints if each.step == run.step), None)
+        if here is None:
+            return False
+        settings = flattened(self.spec)
+        params = {name: array.copy() for name, array in here.params.items()}
+        for change in self.changes:
+            if change.step <= run.step:
+                settings |= (change.suggested or {}) | (change.settings or {})
+            if change.edit and change.step == run.step:
+                params[change.edit.name][tuple(change.edit.index)] = change.edit.value
+        edited = here.model_copy(update={"params": params})
+        same_spec = not differences(run.spec, Spec.read(nested(settings)))
+        return same_spec and to_json(edited) == to_json(checkpoint_of(run))
+
 
 def rising(steps: Iterable[float]) -> bool:
     return all(first < second for first, second in pairwise(steps))
@@ -105,15 +130,11 @@ def checkpoint_of(run: Run) -> Checkpoint:
 
 def differences(spec: Spec, other: Spec) -> dict[str, Any]:
     """The settings that turn `other` into `spec`."""
-    return {
-        f"{section}.{key}": value
-        for section, part in spec
-        for key, value in part
-        if to_json(value) != to_json(getattr(getattr(other, section), key))
-    }
+    old, new = flattened(other), flattened(spec)
+    return {path: new[path] for path in new if to_json(new[path]) != to_json(old[path])}
 
 
-def begun(run: Run, curves: Mapping[str, list[Any]]) -> History:
+def begun(run: Run, curves: Curves) -> History:
     return History.model_construct(
         spec=run.spec,
         asked=differences(run.spec, Spec()),
@@ -123,7 +144,7 @@ def begun(run: Run, curves: Mapping[str, list[Any]]) -> History:
     )
 
 
-def extended(history: History, start: Run, end: Run, curves: Mapping[str, list[Any]]) -> History:
+def extended(history: History, start: Run, end: Run, curves: Curves) -> History:
     """After training from `start` to `end`. Whatever used to follow `start` goes."""
     changes = [change for change in history.changes if change.step <= start.step]
     if settings := differences(end.spec, start.spec):

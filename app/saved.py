@@ -5,26 +5,29 @@ must go on reading.
 """
 
 import base64
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import orjson
 from pydantic import BeforeValidator, Field, model_validator
 
 from .errors import Refusal
-from .history import History, begun, extended
+from .history import Curves, History, begun, extended
+from .jobs import Job
 from .lab import Lab
 from .limits import LIMITS, MB
 from .model import Count, quoted
 from .run import FORMAT, Run
 from .wire import to_json
 
-# The run, its checkpoints and its inline data each fit a request, and base64 adds a third.
-MOST_BYTES_WITHOUT_FILE = 3 * LIMITS.body_bytes
+# The run fits a request, and so do its checkpoints. Base64 adds a third to the table.
+MOST_BYTES_WITHOUT_FILE = 2 * LIMITS.body_bytes
 MOST_BYTES = MOST_BYTES_WITHOUT_FILE + LIMITS.table_bytes * 4 // 3
 MOST_LISTS = 4 * LIMITS.body_lists
-Curves = Mapping[str, list[Any]]
+
+
+def to_base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()
 
 
 def from_base64(text: object) -> object:
@@ -45,6 +48,8 @@ class Saved(Run):
     def history_fits(self) -> Self:
         if self.history:
             self.history.check_holds(self)
+            if not self.history.leads_to(self):  # The run was edited by hand, and it wins.
+                self.history = None
         return self
 
     @property
@@ -79,8 +84,8 @@ def parse(content: bytes, name: str) -> object:
         raise not_a_run(name)
     try:
         return orjson.loads(text)
-    except orjson.JSONDecodeError as error:
-        raise damaged(name, f"Its JSON breaks off at character {error.pos:,}.") from None
+    except orjson.JSONDecodeError:
+        raise damaged(name, "Its JSON is broken or cut short.") from None
 
 
 def too_large(name: str) -> Refusal:
@@ -124,6 +129,13 @@ def load_saved(path: Path) -> Saved:
     return saved
 
 
+def for_the_page(content: bytes, name: str) -> Job[Saved]:
+    """The page needs a history, and has the table's bytes already."""
+    saved = read_saved(content, name)
+    yield
+    return saved.model_copy(update={"history": saved.history or begun(saved.run, {}), "file": None})
+
+
 def saved_at_start(run: Run, curves: Curves, file: bytes | None = None) -> Saved:
     """A run that has no past. `file` is its table's bytes."""
     return Saved.model_construct(**dict(run), history=begun(run, curves), file=file)
@@ -131,11 +143,11 @@ def saved_at_start(run: Run, curves: Curves, file: bytes | None = None) -> Saved
 
 def saved_after(before: Saved, run: Run, curves: Curves) -> Saved:
     """`before`, trained on to `run`. `curves` holds the points that were passed on the way."""
-    history = before.history or begun(before.run, {"step": []})
+    history = before.history or begun(before.run, {})
     history = extended(history, before.run, run, curves)
     return Saved.model_construct(**dict(run), history=history, file=before.file)
 
 
 def saved_json(saved: Saved) -> bytes:
-    file = None if saved.file is None else base64.b64encode(saved.file).decode()
+    file = None if saved.file is None else to_base64(saved.file)
     return to_json(saved.model_copy(update={"file": file}), packed=True)

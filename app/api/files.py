@@ -1,5 +1,64 @@
-"""Routes for files."""
+"""Opening saved files and links, sharing, and exporting."""
 
-from .bodies import api_router
+from fastapi import Query, Request, Response
+from pydantic import Field
+
+from .. import moment, saved
+from ..export import FILE_NAMES, Target
+from ..history import CurveColumns
+from ..jobs import Job
+from ..limits import LIMITS
+from ..model import Count, Model
+from ..run import Run
+from .bodies import api_router, read_body
+from .runs import LinkRequest
+from .worker import compute, json_reply
 
 router = api_router()
+
+
+class ShareRequest(Model):
+    run: Run
+    cursor: Count = 0
+
+
+class MomentRequest(LinkRequest):
+    moment: str = Field(max_length=LIMITS.link_characters)
+
+
+class ExportRequest(Model):
+    run: Run
+    to: Target
+    curves: CurveColumns = Field({})
+
+
+@router.post("/open")
+async def open_file(request: Request, name: str = Query("The file", max_length=1000)) -> Response:
+    """Check the saved file that is the body. The reply is the same, with a history and no table."""
+    content = await read_body(request, saved.MOST_BYTES_WITHOUT_FILE)
+    return await compute(request, saved.for_the_page(content, name))
+
+
+@router.post("/share")
+async def share(body: ShareRequest, request: Request) -> Response:
+    """The value of a link's `moment` key."""
+    return json_reply(request, {"moment": moment.write_moment(body.run, body.cursor)})
+
+
+@router.post("/moment")
+async def open_moment(body: MomentRequest, request: Request) -> Response:
+    """The run that a shared link holds, as a saved file."""
+    return await compute(request, moment.open_link(body.fragment, body.moment))
+
+
+@router.post("/export")
+async def export(body: ExportRequest, request: Request) -> Response:
+    """A model or a CSV: its `name`, and its bytes in `file`, as base64."""
+    return await compute(request, export_reply(body))
+
+
+def export_reply(body: ExportRequest) -> Job[dict[str, str]]:
+    from ..export.writers import exported
+
+    content = yield from exported(body.run, body.to, body.curves, LIMITS.table_cells // 10)
+    return {"name": FILE_NAMES[body.to], "file": saved.to_base64(content)}
