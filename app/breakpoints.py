@@ -1,5 +1,6 @@
 """Conditions that stop training on the very update at which they come true."""
 
+import math
 from typing import Literal
 
 from pydantic import Field
@@ -13,10 +14,12 @@ from .model import Model
 
 
 class Breakpoint(Model):
-    kind: Literal["epoch", "loss_under", "loss_over", "gradient_under", "gradient_over"]
+    kind: Literal["update", "epoch", "loss_under", "loss_over", "gradient_under", "gradient_over"]
     value: float = Field(ge=0)
 
     def updates_to_next_check(self, lab: Lab) -> int:
+        if self.kind == "update":
+            return max(1, math.ceil(self.value) - lab.step)
         if self.kind != "epoch":
             return 1
         trainer, rows = lab.trainer, len(lab.data.train)
@@ -24,6 +27,10 @@ class Breakpoint(Model):
 
     def check(self, lab: Lab) -> Job[None]:
         """Raise `Halt` if the condition holds."""
+        if self.kind == "update":
+            if lab.step >= self.value:
+                raise self.halt(lab, "that is as far as it was asked to go")
+            return
         if self.kind == "epoch":
             if lab.trainer.progress.epoch >= self.value:
                 raise self.halt(lab, f"{lab.trainer.progress.epoch:,} epochs are done")

@@ -2,13 +2,15 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple, Self
 
-from nncore import LOSSES, OPTIMIZERS, Network, Trainer, dense_layers
+from nncore import LOSSES, OPTIMIZERS, Affine, Network, Trainer, dense_layers
 from nncore.arrays import Array
 from nncore.batches import Progress
 from nncore.optimizers import Optimizer
+from nncore.slips import SLIPS
 from nncore.streams import stream
 
 from . import sources
@@ -138,10 +140,11 @@ def build_network(spec: Spec, data: Dataset, first_weights: bool) -> Network:
     loss = LOSSES[net.loss or DEFAULT_LOSS[data.task]]()
     if data.task == "regression":
         loss.target_rows(data.train.t, data.train.t.shape)
+    affine = SLIPS[net.slip] if net.slip else Affine
+    layers = partial(dense_layers, sizes, net.activation, dropout=net.dropout, affine=affine)
     if not first_weights:
-        return Network(dense_layers(sizes, net.activation, "zeros", net.dropout), loss)
-    draw = stream(net.seed, "weights").standard_normal
-    return Network(dense_layers(sizes, net.activation, net.init, net.dropout, draw), loss)
+        return Network(layers(init="zeros"), loss)
+    return Network(layers(init=net.init, draw=stream(net.seed, "weights").standard_normal), loss)
 
 
 def check_size(sizes: list[int], batch_size: int) -> None:

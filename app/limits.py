@@ -23,6 +23,8 @@ class Limits:
     batch_values: int = limit(20_000_000, "Rows in a batch × neurons in the network")
     steps: int = limit(10_000_000, "Updates asked for in one call")
     rates: int = limit(128, "Rates in one sweep")
+    sweep_values: int = limit(25_000_000, "Numbers in all the runs of one sweep together")
+    path_points: int = limit(500, "Points on the path of a landscape")
     points: int = limit(100_000, "Points in a generated data set")
     painted_points: int = limit(2_000, "Painted points")
     inline_cells: int = limit(1_000_000, "Numbers in inline data")

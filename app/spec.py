@@ -8,6 +8,7 @@ from nncore import ACTIVATIONS, DATASETS, LOSSES, OPTIMIZERS
 from nncore.features import FEATURES
 from nncore.initializers import INITIALIZERS
 from nncore.schedules import SCHEDULES
+from nncore.slips import SLIPS
 
 from .limits import LIMITS
 from .model import Model, OneOf, Seed
@@ -20,6 +21,7 @@ Feature = Annotated[str, OneOf(FEATURES, "extra input")]
 Init = Annotated[str, OneOf(INITIALIZERS, "rule for first weights")]
 LossName = Annotated[str, OneOf(LOSSES, "loss")]
 OptimizerName = Annotated[str, OneOf(OPTIMIZERS, "optimiser")]
+Slip = Annotated[str, OneOf(SLIPS, "slip")]
 Schedule = Annotated[str, OneOf(SCHEDULES, "schedule")]
 
 # With it, the default run passes 90% within 1,500 updates, and stays there.
@@ -60,6 +62,8 @@ class NetSpec(Model):
     frozen: list[Annotated[str, Field(max_length=32)]] = Field([], max_length=1000)
     seed: Seed = DEFAULT_SEED
     """It fixes the first weights, the order of the batches and the dropout masks."""
+    slip: Slip | None = None
+    """A mistake to plant in every Affine layer, to see what it does."""
 
 
 class TrainSpec(Model):

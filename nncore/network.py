@@ -129,6 +129,7 @@ def dense_layers(
     init: str = "normal",
     dropout: float = 0.0,
     draw: Draw = np.random.standard_normal,
+    affine: type[Affine] = Affine,
 ) -> list[Layer]:
     """Affine layers through `sizes` (inputs first), with an activation after all but the last."""
     hidden = len(sizes) - 2
@@ -140,7 +141,7 @@ def dense_layers(
         )
     layers: list[Layer] = []
     for number, (inputs, outputs) in enumerate(pairwise(sizes)):
-        layers.append(Affine(*INITIALIZERS[init](draw, inputs, outputs)))
+        layers.append(affine(*INITIALIZERS[init](draw, inputs, outputs)))
         if number < hidden:
             layers.append(ACTIVATIONS[activations[number]]())
             if dropout:

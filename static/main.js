@@ -7,7 +7,7 @@ import { mountTips } from "./core/tips.js";
 import { mountDiagram } from "./diagram/index.js";
 import { mountFiles, openStored } from "./files/index.js";
 import { mountInspect } from "./inspect/index.js";
-import { mountLessons } from "./lessons/index.js";
+import { mountLessons, openLinkedLesson } from "./lessons/index.js";
 import { mountLoss } from "./loss/index.js";
 import { mountOwn } from "./own/index.js";
 import { mountSetup } from "./setup/index.js";
@@ -27,4 +27,4 @@ lab.store.watch(
   (state) => state.settled,
   (settled) => document.body.toggleAttribute("data-settled", settled),
 );
-followAddress(lab, (first) => openStored(lab, first));
+followAddress(lab, async (first) => (await openLinkedLesson(lab)) || openStored(lab, first));

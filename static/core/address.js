@@ -89,7 +89,8 @@ export async function followAddress(lab, openStored) {
   const write = throttled(() => {
     const { run, starting } = lab.state;
     if (reading || !run || starting) return;
-    replaceFragment(fragmentFor(lab.asked, pageKeys()).fragment);
+    const keys = pageKeys(); // A lesson fixes the set-up, so its address needs no more.
+    replaceFragment(fragmentFor(keys.has("lesson") ? {} : lab.asked, keys).fragment);
   }, 350);
   lab.store.watch((state) => [state.run?.spec, state.starting], write);
 }

@@ -17,7 +17,7 @@ export async function plotly() {
 }
 
 /** @param {any} value  @param {boolean} isLabel  @returns {any} */
-function escaped(value, isLabel = false) {
+export function escaped(value, isLabel = false) {
   if (typeof value === "string") {
     if (!isLabel) return value;
     return value.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
@@ -34,7 +34,13 @@ function escaped(value, isLabel = false) {
 function styled(layout) {
   const { muted, line, card, ink, font } = palette();
   const unit = rem();
-  const axis = { gridcolor: line, linecolor: line, zeroline: false, fixedrange: true };
+  const axis = {
+    gridcolor: line,
+    linecolor: line,
+    zeroline: false,
+    fixedrange: true,
+    ticklabelstandoff: 4,
+  };
   const house = {
     font: { family: font, size: 0.78 * unit, color: muted },
     paper_bgcolor: card,

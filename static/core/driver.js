@@ -3,6 +3,8 @@
 import { ApiError } from "./api.js";
 
 const RETRY_MS = 700;
+const PATIENCE_MS = 8000;
+const SLOW = "The server is slow to answer. Your run is safe here, and goes on when it does.";
 
 /**
  * Asks the server for something, and gives the function that takes the answer in.
@@ -53,11 +55,11 @@ export class Driver {
   /** @param {Task} task */
   async #perform(task) {
     const { signal } = (this.#overtaken = new AbortController());
+    const patience = setTimeout(() => this.store.set({ trouble: SLOW }), PATIENCE_MS);
     try {
-      const takeIn = await task(signal);
-      if (signal.aborted) return;
+      const takeIn = await task(signal).finally(() => clearTimeout(patience));
       if (this.store.state.trouble) this.store.set({ trouble: null });
-      takeIn();
+      if (!signal.aborted) takeIn();
     } catch (error) {
       if (signal.aborted) return;
       if (!(error instanceof ApiError)) throw error;

@@ -170,6 +170,10 @@ export class Engine {
     if (!scene || JSON.stringify(scene) === JSON.stringify(old)) return looks;
     const shape = (/** @type {Scene | null} */ each) =>
       JSON.stringify([each?.layers, each?.input_names]);
-    return { ...looks, scene, ...(shape(scene) !== shape(old) && { pick: null, lit: [], probe: null }) };
+    return {
+      ...looks,
+      scene,
+      ...(shape(scene) !== shape(old) && { pick: null, lit: [], probe: null }),
+    };
   }
 }

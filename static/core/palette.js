@@ -19,7 +19,7 @@ function read() {
   const [zero, up, down] = [named.sunken, named.positive, named.negative].map(rgb);
   /** The pixel for each byte of a heat map, where 128 is zero. */
   const signs = Uint32Array.from({ length: 256 }, (_, byte) => {
-    const [r, g, b] = mix(zero, byte > 128 ? up : down, (0.85 * Math.abs(byte - 128)) / 127);
+    const [r, g, b] = mix(zero, byte > 128 ? up : down, (0.78 * Math.abs(byte - 128)) / 127);
     return (255 << 24) | (b << 16) | (g << 8) | r;
   });
   return { ...named, classes, signs, font: value("sans") };

@@ -12,7 +12,7 @@
  *   classes?: number, features: string[], points: number[][], x?: Wire, t?: Wire,
  *   table?: any}} data
  * @property {{hidden: number[], activation: string | string[], loss: string, init: string,
- *   dropout: number, frozen: string[], seed: number}} net
+ *   dropout: number, frozen: string[], seed: number, slip?: string}} net
  * @property {{optimizer: string, lr: number, batch_size: number, l1: number, l2: number,
  *   schedule: string, period: number}} train
  *

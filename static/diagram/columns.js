@@ -10,6 +10,7 @@ import { subscript } from "../core/format.js";
  * @property {{layer: number, symbol: string}[]} cells The values that each neuron has.
  * @property {string} [weights] The name of the matrix that leads into it.
  * @property {string} [bias]
+ * @property {string[]} [names] The data's own names for its neurons.
  */
 
 /** @type {WeakMap<Scene, Column[]>} */
@@ -26,7 +27,12 @@ export function columnsOf(scene) {
 function grouped({ layers, input_names }) {
   /** @type {Column[]} */
   const columns = [
-    { title: "Input", count: input_names.length, cells: [{ layer: -1, symbol: "x" }] },
+    {
+      title: "Input",
+      names: input_names,
+      count: input_names.length,
+      cells: [{ layer: -1, symbol: "x" }],
+    },
   ];
   layers.forEach(({ params, width }, layer) => {
     const [weights, bias] = ["W", "b"].map((letter) => params.find((name) => name[0] === letter));

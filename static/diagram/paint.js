@@ -3,10 +3,12 @@
 /** @import {Pick} from "../core/types.js" */
 /** @import {Layout} from "./layout.js" */
 import { classColour, palette } from "../core/palette.js";
-import { currentStage } from "../core/stages.js";
-import { middle, right } from "./layout.js";
-import { drawLink, outlineWeight, traceCurve } from "./links.js";
-import { drawBoxes, drawColumn } from "./neurons.js";
+import { bottom, drawBoxes, middle, right } from "./boxes.js";
+import { columnWith } from "./layout.js";
+import { labelLines, outline } from "./lights.js";
+import { traceCurve } from "./lines.js";
+import { drawLink } from "./links.js";
+import { drawColumn } from "./neurons.js";
 
 /**
  * @param {CanvasRenderingContext2D} context  @param {Layout} layout  @param {Reading} reading
@@ -14,75 +16,71 @@ import { drawBoxes, drawColumn } from "./neurons.js";
  * @param {Pick | null} hovered
  */
 export function paint(context, layout, reading, flow, hovered) {
-  const { state } = reading;
-  const stage = state.trace && currentStage(state);
-  const passing = stage?.phase === "forward" || stage?.phase === "backward";
-  const accent = stage?.phase === "backward" ? palette().gradient : palette().ink;
+  const [{ scene, lit, pick }, stage] = [reading.state, reading.current];
+  const { ink, gradient } = palette();
+  const backward = stage?.phase === "backward";
+  const accent = backward ? gradient : ink;
   context.scale(layout.unit, layout.unit);
 
-  for (const link of layout.links) drawLink(context, link, reading, { dim: passing, flow });
-  for (const pick of [hovered, state.pick]) {
-    if (pick?.kind === "param") outlineWeight(context, layout, pick.name, pick.index);
-  }
-  const atLoss = passing && stage.layer === state.scene?.layers.length;
-  drawEnding(context, layout, reading, atLoss ? accent : null);
+  for (const link of layout.links) drawLink(context, link, reading, flow);
+  drawEnding(context, layout, stage?.layer === scene?.layers.length ? accent : null);
+  drawProbabilities(context, layout, reading);
   // Going forward a stage fills in its own output; going backward, the gradient of its input.
-  const filled =
-    stage && stage.phase !== "update" && stage.layer - Number(stage.phase === "backward");
+  const filling =
+    stage?.phase !== "update" && stage && columnWith(layout, stage.layer - Number(backward));
   for (const placed of layout.columns) {
-    const active = placed.column.cells.some(({ layer }) => layer === filled);
-    drawColumn(context, placed, reading, active ? accent : null);
+    drawColumn(context, placed, reading, placed === filling ? accent : null);
   }
-  for (const pick of [hovered, state.pick]) outlineNeuron(context, layout, pick);
-}
-
-/** Cards show what is picked by their buttons, so this is for tiles. @param {CanvasRenderingContext2D} context  @param {Layout} layout  @param {Pick | null} pick */
-function outlineNeuron(context, { columns }, pick) {
-  if (pick?.kind !== "value") return;
-  const placed = columns.find(({ column }) =>
-    column.cells.some(({ layer }) => layer === pick.layer),
+  outline(
+    context,
+    layout,
+    lit.map((each) => each.pick),
+    gradient,
   );
-  const neuron = placed?.neurons[pick.index];
-  if (neuron && !neuron.cells.length) drawBoxes(context, [neuron.box], null, palette().ink, 2, 2);
+  outline(
+    context,
+    layout,
+    [hovered, pick].flatMap((each) => each ?? []),
+    ink,
+  );
+  if (lit.length) labelLines(context, layout, lit);
 }
 
-/** From the scores, through the predictions, to the loss. @param {CanvasRenderingContext2D} context  @param {Layout} layout  @param {Reading} reading  @param {string | null} accent */
-function drawEnding(context, { columns, predictions, loss }, reading, accent) {
-  const { edge, card, sunken, gradient } = palette();
+/** From the scores, through the predictions, to the loss.
+ * @param {CanvasRenderingContext2D} context  @param {Layout} layout  @param {string | null} accent */
+function drawEnding(context, { columns, predictions, loss }, accent) {
+  const { edge, card, gradient } = palette();
   const scores = columns[columns.length - 1];
-  const toLoss = { x1: loss.x, y1: middle(loss) };
   context.save();
   context.beginPath();
-  predictions.forEach((box, k) => {
-    context.moveTo(right(scores.neurons[k].box), middle(box));
-    context.lineTo(box.x, middle(box));
-    traceCurve(context, { x0: right(box), y0: middle(box), ...toLoss });
+  predictions.forEach((prediction, k) => {
+    context.moveTo(right(scores.neurons[k].box), middle(prediction));
+    context.lineTo(prediction.x, middle(prediction));
   });
-  if (!predictions.length)
-    traceCurve(context, { x0: right(scores.box), y0: middle(loss), ...toLoss });
+  for (const source of predictions.length ? predictions : [scores.box]) {
+    traceCurve(context, { x0: right(source), y0: middle(source), x1: loss.x, y1: middle(loss) });
+  }
   if (accent === gradient) context.setLineDash([4, 3]);
-  Object.assign(context, { strokeStyle: accent ?? edge, lineWidth: 1.2 });
+  Object.assign(context, { strokeStyle: accent ?? edge, lineWidth: 1 });
   context.stroke();
   context.restore();
+  drawBoxes(context, [loss], { fill: card, stroke: accent ?? edge, line: accent ? 1.5 : 1 });
+  drawBoxes(context, predictions, { fill: card, stroke: edge });
+}
 
-  drawBoxes(context, [loss], card, accent ?? edge, accent ? 1.5 : 1);
-  drawBoxes(context, predictions, card, edge, 1, predictions[0]?.height > 30 ? 7 : 3);
+/** A bar in each class's colour. @param {CanvasRenderingContext2D} context  @param {Layout} layout
+ * @param {Reading} reading */
+function drawProbabilities(context, { predictions }, reading) {
   const { scene } = reading.state;
   if (scene?.task !== "classification") return;
   const y = reading.values(scene.layers.length);
-  predictions.forEach((box, k) => {
-    const roomy = box.height > 30;
-    const bar = roomy
-      ? [box.x + 6, box.y + box.height - 9, box.width - 12, 4]
-      : [box.x + 1, box.y + box.height - 3, box.width - 2, 2];
-    context.fillStyle = sunken;
-    context.fillRect(bar[0], bar[1], bar[2], bar[3]);
+  predictions.forEach((prediction, k) => {
+    const [inset, thickness] = prediction.height > 30 ? [6, 4] : [1.5, 2];
+    const [left, top] = [prediction.x + inset, bottom(prediction) - thickness - inset * 0.8];
+    const length = prediction.width - 2 * inset;
+    context.fillStyle = palette().sunken;
+    context.fillRect(left, top, length, thickness);
     context.fillStyle = classColour(k);
-    context.fillRect(
-      bar[0],
-      bar[1],
-      Math.max(2, bar[2] * Math.max(0, Math.min(1, y?.[k] ?? 0))),
-      bar[3],
-    );
+    context.fillRect(left, top, Math.max(3, length * Math.min(1, y?.[k] ?? 0)), thickness);
   });
 }

@@ -36,7 +36,8 @@ export function mountStrip(lab) {
           "data-tip": tipFor(stage),
           onclick: () => lab.goToStage(cursor),
         };
-        return el("button", attributes, el("span", {}, stage.label));
+        const brief = el("abbr", {}, stage.label.replace(/^(...)\S{2,}\s?/, "$1"));
+        return el("button", attributes, el("span", {}, stage.label), brief);
       });
       const withHeadings = stages.flatMap(({ phase }, i) => {
         const begins =

@@ -1,7 +1,6 @@
 /** What a parameter shows at each stage. */
 /** @import {Reading} from "../core/stages.js" */
 /** @import {Wire} from "../core/types.js" */
-import { currentStage } from "../core/stages.js";
 
 /**
  * Its value; its gradient while that is being worked out; its new value at the update.
@@ -9,8 +8,7 @@ import { currentStage } from "../core/stages.js";
  * @returns {{role: "value" | "gradient" | "updated", wire: Wire, active: boolean}}
  */
 export function shownParam(reading, name) {
-  const { scene, run, trace } = reading.state;
-  const stage = trace && currentStage(reading.state);
+  const [{ scene, run }, stage] = [reading.state, reading.current];
   const active = !!stage && !!scene?.layers[stage.layer]?.params.includes(name);
   const gradient = active && stage.phase === "backward" && reading.paramGradient(name);
   if (gradient) return { role: "gradient", wire: gradient, active };

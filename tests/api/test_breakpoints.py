@@ -13,6 +13,10 @@ def test_an_epoch_ends_after_its_last_short_batch(api):
     assert stop_at(api, "epoch", 3, {"train": {"batch_size": 100}})[1] == 9
 
 
+def test_an_update_is_stopped_at_exactly(api):
+    assert stop_at(api, "update", 777)[1] == 777
+
+
 def loss_after(step):
     return step["metrics"]["train_loss"]
 

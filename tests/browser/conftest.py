@@ -20,7 +20,8 @@ def visit(browser, server):
         context = browser.new_context(**({"viewport": LAPTOP} | options))
         lab = LabPage(context.new_page())
         opened.append((context, lab))
-        lab.page.goto((url or server.url) + fragment)
+        lab.url = url or server.url
+        lab.page.goto(lab.url + fragment)
         return lab.settle()
 
     yield open_page

@@ -1,0 +1,92 @@
+/** The live diagram: a canvas, with its numbers in elements on top. */
+/** @import {Store} from "../core/types.js" */
+/** @import {Hover} from "./hover.js" */
+import { byId, freshContext, oncePerFrame, rem } from "../core/dom.js";
+import { Reading, currentStage } from "../core/stages.js";
+import { addHeadings } from "./headings.js";
+import { HoverCard } from "./hover.js";
+import { addLabels } from "./labels.js";
+import { columnWith, layOut } from "./layout.js";
+import { Overlay } from "./overlay.js";
+import { paint } from "./paint.js";
+
+const FLOW_MS = 700;
+const UNITS_PER_REM = 14;
+const calm = matchMedia("(prefers-reduced-motion: reduce)");
+
+export class Diagram {
+  root = byId("diagram");
+  sheet = byId("diagram-sheet");
+  /** @type {Overlay | null} */
+  overlay = null;
+  repaint = oncePerFrame(() => this.#paint());
+  #canvas = byId("diagram-canvas", HTMLCanvasElement);
+  #card = new HoverCard();
+  /** @type {Hover | null} */
+  #hover = null;
+  #stageBegan = -Infinity;
+
+  /** @param {Store} store */
+  constructor(store) {
+    this.store = store;
+    document.body.append(this.#card.node);
+  }
+
+  /** Lay everything out, for a new network or a new size. */
+  arrange() {
+    const { scene } = this.store.state;
+    const { clientWidth: width, clientHeight: height } = this.root;
+    if (!scene || !width || !height) return;
+    const layout = layOut(scene, width, height, rem() / UNITS_PER_REM);
+    const focused = document.activeElement?.getAttribute("data-pick");
+    const overlay = new Overlay(scene, layout);
+    addHeadings(overlay);
+    addLabels(overlay);
+    [this.overlay, this.#hover] = [overlay, null];
+    this.sheet.style.width = `${Math.floor(layout.width * layout.unit)}px`;
+    this.sheet.style.fontSize = `${11 * layout.unit}px`;
+    byId("diagram-labels").replaceChildren(...overlay.nodes);
+    this.write();
+    overlay.find(focused)?.focus();
+  }
+
+  /** Bring the numbers up to date. */
+  write() {
+    if (this.overlay?.scene !== this.store.state.scene) return;
+    this.overlay.update(new Reading(this.store.state));
+    this.repaint();
+  }
+
+  /** @param {Hover | null} hover */
+  setHover(hover) {
+    if (hover || this.#hover) this.repaint();
+    this.#hover = hover;
+  }
+
+  /** Play the stage's flow, and bring its column into view. */
+  beginStage() {
+    const stage = currentStage(this.store.state);
+    const weighted = stage && this.store.state.scene?.layers[stage.layer]?.params.length;
+    this.#stageBegan = weighted && !calm.matches ? performance.now() : -Infinity;
+    if (!stage || !this.overlay || this.root.scrollWidth <= this.root.clientWidth) return;
+    const { layout } = this.overlay;
+    const place = columnWith(layout, stage.layer)?.box ?? layout.loss;
+    this.root.scrollTo({ left: place.x * layout.unit - this.root.clientWidth / 2 });
+  }
+
+  /** At rest, and in CSS pixels. @param {CanvasRenderingContext2D} context */
+  paintInto(context) {
+    if (this.overlay) paint(context, this.overlay.layout, new Reading(this.store.state), 1, null);
+  }
+
+  #paint() {
+    if (this.overlay?.scene !== this.store.state.scene) return;
+    const [{ layout }, reading] = [this.overlay, new Reading(this.store.state)];
+    const { width, height, unit } = layout;
+    const flow = Math.min(1, (performance.now() - this.#stageBegan) / FLOW_MS);
+    const context = freshContext(this.#canvas, width * unit, height * unit);
+    paint(context, layout, reading, flow, this.#hover?.pick ?? null);
+    this.#card.show(layout, reading, this.#hover);
+    if (flow < 1) this.repaint();
+  }
+}

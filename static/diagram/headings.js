@@ -1,0 +1,72 @@
+/** The names over the diagram's columns and links. */
+/** @import {Box} from "../core/heatmaps.js" */
+/** @import {Link} from "./layout.js" */
+/** @import {Overlay} from "./overlay.js" */
+import { el, setText } from "../core/dom.js";
+import { box, right } from "./boxes.js";
+import { LINE } from "./forms.js";
+import { shownParam } from "./weights.js";
+
+/** @param {Box} under  @param {number} width  @param {number} line */
+const centred = (under, width, line) =>
+  box(under.x + (under.width - width) / 2, line * (LINE + 2), width, LINE + 2 - 2 * line);
+
+/** @param {Overlay} overlay */
+export function addHeadings(overlay) {
+  const { columns, links, predictions, loss } = overlay.layout;
+  columns.forEach((_, c) => addColumnHeading(overlay, c));
+  for (const link of links) addFlow(overlay, link);
+  for (const first of predictions.slice(0, 1)) {
+    overlay.text("title", first.width > 60 ? "Prediction" : "y", centred(first, first.width, 0));
+  }
+  overlay.text("title", "Loss", centred(loss, loss.width, 0));
+}
+
+/** @param {Overlay} overlay  @param {number} c */
+function addColumnHeading(overlay, c) {
+  const { columns, predictions, loss } = overlay.layout;
+  const { column, neurons, form, box: place } = columns[c];
+  const before = c ? place.x - right(columns[c - 1].box) : 2 * place.x + 2;
+  const tail = (predictions[0] ?? loss).x - right(place);
+  const after = c + 1 < columns.length ? columns[c + 1].box.x - right(place) : 2 * tail;
+  const room = place.width + Math.min(before, after) - 2;
+  const [name, kind] = column.title.split(" · ");
+  const { cells } = neurons[0];
+  const brief = name.replace("Hidden ", "H").replace("Input", "In").replace("Scores", "s");
+  const title = cells.length && room > 135 ? column.title : room > 7.2 * name.length ? name : brief;
+  overlay.text("title", title, centred(place, room, 0));
+  if (!cells.length) {
+    const detail = [kind, form === "grid" && `×${column.count}`].filter(Boolean).join(" ");
+    overlay.text("caption", detail, centred(place, room, 1));
+  }
+  // A value's symbol and its gradient's stand like the two numbers of a cell.
+  cells.slice(0, form === "tall" ? 2 : undefined).forEach((cell, j) => {
+    const { symbol } = column.cells[j];
+    const names = [el("i", {}, symbol), el("i", { class: "gradient" }, `∂L/∂${symbol}`)];
+    const y = LINE + 2 + (form === "tall" ? 2 * LINE * j : 0);
+    overlay.add(
+      el("div", { class: `symbols ${form}` }, ...names),
+      box(cell.x, y, cell.width, 2 * LINE),
+    );
+  });
+}
+
+/** The matrix's name, with an arrow while numbers flow through it.
+ * @param {Overlay} overlay  @param {Link} link */
+function addFlow(overlay, { from, to, matrix }) {
+  const name = to.column.weights;
+  if (!name) return;
+  const width = to.box.x - right(from.box);
+  const y = (matrix?.y ?? overlay.layout.top) - LINE - 2;
+  const node = overlay.add(el("div"), box(right(from.box), y, width, LINE));
+  overlay.follow((reading) => {
+    const { role, active } = shownParam(reading, name);
+    const [full, bare] = {
+      value: active ? [`${name} →`, "→"] : [name, width > 28 ? name : ""],
+      gradient: [`← ∂L/∂${name}`, "←"],
+      updated: [`new ${name}`, width > 28 ? name : ""],
+    }[role];
+    setText(node, width > 7 * full.length ? full : bare);
+    node.className = `flow ${role} ${active ? "active" : ""}`;
+  });
+}

@@ -1,0 +1,73 @@
+/** Making things stand out: what is picked or pointed at, and the paths that are lit. */
+/** @import {Box} from "../core/heatmaps.js" */
+/** @import {Lit, Pick} from "../core/types.js" */
+/** @import {Layout} from "./layout.js" */
+import { palette } from "../core/palette.js";
+import { box, drawBoxes, overlap } from "./boxes.js";
+import { LINE, biasDot } from "./forms.js";
+import { columnWith } from "./layout.js";
+import { pointOn, traceLine } from "./lines.js";
+
+/** @param {Layout} layout  @param {Pick} pick */
+const linkOf = ({ links }, pick) =>
+  links.find(({ to }) => pick.kind === "param" && to.column.weights === pick.name);
+
+/** Where a pick is, unless it is a weight. @param {Layout} layout  @param {Pick} pick */
+function boxOf(layout, pick) {
+  if (pick.kind === "loss") return layout.loss;
+  if (pick.kind === "value") {
+    const neurons = columnWith(layout, pick.layer)?.neurons;
+    return neurons ? neurons[pick.index]?.box : layout.predictions[pick.index];
+  }
+  const neuron = layout.columns.find(({ column }) => column.bias === pick.name)?.neurons[
+    pick.index[0]
+  ];
+  return neuron && (neuron.cells.length && neuron.bias ? neuron.box : biasDot(neuron));
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context  @param {Layout} layout  @param {Pick[]} picks
+ * @param {string} colour
+ */
+export function outline(context, layout, picks, colour) {
+  context.beginPath();
+  for (const pick of picks) {
+    const link = linkOf(layout, pick);
+    if (!link || pick.kind !== "param") continue;
+    const [i, j] = pick.index;
+    if (link.matrix) {
+      const [x, y] = pointOn(link, i, j, 0);
+      context.roundRect(x - 4, y - 4, 8, 8, 4);
+    } else traceLine(context, link, i, j);
+  }
+  Object.assign(context, { strokeStyle: colour, lineWidth: picks.length > 30 ? 0.8 : 2 });
+  context.stroke();
+  const boxes = picks.flatMap((pick) => boxOf(layout, pick) ?? []);
+  drawBoxes(context, boxes, { stroke: colour, line: 1.5 });
+}
+
+/**
+ * Write each lit weight's label on its line, where it covers neither a neuron nor another label.
+ * @param {CanvasRenderingContext2D} context  @param {Layout} layout  @param {Lit[]} lit
+ */
+export function labelLines(context, layout, lit) {
+  const { card, gradient, font } = palette();
+  Object.assign(context, { font: `10px ${font}`, textAlign: "center", textBaseline: "middle" });
+  /** @type {Box[]} */
+  const taken = layout.columns.map((placed) => placed.box);
+  for (const { pick, label } of lit) {
+    const link = linkOf(layout, pick);
+    if (!label || !link || link.matrix || pick.kind !== "param") continue;
+    const width = context.measureText(label).width + 6;
+    const places = [0.5, 0.62, 0.38].map((t) => {
+      const [x, y] = pointOn(link, pick.index[0], pick.index[1], t);
+      return box(x - width / 2, y - LINE / 2, width, LINE);
+    });
+    const place = places.find((each) => !taken.some((other) => overlap(each, other)));
+    if (!place) continue;
+    taken.push(place);
+    drawBoxes(context, [place], { fill: card, stroke: gradient });
+    context.fillStyle = gradient;
+    context.fillText(label, place.x + width / 2, place.y + LINE / 2 + 0.5);
+  }
+}

@@ -1,0 +1,67 @@
+/** Elements placed over the canvas, and kept up to date. */
+/** @import {Child} from "../core/dom.js" */
+/** @import {Box} from "../core/heatmaps.js" */
+/** @import {Reading} from "../core/stages.js" */
+/** @import {Pick, Scene} from "../core/types.js" */
+/** @import {Layout} from "./layout.js" */
+import { el } from "../core/dom.js";
+import { keyOf } from "./columns.js";
+import { describe } from "./facts.js";
+
+export class Overlay {
+  /** @type {HTMLElement[]} */
+  nodes = [];
+  /** @type {Map<Element, Pick>} */
+  picks = new Map();
+  /** @type {((reading: Reading) => void)[]} */
+  #updates = [];
+
+  /** @param {Scene} scene  @param {Layout} layout */
+  constructor(scene, layout) {
+    this.scene = scene;
+    this.layout = layout;
+  }
+
+  /** @param {(reading: Reading) => void} update */
+  follow(update) {
+    this.#updates.push(update);
+  }
+
+  /** @param {Reading} reading */
+  update(reading) {
+    for (const update of this.#updates) update(reading);
+  }
+
+  /** @param {HTMLElement} node  @param {Box} box */
+  add(node, { x, y, width, height }) {
+    const pixels = (/** @type {number} */ size) => `${size * this.layout.unit}px`;
+    const style = { left: pixels(x), top: pixels(y), width: pixels(width), height: pixels(height) };
+    Object.assign(node.style, style);
+    this.nodes.push(node);
+    return node;
+  }
+
+  /** @param {string} style  @param {string} text  @param {Box} box */
+  text(style, text, box) {
+    return this.add(el("div", { class: style, title: text }, text), box);
+  }
+
+  /** A button that picks. @param {Pick} pick  @param {string} style  @param {Box} box
+   * @param {Child[]} children */
+  button(pick, style, box, ...children) {
+    const key = keyOf(pick);
+    const node = this.add(el("button", { class: style, "data-pick": key }, ...children), box);
+    this.picks.set(node, pick);
+    this.follow((reading) => {
+      if (reading.state.glance) return;
+      node.ariaLabel = describe(this.scene, reading, pick).join(", ");
+      node.ariaPressed = String(key === keyOf(reading.state.pick));
+    });
+    return node;
+  }
+
+  /** @param {string | null | undefined} key */
+  find(key) {
+    return this.nodes.find((node) => key && node.dataset.pick === key && !node.hidden);
+  }
+}
