@@ -33,6 +33,11 @@ class Recording:
             if stage.loss is not None:
                 self.loss = stage.loss
 
+    def grads_arrived(self) -> bool:
+        """Whether the arrays that the optimiser reads hold the gradients that the layers gave."""
+        read = zip(self.lab.network.shapes, self.lab.network.grads, strict=True)
+        return all(np.array_equal(self.grads[name], grad) for name, grad in read)
+
     def shown(self, stage: Stage) -> dict[str, Any]:
         per_sample = {
             "output" if stage.phase == "forward" else "dx": stage.values,

@@ -21,7 +21,7 @@ def trace_update(run: Run, views: Views | None = None) -> Job[Reply]:
 
     def record(x: Any, t: Any) -> None:
         recording.backpropagate(x, t)
-        recording.stages += update_stage(lab)
+        recording.stages += update_stage(lab, recording)
 
     try:
         yield from update(lab, 1, record)
@@ -39,17 +39,17 @@ def trace_update(run: Run, views: Views | None = None) -> Job[Reply]:
     }
 
 
-def update_stage(lab: Lab) -> list[dict[str, Any]]:
+def update_stage(lab: Lab, recording: Recording) -> list[dict[str, Any]]:
     """The update that is about to be taken, or nothing if its own terms overflow.
 
     Each parameter becomes old − lr·direction. For SGD the direction is `grads` + `penalty_grads`,
-    so it isn't repeated.
+    so it isn't repeated, unless a layer has put its gradient where the optimiser doesn't read it.
     """
     trainer, train = lab.trainer, lab.spec.train
     arrays = {}
     if train.l1 or train.l2:
         arrays["penalty_grads"] = trainer.penalty_gradient()
-    if trainer.optimizer.slots:
+    if trainer.optimizer.slots or not recording.grads_arrived():
         arrays["direction"] = trainer.next_direction()
     penalty = trainer.penalty()
     if not all_finite([penalty, *arrays.values()]):

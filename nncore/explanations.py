@@ -271,6 +271,11 @@ PENALTY = Topic(
     "The penalty pulls each weight toward 0, as a term of its own.",
     ["g = dW + penalty", "penalty = l1 * sign(w) + l2 * w"],
 )
+CUT_OFF = Topic(
+    "The optimiser reads d where it expects the gradient, and a layer has put its own elsewhere.",
+    ["w_new = w - lr * d", "d = g"],
+    matrices="w − lr × d",
+)
 FROZEN = Topic("This parameter is frozen, so the update leaves it alone.", ["w_new = w"])
 
 # For a user's own layer, whose rule is whatever its code says.

@@ -1,5 +1,57 @@
-"""Routes for inspect."""
+"""Looking inside the next update of a run. None of these changes it."""
 
+from typing import Annotated
+
+from fastapi import Request, Response
+from pydantic import Field
+
+from ..inspect.calls import code_that_ran
+from ..inspect.check import check_all, check_one, refusing_faults
+from ..inspect.probe import probe
+from ..model import Count, Model
+from ..run import Run
 from .bodies import api_router
+from .worker import compute
 
 router = api_router()
+
+
+class CheckRequest(Model):
+    run: Run
+
+
+class NudgeRequest(CheckRequest):
+    name: str = Field(max_length=32)
+    index: list[Count] = Field(max_length=2)
+
+
+class CodeRequest(CheckRequest):
+    sample: Count = 0
+
+
+class ProbeRequest(CheckRequest):
+    point: Annotated[list[float], Field(min_length=2, max_length=2)]
+
+
+@router.post("/check")
+async def check(body: CheckRequest, request: Request) -> Response:
+    """Every stage's gradients, beside those found by nudging."""
+    return await compute(request, refusing_faults(check_all(body.run)))
+
+
+@router.post("/nudge")
+async def nudge(body: NudgeRequest, request: Request) -> Response:
+    """One parameter's gradient, beside the slope found by nudging it."""
+    return await compute(request, refusing_faults(check_one(body.run, body.name, body.index)))
+
+
+@router.post("/code")
+async def code(body: CodeRequest, request: Request) -> Response:
+    """The source that runs in each stage, with its variables."""
+    return await compute(request, code_that_ran(body.run, body.sample))
+
+
+@router.post("/probe")
+async def probe_point(body: ProbeRequest, request: Request) -> Response:
+    """What every layer gives at one point of the plane."""
+    return await compute(request, refusing_faults(probe(body.run, body.point)))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from nncore.arrays import Array
-from nncore.explanations import EXPLANATIONS, FROZEN, PENALTY, UNKNOWN, Explanation
+from nncore.explanations import CUT_OFF, EXPLANATIONS, FROZEN, PENALTY, UNKNOWN, Explanation
 from nncore.layers import Affine, Layer, MatMul
 from nncore.losses import Loss
 from nncore.trace import layer_kind
@@ -27,9 +27,10 @@ def guide(lab: Lab, recording: Recording) -> dict[str, Any]:
     inputs = dict(enumerate(forward, start=1))
     layers: list[Layer | Loss] = [*network.layers, network.loss_layer]
     (update,) = EXPLANATIONS[type(lab.trainer.optimizer)]["update"]
+    cut_off = not lab.trainer.optimizer.slots and any("direction" in s for s in recording.stages)
     return {
         "layers": [row_for(layer, inputs.get(index)) for index, layer in enumerate(layers)],
-        "update": topic_reply(update),
+        "update": topic_reply(CUT_OFF if cut_off else update),
         "penalty": topic_reply(PENALTY),
         "frozen": topic_reply(FROZEN),
     }
@@ -43,7 +44,7 @@ def namesake(layer: Layer | Loss) -> type | None:
 
 
 def row_for(layer: Layer | Loss, x: Array | None) -> dict[str, Any]:
-    """`own` marks a user's layer, which may or may not follow the formulas that it is shown with."""
+    """`own` marks a user's layer, which may not follow the formulas that it is shown with."""
     kind = namesake(layer)
     explanation: Explanation = EXPLANATIONS[kind] if kind else UNKNOWN
     row: dict[str, Any] = {

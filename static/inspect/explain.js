@@ -9,10 +9,10 @@ import { stagesOf } from "../core/stages.js";
 import { flat, row } from "../core/tensors.js";
 import { nameOf, symbolOf } from "../diagram/columns.js";
 import { curveFigure, sharesFigure } from "./figures.js";
-import { homesOf, workingsFor } from "./focus.js";
+import { homesOf, paramFor, workingsFor } from "./focus.js";
 import { lineNode, printed, termNode } from "./lines.js";
 import { m, math, symbolNode, typeset } from "./typeset.js";
-import { traced, variablesOf } from "./variables.js";
+import { layerOf, traced, variablesOf } from "./variables.js";
 import { Working, namesIn } from "./working.js";
 
 const MOST_LISTED = 8;
@@ -87,7 +87,7 @@ function batchNode(view, stage) {
   const label = scene.task === "classification" ? flat(pass.batch.t)[sample] : -1;
   const targets = listed("t", row(pass.batch.targets, sample).length, label);
   const truth = label < 0 ? "" : `, of ${scene.output_names[label]}`;
-  const which = `This is sample ${sample + 1} of ${whole(pass.batch.size)}${truth}: x is its input and t its target.`;
+  const which = `This is sample ${sample + 1} of ${whole(pass.batch.size)}${truth}: x is its input and t its target. Step sends it into ${scene.layers[0].name}.`;
   return topicNode([route(scene)], BATCH, [inputs, targets, note(which)]);
 }
 
@@ -124,8 +124,10 @@ function workingNode(working, view, stage) {
     const why = sheet.trace?.stopped?.message ?? "The numbers overflowed before this stage.";
     return topicNode(typesetAll, topic.sentence, [note(why)]);
   }
+  const updated = layerOf(sheet, paramFor(sheet, pick)?.name ?? "");
+  const own = (row ?? sheet.guide.layers[updated])?.own;
   const aboutLoss = pick?.kind === "loss" && formulas.length > 1 && variables.L;
-  const lines = linesOf(working, view, row?.own, aboutLoss ? formulas.slice(1) : formulas);
+  const lines = linesOf(working, view, own, aboutLoss ? formulas.slice(1) : formulas);
   const penalty = variables.L && stage.phase === "forward" && traced(sheet, "update")?.penalty;
   if (penalty)
     lines.push(note(`The penalty on the weights, ${printed(penalty)}, is kept apart from L.`));

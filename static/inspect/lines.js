@@ -9,6 +9,9 @@ import { RESULT_DIGITS, bracketed, calculate, digitsNeeded } from "./calculator.
 
 const SIGNS = /** @type {Record<string, string>} */ ({ "+": "+", "-": "−", "*": "×", "/": "/" });
 
+/** The only place where a line may break: before a sign. */
+const gap = () => el("span", { class: "gap" }, " ");
+
 /** @param {number} value */
 export const printed = (value, digits = RESULT_DIGITS) => precise(value, digits).replace(/^-/, "−");
 
@@ -47,14 +50,16 @@ function written(tree, digits, view, leading) {
   });
   const [a, b, c] = parts;
   if (infix) {
-    const joined = parts.flatMap((part, k) => (k ? [` ${SIGNS[operation]} `, ...part] : part));
+    const joined = parts.flatMap((part, k) =>
+      k ? [gap(), `${SIGNS[operation]} `, ...part] : part,
+    );
     return operation === "*" ? [el("span", { class: "product" }, ...joined)] : joined;
   }
   if (operation === "neg") return ["−", ...a];
   if (operation === "**") return [...a, el("sup", {}, ...b)];
   if (operation === "if") return [...a, " if ", ...b, " > 0, else ", ...c];
   const name = operation === "sqrt" ? "√" : operation;
-  return [el("span", { class: "product" }, `${name}(`, ...a, ...(b ? [", ", ...b] : []), ")")];
+  return [`${name}(`, ...a, ...(b ? [", ", ...b] : []), ")"];
 }
 
 /** Why no number of digits makes the terms give the result. @param {Filled} tree  @param {boolean} own */
@@ -75,7 +80,7 @@ export function lineNode({ result, tree, shown = RESULT_DIGITS }, view, own = fa
   }
   const digits = digitsNeeded(tree, result.value, shown);
   const terms = el("span", { class: "terms" }, ...written(tree, digits ?? shown, view, true));
-  const relation = digits ? " =\u00a0" : own ? " ≠\u00a0" : " ≈\u00a0";
+  const relation = digits ? "= " : own ? "≠ " : "≈ ";
   const note = !digits && el("span", { class: own ? "fault" : "note" }, disagreement(tree, own));
-  return el("p", { class: "line" }, name, " = ", terms, relation, answer, note && " ", note);
+  return el("p", { class: "line" }, name, " = ", terms, gap(), relation, answer, note);
 }

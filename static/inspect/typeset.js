@@ -15,9 +15,17 @@ export function m(tag, ...children) {
 /** @param {Node[]} inside */
 const brackets = (...inside) => m("mrow", m("mo", "("), ...inside, m("mo", ")"));
 
+/** @param {string} letter */
+function hatted(letter) {
+  const node = m("mover", m("mi", letter), m("mo", "ˆ"));
+  node.setAttribute("accent", "true");
+  return node;
+}
+
 /** Such as h⁽²⁾ or W1, with indices. @param {string} symbol */
 export function symbolNode(symbol, indices = "") {
   const [, letter, raised] = /^(\p{L}[\p{L}\u0302]*)(.*)$/u.exec(symbol) ?? ["", symbol, ""];
+  if (letter.endsWith("\u0302")) return hatted(letter[0]);
   const below = m("mrow", ...[...indices].map((index) => m("mi", index)));
   if (/^\d/.test(raised)) {
     const named = m("mrow", m("mi", letter), m("mn", raised));

@@ -146,7 +146,7 @@ function ofUpdate(sheet, name) {
   const penalty = ofPenalty(sheet, name);
   /** @type {Variables} */
   const variables = {
-    ...{ dW, ...penalty, ...(!penalty.w && { g: { ...dW, symbol: "w" } }) },
+    ...{ dW, ...penalty, ...(penalty.w ? {} : { g: { ...dW, symbol: "w" } }) },
     w: { ...W, symbol: "w", name: (place) => `old ${W.name(place)}` },
     w_new: {
       ...W,

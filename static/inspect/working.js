@@ -25,6 +25,9 @@ export function namesIn(tree) {
 export const plainSymbol = (name) => name.replace("_hat", "\u0302").replace("pi", "π");
 
 export class Working {
+  /** Whether a sum over the samples shows each one's factors, and not only their product. */
+  spelledOut = false;
+
   /** @param {Topic} topic  @param {Variables} variables  @param {Place} place  @param {number} samples */
   constructor(topic, variables, place, samples, unfolded = false) {
     this.topic = topic;
@@ -83,7 +86,14 @@ export class Working {
     if (typeof tree === "number") return tree;
     if (typeof tree === "string") return this.term(tree, place);
     const [operation, ...operands] = tree;
-    if (operation === "sum_n") return ["+", ...this.shares(operands[0], total)];
+    if (operation === "sum_n") {
+      const shares = this.shares(operands[0], total);
+      const products = this.spelledOut && Array.isArray(operands[0]) ? this.size("n") : 0;
+      /** @param {Term} share  @param {number} n */
+      const spelled = (share, n) =>
+        n < products ? this.fill(operands[0], { ...place, n }) : share;
+      return ["+", ...shares.map(spelled)];
+    }
     if (!operation.startsWith("sum_")) {
       return [operation, ...operands.map((operand) => this.fill(operand, place, total))];
     }
@@ -123,7 +133,7 @@ export class Working {
   /** For a sum of products over samples, the line of the chosen one. @param {Tree} tree  @returns {Line[]} */
   #thisSample(tree) {
     if (!Array.isArray(tree) || tree[0] !== "sum_n" || !Array.isArray(tree[1])) return [];
-    const filled = this.fill(tree[1]);
+    const filled = this.fill(/** @type {Tree} */ (tree[1]));
     return [
       { result: { value: calculate(filled), name: `sample ${this.place.n + 1}` }, tree: filled },
     ];

@@ -1,0 +1,75 @@
+"""The methods that really run in each stage of an update, caught by Python's profiler hook."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from types import CodeType, FrameType
+from typing import Any
+
+from nncore.trace import trace
+
+from ..errors import Halt
+from ..jobs import Job
+from ..lab import Lab
+from ..run import Run
+from .listing import listing, notes_on, variables_of
+
+Calls = dict[tuple[int, CodeType], dict[str, Any]]
+"""By the identity of an object and a method of it: the variables as that method returned."""
+
+
+def code_that_ran(run: Run, sample: int) -> Job[dict[str, Any]]:
+    """For each stage of the next update, in the trace's order: its methods, and notes on them."""
+    lab = Lab.open(run)
+    network, trainer = lab.network, lab.trainer
+    layers = [getattr(each, "wrapped", each) for each in (*network.layers, network.loss_layer)]
+    x, t = trainer.next_batch()
+    watch = partial(watching, [*layers, trainer.optimizer], len(x), min(sample, len(x) - 1))
+    stages: list[dict[str, Any]] = []
+    trainer.seed_dropout()
+    passing = trace(network, x, t)
+    with suppress(Halt):  # The step itself reports it.
+        for index in [*range(len(layers)), *reversed(range(len(layers)))]:
+            yield
+            # Going back, a trace first calls `backward` with ones, to find the slope.
+            with watch(keep_last=len(stages) >= len(layers)) as calls:
+                next(passing)
+            stages.append(stage_code(layers[index], calls))
+        with watch(keep_last=True) as calls:
+            trainer.train(1, lambda x, t: None)  # The gradients are in place.
+        stages.append(stage_code(trainer.optimizer, calls))
+    return {"stages": stages}
+
+
+@contextmanager
+def watching(subjects: list[object], samples: int, sample: int, keep_last: bool) -> Iterator[Calls]:
+    calls: Calls = {}
+    identities = set(map(id, subjects))
+
+    def notice(frame: FrameType, event: str, returned: object) -> None:
+        code = frame.f_code
+        if event not in ("call", "return") or not code.co_argcount:
+            return
+        key = (id(frame.f_locals.get(code.co_varnames[0])), code)
+        if key[0] in identities:
+            calls.setdefault(key, {})  # A caller is listed before what it calls.
+            if event == "return" and (keep_last or not calls[key]):
+                calls[key] = variables_of(frame, returned, samples, sample)
+
+    previous = sys.getprofile()
+    sys.setprofile(notice)
+    try:
+        yield calls
+    finally:
+        sys.setprofile(previous)
+
+
+def stage_code(subject: object, calls: Calls) -> dict[str, Any]:
+    ran = {code: variables for (owner, code), variables in calls.items() if owner == id(subject)}
+    methods = [
+        {"name": code.co_qualname, "tokens": listing(code), "variables": variables}
+        for code, variables in ran.items()
+    ]
+    ours = type(subject).__module__.startswith("nncore.")
+    return {"methods": methods, "notes": notes_on(ran) if ours else []}

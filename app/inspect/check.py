@@ -1,0 +1,133 @@
+"""Backpropagation's gradients beside those found by nudging: for one number, or the network."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from nncore import relative_error
+from nncore.arrays import Array
+from nncore.streams import stream
+from nncore.trace import Stage, trace
+
+from ..errors import Halt, Refusal
+from ..jobs import Job
+from ..lab import Lab
+from ..model import quoted
+from ..recording import SAMPLES_SHOWN, all_finite
+from ..run import Run
+from ..wire import finite_or_none
+from .nudging import Nudged, Passes, judge
+
+# A whole check does about this many multiplications, which takes a second or so.
+PRODUCTS = 4e9
+PRODUCTS_PER_LAYER_CALL = 2e5
+FEWEST_NUMBERS, MOST_NUMBERS = 2, 64
+
+
+def traced_stages(passes: Passes) -> Job[list[Stage]]:
+    passes.lab.trainer.seed_dropout()
+    stages = []
+    for stage in trace(passes.lab.network, passes.x.copy(), passes.t):
+        if not all_finite([stage.values, *stage.grads.values()]):
+            message = f"The numbers overflow in {stage.layer}, so there is nothing to check."
+            raise Refusal("overflow", f"{message} Undo, or reset.")
+        stages.append(stage)
+        yield
+    return stages
+
+
+def refusing_faults(job: Job[dict[str, Any]]) -> Job[dict[str, Any]]:
+    """A user's layer that raises an error halts training, but here there is no run to keep."""
+    try:
+        return (yield from job)
+    except Halt as halt:
+        raise Refusal(halt.reason, halt.message) from None
+
+
+def check_one(run: Run, name: str, index: list[int]) -> Job[dict[str, Any]]:
+    """One parameter's gradient over the whole of the next batch, without the penalty."""
+    lab = Lab.open(run)
+    param = lab.network.unflatten(lab.network.flat).get(name)
+    if param is None or len(index) != param.ndim or any(np.greater_equal(index, param.shape)):
+        shapes = ", ".join(f"{each} {shape}" for each, shape in lab.network.shapes.items())
+        message = f"The network has no {quoted(name)} at {index}. Its parameters are {shapes}."
+        raise Refusal("invalid", message)
+    passes, place = Passes(lab), tuple(index)
+    stages = yield from traced_stages(passes)
+    answer = next(float(stage.grads[name][place]) for stage in stages if name in stage.grads)
+    nudged = passes.of_param(param, place)
+    verdict, slope = yield from judge(nudged, answer, passes.still, param[place])
+    return {
+        "verdict": verdict,
+        "epsilon": slope.epsilon,
+        "above": finite_or_none(slope.above),
+        "below": finite_or_none(slope.below),
+        "slope": finite_or_none(slope.value),
+        "backpropagated": answer,
+        "error": finite_or_none(relative_error(slope.value, answer)),
+    }
+
+
+def check_all(run: Run) -> Job[dict[str, Any]]:
+    """A row for each gradient, in the order of the backward pass.
+
+    A wrong gradient spoils all that follow from it, so the first wrong row is the one to mend.
+    """
+    lab = Lab.open(run)
+    passes = Passes(lab, SAMPLES_SHOWN)
+    stages = yield from traced_stages(passes)
+    inputs = [passes.x, *(stage.values for stage in stages if stage.phase == "forward")]
+    params = lab.network.unflatten(lab.network.flat)
+    count, rows = affordable_numbers(passes), []
+    for stage in (each for each in stages if each.phase == "backward"):
+        where = {"layer": stage.layer, "index": stage.index}
+        for name, grad in stage.grads.items():
+            nudger = partial(passes.of_param, params[name])
+            row = yield from check_array(passes, nudger, params[name], grad, count)
+            rows.append(where | {"of": name} | row)
+        nudger = partial(passes.of_input, stage.index)
+        row = yield from check_array(passes, nudger, inputs[stage.index], stage.values, count)
+        rows.append(where | {"of": "input"} | row)
+    return {"rows": rows, "samples": len(passes.x)}
+
+
+def affordable_numbers(passes: Passes) -> int:
+    """How many numbers of each array can be nudged."""
+    network = passes.lab.network
+    layers = len(network.layers) + 1
+    one_pass = len(passes.x) * network.flat.size + layers * PRODUCTS_PER_LAYER_CALL
+    count = PRODUCTS / (2 * one_pass * (layers + len(network.params)))
+    return int(np.clip(count, FEWEST_NUMBERS, MOST_NUMBERS))
+
+
+def chosen(grad: Array, count: int) -> list[tuple[int, ...]]:
+    """Every place, or else the largest gradient's and a fixed draw of others."""
+    flat = np.arange(grad.size)
+    if grad.size > count:
+        drawn = stream(0, "sample").choice(grad.size, count - 1, replace=False)
+        flat = np.union1d(drawn, np.abs(grad).argmax())
+    return [tuple(map(int, np.unravel_index(each, grad.shape))) for each in flat]
+
+
+def check_array(
+    passes: Passes,
+    nudger: Callable[[tuple[int, ...]], Nudged],
+    values: Array,
+    grad: Array,
+    count: int,
+) -> Job[dict[str, Any]]:
+    """`error` is over the numbers that could be judged, and `verdicts` counts every kind."""
+    verdicts: Counter[str] = Counter()
+    measured, answers = [], []
+    for place in chosen(grad, count):
+        answer = float(grad[place])
+        verdict, slope = yield from judge(nudger(place), answer, passes.still, values[place])
+        verdicts[verdict] += 1
+        if verdict in ("right", "wrong"):
+            measured.append(slope.value)
+            answers.append(answer)
+    error = finite_or_none(relative_error(measured, answers)) if measured else None
+    return {"size": grad.size, "verdicts": dict(verdicts), "error": error}

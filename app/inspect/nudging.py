@@ -1,0 +1,133 @@
+"""Measuring one gradient by nudging its number, and judging backpropagation's answer by it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from nncore.arrays import Array
+
+from ..errors import Refusal
+from ..jobs import Job
+from ..lab import Lab
+
+# The first is the usual choice. The second slips past a near kink, and the third beats rounding.
+EPSILONS = (1e-5, 1e-7, 1e-3)
+TOLERANCE = 1e-5
+ROUNDING = 16 * float(np.finfo(float).eps)
+SLOPE_JUMP = 0.05
+
+Verdict: TypeAlias = Literal["right", "wrong", "kink", "unmeasurable"]
+
+
+class Outcome(NamedTuple):
+    """`size` is that of the numbers that made the loss, which sets its rounding error."""
+
+    loss: float
+    size: float
+    slopes: list[Array]
+
+
+Nudged: TypeAlias = Callable[[float, bool], Outcome]
+"""The outcome with one number moved by so much, and with the layers' slopes if they are wanted."""
+
+
+class Passes:
+    """Forward passes of the next batch, all with the dropout masks that its update will draw."""
+
+    def __init__(self, lab: Lab, most_samples: int | None = None) -> None:
+        self.lab = lab
+        self.x, self.t = (each[:most_samples] for each in lab.trainer.next_batch())
+        self.still = self.run()
+        if not math.isfinite(self.still.loss):
+            message = "The loss of this batch overflows, so it can't be nudged. Undo, or reset."
+            raise Refusal("overflow", message)
+        if self.run().loss != self.still.loss:
+            raise Refusal(
+                "random",
+                "The same batch gave two different losses, so nudging can't measure a slope. "
+                "Give the layer that is random a fixed seed.",
+            )
+
+    def run(
+        self, slopes: bool = False, into: int = -1, index: tuple[int, ...] = (), by: float = 0
+    ) -> Outcome:
+        """One pass, in which the input of the layer `into` is moved at `index`."""
+        network = self.lab.network
+        network.set_training(True)
+        self.lab.trainer.seed_dropout()
+        x, found = self.x, []
+        for number, layer in enumerate([*network.layers, None]):
+            x = np.array(x)  # A user's layer may write into its input.
+            if number == into:
+                x[index] += by
+            if layer:
+                x = layer.forward(x)
+                if slopes and not layer.params:
+                    found.append(np.array(layer.backward(np.ones_like(x))))
+        loss = float(network.loss_layer.forward(x, self.t))
+        return Outcome(loss, abs(loss) + float(np.abs(x).max()), found)
+
+    def of_input(self, layer: int, index: tuple[int, ...]) -> Nudged:
+        return lambda by, slopes: self.run(slopes, layer, index, by)
+
+    def of_param(self, param: Array, index: tuple[int, ...]) -> Nudged:
+        def nudged(by: float, slopes: bool) -> Outcome:
+            value = param[index]
+            param[index] = value + by
+            try:
+                return self.run(slopes)
+            finally:
+                param[index] = value
+
+        return nudged
+
+
+@dataclass(frozen=True)
+class Slope:
+    epsilon: float
+    above: float
+    below: float
+
+    @property
+    def value(self) -> float:
+        return (self.above - self.below) / (2 * self.epsilon)
+
+
+def judge(
+    nudged: Nudged, answer: float, still: Outcome, scale: float
+) -> Job[tuple[Verdict, Slope]]:
+    """Wrong means that nudges of different sizes agree with each other, and not with `answer`.
+
+    `scale` is the size of the number, as a nudge must not be lost beside it.
+    """
+    tried = []
+    for epsilon in EPSILONS:
+        epsilon *= 10 ** max(0, math.floor(math.log10(abs(scale) or 1)))
+        yield
+        slope = Slope(epsilon, nudged(epsilon, False).loss, nudged(-epsilon, False).loss)
+        if not math.isfinite(slope.value):
+            return "unmeasurable", slope
+        if abs(slope.value - answer) <= TOLERANCE * (abs(slope.value) + abs(answer)):
+            return "right", slope
+        tried.append(slope)
+    usual, *others = tried
+    yield
+    if has_kink(nudged, usual, others[0], still):
+        return "kink", usual
+    if any(abs(each.value - answer) <= ROUNDING * still.size / each.epsilon for each in tried):
+        return "unmeasurable", usual
+    steady = any(abs(each.value - usual.value) < 0.1 * abs(usual.value - answer) for each in others)
+    return "wrong" if steady else "unmeasurable", usual
+
+
+def has_kink(nudged: Nudged, usual: Slope, fine: Slope, still: Outcome) -> bool:
+    """Whether the loss turns a corner at the number, or a layer's slope jumps within a nudge."""
+    turn = abs(fine.above + fine.below - 2 * still.loss)
+    if turn > 0.01 * abs(fine.above - fine.below) + ROUNDING * still.size:
+        return True
+    above, below = nudged(usual.epsilon, True), nudged(-usual.epsilon, True)
+    pairs = zip(above.slopes, below.slopes, strict=True)
+    return any(np.abs(one - other).max() > SLOPE_JUMP for one, other in pairs)

@@ -1,0 +1,47 @@
+"""One point of the plane, sent forward through the network as it predicts."""
+
+from typing import Any
+
+import numpy as np
+
+from nncore.arrays import Array
+from nncore.layers import Dropout
+from nncore.trace import Stage, layer_names
+
+from ..errors import Refusal
+from ..jobs import Job
+from ..lab import Lab
+from ..recording import Recording, all_finite
+from ..run import Run
+
+
+def probe(run: Run, point: list[float]) -> Job[dict[str, Any]]:
+    """A pass with no target, and so with no loss and no backward stages."""
+    lab = Lab.open(run)
+    points = np.array([point])
+    x = lab.data.plane.lift(points)
+    yield
+    stages = forward_stages(lab, x)
+    if not all_finite([x, *(each for stage in stages for each in (stage.values, stage.slope))]):
+        message = "The network overflows at that point. Probe one that is nearer to the data."
+        raise Refusal("overflow", message)
+    return {
+        "batch": {"x": x, "size": 1, "points": points},
+        "loss": None,
+        "stages": [Recording(lab).shown(stage) for stage in stages],
+    }
+
+
+def forward_stages(lab: Lab, x: Array) -> list[Stage]:
+    network, names = lab.network, layer_names(lab.network)
+    network.set_training(False)
+    stages = []
+    for index, layer in enumerate(network.layers):
+        x = np.array(layer.forward(x.copy()))
+        slope = None
+        if isinstance(layer, Dropout):
+            slope = np.ones_like(x)  # Prediction drops nothing.
+        elif not layer.params:
+            slope = layer.backward(np.ones_like(x))
+        stages.append(Stage("forward", index, names[index], x, slope=slope))
+    return [*stages, Stage("forward", len(stages), names[-1], network.loss_layer.predict(x))]

@@ -1,0 +1,158 @@
+/** The Chain rule tab: every path from one parameter to the loss, their products and their sum. */
+/** @import {Lit} from "../core/types.js" */
+/** @import {Crossing} from "./paths.js" */
+/** @import {Filled, Term, View} from "./types.js" */
+import { el } from "../core/dom.js";
+import { whole } from "../core/format.js";
+import { cursorOf, stagesOf } from "../core/stages.js";
+import { flat, row } from "../core/tensors.js";
+import { keyOf, nameOf } from "../diagram/columns.js";
+import { noProbe } from "./asking.js";
+import { calculate } from "./calculator.js";
+import { linesOf, note, sharesOf } from "./explain.js";
+import { paramFor, workingsFor } from "./focus.js";
+import { lineNode, printed } from "./lines.js";
+import { strongestPaths } from "./paths.js";
+import { layerOf, traced } from "./variables.js";
+
+/** @import {Working} from "./working.js" */
+
+const MOST_PATHS = 12;
+
+/** The first of what a layer's backward stage works out. @param {View} view  @param {number} layer */
+function backwardOf(view, layer) {
+  const { scene } = view.sheet;
+  return workingsFor(view, stagesOf(scene)[cursorOf(scene, "backward", layer)])[0];
+}
+
+/** @param {View} view  @param {number} layer  @returns {Crossing} */
+function crossing({ sheet, sample }, layer) {
+  const { params, width } = sheet.scene.layers[layer];
+  if (!params.length) {
+    const slopes = row(traced(sheet, "backward", layer)?.slope ?? [], sample);
+    return { width, dense: false, local: (from) => slopes[from] };
+  }
+  const weights = flat(sheet.run.params[params[0]]);
+  return { width, dense: true, local: (from, to) => weights[from * width + to] };
+}
+
+/** The derivative of each hop of a path, each with what it lights. @param {Working[]} workings  @param {number[]} neurons */
+function hopsOf([first, ...later], neurons) {
+  const { n } = first.place;
+  const isWeight = first.topic.formulas[0].target === "dW";
+  const own = first.term(isWeight ? "W" : "b");
+  /** @type {Term} */
+  const entry = isWeight ? first.term("x") : { value: 1, name: "for a bias" };
+  const hops = later.map((working, k) => {
+    const place = { n, i: neurons[k], j: neurons[k + 1] ?? neurons[k] };
+    const { W, L } = working.variables;
+    const term = working.term(L ? "ds" : W ? "W" : "slope", place);
+    return { term, pick: W || L ? term.source?.pick : working.term("y", place).source?.pick };
+  });
+  return [{ term: entry, pick: own.source?.pick }, ...hops];
+}
+
+/** @param {ReturnType<typeof hopsOf>} hops  @returns {Lit[]} */
+const litBy = (hops) =>
+  hops.flatMap(({ term, pick }) => (pick ? [{ pick, label: `×${printed(term.value, 3)}` }] : []));
+
+/** @param {View} view  @param {Lit[]} lit */
+function light({ lab }, lit) {
+  const unique = new Map(lit.map((each) => [keyOf(each.pick), each]));
+  lab.store.set({
+    lit: [
+      ...unique.values(),
+      ...(lit.length ? [{ pick: /** @type {const} */ ({ kind: "loss" }) }] : []),
+    ],
+  });
+}
+
+/** @param {View} view  @param {string} why */
+function nothing(view, why) {
+  light(view, []);
+  return [note(why)];
+}
+
+/** This sample's share of the gradient, as the sum of the paths. @param {Working} first  @param {Filled[]} products  @param {number} count */
+function sumLine(first, products, count) {
+  const { target, tree } = first.topic.formulas[0];
+  const { n } = first.place;
+  const share = first.shares(/** @type {any[]} */ (tree)[1], first.term(target).value)[n];
+  /** @type {Term[]} */
+  const terms = products.map((product, k) => ({
+    value: calculate(product),
+    name: `path ${k + 1}`,
+  }));
+  if (count > terms.length) {
+    const others = count < 1e9 ? whole(count - terms.length) : printed(count, 2);
+    terms.push({ value: share.value - calculate(["+", ...terms]), name: `${others} weaker paths` });
+  }
+  return { result: share, tree: /** @type {Filled} */ (["+", ...terms]) };
+}
+
+/** @param {View} given */
+export function draw(given) {
+  const { sheet, sample } = given;
+  if (!sheet.trace) return noProbe();
+  const { scene, guide } = sheet;
+  const pick = paramFor(sheet, given.pick);
+  if (!pick) return nothing(given, "This network has no parameters.");
+  const [view, start] = [{ ...given, pick }, layerOf(sheet, pick.name)];
+  const onTheWay = [...guide.layers.keys()].slice(start);
+  const unknown = onTheWay.slice(0, -1).find((layer) => !guide.layers[layer].known);
+  if (unknown !== undefined) {
+    const { name } = scene.layers[unknown];
+    return nothing(
+      view,
+      `The paths pass through ${name}, whose rule is known only to its own code. Check can test it.`,
+    );
+  }
+  if (!traced(sheet, "backward", start)) {
+    return nothing(view, sheet.trace.stopped?.message ?? "The gradients didn't get this far.");
+  }
+  const workings = onTheWay.map((layer) => backwardOf(view, layer));
+  const [first] = workings;
+  const crossings = onTheWay.slice(1, -1).map((layer) => crossing(view, layer));
+  const ends = row(traced(sheet, "backward", scene.layers.length)?.dx ?? [], sample);
+  const { paths, count } = strongestPaths(first.place.j, crossings, ends, MOST_PATHS);
+  const hops = paths.map((neurons) => hopsOf(workings, neurons));
+  const products = hops.map(
+    (each) => /** @type {Filled} */ (["*", ...each.map(({ term }) => term)]),
+  );
+  const lightAll = () => light(view, hops.flatMap(litBy));
+  lightAll();
+
+  // Following a term leaves the chain rule, which is about parameters only.
+  /** @type {View["follow"]} */
+  const follow = (source) => {
+    if (source.pick && source.pick.kind !== "param") view.openTab("explain");
+    view.follow(source);
+  };
+  const linked = { ...view, follow };
+  const lines = products.map((tree, k) => {
+    const line = lineNode(
+      { result: { value: calculate(tree), name: `path ${k + 1}` }, tree },
+      linked,
+    );
+    for (const type of ["pointerenter", "focusin"])
+      line.addEventListener(type, () => light(view, litBy(hops[k])));
+    for (const type of ["pointerleave", "focusout"])
+      line.addEventListener(type, () => line.isConnected && lightAll());
+    return line;
+  });
+  const own = onTheWay.some((layer) => guide.layers[layer].own);
+  const ways = count === 1 ? "one path" : `${count < 1e9 ? whole(count) : printed(count, 2)} paths`;
+  const sentence = `${nameOf(scene, pick)} reaches the loss by ${ways}. Multiply along each, add the paths, then add the samples.`;
+  const batch = linesOf(first, linked, own).filter(
+    (line) => line.querySelector(".name")?.textContent !== `sample ${sample + 1}`,
+  );
+  const working = el(
+    "div",
+    { class: "working" },
+    ...lines,
+    lineNode(sumLine(first, products, count), linked, own),
+    ...batch,
+  );
+  const text = el("div", {}, el("p", { class: "sentence" }, sentence), working);
+  return [el("div", { class: "topic chain" }, text, sharesOf(first, view))];
+}

@@ -1,0 +1,47 @@
+/** The Code tab: the Python that ran in this stage, with its variables' values. */
+/** @import {View} from "./types.js" */
+import { el } from "../core/dom.js";
+import { stagesOf } from "../core/stages.js";
+import { Question, noProbe } from "./asking.js";
+import { note } from "./explain.js";
+
+/** @typedef {{name: string, tokens: [string, string][], variables: Record<string, string>}} Method */
+
+const question = new Question("code");
+const HOW = "Point at an underlined name, or tab to it, to see its value as the method returned.";
+
+/** @param {Method} method  @param {HTMLElement} readout */
+function methodNode({ name, tokens, variables }, readout) {
+  const seen = new Set();
+  const nodes = tokens.map(([kind, text], k) => {
+    const value = tokens[k - 1]?.[1] !== "." && Object.hasOwn(variables, text) && variables[text];
+    if (!value) return kind === "plain" ? text : el("span", { class: kind }, text);
+    const show = () => readout.replaceChildren(el("b", {}, text), " ", value);
+    // One stop for each variable keeps the way through by keyboard short.
+    const tabindex = seen.has(text) ? -1 : 0;
+    seen.add(text);
+    const attributes = { class: `${kind} variable`, tabindex, onpointerenter: show, onfocus: show };
+    return el("span", attributes, text);
+  });
+  const owner = el("span", { class: "owner" }, name.split(".").at(-2));
+  return el("pre", {}, owner, el("code", {}, ...nodes));
+}
+
+/** @param {View} view */
+export function draw(view) {
+  const { sheet, stage, sample } = view;
+  if (!sheet.trace) return noProbe();
+  const reply = question.reply(view, { sample });
+  if (stage.phase === "batch")
+    return [note("No layer has run yet. Go on a stage to see the first.")];
+  if (!reply) return [question.pending(view, "Reading the source…")];
+  /** @type {{methods: Method[], notes: string[]} | undefined} */
+  const ran = reply.stages[stagesOf(sheet.scene).indexOf(stage) - 1];
+  if (!ran?.methods.length) {
+    return [note(sheet.trace.stopped?.message ?? "No method written in Python ran in this stage.")];
+  }
+  const readout = el("output", { class: "readout" }, el("span", { class: "note" }, HOW));
+  const methods = el("div", {}, ...ran.methods.map((method) => methodNode(method, readout)));
+  const aside = el("div", { class: "beside" }, readout, ...ran.notes.map((text) => note(text)));
+  return [el("div", { class: "split code" }, methods, aside)];
+}

@@ -1,0 +1,251 @@
+/** The Matrices tab: a stage for the whole batch, and which cells make each cell of its result. */
+/** @import {Matrix} from "./grid.js" */
+/** @import {Place, View} from "./types.js" */
+import { byId, el, rem } from "../core/dom.js";
+import { whole } from "../core/format.js";
+import { flat, shapeOf } from "../core/tensors.js";
+import { note, probedStage } from "./explain.js";
+import { workingsFor } from "./focus.js";
+import { Grid, NUMBER_CELL_REM } from "./grid.js";
+import { lineNode, printed } from "./lines.js";
+import { variablesOf } from "./variables.js";
+import { Working, namesIn } from "./working.js";
+
+const MOVES = /** @type {Record<string, number[]>} */ ({
+  ...{ ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] },
+});
+const HOW = "Point at a cell of the result, or use the arrow keys on it, to see what made it.";
+const SIGN_REM = 1.8;
+const WORKING_REM = 17;
+
+/** The result that the user chose, where a stage has several. */
+let chosenTarget = "";
+/** @type {View["pick"]} */
+let lastPick = null;
+
+/** @typedef {{variable: string, label: string, axes: (keyof Place | null)[], shape: number[], matrix: Matrix}} Operand */
+
+/** A word of a topic's `matrices`, as a matrix or else as text. @param {string} word  @param {Working} working  @param {boolean} result  @returns {Operand | string} */
+function operand(word, working, result) {
+  const [variable, transposed] = [word.replace("ᵀ", ""), word.endsWith("ᵀ")];
+  const known = working.variables[variable];
+  if (variable === "g" && !known) return "(gradient + penalty)";
+  if (typeof known?.data !== "object")
+    return typeof known?.data === "number" ? `${known.symbol} = ${printed(known.data)}` : word;
+  const { data, symbol, of } = known;
+  const [stored, numbers] = [shapeOf(data), flat(data)];
+  const name = symbol === "w" ? known.name(working.place).replace(/^∂L\/∂|\[.*/g, "") : symbol;
+  const label = (of ? `∂${of}/∂${name}` : name) + (transposed ? "ᵀ" : "");
+  if (stored.length === 1) {
+    const repeated = !result && working.topic.formulas[0].target === "y";
+    const matrix = {
+      rows: repeated ? working.size("n") : 1,
+      columns: stored[0],
+      numbers,
+      repeated,
+    };
+    const at = (/** @type {number} */ _, /** @type {number} */ column) => numbers[column];
+    return {
+      variable,
+      label,
+      axes: [repeated ? "n" : null, "j"],
+      shape: stored,
+      matrix: { ...matrix, at },
+    };
+  }
+  const [shape, axes] = transposed
+    ? [stored.toReversed(), known.axes.toReversed()]
+    : [stored, known.axes];
+  /** @type {Matrix["at"]} */
+  const at = (row, column) =>
+    numbers[transposed ? column * stored[1] + row : row * stored[1] + column];
+  return {
+    variable,
+    label,
+    axes,
+    shape,
+    matrix: { rows: shape[0], columns: shape[1], numbers, at, repeated: false },
+  };
+}
+
+/** The right side, an arrow, and the result. @param {Working} working */
+function partsOf(working) {
+  const { matrices, formulas } = working.topic;
+  const { target, tree } = formulas[0];
+  const arrays = [...new Set(namesIn(tree))].filter(
+    (name) => typeof working.variables[name]?.data === "object",
+  );
+  const words = matrices.length ? matrices : arrays.flatMap((name) => [",", name]).slice(1);
+  const given = words.map((word) => operand(word, working, false));
+  return [...given, "→", operand(target, working, true)];
+}
+
+/** The size of a cell: large enough for a number if there is room. @param {(Operand | string)[]} parts  @param {number} width  @param {number} height */
+function cellSize(parts, width, height) {
+  const matrices = parts.flatMap((part) => (typeof part === "string" ? [] : [part.matrix]));
+  const room = width - (parts.length - matrices.length) * SIGN_REM * rem() - 2 * rem();
+  const columns = matrices.reduce((sum, matrix) => sum + matrix.columns, 0);
+  const rows = Math.max(...matrices.map((matrix) => matrix.rows));
+  const [across, down] = [NUMBER_CELL_REM.width * rem(), NUMBER_CELL_REM.height * rem()];
+  if (columns * across <= room && rows * down <= height)
+    return [across, Math.min(1.5 * down, height / rows)];
+  const narrowed = width > 40 * rem() ? room - WORKING_REM * rem() : room;
+  return [Math.min(1.6 * rem(), narrowed / columns), Math.min(1.6 * rem(), height / rows)];
+}
+
+/** @param {number[]} shape */
+const shapeText = (shape) => `(${shape.join("×")})`;
+
+/** The matrices in a row. @param {(Operand | string)[]} parts */
+function laidOut(parts) {
+  const body = byId("explain-body");
+  const stacked = getComputedStyle(byId("explanation")).flexDirection === "column";
+  const below = byId("bench").classList.contains("enlarged") ? 9 : 1.7;
+  const height = stacked ? 12 * rem() : Math.max(5 * rem(), body.clientHeight - below * rem());
+  const [across, down] = cellSize(parts, body.clientWidth, height);
+  /** @type {[Operand, Grid][]} */
+  const grids = [];
+  const nodes = parts.map((part) => {
+    if (typeof part === "string") return el("span", { class: "sign" }, part);
+    const { matrix, label, shape } = part;
+    const side = (/** @type {number} */ pixels) => Math.max(8, Math.round(pixels));
+    const grid = new Grid(matrix, side(matrix.columns * across), side(matrix.rows * down));
+    grids.push([part, grid]);
+    const name = el("b", { class: label[0] === "∂" ? "gradient" : null }, label);
+    return el("figure", {}, el("figcaption", {}, name, ` ${shapeText(shape)}`), grid.node);
+  });
+  return { grids, node: el("div", { class: "row" }, ...nodes) };
+}
+
+/** Let the pointer and the keys choose a cell of `grid`. @param {Grid} grid  @param {number[]} cell  @param {(cell: number[]) => void} choose */
+function listen(grid, cell, choose) {
+  const { node, matrix } = grid;
+  const go = (/** @type {number[]} */ [row, column]) => {
+    const inside = row >= 0 && row < matrix.rows && column >= 0 && column < matrix.columns;
+    if (inside && (row !== cell[0] || column !== cell[1])) choose((cell = [row, column]));
+  };
+  Object.assign(node, {
+    id: "matrix-result",
+    tabIndex: 0,
+    role: "application",
+    ariaLabel: `The result. ${HOW}`,
+  });
+  node.addEventListener("pointermove", (event) => go(grid.cellAt(event)));
+  node.addEventListener("pointerdown", (event) => go(grid.cellAt(event)));
+  node.addEventListener("keydown", (event) => {
+    const move = MOVES[event.key];
+    if (!move) return;
+    event.preventDefault();
+    go([cell[0] + move[0], cell[1] + move[1]]);
+  });
+  choose(cell);
+}
+
+/** What is special about this picture, if anything is. @param {Working} working  @param {Operand[]} operands */
+function remarks(working, operands) {
+  const [shown, all] = [working.size("n"), working.samples];
+  return [
+    operands.some(({ matrix }) => matrix.repeated) &&
+      "The bias is one row, repeated for every sample (the pale copies).",
+    working.topic.matrices[0] === "Σ" && "Σ adds the rows, which undoes the bias's repeating.",
+    shown && shown < all && `The first ${shown} of ${whole(all)} samples are drawn.`,
+  ].filter(Boolean);
+}
+
+/** @param {Working[]} workings  @param {Working} chosen  @param {View} view */
+function chooser(workings, chosen, view) {
+  const chips = workings.map((working) => {
+    const { target } = working.topic.formulas[0];
+    const onclick = () => {
+      chosenTarget = target;
+      view.redraw();
+    };
+    const attributes = {
+      class: "chip",
+      id: `matrix-${target}`,
+      "aria-pressed": String(working === chosen),
+      "data-tip": working.topic.sentence,
+      onclick,
+    };
+    return el("button", attributes, `∂L/∂${working.variables[target].symbol}`);
+  });
+  return el("div", { class: "choices" }, ...chips);
+}
+
+/** The batch itself: its inputs and its targets. @param {View} view  @param {import("../core/stages.js").Stage} stage */
+function batchNodes({ sheet, sample }, stage) {
+  const working = new Working(
+    sheet.guide.frozen,
+    variablesOf(sheet, stage, sample),
+    { n: sample, i: 0, j: 0 },
+    sheet.pass.batch.size,
+  );
+  const words = sheet.trace ? ["x", ",", "t"] : ["x"];
+  const { node, grids } = laidOut(words.map((word) => operand(word, working, false)));
+  for (const [, grid] of grids) grid.mark(sample, null);
+  const text = note(
+    ["Each row is a sample, and the framed one is in the diagram.", ...remarks(working, [])].join(
+      " ",
+    ),
+  );
+  return [el("div", { class: "matrices" }, node, el("div", { class: "beside" }, text))];
+}
+
+/** @param {View} view */
+export function draw(view) {
+  const stage = view.sheet.trace ? view.stage : probedStage(view);
+  if (stage.phase === "batch") return batchNodes(view, stage);
+  const workings = workingsFor(view, stage).filter((each) => each.has(each.topic.formulas[0]));
+  if (view.justPicked && view.pick !== lastPick) chosenTarget = "";
+  lastPick = view.pick;
+  const working =
+    workings.find(({ topic }) => topic.formulas[0].target === chosenTarget) ?? workings[0];
+  if (!working) return [note(view.sheet.trace?.stopped?.message ?? "This stage has no matrices.")];
+  working.spelledOut = true;
+  const parts = partsOf(working);
+  const { grids, node } = laidOut(parts);
+  const [result, resultGrid] = grids[grids.length - 1];
+  const worked = el("div", { class: "working", "aria-live": "polite" });
+  const own = view.sheet.guide.layers[stage.layer]?.own;
+  const summed = namesIn(working.topic.formulas[0].tree);
+
+  listen(
+    resultGrid,
+    result.axes.map((axis) => (axis ? working.place[axis] : 0)),
+    (cell) => {
+      result.axes.forEach(
+        (axis, k) => axis && (working.place = { ...working.place, [axis]: cell[k] }),
+      );
+      for (const [part, grid] of grids) {
+        const whole = (/** @type {string} */ axis) =>
+          part !== result && summed.includes(`sum_${axis}`);
+        const [row, column] = part.axes.map((axis) =>
+          axis && !whole(axis) ? working.place[axis] : null,
+        );
+        grid.mark(row, column);
+      }
+      const line = working.lines(working.topic.formulas[0]).at(-1);
+      if (line) worked.replaceChildren(lineNode(line, view, own));
+    },
+  );
+  const shapes = parts.map((part) =>
+    typeof part === "string" ? part.replace(/ =.*/, "") : shapeText(part.shape),
+  );
+  const aside = el(
+    "div",
+    { class: "beside" },
+    workings.length > 1 && chooser(workings, working, view),
+    el("p", { class: "shapes" }, shapes.join(" ").replaceAll(" · ", "·").replaceAll(" ,", ",")),
+    worked,
+    note(
+      [
+        ...remarks(
+          working,
+          grids.map(([part]) => part),
+        ),
+        HOW,
+      ].join(" "),
+    ),
+  );
+  return [el("div", { class: "matrices" }, node, aside)];
+}

@@ -1,0 +1,58 @@
+/** Keeps a probe's pass up to date with the run, and ends the probe when training moves on. */
+/** @import {Lab, Run} from "../core/types.js" */
+import { ApiError, post } from "../core/api.js";
+import { probedRuns } from "./panel.js";
+
+let following = false;
+
+/** @param {Lab} lab */
+export function followProbe({ store }) {
+  if (following) return;
+  following = true;
+  let busy = false;
+  const end = () => store.state.probe && store.set({ probe: null });
+
+  /** One request at a time, so that a drag asks only about where it has got to. */
+  const update = async () => {
+    const { probe, run, playing } = store.state;
+    if (busy || !probe || !run || playing) return;
+    if (probe.pass && probedRuns.get(probe.pass) === run) return;
+    busy = true;
+    try {
+      await fetchPass(probe.point, run);
+    } finally {
+      busy = false;
+    }
+    update();
+  };
+
+  /** @param {number[]} point  @param {Run} run */
+  const fetchPass = async (point, run) => {
+    const current = () => store.state.probe?.point === point && store.state.run === run;
+    try {
+      const pass = await post("probe", { run, point });
+      probedRuns.set(pass, run);
+      if (current()) store.set({ probe: { point, pass } });
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      if (current()) store.set({ probe: null, notice: { text: error.message, tone: "error" } });
+    }
+  };
+
+  let before = store.state;
+  store.watch(
+    ({ cursor, sample, run, starting, playing }) => [cursor, sample, run?.step, starting, playing],
+    (_, now) => {
+      const moved = now !== before && !(before.playing && !now.playing);
+      before = now;
+      if (moved) end();
+    },
+  );
+  store.watch(
+    (state) => [state.probe, state.run, state.playing],
+    () => update(),
+  );
+  addEventListener("keydown", ({ key, target }) => {
+    if (key === "Escape" && !(target instanceof Element && target.closest("dialog, input"))) end();
+  });
+}
