@@ -1,9 +1,64 @@
-/** @param {import("../core/types.js").Lab} lab */
-export function mountLessons(lab) {
-  void lab;
+/** Lessons and the tour. Only the tour's offer is loaded before one of them is opened. */
+/** @import {Lab} from "../core/types.js" */
+/** @import {Room} from "./room.js" */
+import { pageKeys } from "../core/address.js";
+import { byId, el } from "../core/dom.js";
+import { keep, recall } from "./memory.js";
+
+/** @type {Room | undefined} */
+let room;
+
+/** @param {Lab} lab */
+async function roomOf(lab) {
+  const { Room } = await import("./room.js");
+  return (room ??= new Room(lab));
 }
 
-/** @param {import("../core/types.js").Lab} lab */
+/** @param {Lab} lab */
+export function mountLessons(lab) {
+  lab.store.watch(
+    (state) => state.page === "lessons",
+    (open) => {
+      if (!open) room?.leave();
+      else if (!pageKeys().has("lesson")) roomOf(lab).then((opened) => opened.showList());
+    },
+  );
+  warnOfSlips(lab);
+  if (!recall("localStorage", "visited") && !pageKeys().has("embed")) offerTour();
+}
+
+/** Open the lesson that the address names. It gives false if it names none. @param {Lab} lab */
 export async function openLinkedLesson(lab) {
-  return !lab;
+  const keys = pageKeys();
+  const name = keys.get("lesson");
+  if (name === undefined) {
+    if (room?.teaching) lab.store.set({ page: "network" });
+    return false;
+  }
+  lab.store.set({ page: "lessons" });
+  return (await roomOf(lab)).showStep(name, Math.trunc(Number(keys.get("step"))) || 1);
+}
+
+/** No control shows a planted slip, so away from its lesson it is said in words. @param {Lab} lab */
+function warnOfSlips(lab) {
+  const notice = {
+    text: "This network's layers have a mistake planted in them, so its weights can't learn.",
+    action: { label: "Mend it", run: () => lab.set({ "net.slip": undefined }) },
+  };
+  lab.store.watch(
+    ({ run, page, starting, travelling }) =>
+      !!run?.spec.net.slip && page !== "lessons" && !starting && travelling === null,
+    (slipped) => {
+      if (slipped) lab.store.set({ notice });
+      else if (lab.state.notice === notice) lab.store.set({ notice: null });
+    },
+  );
+}
+
+function offerTour() {
+  keep("localStorage", "visited", true);
+  const onclick = async () => (await import("./tour.js")).startTour();
+  const tip = "A minute's look at the parts of the page. You can use them as it goes.";
+  const attributes = { id: "tour-offer", class: "chip", "data-tip": tip, onclick };
+  byId("pages").after(el("button", attributes, "New here? Take the tour"));
 }

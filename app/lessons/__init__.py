@@ -1,0 +1,5 @@
+"""Lessons: files of steps that set the lab up, ask for a prediction and check it on the run."""
+
+from .teaching import rehearse
+
+__all__ = ["rehearse"]

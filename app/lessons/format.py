@@ -1,0 +1,108 @@
+"""What a lesson's file may hold, and how a mistake in one is reported."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from ..errors import Refusal
+from ..model import Model
+from ..wire import WireArray
+from .wording import Expression, Prose
+
+MOST_UPDATES = 100_000
+
+Sections = dict[str, dict[str, Any]]
+"""Keys of the spec. TOML reads `train.lr = 1` as {"train": {"lr": 1}}."""
+Title = Annotated[str, Field(min_length=1, max_length=200)]
+
+
+class Claim(Model):
+    says: Prose
+    check: Expression
+
+
+class Step(Model):
+    title: Title
+    name: str | None = Field(None, pattern=r"^[A-Za-z]\w*$")
+    """What later steps call the figures at the end of this one."""
+    setup: Sections | None = None
+    weights: dict[str, WireArray] | None = None
+    change: Sections | None = None
+    from_stage: str | None = None
+    to_update: int | None = Field(None, ge=0, le=MOST_UPDATES)
+    to_stage: str | None = None
+    pick: str | None = None
+    tab: Literal["explain", "chain", "matrices", "code", "check"] = "explain"
+    text: Prose = ""
+    question: Prose = ""
+    choices: dict[Prose, Expression] = Field({}, max_length=8)
+    numbers: dict[Prose, Expression] = Field({}, max_length=8)
+    within: float | None = Field(None, ge=0)
+    hint: Prose = ""
+    claim: list[Claim] = Field([], max_length=8)
+    why: Prose = ""
+
+    @property
+    def starts_afresh(self) -> bool:
+        return self.setup is not None or self.weights is not None
+
+    @model_validator(mode="after")
+    def fits_together(self) -> Self:
+        if self.choices and self.numbers:
+            raise ValueError("It has both choices and numbers. Keep one of them.")
+        if bool(self.question) != bool(self.choices or self.numbers):
+            raise ValueError("A question goes with choices or numbers. Add what is missing.")
+        if self.change and self.starts_afresh:
+            raise ValueError("It starts a new run, so move the keys of change into setup.")
+        return self
+
+
+class Lesson(Model):
+    title: Title
+    summary: str = Field("", max_length=300)
+    setup: Sections = Field({})
+    weights: dict[str, WireArray] = Field({})
+    step: list[Step] = Field(min_length=1, max_length=40)
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Put `place` in front of any complaint from the block. Places nest, outermost first."""
+    try:
+        yield
+    except Mistake as mistake:
+        raise Mistake(f"{place}, {mistake.message}") from None
+    except (Refusal, ValueError) as error:
+        raise Mistake(f"{place}: {error}") from None
+
+
+class Mistake(Refusal):
+    """A fault in a lesson's file. Its message begins with the place."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("bad_lesson", message)
+
+
+def parse(text: str) -> Lesson:
+    try:
+        return Lesson.model_validate(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(f"It isn't valid TOML. {error}.") from None
+    except ValidationError as error:
+        raise complaint(error.errors()[0]) from None
+
+
+def complaint(error: Mapping[str, Any]) -> Exception:
+    """Pydantic's complaint, with steps and claims counted from 1 as a teacher counts them."""
+    parts = [part for part in error["loc"] if part != "[key]"]
+    place = "".join(f" {part + 1}" if isinstance(part, int) else f", {part}" for part in parts)
+    if error["type"] == "value_error":
+        text = str(error["ctx"]["error"])
+    elif error["type"] == "missing":
+        text = "It is missing. Add it."
+    else:
+        text = error["msg"].replace("Input should", "It should") + "."
+    return Mistake(f"{place.removeprefix(', ')}: {text}") if place else ValueError(text)

@@ -1,0 +1,125 @@
+/** Takes the lab through one step, whether by the lesson's button or by the lab's own controls. */
+/** @import {Lab, Run} from "../core/types.js" */
+/** @import {Opened} from "./types.js" */
+import { lastStep } from "../core/history.js";
+import { openTab } from "../inspect/index.js";
+import { arrived, causesOf, historyFor, runAtGoal, sameCourse, speedFor } from "./track.js";
+
+const FEWEST_WATCHED = 10;
+
+export class Conductor {
+  /** Whether the lab holds the step's run, at whatever update. */
+  onCourse = false;
+  /** The learner's speed, while the lesson plays at another. @type {string | null} */
+  #speed = null;
+  #picked = false;
+  /** @type {(() => void)[]} */
+  #watchers = [];
+
+  /** @param {Lab} lab  @param {Opened} step */
+  constructor(lab, step) {
+    this.lab = lab;
+    this.step = step;
+    this.history = historyFor(step);
+    this.breakpoint = { kind: "update", value: step.goal.update };
+  }
+
+  /** Set the lab up, and call `moved` whenever it moves. @param {() => void} moved */
+  begin(moved) {
+    const { store } = this.lab;
+    const followCourse = () => {
+      const { history } = store.state;
+      this.onCourse = !!history && sameCourse(history, this.history);
+    };
+    followCourse();
+    this.setUp();
+    this.#watchers = [
+      store.watch(({ history }) => history && causesOf(history), followCourse),
+      store.watch(
+        (state) => [this.onCourse, arrived(state), state.run, state.cursor, state.playing],
+        () => {
+          this.#steer();
+          moved();
+        },
+      ),
+      store.watch((state) => state.stopped, moved),
+    ];
+  }
+
+  end() {
+    for (const stop of this.#watchers) stop();
+    this.lab.pause();
+    this.#restoreSpeed();
+    this.#arm(false);
+  }
+
+  setUp() {
+    const { lab, history } = this;
+    const { update, cursor } = this.step.start;
+    const present = lab.state.history;
+    // A longer history would give the step's outcome away in the loss chart.
+    const ready = this.onCourse && arrived(lab.state) && present && lastStep(present) === update;
+    this.#picked = false;
+    lab.store.setQuietly({ sample: 0, probe: null, painting: false });
+    if (ready && lab.state.run?.step === update) lab.goToStage(cursor);
+    else lab.open({ history, step: update, cursor });
+    openTab(this.step.tab);
+  }
+
+  /** Take the lab to the end of the step: in view if it is a long way, or else at once. */
+  run() {
+    const { lab } = this;
+    const { update, cursor } = this.step.goal;
+    if (!this.onCourse) return lab.open({ history: this.history, step: update, cursor });
+    const updates = arrived(lab.state) ? update - (lab.state.run?.step ?? 0) : -1;
+    if (updates === 0) return lab.goToStage(cursor);
+    const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    if (updates < FEWEST_WATCHED || still) return lab.travel(update, cursor);
+    const { speed } = lab.state;
+    lab.store.set({ until: this.breakpoint });
+    lab.setSpeed(speedFor(updates, speed));
+    lab.play();
+    this.#speed ??= speed;
+  }
+
+  /** @returns {Run | null} */
+  get runAtGoal() {
+    const { state } = this.lab;
+    return this.onCourse && arrived(state) ? runAtGoal(state, this.step.goal) : null;
+  }
+
+  /** The run that a step within one update is about. */
+  get runAtStart() {
+    return runAtGoal(this.lab.state, { update: this.step.start.update, cursor: 0 });
+  }
+
+  #steer() {
+    const { lab, step } = this;
+    const { run, playing, stopped } = lab.state;
+    if (!playing) this.#restoreSpeed();
+    if (!run || !arrived(lab.state)) return;
+    this.#arm(this.onCourse && run.step < step.goal.update);
+    if (!this.onCourse) return;
+    if (!this.#picked) {
+      this.#picked = true;
+      lab.store.set({ pick: step.pick });
+    }
+    if (stopped?.reason === "breakpoint" && run.step === step.goal.update) {
+      lab.store.set({ stopped: null });
+      lab.goToStage(step.goal.cursor);
+    }
+  }
+
+  /** Have Play stop at the goal, unless the learner has set a breakpoint. @param {boolean} wanted */
+  #arm(wanted) {
+    const { store, state } = this.lab;
+    if (wanted && !state.until) store.set({ until: this.breakpoint });
+    if (!wanted && state.until === this.breakpoint) store.set({ until: null });
+  }
+
+  #restoreSpeed() {
+    const speed = this.#speed;
+    this.#speed = null;
+    if (speed) this.lab.setSpeed(speed);
+  }
+}

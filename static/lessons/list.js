@@ -1,0 +1,48 @@
+/** The list of lessons, and how far this browser's learner has come in each. */
+/** @import {Listed} from "./types.js" */
+import { el } from "../core/dom.js";
+import { keep, recall } from "./memory.js";
+
+/** The last step finished, by lesson. @returns {Map<string, number>} */
+const progress = () => new Map(Object.entries(recall("localStorage", "lessons") ?? {}));
+
+/** @param {string} name  @param {number} step */
+export function noteProgress(name, step) {
+  const all = progress();
+  all.set(name, Math.max(step, all.get(name) ?? 0));
+  keep("localStorage", "lessons", Object.fromEntries(all));
+}
+
+/** @param {Listed} lesson  @param {number} number  @param {(name: string, step: number) => void} open */
+function entry({ name, title, summary, steps = 1, problem }, number, open) {
+  if (problem) return el("li", { class: "fault" }, problem);
+  const finished = progress().get(name) ?? 0;
+  const done = finished >= steps;
+  const onclick = () => open(name, done ? 1 : finished + 1);
+  const badge = el("i", { class: done && "done", "aria-hidden": "true" }, done ? "✓" : number);
+  const standing = done ? "done" : finished > 0 && `${finished} of ${steps}`;
+  const heading = el("span", {}, el("b", {}, title), standing && el("small", {}, ` ${standing}`));
+  const about = el("span", { class: "note" }, summary);
+  return el("li", {}, el("button", { "data-lesson": name, onclick }, badge, heading, about));
+}
+
+/** @param {Listed[]} lessons  @param {(name: string, step: number) => void} open */
+export function listOf(lessons, open) {
+  /** @param {string} title  @param {Listed[]} some */
+  const group = (title, some) =>
+    some.length
+      ? [
+          el("h2", { tabindex: -1 }, title),
+          el("ol", { class: "shelf" }, ...some.map((each, i) => entry(each, i + 1, open))),
+        ]
+      : [];
+  const [own, builtIn] = [true, false].map((is) => lessons.filter((each) => each.own === is));
+  const onclick = async () => (await import("./tour.js")).startTour();
+  const tip = "A minute's look at the parts of the page.";
+  return [
+    ...group("From your teacher", own),
+    ...group("Lessons", builtIn),
+    el("p", { class: "note" }, "Your own run is put aside during a lesson, and returns after it."),
+    el("button", { class: "chip", "data-tip": tip, onclick }, "Take the tour"),
+  ];
+}

@@ -1,0 +1,160 @@
+/** The lessons page: the list, or one step. It puts the learner's own run aside, and back. */
+/** @import {Lab, Moment, State} from "../core/types.js" */
+/** @import {Opened} from "./types.js" */
+import { setPageKey } from "../core/address.js";
+import { ApiError, post, replyOf } from "../core/api.js";
+import { byId, el, loadStyle } from "../core/dom.js";
+import { thinned } from "../core/history.js";
+import { Card } from "./card.js";
+import { listOf, noteProgress } from "./list.js";
+import { keep, recall } from "./memory.js";
+
+const STORED_BYTES = 5e5;
+
+/** A moment that is small enough to outlive a reload. @param {Moment} moment  @returns {Moment} */
+function slim({ history, step, cursor }) {
+  const checkpoints = thinned(history.checkpoints, STORED_BYTES, step);
+  return { history: { ...history, checkpoints }, step, cursor };
+}
+
+export class Room {
+  /** @type {Card | null} */
+  #card = null;
+  /** @type {{moment: Moment | null, until: State["until"]}} */
+  #own = { moment: null, until: null };
+  /** Counts what has been asked for, so that a slow reply can't undo a later choice. */
+  #turn = 0;
+  #root = byId("lesson");
+  #styled = loadStyle(new URL("./lessons.css", import.meta.url));
+
+  /** @param {Lab} lab */
+  constructor(lab) {
+    this.lab = lab;
+  }
+
+  get teaching() {
+    return !!this.#card;
+  }
+
+  /** @param {string} [fault] Why a lesson didn't open. */
+  async showList(fault) {
+    const hadFocus = this.#root.contains(document.activeElement);
+    this.#finish();
+    const reply = await this.#fetch(replyOf(fetch("api/lessons")));
+    if (!reply) return;
+    const open = (/** @type {string} */ name, /** @type {number} */ step) =>
+      this.showStep(name, step);
+    const message = reply.fault ?? fault;
+    const alert = message && el("p", { class: "fault", role: "alert" }, message);
+    const list = listOf(reply.lessons ?? [], open);
+    this.#show(el("div", { class: "contents" }, alert, ...list), hadFocus);
+  }
+
+  /** It gives false if the step can't be opened. @param {string} lesson  @param {number} step */
+  async showStep(lesson, step) {
+    const hadFocus = this.#root.contains(document.activeElement);
+    const reply = await this.#fetch(post("lessons/open", { lesson, step }));
+    if (!reply) return !!this.lab.state.history;
+    if (reply.fault) {
+      this.showList(reply.fault);
+      return false;
+    }
+    if (this.#card) this.#card.end();
+    else this.#putAside();
+    setPageKey("lesson", lesson);
+    setPageKey("step", String(step));
+    this.#teach(lesson, step, reply, hadFocus);
+    return true;
+  }
+
+  leave() {
+    const { lab } = this;
+    const moment = this.#card && this.#own.moment && lab.moment;
+    this.#turn++;
+    this.#finish();
+    this.#root.replaceChildren();
+    if (!moment) return;
+    const action = { label: "Use the lesson's instead", run: () => lab.open(moment) };
+    lab.store.set({ notice: { text: "Your own run is as you left it.", action } });
+  }
+
+  /** The reply, or its `fault`, or null if something else has been asked for since. @param {Promise<any>} pending */
+  async #fetch(pending) {
+    const turn = ++this.#turn;
+    const answered = pending.catch((error) => {
+      if (error instanceof ApiError) return { fault: error.message };
+      throw error;
+    });
+    const [reply] = await Promise.all([answered, this.#styled]);
+    return turn === this.#turn ? reply : null;
+  }
+
+  #putAside() {
+    const { moment, state, store } = this.lab;
+    if (moment) keep("sessionStorage", "own-run", slim(moment));
+    this.#own = { moment: moment ?? recall("sessionStorage", "own-run"), until: state.until };
+    store.set({ until: null, notice: null });
+  }
+
+  #finish() {
+    for (const key of ["lesson", "step"]) setPageKey(key, null);
+    if (!this.#card) return;
+    this.#card.end();
+    this.#card = null;
+    keep("sessionStorage", "own-run", null);
+    const { moment, until } = this.#own;
+    this.lab.store.set({ until, pick: null });
+    if (moment) this.lab.open(moment);
+  }
+
+  /** @param {string} lesson  @param {number} step  @param {Opened} opened  @param {boolean} focus */
+  #teach(lesson, step, opened, focus) {
+    const last = step === opened.titles.length;
+    const onward = () => (last ? this.showList() : this.showStep(lesson, step + 1));
+    const nextTip = last ? "Return to the list, and to your own run." : opened.titles[step];
+    const next = el("button", { "data-tip": nextTip, onclick: onward }, last ? "Done" : "Next");
+    const card = new Card(this.lab, { lesson, step }, opened, (asked) => {
+      noteProgress(lesson, step);
+      next.classList.add("primary");
+      if (asked) next.focus({ preventScroll: true });
+      card.result.scrollIntoView({ block: "nearest" });
+    });
+    const title = el("h2", { tabindex: -1 }, opened.titles[step - 1]);
+    const body = el("div", { class: "words", tabindex: 0 }, title, ...card.nodes);
+    const footer = el("footer", {}, this.#dots(lesson, step, opened.titles), next);
+    const header = this.#header(lesson, opened.lesson);
+    this.#show(el("div", { class: "step" }, header, body, card.drift, footer), focus);
+    this.#card = card;
+    card.begin();
+  }
+
+  /** @param {string} lesson  @param {string} title */
+  #header(lesson, title) {
+    const onclick = () => this.showList();
+    const tip = "Return to the list of lessons, and to your own run.";
+    const all = { class: "quiet", "aria-label": "All lessons", "data-tip": tip, onclick };
+    const file = {
+      href: `api/lessons/${encodeURIComponent(lesson)}.toml`,
+      download: true,
+      "data-tip": "Download this lesson, to change it and serve it with --lessons FOLDER.",
+    };
+    return el("header", {}, el("button", all, "‹"), el("p", {}, title), el("a", file, "Source"));
+  }
+
+  /** @param {string} lesson  @param {number} step  @param {string[]} titles */
+  #dots(lesson, step, titles) {
+    const dots = titles.map((title, i) => {
+      const onclick = () => this.showStep(lesson, i + 1);
+      const current = i + 1 === step && "step";
+      return el("button", { "aria-current": current, "data-tip": title, onclick }, i + 1);
+    });
+    return el("nav", { "aria-label": "Parts of the lesson" }, ...dots);
+  }
+
+  /** @param {HTMLElement} view  @param {boolean} focus */
+  #show(view, focus) {
+    this.#root.replaceChildren(view);
+    this.#root.scrollTop = 0;
+    if (focus) view.querySelector("h2")?.focus({ preventScroll: true });
+  }
+}
