@@ -5,6 +5,12 @@
 import { merged } from "../core/settings.js";
 
 const MOST_GROWTH = 48;
+const FADING_DEPTH = 4;
+const FAR_OFF = 4;
+const NEW_INIT = {
+  he: "First weights are now He's, since N(0, 1) would be too large.",
+  normal: "First weights are N(0, 1) again.",
+};
 const SHAPE = ["net.hidden", "net.activation"];
 
 /** Whether two set-ups have different networks. @param {Settings} a  @param {Settings} b */
@@ -42,6 +48,28 @@ export function suitedInit(catalog, settings, { inputs, power = 0 }) {
   let growth = Math.max(inputs, power);
   chosen.forEach(({ gain }, i) => (growth *= Math.max(1, gain * settings["net.hidden"][i])));
   return growth > MOST_GROWTH ? "he" : "normal";
+}
+
+/**
+ * Why a network is unlikely to learn, if it is.
+ * @param {Catalog} catalog  @param {Settings} settings  @param {Ends} ends
+ * @returns {{text: string, label: string, cure: Settings} | null}
+ */
+export function doubtAbout(catalog, settings, ends) {
+  const [init, names] = [settings["net.init"], activationsOf(settings)];
+  /** @param {string} text */
+  const useHe = (text) => ({ text, label: "Use He weights", cure: { "net.init": "he" } });
+  if (!names.length) return null;
+  if (init === "zeros") return useHe("From zeros, a layer's neurons stay alike.");
+  if (init === "small" && names.length > 1) {
+    return useHe("Small first weights shrink the signal at every layer.");
+  }
+  if (names.filter((name) => name === "sigmoid").length >= FADING_DEPTH) {
+    const text = "Gradients fade through this many sigmoids.";
+    return { text, label: "Use Tanh", cure: { "net.activation": "tanh" } };
+  }
+  const tooLarge = init === "normal" && suitedInit(catalog, settings, ends) !== init;
+  return tooLarge ? useHe("N(0, 1) first weights are large for this network.") : null;
 }
 
 /** The inputs and outputs of a built-in set. @param {Catalog} catalog  @param {Settings} settings */
@@ -84,16 +112,17 @@ export function advised(catalog, asked, change, present) {
     notes.push(`Layers are held to ${Math.max(...hidden)} neurons, to fit in ${limit} parameters.`);
   }
 
-  // First weights that suited the old network weren't chosen against the advice, so they follow.
+  // First weights follow the network, unless the user has chosen some against the advice.
   const old = endsOf(catalog, before);
-  const follows =
-    before["net.init"] === suitedInit(catalog, before, old ?? present) || (picked && !old);
+  const wasAdvised = asked["net.init"] === suitedInit(catalog, before, old ?? present);
+  const follows = !asked["net.init"] || (wasAdvised && asked["net.init"] === "he");
   const init = suitedInit(catalog, after(), ends);
-  if (follows && init !== after()["net.init"]) {
-    settings = merged(settings, { "net.init": init === "normal" ? undefined : init });
-    const label = catalog.inits.find(({ name }) => name === init)?.label;
-    if (init !== "normal")
-      notes.push(`First weights are now ${label}, since N(0, 1) would be too large.`);
+  if ((follows || (picked && !old)) && init !== after()["net.init"]) {
+    settings = merged(settings, { "net.init": init === "he" ? init : undefined });
+    notes.push(NEW_INIT[init]);
   }
   return { settings, notes };
 }
+
+/** Whether the user's own rate is unlikely to work. @param {number} own  @param {number} suited */
+export const farOff = (own, suited) => own > suited * FAR_OFF || own < suited / FAR_OFF;

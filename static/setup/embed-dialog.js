@@ -91,9 +91,8 @@ export async function openEmbedDialog(lab) {
   const note = el(
     "p",
     { class: "note" },
-    "It opens this set-up, untrained. To frame it on another site, start the lab with ",
+    "It opens this set-up, untrained. Readers must be able to reach this server, and another site may frame it only if it was started like this:",
     el("code", {}, "backprop-lab serve --allow-frame https://that.site"),
-    ", at an address that your readers can reach.",
   );
   const size = el("div", { class: "output" }, el("span", {}, "Height"), tall.node);
   const result = el("div", { class: "result" }, picture.node, size, link.node, html.node, note);

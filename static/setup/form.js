@@ -5,8 +5,9 @@
 import { catalog } from "../core/catalog.js";
 import { el } from "../core/dom.js";
 import { numberField, selectField } from "../core/fields.js";
+import { precise } from "../core/format.js";
 import { flattened } from "../core/settings.js";
-import { advised, endsOf } from "./advice.js";
+import { advised, endsOf, farOff } from "./advice.js";
 
 export class Form {
   /** @param {Lab} lab */
@@ -44,8 +45,29 @@ export class Form {
   /** Start a run with other data or another shape, and say what came with it. @param {Settings} change */
   reshape(change) {
     const { settings, notes } = advised(catalog, this.lab.asked, change, this.ends);
+    const { store } = this.lab;
+    const optimizer = this.now["train.optimizer"];
+    const suitedBefore = store.state.scene?.rates[optimizer];
+    store.set({ notice: notes.length ? { text: notes.join(" ") } : null });
     this.lab.start(settings);
-    this.lab.store.set({ notice: notes.length ? { text: notes.join(" ") } : null });
+    const stop = store.watch(
+      (state) => state.starting === settings,
+      (waiting, { scene }) => {
+        if (waiting) return;
+        stop();
+        if (scene?.rates[optimizer] !== suitedBefore) this.offerRate(optimizer, notes);
+      },
+    );
+  }
+
+  /** A rate that the user set is kept, so say when it is far from one that suits. @param {string} optimizer  @param {string[]} notes */
+  offerRate(optimizer, notes = []) {
+    const { lab } = this;
+    const [own, suited] = [lab.asked["train.lr"], lab.state.scene?.rates[optimizer]];
+    if (own === undefined || !suited || !farOff(own, suited)) return;
+    const text = `Your rate of ${precise(own)} is kept, but this set-up does well near ${suited}.`;
+    const action = { label: `Use ${suited}`, run: () => lab.set({ "train.lr": suited }) };
+    lab.store.set({ notice: { text: [...notes, text].join(" "), action } });
   }
 
   /** @param {string} path  @param {{label: string, tip: string} & Range} options */

@@ -4,10 +4,8 @@ import { catalog } from "../core/catalog.js";
 import { el, setText } from "../core/dom.js";
 import { selectField, stepper } from "../core/fields.js";
 import { whole } from "../core/format.js";
-import { activationsOf, parameterCount, suitedInit } from "./advice.js";
+import { activationsOf, doubtAbout, parameterCount } from "./advice.js";
 import { part, row, section } from "./form.js";
-
-const FADING_DEPTH = 4;
 
 /** @param {unknown[]} items */
 export const allAlike = (items) => new Set(items).size <= 1;
@@ -67,29 +65,25 @@ function activationRow(form) {
 
 /** Says why a network is unlikely to learn, and offers the cure. @param {Form} form */
 function warning(form) {
-  const node = el("p", { class: "note warning", role: "status" });
-  /** @param {string} text  @param {string} label  @param {() => void} onclick */
-  const warn = (text, label, onclick) => {
-    node.replaceChildren(text, el("button", { class: "chip", onclick }, label));
-    node.hidden = false;
+  const doubt = () => doubtAbout(catalog, form.now, form.ends);
+  const onclick = () => {
+    const cure = doubt()?.cure ?? {};
+    if ("net.init" in cure) form.lab.set(cure);
+    else form.reshape(cure);
   };
-  form.watch((now, { starting }) => {
+  const text = el("span");
+  const button = el("button", {
+    class: "chip",
+    "data-tip": "Start again with this change.",
+    onclick,
+  });
+  const node = el("p", { class: "note warning", role: "status", hidden: true }, text, button);
+  form.watch((_, { starting }) => {
     if (starting) return;
-    const init = suitedInit(catalog, now, form.ends);
-    const cure = `Use ${catalog.inits.find(({ name }) => name === init)?.label}`;
-    const useInit = () => form.lab.set({ "net.init": init });
-    const names = activationsOf(now);
-    node.hidden = true;
-    if (now["net.init"] === "zeros" && names.length) {
-      warn("From zeros, a layer's neurons stay alike.", cure, useInit);
-    } else if (now["net.init"] === "small" && names.length > 1) {
-      warn("Small first weights shrink the signal at every layer.", cure, useInit);
-    } else if (names.filter((name) => name === "sigmoid").length >= FADING_DEPTH) {
-      const useTanh = () => form.reshape({ "net.activation": "tanh" });
-      warn("Gradients fade through this many sigmoids.", "Use Tanh", useTanh);
-    } else if (now["net.init"] === "normal" && init !== "normal") {
-      warn("N(0, 1) first weights are too large for this network.", cure, useInit);
-    }
+    const found = doubt();
+    node.hidden = !found;
+    setText(text, found?.text ?? "");
+    setText(button, found?.label ?? "");
   });
   return node;
 }

@@ -3,20 +3,7 @@
 import { catalog } from "../core/catalog.js";
 import { el } from "../core/dom.js";
 import { numberField } from "../core/fields.js";
-import { precise } from "../core/format.js";
 import { part, row, section } from "./form.js";
-
-const FAR_OFF = 5;
-
-/** A rate that the user set is kept, so say when it is far from one that suits. @param {Form} form  @param {string} name */
-function chooseOptimizer({ lab }, name) {
-  lab.set({ "train.optimizer": name });
-  const [own, suited] = [lab.asked["train.lr"], lab.state.scene?.rates[name]];
-  if (own === undefined || !suited || (own < suited * FAR_OFF && own > suited / FAR_OFF)) return;
-  const text = `Your rate of ${precise(own)} is kept. This optimiser does well here near ${suited}.`;
-  const run = () => lab.set({ "train.lr": suited });
-  lab.store.set({ notice: { text, action: { label: `Use ${suited}`, run } } });
-}
 
 /** @param {Form} form */
 function batchRow(form) {
@@ -50,7 +37,10 @@ function batchRow(form) {
 export function trainingSection(form) {
   const tip = "The rule that turns gradients into an update.";
   const options = { label: "Optimiser", tip, options: catalog.optimizers };
-  const optimizer = form.menu("train.optimizer", options, (name) => chooseOptimizer(form, name));
+  const optimizer = form.menu("train.optimizer", options, (name) => {
+    form.lab.set({ "train.optimizer": name });
+    form.offerRate(name);
+  });
   const moreTip = "Penalties on large weights, and a rate that changes as training goes on.";
   const more = form.more("Regularisation, schedule", moreTip, () => import("./more-training.js"));
   const summary = el("span");
