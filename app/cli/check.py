@@ -1,5 +1,89 @@
 """`backprop-lab check`."""
 
+import json
+import subprocess
+import sys
+import textwrap
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
 
-def check() -> None:
-    raise SystemExit("This command is not built yet.")
+import typer
+
+from ..errors import Refusal
+
+MOST_SECONDS = 180
+COLOURS = {"right": "green", "wrong": "red", "unchecked": "yellow"}
+
+
+def check(
+    file: Annotated[Path, typer.Argument(metavar="FILE.py", help="A file of layer classes.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Check the layers in a file. Exits 1 if one is wrong, and names it."""
+    reply = check_apart(file)
+    if as_json:
+        print(json.dumps(reply, indent=2))
+    if "error" in reply:
+        raise Refusal(**reply["error"])
+    if not as_json:
+        # A console that can't show a character, such as ᵀ, still gets the rest of the report.
+        sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+        print_reply(reply)
+    raise typer.Exit(any(layer["verdict"] == "wrong" for layer in reply["layers"]))
+
+
+def check_apart(file: Path) -> dict[str, Any]:
+    """Runs the user's code in another process, which has no keyboard and no screen."""
+    with TemporaryDirectory() as folder:
+        reply, errors = Path(folder, "reply.json"), Path(folder, "errors.txt")
+        command = [sys.executable, "-P", "-m", "backprop_lab.own.checking", str(file), str(reply)]
+        nothing = subprocess.DEVNULL
+        try:
+            with errors.open("wb") as log:
+                subprocess.run(
+                    command, stdin=nothing, stdout=nothing, stderr=log, timeout=MOST_SECONDS
+                )
+        except subprocess.TimeoutExpired:
+            errors.write_text(f"It was stopped after {MOST_SECONDS} s.")
+        if reply.exists():
+            return dict(json.loads(reply.read_text()))
+        last_words = errors.read_text(errors="replace").strip().rpartition("\n")[2]
+    message = (
+        f"{file} ended Python before the check was done. Move its layers to a file of their own."
+    )
+    return {"error": {"code": "cannot_load", "message": f"{message} {last_words}".strip()}}
+
+
+def print_wrapped(text: str, indent: int) -> None:
+    margin = " " * indent
+    print(textwrap.fill(text, 100, initial_indent=margin, subsequent_indent=margin))
+
+
+def print_finding(name: str, finding: dict[str, Any], label: str = "") -> None:
+    where = f" at {finding['file']}:{finding['line']}" if finding["line"] else ""
+    if finding["line"] != finding["method_line"]:
+        where += f" (the method starts at line {finding['method_line']})"
+    typer.secho(f"    {label}{name}.{finding['method']}{where}", bold=True)
+    print_wrapped(finding["message"], 6)
+    if finding["code"]:
+        typer.secho(f"      {finding['line']:>4} | {finding['code']}", fg="cyan")
+    if finding["fix"]:
+        typer.secho(f"       try | {finding['fix']}", fg="green")
+
+
+def print_reply(reply: dict[str, Any]) -> None:
+    for layer in reply["layers"]:
+        verdict = typer.style(layer["verdict"], fg=COLOURS[layer["verdict"]], bold=True)
+        typer.echo(f"{layer['name']}: {verdict}")
+        if layer["summary"]:
+            print_wrapped(layer["summary"], 4)
+        for finding in layer["findings"]:
+            print_finding(layer["name"], finding)
+        for finding in layer["warnings"]:
+            print_finding(layer["name"], finding, "Note: ")
+    for note in reply["notes"]:
+        print_wrapped(f"Note: {note} The check went on without it.", 0)
+    counts = Counter(layer["verdict"] for layer in reply["layers"])
+    print("\n" + ", ".join(f"{counts[each]} {each}" for each in COLOURS if counts[each]) + ".")

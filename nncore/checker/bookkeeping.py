@@ -1,0 +1,157 @@
+"""Slips in how a layer treats its arrays, which leave each formula right."""
+
+import copy
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .builders import Builder
+from .places import place_in, place_matching, place_of_error
+from .report import Finding, Place
+from .subject import Crash, Inputs, Subject, gradient_from_above, is_float
+
+
+def same(a: Any, b: Any) -> bool:
+    return np.shape(a) == np.shape(b) and np.allclose(a, b, rtol=1e-5, atol=0, equal_nan=True)
+
+
+def unfit_grads(subject: Subject) -> list[Finding]:
+    """What is wrong with `params` and `grads` before anything has run."""
+    params, grads = subject.params, subject.grads
+    place = place_matching(subject.cls, "__init__", r"grads.*=", r"params.*=")
+    findings = []
+    if any(isinstance(param, np.ndarray) and not is_float(param) for param in params):
+        message = (
+            "A parameter holds integers, so updates can't change it by a fraction. Use floats."
+        )
+        findings.append(Finding("integer", message, place))
+    if len(grads) != len(params) and (grads or not hasattr(subject.layer, "grads")):
+        message = f"params holds {len(params)} but grads holds {len(grads)}. Give each parameter an array of its own shape."
+        return [*findings, Finding("count", message, place)]
+    for index, (param, grad) in enumerate(zip(params, grads, strict=False)):
+        if not isinstance(grad, np.ndarray):
+            continue
+        if grad.shape != np.shape(param):
+            message = (
+                f"grads[{index}] has the wrong shape: {grad.shape}, where params[{index}] has "
+                f"{np.shape(param)}. Make it with np.zeros_like of that parameter."
+            )
+            findings.append(Finding("shape", message, place))
+        elif any(grad is other for other in params + grads[:index]) and not subject.is_model:
+            message = f"grads[{index}] is the very same array as another. Give it one of its own."
+            findings.append(Finding("shared", message, place))
+    return findings
+
+
+def cut_links(build: Builder, inputs: Inputs) -> list[Finding]:
+    """A model gathers its layers' `grads` once, and from then on reads those same arrays."""
+    subject = build()
+    gathered = subject.grads
+    subject.run(inputs, gradient_from_above(subject.forward(inputs)))
+    for index, grad in enumerate(subject.grads):
+        before = gathered[index] if index < len(gathered) else None
+        if grad is not None and grad is not before and not np.may_share_memory(grad, before):
+            patterns = (
+                rf"grads\[{index}\](,.*)? = ",
+                r"grads(\[[^.]*\])? = ",
+                r"grads\.",
+                r"^self\.\w+ = ",
+            )
+            message = (
+                f"grads[{index}] is replaced by a new array, which cuts the model's link to it: the "
+                f"optimiser still reads the old one. Write in place: `self.grads[{index}][...] = `."
+            )
+            return [
+                Finding(
+                    "rebound",
+                    message,
+                    place_matching(subject.cls, subject.backward_name, *patterns),
+                )
+            ]
+    return []
+
+
+def piling_up(build: Builder, inputs: Inputs) -> list[Finding]:
+    subject = build()
+    dout = gradient_from_above(subject.forward(inputs))
+    first, second = subject.run(inputs, dout).grads, subject.run(inputs, dout).grads
+    for index, grad in enumerate(second):
+        if index >= len(first) or (grad is not None and not same(grad, first[index])):
+            patterns = rf"grads\[{index}\].*\+", r"\+= ", r"add\.at|append"
+            message = (
+                f"Gradients pile up: the same batch gives another grads[{index}] the second time, "
+                "since each call adds to the last. Overwrite it with `[...] =`, or zero it first."
+            )
+            return [
+                Finding(
+                    "piles_up",
+                    message,
+                    place_matching(subject.cls, subject.backward_name, *patterns),
+                )
+            ]
+    return []
+
+
+def place_of_write(subject: Subject, method: str, array: Any, action: Callable[[], Any]) -> Place:
+    """Once the array is read-only, the line that writes to it raises."""
+    array.flags.writeable = False
+    try:
+        action()
+    except Crash as crash:
+        return place_of_error(subject.cls, crash.method, crash.error)
+    return place_in(subject.cls, method)
+
+
+def changed_arrays(build: Builder, inputs: Inputs, backward: bool) -> list[Finding]:
+    """Inputs and parameters that `forward` changes, or, with `backward`, that either changes."""
+
+    def prepare() -> tuple[Subject, list[Any], Callable[[], None]]:
+        subject, handed = build(), copy.deepcopy(inputs)
+
+        def action() -> None:
+            out = subject.forward_on(handed)
+            if backward:
+                subject.backward_on(gradient_from_above(out))
+
+        return subject, [*handed, *subject.params], action
+
+    subject, arrays, action = prepare()
+    before = copy.deepcopy(arrays)
+    action()
+    for index, array in enumerate(arrays):
+        if isinstance(array, np.ndarray) and not same(array, before[index]):
+            fresh, fresh_arrays, again = prepare()
+            method = subject.backward_name if backward else subject.forward_name
+            place = place_of_write(fresh, method, fresh_arrays[index], again)
+            if index >= len(inputs):
+                message = f"It changes params[{index - len(inputs)}]. Leave that to the optimiser."
+                return [Finding("changed_params", message, place)]
+            message = "It changes its input in place, and the caller still needs that array. Work on a copy."
+            return [Finding("changed_input", message, place)]
+    return []
+
+
+def fragile_habits(build: Builder, inputs: Inputs) -> list[Finding]:
+    """Habits that do no harm in a plain chain of layers, and so only earn a warning."""
+    subject, warnings = build(), []
+    cls, method = subject.cls, subject.backward_name
+    if not hasattr(subject.layer, "params") or not hasattr(subject.layer, "grads"):
+        message = "A model that gathers params and grads needs both. Set them to empty lists."
+        warnings.append(Finding("no_lists", message, place_in(cls, subject.forward_name)))
+    dout = gradient_from_above(subject.forward(inputs))
+    handed = copy.copy(dout)
+    first = subject.backward_on(handed)
+    if not same(handed, dout):
+        subject.forward(inputs)
+        place = place_of_write(subject, method, dout, lambda: subject.backward_on(dout))
+        message = "It changes dout in place. That is safe in a chain, but not once two layers share a dout."
+        return [*warnings, Finding("changed_dout", message, place)]
+    try:
+        repeats = first.dxs[0] is None or same(first.dxs[0], subject.backward_on(handed).dxs[0])
+    except Crash:
+        repeats = True  # It lets go of what forward saved, and says so.
+    if not repeats:
+        message = "A second call gives another dx, since the first changed what forward saved. Work on a copy."
+        warnings.append(Finding("spends_its_state", message, place_in(cls, method)))
+    return warnings

@@ -1,0 +1,51 @@
+"""What a check found."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Verdict = Literal["right", "wrong", "unchecked"]
+
+
+@dataclass(frozen=True)
+class Place:
+    """A line of the user's code, and the method that holds it or leads to it."""
+
+    method: str
+    method_line: int | None = None
+    file: str | None = None
+    line: int | None = None
+    code: str = ""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One slip. `kind` is a stable name for it; `fix` is a new line that was tried and passed."""
+
+    kind: str
+    message: str
+    place: Place
+    fix: str | None = None
+
+    def describe(self, layer: str) -> str:
+        place = self.place
+        where = f", line {place.line}" if place.line else ""
+        return f"{layer}.{place.method}{where}: {self.message}"
+
+
+@dataclass(repr=False)
+class Report:
+    """The verdict on one layer. It is true only when that is `right`, so it can be asserted."""
+
+    name: str
+    verdict: Verdict
+    summary: str
+    findings: list[Finding] = field(default_factory=list)
+    warnings: list[Finding] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return self.verdict == "right"
+
+    def __repr__(self) -> str:
+        lines = [f"{self.name}: {self.verdict}. {self.summary}"]
+        lines += [finding.describe(self.name) for finding in self.findings + self.warnings]
+        return "\n  ".join(lines)

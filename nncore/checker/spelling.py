@@ -1,0 +1,47 @@
+"""Tells which classes are layers, and what they call `forward` and `backward`."""
+
+from difflib import SequenceMatcher
+
+from .places import place_in
+from .report import Finding
+
+OTHER_NAMES = {
+    "forward": {"fwd", "feedforward", "feed_forward"},
+    "backward": {"bwd", "back", "backprop", "back_prop", "backpropagate", "backpropagation"},
+}
+
+
+def resembles(name: str, proper: str) -> bool:
+    name = name.lower()
+    if proper in name or name in OTHER_NAMES[proper]:
+        return True
+    return name[0] == proper[0] and SequenceMatcher(None, name, proper).ratio() >= 0.7
+
+
+def method_name(cls: type, proper: str) -> str | None:
+    """The name under which the class has the method. A typo beats an inherited method."""
+    inherited = callable(getattr(cls, proper, None))
+    for owner in cls.__mro__:
+        if inherited and proper in vars(owner):
+            return proper
+        for name, value in vars(owner).items():
+            # `_backward` beside an inherited `backward` is a hook that the parent calls.
+            hook = inherited and (proper in name or name in OTHER_NAMES[proper])
+            if callable(value) and resembles(name, proper) and not hook:
+                return name
+    return None
+
+
+def is_layer_class(cls: type) -> bool:
+    names = [method_name(cls, "forward"), method_name(cls, "backward")]
+    return "forward" in names or "backward" in names or all(names)
+
+
+def misspellings(cls: type) -> list[Finding]:
+    findings = []
+    for proper in ("forward", "backward"):
+        name = method_name(cls, proper)
+        if name not in (proper, None):
+            message = f"`{name}` is a misspelt `{proper}`, so a model never calls it. Rename it."
+            findings.append(Finding("misspelt", message, place_in(cls, str(name))))
+    return findings

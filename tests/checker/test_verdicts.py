@@ -1,0 +1,141 @@
+import numpy as np
+import pytest
+
+import nncore
+from nncore.checker import check_layer
+from tests.checker import right_layers
+from tests.checker.right_layers import Affine, Sigmoid
+
+RIGHT = [
+    value
+    for value in vars(right_layers).values()
+    if isinstance(value, type) and value.__module__ == right_layers.__name__
+]
+OURS = [nncore.Affine, nncore.MatMul, *nncore.ACTIVATIONS.values(), *nncore.LOSSES.values()]
+
+
+class Dropout(Sigmoid):
+    def __init__(self, ratio=0.1, draw=None):
+        super().__init__()
+        self.ratio, self.rng = ratio, draw
+
+    def forward(self, x):
+        self.mask = ((self.rng or np.random).random(x.shape) > self.ratio) / (1 - self.ratio)
+        return x * self.mask
+
+    def backward(self, dout):
+        return dout * self.mask
+
+
+class Dense(Affine):
+    def __init__(self, inputs, outputs):
+        super().__init__(np.random.randn(inputs, outputs), np.zeros(outputs))
+
+
+@pytest.mark.parametrize("cls", RIGHT + OURS, ids=lambda cls: cls.__name__)
+def test_a_right_layer_passes(cls):
+    assert check_layer(cls)
+
+
+@pytest.mark.parametrize("layer", [Dropout, Dropout(0.001, np.random.default_rng())])
+def test_a_random_layer_is_reported_as_random(layer):
+    report = check_layer(layer)
+    assert (report.verdict, report.findings) == ("unchecked", [])
+    assert "random" in report.summary
+
+
+def test_a_random_layer_with_a_wrong_gradient_is_still_caught():
+    class Unscaled(Dropout):
+        def backward(self, dout):
+            return dout * (self.mask > 0)
+
+    assert check_layer(Unscaled).verdict == "wrong"
+
+
+def test_noise_that_cannot_be_held_fixed_is_not_called_wrong():
+    class Noise(Dropout):
+        def forward(self, x):
+            self.mask = np.random.default_rng().random(x.shape)
+            return x * self.mask
+
+    report = check_layer(Noise)
+    assert report.verdict == "unchecked"
+    assert "random" in report.summary
+
+
+def test_a_forward_only_layer_is_reported_as_such():
+    class Half:
+        def __init__(self, W, b):
+            self.params = [W, b]
+
+        def forward(self, x):
+            return x @ self.params[0] + self.params[1]
+
+    report = check_layer(Half)
+    assert report.verdict == "unchecked"
+    assert "forward-only" in report.summary
+
+
+def test_another_constructor_is_never_passed_and_the_report_says_what_to_supply():
+    report = check_layer(Dense)
+    assert not report
+    assert report.verdict == "unchecked"
+    assert "layer = Dense(inputs, outputs)" in report.summary
+
+
+def test_weights_outside_params_are_not_counted_as_checked():
+    class Private:
+        def __init__(self, W):
+            self.W = W
+
+        def forward(self, x):
+            return x @ self.W
+
+        def backward(self, dout):
+            self.dW = 0 * self.W
+            return dout @ self.W.T
+
+    assert check_layer(Private).verdict == "unchecked"
+
+
+def test_an_instance_and_the_callers_random_numbers_are_left_as_they_were():
+    layer = Dense(6, 2)
+    np.random.seed(5)
+    assert check_layer(layer)
+    assert np.random.rand() == np.random.RandomState(5).rand()
+    assert not layer.params[1].any()
+    assert not layer.grads[0].any()
+
+
+@pytest.mark.parametrize("shape", [(4, 4), (300, 200)])
+def test_a_transposed_gradient_is_caught_in_a_square_or_a_large_instance(shape):
+    class Swapped(Dense):
+        def backward(self, dout):
+            dx = super().backward(dout)
+            self.grads[0][...] = self.grads[0].T.copy()
+            return dx
+
+    assert check_layer(Dense(*shape))
+    assert check_layer(Swapped(*shape)).findings[0].kind == "transpose"
+
+
+def test_a_given_input_is_used_even_at_a_kink():
+    assert check_layer(right_layers.LeakyReLU, np.array([[0.0, 1.0, -1.0]]))
+
+
+def test_changing_dout_is_a_warning_and_not_a_fault():
+    report = check_layer(right_layers.MaskedReLU)
+    assert report.verdict == "right"
+    assert [warning.place.code for warning in report.warnings] == ["dout[self.mask] = 0"]
+
+
+def test_a_loss_must_be_right_for_each_form_of_target_that_it_takes():
+    class HalfRight(right_layers.EitherTargets):
+        def forward(self, x, t):
+            self.one_hot = t.ndim == 2
+            return super().forward(x, t)
+
+        def backward(self, dout=1):
+            return super().backward(dout) * (len(self.y) if self.one_hot else 1)
+
+    assert check_layer(HalfRight).findings[0].kind == "missing_1_over_n"
