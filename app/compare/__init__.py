@@ -1,0 +1,1 @@
+"""Many networks at once: the preview of one update, sweeps of rates, and the loss landscape."""

@@ -1,0 +1,156 @@
+"""Training many rates from one run, on the same batches."""
+
+from collections.abc import Sequence
+from time import perf_counter
+
+from pydantic import Field
+
+from ..curves import FIGURES
+from ..dataset import Split
+from ..errors import Refusal
+from ..jobs import CALL_SECONDS, SLICE_SECONDS, Job
+from ..lab import Lab
+from ..limits import LIMITS
+from ..metrics import PRODUCTS_PER_SLICE, Metrics, Score, metrics_of, splits_of
+from ..model import Model
+from ..pictures import GRID_SIZES, picture
+from ..reports import Reply
+from ..run import Run
+from ..wire import to_json
+from .members import Member, train_group
+from .stacks import Turns, groups, products, scores_at
+
+MOST_PRODUCTS_FOR_EXACT_METRICS = 200 * PRODUCTS_PER_SLICE
+
+
+class Options(Model):
+    every: int = Field(50, ge=1, le=LIMITS.steps)
+    """The curves have a point at each multiple of this."""
+    seconds: float = Field(CALL_SECONDS, gt=0, le=CALL_SECONDS)
+    sample: bool = False
+    """On large data, metrics from a fixed sample. They are anyway, if all rows would take long."""
+    picture: int = Field(0, ge=0, le=GRID_SIZES[0])
+    """Each member's regions, on a grid of at most this many points a side."""
+
+
+def sweep(
+    run: Run, rates: Sequence[float], steps: int, options: Options | None = None
+) -> Job[list[Reply]]:
+    """A result for each rate. Those that don't overflow all take the same number of updates."""
+    lab = Lab.open(run)
+    check_count(lab, len(rates))
+    start = lab.snapshot()
+    members = [Member(rate, start) for rate in rates]
+    return (yield from Sweep(lab, members, options or Options()).results_after(steps))
+
+
+def sweep_on(runs: Sequence[Run], steps: int, options: Options | None = None) -> Job[list[Reply]]:
+    """Go on from the runs in a sweep's results."""
+    lab = Lab.open(runs[0])
+    check_count(lab, len(runs))
+    members, turns, shared = [], Turns(), all_but_rate(lab)
+    for number, run in enumerate(runs):
+        own = Lab.open(run)
+        if all_but_rate(own) != shared:
+            raise Refusal(
+                "invalid",
+                f"runs.{number} has another spec or step than runs.0, so they can't train "
+                "together. Send the runs of one sweep, and leave out those that stopped.",
+            )
+        members.append(Member(own.spec.train.lr or 0, own.snapshot()))
+        yield from turns.offer()
+    return (yield from Sweep(lab, members, options or Options()).results_after(steps))
+
+
+def all_but_rate(lab: Lab) -> object:
+    spec, trainer = lab.spec, lab.trainer
+    train = spec.train.model_dump(exclude={"lr"})
+    return to_json(spec.data), spec.net, train, trainer.progress, trainer.optimizer.count
+
+
+def check_count(lab: Lab, count: int) -> None:
+    data = lab.spec.data
+    inline = sum(array.size for array in (data.x, data.t) if array is not None)
+    each = lab.network.flat.size * (1 + len(lab.trainer.optimizer.slots)) + inline
+    if count * each > LIMITS.sweep_values:
+        raise Refusal(
+            "too_large",
+            f"Each of these {count} runs holds {each:,} numbers, and a sweep holds at most "
+            f"{LIMITS.sweep_values:,}. Sweep {LIMITS.sweep_values // each} rates at a time.",
+        )
+
+
+class Sweep:
+    """`lab` is the bench on which each member in turn is measured, or trained alone."""
+
+    def __init__(self, lab: Lab, members: list[Member], options: Options) -> None:
+        self.lab, self.members, self.options = lab, members, options
+        self.deadline = perf_counter() + options.seconds
+        self.turns = Turns()
+
+    def results_after(self, steps: int) -> Job[list[Reply]]:
+        yield from self.train(steps)
+        lab, results = self.lab, []
+        cost = len(self.members) * products(lab, len(lab.data.train) + len(lab.data.test))
+        sample = self.options.sample or cost > MOST_PRODUCTS_FOR_EXACT_METRICS
+        all_metrics = yield from self.measure(self.members, sample)
+        for member, metrics in zip(self.members, all_metrics, strict=True):
+            results.append((yield from self.result(member, metrics)))
+        return results
+
+    def train(self, steps: int) -> Job[None]:
+        """It takes at least one update, however late it is."""
+        lab, every, alive = self.lab, self.options.every, self.members
+        step, last, per_slice = lab.step, lab.step + steps, 1
+        while alive and step < last:
+            count = min(per_slice, last - step, every - step % every)
+            slowest = 0.0
+            for group in groups(lab, alive, lab.trainer.batches.size):
+                began = perf_counter()
+                yield from train_group(lab, group, count)
+                slowest = max(slowest, perf_counter() - began)
+                yield from self.turns.offer()
+            per_slice = max(1, int(count * SLICE_SECONDS / slowest))
+            step += count
+            alive = [member for member in alive if not member.halt]
+            if alive and step % every == 0:
+                yield from self.add_points(alive, step)
+            if perf_counter() >= self.deadline:
+                return
+
+    def add_points(self, members: list[Member], step: int) -> Job[None]:
+        all_metrics = yield from self.measure(members, sample=True)
+        for member, metrics in zip(members, all_metrics, strict=True):
+            member.curves["step"].append(step)
+            for name in FIGURES:
+                if isinstance(value := metrics.get(name), float):
+                    member.curves[name].append(value)
+
+    def measure(self, members: list[Member], sample: bool) -> Job[list[Metrics]]:
+        lab = self.lab
+        train, test = splits_of(lab, sample)
+        sampled = train is not lab.data.train or test is not lab.data.test
+        on_train = yield from self.scores(members, train)
+        on_test = (yield from self.scores(members, test)) if len(test) else [None] * len(members)
+        return [metrics_of(lab, *pair, sampled) for pair in zip(on_train, on_test, strict=True)]
+
+    def scores(self, members: list[Member], split: Split) -> Job[list[Score]]:
+        flats = (member.snapshot.flat for member in members)
+        losses, accuracies = yield from scores_at(self.lab, flats, split)
+        return list(map(Score, losses.tolist(), accuracies.tolist()))
+
+    def result(self, member: Member, metrics: Metrics) -> Job[Reply]:
+        lab, halt = self.lab, member.halt
+        member.enter(lab)
+        result: Reply = {
+            "lr": member.lr,
+            "step": lab.step,
+            "metrics": metrics,
+            "stopped": halt and {"reason": halt.reason, "message": halt.message},
+            "curves": member.curves,
+            "run": lab.run(member.snapshot),
+        }
+        if self.options.picture:
+            result["picture"] = yield from picture(lab, self.options.picture, neurons=False)
+        yield from self.turns.offer()
+        return result

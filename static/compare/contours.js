@@ -1,0 +1,99 @@
+/** The landscape's figure. */
+/** @import {Figure} from "../core/charts.js" */
+import { rem } from "../core/dom.js";
+import { precise, short, whole } from "../core/format.js";
+import { mix, palette, rgb } from "../core/palette.js";
+import { titled } from "./figures.js";
+
+/**
+ * @typedef {object} Landscape
+ * @property {number[]} x
+ * @property {number[]} y
+ * @property {(number | null)[][]} losses
+ * @property {boolean} sampled
+ * @property {number[]} here
+ * @property {number | null} loss
+ * @property {number[] | null} gradient
+ * @property {number[][]} path
+ * @property {number | null} captured
+ * @property {string[] | null} weights
+ * @property {string[]} movers
+ */
+
+const LEVELS = 22;
+/** As a share of the plot's height. */
+const ARROW_LENGTH = 0.15;
+
+/** Contours are evenly spaced in the logarithm, so that the floor of a valley has some. @param {Landscape} landscape */
+function surface({ x, y, losses }) {
+  const { card, ink, muted } = palette();
+  /** @param {number | null} loss */
+  const height = (loss) => (loss === null ? null : Math.log10(Math.max(loss, 1e-12)));
+  const z = losses.map((row) => row.map(height));
+  const heights = z.flat().filter((each) => each !== null);
+  const [low, high] = [Math.min(...heights), Math.max(...heights)];
+  const tickvals = [0.03, 0.5, 0.97].map((share) => low + share * (high - low));
+  const ticktext = tickvals.map((each) => precise(10 ** each, high - low < 0.1 ? 5 : 2));
+  const shade = (/** @type {number} */ share) => `rgb(${mix(rgb(card), rgb(ink), share)})`;
+  return {
+    ...{ type: "contour", x, y, z, ncontours: LEVELS, hoverinfo: "text" },
+    text: losses.map((row) => row.map((loss) => (loss === null ? "overflow" : short(loss)))),
+    colorscale: [0, 1].map((end) => [end, shade(0.42 * end)]),
+    line: { color: `${muted}70`, width: 0.7 },
+    colorbar: { tickvals, ticktext, title: { text: "loss" }, thickness: 10, outlinewidth: 0 },
+  };
+}
+
+/** Against the gradient, at a fixed length. @param {Landscape} landscape */
+function downhill({ here, gradient, y }) {
+  const size = Math.hypot(...(gradient ?? [0]));
+  if (!gradient || !size) return [];
+  const scale = (ARROW_LENGTH * (y[y.length - 1] - y[0])) / size;
+  const [tipX, tipY] = here.map((start, i) => start - scale * gradient[i]);
+  const tail = { ax: here[0], ay: here[1], axref: "x", ayref: "y" };
+  const look = { arrowcolor: palette().gradient, arrowwidth: 2.5, arrowhead: 2, text: "" };
+  return [{ x: tipX, y: tipY, ...tail, ...look }];
+}
+
+/** @param {Landscape} landscape  @param {number[]} steps Those of the path.  @param {number} now  @param {string[]} names  @returns {Figure} */
+export function landscapeFigure(landscape, steps, now, names) {
+  const { good, ink, card } = palette();
+  const { x, y, here, path } = landscape;
+  const stops = path.map((point, i) => ({ point, step: steps[i] }));
+  const present = { point: here, step: now };
+  /** @param {typeof stops} part  @param {string} dash */
+  const trail = (part, dash) => ({
+    ...{ x: part.map(({ point }) => point[0]), y: part.map(({ point }) => point[1]) },
+    ...{ mode: "lines+markers", line: { color: good, width: 2, dash }, hoverinfo: "text" },
+    marker: { color: good, size: dash === "solid" ? 4.5 : 3 },
+    hovertext: part.map(({ step }) => `Update ${whole(step)}: click to go there`),
+    customdata: part.map(({ step }) => step),
+  });
+  const marker = { color: card, size: 11, line: { color: ink, width: 2.5 } };
+  const ends = stops.length > 1 ? [stops[0], stops[stops.length - 1]] : [];
+  const labels = ends.map(({ point, step }, i) => {
+    const text = `update ${whole(step)}`;
+    const look = { showarrow: false, font: { color: ink }, bgcolor: `${card}cc` };
+    return { x: point[0], y: point[1], yshift: (i ? 1.2 : -1.2) * rem(), text, ...look };
+  });
+  /** @param {number[]} values  @param {string} name */
+  const axis = (values, name) => {
+    const range = [values[0], values[values.length - 1]];
+    return { ...titled(name), range, showgrid: false, constrain: "domain" };
+  };
+  return {
+    data: [
+      surface(landscape),
+      trail([...stops.filter(({ step }) => step < now), present], "solid"),
+      trail([present, ...stops.filter(({ step }) => step > now)], "dot"),
+      { x: [here[0]], y: [here[1]], mode: "markers", marker, hoverinfo: "skip" },
+    ],
+    layout: {
+      xaxis: axis(x, names[0]),
+      // With one scale for both axes, the gradient crosses the contours at right angles.
+      yaxis: { ...axis(y, names[1]), scaleanchor: "x" },
+      hovermode: "closest",
+      annotations: [...labels, ...downhill(landscape)],
+    },
+  };
+}

@@ -1,0 +1,41 @@
+/** The settings in which runs differ, in words. */
+/** @import {Spec} from "../core/types.js" */
+import { precise } from "../core/format.js";
+import { flattened } from "../core/settings.js";
+import { equal } from "./situation.js";
+
+const MOST_LISTED = 12;
+/** A setting that isn't here goes by its key. @type {Record<string, string>} */
+const NAMES = {
+  ...{ "data.name": "Data", "data.size": "Points", "data.seed": "Data seed" },
+  ...{ "data.features": "Extra inputs", "data.points": "Painted points" },
+  ...{ "net.hidden": "Hidden layers", "net.init": "First weights", "net.loss": "Loss function" },
+  ...{ "train.optimizer": "Optimiser", "train.lr": "Rate" },
+};
+
+/** @param {string} path */
+function nameOf(path) {
+  const key = path.split(".")[1].replaceAll("_", " ");
+  return NAMES[path] ?? key[0].toUpperCase() + key.slice(1);
+}
+
+/** @param {unknown} value  @param {unknown[]} all  @returns {string} */
+function shown(value, all) {
+  if (value === undefined || value === null) return "none";
+  if (typeof value === "number") return Number.isInteger(value) ? String(value) : precise(value);
+  if (typeof value !== "object") return String(value).replaceAll("_", " ");
+  if (!Array.isArray(value)) return `version ${all.findIndex((each) => equal(each, value)) + 1}`;
+  if (value.length > MOST_LISTED || Array.isArray(value[0])) return `${value.length} of them`;
+  return value.join(", ") || "none";
+}
+
+/** @param {Spec[]} specs  @returns {{path: string, name: string, values: string[]}[]} */
+export function differences(specs) {
+  const all = specs.map(flattened);
+  const paths = new Set(all.flatMap((settings) => Object.keys(settings)));
+  return [...paths].flatMap((path) => {
+    const values = all.map((settings) => settings[path]);
+    if (values.every((value) => equal(value, values[0]))) return [];
+    return { path, name: nameOf(path), values: values.map((value) => shown(value, values)) };
+  });
+}

@@ -1,0 +1,64 @@
+/** The Compare page: a tab for each question that takes more than one run to answer. */
+/** @import {Lab} from "../core/types.js" */
+import { byId, el, loadStyle } from "../core/dom.js";
+import { tabs } from "../core/fields.js";
+import { landscapePanel } from "./landscape.js";
+import { isQuick } from "./panel.js";
+import { pinnedPanel } from "./pinned.js";
+import { Pins } from "./pins.js";
+import { racePanel } from "./race.js";
+import { seedsPanel } from "./seeds.js";
+import { sweepPanel } from "./sweep.js";
+
+await loadStyle(new URL("./compare.css", import.meta.url));
+
+const TABS = [
+  { name: "sweep", label: "Rates", tip: "Train 32 rates at once, and find the best." },
+  { name: "landscape", label: "Landscape", tip: "The loss as a map, with training's path on it." },
+  { name: "race", label: "Optimisers", tip: "Race all the optimisers, each at its best rate." },
+  { name: "seeds", label: "Seeds", tip: "Repeat a set-up, to tell luck from a result." },
+  { name: "pinned", label: "Pinned runs", tip: "Keep runs, and see them side by side." },
+];
+
+/** @param {Lab} lab */
+export function mountPage(lab) {
+  const pins = new Pins(lab);
+  const race = racePanel(lab, pins);
+  /** @type {Record<string, import("./panel.js").Panel>} */
+  const panels = {
+    sweep: sweepPanel(lab, pins),
+    landscape: landscapePanel(lab),
+    race: race.panel,
+    seeds: seedsPanel(lab, pins, race.results),
+    pinned: pinnedPanel(lab, pins),
+  };
+  let current = "sweep";
+  const answerIfQuick = () => {
+    const { state } = lab;
+    const unasked = state.page === "compare" && current !== "pinned" && !panels[current].asked;
+    if (unasked && isQuick(state)) panels[current].run();
+  };
+  const holder = el("div", {}, ...Object.values(panels).map((panel) => panel.node));
+  const row = tabs("Comparisons", TABS, holder, (name) => {
+    current = name;
+    for (const [each, panel] of Object.entries(panels)) panel.node.hidden = each !== name;
+    answerIfQuick();
+    lab.store.announce();
+  });
+  byId("compare").append(row.node, holder);
+  row.select(current);
+  lab.store.watch((state) => [state.page, state.scene], answerIfQuick);
+  pins.store.watch(
+    (state) => state.pins.length,
+    (count) => {
+      const tab = row.node.children[TABS.length - 1];
+      tab.textContent = count ? `Pinned runs (${count})` : "Pinned runs";
+    },
+  );
+  return {
+    sweep() {
+      panels.sweep.run();
+      row.select("sweep");
+    },
+  };
+}

@@ -1,0 +1,177 @@
+/** Pinned runs beside the present one: their curves, their regions, and the settings that differ. */
+/** @import {Child} from "../core/dom.js" */
+/** @import {Lab, Settings, Spec} from "../core/types.js" */
+/** @import {Pin, Pins} from "./pins.js" */
+/** @import {Result, Work} from "./requests.js" */
+import { byId, el, throttled } from "../core/dom.js";
+import { precise, whole } from "../core/format.js";
+import { palette } from "../core/palette.js";
+import { figuresOf, legendItems, openButton, regions, swatch } from "./cards.js";
+import { differences } from "./differences.js";
+import { curveOf, curvesFigure, seriesColour, seriesLine } from "./figures.js";
+import { Panel, chartCard, present } from "./panel.js";
+import { sameRun } from "./pins.js";
+import { part, trained, varied } from "./requests.js";
+
+const REDRAW_MS = 400;
+const UPDATES_FROM_THE_START = 1000;
+const WORDS = {
+  question: "What difference does a setting make?",
+  about: "Pin this run, change anything on the left, and train again. Pins last until you leave.",
+  action: "Pin this run",
+  tip: "Keep the run as it is now, to see it beside the ones that follow.",
+};
+
+/** One-click changes. @type {{text: string, builtIn?: boolean, change: (spec: Spec) => Settings}[]} */
+const EXPERIMENTS = [
+  {
+    text: "a tenth of the rate",
+    change: ({ train }) => ({ "train.lr": Number(precise(train.lr / 10)) }),
+  },
+  {
+    text: "4 × the batch",
+    change: ({ train }) => ({ "train.batch_size": 4 * train.batch_size }),
+  },
+  {
+    text: "twice the neurons",
+    builtIn: true,
+    change: ({ net }) => ({
+      "net.hidden": net.hidden.length ? net.hidden.map((width) => 2 * width) : [2],
+      ...(!net.hidden.length && { "net.activation": "sigmoid" }),
+      "net.frozen": [],
+    }),
+  },
+  {
+    text: "another activation",
+    builtIn: true,
+    change: ({ net }) => ({ "net.activation": net.activation === "tanh" ? "relu" : "tanh" }),
+  },
+];
+
+/** The run in the debugger. @param {Lab} lab  @returns {Result | null} */
+function presentResult({ state, moment, asked }) {
+  const { run, scene, metrics, picture } = state;
+  if (!run || !scene || !metrics || !picture || !moment || state.travelling !== null) return null;
+  const all = moment.history.curves;
+  const count = all.step.findLastIndex((step) => step <= run.step) + 1;
+  const curves = { step: all.step.slice(0, count), train_loss: all.train_loss?.slice(0, count) };
+  const { step, spec } = run;
+  return {
+    label: "Now",
+    step,
+    spec,
+    asked,
+    scene,
+    metrics,
+    picture,
+    curves,
+    moment,
+    stopped: null,
+  };
+}
+
+/** @param {Result | Pin} result */
+const colourOf = (result) => ("slot" in result ? seriesColour(result.slot) : "var(--ink)");
+
+/** What the user changed along the way, which the settings alone don't show. @param {Result} result */
+function changesOn({ moment: { history }, step }) {
+  const made = history.changes.filter((each) => each.step < step && (each.step > 0 || each.edit));
+  return String(new Set(made.map((each) => each.step)).size || "none");
+}
+
+/** @param {Lab} lab  @param {Pins} pins  @param {(Result | Pin)[]} results */
+function table(lab, pins, results) {
+  /** @param {string} name  @param {Child[]} cells */
+  const row = (name, cells, kind = "") => {
+    const heading = el("th", { scope: "row" }, name);
+    return el("tr", { class: kind }, heading, ...cells.map((cell) => el("td", {}, cell)));
+  };
+  /** @param {Result | Pin} result */
+  const actions = (result) => {
+    if (!("slot" in result)) return el("span", { class: "note" }, "in the debugger");
+    const attributes = { "aria-label": `Remove ${result.label}`, "data-tip": "Unpin this run." };
+    const remove = el("button", { ...attributes, onclick: () => pins.remove(result) }, "✕");
+    return el("div", { class: "actions" }, openButton(lab, result), remove);
+  };
+  const figures = results.map((result) => new Map(figuresOf(result)));
+  const names = new Set(figures.flatMap((each) => [...each.keys()]));
+  const changes = results.map(changesOn);
+  const heads = results.map((result) =>
+    el("th", { scope: "col" }, swatch(colourOf(result)), result.label),
+  );
+  const body = [
+    row(
+      "Prediction",
+      results.map((result) => regions(result)),
+    ),
+    ...differences(results.map(({ spec }) => spec)).map((d) => row(d.name, d.values, "differs")),
+    changes.some((text) => text !== "none") && row("Changes on the way", changes, "differs"),
+    row(
+      "Updates",
+      results.map(({ step, stopped }) => whole(step) + (stopped ? ", overflowed" : "")),
+    ),
+    ...[...names].map((name) =>
+      row(
+        name,
+        figures.map((each) => each.get(name) ?? "doesn't apply"),
+      ),
+    ),
+    row("Run", results.map(actions)),
+  ];
+  const head = el("thead", {}, el("tr", {}, el("td"), ...heads));
+  return el("table", {}, head, el("tbody", {}, ...body));
+}
+
+/** Pin this set-up and a changed one, trained for equally long. @param {Lab} lab  @param {Pins} pins  @param {Work} work  @param {(spec: Spec) => Settings} change */
+async function experiment(lab, pins, work, change) {
+  const base = await present(lab);
+  const steps = base.run.step || UPDATES_FROM_THE_START;
+  const setUps = [base, varied(base, change(base.spec))];
+  for (const [i, setUp] of setUps.entries()) {
+    if (!pins.add(await trained(part(work, i, setUps.length), setUp, steps, ""))) return;
+  }
+}
+
+/** @param {Lab} lab  @param {Pins} pins */
+export function pinnedPanel(lab, pins) {
+  const panel = new Panel(WORDS, [], async () => {
+    await present(lab);
+    const result = presentResult(lab);
+    if (result) pins.add(result);
+  });
+  const chips = EXPERIMENTS.map(({ text, change }) => {
+    const tip = `Train this set-up as it is, and with ${text}, for equally long. Pin both.`;
+    const onclick = () => panel.run((work) => experiment(lab, pins, work, change));
+    return el("button", { class: "chip", "data-tip": tip, onclick }, text);
+  });
+  panel.finding.append(el("span", {}, "Or compare this set-up with"), ...chips);
+  const legend = el("ul", { class: "legend" });
+  const { node, chart } = chartCard("Loss while training", legend);
+  const side = el("div", { class: "card pins", tabindex: 0, role: "group", "aria-label": "Runs" });
+  panel.body.append(el("div", { class: "row" }, node, side));
+
+  const isShown = () => !panel.node.hidden && !byId("compare").hidden;
+  const redraw = throttled(() => {
+    if (!isShown()) return;
+    // Replacing a button while it is held down would lose the click.
+    if (side.querySelector("button:active")) return redraw();
+    const now = presentResult(lab);
+    const unpinned = now && !pins.all.some((pin) => sameRun(pin, now)) ? [now] : [];
+    /** @type {(Result | Pin)[]} */
+    const results = [...pins.all, ...unpinned];
+    if (!results.length) return;
+    EXPERIMENTS.forEach(({ builtIn }, i) => {
+      chips[i].hidden = !!builtIn && lab.state.run?.spec.data.name === "own";
+    });
+    legend.replaceChildren(...legendItems(results.map((each) => [colourOf(each), each.label])));
+    const focused = side.querySelector("button:focus")?.ariaLabel;
+    side.replaceChildren(table(lab, pins, results));
+    [...side.querySelectorAll("button")].find((each) => each.ariaLabel === focused)?.focus();
+    /** @param {Result | Pin} each */
+    const lineOf = (each) => ("slot" in each ? seriesLine(each.slot) : { color: palette().ink });
+    chart.draw(() => curvesFigure(results.map((each) => curveOf(each, lineOf(each)))));
+  }, REDRAW_MS);
+  lab.store.watch((state) => [state.run, state.metrics, state.page, panel.node.hidden], redraw);
+  pins.store.watch((state) => state.pins, redraw);
+  return panel;
+}

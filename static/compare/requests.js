@@ -1,0 +1,162 @@
+/** Long work, as a chain of short requests. Each reports its progress, and stops when cancelled. */
+/**
+ * @import {Curves, Metrics, Moment, Picture, Report, Run, Scene, Settings, Spec, Stopped}
+ *   from "../core/types.js"
+ */
+import { ApiError, post } from "../core/api.js";
+import { sleep } from "../core/driver.js";
+import { begin, bytesIn } from "../core/history.js";
+import { withSettings } from "../core/settings.js";
+
+/**
+ * @typedef {object} Work
+ * @property {AbortSignal} signal
+ * @property {(share: number) => void} progress
+ * @property {(text: string) => void} waiting Says why nothing is happening, or clears that.
+ *
+ * @typedef {{spec: Spec, asked: Settings}} SetUp
+ * @typedef {"crawls" | "learns" | "bounces" | "diverges"} Verdict
+ *
+ * @typedef {object} Ending How a run turned out.
+ * @property {number} step
+ * @property {Metrics} metrics
+ * @property {Curves} curves
+ * @property {Picture} picture
+ * @property {Stopped | null} stopped
+ *
+ * @typedef {Ending & {lr: number, verdict: Verdict}} Member
+ * @typedef {Ending & SetUp & {label: string, scene: Scene, moment: Moment}} Result
+ */
+
+const SECONDS = 0.4;
+const RETRY_MS = 700;
+const BYTES_PER_REQUEST = 6e6;
+const CURVE_POINTS = 40;
+const GRID = 37;
+
+/** `post`, which waits while the tab is hidden or the server is busy or away. @param {Work} work  @param {string} name  @param {object} request */
+export async function ask({ signal, waiting }, name, request) {
+  for (; ; await sleep(RETRY_MS, signal)) {
+    signal.throwIfAborted();
+    if (document.hidden) continue;
+    try {
+      const reply = await post(name, request, signal);
+      signal.throwIfAborted();
+      waiting("");
+      return reply;
+    } catch (error) {
+      if (!(error instanceof ApiError && error.passing)) throw error;
+      waiting(error.message);
+    }
+  }
+}
+
+/** The `index`-th of `count` equal parts of a piece of work. @param {Work} work  @param {number} index  @param {number} count  @returns {Work} */
+export function part(work, index, count) {
+  return { ...work, progress: (share) => work.progress((index + share) / count) };
+}
+
+/** A set-up with other settings. @param {SetUp} setUp  @param {Settings} settings  @returns {SetUp} */
+export function varied({ spec, asked }, settings) {
+  return { spec: withSettings(spec, settings), asked: { ...asked, ...settings } };
+}
+
+/** A new run at its first weights, with the history that the debugger would give it. @param {Work} work  @param {SetUp} setUp */
+export async function started(work, { spec, asked }) {
+  const views = { health: true, sample: true, scene: true };
+  /** @type {Report & {scene: Scene}} */
+  const reply = await ask(work, "start", { spec, views });
+  return { ...reply, history: begin(reply.run, asked, reply.curves) };
+}
+
+/** @param {Curves} before  @param {Curves} after  @returns {Curves} */
+function joined(before, after) {
+  const columns = Object.keys(after).map((name) => [name, [...before[name], ...after[name]]]);
+  return Object.fromEntries(columns);
+}
+
+/** Train a set-up from its first weights. @param {Work} work  @param {SetUp} setUp  @param {number} steps  @param {string} label  @returns {Promise<Result>} */
+export async function trained(work, setUp, steps, label) {
+  const { history, scene, ...first } = await started(work, setUp);
+  let { run, curves } = first;
+  for (;;) {
+    const views = { sample: true, picture: GRID };
+    const request = { run, steps: steps - run.step, seconds: SECONDS, views };
+    const { metrics, picture, stopped, ...reply } = await ask(work, "train", request);
+    [run, curves] = [reply.run, joined(curves, reply.curves)];
+    work.progress(run.step / steps);
+    if (!stopped && run.step < steps) continue;
+    const { step, spec } = run;
+    const ending = { step, metrics, picture: { ...picture, neurons: undefined }, stopped, curves };
+    const moment = { history, step, cursor: 0 };
+    return { ...ending, spec, asked: setUp.asked, label, scene, moment };
+  }
+}
+
+/** Train these rates together. Only their endings are kept, since large runs would fill memory. @param {Work} work  @param {Run} run  @param {number[]} rates  @param {number} steps */
+async function sweptTogether(work, run, rates, steps) {
+  const every = Math.ceil(steps / CURVE_POINTS);
+  const options = { every, seconds: SECONDS, sample: true, picture: GRID };
+  const last = run.step + steps;
+  /** @type {Map<number, Ending>} */
+  const endings = new Map();
+  let reply = await ask(work, "sweep", { run, rates, steps, ...options });
+  for (;;) {
+    /** @type {Run[]} */
+    const runs = [];
+    for (const { lr, run: next, ...ending } of reply.results) {
+      const before = endings.get(lr)?.curves;
+      endings.set(lr, {
+        ...ending,
+        curves: before ? joined(before, ending.curves) : ending.curves,
+      });
+      if (!ending.stopped && ending.step < last) runs.push(next);
+    }
+    if (!runs.length) return [...endings.values()];
+    work.progress((runs[0].step - run.step) / steps);
+    reply = await ask(work, "sweep/on", { runs, steps: last - runs[0].step, ...options });
+  }
+}
+
+/** Train each rate from `run`, and have the server judge them. @param {Work} work  @param {Run} run  @param {number[]} rates  @param {number} steps */
+export async function swept(work, run, rates, steps) {
+  /** @type {Report} */
+  const first = await ask(work, "train", { run, steps: 0, views: { sample: true } });
+  if (first.stopped) throw new ApiError(first.stopped.reason, first.stopped.message, false);
+  const firstLoss = Number(first.metrics.train_loss);
+  const bytes = bytesIn(first.run) + JSON.stringify(run.spec).length;
+  const together = Math.max(1, Math.floor(BYTES_PER_REQUEST / bytes));
+  const count = Math.ceil(rates.length / together);
+  const endings = [];
+  for (let i = 0; i < count; i++) {
+    const some = rates.slice(i * together, (i + 1) * together);
+    endings.push(...(await sweptTogether(part(work, i, count), run, some, steps)));
+    work.progress((i + 1) / count);
+  }
+  const outcomes = endings.map((ending, i) => {
+    return { lr: rates[i], losses: lossLine(ending).y, overflowed: !!ending.stopped };
+  });
+  const { verdicts, best } = await ask(work, "sweep/verdicts", { first_loss: firstLoss, outcomes });
+  const origin = { step: [run.step], train_loss: [firstLoss] };
+  /** @type {Member[]} */
+  const members = endings.map((ending, i) => {
+    const { step, train_loss } = ending.curves;
+    const curves = joined(origin, { step, train_loss });
+    return { ...ending, curves, lr: rates[i], verdict: verdicts[i] };
+  });
+  return { members, firstLoss, best: members.find(({ lr }) => lr === best) };
+}
+
+/** The training loss by update, as far as the very end. @param {Ending} ending */
+export function lossLine({ curves, step, metrics }) {
+  const [x, y] = [[...curves.step], [...(curves.train_loss ?? [])]];
+  if (metrics.train_loss !== null && step > (x.at(-1) ?? -1)) {
+    x.push(step);
+    y.push(metrics.train_loss);
+  }
+  return { x, y: /** @type {number[]} */ (y) };
+}
+
+/** Infinity for a run that overflowed. @param {Ending} ending */
+export const finalLoss = ({ metrics, stopped }) =>
+  stopped ? Infinity : (metrics.train_loss ?? Infinity);

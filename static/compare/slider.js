@@ -1,0 +1,23 @@
+/** The rates that the slider offers, and where each lies along it. */
+import { byId } from "../core/dom.js";
+import { rateAt } from "../transport/index.js";
+
+const slider = byId("rate-slider", HTMLInputElement);
+const [min, max, step] = [slider.min, slider.max, slider.step].map(Number);
+
+export const NOTCHES = Array.from({ length: Math.round((max - min) / step) + 1 }, (_, i) =>
+  rateAt(Number((min + i * step).toFixed(6))),
+);
+
+/** @param {number} share */
+const within = (share) => Math.min(1, Math.max(0, share));
+
+/** From 0 at the slider's left end to 1 at its right. @param {number} rate */
+export const placeOf = (rate) => within((Math.log10(rate) - min) / (max - min));
+
+/** The notch nearest to a place. @param {number} place */
+export const notchAt = (place) => NOTCHES[Math.round(within(place) * (NOTCHES.length - 1))];
+
+/** So many notches, evenly spread from the place `from` to the right end. @param {number} count */
+export const spread = (count, from = 0) =>
+  Array.from({ length: count }, (_, i) => notchAt(from + ((1 - from) * i) / (count - 1)));
