@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from nncore.arrays import Array
 from nncore.trace import layer_kind, layer_names
 
@@ -58,4 +60,6 @@ def drawn(data: Dataset, split: Split, most: int) -> dict[str, Any]:
     """`labels` holds each point's class, or the first of its targets."""
     some = split.sample(most)
     labels = some.t.argmax(axis=1) if data.task == "classification" else some.t[:, 0]
-    return {"rows": len(split), "points": points_of(data, some.x, some.t), "labels": labels}
+    # Seven digits place a point well enough, and halve the reply.
+    points = np.clip(points_of(data, some.x, some.t), -1e38, 1e38).astype(np.float32)
+    return {"rows": len(split), "points": points, "labels": labels}

@@ -70,7 +70,7 @@ def to_json(value: object, *, packed: bool = False) -> bytes:
             raise TypeError(type(item))
         if item.dtype == np.uint8:
             return {"shape": item.shape, "uint8": base64.b64encode(item.tobytes()).decode()}
-        if packed and item.size >= PACKED_FROM:
+        if packed and item.dtype == float and item.size >= PACKED_FROM:
             data = item.astype("<f8", copy=False).tobytes()
             return {"shape": item.shape, "float64": base64.b64encode(data).decode()}
         contiguous = np.ascontiguousarray(item)

@@ -1,9 +1,10 @@
 """Real Chromium: the one on the PATH, or else Playwright's own."""
 
 import shutil
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Browser, sync_playwright
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 # A class reaches the server by a name over plain HTTP, which browsers treat as insecure.
@@ -11,7 +12,7 @@ CLASSROOM = "classroom.test"
 
 
 @contextmanager
-def chromium():
+def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=next(filter(None, map(shutil.which, NAMES)), None),

@@ -5,8 +5,9 @@ import socket
 import subprocess
 import sys
 import time
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import httpx
 
@@ -16,17 +17,19 @@ COMMAND = (sys.executable, "-m", "backprop_lab")
 class Server(NamedTuple):
     url: str
     port: int
-    process: subprocess.Popen
+    process: subprocess.Popen[str]
 
 
 @contextmanager
-def running(*args, command=COMMAND, port=0, **popen):
+def running(
+    *args: str, command: Sequence[str] = COMMAND, port: int = 0, **popen: Any
+) -> Iterator[Server]:
     """Run a command that serves the page, `serve` by default, until the block ends."""
     full = [*command, *(args or ["serve"]), "--no-browser", "--port", str(port)]
     with subprocess.Popen(full, stdout=subprocess.PIPE, text=True, **popen) as process:
         try:
             found = next(
-                filter(None, map(re.compile(r"http://[\d.]+:(\d+)/").search, process.stdout))
+                filter(None, map(re.compile(r"http://[\d.]+:(\d+)/").search, process.stdout or ()))
             )
             wait_until_healthy(found[0])
             yield Server(found[0], int(found[1]), process)
@@ -34,7 +37,7 @@ def running(*args, command=COMMAND, port=0, **popen):
             process.terminate()
 
 
-def wait_until_healthy(url):
+def wait_until_healthy(url: str) -> httpx.Response:
     deadline = time.monotonic() + 60
     while True:
         try:
@@ -45,6 +48,6 @@ def wait_until_healthy(url):
             time.sleep(0.05)
 
 
-def free_port():
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+        return int(probe.getsockname()[1])

@@ -1,6 +1,5 @@
 """The page itself."""
 
-import gzip
 from functools import cache
 
 from fastapi import APIRouter, Request, Response
@@ -11,6 +10,7 @@ from ..jobs import finish
 from ..spec import Spec
 from ..training import start
 from .assets import folder, plotly_address
+from .compression import best_encoding, compress, encoded_reply
 
 router = APIRouter(include_in_schema=False)
 templates = Environment(
@@ -31,7 +31,5 @@ def context() -> dict[str, object]:
 @router.api_route("/", methods=["GET", "HEAD"])
 async def page(request: Request) -> Response:
     html = templates.get_template("index.html").render(context()).encode()
-    headers = {"vary": "accept-encoding"}
-    if "gzip" in request.headers.get("accept-encoding", ""):
-        html, headers["content-encoding"] = gzip.compress(html, compresslevel=6), "gzip"
-    return Response(html, headers=headers, media_type="text/html")
+    encoding = best_encoding(request.headers)
+    return encoded_reply(compress(html, encoding, 5), encoding, "text/html")

@@ -27,5 +27,5 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
     for part in (runs, inspect, views, compare, tables, files, lessons, own, page, assets):
         app.include_router(part.router)
-    app.mount("/static", assets.static_files())
+    app.mount("/static", assets.PageFiles())
     return app

@@ -17,9 +17,12 @@ from ..errors import Refusal
 from ..jobs import Job, T, advance
 from ..limits import LIMITS
 from ..wire import to_json
+from .compression import best_encoding, compress, encoded_reply
 
 # Waiting counts for a little, so that a stream of short jobs can't starve a long one for ever.
 SECONDS_WAITED_PER_SECOND_SERVED = 20
+# A larger reply is mostly weights, whose bits don't compress.
+WORTH_COMPRESSING = range(4_000, 200_000)
 
 
 class Worker:
@@ -78,7 +81,8 @@ class Worker:
 def json_reply(request: Request, value: object) -> Response:
     """With `?packed` in the address, large arrays travel as base64."""
     body = to_json(value, packed="packed" in request.query_params)
-    return Response(body, media_type="application/json")
+    encoding = best_encoding(request.headers) if len(body) in WORTH_COMPRESSING else "identity"
+    return encoded_reply(compress(body, encoding, 1), encoding, "application/json")
 
 
 async def compute(request: Request, job: Job[object]) -> Response:

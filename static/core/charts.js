@@ -61,10 +61,11 @@ export const charts = new Set();
 export class Chart {
   /** @type {(() => Figure) | null} */
   #figure = null;
+  /** @type {((point: any) => void) | null} */
+  #clicked = null;
   #drawing = false;
   #stale = false;
   #size = { width: 0, height: 0 };
-  /** Plotly's own element, which has its `on` method once `draw` has resolved. */
   plot = el("div", { class: "plot", "aria-hidden": "true" });
 
   /** @param {HTMLElement} root It sets the chart's size.  @param {string} title */
@@ -87,6 +88,11 @@ export class Chart {
     return this.#redraw();
   }
 
+  /** @param {(point: any) => void} handle It is given Plotly's account of the point. */
+  onClick(handle) {
+    this.#clicked = handle;
+  }
+
   async #redraw() {
     this.#stale = true;
     if (this.#drawing || !this.#figure) return;
@@ -98,7 +104,14 @@ export class Chart {
         this.#stale = false;
         const { data, layout = {} } = escaped(this.#figure());
         const config = { displayModeBar: false, showTips: false, staticPlot: !!layout.still };
-        await library.react(this.plot, data, { ...styled(layout), ...this.#size }, config);
+        const plot = await library.react(
+          this.plot,
+          data,
+          { ...styled(layout), ...this.#size },
+          config,
+        );
+        plot.removeAllListeners("plotly_click");
+        plot.on("plotly_click", (/** @type {any} */ { points }) => this.#clicked?.(points[0]));
       }
     } finally {
       this.#drawing = false;

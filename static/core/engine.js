@@ -9,7 +9,7 @@ import { Pace, SPEEDS } from "./pace.js";
 import { nested } from "./settings.js";
 import { lastCursor } from "./stages.js";
 
-const GRID = { still: 73, moving: 37 };
+const GRID = { still: 49, moving: 37 };
 const ALL_STALE = { scene: true, look: true, trace: true };
 
 export class Engine {

@@ -1,0 +1,147 @@
+"""A class on one machine. The load is on loopback, lasts a fixed time and stops by itself.
+
+Each learner asks for what the page asks for at normal speed, and steps once every two seconds. The
+learners run on the same cores as the server, so they speak bare HTTP to leave it the most room.
+"""
+
+import asyncio
+import random
+from collections import Counter
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import Any
+
+import brotli
+import numpy as np
+import orjson
+import psutil
+
+from tests.servers import Server, running
+
+from .measuring import print_table
+
+SECONDS = 12
+UPDATES_PER_SECOND = 720
+FRAME = 1 / 30
+PLAYING = {"picture": 37, "health": True, "sample": True}
+STEPPING = PLAYING | {"picture": 49, "explain": True}
+LARGEST = {"net": {"hidden": [496, 496], "init": "xavier"}, "train": {"lr": 0.01}}
+
+
+@dataclass
+class Tally:
+    end: float
+    pictures: list[int] = field(default_factory=list)
+    step_seconds: list[float] = field(default_factory=list)
+    statuses: Counter[int] = field(default_factory=Counter)
+
+
+class Connection:
+    def __init__(self, tally: Tally, reader: asyncio.StreamReader, writer: asyncio.StreamWriter):
+        self.tally, self.reader, self.writer = tally, reader, writer
+
+    async def post(self, name: str, **request: object) -> Any:
+        """The reply, after waiting and asking again for as long as the server is busy."""
+        body = orjson.dumps(request)
+        head = (
+            f"POST /api/{name}?packed HTTP/1.1\r\nhost: localhost\r\naccept-encoding: br\r\n"
+            f"content-type: application/json\r\ncontent-length: {len(body)}\r\n\r\n"
+        )
+        while True:
+            self.writer.write(head.encode() + body)
+            status, content = await self.reply()
+            self.tally.statuses[status] += 1
+            if status != 429:
+                return orjson.loads(content)
+            await asyncio.sleep(0.7 * (0.5 + random.random()))
+
+    async def reply(self) -> tuple[int, bytes]:
+        first, *lines = (await self.reader.readuntil(b"\r\n\r\n")).decode().strip().split("\r\n")
+        headers = dict(line.split(": ", 1) for line in lines)
+        if "content-length" in headers:
+            content = await self.reader.readexactly(int(headers["content-length"]))
+        else:
+            chunks = []
+            while size := int(await self.reader.readline(), 16):
+                chunks.append((await self.reader.readexactly(size + 2))[:-2])
+            await self.reader.readline()
+            content = b"".join(chunks)
+        compressed = "content-encoding" in headers
+        return int(first.split()[1]), brotli.decompress(content) if compressed else content
+
+
+async def learner(server: Connection) -> None:
+    tally, run = server.tally, (await server.post("start"))["run"]
+    me, asked, stepped = len(tally.pictures), perf_counter(), perf_counter() - 2 * random.random()
+    tally.pictures.append(0)
+    while (now := perf_counter()) < tally.end:
+        steps, asked = max(1, int(min(now - asked, 0.25) * UPDATES_PER_SECOND)), now
+        views = PLAYING | {"glance": tally.pictures[me] % 4 == 0}
+        run = (await server.post("train", run=run, steps=steps, seconds=0.023, views=views))["run"]
+        tally.pictures[me] += 1
+        if (began := perf_counter()) - stepped > 2:
+            await server.post("step", run=run, views=STEPPING)
+            stepped = perf_counter()
+            tally.step_seconds.append(stepped - began)
+        await asyncio.sleep(asked + FRAME - perf_counter())
+
+
+async def sweeper(server: Connection) -> None:
+    run, rates = (await server.post("start"))["run"], np.geomspace(1e-3, 30, 32).tolist()
+    while perf_counter() < server.tally.end:
+        await server.post("sweep", run=run, rates=rates, steps=3000)
+
+
+async def flat_out(server: Connection) -> None:
+    run = (await server.post("start", spec=LARGEST))["run"]
+    while perf_counter() < server.tally.end:
+        run = (await server.post("train", run=run, steps=10**6, seconds=0.25, views=PLAYING))["run"]
+
+
+Person = Callable[[Connection], Coroutine[None, None, None]]
+
+
+async def lesson(server: Server, people: list[Person]) -> list[object]:
+    tally, process, peak = Tally(perf_counter() + SECONDS), psutil.Process(server.process.pid), 0
+
+    async def attend(person: Person) -> None:
+        await asyncio.sleep(random.random())
+        reader, writer = await asyncio.open_connection("127.0.0.1", server.port)
+        try:
+            await person(Connection(tally, reader, writer))
+        finally:
+            writer.close()
+
+    everyone = asyncio.gather(*map(attend, people))
+    async with asyncio.timeout(SECONDS + 60):
+        while not everyone.done():
+            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children()]))
+            await asyncio.sleep(0.5)
+    everyone.result()
+    busy = tally.statuses.pop(429, 0)
+    return [
+        f"{min(tally.pictures) / SECONDS:.1f}",
+        f"{np.median(tally.pictures) / SECONDS:.1f}",
+        f"{1000 * np.percentile(tally.step_seconds, 95):.0f} ms",
+        busy,
+        tally.statuses.total() - tally.statuses[200],
+        f"{peak / 1e6:.0f} MB",
+    ]
+
+
+def main() -> None:
+    classes: dict[str, list[Person]] = {
+        "40 learners": [learner] * 40,
+        "34, with 4 sweeping and 2 on the largest network at `max`": [
+            *[learner] * 34,
+            *[sweeper] * 4,
+            *[flat_out] * 2,
+        ],
+        "400 learners": [learner] * 400,
+        "40 learners, straight afterwards": [learner] * 40,
+    }
+    with running("serve", "--workers", "2") as server:
+        rows = [[name, *asyncio.run(lesson(server, people))] for name, people in classes.items()]
+    headings = ["Class", "Pictures a second, worst", "median", "95% of steps", "Busy", "Errors"]
+    print_table("A class, on two workers", [*headings, "Peak memory"], rows)
