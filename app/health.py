@@ -1,18 +1,41 @@
-"""Figures for each layer, which show vanishing gradients and dead units."""
+"""Figures for each layer, which show vanishing gradients and dead or saturated neurons."""
+
+import math
+import sys
+from typing import NamedTuple
 
 import numpy as np
 
 from nncore import Network
 from nncore.arrays import Array
+from nncore.layers import Dropout
+from nncore.trace import layer_kind
 
 from .lab import Lab
 
 ROWS = 64
+# A slope is flat below this share of the activation's steepest: where |tanh| passes 0.98, say.
+FLAT = 0.04
+STEEPEST_OF_BOUNDED = {"Sigmoid": 0.25, "Tanh": 1.0}
+
+
+class Activity(NamedTuple):
+    """How the neurons of one activation, at `place` among the layers, respond to some rows."""
+
+    place: int
+    width: int
+    spread: float
+    """A neuron's standard deviation over the rows, as a root mean square over the neurons."""
+    dead: float
+    """The share of neurons that are flat for every row, in an unbounded activation."""
+    saturated: float
+    """The share of values on the flat ends of a bounded activation."""
 
 
 def size_of(values: Array) -> float:
     """The root mean square, held below infinity."""
-    return float(np.nan_to_num(np.sqrt(np.vdot(values, values) / values.size), nan=np.inf))
+    size = math.sqrt(np.vdot(values, values) / values.size)
+    return size if math.isfinite(size) else sys.float_info.max
 
 
 def gradient_sizes(network: Network) -> dict[str, float]:
@@ -21,9 +44,39 @@ def gradient_sizes(network: Network) -> dict[str, float]:
     return {name: size_of(grad) for name, grad in grads if grad.ndim > 1}
 
 
+def activation_places(network: Network) -> list[int]:
+    """The layers that have no parameters and come straight after one that has."""
+    layers = network.layers
+    return [
+        place
+        for place, layer in enumerate(layers[1:], start=1)
+        if layers[place - 1].params and not layer.params and not isinstance(layer, Dropout)
+    ]
+
+
+def activities(network: Network, x: Array) -> list[Activity]:
+    outputs, found = network.outputs(x), []
+    for place in activation_places(network):
+        layer, a = network.layers[place], outputs[place]
+        steepest = STEEPEST_OF_BOUNDED.get(layer_kind(layer))
+        flat = np.abs(layer.backward(np.ones(a.shape))) < FLAT * (steepest or 1)
+        dead = 0 if steepest else np.count_nonzero(flat.all(axis=0)) / flat.shape[1]
+        saturated = np.count_nonzero(flat) / flat.size if steepest else 0
+        spread = size_of(a - a.sum(axis=0) / len(a))
+        found.append(Activity(place, a.shape[1], spread, float(dead), float(saturated)))
+    return found
+
+
 def layer_health(lab: Lab) -> dict[str, list[float]]:
-    """A value for each layer, measured on a fixed few training rows."""
+    """A value for each parameter, or each activation, on a fixed few training rows."""
     rows = lab.data.train.sample(ROWS)
+    hidden = activities(lab.network, rows.x)
     lab.trainer.seed_dropout()
     lab.network.backpropagate(rows.x, rows.t)
-    return {"gradient_size": list(gradient_sizes(lab.network).values())}
+    return {
+        "gradient_size": list(gradient_sizes(lab.network).values()),
+        "bias_gradient_size": [size_of(grad) for grad in lab.network.grads if grad.ndim < 2],
+        "spread": [layer.spread for layer in hidden],
+        "dead": [layer.dead for layer in hidden],
+        "saturated": [layer.saturated for layer in hidden],
+    }

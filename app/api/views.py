@@ -1,5 +1,24 @@
-"""Routes for views."""
+"""The diagnosis of a run."""
 
+from fastapi import Request, Response
+from pydantic import Field
+
+from .. import diagnosis
+from ..diagnosis.past import Past
+from ..model import Model
+from ..run import Run
 from .bodies import api_router
+from .worker import compute
 
 router = api_router()
+
+
+class DiagnoseRequest(Model):
+    run: Run
+    past: Past = Field(default_factory=Past)
+
+
+@router.post("/diagnose")
+async def diagnose(body: DiagnoseRequest, request: Request) -> Response:
+    """What is wrong with a run, causes first. A healthy one has no findings."""
+    return await compute(request, diagnosis.diagnose(body.run, body.past))

@@ -5,5 +5,11 @@ from typing import Any
 
 from ..jobs import Job
 from ..lab import Lab
+from .bending import bending
+from .predictions import confusion, fit
 
-EXTRA_VIEWS: dict[str, Callable[[Lab], Job[Any]]] = {}
+EXTRA_VIEWS: dict[str, Callable[[Lab], Job[Any]]] = {
+    "confusion": confusion,
+    "fit": fit,
+    "bending": bending,
+}

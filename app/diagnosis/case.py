@@ -1,0 +1,113 @@
+"""The measurements that every check reads."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from nncore.arrays import Array
+
+from ..health import Activity, activities
+from ..lab import Lab
+from ..metrics import Metrics, sample_of
+from .past import Past
+
+ROWS = 256
+FEWEST_UPDATES = 150
+
+
+class Curve(NamedTuple):
+    step: Array
+    rate: Array
+    train: Array
+    test: Array
+    """Zeros, if there is no test data."""
+
+    def since(self, step: float) -> "Curve":
+        return Curve(*(column[self.step >= step] for column in self))
+
+    def last(self, count: int) -> "Curve":
+        return Curve(*(column[-count:] for column in self))
+
+
+class Trend(NamedTuple):
+    """The typical loss in the third quarter of a stretch of training, and in its last."""
+
+    before: float
+    after: float
+    updates: int
+
+
+@dataclass
+class Case:
+    lab: Lab
+    past: Past
+    metrics: Metrics
+    overflows: bool
+    shown: bool = False
+    """Whether the fault that is being considered was found last time."""
+
+    def bar(self, to_appear: float, to_stay: float) -> float:
+        """A threshold. A fault stays on less evidence than it appears on, so it can't flicker."""
+        return to_stay if self.shown else to_appear
+
+    @cached_property
+    def loss(self) -> float:
+        loss = self.metrics["train_loss"]
+        return np.inf if loss is None else loss
+
+    @cached_property
+    def curve(self) -> Curve:
+        past = self.past
+        columns = [past.step, past.rate, past.train_loss, past.test_loss or [0] * len(past.step)]
+        table = np.array(columns, dtype=float)
+        return Curve(*table[:, table[0] <= self.lab.step])
+
+    @cached_property
+    def guessing(self) -> float:
+        """The loss of the best answer that ignores the inputs, which is the mean target.
+
+        Its scores are that mean, its logarithm or its log-odds, as the loss may be.
+        """
+        t = sample_of(self.lab, self.lab.data.train).t
+        mean = t.mean(axis=0)
+        p = mean.clip(1e-9, 1 - 1e-9)
+        answers = (np.broadcast_to(s, t.shape) for s in (mean, np.log(p), np.log(p / (1 - p))))
+        losses = [self.lab.network.loss_layer.sample_losses(s, t).mean() for s in answers]
+        # Where all targets are the same, guessing is perfect, and no measure of anything.
+        return float(np.nanmin(losses)) if np.ptp(t, axis=0).any() else 1.0
+
+    @property
+    def learned(self) -> bool:
+        """Its loss is a small share of guessing's, so whatever is inside it is doing no harm."""
+        typical = np.median([self.loss, *self.curve.last(6).train])
+        return bool(typical < self.bar(0.3, 0.22) * self.guessing)
+
+    def trend(self, start: int = 0) -> Trend | None:
+        """How the loss has gone since step `start`, if that is long enough to tell."""
+        span = self.lab.step - start
+        late = self.curve.since(start + span / 2)
+        if span < FEWEST_UPDATES or len(late.step) < 4:
+            return None
+        before, after = (float(np.median(half)) for half in np.array_split(late.train, 2))
+        return Trend(before, after, span // 4)
+
+    @property
+    def stuck(self) -> bool:
+        """It hasn't learned, and has stopped getting better."""
+        trend = self.trend()
+        if self.learned or not trend:
+            return False
+        return trend.after > self.bar(0.97, 0.75) * trend.before
+
+    @cached_property
+    def x(self) -> Array:
+        return self.lab.data.train.sample(ROWS).x
+
+    @cached_property
+    def hidden(self) -> list[Activity]:
+        return activities(self.lab.network, self.x)
+
+    def stuck_at(self) -> str:
+        return f"The loss is {self.loss:.3g}, where ignoring the inputs gives {self.guessing:.3g}."

@@ -1,0 +1,78 @@
+"""The changes that mend a run."""
+
+from typing import Any
+
+import numpy as np
+
+from ..rates import suggested_rates
+from .case import Case
+from .findings import Cure
+
+HEAVY_PENALTY = 0.005
+RECTIFIERS = {"relu", "leaky_relu", "elu", "gelu", "silu", "softplus"}
+RULES = {"xavier": "Xavier", "he": "He"}
+
+
+def usual_rate(case: Case) -> float:
+    spec = case.lab.spec
+    return suggested_rates(spec, case.lab.data)[spec.train.optimizer]
+
+
+def gentler(case: Case, rate: float) -> float:
+    """The usual rate, if that is well under the one that failed, or else a fifth of that one."""
+    usual = usual_rate(case)
+    return usual if rate >= 3 * usual or not rate else float(f"{rate / 5:.1g}")
+
+
+def without_heavy_penalties(case: Case) -> dict[str, Any]:
+    """A penalty can outweigh the data, and then no other cure works until it goes."""
+    penalties = {"train.l1": case.lab.spec.train.l1, "train.l2": case.lab.spec.train.l2}
+    return {path: 0.0 for path, strength in penalties.items() if strength > HEAVY_PENALTY}
+
+
+def set_rate(rate: float, verb: str) -> Cure:
+    about = "Training goes on from here, at the new rate."
+    return Cure(f"{verb} the rate to {rate:g}", about, {"train.lr": rate})
+
+
+def retreat(case: Case) -> Cure:
+    """Go back to before the rate was too high, since it has wrecked the weights."""
+    curve, lighter = case.curve, without_heavy_penalties(case)
+    highest = float(np.max([case.lab.spec.train.lr or 0, *curve.last(20).rate]))
+    rate = usual_rate(case) if lighter else gentler(case, highest)
+    too_high = np.append(curve.rate, np.inf) > 2 * rate
+    sound = int(too_high.argmax())
+    step = int(curve.step[sound - 1]) if sound and not lighter else 0
+    where = f"update {step:,}, before the rate was raised" if step else "the first weights"
+    about = f"Return to {where}, with this rate{' and no penalty' if lighter else ''}."
+    label = f"{'Rewind' if step else 'Restart'} at rate {rate:g}"
+    return Cure(label, about, {"train.lr": rate, **lighter}, step)
+
+
+def afresh(case: Case, activation: str | None = None) -> Cure | None:
+    """Start again with first weights that suit the activation, which may be a new one."""
+    net = case.lab.spec.net
+    if case.lab.spec.data.name == "own":
+        return None
+    present = {net.activation} if isinstance(net.activation, str) else set(net.activation)
+    init = "he" if ({activation} if activation else present) <= RECTIFIERS else "xavier"
+    lighter = without_heavy_penalties(case)
+    settings: dict[str, Any] = {"net.init": init, "train.lr": None, **lighter}
+    label = f"Restart with {RULES[init]} weights"
+    if activation and present != {activation}:
+        settings["net.activation"] = activation
+        label = f"Restart with {activation.replace('_relu', ' ReLU')}"
+    about = (
+        f"A new run, from {RULES[init]}'s first weights and at a rate that suits them"
+        f"{', with no penalty' if lighter else ''}. Undo brings this one back."
+    )
+    return Cure(label, about, settings)
+
+
+def regularise(case: Case, step: int) -> Cure:
+    """A penalty is a prior, so it counts for more the fewer the rows and the noisier they are."""
+    noise = case.curve.since(step).test[0]
+    strength = max(0.6 * noise / len(case.lab.data.train), 3 * case.lab.spec.train.l2)
+    l2 = float(f"{strength:.1g}")
+    about = f"Return to update {step:,}, where the test loss was lowest, and penalise big weights."
+    return Cure(f"Rewind and set L2 to {l2:g}", about, {"train.l2": l2}, step)

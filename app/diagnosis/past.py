@@ -1,0 +1,34 @@
+"""What a run doesn't hold, but its client does: the curves so far, and what was last said."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from ..model import Count, Model
+
+MOST_POINTS = 5000
+Figures = Annotated[list[float], Field(max_length=MOST_POINTS)]
+
+
+class Past(Model):
+    """Columns of the curves, as replies gave them. Points after the run's step are ignored."""
+
+    step: list[Count] = Field([], max_length=MOST_POINTS)
+    rate: Figures = Field(default_factory=list)
+    train_loss: Figures = Field(default_factory=list)
+    test_loss: Figures = Field(default_factory=list)
+    changed: Count = 0
+    """The step at which a setting or a weight was last changed."""
+    showing: list[Annotated[str, Field(max_length=32)]] = Field([], max_length=8)
+    """The faults found last time. They need less evidence to stay, so that none flickers."""
+
+    @model_validator(mode="after")
+    def columns_agree(self) -> Self:
+        count = len(self.step)
+        lengths = (len(self.rate), len(self.train_loss), len(self.test_loss) or count)
+        if set(lengths) != {count} or self.step != sorted(set(self.step)):
+            raise ValueError(
+                "Give rising steps, with a rate and a train_loss for each, and a test_loss for "
+                "each or for none."
+            )
+        return self

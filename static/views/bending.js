@@ -1,0 +1,79 @@
+/** The input grid, and the data on it, as each layer bends them. */
+/** @import {Lab, Scene, Wire} from "../core/types.js" */
+import { post } from "../core/api.js";
+import { el, freshContext, setText } from "../core/dom.js";
+import { percent } from "../core/format.js";
+import { onThemeChange, palette } from "../core/palette.js";
+import { drawPoints, scaleOf } from "../core/plot.js";
+import { rows } from "../core/tensors.js";
+import { follow } from "./following.js";
+
+const EVERY_MS = 250;
+const EXTENT = [-1.08, 1.08, -1.08, 1.08];
+const NOTE =
+  "Hidden layers bend the grid until straight cuts can do the rest. Each picture is scaled to " +
+  "fit, and one of more than two neurons is a flat view that shows the stated share of variance.";
+
+/**
+ * @typedef {{name: string, width: number, captured: number, points: Wire}} Panel
+ * @typedef {{lines: number, line_points: number, labels: Wire, panels: Panel[]}} Bending
+ */
+
+/** @param {HTMLCanvasElement} canvas  @param {Scene} data  @param {Bending} bent  @param {Panel} panel */
+function drawPanel(canvas, data, { lines, line_points: length, labels }, panel) {
+  const side = canvas.clientWidth;
+  const context = freshContext(canvas, side, side);
+  const scene = { ...data, plane: { ...data.plane, extent: EXTENT } };
+  const { toPixel } = scaleOf(scene, side);
+  const points = rows(panel.points);
+  context.beginPath();
+  points.slice(0, lines * length).forEach((point, i) => {
+    context[i % length ? "lineTo" : "moveTo"](...toPixel(point));
+  });
+  Object.assign(context, { strokeStyle: `${palette().muted}88`, lineWidth: 0.8 }).stroke();
+  const samples = points.slice(lines * length).map((point) => [...point]);
+  drawPoints(context, scene, { rows: samples.length, points: samples, labels }, side);
+}
+
+/** @param {Lab} lab  @returns {import("./card.js").View} */
+export function bending(lab) {
+  const [panels, note] = [el("div", { class: "panels" }), el("p", { class: "note" }, NOTE)];
+  /** @type {Bending | null} */
+  let bent = null;
+  const draw = () => {
+    const [{ scene }, count] = [lab.state, bent?.panels.length ?? 0];
+    while (panels.children.length > count) panels.lastChild?.remove();
+    while (panels.children.length < count) {
+      panels.append(el("figure", {}, el("canvas"), el("figcaption", { class: "note" })));
+    }
+    panels.style.setProperty("--across", String(count > 8 ? 5 : Math.min(count, 4)));
+    for (const [i, panel] of bent?.panels.entries() ?? []) {
+      const [canvas, caption] = panels.children[i].children;
+      const share = panel.width > 2 ? ` · ${percent(panel.captured)}` : "";
+      setText(caption, panel.name + share);
+      if (scene && bent && canvas instanceof HTMLCanvasElement)
+        drawPanel(canvas, scene, bent, panel);
+    }
+  };
+  new ResizeObserver(() => requestAnimationFrame(draw)).observe(panels);
+  onThemeChange(draw);
+  const start = () =>
+    follow(lab, {
+      everyMs: EVERY_MS,
+      ask: async ({ run }, signal) => {
+        const views = { sample: true, extra: ["bending"] };
+        return (await post("train", { run, steps: 0, views }, signal)).extra.bending;
+      },
+      show: (answer) => {
+        bent = answer;
+        panels.classList.remove("outdated");
+        setText(
+          note,
+          answer ? NOTE : "The server didn't send this view. It comes with the next update.",
+        );
+        draw();
+      },
+      outdated: () => panels.classList.add("outdated"),
+    });
+  return { node: el("div", {}, panels, note), start };
+}
