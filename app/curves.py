@@ -1,7 +1,9 @@
 """The curves of a run. Their points fall on fixed steps, however training is divided."""
 
+from contextlib import suppress
 from typing import Any
 
+from .errors import Halt
 from .health import layer_health
 from .jobs import Job
 from .lab import Lab
@@ -44,6 +46,8 @@ class Curves:
             return
         rate = (lab.spec.train.lr or 0) * lab.trainer.rate_share()
         point = {"step": lab.step, "rate": rate, **figures}
-        for name, value in (point | (layer_health(lab) if self.health else {})).items():
+        with suppress(Halt):  # A user's layer may raise, which the next update will report.
+            point |= layer_health(lab) if self.health else {}
+        for name, value in point.items():
             if value is not None:
                 self.columns.setdefault(name, []).append(value)

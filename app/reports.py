@@ -40,7 +40,8 @@ def report(lab: Lab, views: Views, curves: Curves, halt: Halt | None = None) -> 
     reply: Reply = {"run": lab.run(), "curves": curves.columns}
     reply["metrics"] = metrics = yield from measure(lab, sample=views.sample)
     if metrics["train_loss"] is None:
-        halt = Halt(
+        # A user's model gives NaN where its code raises, and keeps the cause as `fault`.
+        halt = getattr(lab.network, "fault", None) or Halt(
             "diverged",
             "With these weights the loss overflows, so it can't be measured. "
             "Make the largest weights smaller, or reset.",
@@ -53,7 +54,8 @@ def report(lab: Lab, views: Views, curves: Curves, halt: Halt | None = None) -> 
     if views.glance:
         reply["glance"] = glance(lab)
     for name in views.extra:
-        reply.setdefault("extra", {})[name] = yield from EXTRA_VIEWS[name](lab)
+        with suppress(Halt):  # As in `glance`.
+            reply.setdefault("extra", {})[name] = yield from EXTRA_VIEWS[name](lab)
     return reply
 
 

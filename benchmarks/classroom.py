@@ -38,7 +38,9 @@ class Tally:
 
 
 class Connection:
-    def __init__(self, tally: Tally, reader: asyncio.StreamReader, writer: asyncio.StreamWriter):
+    def __init__(
+        self, tally: Tally, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
         self.tally, self.reader, self.writer = tally, reader, writer
 
     async def post(self, name: str, **request: object) -> Any:

@@ -13,6 +13,7 @@ from .activations import (
     Softplus,
     Tanh,
 )
+from .checker import check_layer
 from .datasets import DATASETS, load_data
 from .functions import cross_entropy_error, sigmoid, softmax
 from .gradients import numerical_gradient, relative_error
@@ -56,6 +57,7 @@ __all__ = [
     "Tanh",
     "Trainer",
     "TwoLayerNet",
+    "check_layer",
     "cross_entropy_error",
     "dense_layers",
     "load_data",

@@ -7,6 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..catalog import catalog
 from ..jobs import finish
+from ..own.source import is_showing
 from ..spec import Spec
 from ..training import start
 from .assets import folder, plotly_address
@@ -30,6 +31,6 @@ def context() -> dict[str, object]:
 
 @router.api_route("/", methods=["GET", "HEAD"])
 async def page(request: Request) -> Response:
-    html = templates.get_template("index.html").render(context()).encode()
+    html = templates.get_template("index.html").render(context(), own=is_showing()).encode()
     encoding = best_encoding(request.headers)
     return encoded_reply(compress(html, encoding, 5), encoding, "text/html")

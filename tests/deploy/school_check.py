@@ -14,6 +14,8 @@ from tests.chromium import CLASSROOM, chromium
 from tests.servers import free_port, running, wait_until_healthy
 
 SHIPPED = Path(__file__).parents[2] / "deploy" / "nginx.conf"
+NOTE_ANY_OUTAGE = """void lab.store.watch(
+    (state) => state.trouble, (text) => text?.includes("isn't answering") && console.error(text))"""
 TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 
 
@@ -50,9 +52,7 @@ def test_every_learner_goes_on_to_the_same_bits_when_a_server_is_killed(prefix, 
         for seed, lab in enumerate(learners):
             lab.page.goto(f"{address}#net.seed={seed}")
             lab.settle().press("Play").wait_for("lab.state.run.step > 100")
-            lab.evaluate(
-                "void lab.store.watch((s) => s.trouble, (text) => text && console.error(text))"
-            )
+            lab.evaluate(NOTE_ANY_OUTAGE)
         doomed.process.kill()
         for seed, lab in enumerate(learners):
             lab.wait_for(f"lab.state.run.step > {int(lab.text('updates')) + 500}")
