@@ -15,7 +15,7 @@ from ..limits import LIMITS
 from ..model import Model
 from ..spec import DataSpec
 from ..tables.bounds import check_bytes
-from ..tables.source import add_file, prepare_table
+from ..tables.source import add_file, check_file, prepare_table
 from ..tables.spec import Reading, TableSpec, Task
 from .bodies import api_router, parse_json, read_body
 from .worker import json_reply
@@ -123,10 +123,10 @@ def take_in(content: bytes, data: DataSpec, route: str) -> None:
     """With no `content`, the file may be here already, and only its arrays are missing."""
     if data.table is None:
         raise Refusal("invalid", "The first line needs data.table, from the reply to the upload.")
-    if route == "/api/tables/preview":  # Its choices may be ones that give no arrays.
-        add_file(content)
-    else:
-        prepare_table(content or None, data.table, data.test_share, data.seed)
+    if content:
+        check_file(content, data.table)
+    if route != "/api/tables/preview":  # Its choices may be ones that give no arrays.
+        prepare_table(None, data.table, data.test_share, data.seed)
 
 
 class Repeated(Response):

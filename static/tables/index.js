@@ -1,4 +1,62 @@
-/** @param {import("../core/types.js").Lab} lab */
+/** The ways in which a table arrives: chosen, dropped or pasted. The preview loads on first use. */
+/** @import {Lab} from "../core/types.js" */
+import { onTableMissing } from "../core/api.js";
+import { el, loadStyle } from "../core/dom.js";
+
+const style = () => loadStyle(new URL("./tables.css", import.meta.url));
+
+/** @param {Lab} lab  @param {File} [file] Without one, the run's own table. */
+async function open(lab, file) {
+  try {
+    if (file && /\.json$/i.test(file.name)) {
+      return await (await import("../files/index.js")).openFile(lab, file);
+    }
+    const [{ openPreview }] = await Promise.all([import("./dialog.js"), style()]);
+    openPreview(lab, file);
+  } catch (error) {
+    lab.store.set({ notice: { text: `The file wasn't opened. ${error}`, tone: "error" } });
+  }
+}
+
+const picker = el("input", { type: "file", id: "table-file", hidden: true });
+export const chooseFile = () => picker.click();
+
+/** Show again how the run's table is read. @param {Lab} lab */
+export const editTable = (lab) => open(lab);
+
+/** @param {Lab} lab */
+function takeDrops(lab) {
+  const text = "Drop a table or a saved run to open it";
+  const veil = el("div", { class: "drop-veil", popover: "manual", "aria-hidden": "true" }, text);
+  document.body.append(veil);
+  let depth = 0;
+  for (const type of /** @type {const} */ (["dragenter", "dragover", "dragleave", "drop"])) {
+    addEventListener(type, (event) => {
+      if (!event.dataTransfer?.types.includes("Files")) return;
+      event.preventDefault();
+      depth = { dragenter: depth + 1, dragover: depth, dragleave: depth - 1, drop: 0 }[type];
+      void style().then(() => veil.togglePopover(depth > 0));
+      if (type === "drop" && event.dataTransfer.files[0])
+        void open(lab, event.dataTransfer.files[0]);
+    });
+  }
+}
+
+/** @param {Lab} lab */
 export function mountTables(lab) {
-  void lab;
+  onTableMissing(async (...request) => (await import("./sending.js")).resend(...request));
+  document.body.append(picker);
+  picker.addEventListener("change", () => {
+    if (picker.files?.[0]) void open(lab, picker.files[0]);
+    picker.value = "";
+  });
+  takeDrops(lab);
+  addEventListener("paste", ({ target, clipboardData }) => {
+    if (target instanceof Element && target.closest("input, textarea")) return;
+    // A spreadsheet also offers a picture of the cells, so their text comes first.
+    const text = clipboardData?.getData("text/plain") ?? "";
+    const cells = /[\r\n]/.test(text.trim()) && new File([text], "Pasted cells");
+    const file = cells || clipboardData?.files[0];
+    if (file && !file.type.startsWith("image/")) void open(lab, file);
+  });
 }

@@ -1,0 +1,143 @@
+/** The preview: how a table was read, with every choice open to change, before a run starts on it. */
+/** @import {Lab} from "../core/types.js" */
+/** @import {Preview, Table} from "./types.js" */
+import { el, setText } from "../core/dom.js";
+import { openDialog } from "../core/fields.js";
+import { percent, whole } from "../core/format.js";
+import { flattened, setting } from "../core/settings.js";
+import { goalChoices, readingChoices } from "./choices.js";
+import { Draft, megabytes } from "./draft.js";
+import { grid, pager } from "./grid.js";
+import { chooseFile } from "./index.js";
+
+/** @param {number} count  @param {string} noun */
+const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {Preview} preview */
+function plan({ rows, columns, inputs, outputs, spec }) {
+  if (!spec) return "";
+  const features = columns.filter(({ role }) => role === "feature").length;
+  const shape = [inputs, ...spec.net.hidden, outputs].join("\u00a0→\u00a0");
+  const wider = inputs === features ? "" : ", with an input for each category";
+  return `${counted(rows, "row")} and ${counted(features, "feature")}. The network starts as ${shape}${wider}.`;
+}
+
+/** A bar for the upload, and then a clock for the server's reading. @param {number} size */
+function progressLine(size) {
+  const bar = el("progress", { "aria-label": "Reading the table" });
+  const text = el("span", { class: "note" });
+  const node = el("div", { class: "reading-progress", hidden: true }, bar, text);
+  let began = 0;
+  /** @param {number | null} share */
+  const show = (share) => {
+    if (node.hidden) began = performance.now();
+    node.hidden = share === null;
+    if (share !== null && share < 1) {
+      bar.value = share;
+      return setText(text, `Sending ${percent(share)} of ${megabytes(size)}`);
+    }
+    bar.removeAttribute("value");
+    const seconds = Math.floor((performance.now() - began) / 1000);
+    setText(text, seconds ? `Reading the table, ${seconds} s so far` : "Reading the table");
+  };
+  return { node, show };
+}
+
+/** Draw anew, leaving the keyboard's focus where it was. @param {HTMLElement} root  @param {() => void} draw */
+function keepingFocus(root, draw) {
+  const label = root.contains(document.activeElement) && document.activeElement?.ariaLabel;
+  draw();
+  const same = [...root.querySelectorAll("select")].find((each) => each.ariaLabel === label);
+  same?.focus({ preventScroll: true });
+}
+
+class PreviewDialog {
+  #from = 0;
+  #choices = el("div", { class: "all-choices" });
+  #problem = el("p", { class: "notice error", role: "alert", hidden: true });
+  #grid = el("div", { class: "cells", tabindex: 0, role: "region", "aria-label": "First rows" });
+  #key = el("div", { class: "cells-key" });
+  #notes = el("ul", { class: "notes", tabindex: 0, "aria-label": "Notes on the reading" });
+  #plan = el("p", { role: "status" });
+
+  /** @param {Lab} lab  @param {File | Table} source */
+  constructor(lab, source) {
+    this.lab = lab;
+    const progress = progressLine(source instanceof File ? source.size : 0);
+    const useTip = "Start a new run on this table. Undo brings the present run back.";
+    const use = {
+      class: "primary",
+      "data-tip": useTip,
+      disabled: true,
+      onclick: () => this.#use(),
+    };
+    this.use = el("button", use, "Use this table");
+    const other = { "data-tip": "Choose a different file.", onclick: () => chooseFile() };
+    const buttons = el("div", {}, el("button", other, "Another file…"), this.use);
+    const footer = el("footer", {}, progress.node, this.#plan, buttons);
+    this.node = openDialog(source.name, this.#choices, this.#problem, this.#grid, this.#key);
+    this.node.append(this.#notes, footer);
+    this.node.classList.add("table-preview");
+    this.node.tabIndex = -1;
+    this.node.focus(); // Not its Close button, which a stray Enter would press.
+    this.draft = new Draft(source, (finished) => {
+      progress.show(this.draft.progress);
+      if (finished) keepingFocus(this.node, () => this.#draw());
+    });
+    this.#grid.hidden = this.#notes.hidden = true;
+    const clock = setInterval(() => progress.show(this.draft.progress), 500);
+    this.node.addEventListener("close", () => {
+      clearInterval(clock);
+      this.draft.cancel();
+    });
+  }
+
+  #draw() {
+    const { draft } = this;
+    const preview = draft.error ? null : draft.preview;
+    const problem = draft.error || preview?.problem?.message || "";
+    Object.assign(this.#problem, { textContent: problem, hidden: !problem });
+    this.use.disabled = !!problem;
+    const goal = preview ? [goalChoices(draft, preview)] : [];
+    this.#choices.replaceChildren(
+      ...goal,
+      ...(goal.length || draft.curable ? [readingChoices(draft)] : []),
+    );
+    this.#notes.replaceChildren(...(preview?.notes ?? []).map((note) => el("li", {}, note)));
+    this.#notes.hidden = !preview?.notes.length;
+    this.#grid.hidden = this.#key.hidden = !preview;
+    setText(this.#plan, preview ? plan(preview) : "");
+    if (preview) this.#drawCells(preview);
+  }
+
+  /** @param {Preview} preview */
+  #drawCells(preview) {
+    if (this.#from >= preview.columns.length) this.#from = 0;
+    this.#grid.replaceChildren(grid(this.draft, preview, this.#from));
+    const parts = pager(preview.columns.length, this.#from, (from) => {
+      this.#from = from;
+      this.#grid.replaceChildren(grid(this.draft, preview, from));
+      this.#grid.scrollLeft = 0;
+    });
+    const key =
+      "The first rows, as the file has them. Bars count the rows: by value, from low to high, or by category.";
+    this.#key.replaceChildren(el("p", { class: "note" }, key), parts ?? "");
+  }
+
+  async #use() {
+    const spec = (await this.draft.settled())?.spec;
+    if (!spec) return;
+    this.node.close();
+    this.lab.pause();
+    this.lab.start(flattened(spec));
+  }
+}
+
+/** @type {PreviewDialog | undefined} */
+let shown;
+
+/** @param {Lab} lab  @param {File} [file] Without one, the run's own table. */
+export function openPreview(lab, file) {
+  shown?.node.close();
+  shown = new PreviewDialog(lab, file ?? setting(lab.state, "data.table"));
+}

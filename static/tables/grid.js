@@ -1,0 +1,86 @@
+/** The preview's table: each column's name, role and shape, above the file's first rows. */
+/** @import {Draft} from "./draft.js" */
+/** @import {Column, Preview, Role} from "./types.js" */
+import { el } from "../core/dom.js";
+import { selectField } from "../core/fields.js";
+import { short, whole } from "../core/format.js";
+
+export const COLUMNS_AT_ONCE = 40;
+const ROLES = [
+  { name: "feature", label: "Feature" },
+  { name: "target", label: "Target" },
+  { name: "ignored", label: "Ignored" },
+];
+const ROLE_TIP = "Features are the network's inputs, and the target is what it predicts.";
+const TARGET_TIP = "This is what the network predicts. To free it, make another column the target.";
+
+/** @param {number[]} counts */
+function histogram(counts) {
+  const most = Math.max(...counts);
+  const bars = counts.map((count) => {
+    const bar = el("i");
+    bar.style.height = `${count ? Math.max(6, (100 * count) / most) : 0}%`;
+    return bar;
+  });
+  return el("span", { class: "bars", "aria-hidden": "true" }, ...bars);
+}
+
+/** @param {Column} column */
+function holds({ kind, mean, distinct, reason }) {
+  if (reason) return reason;
+  if (mean !== null) return `mean ${short(mean)}`;
+  if (kind === "text") return `${whole(distinct)} ${distinct === 1 ? "category" : "categories"}`;
+  return kind === "date" ? "dates" : "empty";
+}
+
+/** @param {Draft} draft  @param {Column} column  @param {number} index */
+function heading(draft, column, index) {
+  const isTarget = column.role === "target";
+  const role = selectField(
+    { label: `Role of ${column.name}`, tip: isTarget ? TARGET_TIP : ROLE_TIP, options: ROLES },
+    (name) => draft.setRole(index, /** @type {Role} */ (name)),
+  );
+  role.show(column.role);
+  for (const option of role.node.options) option.disabled = isTarget && option.value !== "target";
+  return el(
+    "th",
+    { scope: "col", class: `is-${column.role}` },
+    el("b", { title: column.name }, column.name),
+    role.node,
+    histogram(column.bars),
+    el("span", { class: "note" }, holds(column)),
+    el("span", { class: "note" }, column.missing ? `${whole(column.missing)} missing` : ""),
+  );
+}
+
+/** @param {Draft} draft  @param {Preview} preview  @param {number} from The first column shown. */
+export function grid(draft, preview, from) {
+  const columns = preview.columns.slice(from, from + COLUMNS_AT_ONCE);
+  const rows = preview.cells.map((cells, r) =>
+    el(
+      "tr",
+      {},
+      el("th", { scope: "row" }, preview.row_numbers[r]),
+      ...columns.map(({ role, kind }, i) =>
+        el("td", { class: `is-${role} is-${kind}` }, cells[from + i]),
+      ),
+    ),
+  );
+  const headings = columns.map((column, i) => heading(draft, column, from + i));
+  const top = el("tr", {}, el("th", { scope: "col", class: "corner" }, "Row"), ...headings);
+  return el("table", {}, el("thead", {}, top), el("tbody", {}, ...rows));
+}
+
+/** @param {number} count  @param {number} from  @param {(from: number) => void} show */
+export function pager(count, from, show) {
+  if (count <= COLUMNS_AT_ONCE) return null;
+  const options = [];
+  for (let first = 0; first < count; first += COLUMNS_AT_ONCE) {
+    const last = Math.min(count, first + COLUMNS_AT_ONCE);
+    options.push({ name: String(first), label: `Columns ${first + 1}–${last} of ${whole(count)}` });
+  }
+  const tip = "The table is wide, so it is shown a part at a time.";
+  const field = selectField({ label: "Columns shown", tip, options }, (name) => show(Number(name)));
+  field.show(String(from));
+  return field.node;
+}
