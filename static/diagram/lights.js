@@ -3,7 +3,7 @@
 /** @import {Lit, Pick} from "../core/types.js" */
 /** @import {Layout} from "./layout.js" */
 import { palette } from "../core/palette.js";
-import { box, drawBoxes, overlap } from "./boxes.js";
+import { box, drawBoxes, overlap, right } from "./boxes.js";
 import { LINE, biasDot } from "./forms.js";
 import { columnWith } from "./layout.js";
 import { pointOn, traceLine } from "./lines.js";
@@ -46,24 +46,42 @@ export function outline(context, layout, picks, colour) {
   drawBoxes(context, boxes, { stroke: colour, line: 1.5 });
 }
 
-/**
- * Write each lit weight's label on its line, where it covers neither a neuron nor another label.
- * @param {CanvasRenderingContext2D} context  @param {Layout} layout  @param {Lit[]} lit
- */
-export function labelLines(context, layout, lit) {
-  const { card, gradient, font } = palette();
-  Object.assign(context, { font: `10px ${font}`, textAlign: "center", textBaseline: "middle" });
-  /** @type {Box[]} */
-  const taken = layout.columns.map((placed) => placed.box);
-  for (const { pick, label } of lit) {
-    const link = linkOf(layout, pick);
-    if (!label || !link || link.matrix || pick.kind !== "param") continue;
-    const width = context.measureText(label).width + 6;
-    const places = [0.5, 0.62, 0.38].map((t) => {
+/** Where a label could go: on a weight's line, or at the right-hand edge of a neuron.
+ * @param {Layout} layout  @param {Pick} pick  @param {number} width  @returns {Box[]} */
+function placesFor(layout, pick, width) {
+  const link = linkOf(layout, pick);
+  if (link && !link.matrix && pick.kind === "param") {
+    return [0.5, 0.62, 0.38].map((t) => {
       const [x, y] = pointOn(link, pick.index[0], pick.index[1], t);
       return box(x - width / 2, y - LINE / 2, width, LINE);
     });
-    const place = places.find((each) => !taken.some((other) => overlap(each, other)));
+  }
+  const card = pick.kind === "value" && boxOf(layout, pick);
+  if (!card) return [];
+  return [
+    box(right(card) + 2, card.y - 4, width, LINE),
+    box(right(card) - width, card.y - LINE - 1, width, LINE),
+  ];
+}
+
+/**
+ * Write each lit thing's label where it covers no neuron, number or other label.
+ * @param {CanvasRenderingContext2D} context  @param {Layout} layout  @param {Lit[]} lit
+ */
+export function drawLitLabels(context, layout, lit) {
+  const { card, gradient, font } = palette();
+  Object.assign(context, { font: `10px ${font}`, textAlign: "center", textBaseline: "middle" });
+  const taken = [
+    box(0, 0, layout.width, layout.top - 4),
+    ...layout.predictions,
+    ...layout.columns.flatMap(({ neurons }) => neurons.map((neuron) => neuron.box)),
+    ...layout.links.map(({ to, port }) => ({ ...to.box, x: to.box.x - port, width: port })),
+  ];
+  for (const { pick, label } of lit) {
+    if (!label) continue;
+    const width = context.measureText(label).width + 6;
+    const free = (/** @type {Box} */ each) => !taken.some((other) => overlap(each, other));
+    const place = placesFor(layout, pick, width).find(free);
     if (!place) continue;
     taken.push(place);
     drawBoxes(context, [place], { fill: card, stroke: gradient });

@@ -5,7 +5,7 @@
 /** @import {Pick, Scene} from "../core/types.js" */
 /** @import {Layout} from "./layout.js" */
 import { el } from "../core/dom.js";
-import { keyOf } from "./columns.js";
+import { keyOf, nameOf } from "./columns.js";
 import { describe } from "./facts.js";
 
 export class Overlay {
@@ -30,6 +30,14 @@ export class Overlay {
   /** @param {Reading} reading */
   update(reading) {
     for (const update of this.#updates) update(reading);
+    if (reading.state.glance) return;
+    for (const [node, pick] of this.picks) {
+      // A name must hold the text that is seen, so that it can be spoken to a voice control.
+      const seen = [...node.children].map((child) => child.textContent).join(" ");
+      node.ariaLabel = `${nameOf(this.scene, pick)}: ${seen}`;
+      node.ariaDescription = describe(this.scene, reading, pick).join(", ");
+      node.ariaPressed = String(keyOf(pick) === keyOf(reading.state.pick));
+    }
   }
 
   /** @param {HTMLElement} node  @param {Box} box */
@@ -52,11 +60,6 @@ export class Overlay {
     const key = keyOf(pick);
     const node = this.add(el("button", { class: style, "data-pick": key }, ...children), box);
     this.picks.set(node, pick);
-    this.follow((reading) => {
-      if (reading.state.glance) return;
-      node.ariaLabel = describe(this.scene, reading, pick).join(", ");
-      node.ariaPressed = String(key === keyOf(reading.state.pick));
-    });
     return node;
   }
 

@@ -5,7 +5,7 @@
 import { classColour, palette } from "../core/palette.js";
 import { bottom, drawBoxes, middle, right } from "./boxes.js";
 import { columnWith } from "./layout.js";
-import { labelLines, outline } from "./lights.js";
+import { drawLitLabels, outline } from "./lights.js";
 import { traceCurve } from "./lines.js";
 import { drawLink } from "./links.js";
 import { drawColumn } from "./neurons.js";
@@ -43,7 +43,7 @@ export function paint(context, layout, reading, flow, hovered) {
     [hovered, pick].flatMap((each) => each ?? []),
     ink,
   );
-  if (lit.length) labelLines(context, layout, lit);
+  if (lit.length) drawLitLabels(context, layout, lit);
 }
 
 /** From the scores, through the predictions, to the loss.
