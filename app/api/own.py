@@ -1,5 +1,15 @@
-"""Routes for own."""
+"""What the page may ask about the user's own model. No route loads code."""
 
+from fastapi import Request, Response
+
+from ..own.source import shown
 from .bodies import api_router
+from .worker import json_reply
 
 router = api_router()
+
+
+@router.get("/own")
+async def own(request: Request) -> Response:
+    """The model's name, what the lab supplied, the slips in its layers, and its file's version."""
+    return json_reply(request, shown().status())

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
 
@@ -34,7 +35,7 @@ class Loader:
 
     def __init__(self, path: Path, seconds: float) -> None:
         self.path, self.seconds = path.resolve(), seconds
-        self.files = [self.path]
+        self.sources: dict[Path, bytes] = {}
         self.modules: list[str] = []
         self.failures: dict[str, str] = {}
         """For each name that a failed statement should have set, what went wrong."""
@@ -80,10 +81,10 @@ class Loader:
             sys.stdin, sys.argv = stdin, argv
 
     def read(self, path: Path, main: bool) -> Script:
-        linecache.checkcache(str(path))
         try:
+            self.sources[path] = path.read_bytes()
             with warnings.catch_warnings(action="ignore"):
-                return Script(path.read_bytes(), str(path), main)
+                script = Script(self.sources[path], str(path), main)
         except SyntaxError as error:
             where = f"{shown(path)}, line {error.lineno}" if error.lineno else shown(path)
             code = f"\n    {error.text.strip()}" if error.text else ""
@@ -91,6 +92,14 @@ class Loader:
             raise Refusal("syntax_error", message) from None
         except (OSError, ValueError) as error:
             raise Refusal("no_file", f"{shown(path)} can't be read as Python: {error}.") from None
+        self.pin_sources()
+        return script
+
+    def pin_sources(self) -> None:
+        """Makes listings show the text that was loaded, even if the file has changed since."""
+        for path, source in self.sources.items():
+            lines = io.StringIO(decode_source(source)).readlines()
+            linecache.cache[str(path)] = (len(source), None, lines, str(path))
 
     def run(self, script: Script, wanted: set[str], module: ModuleType) -> None:
         for statement in script.needed_for(wanted):
@@ -108,7 +117,7 @@ class Loader:
     def describe(self, error: BaseException, statement: Statement, seconds: float) -> str:
         file, line = statement.code.co_filename, statement.node.lineno
         for frame in traceback.extract_tb(error.__traceback__):
-            if Path(frame.filename) in self.files:
+            if Path(frame.filename) in self.sources:
                 file, line = frame.filename, frame.lineno or line
         where = f"{shown(file)}, line {line}"
         if isinstance(error, TookTooLong):
@@ -145,6 +154,5 @@ class Loader:
 
     def exec_module(self, module: ModuleType) -> None:
         path = Path(str(module.__file__))
-        self.files.append(path)
         script = self.read(path, main=False)
         self.run(script, script.names, module)

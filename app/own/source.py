@@ -1,4 +1,7 @@
-"""The data and the network of a model that was loaded by `show`."""
+"""The model that this thread's server shows. Only `show` sets it: no request can load code."""
+
+import threading
+from typing import Protocol
 
 from nncore import Network
 
@@ -6,12 +9,34 @@ from ..dataset import Dataset
 from ..errors import Refusal
 from ..spec import DataSpec, Spec
 
-NO_MODEL = Refusal("no_model", "No model is loaded. Start the lab with backprop-lab show.")
+
+class Shown(Protocol):
+    def dataset(self, spec: DataSpec) -> Dataset: ...
+
+    def network(self, seed: int) -> Network: ...
+
+    def status(self) -> dict[str, object]: ...
+
+
+# A server does all its work on one thread, and each cell of a notebook starts its own server.
+here = threading.local()
+
+
+def is_showing() -> bool:
+    return hasattr(here, "shown")
+
+
+def shown() -> Shown:
+    if not is_showing():
+        message = "This server has no model of yours. Start it with backprop-lab show FILE.py:NAME."
+        raise Refusal("no_model", message)
+    current: Shown = here.shown
+    return current
 
 
 def own_data(spec: DataSpec) -> Dataset:
-    raise NO_MODEL
+    return shown().dataset(spec)
 
 
 def own_network(spec: Spec) -> Network:
-    raise NO_MODEL
+    return shown().network(spec.net.seed)

@@ -27,7 +27,10 @@ def unfit_grads(subject: Subject) -> list[Finding]:
         )
         findings.append(Finding("integer", message, place))
     if len(grads) != len(params) and (grads or not hasattr(subject.layer, "grads")):
-        message = f"params holds {len(params)} but grads holds {len(grads)}. Give each parameter an array of its own shape."
+        message = (
+            f"params holds {len(params)} but grads holds {len(grads)}. "
+            "Give each parameter an array of its own shape."
+        )
         return [*findings, Finding("count", message, place)]
     for index, (param, grad) in enumerate(zip(params, grads, strict=False)):
         if not isinstance(grad, np.ndarray):
@@ -59,8 +62,9 @@ def cut_links(build: Builder, inputs: Inputs) -> list[Finding]:
                 r"^self\.\w+ = ",
             )
             message = (
-                f"grads[{index}] is replaced by a new array, which cuts the model's link to it: the "
-                f"optimiser still reads the old one. Write in place: `self.grads[{index}][...] = `."
+                f"grads[{index}] is replaced by a new array, which cuts the model's link to it: "
+                "the optimiser still reads the old one. "
+                f"Write in place, with `self.grads[{index}][...] =`."
             )
             return [
                 Finding(
@@ -127,7 +131,7 @@ def changed_arrays(build: Builder, inputs: Inputs, backward: bool) -> list[Findi
             if index >= len(inputs):
                 message = f"It changes params[{index - len(inputs)}]. Leave that to the optimiser."
                 return [Finding("changed_params", message, place)]
-            message = "It changes its input in place, and the caller still needs that array. Work on a copy."
+            message = "It changes its input in place, which the caller still needs. Work on a copy."
             return [Finding("changed_input", message, place)]
     return []
 
@@ -145,13 +149,13 @@ def fragile_habits(build: Builder, inputs: Inputs) -> list[Finding]:
     if not same(handed, dout):
         subject.forward(inputs)
         place = place_of_write(subject, method, dout, lambda: subject.backward_on(dout))
-        message = "It changes dout in place. That is safe in a chain, but not once two layers share a dout."
+        message = "It changes dout in place: safe in a chain, but not if two layers share a dout."
         return [*warnings, Finding("changed_dout", message, place)]
     try:
         repeats = first.dxs[0] is None or same(first.dxs[0], subject.backward_on(handed).dxs[0])
     except Crash:
         repeats = True  # It lets go of what forward saved, and says so.
     if not repeats:
-        message = "A second call gives another dx, since the first changed what forward saved. Work on a copy."
+        message = "A second call gives another dx, since the first changed what forward saved."
         warnings.append(Finding("spends_its_state", message, place_in(cls, method)))
     return warnings

@@ -1,0 +1,46 @@
+"""A network of the user's layers."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nncore import Network
+from nncore.arrays import Array
+from nncore.losses import Loss
+
+from ..errors import Halt
+from .wrappers import OwnLayer
+
+
+class OwnNetwork(Network):
+    """A layer that raises halts an update, at its stage.
+
+    Mere measuring gives NaN from that layer on, so that the page can still open and step up to it.
+    """
+
+    def __init__(self, layers: list[OwnLayer], loss_layer: Loss) -> None:
+        super().__init__(layers, loss_layer)
+        # The trainer seeds whatever is listed here, and tells it when it is predicting.
+        self.dropouts = [layer for layer in layers if layer.random]  # type: ignore[misc]
+        layers[0].copies_input = True
+        self.layer_fault: Halt | None = None
+
+    @property
+    def fault(self) -> Halt | None:
+        """Why the last measurement is NaN."""
+        return self.layer_fault or getattr(self.loss_layer, "fault", None)
+
+    def outputs(self, x: Array) -> list[Array]:
+        self.set_training(False)
+        outputs: list[Array] = []
+        try:
+            for layer in self.layers:
+                outputs.append(x := layer.forward(x.copy()))
+        except Halt as halt:
+            self.layer_fault = halt
+        for layer in self.layers[len(outputs) :]:
+            width = layer.params[-1].shape[-1] if layer.params else x.shape[-1]
+            outputs.append(x := np.full((len(x), width), np.nan))
+        return outputs
+
+    def predict(self, x: ArrayLike) -> Array:
+        return self.outputs(np.asarray(x))[-1]

@@ -1,0 +1,81 @@
+"""A model in a file, loaded again whenever that file, or one that it imports, is saved."""
+
+from pathlib import Path
+
+from nncore import Network
+
+from ..dataset import Dataset
+from ..errors import Refusal
+from ..spec import DataSpec
+from .exhibit import Exhibit
+from .loader import Loader, shown
+from .patience import TookTooLong, within
+
+SECONDS_A_STATEMENT = 20
+
+
+def stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:  # Some editors save by removing the file and writing another.
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+class WatchedFile:
+    """After a save that can't be loaded, it goes on showing the last model that could."""
+
+    def __init__(self, path: Path, name: str) -> None:
+        self.path, self.name = path.resolve(), name
+        self.version, self.error = 0, ""
+        self.stamps: dict[Path, tuple[int, int] | None] = {}
+        self.loader = self.last_good = Loader(self.path, SECONDS_A_STATEMENT)
+        self.exhibit = self.load()
+
+    def load(self) -> Exhibit:
+        self.loader.unload()
+        self.loader = Loader(self.path, SECONDS_A_STATEMENT)
+        self.stamps = {path: stamp(path) for path in (self.path, *self.stamps)}
+        try:
+            values = vars(self.loader.load(lambda _: {self.name, "x", "t"}))
+        finally:
+            self.stamps = {path: stamp(path) for path in self.loader.sources} | self.stamps
+        for name in (self.name, "x", "t"):
+            if failure := self.loader.failures.get(name):
+                raise Refusal("cannot_load", f"{name} could not be made: {failure}")
+        if self.name not in values:
+            message = f"{shown(self.path)} has no {self.name}."
+            cure = f"Put `{self.name} = ...` at its top level, apart from any training."
+            raise Refusal("no_model", f"{message} {cure}")
+        arguments = values[self.name], values.get("x"), values.get("t")
+        try:
+            exhibit = within(SECONDS_A_STATEMENT, lambda: Exhibit(*arguments))
+        except TookTooLong:
+            message = f"{self.name} was stopped after {SECONDS_A_STATEMENT} s."
+            raise Refusal("cannot_load", f"{message} Look for a loop that never ends.") from None
+        if lines := self.loader.skipped:
+            exhibit.notes.append(f"The file's own training, from line {lines[0]}, was not run.")
+        self.last_good = self.loader
+        return exhibit
+
+    def refresh(self) -> None:
+        if all(stamp(path) == before for path, before in self.stamps.items()):
+            return
+        self.version += 1
+        try:
+            self.exhibit, self.error = self.load(), ""
+        except Refusal as refusal:
+            self.error = refusal.message
+            self.last_good.pin_sources()
+
+    def dataset(self, spec: DataSpec) -> Dataset:
+        self.refresh()
+        return self.exhibit.dataset(spec)
+
+    def network(self, seed: int) -> Network:
+        return self.exhibit.network(seed)
+
+    def status(self) -> dict[str, object]:
+        self.refresh()
+        file = f"{self.path.name}:{self.name}"
+        return self.exhibit.status() | {"file": file, "version": self.version, "error": self.error}

@@ -1,0 +1,181 @@
+"""The user's layers behind the lab's interface, with their slips left in."""
+
+import copy
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nncore import Layer
+from nncore.arrays import Array
+from nncore.checker.causes import explain_crash
+from nncore.checker.places import place_computing, place_matching
+from nncore.checker.randomness import generators_of, seeded
+from nncore.checker.report import Finding, Place
+from nncore.checker.spelling import misspellings
+from nncore.checker.subject import Crash, required
+from nncore.losses import Loss
+
+from ..errors import Halt
+from ..recording import SAMPLES_SHOWN
+
+MODE_FLAGS = ("training", "train_flg", "is_training", "train_mode", "train")
+
+
+def in_words(name: str, finding: Finding) -> str:
+    place = finding.place
+    file = Path(place.file or "").name
+    where = f"{file}, line {place.line}" if file.endswith(".py") else f"line {place.line}"
+    code = f" The line is: {place.code}" if place.line != place.method_line and place.code else ""
+    fix = f" Try: {finding.fix}" if finding.fix else ""
+    method = f"{name}.{place.method}" + (f" ({where})" if place.line else "")
+    return f"{method}: {finding.message}{fix or code}"
+
+
+def fault(layer: Any, message: str, place: Place) -> Halt:
+    return Halt("exception", in_words(type(layer).__name__, Finding("exception", message, place)))
+
+
+def call(layer: Any, method: str, *arguments: Any) -> Any:
+    cls = type(layer)
+    if not hasattr(layer, method):
+        typo = next(iter(misspellings(cls)), None)
+        if typo:
+            raise fault(layer, typo.message, typo.place)
+        raise Halt("exception", f"{cls.__name__} has no {method} method. Write one to go further.")
+    try:
+        return getattr(layer, method)(*arguments)
+    except (Exception, SystemExit) as error:
+        finding = explain_crash(cls, Crash(method, error))
+        raise fault(layer, finding.message, finding.place) from None
+
+
+def as_array(layer: Any, method: str, value: Any, shape: tuple[int | None, ...]) -> Array:
+    """What a method returned, once it is known to have this shape, where None is any length."""
+    numeric = isinstance(value, np.ndarray | np.number | float | int)
+    found = np.shape(value) if numeric else None
+    if found is not None and len(found) == len(shape):
+        pairs = zip(found, shape, strict=True)
+        if all(wanted in (length, None) for length, wanted in pairs):
+            return np.asarray(value, dtype=float)
+    got = "nothing" if value is None else f"shape {found}" if numeric else type(value).__name__
+    wanted = "a row for each sample" if None in shape else f"shape {shape}" if shape else "a number"
+    place = place_computing(type(layer), method, None)
+    raise fault(layer, f"It returns {got}, where it should return {wanted}.", place)
+
+
+class OwnLayer(Layer):
+    """`params` and `grads` are the network's views. The user's layer keeps arrays of its own."""
+
+    def __init__(self, wrapped: Any, params: list[Array], grads: list[Any], random: bool) -> None:
+        super().__init__(*params)
+        self.wrapped, self.kind = wrapped, type(wrapped).__name__
+        self.their_params, self.their_grads = params, grads
+        self.random, self.training = random, True
+        self.rng = np.random.default_rng(0) if random else None
+        self.copies_input = False
+        """The first layer's input is the data, which it must not be able to change."""
+
+    def forward(self, x: Array) -> Array:
+        for theirs, ours in zip(self.their_params, self.params, strict=True):
+            theirs[...] = ours
+        self.input_shape = x.shape
+        x = x.copy() if self.copies_input else x
+        out = self.draw(x) if self.rng else call(self.wrapped, "forward", x, *self.flags)
+        return as_array(self.wrapped, "forward", out, (len(x), None))
+
+    @cached_property
+    def flags(self) -> list[bool]:
+        """For `forward(x, train_flg)`."""
+        names = required(self.wrapped.forward) if hasattr(self.wrapped, "forward") else []
+        return [True for name in names if name in MODE_FLAGS]
+
+    def draw(self, x: Array) -> Any:
+        """A random layer's `forward`, with draws that follow from the run's seed and step."""
+        seed = int(self.rng.integers(2**32)) if self.rng and self.training else 0
+        for generator in generators_of(self.wrapped):
+            generator.state = type(generator)(seed).state
+        for flag in MODE_FLAGS:
+            if isinstance(getattr(self.wrapped, flag, None), bool):
+                setattr(self.wrapped, flag, self.training)
+        code = getattr(self.wrapped.forward, "__code__", None)
+        takes_flag = code and code.co_argcount > 2 and code.co_varnames[2] in MODE_FLAGS
+        with seeded(seed):
+            return call(self.wrapped, "forward", x, *([self.training] if takes_flag else []))
+
+    def backward(self, dout: Array) -> Array:
+        # The lab finds a slope by an extra call with ones, which must not use up what was saved.
+        for_slope = not self.params and dout.flat[0] == 1 and (dout == 1).all()
+        dx = call(copy.deepcopy(self.wrapped) if for_slope else self.wrapped, "backward", dout)
+        for index, ours in enumerate(self.grads):
+            ours[...] = self.gathered(index)
+        return as_array(self.wrapped, "backward", dx, self.input_shape)
+
+    def fill_grads(self, dout: Array) -> None:
+        self.backward(dout)
+
+    def gathered(self, index: int) -> Any:
+        grad = self.their_grads[index] if index < len(self.their_grads) else None
+        shape = self.params[index].shape
+        if isinstance(grad, np.ndarray) and grad.shape == shape:
+            return grad
+        found = f"has shape {grad.shape}" if isinstance(grad, np.ndarray) else "is missing"
+        message = f"grads[{index}] {found}, where params[{index}] has shape {shape}."
+        place = place_matching(type(self.wrapped), "__init__", r"grads.*=")
+        raise fault(self.wrapped, f"{message} Make it with np.zeros_like of that parameter.", place)
+
+
+class OwnLoss(Loss):
+    """`as_theirs` turns rows of targets into the form that the user's loss takes.
+
+    `link` is a loss of ours that turns scores into predictions in the same way, and `adds_up` says
+    that the user's is a sum over the batch, and not a mean.
+    """
+
+    def __init__(
+        self, wrapped: Any, as_theirs: Callable[[Array], Any], link: Loss, adds_up: bool
+    ) -> None:
+        super().__init__()
+        self.wrapped, self.kind = wrapped, type(wrapped).__name__
+        self.as_theirs, self.link, self.adds_up = as_theirs, link, adds_up
+        # Measuring must not disturb what `wrapped` has saved for its backward.
+        self.measurer = copy.deepcopy(wrapped)
+        self.t = np.zeros(0)
+        self.fault: Halt | None = None
+
+    def loss_from(self, layer: Any, s: Array, t: Array) -> float:
+        loss = call(layer, "forward", s, self.as_theirs(t))
+        return float(
+            as_array(layer, "forward", loss.item() if np.shape(loss) == (1,) else loss, ())
+        )
+
+    def forward(self, s: ArrayLike, t: ArrayLike) -> float:
+        s, self.t = np.asarray(s), np.asarray(t).view()
+        self.y = self.predict(s.copy())
+        return self.loss_from(self.wrapped, s.copy(), self.t)
+
+    def observe(self, s: Array, t: Array) -> None:
+        self.forward(s, t)
+
+    def backward(self, dout: float = 1.0) -> Array:
+        method = getattr(self.wrapped, "backward", None)
+        dx = call(self.wrapped, "backward", *([dout] if method and required(method) else []))
+        return as_array(self.wrapped, "backward", dx, self.y.shape)
+
+    def predict(self, s: Array) -> Array:
+        return self.link.predict(s)
+
+    def sample_losses(self, s: Array, t: Array) -> Array:
+        """A call for each sample is slow, so only a traced batch gets it. The mean is the same."""
+        try:
+            whole = self.loss_from(self.measurer, s.copy(), t)
+            losses = np.full(len(s), whole / len(s) if self.adds_up else whole)
+            for n in range(min(len(s), SAMPLES_SHOWN) if t is self.t else 0):
+                losses[n] = self.loss_from(self.measurer, s[n : n + 1].copy(), t[n : n + 1])
+        except Halt as halt:
+            self.fault = halt
+            return np.full(len(s), np.nan)
+        return losses

@@ -1,0 +1,103 @@
+/** Names the user's model in the header, and follows its file as it is saved. */
+/** @import {Lab} from "../core/types.js" */
+import { ApiError, replyOf } from "../core/api.js";
+import { el, loadStyle } from "../core/dom.js";
+import { sleep } from "../core/driver.js";
+import { openDialog } from "../core/fields.js";
+import { setting } from "../core/settings.js";
+
+/**
+ * @typedef {object} Status
+ * @property {string} name The model's class.
+ * @property {string[]} notes What the lab supplied or left out.
+ * @property {string[]} slips What the checker found in its layers.
+ * @property {string} [file] A model from a script or a notebook has none, and never changes.
+ * @property {number} [version] It goes up with each save.
+ * @property {string} [error] Why the last save couldn't be loaded.
+ */
+
+const POLL_MS = 700;
+
+/** @param {Lab} lab */
+const isOpen = (lab) => setting(lab.state, "data.name") === "own";
+
+/** @returns {Promise<Status | null>} Null while the server is away, which the page already says. */
+async function fetchStatus() {
+  try {
+    return await replyOf(fetch("api/own"));
+  } catch (error) {
+    if (error instanceof ApiError) return null;
+    throw error;
+  }
+}
+
+/** @param {Status} status */
+function verdict({ slips, error }) {
+  if (error) return "not reloaded";
+  return slips.length ? `${slips.length} ${slips.length > 1 ? "slips" : "slip"}` : "";
+}
+
+/** Text in backticks is code. @param {string} text */
+const withCode = (text) => text.split("`").map((part, i) => (i % 2 ? el("code", {}, part) : part));
+
+/** @param {Lab} lab  @param {Status} status */
+function explainModel(lab, { name, file, notes, slips, error }) {
+  const facts = file ? [`It comes from ${file}, and each save reloads it.`, ...notes] : notes;
+  const faults = error ? [error] : slips;
+  const go = async () => {
+    dialog.close();
+    lab.store.set({ page: "network" });
+    if (isOpen(lab)) (await import("../inspect/index.js")).openTab("check");
+    else lab.start({ "data.name": "own" });
+  };
+  const dialog = openDialog(
+    `Your model: ${name}`,
+    ...facts.map((fact) => el("p", {}, fact)),
+    ...faults.map((fault) => el("p", { class: "fault" }, ...withCode(fault))),
+    !faults.length && el("p", {}, "Each layer was tried on its own, and no slip was found."),
+    el("button", { onclick: go }, isOpen(lab) ? "Check its gradients" : "Open it"),
+  );
+  dialog.classList.add("own");
+}
+
+/** @param {HTMLElement} root  @param {Lab} lab  @param {Status} status */
+function draw(root, lab, status) {
+  const tip = "Your own model: where it comes from, and any slips in its layers.";
+  const button = el(
+    "button",
+    { class: "quiet", "data-tip": tip, onclick: () => explainModel(lab, status) },
+    el("code", {}, status.file ?? status.name),
+    verdict(status) && el("strong", {}, verdict(status)),
+  );
+  root.replaceChildren(button);
+}
+
+/** The run starts again, since the save may have changed the weights. @param {Lab} lab  @param {Status} status */
+function reload(lab, { file, error }) {
+  if (error) {
+    const text = `${error} The page still shows the last version that loaded.`;
+    return lab.store.set({ notice: { text, tone: "error" } });
+  }
+  lab.store.set({ notice: { text: `Reloaded ${file}.` } });
+  if (!isOpen(lab)) return;
+  const { cursor } = lab.state;
+  lab.reset();
+  lab.goToStage(cursor);
+}
+
+/** @param {HTMLElement} root  @param {Lab} lab */
+export async function mountModel(root, lab) {
+  await loadStyle(new URL("./own.css", import.meta.url));
+  /** @type {Status | null} */
+  let known = null;
+  while (!known || known.file) {
+    /** @type {Status | null} */
+    const status = document.hidden ? null : await fetchStatus();
+    if (status && status.version !== (known ? known.version : NaN)) {
+      draw(root, lab, status);
+      if (known || status.error) reload(lab, status);
+      known = status;
+    }
+    await sleep(POLL_MS, new AbortController().signal);
+  }
+}
