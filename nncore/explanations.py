@@ -66,7 +66,7 @@ def activation(
     forward = Topic(does, [f"y = {y}"], where, safe, curve=True)
     sentence = f"The gradient is multiplied by the curve's slope, {passes}."
     formulas = ["dx = dy * slope", f"slope = {slope}"]
-    backward = Topic(sentence, formulas, where, matrices="dy ⊙ slope", curve=True)
+    backward = Topic(sentence, formulas, where, safe, matrices="dy ⊙ slope", curve=True)
     return {"forward": [forward], "backward": [backward]}
 
 
@@ -86,6 +86,7 @@ def blended(average: str, value: str, decay: float) -> str:
 
 
 LOGISTIC = "1 / (1 + exp(-s))"
+SAFE_LOGISTIC = "y = exp(s) / (1 + exp(s))"
 HALF_SQUARES = "sum_j((y - t)**2) / 2"
 VELOCITY = f"v_new = {Momentum.momentum} * v + g"
 
@@ -132,6 +133,7 @@ EXPLANATIONS: dict[type, Explanation] = {
         "(1 - y) * y",
         "The sigmoid squeezes each value to between 0 and 1, which lets the network bend.",
         "which is at most 0.25, and nearly 0 where the curve is flat",
+        safe=["y = exp(x) / (1 + exp(x))"],
     ),
     Tanh: activation(
         "tanh(x)",
@@ -172,13 +174,14 @@ EXPLANATIONS: dict[type, Explanation] = {
         "y + (1 - y) / (1 + exp(-x))",
         "SiLU multiplies each value by its own sigmoid, which makes a smooth ReLU.",
         "which goes smoothly from about 0 to about 1",
+        safe=["y = x * exp(x) / (1 + exp(x))", "slope = y + (1 - y) * exp(x) / (1 + exp(x))"],
     ),
     Softplus: activation(
         "ln(1 + exp(x))",
         "1 / (1 + exp(-x))",
         "Softplus is a ReLU with its corner rounded off, so it is always above 0.",
         "which is the sigmoid of the input",
-        safe=["y = x + ln(1 + exp(-x))"],
+        safe=["y = x + ln(1 + exp(-x))", "slope = exp(x) / (1 + exp(x))"],
     ),
     Sin: activation(
         "sin(x)",
@@ -209,7 +212,7 @@ EXPLANATIONS: dict[type, Explanation] = {
         "(y - t) / N",
         "Each score becomes its own probability, and the loss is small when each is near its "
         "target.",
-        safe=["l = sum_j(max(s, 0) - t * s + ln(1 + exp(-abs(s))))"],
+        safe=[SAFE_LOGISTIC, "l = sum_j(max(s, 0) - t * s + ln(1 + exp(-abs(s))))"],
     ),
     SquaredError: loss(
         "s",
@@ -223,6 +226,7 @@ EXPLANATIONS: dict[type, Explanation] = {
         "(y - t) * (1 - y) * y / N",
         "Each score goes through a sigmoid, and the loss is half the squared distance to the "
         "target.",
+        safe=[SAFE_LOGISTIC],
     ),
     SGD: {
         "update": [
@@ -278,14 +282,16 @@ CUT_OFF = Topic(
 )
 FROZEN = Topic("This parameter is frozen, so the update leaves it alone.", ["w_new = w"])
 
-# For a user's own layer, whose rule is whatever its code says.
+# A user's own layer or loss, whose rule f is whatever its code says.
+OWN_RULE = "The rule f is this layer's own code, which the Code tab shows as it ran."
+OWN_GRADIENT = "This gradient is what the layer's own code gave, and the Check tab tests it."
 UNKNOWN: Explanation = {
-    "forward": [
-        Topic("This layer's rule is its own code: the Code tab shows what ran.", ["y = f(x)"])
-    ],
-    "backward": [
-        Topic("This gradient is what the layer's own code gave: Check tests it.", ["dx = f(dy)"])
-    ],
+    "forward": [Topic(OWN_RULE, ["y = f(x)"])],
+    "backward": [Topic(OWN_GRADIENT, [f"{each} = f(x, dy)"]) for each in ("dW", "db", "dx")],
+}
+UNKNOWN_LOSS: Explanation = {
+    "forward": [Topic(OWN_RULE, ["y = f(s)", "L = f(s, t)"])],
+    "backward": [Topic(OWN_GRADIENT, ["ds = f(s, t)"])],
 }
 
 # Names in nncore's code that the book spells another way.

@@ -26,20 +26,21 @@ def code_that_ran(run: Run, sample: int) -> Job[dict[str, Any]]:
     layers = [getattr(each, "wrapped", each) for each in (*network.layers, network.loss_layer)]
     x, t = trainer.next_batch()
     watch = partial(watching, [*layers, trainer.optimizer], len(x), min(sample, len(x) - 1))
-    stages: list[dict[str, Any]] = []
     trainer.seed_dropout()
     passing = trace(network, x, t)
-    with suppress(Halt):  # The step itself reports it.
-        for index in [*range(len(layers)), *reversed(range(len(layers)))]:
+    stages: list[tuple[object, Calls]] = []
+    with suppress(Halt):  # The step reports it, and the code that raised it is the last listed.
+        for layer in [*layers, *reversed(layers)]:
             yield
             # Going back, a trace first calls `backward` with ones, to find the slope.
             with watch(keep_last=len(stages) >= len(layers)) as calls:
+                stages.append((layer, calls))
                 next(passing)
-            stages.append(stage_code(layers[index], calls))
         with watch(keep_last=True) as calls:
+            stages.append((trainer.optimizer, calls))
             trainer.train(1, lambda x, t: None)  # The gradients are in place.
-        stages.append(stage_code(trainer.optimizer, calls))
-    return {"stages": stages}
+    yield
+    return {"stages": [stage_code(*stage) for stage in stages]}
 
 
 @contextmanager
@@ -49,9 +50,9 @@ def watching(subjects: list[object], samples: int, sample: int, keep_last: bool)
 
     def notice(frame: FrameType, event: str, returned: object) -> None:
         code = frame.f_code
-        if event not in ("call", "return") or not code.co_argcount:
+        if event not in ("call", "return") or code.co_varnames[:1] != ("self",):
             return
-        key = (id(frame.f_locals.get(code.co_varnames[0])), code)
+        key = (id(frame.f_locals.get("self")), code)
         if key[0] in identities:
             calls.setdefault(key, {})  # A caller is listed before what it calls.
             if event == "return" and (keep_last or not calls[key]):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from nncore.arrays import Array
-from nncore.explanations import CUT_OFF, EXPLANATIONS, FROZEN, PENALTY, UNKNOWN, Explanation
+from nncore.explanations import CUT_OFF, EXPLANATIONS, FROZEN, PENALTY, UNKNOWN, UNKNOWN_LOSS
 from nncore.layers import Affine, Layer, MatMul
 from nncore.losses import Loss
 from nncore.trace import layer_kind
@@ -16,7 +16,7 @@ from .formulas import topic_reply
 
 NEAR = 6.0
 CURVE_POINTS = 121
-BY_NAME = {kind.__name__.lower(): kind for kind in EXPLANATIONS}
+BY_NAME = {kind.__name__.lower(): kind for kind in EXPLANATIONS if issubclass(kind, Layer | Loss)}
 PARAMETER_RANKS: dict[type, list[int]] = {Affine: [2, 1], MatMul: [2]}
 
 
@@ -40,13 +40,16 @@ def namesake(layer: Layer | Loss) -> type | None:
     """The class in the table that `layer` is, or that it matches by name and parameters."""
     kind = BY_NAME.get(layer_kind(layer).lower())
     ranks = [param.ndim for param in layer.params]
-    return kind if kind and ranks == PARAMETER_RANKS.get(kind, []) else None
+    if not kind or issubclass(kind, Loss) != isinstance(layer, Loss):
+        return None
+    return kind if ranks == PARAMETER_RANKS.get(kind, []) else None
 
 
 def row_for(layer: Layer | Loss, x: Array | None) -> dict[str, Any]:
     """`own` marks a user's layer, which may not follow the formulas that it is shown with."""
     kind = namesake(layer)
-    explanation: Explanation = EXPLANATIONS[kind] if kind else UNKNOWN
+    unknown = UNKNOWN_LOSS if isinstance(layer, Loss) else UNKNOWN
+    explanation = EXPLANATIONS[kind] if kind else unknown
     row: dict[str, Any] = {
         phase: [topic_reply(topic) for topic in topics] for phase, topics in explanation.items()
     }

@@ -42,11 +42,11 @@ def notes_on(codes: Iterable[CodeType]) -> list[str]:
 def variables_of(frame: FrameType, returned: object, samples: int, sample: int) -> dict[str, str]:
     """The numbers and arrays that a method names. What it gave back is under "return"."""
     code = frame.f_code
-    owner = getattr(frame.f_locals[code.co_varnames[0]], "__dict__", {})
+    owner = getattr(frame.f_locals["self"], "__dict__", {})
     values = {name: frame.f_globals[name] for name in code.co_names if name in frame.f_globals}
     values |= {f"self.{name}": owner[name] for name in code.co_names if name in owner}
     values |= {**frame.f_locals, "return": returned}
-    params = {id(each) for key in ("params", "grads") for each in owner.get(key, [])}
+    params = {id(each) for key in ("params", "grads") for each in owner.get(key) or []}
     described = {
         name: describe(value, -1 if id(value) in params else samples, sample)
         for name, value in values.items()

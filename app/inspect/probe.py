@@ -1,5 +1,6 @@
 """One point of the plane, sent forward through the network as it predicts."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from nncore.arrays import Array
 from nncore.layers import Dropout
 from nncore.trace import Stage, layer_names
 
-from ..errors import Refusal
+from ..errors import Halt, Refusal
 from ..jobs import Job
 from ..lab import Lab
 from ..recording import Recording, all_finite
@@ -42,6 +43,7 @@ def forward_stages(lab: Lab, x: Array) -> list[Stage]:
         if isinstance(layer, Dropout):
             slope = np.ones_like(x)  # Prediction drops nothing.
         elif not layer.params:
-            slope = layer.backward(np.ones_like(x))
+            with suppress(Halt):  # A user's `backward` may fail where its `forward` works.
+                slope = layer.backward(np.ones_like(x))
         stages.append(Stage("forward", index, names[index], x, slope=slope))
     return [*stages, Stage("forward", len(stages), names[-1], network.loss_layer.predict(x))]

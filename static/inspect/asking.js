@@ -4,7 +4,10 @@ import { ApiError, post } from "../core/api.js";
 import { link, note } from "./explain.js";
 
 export class Question {
-  /** @type {{trace: unknown, key: string, abort: AbortController, reply?: any, problem?: string} | null} */
+  /**
+   * @type {{trace: unknown, key: string, abort: AbortController, reply?: any, problem?: string} |
+   *   null}
+   */
   #asked = null;
 
   /** @param {string} route */

@@ -16,6 +16,12 @@ const KINDS = [
     suggest: ({ run }) => (run?.epoch ?? 0) + 10,
   },
   {
+    name: "update",
+    label: "the updates reach",
+    about: "There is one update for each batch.",
+    suggest: ({ run }) => (run?.step ?? 0) + 100,
+  },
+  {
     name: "loss_under",
     label: "the loss is under",
     about: "The training loss is measured after every update.",

@@ -6,11 +6,13 @@
 
 export const RESULT_DIGITS = 4;
 const ALL_DIGITS = 17;
+const LARGEST_POWER = 230; // A pocket calculator overflows at 10¹⁰⁰.
 
-const { exp, log: ln, sqrt, tanh, sin, cos, abs, sign, max } = Math;
+const { log: ln, sqrt, tanh, sin, cos, abs, sign, max } = Math;
 /** @type {Record<string, (...operands: number[]) => number>} */
 const KEYS = {
-  ...{ exp, ln, sqrt, tanh, sin, cos, abs, sign, max },
+  ...{ ln, sqrt, tanh, sin, cos, abs, sign, max },
+  exp: (a) => (a < LARGEST_POWER ? Math.exp(a) : NaN),
   "+": (...terms) => terms.reduce((a, b) => a + b),
   "*": (...factors) => factors.reduce((a, b) => a * b),
   "-": (a, b) => a - b,

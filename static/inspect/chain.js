@@ -19,7 +19,10 @@ import { layerOf, traced } from "./variables.js";
 
 const MOST_PATHS = 12;
 
-/** The first of what a layer's backward stage works out. @param {View} view  @param {number} layer */
+/**
+ * The first of what a layer's backward stage works out.
+ * @param {View} view  @param {number} layer
+ */
 function backwardOf(view, layer) {
   const { scene } = view.sheet;
   return workingsFor(view, stagesOf(scene)[cursorOf(scene, "backward", layer)])[0];
@@ -36,7 +39,10 @@ function crossing({ sheet, sample }, layer) {
   return { width, dense: true, local: (from, to) => weights[from * width + to] };
 }
 
-/** The derivative of each hop of a path, each with what it lights. @param {Working[]} workings  @param {number[]} neurons */
+/**
+ * The derivative of each hop of a path, each with what it lights.
+ * @param {Working[]} workings  @param {number[]} neurons
+ */
 function hopsOf([first, ...later], neurons) {
   const { n } = first.place;
   const isWeight = first.topic.formulas[0].target === "dW";
@@ -73,7 +79,10 @@ function nothing(view, why) {
   return [note(why)];
 }
 
-/** This sample's share of the gradient, as the sum of the paths. @param {Working} first  @param {Filled[]} products  @param {number} count */
+/**
+ * This sample's share of the gradient, as the sum of the paths.
+ * @param {Working} first  @param {Filled[]} products  @param {number} count
+ */
 function sumLine(first, products, count) {
   const { target, tree } = first.topic.formulas[0];
   const { n } = first.place;
@@ -82,6 +91,7 @@ function sumLine(first, products, count) {
   const terms = products.map((product, k) => ({
     value: calculate(product),
     name: `path ${k + 1}`,
+    source: {},
   }));
   if (count > terms.length) {
     const others = count < 1e9 ? whole(count - terms.length) : printed(count, 2);

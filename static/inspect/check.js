@@ -10,7 +10,10 @@ import { paramFor } from "./focus.js";
 import { lineNode, printed, termNode } from "./lines.js";
 import { layerOf } from "./variables.js";
 
-/** @typedef {{layer: string, index: number, of: string, size: number, error: number | null, verdicts: Record<string, number>}} Row */
+/**
+ * @typedef {{layer: string, index: number, of: string, size: number, error: number | null,
+ *   verdicts: Record<string, number>}} Row
+ */
 
 const [one, all] = [new Question("nudge"), new Question("check")];
 

@@ -5,7 +5,9 @@ import { stagesOf } from "../core/stages.js";
 import { Question, noProbe } from "./asking.js";
 import { note } from "./explain.js";
 
-/** @typedef {{name: string, tokens: [string, string][], variables: Record<string, string>}} Method */
+/**
+ * @typedef {{name: string, tokens: [string, string][], variables: Record<string, string>}} Method
+ */
 
 const question = new Question("code");
 const HOW = "Point at an underlined name, or tab to it, to see its value as the method returned.";

@@ -26,7 +26,10 @@ export const link = (text, tip, onclick) =>
 /** @param {Child[]} children */
 export const note = (...children) => el("p", { class: "note" }, ...children);
 
-/** @param {Child[]} formulas  @param {string} sentence  @param {Child[]} lines  @param {Child} [figure] */
+/**
+ * @param {Child[]} formulas  @param {string} sentence  @param {Child[]} lines
+ * @param {Child} [figure]
+ */
 export function topicNode(formulas, sentence, lines, figure) {
   const rule = el(
     "div",
@@ -91,14 +94,20 @@ function batchNode(view, stage) {
   return topicNode([route(scene)], BATCH, [inputs, targets, note(which)]);
 }
 
-/** The picture of a sum over the samples, if the working begins with one. @param {Working} working  @param {View} view */
+/**
+ * The picture of a sum over the samples, if the working begins with one.
+ * @param {Working} working  @param {View} view
+ */
 export function sharesOf(working, view) {
   const { target, tree } = working.topic.formulas[0];
   if (!Array.isArray(tree) || tree[0] !== "sum_n") return null;
   return sharesFigure(working.shares(tree[1], working.term(target).value), view);
 }
 
-/** Every worked line of a topic; a detail comes with its own formula. @param {Working} working  @param {View} view */
+/**
+ * Every worked line of a topic; a detail comes with its own formula.
+ * @param {Working} working  @param {View} view
+ */
 export function linesOf(working, view, own = false, formulas = working.topic.formulas) {
   const { details } = working.topic;
   const used = [...formulas, ...details].flatMap(({ tree }) => namesIn(tree));
@@ -168,7 +177,10 @@ function originNote({ lab, sheet, pick, openTab }) {
   );
 }
 
-/** What there is to say of a pick that the present stage doesn't work out. @param {View} view  @param {import("./types.js").Pick} pick */
+/**
+ * What there is to say of a pick that the present stage doesn't work out.
+ * @param {View} view  @param {import("./types.js").Pick} pick
+ */
 function elsewhere(view, pick) {
   const { sheet, stage, follow } = view;
   const [stages, homes] = [stagesOf(sheet.scene), homesOf(sheet, pick)];

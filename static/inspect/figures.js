@@ -7,7 +7,10 @@ import { printed } from "./lines.js";
 
 const [WIDTH, HEIGHT, MARGIN] = [160, 84, 7];
 
-/** @param {string} tag  @param {Record<string, string | number>} attributes  @param {(Node | string)[]} children */
+/**
+ * @param {string} tag  @param {Record<string, string | number>} attributes
+ * @param {(Node | string)[]} children
+ */
 function svg(tag, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));

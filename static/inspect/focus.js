@@ -7,7 +7,10 @@ import { keyOf } from "../diagram/columns.js";
 import { layerOf, traced, variablesOf } from "./variables.js";
 import { Working } from "./working.js";
 
-/** The cursors of the stages that work a pick out, or use it if it is a parameter. @param {Sheet} sheet  @param {Pick} pick */
+/**
+ * The cursors of the stages that work a pick out, or use it if it is a parameter.
+ * @param {Sheet} sheet  @param {Pick} pick
+ */
 export function homesOf(sheet, pick) {
   const { scene } = sheet;
   const last = scene.layers.length;
@@ -49,7 +52,10 @@ export function paramFor(sheet, pick, layer = -1) {
   return { kind: "param", name, index: width ? [Math.floor(k / width), k % width] : [k] };
 }
 
-/** The neuron of a layer's output that a pick touches, if it touches one. @param {Sheet} sheet  @param {Pick | null} pick  @param {number} layer */
+/**
+ * The neuron of a layer's output that a pick touches, if it touches one.
+ * @param {Sheet} sheet  @param {Pick | null} pick  @param {number} layer
+ */
 function touched(sheet, pick, layer) {
   const { layers } = sheet.scene;
   const column = (/** @type {number} */ k) =>
@@ -65,7 +71,10 @@ function touched(sheet, pick, layer) {
   return index !== undefined && index < width ? index : undefined;
 }
 
-/** The input and output to work through: the pick's, or else ones with something to show. @param {View} view  @param {Stage} stage  @returns {Place} */
+/**
+ * The input and output to work through: the pick's, or else ones with something to show.
+ * @param {View} view  @param {Stage} stage  @returns {Place}
+ */
 function placeFor({ sheet, pick, sample: n }, { phase, layer }) {
   if (phase === "update") {
     const index = paramFor(sheet, pick)?.index ?? [0];
@@ -82,7 +91,10 @@ function placeFor({ sheet, pick, sample: n }, { phase, layer }) {
   return { n, i: i ?? (example.length > 1 ? example[0] : 0), j: j ?? example[example.length - 1] };
 }
 
-/** The topics of a stage, the pick's own first. @param {View} view  @param {Stage} stage  @returns {Topic[]} */
+/**
+ * The topics of a stage, the pick's own first.
+ * @param {View} view  @param {Stage} stage  @returns {Topic[]}
+ */
 function topicsFor({ sheet, pick }, { phase, layer }) {
   const { guide, run, scene } = sheet;
   if (phase === "batch") return [];
@@ -104,9 +116,11 @@ export function workingsFor(view, stage) {
   if (!topics.length) return [];
   const param = stage.phase === "update" ? paramFor(sheet, pick)?.name : undefined;
   const [variables, place] = [variablesOf(sheet, stage, sample, param), placeFor(view, stage)];
-  return topics.map((topic) => {
-    const penalised = variables.penalty && ["dW", "w_new"].includes(topic.formulas[0].target);
-    const details = [...(penalised ? sheet.guide.penalty.formulas : []), ...topic.details];
-    return new Working({ ...topic, details }, variables, place, sheet.pass.batch.size, unfolded);
-  });
+  return topics
+    .filter(({ formulas }) => formulas[0].target in variables)
+    .map((topic) => {
+      const penalised = variables.penalty && ["dW", "w_new"].includes(topic.formulas[0].target);
+      const details = [...(penalised ? sheet.guide.penalty.formulas : []), ...topic.details];
+      return new Working({ ...topic, details }, variables, place, sheet.pass.batch.size, unfolded);
+    });
 }

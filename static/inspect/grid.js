@@ -69,7 +69,10 @@ export class Grid {
     }
   }
 
-  /** Frame one row, one column or one cell; null means all of them. @param {number | null} row  @param {number | null} column */
+  /**
+   * Frame one row, one column or one cell; null means all of them.
+   * @param {number | null} row  @param {number | null} column
+   */
   mark(row, column) {
     /** @param {number | null} k  @param {number} count */
     const span = (k, count) =>

@@ -43,7 +43,7 @@ export function mountInspect(lab) {
   });
   const row = tabs("Ways to look at it", TABS, panel.node, (name) => panel.show(name));
   select = row.select;
-  const tools = el("div", { class: "tools" }, row.node, ...undoButtons(lab), enlarger(panel));
+  const tools = el("div", { class: "tools" }, row.node, ...undoButtons(lab), enlarger());
   byId("stage").after(retrace, hint, editor(lab), tools);
   byId("explain").append(probeNote(lab), panel.node, spoken);
   select("explain");
@@ -61,7 +61,10 @@ export function mountInspect(lab) {
   mountBreakpointButton(lab);
 }
 
-/** The stage's name, its sentence and its first worked line. @param {State} state  @param {HTMLElement} body */
+/**
+ * The stage's name, its sentence and its first worked line.
+ * @param {State} state  @param {HTMLElement} body
+ */
 function announcement(state, body) {
   const [sentence, name, result] = [".sentence", ".line .name", ".line .result"].map(
     (selector) => body.querySelector(selector)?.textContent,
@@ -69,15 +72,13 @@ function announcement(state, body) {
   return `${titleOf(state)}. ${sentence ?? ""} ${result ? `${name} is ${result}.` : ""}`;
 }
 
-/** @param {Panel} panel */
-function enlarger(panel) {
+function enlarger() {
   const button = iconButton(
     "⤢",
     "Enlarge",
     "Give this panel the diagram's room, or give it back.",
     () => {
       button.ariaPressed = String(byId("bench").classList.toggle("enlarged"));
-      panel.draw();
     },
   );
   button.ariaPressed = "false";

@@ -12,13 +12,25 @@ const SIGNS = /** @type {Record<string, string>} */ ({ "+": "+", "-": "−", "*"
 /** The only place where a line may break: before a sign. */
 const gap = () => el("span", { class: "gap" }, " ");
 
+/** Bring the line that works out a term into view, and mark it. @param {string} name */
+function reveal(name) {
+  const names = [...document.querySelectorAll("#explain .line > .name")];
+  const line = names.find((each) => each.textContent === name)?.parentElement;
+  line?.classList.add("revealed");
+  line?.scrollIntoView({ block: "nearest" });
+}
+
 /** @param {number} value */
 export const printed = (value, digits = RESULT_DIGITS) => precise(value, digits).replace(/^-/, "−");
 
-/** Its name is drawn under it by the style sheet, so a copied line is only arithmetic. @param {Term} term  @param {string} text  @param {View} view */
+/**
+ * Its name is drawn under it by the style sheet, so a copied line is only arithmetic.
+ * @param {Term} term  @param {string} text  @param {View} view
+ */
 export function termNode(term, text, view) {
   const { name, source, folded } = term;
-  const picked = source?.pick && keyOf(source.pick) === keyOf(view.pick);
+  const aboutIt = source?.pick?.kind === "param" && source.cursor !== undefined;
+  const picked = source?.pick && !aboutIt && keyOf(source.pick) === keyOf(view.pick);
   const chosen = name.startsWith("sample") ? source?.sample === view.sample : picked;
   const classes = ["term", term.gradient && "gradient", chosen && "chosen"];
   const shared = { class: classes.filter(Boolean).join(" "), "data-name": name };
@@ -28,12 +40,20 @@ export function termNode(term, text, view) {
   const link = {
     "aria-label": `${name}: ${text}`,
     "data-tip": folded ? "Smaller terms, together. Show each." : `See where ${name} comes from.`,
-    onclick: () => (source ? view.follow(source) : view.unfold()),
+    onclick: () => {
+      if (source) view.follow(source);
+      else view.unfold();
+      reveal(name);
+    },
   };
   return el("button", { ...shared, ...link }, text);
 }
 
-/** @param {Filled} tree  @param {number} digits  @param {View} view  @param {boolean} leading Whether a minus sign needs no brackets here.  @returns {Child[]} */
+/**
+ * @param {Filled} tree  @param {number} digits  @param {View} view
+ * @param {boolean} leading Whether a minus sign needs no brackets here.
+ * @returns {Child[]}
+ */
 function written(tree, digits, view, leading) {
   if (typeof tree === "number") return [printed(tree, 15)];
   if (!Array.isArray(tree)) {
@@ -62,7 +82,10 @@ function written(tree, digits, view, leading) {
   return [`${name}(`, ...a, ...(b ? [", ", ...b] : []), ")"];
 }
 
-/** Why no number of digits makes the terms give the result. @param {Filled} tree  @param {boolean} own */
+/**
+ * Why no number of digits makes the terms give the result.
+ * @param {Filled} tree  @param {boolean} own
+ */
 function disagreement(tree, own) {
   const value = calculate(tree);
   const gives = Number.isFinite(value) ? `gives ${printed(value)}` : "overflows";
@@ -71,7 +94,10 @@ function disagreement(tree, own) {
     : `A calculator ${gives} here: these numbers are at the limit of what 16 digits can hold.`;
 }
 
-/** @param {Line} line  @param {View} view  @param {boolean} own Whether a user's code gave the result. */
+/**
+ * @param {Line} line  @param {View} view
+ * @param {boolean} own Whether a user's code gave the result.
+ */
 export function lineNode({ result, tree, shown = RESULT_DIGITS }, view, own = false) {
   const name = el("span", { class: result.gradient ? "name gradient" : "name" }, result.name);
   const answer = el("b", { class: "result" }, printed(result.value, shown));

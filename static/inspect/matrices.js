@@ -1,13 +1,13 @@
 /** The Matrices tab: a stage for the whole batch, and which cells make each cell of its result. */
-/** @import {Matrix} from "./grid.js" */
-/** @import {Place, View} from "./types.js" */
+/** @import {Operand} from "./operands.js" */
+/** @import {View} from "./types.js" */
 import { byId, el, rem } from "../core/dom.js";
 import { whole } from "../core/format.js";
-import { flat, shapeOf } from "../core/tensors.js";
 import { note, probedStage } from "./explain.js";
 import { workingsFor } from "./focus.js";
 import { Grid, NUMBER_CELL_REM } from "./grid.js";
-import { lineNode, printed } from "./lines.js";
+import { lineNode } from "./lines.js";
+import { operand, partsOf } from "./operands.js";
 import { variablesOf } from "./variables.js";
 import { Working, namesIn } from "./working.js";
 
@@ -17,70 +17,17 @@ const MOVES = /** @type {Record<string, number[]>} */ ({
 const HOW = "Point at a cell of the result, or use the arrow keys on it, to see what made it.";
 const SIGN_REM = 1.8;
 const WORKING_REM = 17;
+const THINNEST_ROW_REM = 0.6;
 
 /** The result that the user chose, where a stage has several. */
 let chosenTarget = "";
 /** @type {View["pick"]} */
 let lastPick = null;
 
-/** @typedef {{variable: string, label: string, axes: (keyof Place | null)[], shape: number[], matrix: Matrix}} Operand */
-
-/** A word of a topic's `matrices`, as a matrix or else as text. @param {string} word  @param {Working} working  @param {boolean} result  @returns {Operand | string} */
-function operand(word, working, result) {
-  const [variable, transposed] = [word.replace("ᵀ", ""), word.endsWith("ᵀ")];
-  const known = working.variables[variable];
-  if (variable === "g" && !known) return "(gradient + penalty)";
-  if (typeof known?.data !== "object")
-    return typeof known?.data === "number" ? `${known.symbol} = ${printed(known.data)}` : word;
-  const { data, symbol, of } = known;
-  const [stored, numbers] = [shapeOf(data), flat(data)];
-  const name = symbol === "w" ? known.name(working.place).replace(/^∂L\/∂|\[.*/g, "") : symbol;
-  const label = (of ? `∂${of}/∂${name}` : name) + (transposed ? "ᵀ" : "");
-  if (stored.length === 1) {
-    const repeated = !result && working.topic.formulas[0].target === "y";
-    const matrix = {
-      rows: repeated ? working.size("n") : 1,
-      columns: stored[0],
-      numbers,
-      repeated,
-    };
-    const at = (/** @type {number} */ _, /** @type {number} */ column) => numbers[column];
-    return {
-      variable,
-      label,
-      axes: [repeated ? "n" : null, "j"],
-      shape: stored,
-      matrix: { ...matrix, at },
-    };
-  }
-  const [shape, axes] = transposed
-    ? [stored.toReversed(), known.axes.toReversed()]
-    : [stored, known.axes];
-  /** @type {Matrix["at"]} */
-  const at = (row, column) =>
-    numbers[transposed ? column * stored[1] + row : row * stored[1] + column];
-  return {
-    variable,
-    label,
-    axes,
-    shape,
-    matrix: { rows: shape[0], columns: shape[1], numbers, at, repeated: false },
-  };
-}
-
-/** The right side, an arrow, and the result. @param {Working} working */
-function partsOf(working) {
-  const { matrices, formulas } = working.topic;
-  const { target, tree } = formulas[0];
-  const arrays = [...new Set(namesIn(tree))].filter(
-    (name) => typeof working.variables[name]?.data === "object",
-  );
-  const words = matrices.length ? matrices : arrays.flatMap((name) => [",", name]).slice(1);
-  const given = words.map((word) => operand(word, working, false));
-  return [...given, "→", operand(target, working, true)];
-}
-
-/** The size of a cell: large enough for a number if there is room. @param {(Operand | string)[]} parts  @param {number} width  @param {number} height */
+/**
+ * The size of a cell: large enough for a number if there is room.
+ * @param {(Operand | string)[]} parts  @param {number} width  @param {number} height
+ */
 function cellSize(parts, width, height) {
   const matrices = parts.flatMap((part) => (typeof part === "string" ? [] : [part.matrix]));
   const room = width - (parts.length - matrices.length) * SIGN_REM * rem() - 2 * rem();
@@ -109,7 +56,11 @@ function laidOut(parts) {
     if (typeof part === "string") return el("span", { class: "sign" }, part);
     const { matrix, label, shape } = part;
     const side = (/** @type {number} */ pixels) => Math.max(8, Math.round(pixels));
-    const grid = new Grid(matrix, side(matrix.columns * across), side(matrix.rows * down));
+    const grid = new Grid(
+      matrix,
+      side(matrix.columns * across),
+      side(Math.min(height, matrix.rows * Math.max(down, THINNEST_ROW_REM * rem()))),
+    );
     grids.push([part, grid]);
     const name = el("b", { class: label[0] === "∂" ? "gradient" : null }, label);
     return el("figure", {}, el("figcaption", {}, name, ` ${shapeText(shape)}`), grid.node);
@@ -117,7 +68,10 @@ function laidOut(parts) {
   return { grids, node: el("div", { class: "row" }, ...nodes) };
 }
 
-/** Let the pointer and the keys choose a cell of `grid`. @param {Grid} grid  @param {number[]} cell  @param {(cell: number[]) => void} choose */
+/**
+ * Let the pointer and the keys choose a cell of `grid`.
+ * @param {Grid} grid  @param {number[]} cell  @param {(cell: number[]) => void} choose
+ */
 function listen(grid, cell, choose) {
   const { node, matrix } = grid;
   const go = (/** @type {number[]} */ [row, column]) => {
@@ -141,7 +95,10 @@ function listen(grid, cell, choose) {
   choose(cell);
 }
 
-/** What is special about this picture, if anything is. @param {Working} working  @param {Operand[]} operands */
+/**
+ * What is special about this picture, if anything is.
+ * @param {Working} working  @param {Operand[]} operands
+ */
 function remarks(working, operands) {
   const [shown, all] = [working.size("n"), working.samples];
   return [
@@ -172,7 +129,10 @@ function chooser(workings, chosen, view) {
   return el("div", { class: "choices" }, ...chips);
 }
 
-/** The batch itself: its inputs and its targets. @param {View} view  @param {import("../core/stages.js").Stage} stage */
+/**
+ * The batch itself: its inputs and its targets.
+ * @param {View} view  @param {import("../core/stages.js").Stage} stage
+ */
 function batchNodes({ sheet, sample }, stage) {
   const working = new Working(
     sheet.guide.frozen,
@@ -191,6 +151,22 @@ function batchNodes({ sheet, sample }, stage) {
   return [el("div", { class: "matrices" }, node, el("div", { class: "beside" }, text))];
 }
 
+/**
+ * Frame the cells that the result's cell at `working.place` is made from.
+ * @param {[Operand, Grid][]} grids  @param {Working} working
+ */
+function markSources(grids, working) {
+  const operations = namesIn(working.topic.formulas[0].tree);
+  const known = !operations.includes("f");
+  for (const [k, [{ axes }, grid]] of grids.entries()) {
+    if (!known && k < grids.length - 1) continue;
+    const summed = (/** @type {string} */ axis) =>
+      k < grids.length - 1 && operations.includes(`sum_${axis}`);
+    const [row, column] = axes.map((axis) => (axis && !summed(axis) ? working.place[axis] : null));
+    grid.mark(row, column);
+  }
+}
+
 /** @param {View} view */
 export function draw(view) {
   const stage = view.sheet.trace ? view.stage : probedStage(view);
@@ -207,7 +183,6 @@ export function draw(view) {
   const [result, resultGrid] = grids[grids.length - 1];
   const worked = el("div", { class: "working", "aria-live": "polite" });
   const own = view.sheet.guide.layers[stage.layer]?.own;
-  const summed = namesIn(working.topic.formulas[0].tree);
 
   listen(
     resultGrid,
@@ -216,14 +191,7 @@ export function draw(view) {
       result.axes.forEach(
         (axis, k) => axis && (working.place = { ...working.place, [axis]: cell[k] }),
       );
-      for (const [part, grid] of grids) {
-        const whole = (/** @type {string} */ axis) =>
-          part !== result && summed.includes(`sum_${axis}`);
-        const [row, column] = part.axes.map((axis) =>
-          axis && !whole(axis) ? working.place[axis] : null,
-        );
-        grid.mark(row, column);
-      }
+      markSources(grids, working);
       const line = working.lines(working.topic.formulas[0]).at(-1);
       if (line) worked.replaceChildren(lineNode(line, view, own));
     },

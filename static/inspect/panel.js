@@ -1,8 +1,10 @@
 /** The body of the explanation: which numbers it shows, in which tab, and the trail of links. */
 /** @import {Lab, Pass, Run, State} from "../core/types.js" */
 /** @import {Sheet, Source, Tab, View} from "./types.js" */
-import { el, loadStyle } from "../core/dom.js";
+import { el, loadStyle, oncePerFrame } from "../core/dom.js";
+import { onThemeChange } from "../core/palette.js";
 import { currentStage } from "../core/stages.js";
+import { keyOf } from "../diagram/columns.js";
 import * as explain from "./explain.js";
 
 /** The run that each probe's pass was made with. @type {WeakMap<Pass, Run>} */
@@ -35,12 +37,17 @@ export class Panel {
   #justPicked = false;
   #unfolded = false;
   #following = false;
+  #lighting = false;
 
   /** @param {Lab} lab  @param {(name: string) => void} openTab  @param {() => void} drawn */
   constructor(lab, openTab, drawn) {
     this.lab = lab;
     this.openTab = openTab;
     this.drawn = drawn;
+    // Matrices are drawn on canvases, which follow neither the panel's size nor the theme.
+    const repaint = oncePerFrame(() => this.node.dataset.tab === "matrices" && this.draw());
+    new ResizeObserver(repaint).observe(this.node, { box: "border-box" });
+    onThemeChange(repaint);
   }
 
   /** @param {string} name */
@@ -75,8 +82,11 @@ export class Panel {
   /** @param {Source} source */
   follow(source, remember = true) {
     const { pick, cursor, sample, probe } = this.lab.state;
-    if (remember) this.trail.push({ pick, cursor, sample });
     const to = { pick, cursor, sample, ...source };
+    if (to.cursor === cursor && to.sample === sample && keyOf(to.pick) === keyOf(pick)) {
+      return this.draw();
+    }
+    if (remember) this.trail.push({ pick, cursor, sample });
     this.#following = true;
     this.lab.store.set(probe ? { pick: to.pick } : { pick: to.pick, sample: to.sample });
     if (!probe && to.cursor !== cursor) this.lab.goToStage(to.cursor);
@@ -130,6 +140,4 @@ export class Panel {
     this.#lighting = !!lighting;
     this.drawn();
   }
-
-  #lighting = false;
 }

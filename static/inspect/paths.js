@@ -35,7 +35,10 @@ export function strongestPaths(start, crossings, ends, most) {
   return { paths: paths.map(({ neurons }) => neurons), count };
 }
 
-/** For each layer and neuron, the size of the largest product from there on. @param {Crossing[]} crossings  @param {ArrayLike<number>} ends */
+/**
+ * For each layer and neuron, the size of the largest product from there on.
+ * @param {Crossing[]} crossings  @param {ArrayLike<number>} ends
+ */
 function bestOnward(crossings, ends) {
   const reach = [(/** @type {number} */ neuron) => Math.abs(ends[neuron])];
   for (const { width, dense, local } of crossings.toReversed()) {

@@ -35,7 +35,10 @@ export function symbolNode(symbol, indices = "") {
   return indices ? m("msub", m("mi", letter), below) : m("mi", letter);
 }
 
-/** @typedef {{variables: Variables, letters: Record<string, string>}} Context `letters` names each index. */
+/**
+ * @typedef {{variables: Variables, letters: Record<string, string>}} Context `letters` names each
+ *   index.
+ */
 
 /** @param {string} name  @param {Context} context */
 function variableNode(name, { variables, letters }) {
@@ -49,7 +52,10 @@ function variableNode(name, { variables, letters }) {
   return fraction;
 }
 
-/** @param {string} axis  @param {Tree} body  @param {Context} context  @param {string} taken The indices that are in use. */
+/**
+ * @param {string} axis  @param {Tree} body  @param {Context} context
+ * @param {string} taken The indices that are in use.
+ */
 function sumNode(axis, body, context, taken) {
   const letter = taken.includes(axis) ? "k" : axis;
   const inner = { ...context, letters: { ...context.letters, [axis]: letter } };

@@ -16,10 +16,16 @@ export const traced = ({ pass }, phase, index) =>
 export const layerOf = ({ scene }, name) =>
   scene.layers.findIndex(({ params }) => params.includes(name));
 
-/** @param {string} symbol  @param {number | undefined} data  @param {string} tip  @returns {Variable} */
+/**
+ * @param {string} symbol  @param {number | undefined} data  @param {string} tip
+ * @returns {Variable}
+ */
 const single = (symbol, data, tip) => ({ symbol, data, tip, axes: [], name: () => symbol });
 
-/** What a layer gave. @param {Sheet} sheet  @param {number} layer  @param {"i" | "j"} axis  @returns {Variable} */
+/**
+ * What a layer gave.
+ * @param {Sheet} sheet  @param {number} layer  @param {"i" | "j"} axis  @returns {Variable}
+ */
 function output(sheet, layer, axis) {
   /** @param {Place} place  @returns {Pick} */
   const pick = (place) => ({ kind: "value", layer, index: place[axis] });
@@ -33,7 +39,10 @@ function output(sheet, layer, axis) {
   };
 }
 
-/** A parameter before the update. @param {Sheet} sheet  @param {string} name  @returns {Variable} */
+/**
+ * A parameter before the update.
+ * @param {Sheet} sheet  @param {string} name  @returns {Variable}
+ */
 function parameter({ scene, run }, name) {
   const data = run.params[name];
   /** @type {(keyof Place)[]} */
@@ -44,7 +53,11 @@ function parameter({ scene, run }, name) {
   return { symbol: name, data, axes, name: (place) => nameOf(scene, pick(place)), source };
 }
 
-/** ∂L/∂variable. @param {Variable} variable  @param {Wire | undefined} data  @param {number} cursor  @returns {Variable} */
+/**
+ * ∂L/∂variable.
+ * @param {Variable} variable  @param {Wire | undefined} data  @param {number} cursor
+ * @returns {Variable}
+ */
 function gradient(variable, data, cursor) {
   const name = (/** @type {Place} */ place) => `∂L/∂${variable.name(place)}`;
   const source = (/** @type {Place} */ place) => ({ ...variable.source?.(place), cursor });
@@ -112,7 +125,11 @@ function ofParameter(sheet, name) {
   return { W, dW: gradient(W, sheet.trace?.grads[name], cursor) };
 }
 
-/** Something that the update works out for each number of `W`. @param {Sheet} sheet  @param {Variable} W  @param {string} symbol  @param {Variable["data"]} data  @returns {Variable} */
+/**
+ * Something that the update works out for each number of `W`.
+ * @param {Sheet} sheet  @param {Variable} W  @param {string} symbol  @param {Variable["data"]} data
+ * @returns {Variable}
+ */
 function beside(sheet, W, symbol, data, name = symbol) {
   const cursor = cursorOf(sheet.scene, "update");
   return {
@@ -124,7 +141,10 @@ function beside(sheet, W, symbol, data, name = symbol) {
   };
 }
 
-/** Nothing, unless the parameter has a penalty. @param {Sheet} sheet  @param {string} name  @returns {Variables} */
+/**
+ * Nothing, unless the parameter has a penalty.
+ * @param {Sheet} sheet  @param {string} name  @returns {Variables}
+ */
 function ofPenalty(sheet, name) {
   const [W, { l1, l2 }] = [parameter(sheet, name), sheet.run.spec.train];
   const data = name[0] === "W" && traced(sheet, "update")?.penalty_grads?.[name];

@@ -1,5 +1,5 @@
 /** Fills a topic's formulas with the numbers at one place of a trace. */
-/** @import {Equation, Filled, Place, Term, Topic, Tree} from "./types.js" */
+/** @import {Equation, Filled, Place, Term, Topic, Tree, Variable} from "./types.js" */
 /** @import {Variables} from "./variables.js" */
 import { whole } from "../core/format.js";
 import { at, shapeOf } from "../core/tensors.js";
@@ -24,11 +24,25 @@ export function namesIn(tree) {
 /** A variable that only a formula defines: m_hat is m̂. @param {string} name */
 export const plainSymbol = (name) => name.replace("_hat", "\u0302").replace("pi", "π");
 
+/**
+ * The nearest place that a variable has. A user's layer may have arrays of any shape.
+ * @param {Variable} variable  @param {Place} place
+ */
+function within({ data, axes }, place) {
+  const shape = typeof data === "object" ? shapeOf(data) : [];
+  const nearest = { ...place };
+  shape.forEach((size, k) => (nearest[axes[k]] = Math.min(place[axes[k]], size - 1)));
+  return nearest;
+}
+
 export class Working {
   /** Whether a sum over the samples shows each one's factors, and not only their product. */
   spelledOut = false;
 
-  /** @param {Topic} topic  @param {Variables} variables  @param {Place} place  @param {number} samples */
+  /**
+   * @param {Topic} topic  @param {Variables} variables  @param {Place} place
+   * @param {number} samples
+   */
   constructor(topic, variables, place, samples, unfolded = false) {
     this.topic = topic;
     this.variables = variables;
@@ -52,9 +66,10 @@ export class Working {
   }
 
   /** @param {string} variable  @returns {Term} */
-  term(variable, place = this.place) {
+  term(variable, wanted = this.place) {
     const known = this.variables[variable];
-    if (!known) return this.#defined(variable, place);
+    if (!known) return this.#defined(variable, wanted);
+    const place = within(known, wanted);
     const { data = NaN, axes, tip } = known;
     return {
       value:
@@ -78,7 +93,7 @@ export class Working {
     if (variable === "pi") return { value: Math.PI, name };
     const { formulas, details } = this.topic;
     const tree = [...formulas, ...details].find(({ target }) => target === variable)?.tree ?? NaN;
-    return { value: calculate(this.fill(tree, place)), name, tip: "It has its own line here." };
+    return { value: calculate(this.fill(tree, place)), name, source: {} };
   }
 
   /** @param {Tree} tree  @param {number} [total] Of a sum over samples.  @returns {Filled} */
@@ -103,7 +118,10 @@ export class Working {
     return ["+", ...(this.unfolded ? terms : folded(terms, place[axis]))];
   }
 
-  /** Each sample's part in a sum, and one term for those that weren't sent. @param {Tree} body  @param {number} total */
+  /**
+   * Each sample's part in a sum, and one term for those that weren't sent.
+   * @param {Tree} body  @param {number} total
+   */
   shares(body, total) {
     /** @type {Term[]} */
     const terms = Array.from({ length: this.size("n") }, (_, n) => {
@@ -130,7 +148,10 @@ export class Working {
     return [...this.#thisSample(tree), { result, tree: filled, shown }];
   }
 
-  /** For a sum of products over samples, the line of the chosen one. @param {Tree} tree  @returns {Line[]} */
+  /**
+   * For a sum of products over samples, the line of the chosen one.
+   * @param {Tree} tree  @returns {Line[]}
+   */
   #thisSample(tree) {
     if (!Array.isArray(tree) || tree[0] !== "sum_n" || !Array.isArray(tree[1])) return [];
     const filled = this.fill(/** @type {Tree} */ (tree[1]));
@@ -140,7 +161,10 @@ export class Working {
   }
 }
 
-/** A long sum as its largest terms, the one at `chosen`, and one for the rest. @param {Filled[]} terms  @param {number} chosen */
+/**
+ * A long sum as its largest terms, the one at `chosen`, and one for the rest.
+ * @param {Filled[]} terms  @param {number} chosen
+ */
 function folded(terms, chosen) {
   if (terms.length <= LONGEST_SUM) return terms;
   const sizes = terms.map((term, k) => (k === chosen ? Infinity : Math.abs(calculate(term))));

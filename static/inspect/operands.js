@@ -1,0 +1,71 @@
+/** The matrices of a topic, read from the trace. */
+/** @import {Matrix} from "./grid.js" */
+/** @import {Place} from "./types.js" */
+/** @import {Working} from "./working.js" */
+import { flat, shapeOf } from "../core/tensors.js";
+import { printed } from "./lines.js";
+import { namesIn } from "./working.js";
+
+/**
+ * @typedef {{variable: string, label: string, axes: (keyof Place | null)[], shape: number[],
+ *   matrix: Matrix}} Operand
+ */
+
+/**
+ * A word of a topic's `matrices`, as a matrix or else as text.
+ * @param {string} word  @param {Working} working  @param {boolean} result
+ * @returns {Operand | string}
+ */
+export function operand(word, working, result) {
+  const [variable, transposed] = [word.replace("ᵀ", ""), word.endsWith("ᵀ")];
+  const known = working.variables[variable];
+  if (variable === "g" && !known) return "(gradient + penalty)";
+  if (typeof known?.data !== "object")
+    return typeof known?.data === "number" ? `${known.symbol} = ${printed(known.data)}` : word;
+  const { data, symbol, of } = known;
+  const [stored, numbers] = [shapeOf(data), flat(data)];
+  const name = symbol === "w" ? known.name(working.place).replace(/^∂L\/∂|\[.*/g, "") : symbol;
+  const label = (of ? `∂${of}/∂${name}` : name) + (transposed ? "ᵀ" : "");
+  if (stored.length === 1) {
+    const repeated = !result && working.topic.formulas[0].target === "y";
+    const matrix = {
+      rows: repeated ? working.size("n") : 1,
+      columns: stored[0],
+      numbers,
+      repeated,
+    };
+    const at = (/** @type {number} */ _, /** @type {number} */ column) => numbers[column];
+    return {
+      variable,
+      label,
+      axes: [repeated ? "n" : null, "j"],
+      shape: stored,
+      matrix: { ...matrix, at },
+    };
+  }
+  const [shape, axes] = transposed
+    ? [stored.toReversed(), known.axes.toReversed()]
+    : [stored, known.axes];
+  /** @type {Matrix["at"]} */
+  const at = (row, column) =>
+    numbers[transposed ? column * stored[1] + row : row * stored[1] + column];
+  return {
+    variable,
+    label,
+    axes,
+    shape,
+    matrix: { rows: shape[0], columns: shape[1], numbers, at, repeated: false },
+  };
+}
+
+/** The right side, an arrow, and the result. @param {Working} working */
+export function partsOf(working) {
+  const { matrices, formulas } = working.topic;
+  const { target, tree } = formulas[0];
+  const arrays = [...new Set(namesIn(tree))].filter(
+    (name) => typeof working.variables[name]?.data === "object",
+  );
+  const words = matrices.length ? matrices : arrays.flatMap((name) => [",", name]).slice(1);
+  const given = words.map((word) => operand(word, working, false));
+  return [...given, "→", operand(target, working, true)];
+}
