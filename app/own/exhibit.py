@@ -21,7 +21,7 @@ from .data import FEWEST_ROWS_TO_SPLIT, inputs_from, samples_from, spiral_for
 from .losses import fitted_loss, supplied_loss
 from .network import OwnNetwork
 from .parts import Parts, parts_of, unfit
-from .wrappers import OwnLayer, in_words
+from .wrappers import OwnLayer
 
 ROWS_TRIED = 5
 
@@ -96,7 +96,7 @@ class Exhibit:
         """What `check` would say of each kind of layer in the model."""
         layers = [each for each in (*self.parts.layers, self.parts.loss) if each is not None]
         reports = map(check_layer, {type(layer): layer for layer in layers}.values())
-        return [in_words(each.name, finding) for each in reports for finding in each.findings]
+        return [finding.describe(each.name) for each in reports for finding in each.findings]
 
     def wrapped_layers(self, parts: Parts) -> list[OwnLayer]:
         random = self.random + [False] * len(parts.layers)

@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Callable
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,18 +24,8 @@ from ..recording import SAMPLES_SHOWN
 MODE_FLAGS = ("training", "train_flg", "is_training", "train_mode", "train")
 
 
-def in_words(name: str, finding: Finding) -> str:
-    place = finding.place
-    file = Path(place.file or "").name
-    where = f"{file}, line {place.line}" if file.endswith(".py") else f"line {place.line}"
-    code = f" The line is: {place.code}" if place.line != place.method_line and place.code else ""
-    fix = f" Try: {finding.fix}" if finding.fix else ""
-    method = f"{name}.{place.method}" + (f" ({where})" if place.line else "")
-    return f"{method}: {finding.message}{fix or code}"
-
-
 def fault(layer: Any, message: str, place: Place) -> Halt:
-    return Halt("exception", in_words(type(layer).__name__, Finding("exception", message, place)))
+    return Halt("exception", Finding("exception", message, place).describe(type(layer).__name__))
 
 
 def call(layer: Any, method: str, *arguments: Any) -> Any:

@@ -1,6 +1,7 @@
 """What a check found."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 Verdict = Literal["right", "wrong", "unchecked"]
@@ -28,8 +29,17 @@ class Finding:
 
     def describe(self, layer: str) -> str:
         place = self.place
-        where = f", line {place.line}" if place.line else ""
-        return f"{layer}.{place.method}{where}: {self.message}"
+        text = f"{layer}.{place.method}"
+        if place.line:
+            file = Path(place.file or "").name
+            in_a_cell = file.removesuffix(".py").isdigit() or not file.endswith(".py")
+            text += f" (line {place.line})" if in_a_cell else f" ({file}, line {place.line})"
+        text += f": {self.message}"
+        if self.fix:
+            return f"{text} Try `{self.fix}`."
+        if place.code and place.line != place.method_line:
+            return f"{text} The line is `{place.code}`."
+        return text
 
 
 @dataclass(repr=False)

@@ -1,0 +1,54 @@
+"""A model that was written without nncore, in the page."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.own.files import EXAMPLE, SOFTSIGN_DX, edited, line_of, write
+from tests.servers import running
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture
+def show(visit, tmp_path):
+    with running("show", f"{write(tmp_path, EXAMPLE)}:model") as server:
+
+        def open_page(source=EXAMPLE):
+            write(tmp_path, source)
+            return visit(url=server.url)
+
+        yield open_page
+
+
+def test_the_page_steps_through_the_users_layers_and_shows_their_source(show):
+    assert "nncore" not in EXAMPLE
+    lab = show()
+    stages = [lab.press("Step").text("stage") for _ in range(9)]
+    layers = ["Affine 1", "Softsign", "Affine 2", "Loss"]
+    assert stages == [
+        *(f"Forward through {layer}" for layer in layers),
+        *(f"Backward through {layer}" for layer in reversed(layers)),
+        "Update",
+    ]
+    lab.press("Back", 2).page.get_by_role("tab", name="Code").click()
+    expect(lab.page.get_by_test_id("explain")).to_contain_text(SOFTSIGN_DX)
+    assert lab.press("Step", 3).text("updates") == "1"
+
+
+def test_an_exception_shows_at_its_stage_and_saving_the_mended_file_reloads_it(show, tmp_path):
+    lab = show(edited(SOFTSIGN_DX, "dout / self.scael"))
+    assert lab.press("Step", 8).text("stage") == "Backward through Softsign"
+    alert = lab.page.get_by_role("alert")
+    expect(alert).to_contain_text(f"net.py, line {line_of(SOFTSIGN_DX)}")
+    lab.page.get_by_role("button", name="1 slip").click()
+    expect(lab.page.get_by_role("dialog")).to_contain_text("scael")
+    assert lab.serious_findings() == []
+    lab.page.keyboard.press("Escape")
+
+    write(tmp_path, EXAMPLE + "(")
+    expect(alert.filter(has_text="syntax error")).to_be_visible()
+    write(tmp_path, EXAMPLE)
+    expect(lab.page.locator("#notices")).to_contain_text("Reloaded net.py:model")
+    assert lab.settle().text("stage") == "Backward through Softsign"
+    assert lab.press("Step").text("stage") == "Backward through Affine 1"
+    expect(alert).to_have_count(0)
