@@ -14,7 +14,7 @@ from .of_layers import dead, identical, saturated, vanishing
 from .past import Past
 
 # Causes come before their effects, so the first finding's cure is the one to take.
-CHECKS = (diverged, identical, bouncing, dead, saturated, vanishing, crawling, overfitting)
+CHECKS = (diverged, identical, dead, bouncing, saturated, vanishing, crawling, overfitting)
 
 
 def overflows(lab: Lab) -> Job[bool]:

@@ -11,6 +11,7 @@ from nncore.arrays import Array
 from ..health import Activity, activities
 from ..lab import Lab
 from ..metrics import Metrics, sample_of
+from ..rates import suggested_rates
 from .past import Past
 
 ROWS = 256
@@ -58,6 +59,15 @@ class Case:
         return np.inf if loss is None else loss
 
     @cached_property
+    def usual_rate(self) -> float:
+        spec = self.lab.spec
+        return suggested_rates(spec, self.lab.data)[spec.train.optimizer]
+
+    @property
+    def hasty(self) -> bool:
+        return (self.lab.spec.train.lr or 0) > 3 * self.usual_rate
+
+    @cached_property
     def curve(self) -> Curve:
         past = self.past
         columns = [past.step, past.rate, past.train_loss, past.test_loss or [0] * len(past.step)]
@@ -83,6 +93,13 @@ class Case:
         """Its loss is a small share of guessing's, so whatever is inside it is doing no harm."""
         typical = np.median([self.loss, *self.curve.last(6).train])
         return bool(typical < self.bar(0.3, 0.22) * self.guessing)
+
+    @property
+    def hampered(self) -> bool:
+        """It is far from learned. A penalty switches spare neurons off, so it raises the bar."""
+        train = self.lab.spec.train
+        share = self.bar(0.8, 0.7) if train.l1 or train.l2 else self.bar(0.4, 0.3)
+        return self.loss > share * self.guessing
 
     def trend(self, start: int = 0) -> Trend | None:
         """How the loss has gone since step `start`, if that is long enough to tell."""

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from ..rates import suggested_rates
 from .case import Case
 from .findings import Cure
 
@@ -13,14 +12,9 @@ RECTIFIERS = {"relu", "leaky_relu", "elu", "gelu", "silu", "softplus"}
 RULES = {"xavier": "Xavier", "he": "He"}
 
 
-def usual_rate(case: Case) -> float:
-    spec = case.lab.spec
-    return suggested_rates(spec, case.lab.data)[spec.train.optimizer]
-
-
 def gentler(case: Case, rate: float) -> float:
     """The usual rate, if that is well under the one that failed, or else a fifth of that one."""
-    usual = usual_rate(case)
+    usual = case.usual_rate
     return usual if rate >= 3 * usual or not rate else float(f"{rate / 5:.1g}")
 
 
@@ -39,7 +33,7 @@ def retreat(case: Case) -> Cure:
     """Go back to before the rate was too high, since it has wrecked the weights."""
     curve, lighter = case.curve, without_heavy_penalties(case)
     highest = float(np.max([case.lab.spec.train.lr or 0, *curve.last(20).rate]))
-    rate = usual_rate(case) if lighter else gentler(case, highest)
+    rate = case.usual_rate if lighter else gentler(case, highest)
     too_high = np.append(curve.rate, np.inf) > 2 * rate
     sound = int(too_high.argmax())
     step = int(curve.step[sound - 1]) if sound and not lighter else 0
@@ -72,7 +66,8 @@ def afresh(case: Case, activation: str | None = None) -> Cure | None:
 def regularise(case: Case, step: int) -> Cure:
     """A penalty is a prior, so it counts for more the fewer the rows and the noisier they are."""
     noise = case.curve.since(step).test[0]
-    strength = max(0.6 * noise / len(case.lab.data.train), 3 * case.lab.spec.train.l2)
+    prior = 2 if case.lab.data.task == "regression" else 0.9
+    strength = max(prior * noise / len(case.lab.data.train), 3 * case.lab.spec.train.l2)
     l2 = float(f"{strength:.1g}")
     about = f"Return to update {step:,}, where the test loss was lowest, and penalise big weights."
     return Cure(f"Rewind and set L2 to {l2:g}", about, {"train.l2": l2}, step)

@@ -10,7 +10,7 @@ from .findings import Finding
 
 def diverged(case: Case) -> Finding | None:
     """The numbers overflow, or the loss stays at twice its start, and twice guessing's."""
-    recent = case.curve.last(5)
+    recent = case.curve.last(5 if case.lab.step < 500 else 2)  # Later points lie further apart.
     if case.overflows:
         evidence = f"The numbers overflow in update {case.lab.step + 1:,}."
     elif len(case.curve.step) > 5:
@@ -33,7 +33,7 @@ def bouncing(case: Case) -> Finding | None:
     changed, rate = case.past.changed, case.lab.spec.train.lr or 0
     recent = case.curve.since(changed + (case.lab.step - changed) / 3).last(20)
     # At an ordinary rate, a rough start usually calms down by itself, so more is tolerated.
-    patience, share = (50, 0.1) if rate > 3 * cures.usual_rate(case) else (500, 0.2)
+    patience, share = (50, 0.1) if case.hasty else (500, 0.2)
     if len(recent.step) < 8 or case.lab.step - changed < patience or case.learned:
         return None
     moves = np.diff(recent.train)
@@ -53,7 +53,7 @@ def bouncing(case: Case) -> Finding | None:
 
 def crawling(case: Case) -> Finding | None:
     """The loss falls slowly, at a rate far under the usual one. A plateau alone is no fault."""
-    rate, usual = case.lab.spec.train.lr or 0, cures.usual_rate(case)
+    rate, usual = case.lab.spec.train.lr or 0, case.usual_rate
     trend = case.trend(case.past.changed)
     if not trend or case.learned or rate > usual / 20:
         return None
@@ -79,7 +79,7 @@ def overfitting(case: Case) -> Finding | None:
     smooth = np.median(sliding_window_view(curve.test, 5), axis=1)
     best = int(smooth.argmin()) + 2
     lowest, now = smooth.min(), case.bar(min(smooth[-1], metrics["test_loss"]), smooth[-1])
-    rise = case.bar(1, 0.5) * max(0.4 * lowest, 0.05 * case.guessing)
+    rise = case.bar(1, 0.5) * max(0.3 * lowest, 0.05 * case.guessing)
     if now - lowest < rise or now < case.bar(3, 2) * case.loss:
         return None
     if np.median(curve.last(5).train) > case.bar(0.8, 1) * curve.train[best]:
@@ -90,7 +90,7 @@ def overfitting(case: Case) -> Finding | None:
     )
     seen, unseen = metrics["train_accuracy"], metrics["test_accuracy"]
     if seen is not None and unseen is not None:
-        if seen - unseen < case.bar(0.16, 0.09):
+        if seen - unseen < case.bar(0.1 if seen == 1 else 0.16, 0.07):
             return None
         evidence += f" Accuracy is {seen:.0%} in training, but {unseen:.0%} in test."
     meaning = "It is learning the noise in its training points."

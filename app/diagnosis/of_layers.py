@@ -20,7 +20,7 @@ def distinct_columns(weights: Array) -> int:
 
 def identical(case: Case) -> Finding | None:
     """At most half of a layer's neurons differ in the weights into and out of them."""
-    if case.learned and case.lab.spec.net.init != "zeros":
+    if not case.hampered and case.lab.spec.net.init != "zeros":
         return None
     dense = [layer.params for layer in case.lab.network.layers if layer.params]
     for number, (into, out) in enumerate(pairwise(dense), start=1):
@@ -29,8 +29,10 @@ def identical(case: Case) -> Finding | None:
             continue
         distinct = distinct_columns(np.vstack([*into, out[0].T]))
         if distinct <= width / 2:
-            who = f"All {width} neurons" if distinct == 1 else f"Most of the {width} neurons"
-            evidence = f"{who} of hidden layer {number} have the same weights as another."
+            which = f"{width} neurons of hidden layer {number}"
+            evidence = f"The {which} have only {distinct} different sets of weights."
+            if distinct == 1:
+                evidence = f"All {which} have the same weights."
             meaning = "Equal neurons get equal gradients, so they never part, and act as one."
             title = "Neurons are identical"
             return Finding("identical", title, evidence, meaning, cures.afresh(case))
@@ -39,7 +41,7 @@ def identical(case: Case) -> Finding | None:
 
 def dead(case: Case) -> Finding | None:
     """A layer is all dead, or the run is stuck with most of one dead and few neurons left."""
-    if case.learned:
+    if not case.hampered:
         return None
     for number, layer in enumerate(case.hidden, start=1):
         count = round(layer.dead * layer.width)
@@ -57,7 +59,9 @@ def dead(case: Case) -> Finding | None:
 
 def saturated(case: Case) -> Finding | None:
     """The run is stuck, with most of a layer's values on the flat ends of its activation."""
-    if not case.stuck:
+    # A high rate saturates neurons too. It is the likelier cause, until its curve can be judged.
+    too_soon = case.hasty and len(case.curve.since(case.past.changed).step) < case.bar(14, 0)
+    if too_soon or not case.stuck:
         return None
     for number, layer in enumerate(case.hidden, start=1):
         if layer.saturated >= case.bar(0.8, 0.7):

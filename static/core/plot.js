@@ -133,7 +133,7 @@ export function drawPoints(context, scene, drawn, side, hollow = false) {
     flat(drawn.labels),
     palette(),
   ];
-  const radius = Math.max(1.1, side / (labels.length > 600 ? 150 : 105));
+  const radius = Math.max(2.5, side / 65) / (labels.length > 600 ? 2.3 : 1.6);
   const classified = scene.task === "classification";
   rows(drawn.points).forEach((point, i) => {
     const label = labels[i];

@@ -46,7 +46,10 @@ export function bending(lab) {
     while (panels.children.length < count) {
       panels.append(el("figure", {}, el("canvas"), el("figcaption", { class: "note" })));
     }
-    panels.style.setProperty("--across", String(count > 8 ? 5 : Math.min(count, 4)));
+    panels.style.setProperty(
+      "--across",
+      String(count > 5 ? Math.min(5, Math.ceil(count / 2) + 1) : count),
+    );
     for (const [i, panel] of bent?.panels.entries() ?? []) {
       const [canvas, caption] = panels.children[i].children;
       const share = panel.width > 2 ? ` · ${percent(panel.captured)}` : "";

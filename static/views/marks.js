@@ -17,11 +17,11 @@ export function nextPicture(state) {
   return (current?.phase === "update" && !trace?.stopped && trace?.picture) || null;
 }
 
-/** Round values that lie well inside a range. @param {number} low  @param {number} high */
-function ticks(low, high) {
-  const width = high - low;
-  const power = 10 ** Math.floor(Math.log10(width / 4.5));
-  const gap = power * ([1, 2, 5].find((k) => k * power >= width / 4.5) ?? 10);
+/** Round values that lie well inside a range. @param {number} low  @param {number} high  @param {number} side */
+function ticks(low, high, side) {
+  const [width, most] = [high - low, side < 220 ? 3.5 : 4.5];
+  const power = 10 ** Math.floor(Math.log10(width / most));
+  const gap = power * ([1, 2, 5].find((k) => k * power >= width / most) ?? 10);
   const first = Math.ceil((low + 0.03 * width) / gap);
   return [0, 1, 2, 3, 4].map((i) => (first + i) * gap).filter((tick) => tick < high - 0.03 * width);
 }
@@ -33,13 +33,13 @@ export function drawAxes(context, scene, side) {
   const [across, up] = kind === "components" ? ["component 1", "component 2"] : names;
   Object.assign(context, { font: `${0.72 * unit}px ${font}`, fillStyle: `${ink}bb` });
   Object.assign(context, { textAlign: "center", textBaseline: "bottom" });
-  for (const tick of ticks(extent[0], extent[1])) {
+  for (const tick of ticks(extent[0], extent[1], side)) {
     const [x] = toPixel([tick, 0]);
     context.fillRect(x - 0.5, side - 3, 1, 3);
     context.fillText(precise(tick, 4), x, side - 3);
   }
   Object.assign(context, { textAlign: "left", textBaseline: "middle" });
-  for (const tick of up ? ticks(extent[2], extent[3]) : []) {
+  for (const tick of up ? ticks(extent[2], extent[3], side) : []) {
     const [, y] = toPixel([0, tick]);
     context.fillRect(0, y - 0.5, 3, 1);
     if (y < side - 1.3 * unit) context.fillText(precise(tick, 4), 5, y);

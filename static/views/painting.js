@@ -15,17 +15,18 @@ const [SPACING, ERASER] = [0.035, 0.05];
 const SEND_MS = 120;
 const VALUES = [-1, -0.5, 0, 0.5, 1];
 
-/** @typedef {{target: number, name: string, icon: HTMLElement}} Brush */
+/** @typedef {{target: number, name: string, icon?: HTMLElement}} Brush */
 
 /** On a line, a point's height is its target, so one brush does. @param {Scene} scene  @returns {Brush[]} */
 function brushesFor({ task, plane, output_names: names }) {
   if (task === "classification") {
     return names.map((name, target) => ({ target, name, icon: classIcon(target) }));
   }
-  if (plane.kind === "line") return [{ target: 0, name: "Point", icon: classIcon(3) }];
+  if (plane.kind === "line") return [{ target: 0, name: "Point" }];
   return VALUES.map((target) => {
     const icon = el("i", { class: "swatch" });
-    Object.assign(icon.style, { background: signColour(target), opacity: Math.abs(target) });
+    const strength = `${100 * Math.abs(target)}%`;
+    icon.style.background = `color-mix(in srgb, ${signColour(target)} ${strength}, var(--card))`;
     return { target, name: String(target), icon };
   });
 }
@@ -119,7 +120,7 @@ export function painter(lab, looks, root) {
       looks.set({ blank: false, wet: [] });
       const controls = painting && scene && tool.possible ? buttons(tool, scene) : [];
       root.replaceChildren(...controls, ...(painting ? [note] : []));
-      if (painting) root.scrollIntoView({ block: "nearest" });
+      if (painting) root.closest(".card")?.scrollIntoView({ block: "nearest" });
     },
   );
   const describe = () => {
