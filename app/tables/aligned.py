@@ -1,11 +1,13 @@
 """Tables that are lined up by position, where a cell may be blank or hold a space."""
 
+import re
 from itertools import pairwise
 
 from ..errors import Refusal
 from .separators import buried_share, split, usual_width
 
 Span = tuple[int, int]
+WORD_GAP = re.compile(r"(?<=[^\W\d]) (?=[^\W\d])")
 
 
 def ink(line: str) -> int:
@@ -18,6 +20,11 @@ def spans(bits: int) -> list[Span]:
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
+def word_gaps(lines: list[str]) -> int:
+    """Bits for the single spaces that have a letter on each side."""
+    return sum({1 << gap.start() for line in lines for gap in WORD_GAP.finditer(line)})
+
+
 def find_cuts(lines: list[str]) -> tuple[int, list[int]]:
     """The table's first line, and the blank positions between its columns.
 
@@ -27,8 +34,10 @@ def find_cuts(lines: list[str]) -> tuple[int, list[int]]:
     lower = 0
     for line in lines[top:]:
         lower |= ink(line)
+    # The space in "New York" is a gap in every line, until a heading above it closes the gap.
+    fewest = len(spans(lower | word_gaps(lines[-2:])))
     bits = lower
-    while top > 0 and len(columns(bits | ink(lines[top - 1]), lower)) >= len(spans(lower)):
+    while top > 0 and len(columns(bits | ink(lines[top - 1]), lower)) >= fewest:
         top -= 1
         bits |= ink(lines[top])
     return top, [end for _, end in columns(bits, lower)[:-1]]

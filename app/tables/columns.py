@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..limits import LIMITS
 from ..model import quoted
 from .cells import MISSING, NOT_A_NUMBER, evident_mark, is_date, is_number, number, tidy
-from .layout import spread
+from .head import spread
 from .spec import Mark
 
 Floats = NDArray[np.float64]

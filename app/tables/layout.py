@@ -1,33 +1,14 @@
 """Where the table sits in a file's first rows: its header, its names and its first data row."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import TypeVar
 
 from ..errors import Refusal
 from ..model import quoted
-from .cells import MISSING, NOT_A_NUMBER, is_date, is_number, is_word, tidy
-
-HEAD_ROWS = 300
-Rows = list[list[str]]
-T = TypeVar("T")
+from .cells import is_number, is_word, tidy
+from .head import REMARK, Head, Rows, cell, filled
 
 UNIT = re.compile(r"[(\[].*[)\]]|[-:=_ ]+|.*[/%°²³$€£].*|[a-zµ]{1,3}\d?|[A-Z]|[kMG]?(W|Wh|Pa|Hz)")
-
-
-def spread(items: list[T], most: int) -> list[T]:
-    """At most `most` items, evenly spaced."""
-    return items[:: -(-len(items) // most) or 1]
-
-
-def filled(row: list[str]) -> int:
-    return len(row) - row.count("")
-
-
-def cell(row: list[str], column: int) -> str:
-    return row[column] if column < len(row) else ""
 
 
 @dataclass
@@ -36,62 +17,6 @@ class Layout:
     first: int  # how many rows come before the data
     names: list[str]  # "" where a column has no name
     notes: list[str]
-
-
-class Head:
-    """The first rows, and what the lower ones, which are surely data, are like."""
-
-    def __init__(self, rows: Rows) -> None:
-        self.rows = rows
-        used = [row for row in rows if any(row)]
-        self.sample = spread(used[(len(used) + 1) // 3 :] or used, 15)
-        self.usual_fill = sorted(map(filled, self.sample))[len(self.sample) // 2]
-        self.width = sorted(map(len, self.sample))[len(self.sample) // 2]
-        self.numeric: set[int] = set()
-        self.dated: set[int] = set()
-        self.words: dict[int, Counter[str]] = {}
-        for column in range(self.width):
-            texts = [cell(row, column) for row in self.sample]
-            texts = [text for text in texts if text not in NOT_A_NUMBER]
-            if sum(map(is_number, texts)) > 0.6 * len(texts):
-                self.numeric.add(column)
-            elif sum(map(is_date, texts)) > 0.6 * len(texts):
-                self.dated.add(column)
-            elif texts:
-                self.words[column] = Counter(cell(row, column) for row in used)
-
-    def is_full(self, row: list[str]) -> bool:
-        """Whether the row spans the table, as a title or a remark doesn't."""
-        return filled(row) >= max(min(2, self.usual_fill), self.usual_fill / 2)
-
-    def is_labels(self, row: list[str]) -> bool:
-        """Whether more of the row's cells are unlike their columns than like them."""
-        unlike = like = 0.0
-        for column, text in enumerate(row):
-            if text in MISSING:
-                continue
-            if column in self.numeric:
-                unlike += is_word(text)
-                like += is_number(text)
-            elif column in self.dated:
-                unlike += not is_date(text)
-                like += is_date(text)
-            elif seen := self.words.get(column):
-                repeats = len(seen) <= 0.6 * seen.total() + 1
-                unlike += 0.4 * (seen[text] == 1 and repeats)
-                like += 0.5 * (seen[text] > 1)
-        return unlike > 0 and unlike >= like
-
-    def is_counting(self, row: list[str]) -> bool:
-        """Whether the row names its columns 0, 1, 2… or 2019, 2020, 2021…"""
-        values = [int(text) for text in row if text.isdecimal() and len(text) < 6]
-        if len(values) < max(3, len(self.numeric) - 1):
-            return False
-        steps = {after - before for before, after in pairwise(values)}
-        return len(steps) == 1 and min(steps) > 0 and (values[0] == 0 or values[0] >= 200)
-
-    def is_data(self, row: list[str]) -> bool:
-        return self.is_full(row) and not self.is_labels(row)
 
 
 def is_units(row: list[str]) -> bool:
@@ -111,36 +36,56 @@ def guess_header(head: Head) -> int:
         if index < first_data
         or (head.is_labels(head.rows[index]) and is_wider(head.rows, index, first_data))
     ]
+    labels = [index for index in labels if head.could_be_header(head.rows[index])]
     if not labels or is_wider(head.rows, first_data, labels[-1]):
         counting = [head.is_counting(head.rows[i]) for i in full[full.index(first_data) :][:2]]
         if counting == [True, False]:
             return first_data + 1
     if not labels:
+        check_row_above(head, first_data)
         return 0
 
-    def merit(index: int) -> tuple[int, bool, int]:
-        return len(set(head.rows[index]) - {""}), not is_units(head.rows[index]), index
+    def merit(index: int) -> tuple[int, bool, bool, int]:
+        row = head.rows[index]
+        return len(set(row) - {""}), not head.recurs(row), not is_units(row), index
 
     return max(labels, key=merit) + 1
+
+
+def check_row_above(head: Head, first_data: int) -> None:
+    """Too few names right above the data mean that values were split, or else a title."""
+    row = head.rows[first_data - 1] if first_data else []
+    if head.is_full(row) and not head.spaced and not row[0].startswith(REMARK):
+        raise Refusal(
+            "table_uneven",
+            f"Row {first_data} has {len(row)} names, but the rows under it have {head.width} "
+            "cells. If values hold the separator, as 1,5 can, put them in quotation marks. "
+            "If that row is a title, choose no header (header row 0).",
+        )
 
 
 def is_wider(rows: Rows, one: int, other: int) -> bool:
     return filled(rows[one]) > filled(rows[other])
 
 
+def starts_table(head: Head, row: list[str]) -> bool:
+    """In a table with no header. A row of labels counts, since the user may know better."""
+    if row and row[0].startswith(REMARK) and not head.sample[0][0].startswith(REMARK):
+        return False
+    if head.is_labels(row):
+        return head.could_be_header(row) and len(row) >= head.width
+    return head.is_full(row) or (len(row) == head.width and any(map(is_number, row)))
+
+
 def first_data_row(head: Head, header_row: int) -> int:
     if header_row == 0:
-        return next(
-            index
-            for index, row in enumerate(head.rows)
-            if head.is_full(row) or (len(row) == head.width and any(map(is_number, row)))
-        )
+        return next((i for i, row in enumerate(head.rows) if starts_table(head, row)), 0)
     first = header_row
     for index, row in enumerate(head.rows[header_row : header_row + 3], header_row):
         numbers = any(is_number(cell(row, column)) for column in head.numeric)
         words = any(is_word(cell(row, column)) for column in head.numeric)
         rule = "---" in "".join(row) and not "".join(row).strip("-:+=")
-        if rule or (words and not numbers):
+        if rule or (words and not numbers and not head.recurs(row)):
             first = index + 1
         elif any(row):
             break
@@ -153,9 +98,8 @@ def header_names(head: Head, header_row: int) -> list[str]:
         return names[1:]
     if names and names[0].startswith("# "):
         names[0] = names[0][2:]
-    firsts = [cell(row, 0) for row in head.sample]
     last_is_used = any(cell(row, head.width - 1) for row in head.sample)
-    if len(names) == head.width - 1 and last_is_used and len(set(firsts)) == len(firsts):
+    if len(names) == head.width - 1 and last_is_used and head.could_be_header(names):
         return ["", *names]  # R and pandas print row names under no heading
     # A heading that is merged over two rows has its text in the upper one.
     above = head.rows[header_row - 2] if header_row > 1 else []

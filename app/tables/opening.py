@@ -50,8 +50,6 @@ def spec_for(report: dict[str, Any], asked: dict[str, dict[str, Any]]) -> Spec:
     if problem := report["problem"]:
         raise Refusal(problem["code"], problem["message"])
     suggested = report["spec"]
-    if "optimizer" in asked.get("train", {}):  # The suggested rate is for the suggested optimiser.
-        suggested = suggested | {"train": suggested["train"] | {"lr": None}}
     spec = Spec.read({part: keys | asked.get(part, {}) for part, keys in suggested.items()})
     prepare_table(None, report["table"], spec.data.test_share, spec.data.seed)
     return spec

@@ -12,7 +12,8 @@ from .bounds import check_bytes, check_cells, check_rows
 from ..model import quoted
 from .cells import evident_mark, is_word, number, tidy
 from .columns import Column, Indices, make_column
-from .layout import Head, Layout, Rows, cell, find_layout, spread
+from .head import Head, Rows, cell, spread
+from .layout import Layout, find_layout
 from .spec import Mark, Reading, Role
 from .text import TextFile
 from .workbook import Workbook, is_workbook
@@ -54,7 +55,7 @@ def read_table(content: bytes, reading: Reading) -> Table:
     if not any(map(any, file.head)):
         raise no_rows("There is nothing in the first rows")
     check_cells(1, max(map(len, file.head)))
-    head = Head(file.head)
+    head = Head(file.head, spaced=file.reading.separator == "spaces")
     layout = find_layout(head, reading.header_row)
     if not any(map(any, file.head[layout.first :])):
         raise no_rows("The table has a header, but no rows under it")

@@ -63,8 +63,10 @@ def is_serial(column: Column, position: int) -> bool:
 
 def is_calendar(column: Column) -> bool:
     name = words(column)
-    if column.kind == "date" or DATES.intersection(name):
+    if column.kind == "date":
         return True
+    if DATES.intersection(name):
+        return column.distinct > 2 if column.kind == "text" else bool(column.present.min() >= 1000)
     if name[-1] in YEARS and len(name) == 1 and column.whole:
         return bool(column.present.min() >= 1000 and column.present.max() <= 2200)
     return False

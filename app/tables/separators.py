@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from .cells import PLAIN, is_date, is_number
-from .layout import Rows, spread
+from .head import REMARK, Rows, spread
 from .spec import Separator
 
 # A tie goes to the earliest: commas and spaces turn up inside cells more often than tabs do.
@@ -18,7 +18,6 @@ CHARACTERS: dict[Separator, str] = {
     "spaces": " ",
 }
 ANY_SEPARATOR = re.compile(r"[\t;|, ]+")
-REMARK = ("#", "%", "@", "//", "```")
 
 
 def split(lines: Iterable[str], separator: Separator) -> Iterator[list[str]]:
@@ -66,7 +65,7 @@ def guess_separator(lines: list[str]) -> Separator:
         if declared and declared[1] == character:
             return name
     lines = [line for line in lines if not line.startswith(REMARK)] or lines
-    sample = "".join(lines)
+    sample = "".join(lines).replace("\t", "\t ")  # Runs of tabs line columns up as spaces do.
     present = [name for name, character in CHARACTERS.items() if character in sample]
     if len(present) < 2:
         return present[0] if present else "comma"

@@ -1,4 +1,4 @@
-"""A network, a rate and a length of training that suit a table."""
+"""A network and a length of training that suit a table."""
 
 import math
 from typing import Any
@@ -12,7 +12,7 @@ MOST_UPDATES = 60_000
 def starting_settings(rows: int, inputs: int, outputs: int) -> dict[str, dict[str, Any]]:
     """A spec's `net` and `train`: small enough to read in the diagram, yet large enough to learn.
 
-    Adam's steps don't depend on the gradient's size, so one rate suits most tables.
+    The rate is left open, so that it is fitted to this network and follows a change of optimiser.
     """
     width = 4 if rows < 50 else 8 if rows < 2000 else 16
     if inputs > 50 or outputs > 8:
@@ -25,9 +25,7 @@ def starting_settings(rows: int, inputs: int, outputs: int) -> dict[str, dict[st
         "net": {"hidden": [width] * layers, "activation": "tanh", "init": "xavier"},
         "train": {
             "optimizer": "adam",
-            "lr": 0.003 if inputs > 50 or rows >= 2000 else 0.01,
             "batch_size": 10 if rows < 500 else 32 if rows < 20_000 else 64,
-            "l2": 0.0,
         },
     }
 

@@ -14,7 +14,8 @@ from . import aligned
 from .bounds import check_cells, check_rows, too_big
 from ..model import quoted
 from .cells import NOT_A_NUMBER, PLAIN
-from .layout import HEAD_ROWS, Head, Layout, Rows, cell
+from .head import HEAD_ROWS, Head, Rows, cell
+from .layout import Layout
 from .separators import CHARACTERS, guess_separator, split
 from .spec import Mark, Reading, Separator
 
@@ -125,7 +126,7 @@ class TextFile:
         frame.index += layout.first + 1
         width = max(head.width, len(layout.names))
         self.check_quotes(frame, lines, layout.first)
-        self.check_long_rows(frame, width)
+        self.check_long_rows(frame, width, layout.names)
         self.check_short_rows(frame, head.width, start)
         return frame.iloc[:, :width] if frame.shape[1] > width else frame
 
@@ -181,9 +182,12 @@ class TextFile:
         counts = [line.count(CHARACTERS[self.separator]) for line in text.split("\n")]
         return width > 2 and sum(counts) == (len(counts) - 1) * (width - 1)
 
-    def check_long_rows(self, frame: pd.DataFrame, width: int) -> None:
+    def check_long_rows(self, frame: pd.DataFrame, width: int, names: list[str]) -> None:
+        """Cells past the usual `width` may only be trailing separators."""
         if frame.shape[1] == width:
             return
+        while width > 1 and not cell(names, width - 1) and frame[width - 1].isna().mean() > 0.8:
+            width -= 1  # Every row has a trailing separator, which a longer row fills.
         extra = frame.iloc[:, width:].notna().any(axis=1)
         if extra.any():
             raise uneven(
@@ -230,7 +234,7 @@ def word_columns(head: Head, decimal: Mark) -> list[int]:
     words = []
     for column in range(head.width):
         texts = {cell(row, column) for row in head.sample} - NOT_A_NUMBER
-        if not all(PLAIN.fullmatch(text.replace(decimal, ".")) for text in texts):
+        if not texts or not all(PLAIN.fullmatch(text.replace(decimal, ".")) for text in texts):
             words.append(column)
     return words
 

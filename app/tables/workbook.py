@@ -14,7 +14,8 @@ from ..limits import LIMITS, MB
 from .bounds import check_cells, size_in_words, too_big
 from ..model import quoted
 from .cells import spell
-from .layout import HEAD_ROWS, Head, Layout
+from .head import HEAD_ROWS, Head
+from .layout import Layout
 from .spec import Mark, Reading
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"

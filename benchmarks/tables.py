@@ -1,0 +1,88 @@
+"""Reading a table, beside `pandas.read_csv`: in one process, and as a command."""
+
+import io
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from backprop_lab.tables.preview import preview
+from backprop_lab.tables.source import CACHE, add_file
+from backprop_lab.tables.spec import TableSpec
+from tests.servers import COMMAND
+
+from .measuring import print_table, seconds, side_by_side
+
+PEAK = """
+import resource, sys
+import pandas
+from pathlib import Path
+from backprop_lab.tables import opening, reader
+before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+opening.preview_file(Path(sys.argv[1]))
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
+"""
+
+
+def numbers(rows: int) -> pd.DataFrame:
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.uniform(0, 10, (rows, 19)).round(3)).add_prefix("x")
+    return frame.assign(label=random.choice(["cat", "dog", "eel"], rows))
+
+
+def mixed(rows: int) -> pd.DataFrame:
+    """With an id, a name, four categories and gaps."""
+    random, frame = np.random.default_rng(1), numbers(rows)
+    frame = frame.mask(random.random(frame.shape) < 0.03)
+    towns = {f"x{i}": random.choice([f"town {k}" for k in range(9)], rows) for i in range(2, 6)}
+    return frame.assign(x0=range(rows), x1=[f"Guest, no. {i}" for i in range(rows)], **towns)
+
+
+def read(content: bytes) -> None:
+    """All that an upload does: hash, decode, parse, guess and summarise."""
+    CACHE.clear()
+    preview(TableSpec(hash=add_file(content)))
+
+
+def run(*command: str) -> str:
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def compared(label: str, lab: Callable[[], object], peer: Callable[[], object]) -> list[str]:
+    times = side_by_side({"lab": partial(seconds, lab), "peer": partial(seconds, peer)})
+    figures = [f"{1000 * each:,.0f} ms" for each in times.values()]
+    return [label, *figures, f"{times['lab'] / times['peer']:.2f}"]
+
+
+def in_process(label: str, frame: pd.DataFrame, **form: str) -> list[str]:
+    content = frame.to_csv(index=False, **form).encode()
+    return compared(label, lambda: read(content), lambda: pd.read_csv(io.BytesIO(content), **form))
+
+
+def main() -> None:
+    small, large = numbers(100_000), numbers(1_000_000)
+    rows = [
+        in_process("100,000 rows of numbers", small),
+        in_process("1,000,000 rows of numbers", large),
+        in_process("100,000 rows, decimal commas", small, sep=";", decimal=","),
+        in_process("100,000 rows, with text and gaps", mixed(100_000)),
+    ]
+    peaks = []
+    with tempfile.TemporaryDirectory() as folder:
+        path = str(Path(folder) / "table.csv")
+        for frame in (large, small):
+            frame.to_csv(path, index=False)
+            kilobytes = int(run(sys.executable, "-c", PEAK, path))
+            peaks.append([f"{len(frame):,}", f"{kilobytes / 1024:,.0f} MB"])
+        lab = partial(run, *COMMAND, "data", path, "--json")
+        peer = partial(run, sys.executable, "-c", f"import pandas; pandas.read_csv({path!r})")
+        rows.append(compared("100,000 rows, as a command", lab, peer))
+    print_table(
+        "Reading 20 columns", ["Table", "Backprop Lab", "pandas", "Ratio (at most 2)"], rows
+    )
+    print_table("Memory while reading 20 columns", ["Rows", "Peak"], peaks[::-1])

@@ -1,0 +1,110 @@
+"""Missing cells, odd numbers and stray spellings."""
+
+import csv
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from backprop_lab.errors import Refusal
+from backprop_lab.tables.source import prepare_table
+from tests.tables.files import FRUIT, HEADER, each, notes, read, text_of
+
+
+def changed(column, *texts):
+    rows = [list(row) for row in FRUIT]
+    for row, text in zip(rows, texts, strict=False):
+        row[column] = text
+    return text_of([HEADER, *rows])
+
+
+@pytest.mark.parametrize("gap", ["", " ", "NA", "?", " ?", "? ", "-", "n/a", "NaN", "#DIV/0!"])
+def test_a_gap_is_counted_and_left_out_of_the_mean(gap):
+    report = read(changed(0, gap))
+    assert each(report, "missing") == [1, 0, 0, 0]
+    assert each(report, "mean")[0] == pytest.approx((240 - 4.25) / 23)
+    assert report["rows"] == 24
+    assert each(read(changed(2, gap)), "missing") == [0, 0, 1, 0]
+
+
+def test_rows_with_no_target_are_left_out_and_counted():
+    report = read(changed(3, "fig", "", "?"))
+    assert (report["rows"], each(report, "missing")[3]) == (22, 2)
+    assert "left out: 2, from row 3" in notes(report)
+
+
+@pytest.mark.parametrize("slip", ["about 4", "inf"])
+def test_a_slip_among_numbers_counts_as_missing_and_is_named(slip):
+    report = read(changed(0, 4.25, slip))
+    assert each(report, "missing")[0] == 1
+    assert "(row 3)" in notes(report)
+
+
+def test_a_word_that_recurs_among_a_few_numbers_is_a_category():
+    report = read(changed(1, *["0", "1", "2", "3+"] * 6))
+    assert (each(report, "kind")[1], each(report, "distinct")[1]) == ("text", 4)
+
+
+def test_none_and_minus_can_be_categories():
+    assert "None" in read(changed(3, "None", "None"))["classes"]
+    assert read(changed(3, *"+-" * 12))["classes"] == ["+", "-"]
+
+
+def test_spellings_of_one_class_are_joined_and_named():
+    report = read(changed(3, "Fig", "plum.", " pear "))
+    assert (report["classes"], report["class_counts"]) == (["fig", "pear", "plum"], [8, 8, 8])
+    assert "'Fig' is read as 'fig'" in notes(report)
+    assert read(changed(3, *["pe\u0302che", "pêche", "fig"] * 8))["classes"] == ["fig", "pêche"]
+
+
+def test_short_codes_that_differ_in_case_stay_apart():
+    assert read(changed(3, *["AA", "Aa", "aa"] * 8))["classes"] == ["AA", "Aa", "aa"]
+
+
+def test_a_number_that_could_be_two_is_named_and_can_be_settled():
+    content = text_of([["mass", "fruit"], *([f"{row[1]:,}", row[3]] for row in FRUIT)], "\t")
+    assert "could mean 1" in notes(read(content))
+    assert each(read(content), "mean")[0] == pytest.approx(1425.5)
+    assert each(read(content, decimal=","), "mean")[0] == pytest.approx(1.4255)
+
+
+def test_a_decimal_comma_far_down_is_still_a_decimal():
+    rows = [[1, "fig"], [3, "plum"]] * 400 + [["802,5", "fig"]]
+    assert each(read(text_of(rows, ";")), "mean")[0] == pytest.approx(2402.5 / 801)
+
+
+def test_names_are_kept_as_text_and_made_distinct():
+    names = ["<img src=x onerror=alert(1)>", '"""', "=1+1", "=1+1"]
+    assert each(read(text_of([names, *FRUIT])), "name") == [*names[:3], "=1+1 (4)"]
+
+
+@given(
+    st.lists(st.floats(-1e12, 1e12), min_size=8, max_size=20),
+    st.sampled_from(",;\t"),
+    st.booleans(),
+)
+def test_numbers_come_back_as_they_were_written(values, separator, commas):
+    written = [f"{value:.4f}".replace(".", "," if commas else ".") for value in values]
+    rows = [["size", "kind"], *([text, "ab"[i % 2]] for i, text in enumerate(written))]
+    mean = math.fsum(round(value, 4) for value in values) / len(values)
+    assert each(read(text_of(rows, separator)), "mean")[0] == pytest.approx(mean, abs=1e-3)
+
+
+CELLS = st.sampled_from(
+    ["", "1", "2.5", "3,5", "-", "a", "b c", '"', "1e400", "1e300", "\n", "#", "é"]
+)
+
+
+@given(st.lists(st.lists(CELLS, max_size=5), max_size=9), st.sampled_from(",;\t |"), st.booleans())
+def test_any_jumble_is_read_or_refused_but_never_crashes(rows, separator, quoted):
+    raw = "\n".join(separator.join(row) for row in rows)
+    try:
+        report = read(text_of(rows, separator, quoting=csv.QUOTE_ALL) if quoted else raw)
+        _, data = prepare_table(None, report["table"], 0.2, 0)
+    except Refusal as refusal:
+        message = refusal.message
+        assert message.endswith(".")
+    else:
+        assert len(data.train) + len(data.test) == report["rows"]
+        assert math.isfinite(data.train.largest)

@@ -1,0 +1,71 @@
+"""Tables over HTTP, on one server and across two."""
+
+import json
+
+import httpx
+import pytest
+
+from tests.servers import running
+from tests.tables.files import FRUIT, HEADER, text_of
+
+FILE = text_of([HEADER, *FRUIT]).encode()
+
+
+@pytest.fixture(scope="module")
+def uploaded(client):
+    return client.post("api/tables", params={"name": "fruit.csv"}, content=FILE).json()
+
+
+def attached(client, path, data, body, file):
+    content = b"\n".join([json.dumps(data).encode(), json.dumps(body).encode(), file])
+    return client.post("api/tables/attached", params={"path": path}, content=content)
+
+
+def test_the_reply_to_an_upload_starts_a_run_with_the_files_own_names(api, uploaded):
+    reply = api("start", spec=uploaded["spec"], views={"scene": True})
+    assert '"length", "mass", "colour = red"' in json.dumps(reply["scene"])
+    assert '"fig", "pear", "plum"' in json.dumps(reply["scene"])
+    assert reply["run"]["spec"]["data"]["table"]["recipe"]["target"]["name"] == "fruit"
+
+
+def test_a_sweep_runs_on_a_table(api, uploaded):
+    run = api("start", spec=uploaded["spec"])["run"]
+    results = api("sweep", run=run, rates=[0.001, 0.01], steps=5)["results"]
+    assert [result["step"] for result in results] == [5, 5]
+
+
+def test_choices_can_be_given_with_the_upload_or_after_it(client, api, uploaded):
+    first = client.post("api/tables?target=mass&header_row=1&decimal=.", content=FILE).json()
+    later = api("tables/preview", table=uploaded["table"] | {"task": None}, target="mass")
+    assert first["task"] == later["task"] == "regression"
+    assert first["columns"] == later["columns"]
+
+
+@pytest.mark.parametrize(
+    ("address", "content", "cause"),
+    [
+        ("api/tables?heading=1", FILE, "heading"),
+        ("api/tables?separator=dash", FILE, "semicolon"),
+        ("api/tables", b"", "empty"),
+        ("api/tables/attached?path=api/step", b"{}", "a line each"),
+        ("api/tables/attached?path=api/step", b"{}\n{}\n", "data.table"),
+        ("api/tables/attached?path=api/tables/attached", b"{}\n{}\n", "such as api/step"),
+    ],
+)
+def test_a_bad_request_is_refused_with_its_cause(client, address, content, cause):
+    response = client.post(address, content=content)
+    assert response.status_code == 422
+    assert cause in response.json()["error"]["message"]
+
+
+def test_a_run_goes_on_bit_for_bit_on_a_server_that_never_saw_its_table(api, uploaded, monkeypatch):
+    run = api("train", run=api("start", spec=uploaded["spec"])["run"], steps=7)["run"]
+    body, data = {"run": run, "steps": 20}, run["spec"]["data"]
+    monkeypatch.setenv("BACKPROP_LAB_MAX_TABLE_BYTES", str(len(FILE)))
+    with running() as other, httpx.Client(base_url=other.url, trust_env=False, timeout=60) as fresh:
+        missed = fresh.post("api/train", json=body)
+        assert (missed.status_code, missed.json()["error"]["code"]) == (409, "table_missing")
+        assert attached(fresh, "api/train", data, body, b"").status_code == 409
+        assert attached(fresh, "api/train", data, body, FILE).json() == api("train", **body)
+        assert fresh.post("api/train", json=body).json() == api("train", **body)
+        assert fresh.post("api/tables", content=FILE + b"\n").status_code == 413
