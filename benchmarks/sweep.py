@@ -1,29 +1,23 @@
-"""32 rates through HTTP, against 32 runs of the plain loop. Run `python -m benchmarks.sweep`."""
+"""32 rates through HTTP, against 32 runs of the plain loop."""
 
-from collections.abc import Callable
-from statistics import median
-from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any
 
 import httpx
 import numpy as np
 
 from backprop_lab.lab import Lab
 from backprop_lab.spec import Spec
+from benchmarks.measuring import print_table, seconds, side_by_side
 from benchmarks.plain_loop import PlainLoop
+from tests.servers import running
 
 RATES = np.logspace(-5, 2, 32).tolist()
-
-
-class Timing(NamedTuple):
-    """The median seconds that each takes."""
-
-    sweep: float
-    plain: float
-
-    @property
-    def ratio(self) -> float:
-        return self.plain / self.sweep
+CASES: list[tuple[str, dict[str, Any], int]] = [
+    ("2-4-3, batch 10 (the default)", {}, 1000),
+    ("2-4-3, batch 10 (the default)", {}, 100),
+    ("2-8-8-3, tanh, batch 10", {"net": {"hidden": [8, 8], "activation": "tanh"}}, 1000),
+    ("2-64-64-3, batch 30", {"net": {"hidden": [64, 64]}, "train": {"batch_size": 30}}, 200),
+]
 
 
 def sweep_through_http(client: httpx.Client, run: dict[str, Any], steps: int) -> None:
@@ -47,28 +41,23 @@ def plain_runs(lab: Lab, steps: int) -> None:
             )
 
 
-def seconds(work: Callable[[], None]) -> float:
-    began = perf_counter()
-    work()
-    return perf_counter() - began
+def time_sweep(client: httpx.Client, spec: dict[str, Any], steps: int) -> dict[str, float]:
+    """The seconds that the `sweep` and the `plain` loop take."""
+    run = client.post("api/start", json={"spec": spec}).raise_for_status().json()["run"]
+    lab = Lab(Spec.read(spec))
+    trials = {
+        "sweep": lambda: seconds(lambda: sweep_through_http(client, run, steps)),
+        "plain": lambda: seconds(lambda: plain_runs(lab, steps)),
+    }
+    return side_by_side(trials)
 
 
-def time_sweep(
-    client: httpx.Client, spec: dict[str, Any] | None = None, steps: int = 1000, rounds: int = 5
-) -> Timing:
-    """The two take turns, so that a busy moment slows both."""
-    run = client.post("api/start", json={"spec": spec or {}}).raise_for_status().json()["run"]
-    lab = Lab(Spec.read(spec or {}))
-    sweeps, plains = [], []
-    for _ in range(rounds):
-        sweeps.append(seconds(lambda: sweep_through_http(client, run, steps)))
-        plains.append(seconds(lambda: plain_runs(lab, steps)))
-    return Timing(median(sweeps), median(plains))
-
-
-if __name__ == "__main__":
-    from tests.servers import running
-
-    with running() as server, httpx.Client(base_url=server.url, trust_env=False) as opened:
-        timing = time_sweep(opened)
-    print(f"sweep {timing.sweep:.3f} s, plain loop {timing.plain:.3f} s: {timing.ratio:.1f} times")
+def main() -> None:
+    rows = []
+    with running() as server, httpx.Client(base_url=server.url, trust_env=False) as client:
+        for name, spec, steps in CASES:
+            sweep, plain = time_sweep(client, spec, steps).values()
+            times = [f"{1000 * each:,.0f} ms" for each in (sweep, plain)]
+            rows.append([name, f"{steps:,}", *times, f"{plain / sweep:.1f}×"])
+    headings = ["Network", "Updates", "Sweep, through HTTP", "32 plain loops", "Ratio"]
+    print_table("A sweep of 32 rates", headings, rows)

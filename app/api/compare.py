@@ -11,7 +11,7 @@ from pydantic import Field, field_validator
 from ..compare.landscape import landscape
 from ..compare.preview import preview
 from ..compare.sweep import Options, sweep, sweep_on
-from ..compare.verdicts import Outcome, judge
+from ..compare.verdicts import Outcome, verdicts_on
 from ..jobs import CALL_SECONDS, Job
 from ..limits import LIMITS
 from ..model import Model
@@ -20,7 +20,7 @@ from ..run import Run
 from ..spec import Rate
 from ..wire import WireArray, to_json
 from .bodies import api_router
-from .worker import compute, json_reply
+from .worker import compute
 
 router = api_router()
 
@@ -53,7 +53,7 @@ class SweepOnRequest(Options):
 
 
 class VerdictsRequest(Model):
-    first_loss: float = Field(ge=0)
+    run: Run
     outcomes: list[Outcome] = Field(min_length=1, max_length=LIMITS.rates)
 
 
@@ -103,7 +103,7 @@ async def sweep_further(body: SweepOnRequest, request: Request) -> Response:
 @router.post("/sweep/verdicts")
 async def sweep_verdicts(body: VerdictsRequest, request: Request) -> Response:
     """Whether each rate crawls, learns, bounces or diverges, and which is best."""
-    return json_reply(request, judge(body.first_loss, body.outcomes))
+    return await compute(request, verdicts_on(body.run, body.outcomes))
 
 
 @router.post("/landscape")

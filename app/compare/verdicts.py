@@ -5,10 +5,17 @@ from itertools import pairwise
 from statistics import median
 from typing import Annotated, Literal, TypeAlias
 
+import numpy as np
 from pydantic import Field
 
+from ..dataset import Split
+from ..errors import Refusal
+from ..jobs import Job
+from ..lab import Lab
+from ..metrics import sample_of, score
 from ..model import Model
 from ..reports import Reply
+from ..run import Run
 from ..spec import Rate
 
 Verdict: TypeAlias = Literal["crawls", "learns", "bounces", "diverges"]
@@ -40,12 +47,37 @@ class Outcome(Model):
         return max((after - before for before, after in pairwise(self.late)), default=0.0)
 
 
-def judge(first_loss: float, outcomes: Sequence[Outcome]) -> Reply:
+def verdicts_on(run: Run, outcomes: Sequence[Outcome]) -> Job[Reply]:
+    """Judge the outcomes of a sweep that began at `run`."""
+    lab = Lab.open(run)
+    split = sample_of(lab, lab.data.train)
+    first_loss = float((yield from score(lab.network, split)).loss)
+    if not np.isfinite(first_loss):
+        raise Refusal(
+            "diverged", "With these weights the loss overflows, so no rate can help. Reset first."
+        )
+    return {"first_loss": first_loss} | judge(first_loss, guessing_loss(lab, split), outcomes)
+
+
+def guessing_loss(lab: Lab, split: Split) -> float:
+    """The loss of predicting the mean target for every input, as a network of dead units does."""
+    mean = split.t.mean(axis=0)
+    share = mean.clip(1e-12, 1 - 1e-12)
+    # The scores that give it with no squashing, with softmax, and with a sigmoid.
+    candidates = mean, np.log(share), np.log(share / (1 - share))
+    losses_of = lab.network.loss_layer.sample_losses
+    losses = [losses_of(np.tile(s, (len(split), 1)), split.t).mean() for s in candidates]
+    return float(np.fmin.reduce(losses))
+
+
+def judge(first_loss: float, guessing: float, outcomes: Sequence[Outcome]) -> Reply:
     """`best` is the rate with the lowest final loss among those that learn, or None."""
     lowest = min(outcomes, key=lambda outcome: (outcome.level, outcome.lr))
-    # Halfway from the first loss to the lowest, on a logarithmic scale.
-    halfway = first_loss**0.5 * min(lowest.level, first_loss) ** 0.5
-    goal = min(max(halfway, PLENTY * first_loss), (1 - LEAST_GAIN) * first_loss)
+    # Falling from a huge first loss to that of a guess is no achievement, if any rate does better.
+    beats_guessing = lowest.level < (1 - LEAST_GAIN) * guessing
+    start = min(first_loss, guessing) if beats_guessing else first_loss
+    halfway = start**0.5 * min(lowest.level, start) ** 0.5  # On a logarithmic scale.
+    goal = min(max(halfway, PLENTY * start), (1 - LEAST_GAIN) * start)
 
     def verdict(outcome: Outcome) -> Verdict:
         if outcome.level > DIVERGED * first_loss:

@@ -1,10 +1,8 @@
 /** How a finished run is shown: its regions, its figures, and the way into the debugger. */
-/** @import {Child} from "../core/dom.js" */
 /** @import {Lab} from "../core/types.js" */
-/** @import {Pins} from "./pins.js" */
 /** @import {Result} from "./requests.js" */
 import { byId, el, freshContext, rem } from "../core/dom.js";
-import { percent, short, whole } from "../core/format.js";
+import { percent, short } from "../core/format.js";
 import { onThemeChange } from "../core/palette.js";
 import { drawPoints, drawRegions } from "../core/plot.js";
 
@@ -16,8 +14,8 @@ onThemeChange(() => {
 
 /** A small picture leaves out the points. @param {Pick<Result, "scene" | "picture" | "label">} result */
 export function regions({ scene, picture, label }, small = false) {
-  const canvas = el("canvas", { role: "img", "aria-label": `What ${label} predicts` });
-  const side = (small ? 5 : 13) * rem();
+  const canvas = el("canvas", { role: "img", "aria-label": `${label}: its prediction` });
+  const side = (small ? 6 : 13) * rem();
   const paint = () => {
     const context = freshContext(canvas, side, side);
     drawRegions(context, scene, picture, side);
@@ -63,39 +61,4 @@ export function openButton(lab, { moment, label }) {
   const tip = "Open this run in the debugger. Undo brings back the one that is there now.";
   const attributes = { "aria-label": `Open ${label} in the debugger`, "data-tip": tip, onclick };
   return el("button", attributes, "Open");
-}
-
-/** @param {Pins} pins  @param {Result} result */
-function pinButton(pins, result) {
-  const onclick = () => pins.add(result) && (button.textContent = "Pinned ✓");
-  const tip = "Keep this run under Pinned runs, to see it beside others.";
-  const button = el("button", { "aria-label": `Pin ${result.label}`, "data-tip": tip, onclick });
-  button.textContent = "Pin";
-  return button;
-}
-
-/** @param {Lab} lab  @param {Pins} pins  @param {Result} result  @param {Child[]} heading  @param {Child[]} actions */
-export function resultCard(lab, pins, result, heading, ...actions) {
-  const rows = figuresOf(result).map(([name, value]) =>
-    el("div", {}, el("dt", {}, name), el("dd", {}, value)),
-  );
-  const overflow = `It overflowed after update ${whole(result.step)}.`;
-  return el(
-    "div",
-    { class: "card result" },
-    el("h3", {}, ...heading),
-    regions(result),
-    result.stopped ? el("p", { class: "note" }, overflow) : el("dl", {}, ...rows),
-    el("div", { class: "actions" }, ...actions, openButton(lab, result), pinButton(pins, result)),
-  );
-}
-
-/** A small picture that chooses its run. @param {Result} result  @param {string} caption  @param {number | string} colour  @param {() => void} onclick */
-export function thumbnail(result, caption, colour, onclick) {
-  const outcome = result.stopped ? "overflows" : `ends at ${lossText(result.metrics.train_loss)}`;
-  const name = `${result.label} ${outcome}`;
-  const attributes = { "aria-label": name, "data-tip": `${name}. Choose it for a closer look.` };
-  const picture = result.stopped ? el("b", {}, "∞") : regions(result, true);
-  const parts = [picture, swatch(colour), caption];
-  return el("button", { class: "thumbnail", ...attributes, onclick }, ...parts);
 }

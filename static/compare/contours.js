@@ -26,7 +26,7 @@ const ARROW_LENGTH = 0.15;
 
 /** Contours are evenly spaced in the logarithm, so that the floor of a valley has some. @param {Landscape} landscape */
 function surface({ x, y, losses }) {
-  const { card, ink, muted } = palette();
+  const { card, good, muted } = palette();
   /** @param {number | null} loss */
   const height = (loss) => (loss === null ? null : Math.log10(Math.max(loss, 1e-12)));
   const z = losses.map((row) => row.map(height));
@@ -34,11 +34,16 @@ function surface({ x, y, losses }) {
   const [low, high] = [Math.min(...heights), Math.max(...heights)];
   const tickvals = [0.03, 0.5, 0.97].map((share) => low + share * (high - low));
   const ticktext = tickvals.map((each) => precise(10 ** each, high - low < 0.1 ? 5 : 2));
-  const shade = (/** @type {number} */ share) => `rgb(${mix(rgb(card), rgb(ink), share)})`;
+  /** @param {string} colour  @param {number} share */
+  const tint = (colour, share) => `rgb(${mix(rgb(card), rgb(colour), share)})`;
   return {
     ...{ type: "contour", x, y, z, ncontours: LEVELS, hoverinfo: "text" },
     text: losses.map((row) => row.map((loss) => (loss === null ? "overflow" : short(loss)))),
-    colorscale: [0, 1].map((end) => [end, shade(0.42 * end)]),
+    colorscale: [
+      [0, tint(good, 0.5)],
+      [0.45, tint(muted, 0.07)],
+      [1, tint(muted, 0.6)],
+    ],
     line: { color: `${muted}70`, width: 0.7 },
     colorbar: { tickvals, ticktext, title: { text: "loss" }, thickness: 10, outlinewidth: 0 },
   };
@@ -57,29 +62,30 @@ function downhill({ here, gradient, y }) {
 
 /** @param {Landscape} landscape  @param {number[]} steps Those of the path.  @param {number} now  @param {string[]} names  @returns {Figure} */
 export function landscapeFigure(landscape, steps, now, names) {
-  const { good, ink, card } = palette();
+  const { ink, card } = palette();
   const { x, y, here, path } = landscape;
   const stops = path.map((point, i) => ({ point, step: steps[i] }));
   const present = { point: here, step: now };
   /** @param {typeof stops} part  @param {string} dash */
   const trail = (part, dash) => ({
     ...{ x: part.map(({ point }) => point[0]), y: part.map(({ point }) => point[1]) },
-    ...{ mode: "lines+markers", line: { color: good, width: 2, dash }, hoverinfo: "text" },
-    marker: { color: good, size: dash === "solid" ? 4.5 : 3 },
+    ...{ mode: "lines+markers", line: { color: ink, width: 2, dash }, hoverinfo: "text" },
+    marker: { color: ink, size: dash === "solid" ? 4.5 : 3 },
     hovertext: part.map(({ step }) => `Update ${whole(step)}: click to go there`),
     customdata: part.map(({ step }) => step),
   });
   const marker = { color: card, size: 11, line: { color: ink, width: 2.5 } };
-  const ends = stops.length > 1 ? [stops[0], stops[stops.length - 1]] : [];
-  const labels = ends.map(({ point, step }, i) => {
-    const text = `update ${whole(step)}`;
+  const ends = stops.length > 1 ? [stops.slice(0, 2), stops.slice(-2).reverse()] : [];
+  const labels = ends.map(([{ point, step }, neighbour]) => {
+    const away = neighbour.point[1] > point[1] ? -1 : 1;
     const look = { showarrow: false, font: { color: ink }, bgcolor: `${card}cc` };
-    return { x: point[0], y: point[1], yshift: (i ? 1.2 : -1.2) * rem(), text, ...look };
+    const text = `update ${whole(step)}`;
+    return { x: point[0], y: point[1], yshift: 1.3 * away * rem(), text, ...look };
   });
   /** @param {number[]} values  @param {string} name */
   const axis = (values, name) => {
     const range = [values[0], values[values.length - 1]];
-    return { ...titled(name), range, showgrid: false, constrain: "domain" };
+    return { ...titled(name), range, showgrid: false, ticks: "", constrain: "domain" };
   };
   return {
     data: [

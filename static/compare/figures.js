@@ -3,8 +3,9 @@
 /** @import {Result} from "./requests.js" */
 import { rem } from "../core/dom.js";
 import { precise } from "../core/format.js";
-import { classColour } from "../core/palette.js";
+import { classColour, palette } from "../core/palette.js";
 import { lossLine } from "./requests.js";
+import { LABELLED } from "./slider.js";
 
 /** Class colours, beginning with those that the usual data sets leave free. */
 const SERIES = [5, 4, 9, 7, 6, 3, 8, 11, 10, 1, 0, 2];
@@ -18,7 +19,7 @@ export const seriesColour = (i) => SERIES[i % SERIES.length];
 export function logTicks(low, high) {
   const [first, last] = [Math.floor(Math.log10(low)), Math.ceil(Math.log10(high))];
   const decades = Math.log10(high / low);
-  const multiples = decades > 2.5 ? [1] : decades > 0.7 ? [1, 2, 5] : [1, 1.5, 2, 3, 4, 5, 6, 8];
+  const multiples = decades > 2.5 ? [1] : decades > 1 ? [1, 2, 5] : [1, 1.5, 2, 3, 4, 5, 6, 8];
   const ticks = [];
   for (let power = first; power <= last; power += Math.ceil(decades / 6)) {
     ticks.push(...multiples.map((multiple) => Number(`${multiple}e${power}`)));
@@ -59,4 +60,15 @@ export function curveOf(result, line) {
 /** The look of the `i`-th line. Later ones are dashed, so that colour isn't all. @param {number} i */
 export function seriesLine(i) {
   return { color: classColour(seriesColour(i)), width: 2, dash: DASHES[i % DASHES.length] };
+}
+
+export function rateAxis() {
+  const ticks = { tickvals: LABELLED, ticktext: LABELLED.map((rate) => precise(rate)) };
+  return { ...titled("rate"), ...ticks, type: "log", showgrid: false };
+}
+
+/** Marks the chosen run's point. @param {number} x  @param {number} y */
+export function ringAt(x, y) {
+  const marker = { size: 16, symbol: "circle-open", color: palette().ink, line: { width: 2 } };
+  return { x: [x], y: [y], mode: "markers", hoverinfo: "skip", marker };
 }

@@ -46,7 +46,7 @@ function legend() {
   return el(
     "ul",
     { class: "legend" },
-    key("ring", "now", "The present weights."),
+    key("now", "now", "The present weights."),
     key("stroke trail", "path so far", "Click a point of the path to go to that update."),
     key("stroke trail dashed", "path to come", "Where training goes from here."),
     key("stroke gradient", "downhill (−gradient)", "The steepest way down within this plane."),

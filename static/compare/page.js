@@ -36,7 +36,7 @@ export function mountPage(lab) {
   const answerIfQuick = () => {
     const { state } = lab;
     const unasked = state.page === "compare" && current !== "pinned" && !panels[current].asked;
-    if (unasked && isQuick(state)) panels[current].run();
+    if (unasked && !state.playing && isQuick(state)) panels[current].run();
   };
   const holder = el("div", {}, ...Object.values(panels).map((panel) => panel.node));
   const row = tabs("Comparisons", TABS, holder, (name) => {
@@ -47,7 +47,7 @@ export function mountPage(lab) {
   });
   byId("compare").append(row.node, holder);
   row.select(current);
-  lab.store.watch((state) => [state.page, state.scene], answerIfQuick);
+  lab.store.watch((state) => [state.page, state.scene, state.playing], answerIfQuick);
   pins.store.watch(
     (state) => state.pins.length,
     (count) => {

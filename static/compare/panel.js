@@ -41,7 +41,7 @@ export const labelled = (text, control) =>
 /** A titled chart. @param {string} title  @param {Child} [legend] */
 export function chartCard(title, legend) {
   const area = el("div", { role: "img", "aria-label": title });
-  const node = el("div", { class: "card charted" }, el("header", {}, el("h3", {}, title), legend));
+  const node = el("div", { class: "card graph" }, el("header", {}, el("h3", {}, title), legend));
   node.append(area);
   return { node, chart: new Chart(area, title) };
 }
@@ -60,7 +60,7 @@ export class Panel {
   /** The answer, in a sentence. */
   finding = el("p", { class: "finding", role: "status" });
   /** Says that the answer is for a run that has since changed. */
-  outdated = el("p", { class: "outdated", hidden: true });
+  outdated = el("p", { class: "superseded", hidden: true });
   body = el("div", { class: "answer" });
   /** Whether it has been asked before. */
   asked = false;

@@ -91,7 +91,7 @@ function table(lab, pins, results) {
     if (!("slot" in result)) return el("span", { class: "note" }, "in the debugger");
     const attributes = { "aria-label": `Remove ${result.label}`, "data-tip": "Unpin this run." };
     const remove = el("button", { ...attributes, onclick: () => pins.remove(result) }, "✕");
-    return el("div", { class: "actions" }, openButton(lab, result), remove);
+    return el("div", { class: "buttons" }, openButton(lab, result), remove);
   };
   const figures = results.map((result) => new Map(figuresOf(result)));
   const names = new Set(figures.flatMap((each) => [...each.keys()]));
@@ -148,7 +148,7 @@ export function pinnedPanel(lab, pins) {
   const legend = el("ul", { class: "legend" });
   const { node, chart } = chartCard("Loss while training", legend);
   const side = el("div", { class: "card pins", tabindex: 0, role: "group", "aria-label": "Runs" });
-  panel.body.append(el("div", { class: "row" }, node, side));
+  panel.body.append(el("div", { class: "abreast" }, node, side));
 
   const isShown = () => !panel.node.hidden && !byId("compare").hidden;
   const redraw = throttled(() => {

@@ -2,7 +2,7 @@
 import { freshContext, rem } from "../core/dom.js";
 import { precise, short } from "../core/format.js";
 import { palette } from "../core/palette.js";
-import { NOTCHES, placeOf, spread } from "./slider.js";
+import { LABELLED, NOTCHES, placeOf } from "./slider.js";
 
 /**
  * @typedef {object} Curve Losses by rate. One that overflows is Infinity.
@@ -97,7 +97,7 @@ function drawZones(context, { x, top, bottom }, curve) {
 /** @param {CanvasRenderingContext2D} context  @param {Frame} frame  @param {Curve} curve  @param {number} unit */
 function drawAxes(context, { x, y, bottom }, { before, lowest }, unit) {
   context.fillStyle = context.strokeStyle = palette().muted;
-  for (const rate of spread(8).filter((_, i) => i % 2)) {
+  for (const rate of LABELLED) {
     context.fillText(precise(rate), x(rate), bottom + 0.62 * unit);
   }
   context.textAlign = "right";

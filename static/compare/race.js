@@ -1,17 +1,22 @@
 /** The race: every optimiser from the same first weights, each at the best rate of its own sweep. */
 /** @import {Choice} from "../core/catalog.js" */
+/** @import {Figure} from "../core/charts.js" */
 /** @import {Lab, Spec} from "../core/types.js" */
 /** @import {Pins} from "./pins.js" */
-/** @import {Result, SetUp, Work} from "./requests.js" */
+/** @import {Ending, Result, SetUp, Work} from "./requests.js" */
 import { catalog } from "../core/catalog.js";
 import { el } from "../core/dom.js";
 import { precise, whole } from "../core/format.js";
-import { legendItems, lossText, resultCard, swatch } from "./cards.js";
+import { legendItems, lossText } from "./cards.js";
 import { differences } from "./differences.js";
-import { curveOf, curvesFigure, seriesColour, seriesLine } from "./figures.js";
+import { curveOf, curvesFigure, lossAxis, rateAxis, ringAt } from "./figures.js";
+import { seriesColour, seriesLine } from "./figures.js";
+import { Gallery } from "./gallery.js";
 import { Panel, chartCard, isQuick, present, updatesField } from "./panel.js";
 import { finalLoss, part, started, swept, varied } from "./requests.js";
 import { placeOf, spread } from "./slider.js";
+
+/** @typedef {Result & {rates: number[], losses: number[]}} Racer With its sweep's final losses. */
 
 const LEAST_RATE = 1e-4;
 const RACED = ["train.optimizer", "train.lr"];
@@ -22,16 +27,17 @@ const WORDS = {
   tip: "Find each optimiser's best rate, and compare them at those rates.",
 };
 
-/** @param {Work} work  @param {SetUp} base  @param {Choice} optimizer  @param {number[]} rates  @param {number} steps  @returns {Promise<Result>} */
+/** @param {Work} work  @param {SetUp} base  @param {Choice} optimizer  @param {number[]} rates  @param {number} steps  @returns {Promise<Racer>} */
 async function atItsBest(work, base, { name, label }, rates, steps) {
   const { run } = await started(work, varied(base, { "train.optimizer": name }));
-  const { members, best = members[0] } = await swept(work, run, rates, steps);
+  const { members, best = members.toSorted(byLoss)[0] } = await swept(work, run, rates, steps);
   const setUp = varied(base, { "train.optimizer": name, "train.lr": best.lr });
   const { history, scene } = await started(work, setUp);
-  return { ...best, ...setUp, label, scene, moment: { history, step: best.step, cursor: 0 } };
+  const moment = { history, step: best.step, cursor: 0 };
+  return { ...best, ...setUp, label, scene, moment, rates, losses: members.map(finalLoss) };
 }
 
-/** @param {Result} a  @param {Result} b */
+/** @param {Ending} a  @param {Ending} b */
 const byLoss = (a, b) => finalLoss(a) - finalLoss(b);
 
 /** @param {Result[]} results  @param {number} steps */
@@ -45,13 +51,48 @@ function finding(results, steps) {
   );
 }
 
+/** @param {Racer[]} racers  @param {Result} chosen */
+const linesOf = (racers, chosen) =>
+  racers.map((racer, i) => ({ ...seriesLine(i), width: racer === chosen ? 3 : 1.4 }));
+
+/** @param {Racer[]} racers  @param {Result} chosen  @returns {Figure} */
+function sweepsFigure(racers, chosen) {
+  const ceiling = 2 * racers[0].curves.train_loss[0];
+  const { yaxis, clamp } = lossAxis(
+    racers.flatMap(({ losses }) => losses),
+    ceiling,
+  );
+  const data = linesOf(racers, chosen).map((line, i) => {
+    const { rates, losses, label } = racers[i];
+    const y = losses.map((loss) => Math.min(loss, 10 * ceiling));
+    return { x: rates, y, mode: "lines", line, hoverinfo: "text+x", hovertext: label };
+  });
+  const ring = ringAt(chosen.spec.train.lr, clamp(finalLoss(chosen)));
+  return { data: [...data, ring], layout: { xaxis: rateAxis(), yaxis, hovermode: "closest" } };
+}
+
+/** @param {Racer} result  @param {number} i */
+function exhibitOf(result, i) {
+  const heading = `${result.label} at ${precise(result.spec.train.lr)}`;
+  const caption = `${result.label} ${lossText(finalLoss(result))}`;
+  return { result, colour: seriesColour(i), caption, heading };
+}
+
 /** @param {Lab} lab  @param {Pins} pins */
 export function racePanel(lab, pins) {
   const updates = updatesField();
   const legend = el("ul", { class: "legend" });
-  const { node, chart } = chartCard("Loss while training", legend);
-  /** @type {Result[]} */
+  const curves = chartCard("Loss while training", legend);
+  const sweeps = chartCard("Final loss, by rate");
+  /** @type {Racer[]} */
   let results = [];
+  const gallery = new Gallery(lab, pins, (chosen) => {
+    const drawn = () => linesOf(results, chosen).map((line, i) => curveOf(results[i], line));
+    curves.chart.draw(() => curvesFigure(drawn()));
+    sweeps.chart.draw(() => sweepsFigure(results, chosen));
+  });
+  const layout = gallery.around(curves.node, sweeps.node);
+  gallery.shelves.classList.add("podium");
 
   const panel = new Panel(WORDS, [updates.node], async (work) => {
     const [base, steps] = [await present(lab), updates.value];
@@ -62,15 +103,12 @@ export function racePanel(lab, pins) {
       found.push(await atItsBest(share, base, optimizer, rates, steps));
     }
     results = found;
-    const cards = results.toSorted(byLoss).map((result) => {
-      const rate = el("span", { class: "note" }, `at ${precise(result.spec.train.lr)}`);
-      const heading = [swatch(seriesColour(results.indexOf(result))), result.label, rate];
-      return resultCard(lab, pins, result, heading);
-    });
+    const exhibits = results.map(exhibitOf).sort((a, b) => byLoss(a.result, b.result));
+    gallery.show([{ title: "Each one's prediction and final loss, lowest first", exhibits }]);
+    gallery.choose(exhibits[0].result);
     legend.replaceChildren(...legendItems(results.map(({ label }, i) => [seriesColour(i), label])));
     panel.finding.textContent = finding(results, steps);
-    panel.body.replaceChildren(node, el("div", { class: "cards" }, ...cards));
-    chart.draw(() => curvesFigure(results.map((result, i) => curveOf(result, seriesLine(i)))));
+    panel.body.replaceChildren(...layout);
     lab.store.announce();
   });
   panel.invite("Race them, and each optimiser's curve and prediction will appear here.");

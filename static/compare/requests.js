@@ -120,11 +120,7 @@ async function sweptTogether(work, run, rates, steps) {
 
 /** Train each rate from `run`, and have the server judge them. @param {Work} work  @param {Run} run  @param {number[]} rates  @param {number} steps */
 export async function swept(work, run, rates, steps) {
-  /** @type {Report} */
-  const first = await ask(work, "train", { run, steps: 0, views: { sample: true } });
-  if (first.stopped) throw new ApiError(first.stopped.reason, first.stopped.message, false);
-  const firstLoss = Number(first.metrics.train_loss);
-  const bytes = bytesIn(first.run) + JSON.stringify(run.spec).length;
+  const bytes = bytesIn(run) + JSON.stringify(run.spec).length;
   const together = Math.max(1, Math.floor(BYTES_PER_REQUEST / bytes));
   const count = Math.ceil(rates.length / together);
   const endings = [];
@@ -136,7 +132,9 @@ export async function swept(work, run, rates, steps) {
   const outcomes = endings.map((ending, i) => {
     return { lr: rates[i], losses: lossLine(ending).y, overflowed: !!ending.stopped };
   });
-  const { verdicts, best } = await ask(work, "sweep/verdicts", { first_loss: firstLoss, outcomes });
+  const judged = await ask(work, "sweep/verdicts", { run, outcomes });
+  /** @type {{verdicts: Verdict[], best: number | null, first_loss: number}} */
+  const { verdicts, best, first_loss: firstLoss } = judged;
   const origin = { step: [run.step], train_loss: [firstLoss] };
   /** @type {Member[]} */
   const members = endings.map((ending, i) => {

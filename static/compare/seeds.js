@@ -7,8 +7,9 @@ import { ApiError } from "../core/api.js";
 import { el } from "../core/dom.js";
 import { selectField, stepper } from "../core/fields.js";
 import { classColour } from "../core/palette.js";
-import { legendItems, lossText, resultCard, swatch, thumbnail } from "./cards.js";
+import { legendItems, lossText } from "./cards.js";
 import { curvesFigure, lossAxis, seriesColour, seriesLine } from "./figures.js";
+import { Gallery } from "./gallery.js";
 import { Panel, chartCard, labelled, present, updatesField } from "./panel.js";
 import { finalLoss, lossLine, part, trained, varied } from "./requests.js";
 import { equal } from "./situation.js";
@@ -93,6 +94,15 @@ function finding(all) {
   );
 }
 
+/** @param {Repeated} repeated  @param {number} i */
+function shelfOf({ label, runs }, i) {
+  const exhibits = runs.map((result) => {
+    const caption = lossText(finalLoss(result));
+    return { result, colour: seriesColour(i), caption, heading: result.label };
+  });
+  return { title: `${label}: each seed's prediction and final loss`, exhibits };
+}
+
 /** @param {Lab} lab  @param {Pins} pins  @param {() => Result[]} raced */
 export function seedsPanel(lab, pins, raced) {
   let count = 8;
@@ -107,8 +117,8 @@ export function seedsPanel(lab, pins, raced) {
   const legend = el("ul", { class: "legend" });
   const curves = chartCard("Median loss, and the range", legend);
   const finals = chartCard("Each seed's final loss, and the median");
-  const [detail, rows] = [el("div", { class: "detail" }), el("div", { class: "card repeats" })];
-  const layout = [el("div", { class: "row" }, curves.node, finals.node, detail), rows];
+  const gallery = new Gallery(lab, pins);
+  const layout = gallery.around(curves.node, finals.node);
 
   /** @returns {Promise<(SetUp & {label: string})[]>} */
   const setUps = async () => {
@@ -117,20 +127,6 @@ export function seedsPanel(lab, pins, raced) {
     const chosen = name === "pins" ? pins.all : raced();
     if (!chosen.length) throw new ApiError("nothing", MISSING[name], false);
     return chosen;
-  };
-
-  /** @param {Repeated} repeated  @param {number} i */
-  const rowOf = ({ label, runs }, i) => {
-    const pictures = runs.map((run) => {
-      const node = thumbnail(run, lossText(finalLoss(run)), seriesColour(i), () => {
-        for (const each of rows.querySelectorAll("button")) each.ariaPressed = `${each === node}`;
-        detail.replaceChildren(resultCard(lab, pins, run, [swatch(seriesColour(i)), run.label]));
-        detail.scrollIntoView({ block: "nearest" });
-      });
-      return node;
-    });
-    const caption = el("p", { class: "note" }, `${label}: each seed's prediction and final loss`);
-    return el("div", {}, caption, el("div", { class: "strip" }, ...pictures));
   };
 
   const controls = [source.node, labelled("Seeds", seeds.node), updates.node];
@@ -147,8 +143,8 @@ export function seedsPanel(lab, pins, raced) {
     }
     repeated = source.node.value === "present" ? chosen[0] : null;
     legend.replaceChildren(...legendItems(all.map(({ label }, i) => [seriesColour(i), label])));
-    rows.replaceChildren(...all.map(rowOf));
-    rows.querySelector("button")?.click();
+    gallery.show(all.map(shelfOf));
+    gallery.choose(all[0].runs[0]);
     panel.finding.textContent = finding(all);
     panel.body.replaceChildren(...layout);
     curves.chart.draw(() => bands(all));

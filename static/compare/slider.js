@@ -21,3 +21,6 @@ export const notchAt = (place) => NOTCHES[Math.round(within(place) * (NOTCHES.le
 /** So many notches, evenly spread from the place `from` to the right end. @param {number} count */
 export const spread = (count, from = 0) =>
   Array.from({ length: count }, (_, i) => notchAt(from + ((1 - from) * i) / (count - 1)));
+
+/** The rates that an axis names: every other power of ten. */
+export const LABELLED = spread(max - min + 1).filter((_, i) => i % 2);

@@ -8,8 +8,9 @@ import { el, setText } from "../core/dom.js";
 import { precise, short, whole } from "../core/format.js";
 import { withChange } from "../core/history.js";
 import { classColour, palette } from "../core/palette.js";
-import { lossText, resultCard, swatch, thumbnail } from "./cards.js";
-import { curveOf, curvesFigure, lossAxis, titled } from "./figures.js";
+import { lossText } from "./cards.js";
+import { curveOf, curvesFigure, lossAxis, rateAxis, ringAt } from "./figures.js";
+import { Gallery } from "./gallery.js";
 import { Panel, chartCard, present, updatesField } from "./panel.js";
 import { finalLoss, swept, varied } from "./requests.js";
 import { sameButForRate } from "./situation.js";
@@ -49,7 +50,7 @@ function allCurves({ members }, chosen) {
 
 /** @param {Sweep} sweep  @param {Entry} chosen  @returns {Figure} */
 function finalLosses({ members, firstLoss }, chosen) {
-  const { ink, muted, edge } = palette();
+  const { muted, edge } = palette();
   const losses = members.map(finalLoss);
   const ceiling = 30 * firstLoss;
   const { yaxis, clamp } = lossAxis([firstLoss, ...losses.map((l) => Math.min(l, ceiling))]);
@@ -63,22 +64,24 @@ function finalLosses({ members, firstLoss }, chosen) {
     hoverinfo: "text",
     hovertext: members.map((each, i) => `${each.label} ${each.verdict}: ${lossText(losses[i])}`),
   };
-  const ring = {
-    ...{ x: [chosen.lr], y: [clamp(finalLoss(chosen))], mode: "markers", hoverinfo: "skip" },
-    marker: { size: 16, symbol: "circle-open", color: ink, line: { width: 2 } },
+  const beyond = members.find((_, i) => losses[i] > ceiling);
+  const edgeNote = beyond && {
+    ...{ x: Math.log10(beyond.lr), y: Math.log10(clamp(Infinity)), xanchor: "right", xshift: -8 },
+    ...{ text: "off the chart", showarrow: false },
   };
   const level = { type: "line", xref: "paper", x0: 0, x1: 1, y0: firstLoss, y1: firstLoss };
   const where = { xref: "paper", x: 0, y: Math.log10(firstLoss), xanchor: "left" };
-  const tickvals = spread(8).filter((_, i) => i % 2);
-  const ticks = { tickvals, ticktext: tickvals.map((rate) => precise(rate)) };
   return {
-    data: [points, ring],
+    data: [points, ringAt(chosen.lr, clamp(finalLoss(chosen)))],
     layout: {
       yaxis,
-      xaxis: { ...titled("rate"), ...ticks, type: "log", showgrid: false },
+      xaxis: rateAxis(),
       hovermode: "x",
       shapes: [{ ...level, line: { color: muted, width: 1, dash: "dot" } }],
-      annotations: [{ ...where, yanchor: "bottom", yshift: 3, text: "before", showarrow: false }],
+      annotations: [
+        { ...where, yanchor: "bottom", yshift: 3, text: "before", showarrow: false },
+        ...(edgeNote ? [edgeNote] : []),
+      ],
     },
   };
 }
@@ -100,31 +103,31 @@ function useButton(lab, rate, text) {
   return el("button", { "data-tip": tip, onclick: () => lab.set({ "train.lr": rate }) }, text);
 }
 
+/** @param {Lab} lab  @param {Entry} entry  @param {boolean} isBest */
+function exhibitOf(lab, entry, isBest) {
+  return {
+    result: entry,
+    colour: VERDICTS[entry.verdict].colour,
+    caption: entry.lr < 1e-3 ? entry.lr.toExponential(1) : precise(entry.lr),
+    heading: `${entry.label} ${isBest ? "is best" : entry.verdict}`,
+    action: useButton(lab, entry.lr, "Use"),
+  };
+}
+
 /** @param {Lab} lab  @param {Pins} pins */
 export function sweepPanel(lab, pins) {
   const updates = updatesField();
   const curves = chartCard("Loss while training", verdictLegend());
   const finals = chartCard("Final loss, by rate");
-  const detail = el("div", { class: "detail" });
-  const strip = el("div", { class: "strip", role: "group", "aria-label": "Each rate's result" });
-  const caption = el("p", { class: "note" }, "What each rate ends up predicting. Choose one.");
-  const layout = [
-    el("div", { class: "row" }, curves.node, finals.node, detail),
-    el("div", { class: "card" }, caption, strip),
-  ];
   /** @type {Sweep | null} */
   let sweep = null;
-
-  /** @param {Entry} entry */
-  const choose = (entry) => {
-    const shown = /** @type {Sweep} */ (sweep);
-    const word = entry === shown.best ? "is best" : entry.verdict;
-    const heading = [swatch(VERDICTS[entry.verdict].colour), `${entry.label} ${word}`];
-    detail.replaceChildren(resultCard(lab, pins, entry, heading, useButton(lab, entry.lr, "Use")));
-    shown.members.forEach((each, i) => (strip.children[i].ariaPressed = String(each === entry)));
+  const gallery = new Gallery(lab, pins, (result) => {
+    const [shown, entry] = /** @type {[Sweep, Entry]} */ ([sweep, result]);
     curves.chart.draw(() => allCurves(shown, entry));
     finals.chart.draw(() => finalLosses(shown, entry));
-  };
+  });
+  const layout = gallery.around(curves.node, finals.node);
+  finals.chart.onClick(({ pointIndex }) => sweep && gallery.choose(sweep.members[pointIndex]));
 
   const panel = new Panel(WORDS, [updates.node], async (work) => {
     lab.pause();
@@ -135,13 +138,10 @@ export function sweepPanel(lab, pins) {
     sweep = { from, steps, firstLoss, members, best };
     const offer = best ? [useButton(lab, best.lr, `Use ${precise(best.lr)}`)] : [];
     panel.finding.replaceChildren(el("span", {}, finding(sweep)), ...offer);
-    const pictures = members.map((entry) => {
-      const caption = entry.lr < 1e-3 ? entry.lr.toExponential(1) : precise(entry.lr);
-      return thumbnail(entry, caption, VERDICTS[entry.verdict].colour, () => choose(entry));
-    });
-    strip.replaceChildren(...pictures);
+    const exhibits = members.map((entry) => exhibitOf(lab, entry, entry === best));
+    gallery.show([{ title: "What each rate ends up predicting", exhibits }]);
+    gallery.choose(best ?? members[0]);
     panel.body.replaceChildren(...layout);
-    choose(best ?? members[0]);
     const origin = `update ${whole(from.run.step)}`;
     setText(panel.outdated, `The run has changed since this sweep, from ${origin}. Sweep again.`);
     lab.store.announce();

@@ -14,7 +14,11 @@ export const VERDICTS = {
     symbol: "diamond",
     tip: "Too large: updates overshoot, so the loss jumps about or sticks high.",
   },
-  diverges: { colour: 8, symbol: "x", tip: "The loss ends at over five times its first value." },
+  diverges: {
+    colour: 8,
+    symbol: "x",
+    tip: "The loss overflows, or settles at over five times its first value.",
+  },
 };
 
 export function verdictLegend() {

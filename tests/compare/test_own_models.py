@@ -1,0 +1,44 @@
+"""A user's own layers can't stack, so the same calls work through one network at a time."""
+
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.compare.test_sweep import STABLE, assert_members_equal_lone_runs, at_rate
+from tests.servers import running
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "two_layer_net.py"
+
+
+@pytest.fixture(scope="module")
+def own_api():
+    with (
+        running("show", f"{EXAMPLE}:model") as server,
+        httpx.Client(base_url=server.url, timeout=60, trust_env=False) as client,
+    ):
+        yield lambda name, **body: client.post(f"api/{name}", json=body).raise_for_status().json()
+
+
+@pytest.fixture(scope="module")
+def run(own_api):
+    return own_api("start", spec={"data": {"name": "own"}, "train": {"optimizer": "adam"}})["run"]
+
+
+def test_each_member_equals_the_run_trained_alone(own_api, run):
+    results = assert_members_equal_lone_runs(own_api, run, STABLE)
+    outcomes = [{"lr": each["lr"], "losses": each["curves"]["train_loss"]} for each in results]
+    assert own_api("sweep/verdicts", run=run, outcomes=outcomes)["best"] in STABLE
+
+
+def test_the_preview_is_the_batch_loss_after_the_update(own_api, run):
+    for rate, loss in zip(STABLE, own_api("preview", run=run, rates=STABLE)["losses"], strict=True):
+        moved = own_api("step", run=at_rate(run, rate))["run"]["params"]
+        assert loss == pytest.approx(own_api("step", run=run | {"params": moved})["loss"])
+
+
+def test_a_point_of_the_landscape_is_the_loss_there(own_api, run):
+    drawn = own_api("landscape", run=run, weights=["b1.0", "b1.1"])
+    b1 = [drawn["x"][2], drawn["y"][5], *run["params"]["b1"][2:]]
+    there = own_api("train", run=run | {"params": run["params"] | {"b1": b1}}, steps=0)
+    assert drawn["losses"][5][2] == pytest.approx(there["metrics"]["train_loss"])
