@@ -55,6 +55,20 @@ function styled(layout) {
   return { template: { layout: house }, ...layout };
 }
 
+/** A logarithmic axis that holds `values`, with ticks at whole powers of ten.
+ * @param {number[]} values */
+export function logAxis(values) {
+  const powers = values.filter((value) => value > 0).map(Math.log10);
+  const [low, high] = powers.length ? [Math.min(...powers), Math.max(...powers)] : [0, 0];
+  const range = [Math.floor(low) - 0.1, Math.ceil(high) + 0.1];
+  return {
+    type: "log",
+    exponentformat: "power",
+    range,
+    dtick: Math.ceil((range[1] - range[0]) / 5),
+  };
+}
+
 /** The charts on the page, for exporting. @type {Set<Chart>} */
 export const charts = new Set();
 

@@ -36,7 +36,7 @@ export function mountStrip(lab) {
           "data-tip": tipFor(stage),
           onclick: () => lab.goToStage(cursor),
         };
-        const brief = el("abbr", {}, stage.label.replace(/^(...)\S{2,}\s?/, "$1"));
+        const brief = el("abbr", { "data-text": stage.label.replace(/^(...)\S{2,}\s?/, "$1") });
         return el("button", attributes, el("span", {}, stage.label), brief);
       });
       const withHeadings = stages.flatMap(({ phase }, i) => {

@@ -1,5 +1,6 @@
 /** The loss chart's figure. */
 /** @import {Change, Curves, History, State} from "../core/types.js" */
+import { logAxis } from "../core/charts.js";
 import { rem } from "../core/dom.js";
 import { precise } from "../core/format.js";
 import { firstStep, lastStep } from "../core/history.js";
@@ -97,7 +98,7 @@ export function lossFigure({ run, metrics }, history) {
       margin: { l: MARGIN.left * unit, r: MARGIN.right * unit, t: 0.4 * unit, b: 1.3 * unit },
       xaxis: { range, nticks: 5, showgrid: false, showline: true, anchor: scheduled ? "y2" : "y" },
       yaxis: {
-        ...(wide ? { type: "log", exponentformat: "power" } : { rangemode: "tozero" }),
+        ...(wide ? logAxis(losses) : { rangemode: "tozero" }),
         nticks: 5,
         domain: [scheduled ? 0.28 : 0, 1],
       },

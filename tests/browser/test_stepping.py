@@ -200,3 +200,13 @@ def test_the_first_screen_fits_a_laptop_and_contacts_no_other_host(visit, server
     assert all(name.startswith(server.url) for name in fetched)
     for name in ("Step", "Back", "Play", "Reset"):
         expect(lab.page.get_by_role("button", name=name)).to_have_count(1)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"color_scheme": "dark"}, PHONE], ids=["light", "dark", "phone"]
+)
+def test_axe_finds_nothing_serious_at_any_kind_of_stage(visit, options):
+    lab = visit(**options)
+    for cursor in (0, 6, 9):
+        lab.evaluate(f"lab.goToStage({cursor})")
+        assert lab.serious_findings() == [], cursor
