@@ -27,7 +27,8 @@ def suggested_rates(spec: Spec, data: Dataset) -> dict[str, float]:
     power, offset = input_sizes(data)
     steepness = sensitivity(sizes, activations, net.init, power)
     if net.loss == "squared_error":
-        plain = min(0.2, 2 / steepness)  # Past 2 / curvature, each step overshoots further.
+        # Past 2 / curvature each step overshoots further, and the curvature is a part of this sum.
+        plain = min(0.2, 3 / steepness)
     else:
         plain = min(1.0, 2 / math.sqrt(steepness)) / depth  # The error is at most 1.
     # Inputs far from the origin move a neuron the same way for every sample, until it saturates.
@@ -40,8 +41,8 @@ def suggested_rates(spec: Spec, data: Dataset) -> dict[str, float]:
         "sgd": ARTICLE_RATE if like_the_article(spec, data, activations) else plain,
         "momentum": 0.15 * plain,
         "nesterov": 0.15 * plain,
-        "adagrad": 0.3 * crowding,
-        "rmsprop": 0.01 * crowding,
+        "adagrad": 0.7 * crowding,
+        "rmsprop": 0.02 * crowding,
         "adadelta": 5.0,
         "adam": 0.03 * crowding,
     }

@@ -59,6 +59,10 @@ export function doubtAbout(catalog, settings, ends) {
   const [init, names] = [settings["net.init"], activationsOf(settings)];
   /** @param {string} text */
   const useHe = (text) => ({ text, label: "Use He weights", cure: { "net.init": "he" } });
+  if (settings["net.slip"]) {
+    const text = "A mistake has been planted in this network's Affine layers.";
+    return { text, label: "Remove it", cure: { "net.slip": undefined } };
+  }
   if (!names.length) return null;
   if (init === "zeros") return useHe("From zeros, a layer's neurons stay alike.");
   if (init === "small" && names.length > 1) {
@@ -83,8 +87,7 @@ export function endsOf(catalog, settings) {
 /** The network that comes with a set, unless the present one is the user's. @param {Catalog} catalog  @param {Settings} now  @param {string} name */
 function networkFor({ datasets, defaults }, now, name) {
   const [from, to] = [now["data.name"], name].map((x) => datasets.find((set) => set.name === x));
-  const brought = { ...defaults, ...from?.network };
-  if (from && differ(now, brought)) return {};
+  if (differ(now, { ...defaults, ...from?.network })) return {};
   return Object.fromEntries(SHAPE.map((path) => [path, to?.network[path]]));
 }
 
@@ -92,10 +95,14 @@ function networkFor({ datasets, defaults }, now, name) {
  * The whole set-up once `change` is made, and sentences about whatever else had to change.
  * @param {Catalog} catalog  @param {Settings} asked  @param {Settings} change
  * @param {Ends} present The ends of the run on the screen, for data that isn't built in.
+ * @returns {{settings: Settings, notes: string[]}}
  */
 export function advised(catalog, asked, change, present) {
   const before = { ...catalog.defaults, ...asked };
   const picked = change["data.name"];
+  const old = endsOf(catalog, before);
+  // What was set for a table or a worked example has no bearing on a built-in set.
+  if (picked && !old) return advised(catalog, {}, change, present);
   const network = picked ? networkFor(catalog, before, picked) : {};
   let settings = merged(asked, { ...network, ...change });
   const after = () => ({ ...catalog.defaults, ...settings });
@@ -113,11 +120,10 @@ export function advised(catalog, asked, change, present) {
   }
 
   // First weights follow the network, unless the user has chosen some against the advice.
-  const old = endsOf(catalog, before);
   const wasAdvised = asked["net.init"] === suitedInit(catalog, before, old ?? present);
   const follows = !asked["net.init"] || (wasAdvised && asked["net.init"] === "he");
   const init = suitedInit(catalog, after(), ends);
-  if ((follows || (picked && !old)) && init !== after()["net.init"]) {
+  if (follows && init !== after()["net.init"]) {
     settings = merged(settings, { "net.init": init === "he" ? init : undefined });
     notes.push(NEW_INIT[init]);
   }

@@ -2,7 +2,7 @@
 /** @import {Form} from "./form.js" */
 import { catalog } from "../core/catalog.js";
 import { el, setText } from "../core/dom.js";
-import * as tables from "../tables/index.js";
+import { chooseFile, editTable } from "../tables/index.js";
 import { part, section } from "./form.js";
 import { dataButton } from "./thumbnails.js";
 
@@ -33,6 +33,22 @@ function drawButton(form) {
   return button;
 }
 
+function fileButton() {
+  const tip =
+    "Train on your own table: CSV, text or xlsx. You can also drop a file or paste cells.";
+  return el("button", { "data-tip": tip, onclick: () => chooseFile() }, "Your file…");
+}
+
+/** @param {Form} form */
+function columnsButton(form) {
+  const tip = "See how the table is read, and change its columns' roles.";
+  const onclick = () => editTable(form.lab);
+  const button = el("button", { "data-tip": tip, onclick }, "Columns and target…");
+  const node = el("div", { class: "buttons" }, button);
+  form.watch((now) => (node.hidden = now["data.name"] !== "table"));
+  return node;
+}
+
 /** @param {Form} form */
 export function dataSection(form) {
   const summary = el("span");
@@ -42,16 +58,14 @@ export function dataSection(form) {
     if (!starting) setText(summary, (summary.title = `${name} · ${task}`));
   });
   const sets = catalog.datasets.slice(0, FIRST_SETS).map((set) => dataButton(form, set));
-  const tip = "Train on a table of your own: CSV, text or a spreadsheet.";
-  const onclick = () => tables.chooseFile(form.lab);
-  const file = el("button", { "data-tip": tip, onclick }, "Your file…");
   const moreTip = "Regression and real data, and the size, noise and classes of this set.";
   const more = form.more("More data and noise", moreTip, () => import("./more-data.js"));
   return section(
     "Data",
     summary,
     part("sets", el("div", { class: "sets", role: "group", "aria-label": "Data sets" }, ...sets)),
-    el("div", { class: "buttons" }, part("file", file), part("draw", drawButton(form))),
+    el("div", { class: "buttons" }, part("file", fileButton()), part("draw", drawButton(form))),
+    part("file", columnsButton(form)),
     part("more-data", more),
   );
 }

@@ -3,6 +3,7 @@
 import { fragmentFor } from "../core/address.js";
 import { el, loadStyle } from "../core/dom.js";
 import { numberField, openDialog } from "../core/fields.js";
+import { copyButton } from "../files/copy.js";
 import { GROUPS, USUAL } from "./parts.js";
 
 const PREVIEW_WIDTH = 900;
@@ -19,12 +20,7 @@ function checkboxes(title, parts) {
 /** @param {string} label */
 function output(label) {
   const field = el("input", { readonly: true, "aria-label": label, onfocus: () => field.select() });
-  const onclick = () => {
-    field.select();
-    // A class's server has plain HTTP, where `navigator.clipboard` doesn't exist.
-    button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
-  };
-  const button = el("button", { "data-tip": `Copy the ${label} to the clipboard.`, onclick });
+  const button = copyButton(field, `Copy the ${label} to the clipboard.`);
   /** @param {string} text */
   const show = (text) => {
     field.value = text;
