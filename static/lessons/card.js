@@ -16,7 +16,7 @@ function findings({ claims, why }, right) {
   const items = claims.map(({ says, holds }) =>
     el("li", { "data-holds": String(holds) }, prose("div", says), !holds && el("b", {}, doubt)),
   );
-  const verdict = right === null ? "The run shows" : right ? "You were right" : "The run differs";
+  const verdict = right === null ? "The run shows" : right ? "You were right" : "Not this time";
   return [
     el("h3", { "data-right": String(right) }, verdict),
     el("ul", { class: "claims" }, ...items),

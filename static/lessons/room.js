@@ -4,18 +4,12 @@
 import { setPageKey } from "../core/address.js";
 import { ApiError, post, replyOf } from "../core/api.js";
 import { byId, el, loadStyle } from "../core/dom.js";
-import { thinned } from "../core/history.js";
+import { slimmed } from "../files/moments.js";
 import { Card } from "./card.js";
 import { listOf, noteProgress } from "./list.js";
 import { keep, recall } from "./memory.js";
 
 const STORED_BYTES = 5e5;
-
-/** A moment that is small enough to outlive a reload. @param {Moment} moment  @returns {Moment} */
-function slim({ history, step, cursor }) {
-  const checkpoints = thinned(history.checkpoints, STORED_BYTES, step);
-  return { history: { ...history, checkpoints }, step, cursor };
-}
 
 export class Room {
   /** @type {Card | null} */
@@ -91,7 +85,7 @@ export class Room {
 
   #putAside() {
     const { moment, state, store } = this.lab;
-    if (moment) keep("sessionStorage", "own-run", slim(moment));
+    if (moment) keep("sessionStorage", "own-run", slimmed(moment, STORED_BYTES));
     this.#own = { moment: moment ?? recall("sessionStorage", "own-run"), until: state.until };
     store.set({ until: null, notice: null });
   }

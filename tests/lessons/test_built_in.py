@@ -1,0 +1,74 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from backprop_lab.jobs import finish
+from backprop_lab.lessons import rehearse
+from backprop_lab.lessons.course import replay
+from backprop_lab.lessons.facts import facts_of
+from backprop_lab.lessons.shelf import load
+from tests import reference
+
+FOLDER = Path(__file__).parents[2] / "templates" / "lessons"
+FILES = sorted(FOLDER.glob("*.toml"))
+every_lesson = pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+
+
+def facts_after(name, step):
+    leg = load(FOLDER / f"{name}.toml").legs[step - 1]
+    return finish(facts_of(finish(replay(leg.course, leg.goal.update))))
+
+
+def test_there_are_nine_lessons():
+    assert len(FILES) == 9
+
+
+@every_lesson
+def test_every_claim_holds_and_every_question_has_one_answer(path):
+    assert rehearse(path) == []
+
+
+@every_lesson
+def test_every_step_asks_something_and_claims_something(path):
+    assert all(leg.step.question and leg.step.claim for leg in load(path).legs)
+
+
+@every_lesson
+def test_no_figure_is_typed_into_the_text(path):
+    for step in (leg.step for leg in load(path).legs):
+        texts = [step.title, step.text, step.question, step.hint, step.why, *step.choices]
+        for text in [*texts, *(claim.says for claim in step.claim)]:
+            # Single digits are left to names and formulas, such as W1 and 1 − y.
+            assert not re.search(r"\d[.,]?\d|\d%", re.sub(r"{{.*?}}", "", text, flags=re.S))
+
+
+def test_the_forward_lesson_gives_the_numbers_printed_in_the_article():
+    batch = facts_after("1-forward", 5)["batch"]
+    assert batch["h"][0] == pytest.approx([0.54643252, -0.77875978, -0.60338164, -0.97912699])
+    assert batch["a"][9] == pytest.approx([0.83793645, 0.59746609, 0.25772497, 0.52749304])
+
+
+def test_the_lesson_by_hand_gives_mazurs_numbers():
+    first = facts_after("3-by-hand", 6)
+    assert first["y"] == pytest.approx([0.75136507, 0.772928465])
+    assert first["loss"] == pytest.approx(0.298371109)
+    assert first["after"]["W1"][0] == pytest.approx([0.149780716, 0.24975114])
+    assert first["after"]["W2"][1] == pytest.approx([0.408666186, 0.561370121])
+    assert first["after"]["loss"] == pytest.approx(0.291027774)
+    assert facts_after("3-by-hand", 7)["loss"] == pytest.approx(0.0000351019, rel=1e-5)
+
+
+def test_a_cut_link_leaves_the_layer_a_true_gradient_and_the_model_none():
+    facts = facts_after("4-in-place", 2)
+    params = {name: facts[name] for name in ("W1", "b1", "W2", "b2")}
+    x, t = (np.array(facts["batch"][name]) for name in "xt")
+
+    def loss(W1):
+        scores = reference.through(reference.layers(params | {"W1": W1}, "sigmoid"), x)
+        return reference.loss("softmax_cross_entropy", scores, t)
+
+    assert np.allclose(facts["grad"]["W1"], reference.gradient(loss, np.array(facts["W1"])))
+    assert not np.any(facts["model_grad"]["W1"])
+    assert facts["model_grad"]["b1"] == facts["grad"]["b1"]
