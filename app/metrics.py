@@ -56,12 +56,15 @@ def splits_of(lab: Lab, sample: bool) -> tuple[Split, Split]:
 
 
 def metrics_of(lab: Lab, train: Score, test: Score | None, sampled: bool) -> Metrics:
-    classified = lab.data.task == "classification"
+    def accuracy(split: Score | None) -> float | None:
+        measured = split and lab.data.task == "classification" and np.isfinite(split.loss)
+        return float(split.accuracy) if split and measured else None
+
     return {
         "train_loss": finite_or_none(train.loss),
         "test_loss": finite_or_none(test.loss) if test else None,
-        "train_accuracy": float(train.accuracy) if classified else None,
-        "test_accuracy": float(test.accuracy) if test and classified else None,
+        "train_accuracy": accuracy(train),
+        "test_accuracy": accuracy(test),
         "sampled": sampled,
     }
 

@@ -106,3 +106,7 @@ export function freshContext(canvas, width, height) {
 
 /** The size of 1rem in pixels, which follows the window. */
 export const rem = () => parseFloat(getComputedStyle(document.documentElement).fontSize);
+
+/** Text whose `backticked` parts are set as code. @param {string} text */
+export const withCode = (text) =>
+  text.split("`").map((part, i) => (i % 2 ? el("code", {}, part) : part));

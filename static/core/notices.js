@@ -1,6 +1,6 @@
 /** Says in words why training stopped, why something was refused, or that the server is away. */
 /** @import {Lab, Notice} from "./types.js" */
-import { byId, el } from "./dom.js";
+import { byId, el, withCode } from "./dom.js";
 
 const INFO_MS = 6000;
 
@@ -13,7 +13,7 @@ function banner({ text, tone = "info", action }, dismiss) {
   return el(
     "div",
     { class: `notice ${tone}`, role: tone === "error" ? "alert" : "status" },
-    el("p", {}, text),
+    el("p", {}, ...withCode(text)),
     action && el("button", { onclick: act }, action.label),
     dismiss && el("button", { class: "quiet", "aria-label": "Dismiss", onclick: dismiss }, "✕"),
   );

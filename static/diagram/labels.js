@@ -83,7 +83,7 @@ function addParam(overlay, name, index, style, place) {
   /** @type {Pick} */
   const pick = { kind: "param", name, index };
   const [letter, number] = [el("i"), el("span")];
-  const node = overlay.button(pick, style, place, letter, " ", number);
+  const node = overlay.button(pick, style, place, letter, number);
   const letters = index.length === 1 ? { value: "b", gradient: "∂", updated: "b" } : null;
   overlay.follow((reading) => {
     const { role, wire, active } = shownParam(reading, name);

@@ -33,8 +33,7 @@ export class Overlay {
     if (reading.state.glance) return;
     for (const [node, pick] of this.picks) {
       // A name must hold the text that is seen, so that it can be spoken to a voice control.
-      const seen = [...node.children].map((child) => child.textContent).join(" ");
-      node.ariaLabel = `${nameOf(this.scene, pick)}: ${seen}`;
+      node.ariaLabel = `${nameOf(this.scene, pick)}: ${node.textContent}`;
       node.ariaDescription = describe(this.scene, reading, pick).join(", ");
       node.ariaPressed = String(keyOf(pick) === keyOf(reading.state.pick));
     }
@@ -58,7 +57,8 @@ export class Overlay {
    * @param {Child[]} children */
   button(pick, style, box, ...children) {
     const key = keyOf(pick);
-    const node = this.add(el("button", { class: style, "data-pick": key }, ...children), box);
+    const spaced = children.flatMap((child) => [child, " "]);
+    const node = this.add(el("button", { class: style, "data-pick": key }, ...spaced), box);
     this.picks.set(node, pick);
     return node;
   }

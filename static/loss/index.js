@@ -26,7 +26,7 @@ export function mountLoss(lab) {
 }
 
 /** @param {State} state */
-function showTimeline({ history, run, metrics, travelling }) {
+function showTimeline({ history, run, scene, metrics, travelling }) {
   if (!history || !run || !metrics) return;
   const [step, end] = [travelling ?? run.step, lastStep(history)];
   const slider = byId("time", HTMLInputElement);
@@ -36,8 +36,9 @@ function showTimeline({ history, run, metrics, travelling }) {
   byId("change-key").hidden = !history.changes.length;
 
   const { test_loss: loss, test_accuracy: accuracy } = metrics;
+  const untested = scene?.test.rows ? "The test loss can't be measured" : "No test data";
   const parts = [
-    loss === null ? "No test data" : `Test loss ${short(loss)}`,
+    loss === null ? untested : `Test loss ${short(loss)}`,
     accuracy !== null && `accuracy ${percent(accuracy)}`,
     metrics.sampled && "on a fixed sample",
   ];

@@ -97,7 +97,7 @@ function mountReadouts({ store }) {
       const { train_loss: loss, train_accuracy: accuracy, sampled } = metrics;
       setText(byId("epoch"), String(run.epoch));
       setText(byId("updates"), String(run.step));
-      setText(byId("loss"), loss === null ? "overflow" : lossText(loss));
+      setText(byId("loss"), loss === null ? "unknown" : lossText(loss));
       setText(byId("loss-label"), sampled ? "Loss, sampled" : "Loss");
       byId("accuracy-readout").hidden = accuracy === null;
       setText(byId("accuracy"), percent(accuracy ?? 0));
