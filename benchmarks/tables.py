@@ -19,13 +19,14 @@ from tests.servers import COMMAND
 from .measuring import print_table, seconds, side_by_side
 
 PEAK = """
-import resource, sys
+import re, sys
 import pandas
 from pathlib import Path
 from backprop_lab.tables import opening, reader
-before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+peak = lambda: int(re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1])
+before = peak()
 opening.preview_file(Path(sys.argv[1]))
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
+print(peak() - before)
 """
 
 

@@ -64,7 +64,7 @@ def make_column(name: str, cells: pd.Series, decimal: Mark) -> Column:
     if cells.dtype.kind in "iuf":
         return number_column(name, cells.to_numpy(np.float64), cells.index, decimal)
     codes, uniques = pd.factorize(cells)
-    raw = [str(text) for text in uniques] if cells.dtype.kind != "O" else uniques.tolist()
+    raw = uniques.tolist()
     sample = [tidy(str(text)) for text in spread(raw, 200)]
     sample = [text for text in sample if text not in NOT_A_NUMBER]
     if sum(map(is_number, sample)) >= 0.3 * len(sample):

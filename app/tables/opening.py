@@ -8,8 +8,8 @@ from ..errors import Refusal
 from ..limits import LIMITS
 from ..spec import Spec
 from .choices import settle, target_of
-from .roles import find_column
 from .preview import preview
+from .roles import find_column
 from .source import add_file, columns_of, prepare_table
 from .spec import TableSpec
 

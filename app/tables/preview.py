@@ -60,7 +60,8 @@ def gap_notes(table: Table, spec: TableSpec) -> list[str]:
     if target.missing and target.kind != "empty":
         first = table.row_numbers[np.isnan(target.values).argmax()]
         notes.append(
-            f"Rows with no {quoted(target.name)} are left out: {target.missing:,}, from row {first:,}."
+            f"Rows with no {quoted(target.name)} are left out: {target.missing:,}, "
+            f"from row {first:,}."
         )
     gappy = [table.columns[index] for index in features_of(spec) if table.columns[index].missing]
     has_target = ~np.isnan(target.values)

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import Refusal
-from .bounds import check_bytes, check_cells, check_rows
 from ..model import quoted
+from .bounds import check_bytes, check_cells, check_rows
 from .cells import evident_mark, is_word, number, tidy
 from .columns import Column, Indices, make_column
 from .head import Head, Rows, cell, spread
@@ -125,12 +125,15 @@ def data_rows(frame: pd.DataFrame, layout: Layout, head: Rows) -> tuple[pd.DataF
 
 
 def empty_rows(frame: pd.DataFrame) -> np.ndarray:
+    """Columns of numbers go first, as they leave few rows whose text needs a look."""
     empty = np.ones(len(frame), dtype=bool)
-    for _, cells in frame.items():
-        blank = cells.isna().to_numpy()
+    for _, cells in sorted(frame.items(), key=lambda item: item[1].dtype.kind == "O"):
         if cells.dtype.kind == "O":
-            blank = blank | cells.isin(["\t", "\xa0"]).to_numpy()
-        empty &= blank
+            left = cells[empty]
+            spaces = [text for text in left.dropna().unique() if not str(text).strip()]
+            empty[empty] = (left.isna() | left.isin(spaces)).to_numpy()
+        else:
+            empty &= cells.isna().to_numpy()
         if not empty.any():
             break
     return empty
@@ -138,12 +141,12 @@ def empty_rows(frame: pd.DataFrame) -> np.ndarray:
 
 def header_repeats(frame: pd.DataFrame, header: list[str]) -> np.ndarray:
     """Files that were joined end to end keep each part's header."""
-    same = np.full(len(frame), any(header))
-    for place, cells in frame.items():
-        if cell(header, place):
-            same &= cells.dtype.kind == "O" and (cells == header[place]).to_numpy(dtype=bool)
-        if not same.any():
-            break
+    named = [place for place in frame.columns if cell(header, place)]
+    if not named or any(frame[place].dtype.kind != "O" for place in named):
+        return np.zeros(len(frame), dtype=bool)
+    same = np.ones(len(frame), dtype=bool)
+    for place in named:
+        same &= (frame[place] == header[place]).to_numpy(dtype=bool)
     return same
 
 

@@ -50,7 +50,7 @@ class CategoryColumn(Model):
     name: str
     fill: str
     categories: list[str] = Field(min_length=1)
-    aliases: dict[str, str] = {}
+    aliases: dict[str, str] = Field(default_factory=dict)
 
 
 Step = Annotated[NumberColumn | CategoryColumn, Field(discriminator="kind")]

@@ -17,7 +17,7 @@ from .spec import TableSpec
 def divide(
     table: Table, spec: TableSpec, test_share: float, seed: int
 ) -> tuple[Indices, Indices, Indices | None]:
-    """The training rows, the test rows, and each row's class. A row with no target is in neither."""
+    """The training rows, the test rows, and each row's class. Rows with no target are left out."""
     target = table.columns[target_of(spec)]
     rows = np.flatnonzero(~np.isnan(target.values))
     labels = None

@@ -11,8 +11,8 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from ..errors import Refusal
 from ..limits import LIMITS, MB
-from .bounds import check_cells, size_in_words, too_big
 from ..model import quoted
+from .bounds import check_cells, size_in_words, too_big
 from .cells import spell
 from .head import HEAD_ROWS, Head
 from .layout import Layout

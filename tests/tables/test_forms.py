@@ -227,3 +227,14 @@ def test_what_cannot_be_read_is_refused_with_its_cause(content, reading, cause):
 def test_a_short_row_is_padded_and_named():
     report = read(late("5.5,red,fig"))
     assert "Too few cells in row 506" in notes(report)
+
+
+@pytest.mark.parametrize("at", [2**17 - 1, 2**17, 2**17 + 1])
+def test_a_long_row_is_found_where_pandas_begins_a_new_piece(at):
+    with pytest.raises(Refusal, match=f"Row {at + 1:,} has more"):
+        read("1,2,3,4\n" * at + "1,2,3,4,5\n" + "1,2,3,4\n" * 9)
+
+
+def test_a_word_far_down_among_numbers_is_a_slip():
+    report = read(PLAIN + BODY * 6000 + "lost,1200,red,fig\n")
+    assert (each(report, "missing")[0], each(report, "mean")[0]) == (1, 10)
