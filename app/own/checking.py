@@ -41,22 +41,26 @@ def layer_classes(module: ModuleType, path: Path) -> list[type]:
     raise Refusal("no_layers", f"{shown(path)} has no layers. {cure}")
 
 
-def subject_for(cls: type, held: list[Any]) -> tuple[Any, ...]:
-    """What to hand to `check_layer`: the file's example, an instance, or else the class."""
+def subjects_for(cls: type, held: list[Any]) -> list[tuple[Any, ...]]:
+    """What to hand to `check_layer`, in turn: the file's example, the class, or an instance."""
     for value in held:
         is_example = isinstance(value, tuple) and len(value) > 1 and type(value[0]) is cls
         if is_example and isinstance(value[1], np.ndarray):
-            return tuple(value)
-    instances = [value for value in held if type(value) is cls]
-    return (instances[0] if instances and not has_article_names(cls) else cls,)
+            return [value]
+    instance = [(value,) for value in held if type(value) is cls][:1]
+    return [(cls,), *instance] if has_article_names(cls) else instance or [(cls,)]
 
 
 def check_class(cls: type, held: list[Any]) -> Report:
     try:
-        return within(SECONDS_A_LAYER, partial(check_layer, *subject_for(cls, held)))
+        for subject in subjects_for(cls, held):
+            report = within(SECONDS_A_LAYER, partial(check_layer, *subject))
+            if report.verdict != "unchecked":
+                break
     except TookTooLong:
         summary = f"It was stopped after {SECONDS_A_LAYER} s. Look for a loop that never ends."
         return Report(cls.__name__, "unchecked", summary)
+    return report
 
 
 def check_file(path: Path) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """A model in a file, loaded again whenever that file, or one that it imports, is saved."""
 
+import time
 from pathlib import Path
 
 from nncore import Network
@@ -27,7 +28,8 @@ class WatchedFile:
 
     def __init__(self, path: Path, name: str) -> None:
         self.path, self.name = path.resolve(), name
-        self.version, self.error = 0, ""
+        # A time, and not a count, so that an open page also notices a restart.
+        self.version, self.error = time.time(), ""
         self.stamps: dict[Path, tuple[int, int] | None] = {}
         self.loader = self.last_good = Loader(self.path, SECONDS_A_STATEMENT)
         self.exhibit = self.load()
@@ -61,7 +63,7 @@ class WatchedFile:
     def refresh(self) -> None:
         if all(stamp(path) == before for path, before in self.stamps.items()):
             return
-        self.version += 1
+        self.version = time.time()
         try:
             self.exhibit, self.error = self.load(), ""
         except Refusal as refusal:

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -56,21 +56,30 @@ def as_array(layer: Any, method: str, value: Any, shape: tuple[int | None, ...])
     raise fault(layer, f"It returns {got}, where it should return {wanted}.", place)
 
 
+class Habits(NamedTuple):
+    random: bool = False
+    transposed: bool = False
+    """Its W has a row for each output, where the lab draws one for each input."""
+
+
 class OwnLayer(Layer):
     """`params` and `grads` are the network's views. The user's layer keeps arrays of its own."""
 
-    def __init__(self, wrapped: Any, params: list[Array], grads: list[Any], random: bool) -> None:
-        super().__init__(*params)
+    def __init__(self, wrapped: Any, params: list[Array], grads: list[Any], habits: Habits) -> None:
         self.wrapped, self.kind = wrapped, type(wrapped).__name__
         self.their_params, self.their_grads = params, grads
-        self.random, self.training = random, True
-        self.rng = np.random.default_rng(0) if random else None
+        self.habits, self.training = habits, True
+        super().__init__(*map(self.turned, params))
+        self.rng = np.random.default_rng(0) if habits.random else None
         self.copies_input = False
         """The first layer's input is the data, which it must not be able to change."""
 
+    def turned(self, array: Array) -> Array:
+        return array.T if self.habits.transposed else array
+
     def forward(self, x: Array) -> Array:
         for theirs, ours in zip(self.their_params, self.params, strict=True):
-            theirs[...] = ours
+            theirs[...] = self.turned(ours)
         self.input_shape = x.shape
         x = x.copy() if self.copies_input else x
         out = self.draw(x) if self.rng else call(self.wrapped, "forward", x, *self.flags)
@@ -100,7 +109,7 @@ class OwnLayer(Layer):
         for_slope = not self.params and dout.flat[0] == 1 and (dout == 1).all()
         dx = call(copy.deepcopy(self.wrapped) if for_slope else self.wrapped, "backward", dout)
         for index, ours in enumerate(self.grads):
-            ours[...] = self.gathered(index)
+            ours[...] = self.turned(self.gathered(index))
         return as_array(self.wrapped, "backward", dx, self.input_shape)
 
     def fill_grads(self, dout: Array) -> None:
@@ -108,7 +117,7 @@ class OwnLayer(Layer):
 
     def gathered(self, index: int) -> Any:
         grad = self.their_grads[index] if index < len(self.their_grads) else None
-        shape = self.params[index].shape
+        shape = self.their_params[index].shape
         if isinstance(grad, np.ndarray) and grad.shape == shape:
             return grad
         found = f"has shape {grad.shape}" if isinstance(grad, np.ndarray) else "is missing"

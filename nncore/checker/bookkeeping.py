@@ -1,6 +1,7 @@
 """Slips in how a layer treats its arrays, which leave each formula right."""
 
 import copy
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -50,29 +51,28 @@ def unfit_grads(subject: Subject) -> list[Finding]:
 def cut_links(build: Builder, inputs: Inputs) -> list[Finding]:
     """A model gathers its layers' `grads` once, and from then on reads those same arrays."""
     subject = build()
-    gathered = subject.grads
+    gathered, attributes = subject.grads, dict(getattr(subject.layer, "__dict__", {}))
     subject.run(inputs, gradient_from_above(subject.forward(inputs)))
     for index, grad in enumerate(subject.grads):
         before = gathered[index] if index < len(gathered) else None
-        if grad is not None and grad is not before and not np.may_share_memory(grad, before):
-            patterns = (
-                rf"grads\[{index}\](,.*)? = ",
-                r"grads(\[[^.]*\])? = ",
-                r"grads\.",
-                r"^self\.\w+ = ",
-            )
-            message = (
-                f"grads[{index}] is replaced by a new array, which cuts the model's link to it: "
-                "the optimiser still reads the old one. "
-                f"Write in place, with `self.grads[{index}][...] =`."
-            )
-            return [
-                Finding(
-                    "rebound",
-                    message,
-                    place_matching(subject.cls, subject.backward_name, *patterns),
+        # `self.dW` may be another name for the array in `grads`.
+        aliases = {
+            name: getattr(subject.layer, name) for name in attributes if attributes[name] is grad
+        }
+        for name, now in {f"grads[{index}]": grad, **aliases}.items():
+            if isinstance(now, np.ndarray) and not np.may_share_memory(now, before):
+                message = (
+                    f"{name} is replaced by a new array, which cuts the model's link to it: the "
+                    f"optimiser still reads the old one. Write in place: `self.{name}[...] =`."
                 )
-            ]
+                patterns = (
+                    rf"{re.escape(name)}(,.*)? = ",
+                    r"grads(\[:\])? = ",
+                    r"grads\.",
+                    r"^self\.\w+ = ",
+                )
+                place = place_matching(subject.cls, subject.backward_name, *patterns)
+                return [Finding("rebound", message, place)]
     return []
 
 
@@ -84,8 +84,8 @@ def piling_up(build: Builder, inputs: Inputs) -> list[Finding]:
         if index >= len(first) or (grad is not None and not same(grad, first[index])):
             patterns = rf"grads\[{index}\].*\+", r"\+= ", r"add\.at|append"
             message = (
-                f"Gradients pile up: the same batch gives another grads[{index}] the second time, "
-                "since each call adds to the last. Overwrite it with `[...] =`, or zero it first."
+                f"Gradients pile up: grads[{index}] accumulates, so the same batch gives another "
+                "value the second time. Overwrite it with `[...] =`, or zero it first."
             )
             return [
                 Finding(

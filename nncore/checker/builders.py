@@ -1,15 +1,17 @@
 """Ways to make a fresh layer: from the article's constructors, or from the user's instance."""
 
 import copy
+import inspect
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
 from .randomness import seeded
-from .subject import Subject, call, is_float, listed, required
+from .subject import Subject, call, is_float, listed, positional
 
 Shapes = tuple[tuple[int, ...], ...]
 
@@ -50,14 +52,33 @@ def draw(shapes: Shapes) -> list[Any]:
     return [0.7 * rng.standard_normal(shape) for shape in shapes]
 
 
+def constructor_names(cls: type) -> list[str]:
+    """The arguments that it needs. `W=None` is one, and a bare `*args` stands for its parent's."""
+    if cls is not object and not positional(cls) and takes_varargs(cls):
+        return constructor_names(cls.__mro__[1])
+    names = []
+    for argument, pattern in zip_longest(positional(cls), (WEIGHT, BIAS)):
+        if argument is None:
+            break
+        stands_in = argument.default is None and pattern and pattern.fullmatch(argument.name)
+        if argument.default is not argument.empty and not stands_in:
+            break
+        names.append(argument.name)
+    return names
+
+
+def takes_varargs(cls: Any) -> bool:
+    return inspect.isfunction(cls.__init__) and bool(inspect.getfullargspec(cls.__init__).varargs)
+
+
 def from_shapes(cls: type, shapes: Shapes, rival: Builder | None = None) -> Builder:
-    named = zip(required(cls), shapes, strict=True)
+    named = zip(constructor_names(cls), shapes, strict=True)
     label = ", ".join(f"{name} {shape}" for name, shape in named)
     return Builder(label, lambda: cls(*draw(shapes)), rival)
 
 
 def has_article_names(cls: type) -> bool:
-    names = required(cls)
+    names = constructor_names(cls)
     matches = [
         pattern.fullmatch(name) for pattern, name in zip((WEIGHT, BIAS), names, strict=False)
     ]
@@ -76,7 +97,7 @@ def keeps_as_params(cls: type, shapes: Shapes) -> bool:
 
 def builders_for_class(cls: type) -> list[Builder]:
     """None at all, unless the constructor takes nothing but the layer's parameters."""
-    names = required(cls)
+    names = constructor_names(cls)
     options = SHAPES.get(len(names), [])
     if has_article_names(cls):
         return [from_shapes(cls, shapes) for shapes in options]

@@ -10,11 +10,14 @@ from .builders import Builder
 from .places import place_computing, place_of_error
 from .report import Finding
 from .slopes import Target
+from .spelling import resembles
 from .subject import Crash, Inputs, Result
 
 Cause = tuple[str, str]
 
 TRANSPOSE = "A transpose is likely missing or misplaced: for x·W, dx = dout·Wᵀ and dW = xᵀ·dout."
+# NumPy's complaint when a row's sum, of shape (N,), meets the (N, D) array that it came from.
+LOST_AXIS = re.compile(r"broadcast together with shapes \((\d+),\d+\) \(\1,\)")
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ def absent(case: Mismatch) -> Cause | None:
         name = case.target.name
         return (
             "not_written",
-            f"{name} is never filled in. Write `self.{name}[...] = ` its gradient.",
+            f"{name} is never filled in. Write into it, with `self.{name}[...] =`.",
         )
     return None
 
@@ -172,8 +175,10 @@ def explain_crash(cls: type, crash: Crash) -> Finding:
     place, text = place_of_error(cls, crash.method, crash.error), str(crash)
     shapes = re.findall(r"\((\d+), ?(\d+)\)", text)
     swapped = len(shapes) >= 2 and shapes[0] == shapes[1][::-1]
-    if swapped or re.search("not aligned|mismatch in its core dimension", text):
+    bad_product = swapped or re.search("not aligned|mismatch in its core dimension", text)
+    if bad_product and not resembles(crash.method, "forward"):
         return Finding("transpose", f"The shapes don't fit. {TRANSPOSE} ({text})", place)
-    if re.search("broadcast|reshape", text):
-        return Finding("shape", f"An array has the wrong shape. ({text})", place)
+    if bad_product or re.search("broadcast|reshape", text):
+        hint = " A sum or a maximum may need keepdims=True." if LOST_AXIS.search(text) else ""
+        return Finding("shape", f"An array has the wrong shape.{hint} ({text})", place)
     return Finding("exception", f"It raises {text}.", place)

@@ -2,15 +2,16 @@
 
 import inspect
 import io
+import re
 import warnings
 from collections.abc import Iterable
 from contextlib import redirect_stdout
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from .builders import Builder, builder_for_instance, builders_for_class
-from .causes import explain_crash
+from .builders import Builder, builder_for_instance, builders_for_class, constructor_names
+from .causes import LOST_AXIS, explain_crash
 from .inputs import Case, cases_for, given_case
 from .places import place_in
 from .randomness import seeded
@@ -20,6 +21,7 @@ from .subject import Crash, Inputs, Subject, required
 from .trial import FORWARD_ONLY, run_trial
 
 CRASHES = {"exception", "shape", "transpose"}
+BASE_CLASS = "It is a base class for other layers."
 
 
 class NoOutput(Exception):
@@ -45,6 +47,9 @@ def check_layer(layer: Any, *inputs: Any) -> Report:
             message = "It returns nothing. End it with `return out`."
             finding = Finding("no_return", message, place_in(cls, str(silent)))
             report = Report(cls.__name__, "wrong", "It gives no output.", [finding])
+        except Exception as error:  # Such as a layer of tensors, which NumPy can't compare.
+            summary = f"It could not be examined. ({type(error).__name__}: {error})"
+            report = Report(cls.__name__, "unchecked", summary)
     if typos := misspellings(cls):
         summary = "" if report.verdict == "unchecked" else report.summary
         return Report(report.name, "wrong", summary, typos + report.findings, report.warnings)
@@ -55,8 +60,8 @@ def examine(layer: Any, cls: type, inputs: Inputs) -> Report:
     name = cls.__name__
     if method_name(cls, "forward") is None:
         return Report(name, "unchecked", "It has no forward method.")
-    if inspect.isabstract(cls):
-        return Report(name, "unchecked", "It is a base class for other layers.")
+    if inspect.isabstract(cls) or Protocol in cls.__bases__:
+        return Report(name, "unchecked", BASE_CLASS)
     builders = builders_for_class(cls) if layer is cls else [builder_for_instance(layer)]
     crashes: list[Crash] = []
     for build in builders:
@@ -83,6 +88,8 @@ def usable_cases(build: Builder, inputs: Inputs, crashes: list[Crash]) -> list[C
         try:
             out = build().forward(case.first)
         except Crash as crash:
+            if len(case.first) == 1 and not subject.params and LOST_AXIS.search(str(crash)):
+                raise
             crashes.append(crash)
             continue
         if out is None and not subject.cls.__subclasses__():
@@ -126,20 +133,21 @@ def is_a_typo(crash: Crash) -> bool:
     """An error that no other input would cure."""
     if isinstance(crash.error, AttributeError):
         return not isinstance(crash.error.obj, np.ndarray)
-    return isinstance(crash.error, NameError)
+    lacks_self = crash.method != "__init__" and re.search(r"takes \d+ positional", str(crash))
+    return isinstance(crash.error, NameError) or bool(lacks_self)
 
 
 def never_ran(cls: type, builders: list[Builder], crashes: list[Crash], given: bool) -> Report:
     name = cls.__name__
     if not builders:
-        signature = f"{name}({', '.join(required(cls))})"
+        signature = f"{name}({', '.join(constructor_names(cls))})"
         summary = (
             f"Only (), (W) and (W, b) can be built without help. Supply an instance: put "
             f"`layer = {signature}`, with your values, in the file, or pass it to check_layer."
         )
         return Report(name, "unchecked", summary)
     if cls.__subclasses__() or any(isinstance(c.error, NotImplementedError) for c in crashes):
-        return Report(name, "unchecked", "It is a base class for other layers.")
+        return Report(name, "unchecked", BASE_CLASS)
     if fault := next((crash for crash in crashes if given or is_a_typo(crash)), None):
         return Report(name, "wrong", "It could not be run.", [explain_crash(cls, fault)])
     summary = (

@@ -51,7 +51,8 @@ def batch_sizes(subject: Subject) -> list[int]:
 
 def widths(subject: Subject) -> list[int]:
     first = np.shape(subject.params[0])[:2] if subject.params else ()
-    return list(dict.fromkeys([*(length for length in first if length > 1), 3, 2, 4, 1]))
+    # A width of 1 comes last, since it broadcasts with anything.
+    return sorted(dict.fromkeys([*first, 3, 2, 4]), key=lambda width: width == 1)
 
 
 def x_choices(subject: Subject, reach: float) -> Iterator[list[Any]]:

@@ -31,7 +31,10 @@ def call(method: str, function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def positional(function: Callable[..., Any]) -> list[inspect.Parameter]:
-    every = inspect.signature(function).parameters.values()
+    try:
+        every = inspect.signature(function).parameters.values()
+    except ValueError:  # A built-in, or a method that has no `self`.
+        return []
     return [p for p in every if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
 
 

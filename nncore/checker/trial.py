@@ -74,8 +74,9 @@ def backward_findings(build: Builder, case: Case, measurable: bool) -> list[Find
         piles = piling_up(build, case.first) if measurable else []
     except Crash as crash:
         return derivatives or [explain_crash(build().cls, crash)]
-    # What has piled up is left over from an earlier batch, too.
-    return findings + piles + [each for each in derivatives if not (piles and each.kind == "stale")]
+    # Gradients that pile up are stale too, and those behind a cut link are never written.
+    explained = {"stale"} if piles else {"not_written"} if findings else set()
+    return findings + piles + [each for each in derivatives if each.kind not in explained]
 
 
 def run_trial(build: Builder, case: Case) -> Report:

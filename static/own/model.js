@@ -12,7 +12,7 @@ import { setting } from "../core/settings.js";
  * @property {string[]} notes What the lab supplied or left out.
  * @property {string[]} slips What the checker found in its layers.
  * @property {string} [file] A model from a script or a notebook has none, and never changes.
- * @property {number} [version] It goes up with each save.
+ * @property {number} [version] When it was last loaded.
  * @property {string} [error] Why the last save couldn't be loaded.
  */
 
@@ -54,7 +54,7 @@ function explainModel(lab, { name, file, notes, slips, error }) {
     `Your model: ${name}`,
     ...facts.map((fact) => el("p", {}, fact)),
     ...faults.map((fault) => el("p", { class: "fault" }, ...withCode(fault))),
-    !faults.length && el("p", {}, "Each layer was tried on its own, and no slip was found."),
+    !faults.length && el("p", {}, "No slip was found in its layers."),
     el("button", { onclick: go }, isOpen(lab) ? "Check its gradients" : "Open it"),
   );
   dialog.classList.add("own");

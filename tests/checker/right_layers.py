@@ -49,6 +49,16 @@ class Float32Affine(Affine):
         return super().forward(x.astype("f"))
 
 
+class PassesArgumentsOn(Affine):
+    def __init__(self, *args, **keywords):
+        super().__init__(*args, **keywords)
+
+
+class OptionalWeights(Affine):
+    def __init__(self, W=None, b=None, name="dense"):
+        super().__init__(W, b)
+
+
 class RowsAreOutputs(Affine):
     def forward(self, x):
         self.x = x

@@ -15,6 +15,7 @@ from backprop_lab.own.watching import WatchedFile
 from backprop_lab.reports import Views
 from backprop_lab.spec import Spec
 from backprop_lab.views import EXTRA_VIEWS
+from tests.checker.right_layers import RowsAreOutputs
 from tests.own.files import EXAMPLE, LAYERS, SOFTSIGN_DX, edited, line_of, run, write
 
 EVERYTHING = Views(scene=True, picture=13, health=True, glance=True, extra=list(EXTRA_VIEWS))
@@ -177,6 +178,17 @@ def test_a_random_layer_gives_the_same_run_however_it_is_divided(show):
         singly = step(singly)["run"]
     assert np.array_equal(singly.params["W1"], trained(first, 5)["run"].params["W1"])
     assert np.random.rand() == np.random.RandomState(1).rand()
+    assert first_wrong(first) is None
+
+
+@pytest.mark.usefixtures("show")
+@pytest.mark.parametrize("outputs", [2, 3])
+def test_weights_with_a_row_for_each_output_are_shown_as_x_times_w(outputs):
+    W = np.arange(2.0 * outputs).reshape(outputs, 2)
+    own.here.shown = Exhibit([RowsAreOutputs(W, np.zeros(outputs))])
+    first = started()["run"]
+    reply = step(first)
+    assert reply["stages"][0]["output"] == pytest.approx(reply["batch"]["x"] @ first.params["W1"])
     assert first_wrong(first) is None
 
 
