@@ -14,7 +14,7 @@ from .of_layers import dead, identical, saturated, vanishing
 from .past import Past
 
 # Causes come before their effects, so the first finding's cure is the one to take.
-CHECKS = (diverged, identical, dead, bouncing, saturated, vanishing, crawling, overfitting)
+CHECKS = (identical, diverged, dead, bouncing, saturated, vanishing, crawling, overfitting)
 
 
 def overflows(lab: Lab) -> Job[bool]:
@@ -35,7 +35,7 @@ def diagnose(run: Run, past: Past) -> Job[dict[str, Any]]:
     try:
         metrics = yield from measure(lab, sample=True)
         case = Case(lab, past, metrics, (yield from overflows(lab)))
-        for check in CHECKS[:1] if case.overflows else CHECKS:
+        for check in (diverged,) if case.overflows else CHECKS:
             case.shown = check.__name__ in past.showing
             if finding := check(case):
                 findings.append(finding)

@@ -8,6 +8,7 @@ from .case import Case
 from .findings import Cure
 
 HEAVY_PENALTY = 0.005
+NARROW = 4
 RECTIFIERS = {"relu", "leaky_relu", "elu", "gelu", "silu", "softplus"}
 RULES = {"xavier": "Xavier", "he": "He"}
 
@@ -48,19 +49,36 @@ def afresh(case: Case, activation: str | None = None) -> Cure | None:
     net = case.lab.spec.net
     if case.lab.spec.data.name == "own":
         return None
-    present = {net.activation} if isinstance(net.activation, str) else set(net.activation)
+    present = activations_of(case)
     init = "he" if ({activation} if activation else present) <= RECTIFIERS else "xavier"
-    lighter = without_heavy_penalties(case)
-    settings: dict[str, Any] = {"net.init": init, "train.lr": None, **lighter}
-    label = f"Restart with {RULES[init]} weights"
+    settings: dict[str, Any] = {"net.init": init, "train.lr": None}
+    label, changes = f"{RULES[init]} weights", [f"{RULES[init]}'s first weights"]
     if activation and present != {activation}:
         settings["net.activation"] = activation
-        label = f"Restart with {activation.replace('_relu', ' ReLU')}"
-    about = (
-        f"A new run, from {RULES[init]}'s first weights and at a rate that suits them"
-        f"{', with no penalty' if lighter else ''}. Undo brings this one back."
-    )
-    return Cure(label, about, settings)
+        label = activation.replace("_relu", " ReLU")
+        changes.append(label)
+    elif init == net.init:
+        settings["net.seed"] = (net.seed + 1) % 2**32
+        label = "new weights"
+    # In a very narrow layer, one unlucky neuron brings the fault back.
+    if min(net.hidden) < NARROW:
+        settings["net.hidden"] = [max(width, NARROW) for width in net.hidden]
+        label += ", wider"
+        changes.append(f"at least {NARROW} neurons a layer")
+    if lighter := without_heavy_penalties(case):
+        changes.append("no penalty")
+    about = f"A new run with {', '.join(changes)} and a rate to suit. Undo brings this one back."
+    return Cure(f"Restart with {label}", about, settings | lighter)
+
+
+def activations_of(case: Case) -> set[str]:
+    chosen = case.lab.spec.net.activation
+    return {chosen} if isinstance(chosen, str) else set(chosen)
+
+
+def revive(case: Case) -> Cure | None:
+    """A leak lets some gradient through. Where that wasn't enough, tanh has no off side at all."""
+    return afresh(case, "tanh" if "leaky_relu" in activations_of(case) else "leaky_relu")
 
 
 def regularise(case: Case, step: int) -> Cure:

@@ -52,7 +52,7 @@ def dead(case: Case) -> Finding | None:
                 f"one of {len(case.x)} training points. {case.stuck_at()}"
             )
             meaning = "A neuron that is always off gets next to no gradient, so it stays off."
-            cure = cures.afresh(case, "leaky_relu")
+            cure = cures.revive(case)
             return Finding("dead", "Neurons have died", evidence, meaning, cure)
     return None
 

@@ -48,6 +48,15 @@ def fit(lab: Lab) -> Job[dict[str, Any] | None]:
     for name, whole in (("train", lab.data.train), ("test", lab.data.test)):
         if len(split := whole.sample(POINTS_DRAWN)):
             y = lab.network.loss_layer.predict((yield from scores_of(lab, split)))[:, 0]
-            y = np.nan_to_num(y).clip(-LARGEST_DRAWN, LARGEST_DRAWN)
-            result[name] = {"rows": len(split), "true": split.t[:, 0], "predicted": y}
+            true, predicted = (in_own_units(lab, values) for values in (split.t[:, 0], y))
+            result[name] = {"rows": len(split), "true": true, "predicted": predicted}
     return result
+
+
+def in_own_units(lab: Lab, values: Array) -> Array:
+    """A table's target is standardised for training, which this undoes."""
+    table = lab.spec.data.table
+    if table and table.recipe and table.recipe.target.kind == "number":
+        values = values * table.recipe.target.scale + table.recipe.target.center
+    drawable: Array = np.nan_to_num(values).clip(-LARGEST_DRAWN, LARGEST_DRAWN)
+    return drawable

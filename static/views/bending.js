@@ -65,15 +65,12 @@ export function bending(lab) {
       everyMs: EVERY_MS,
       ask: async ({ run }, signal) => {
         const views = { sample: true, extra: ["bending"] };
-        return (await post("train", { run, steps: 0, views }, signal)).extra.bending;
+        return (await post("train", { run, steps: 0, views }, signal)).extra?.bending;
       },
       show: (answer) => {
         bent = answer;
         panels.classList.remove("outdated");
-        setText(
-          note,
-          answer ? NOTE : "The server didn't send this view. It comes with the next update.",
-        );
+        setText(note, answer ? NOTE : "This view can't be made for the run as it stands.");
         draw();
       },
       outdated: () => panels.classList.add("outdated"),

@@ -60,7 +60,10 @@ export function confusion(lab) {
     const found = extra.confusion?.[split];
     chips.forEach((chip, i) => (chip.ariaPressed = String(splits[i] === split)));
     chips[1].hidden = !extra.confusion?.test;
-    if (!scene || !found) return void (note.textContent = "Counting…");
+    if (!scene || !found) {
+      note.textContent = "Waiting for predictions to count.";
+      return area.replaceChildren();
+    }
     const counts = rows(found.counts).map((row) => [...row]);
     const right = counts.reduce((sum, row, k) => sum + row[k], 0);
     const merged = scene.output_names.length > counts.length;

@@ -1,6 +1,6 @@
 /** Charts of the figures that ride on the curves: accuracy, and the health of each layer. */
 /** @import {Curves, Lab, Scene} from "../core/types.js" */
-import { Chart } from "../core/charts.js";
+import { Chart, logAxis } from "../core/charts.js";
 import { el, rem, throttled } from "../core/dom.js";
 import { percent, short } from "../core/format.js";
 import { lastStep } from "../core/history.js";
@@ -115,18 +115,12 @@ function figure(kind, scene, history, step) {
   const here = { type: "line", yref: "paper", y0: 0, y1: 1, x0: step, x1: step, line };
   const shares = { range: [-0.03, 1.03], tickformat: ".0%", dtick: 0.25 };
   const data = kind.lines(scene).map((each) => plotted(kind, each, history.curves));
-  const powers = data.flatMap(({ y }) => y.map(Math.log10));
-  const range = [
-    Math.floor(Math.min(0, ...powers)) - 0.1,
-    Math.ceil(Math.max(-9, ...powers)) + 0.1,
-  ];
-  const dtick = Math.ceil((range[1] - range[0]) / 5);
   return {
     data: data.map((each) => ({ ...each, cliponaxis: false })),
     layout: {
       margin: { l: (MARGIN.left + 0.3) * unit, r: MARGIN.right * unit, t: 8, b: 1.4 * unit },
       xaxis: { range: span(history), nticks: 5, showgrid: false },
-      yaxis: kind.shares ? shares : { type: "log", exponentformat: "power", range, dtick },
+      yaxis: kind.shares ? shares : logAxis(data.flatMap(({ y }) => y)),
       shapes: step < lastStep(history) ? [here] : [],
     },
   };

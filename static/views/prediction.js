@@ -37,7 +37,7 @@ export function mountPrediction(lab) {
 
   lab.store.watch(
     (state) => state.scene,
-    (scene) => (note.textContent = scene ? caveats(scene) : ""),
+    (scene, { run }) => (note.textContent = scene ? caveats(scene, !!run?.spec.data.table) : ""),
   );
   const probe = prober(lab);
   /** @type {Promise<Tool> | undefined} */
@@ -107,14 +107,15 @@ function legend(lab, looks) {
   return el("div", {}, colours, marks);
 }
 
-/** What the picture leaves out. @param {Scene} scene */
-function caveats({ plane, input_names: inputs, output_names: outputs, task, train }) {
+/** What the picture leaves out. @param {Scene} scene  @param {boolean} standardised */
+function caveats({ plane, input_names: inputs, output_names: outputs, task, train }, standardised) {
   const [drawn] = shapeOf(train.points);
   const sentences = [
     plane.kind === "components" &&
       `A flat slice through ${whole(inputs.length)} inputs, showing ${percent(plane.captured)} ` +
         "of their variance. A point may be predicted unlike the ground under it.",
     task === "regression" && outputs.length > 1 && `It shows the first target, ${outputs[0]}.`,
+    standardised && "Numbers are standardised.",
     drawn < train.rows && `${whole(drawn)} of ${whole(train.rows)} training points are drawn.`,
   ];
   return sentences.filter(Boolean).join(" ");

@@ -72,6 +72,14 @@ def test_bouncing_that_has_done_no_harm_is_cured_without_going_back():
     assert patient.given(finding.cure).watch(1500, every=100) == [None] * 15
 
 
+def test_the_cure_for_a_dead_leaky_layer_is_not_the_same_network_again():
+    leaky = {"net.hidden": [2], "net.activation": "leaky_relu", "net.init": "he"}
+    patient = Patient({"data.name": "circle"} | leaky)
+    patient.run.params["b1"][:] = -100
+    cured = patient.given(patient.findings()[0].cure)
+    assert cured.train(1000).metrics["train_accuracy"] > 0.95
+
+
 def test_a_verdict_on_the_rate_ends_when_the_rate_is_changed():
     patient = Patient({"train.lr": 0.001})
     assert patient.watch(500, every=500) == ["crawling"]

@@ -43,6 +43,14 @@ def test_fit_pairs_each_target_with_its_prediction(view):
     assert found == {"train": {"rows": 2, "true": [10, 20], "predicted": [4, 7]}}
 
 
+def test_fit_gives_a_tables_target_in_its_own_units(view, client):
+    prices = [1000.5 + 37 * row for row in range(40)]
+    table = "area,price\n" + "".join(f"{i % 7}.5,{price}\n" for i, price in enumerate(prices))
+    spec = client.post("api/tables?name=flats.csv", content=table).json()["spec"]
+    found = view("fit", spec)
+    assert sorted(found["train"]["true"] + found["test"]["true"]) == pytest.approx(prices)
+
+
 def test_a_view_that_does_not_suit_the_task_is_null(view):
     assert view("fit", {}) is None
     assert view("confusion", {"data": {"name": "plane"}}) is None
