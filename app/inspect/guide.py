@@ -66,4 +66,6 @@ def reaches(x: Array | None) -> list[float]:
 
 
 def curve(activation: Layer, reach: float) -> dict[str, Any]:
-    return {"reach": reach, "y": activation.forward(np.linspace(-reach, reach, CURVE_POINTS))}
+    """It is only drawn, and travels with every step, so four digits do."""
+    y = activation.forward(np.linspace(-reach, reach, CURVE_POINTS))
+    return {"reach": reach, "y": [float(f"{each:.4g}") for each in y.tolist()]}

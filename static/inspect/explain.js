@@ -171,7 +171,7 @@ function originNote({ lab, sheet, pick, openTab }) {
       link("See that update", "Go to the update that gave it this value.", () =>
         lab.travel(step - 1, Infinity),
       ),
-    " ",
+    earlier && sheet.trace && " · ",
     sheet.trace &&
       link("See its paths to the loss", "Open the chain rule for it.", () => openTab("chain")),
   );

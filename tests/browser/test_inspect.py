@@ -225,8 +225,7 @@ def test_check_shows_the_nudged_slope_beside_the_gradient(visit):
 
 def test_a_probe_is_explained_follows_edits_and_ends_on_escape_or_a_step(visit):
     lab = visit()
-    probe = "lab.store.set({probe: {point: [0.25, -0.5]}})"
-    lab.evaluate(probe)
+    lab.evaluate("lab.store.set({probe: {point: [0.25, -0.5]}})")
     lab.wait_for("lab.state.probe.pass")
     assert confirm_arithmetic(lab)[0].name.startswith("y")
     pick(lab, "value.0.0")
@@ -234,7 +233,8 @@ def test_a_probe_is_explained_follows_edits_and_ends_on_escape_or_a_step(visit):
     expect(lab.page.locator("#explain .result")).to_have_text("3")
     lab.page.keyboard.press("Escape")
     assert lab.evaluate("lab.state.probe") is None
-    lab.evaluate(probe)
+    lab.page.locator("#prediction canvas").last.click()
+    lab.wait_for("lab.state.probe?.pass")
     assert lab.press("Step").evaluate("lab.state.probe") is None
 
 

@@ -30,7 +30,7 @@ def test_a_curve_is_the_activations_and_reaches_every_sample(api):
     run["params"]["b1"][0] = 50
     near, wide = api("step", run=run, views={"explain": True})["explain"]["layers"][1]["curves"]
     x = np.linspace(-near["reach"], near["reach"], len(near["y"]))
-    assert near["y"] == pytest.approx(1 / (1 + np.exp(-x)))
+    assert near["y"] == pytest.approx(1 / (1 + np.exp(-x)), rel=1e-3)
     assert wide["reach"] > 50
 
 
