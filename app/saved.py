@@ -13,7 +13,6 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from .errors import Refusal
 from .history import Curves, History, begun, extended
-from .jobs import Job
 from .lab import Lab
 from .limits import LIMITS, MB
 from .model import Count, quoted
@@ -21,9 +20,9 @@ from .run import FORMAT, Run
 from .wire import to_json
 
 # The run fits a request, and so do its checkpoints. Base64 adds a third to the table.
-MOST_BYTES_WITHOUT_FILE = 2 * LIMITS.body_bytes
-MOST_BYTES = MOST_BYTES_WITHOUT_FILE + LIMITS.table_bytes * 4 // 3
-MOST_LISTS = 4 * LIMITS.body_lists
+MOST_BYTES = 2 * LIMITS.body_bytes + LIMITS.table_bytes * 4 // 3
+# A value takes two bytes to write but tens to hold, so they are counted before parsing.
+MOST_VALUES = 16 * LIMITS.body_lists
 
 
 def to_base64(content: bytes) -> str:
@@ -77,11 +76,11 @@ def read_saved(content: bytes, name: str) -> Saved:
 
 
 def parse(content: bytes, name: str) -> object:
-    if len(content) > MOST_BYTES or content.count(b"[") + content.count(b"{") > MOST_LISTS:
-        raise too_large(name)
     text = content.removeprefix(b"\xef\xbb\xbf")  # Windows editors add a byte-order mark.
     if not text[:1000].lstrip().startswith(b"{"):
         raise not_a_run(name)
+    if sum(map(text.count, b",[{")) > MOST_VALUES:
+        raise too_large(name)
     try:
         return orjson.loads(text)
     except orjson.JSONDecodeError:
@@ -91,7 +90,7 @@ def parse(content: bytes, name: str) -> object:
 def too_large(name: str) -> Refusal:
     message = (
         f"{quoted(name)} is larger than a saved run can be: {MOST_BYTES // MB:,} MB, with "
-        f"{MOST_LISTS:,} lists. Choose a file that Backprop Lab saved."
+        f"{MOST_VALUES:,} values. Choose a file that Backprop Lab saved."
     )
     return Refusal("too_large", message, 413)
 
@@ -105,16 +104,19 @@ def damaged(name: str, fault: str) -> Refusal:
     return Refusal("damaged_file", f"{quoted(name)} is damaged. {fault} Open another copy of it.")
 
 
-def load_saved(path: Path) -> Saved:
-    """Read a file and make its data ready, so that `Lab.open(saved.run)` works."""
-    if path.stat().st_size > MOST_BYTES:
-        raise too_large(path.name)
-    saved = read_saved(path.read_bytes(), path.name)
+def check_size(size: int, name: str) -> None:
+    if size > MOST_BYTES:
+        raise too_large(name)
+
+
+def open_saved(content: bytes, name: str) -> Saved:
+    """Read a file and make its data ready, so that `Lab.open(saved.run)` works. It may be slow."""
+    saved = read_saved(content, name)
     data = saved.spec.data
     if data.table and saved.file is None:
         raise Refusal(
-            "table_missing",
-            f"{quoted(path.name)} doesn't hold its table, {quoted(data.table.name)}. "
+            "no_table",
+            f"{quoted(name)} doesn't hold its table, {quoted(data.table.name)}. "
             "Use a file made by Save or by train --out.",
         )
     try:
@@ -124,15 +126,17 @@ def load_saved(path: Path) -> Saved:
             prepare_table(saved.file, data.table, data.test_share, data.seed)
         Lab.open(saved.run)
     except Refusal as refusal:
-        message = f"{quoted(path.name)} can't be opened. {refusal.message}"
-        raise Refusal(refusal.code, message) from None
+        raise Refusal(refusal.code, f"{quoted(name)} can't be opened. {refusal.message}") from None
     return saved
 
 
-def for_the_page(content: bytes, name: str) -> Job[Saved]:
+def load_saved(path: Path) -> Saved:
+    check_size(path.stat().st_size, path.name)
+    return open_saved(path.read_bytes(), path.name)
+
+
+def for_the_page(saved: Saved) -> Saved:
     """The page needs a history, and has the table's bytes already."""
-    saved = read_saved(content, name)
-    yield
     return saved.model_copy(update={"history": saved.history or begun(saved.run, {}), "file": None})
 
 

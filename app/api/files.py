@@ -12,6 +12,7 @@ from ..model import Count, Model
 from ..run import Run
 from .bodies import api_router, read_body
 from .runs import LinkRequest
+from .tables import BYTES, UPLOADS, declared_size, off_the_loop
 from .worker import compute, json_reply
 
 router = api_router()
@@ -32,11 +33,15 @@ class ExportRequest(Model):
     curves: CurveColumns = Field({})
 
 
-@router.post("/open")
+@router.post("/open", openapi_extra={"requestBody": BYTES})
 async def open_file(request: Request, name: str = Query("The file", max_length=1000)) -> Response:
     """Check the saved file that is the body. The reply is the same, with a history and no table."""
-    content = await read_body(request, saved.MOST_BYTES_WITHOUT_FILE)
-    return await compute(request, saved.for_the_page(content, name))
+    size = declared_size(request, saved.MOST_BYTES)
+    saved.check_size(size, name)
+    with UPLOADS.room(size):
+        content = await read_body(request, saved.MOST_BYTES)
+        opened = await off_the_loop(lambda: saved.open_saved(content, name))
+    return json_reply(request, saved.for_the_page(opened))
 
 
 @router.post("/share")

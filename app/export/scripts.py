@@ -80,7 +80,7 @@ def matrix_source(matrix: Array) -> Job[str]:
 def column_source(step: Step) -> str:
     """The call that makes one column's reader."""
     if step.kind == "number":
-        mark = ', decimal=","' if getattr(step, "decimal", ".") == "," else ""
+        mark = ', decimal=","' if step.decimal == "," else ""
         figures = f"fill={step.fill!r}, center={step.center!r}, scale={step.scale!r}"
         return f"Number({step.name!r}, {figures}{mark})"
     aliases = {text: text for text in sorted(MISSING - missing_texts(step))} | spellings(step)

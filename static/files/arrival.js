@@ -1,0 +1,96 @@
+/** Which run an address leads to, in a tab that has a past or a link that has a moment. */
+/** @import {Lab, Moment} from "../core/types.js" */
+/** @import {Autosave} from "./autosave.js" */
+/** @import {Note} from "./tab.js" */
+import { pageKeys } from "../core/address.js";
+import { ApiError, post } from "../core/api.js";
+import { whole } from "../core/format.js";
+import { fileOf, hold } from "../tables/held.js";
+import { attempt } from "./index.js";
+import { FORMAT, rejoined, runOf } from "./moments.js";
+import { openLink, show } from "./open.js";
+import { entry, jotted } from "./tab.js";
+import { keptIn, keptTable } from "./vault.js";
+
+const UNUSABLE = "The autosaved run can't be opened.";
+
+/** @param {string} slot  @returns {Note | null} */
+function noteOn(slot) {
+  const note = jotted("note");
+  return note?.slot === slot && note.format === FORMAT ? note : null;
+}
+
+/** The later of the vault's record and the closing page's note. @param {string} slot */
+async function storedIn(slot) {
+  const note = noteOn(slot);
+  const kept = await keptIn(slot).catch(() => undefined); // The note may do without it.
+  if (kept && kept.format > FORMAT) throw new Error("A newer release stored it.");
+  if (!note?.moment || (kept && kept.at > note.at)) return kept?.moment;
+  const noted = note.moment.history;
+  const history = kept ? rejoined(noted, kept.moment.history, note.last ?? 0) : noted;
+  return history.checkpoints.length ? { ...note.moment, history } : undefined;
+}
+
+/** Gives true if the slot had a run. @param {Lab} lab  @param {string} slot */
+async function restore(lab, slot) {
+  const moment = await storedIn(slot);
+  if (!moment) return false;
+  const hash = moment.history.spec.data.table?.hash;
+  const file = hash && !fileOf(hash) && (await keptTable(hash).catch(() => undefined));
+  if (file) hold(hash, file);
+  // The server may have lower limits now, or another model. If it is only away, the lab waits.
+  await post("train", { run: runOf(moment), steps: 0, views: { sample: true } }).catch((error) => {
+    if (!(error instanceof ApiError && error.passing)) throw error;
+  });
+  show(lab, moment);
+  return true;
+}
+
+/** Once the link's run is on screen, offer the one that it displaced. @param {Lab} lab  @param {Moment | undefined} before  @param {() => void} run */
+function offerWayBack(lab, before, run) {
+  const at = before?.step ? `, at update ${whole(before.step)},` : "";
+  const text = `This run is the link's. Your own${at} is kept.`;
+  const stop = lab.store.watch(
+    (state) => state.history?.spec,
+    (spec, { notice }) => {
+      if (spec === before?.history.spec || !spec) return;
+      queueMicrotask(stop);
+      if (!notice) lab.store.set({ notice: { text, action: { label: "Return to my run", run } } });
+    },
+  );
+  // A link to the same set-up replaces nothing, and a run that the user then starts isn't its.
+  for (const type of ["pointerdown", "keydown"]) addEventListener(type, stop, { once: true });
+}
+
+/** A reload, or the browser's Back. @param {Lab} lab  @param {import("./tab.js").Entry} known  @param {boolean} first */
+async function comeBack(lab, { slot, worked }, first) {
+  if (worked && (await attempt(lab, UNUSABLE, () => restore(lab, slot)))) return true;
+  const note = first ? noteOn(slot) : null;
+  if (!note || lab.state.notice) return false;
+  lab.start(note.asked); // The address may not have caught up with it.
+  return true;
+}
+
+/** Gives true if it opened a run. @param {Lab} lab  @param {boolean} first  @param {Autosave} [autosave] */
+export async function arrive(lab, first, autosave) {
+  const [before, last] = [autosave?.moment, autosave && first && jotted("slot")];
+  const bare = last && !location.hash && { slot: last, worked: true };
+  const linked = pageKeys().has("moment") || pageKeys().has("lesson");
+  const known = autosave && !linked && (entry() || bare);
+  // A duplicated tab has its twin's entries, and must not write to its twin's slot.
+  const [visit] = /** @type {PerformanceNavigationTiming[]} */ (
+    performance.getEntriesByType("navigation")
+  );
+  autosave?.moveTo(known && (!first || visit.type === "reload") ? known.slot : undefined);
+  if (known) return comeBack(lab, known, first);
+
+  const recover = async () => {
+    if (!(await restore(lab, last))) throw new Error("This browser no longer has it.");
+  };
+  if (last) offerWayBack(lab, undefined, () => attempt(lab, UNUSABLE, recover));
+  if (before && !pageKeys().has("lesson")) offerWayBack(lab, before, () => lab.open(before));
+  if (!pageKeys().has("moment")) return false;
+  const failure = "The link's moment can't be opened.";
+  const worked = await attempt(lab, failure, () => openLink(lab).then(() => true));
+  return worked === true || !first;
+}

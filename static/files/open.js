@@ -1,0 +1,43 @@
+/** Opening a saved file or a shared link. The server checks each before it replaces the run. */
+/** @import {History, Lab, Moment, Run} from "../core/types.js" */
+import { pageKeys, setPageKey } from "../core/address.js";
+import { post, replyOf } from "../core/api.js";
+import { whole } from "../core/format.js";
+import { bytesOf } from "../core/tensors.js";
+import { hold } from "../tables/held.js";
+import { opened } from "./autosave.js";
+
+/** @typedef {Run & {history: History, cursor: number}} Saved */
+
+/** @param {Lab} lab  @param {Moment} moment */
+export function show(lab, moment) {
+  opened.add(moment.history.spec);
+  lab.open(moment);
+}
+
+/** @param {Lab} lab  @param {File} file */
+export async function openFile(lab, file) {
+  lab.store.set({ notice: { text: `Opening '${file.name}'…` } });
+  const path = `api/open?packed&name=${encodeURIComponent(file.name)}`;
+  /** @type {Saved} */
+  const { history, step, cursor, spec } = await replyOf(
+    fetch(path, { method: "POST", body: file }),
+  );
+  if (spec.data.table) {
+    const { file: uint8 } = JSON.parse(await file.text());
+    hold(spec.data.table.hash, new Blob([bytesOf({ shape: [], uint8 })]));
+  }
+  const before = lab.moment;
+  show(lab, { history, step, cursor });
+  const text = `Opened '${file.name}', at update ${whole(step)}.`;
+  lab.store.set({ notice: { text: before ? `${text} Undo returns to the run you had.` : text } });
+}
+
+/** Open the moment that the address holds, and take it out of the address. @param {Lab} lab */
+export async function openLink(lab) {
+  const moment = pageKeys().get("moment");
+  setPageKey("moment", null);
+  /** @type {Saved} */
+  const { history, step, cursor } = await post("moment", { fragment: location.hash, moment });
+  show(lab, { history, step, cursor });
+}

@@ -1,0 +1,43 @@
+/** Save. It asks nothing of the server, so work can be kept while the server is away. */
+/** @import {Lab, Run} from "../core/types.js" */
+import { el } from "../core/dom.js";
+import { fileOf } from "../tables/held.js";
+import { STORED_BYTES, runOf, slimmed } from "./moments.js";
+
+const DOWNLOAD_MS = 60_000;
+
+/** @param {Blob} blob  @param {string} name */
+export function download(blob, name) {
+  const href = URL.createObjectURL(blob);
+  el("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+}
+
+/** Such as "spiral-1200". @param {Run} run */
+export function stemOf({ spec: { data }, step }) {
+  return `${data.table?.name.replace(/\.\w+$/, "") ?? data.name}-${step}`;
+}
+
+/** @param {Blob} blob  @returns {Promise<string>} */
+function base64Of(blob) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result).split(",")[1]);
+    reader.onerror = () => reject(new Error("Its table can't be read. Choose that file again."));
+    reader.readAsDataURL(blob.slice());
+  });
+}
+
+/** @param {Lab} lab */
+export async function save({ moment }) {
+  if (!moment) return;
+  const run = runOf(moment);
+  const { history, cursor } = slimmed(moment, STORED_BYTES);
+  const parts = [JSON.stringify({ ...run, history, cursor }).slice(0, -1)];
+  if (run.spec.data.table) {
+    const file = fileOf(run.spec.data.table.hash);
+    if (!file) throw new Error("The page no longer has its table. Choose that file again.");
+    parts.push(',"file":"', await base64Of(file), '"');
+  }
+  download(new Blob([...parts, "}\n"], { type: "application/json" }), `${stemOf(run)}.json`);
+}

@@ -1,0 +1,50 @@
+/**
+ * What belongs to this tab alone. Each entry of its session history names a slot in the vault, which
+ * tells a reload from a followed link: a link's entry names none. Session storage holds a note of
+ * the last moment, because a closing page can't wait for IndexedDB.
+ */
+/** @import {Moment, Settings} from "../core/types.js" */
+
+/**
+ * @typedef {{slot: string, worked: boolean}} Entry
+ * @typedef {object} Note
+ * @property {number} format
+ * @property {string} slot
+ * @property {number} at
+ * @property {Settings} asked
+ * @property {Moment} [moment] Absent if the run is just as `asked` starts it.
+ * @property {number} [last] The history's last step.
+ */
+
+const PREFIX = "backprop-lab:";
+
+export const newSlot = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
+
+/** @returns {Entry | undefined} */
+export const entry = () => history.state?.autosave;
+
+/** @param {Entry | undefined} autosave */
+export function markEntry(autosave) {
+  if (entry()?.slot === autosave?.slot && entry()?.worked === autosave?.worked) return;
+  history.replaceState({ ...history.state, autosave }, "");
+}
+
+/** False if storage is full or forbidden. @param {"note" | "slot"} key  @param {unknown} value */
+export function jot(key, value) {
+  try {
+    sessionStorage.removeItem(PREFIX + key);
+    if (value) sessionStorage.setItem(PREFIX + key, JSON.stringify(value));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** @param {"note" | "slot"} key "slot" is the last one with work in it.  @returns {any} */
+export function jotted(key) {
+  try {
+    return JSON.parse(sessionStorage.getItem(PREFIX + key) ?? "null");
+  } catch {
+    return null;
+  }
+}

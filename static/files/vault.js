@@ -1,0 +1,62 @@
+/** Autosaved runs and their tables, in IndexedDB. docs/saving.md describes the records. */
+/** @import {Moment} from "../core/types.js" */
+
+/** @typedef {{format: number, at: number, moment: Moment}} Kept */
+
+const STORES = ["slots", "runs", "tables"];
+const KEPT_MS = 7 * 24 * 3600 * 1000;
+const MOST_SLOTS = 30;
+
+/** @template T  @param {IDBRequest<T>} request  @returns {Promise<T>} */
+function result(request) {
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+}
+
+/**
+ * Resolves once the work is on disk.
+ * @template T  @param {IDBTransactionMode} mode
+ * @param {(...stores: IDBObjectStore[]) => Promise<T>} work
+ */
+async function transact(mode, work) {
+  const opening = indexedDB.open("backprop-lab", 1);
+  opening.onupgradeneeded = () => STORES.forEach((name) => opening.result.createObjectStore(name));
+  const database = await result(opening);
+  const transaction = database.transaction(STORES, mode);
+  database.close();
+  const ended = new Promise((resolve, reject) => {
+    transaction.oncomplete = resolve;
+    transaction.onabort = () => reject(transaction.error);
+  });
+  const stores = STORES.map((name) => transaction.objectStore(name));
+  return (await Promise.all([work(...stores), ended]))[0];
+}
+
+/** @param {string} slot  @param {Kept} kept  @param {Blob} [file] Its table's bytes. */
+export function keep(slot, kept, file) {
+  const table = kept.moment.history.spec.data.table?.hash;
+  return transact("readwrite", async (slots, runs, tables) => {
+    slots.put({ slot, at: kept.at, table }, slot);
+    runs.put(kept, slot);
+    const all = (await result(slots.getAll())).sort((a, b) => b.at - a.at);
+    const recent = all.filter(({ at }, i) => i < MOST_SLOTS && at > kept.at - KEPT_MS);
+    for (const old of all.slice(recent.length)) {
+      slots.delete(old.slot);
+      runs.delete(old.slot);
+    }
+    const hashes = await result(tables.getAllKeys());
+    for (const hash of hashes) if (!recent.some((each) => each.table === hash)) tables.delete(hash);
+    if (file && !hashes.includes(table)) tables.put(file, table);
+  });
+}
+
+/** @param {string} slot  @returns {Promise<Kept | undefined>} */
+export const keptIn = (slot) => transact("readonly", (_, runs) => result(runs.get(slot)));
+
+/** @param {string} hash  @returns {Promise<Blob | undefined>} */
+export const keptTable = (hash) => transact("readonly", (...stores) => result(stores[2].get(hash)));
+
+export const emptyVault = () =>
+  transact("readwrite", async (...stores) => stores.forEach((store) => store.clear()));

@@ -1,0 +1,133 @@
+"""Trained runs that every export is tried on, each with raw rows and the lab's own predictions."""
+
+import csv
+import io
+import runpy
+import subprocess
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from backprop_lab import training
+from backprop_lab.export.writers import exported
+from backprop_lab.jobs import finish
+from backprop_lab.lab import Lab
+from backprop_lab.run import Run
+from backprop_lab.spec import Spec
+from backprop_lab.tables.source import add_file, prepare_table
+from backprop_lab.tables.spec import TableSpec
+from nncore import ACTIVATIONS, LOSSES
+from nncore.features import FEATURES
+from tests.servers import COMMAND
+
+HOSTILE = ["<img src=x onerror=alert(1)>", '<a href="x">y</a>', "=1+1", '"""', "{{ 7 * 7 }}\\"]
+
+
+class Case(NamedTuple):
+    run: Run
+    rows: list
+    expected: np.ndarray
+
+
+def trained(spec, steps=20):
+    run = finish(training.start(Spec.read(spec)))["run"]
+    return finish(training.train(run, steps))["run"]
+
+
+def lab_predictions(run):
+    lab = Lab.open(run)
+    return lab.network.loss_layer.predict(lab.network.predict(lab.data.train.x))
+
+
+def built_in(data=None, **net):
+    run = trained({"data": data or {}, "net": {"hidden": [5, 4], **net}, "train": {"lr": 0.01}})
+    data = Lab.open(run).data
+    return Case(run, data.train.x[:, : data.coordinates].tolist(), lab_predictions(run))
+
+
+def csv_bytes(rows, delimiter=","):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(rows)
+    return text.getvalue().encode()
+
+
+def on_table(content, roles, task, test_share=0.0):
+    table = TableSpec(hash=add_file(content), name="t.csv", roles=roles, task=task)
+    table, _ = prepare_table(content, table, test_share, 3)
+    data = {"name": "table", "table": table, "test_share": test_share, "seed": 3}
+    return trained({"data": data, "net": {"activation": "tanh"}, "train": {"lr": 0.05}})
+
+
+def messy_rows():
+    """A number with gaps, a text with gaps and slips, a two-way text, a price, and two targets."""
+    rng = np.random.default_rng(0)
+    colours = ["red", "green", "blue", "red", "green", "blue", "red", "RED", "NA", ""]
+    return [
+        [
+            ["", "?", "NA"][i % 3] if i % 7 == 0 else f"{rng.normal(40, 12):.2f}",
+            colours[i % 10],
+            ["TRUE", "FALSE"][int(rng.integers(2))],
+            f"${rng.uniform(500, 3000):,.2f}",
+            f"{rng.normal(20, 5):.1f}",
+            HOSTILE[i % 4],
+        ]
+        for i in range(60)
+    ]
+
+
+def messy_table():
+    return csv_bytes([[*HOSTILE, "kind"], *messy_rows()])
+
+
+def messy(task):
+    targets = ["target", "ignored"] if task == "regression" else ["ignored", "target"]
+    run = on_table(messy_table(), ["feature"] * 4 + targets, task)
+    expected = lab_predictions(run)
+    if task == "regression":
+        values = np.array([float(row[4]) for row in messy_rows()])
+        expected = expected * values.std() + values.mean()
+    return Case(run, [row[:4] for row in messy_rows()], expected)
+
+
+def decimal_commas():
+    rows = [[f"{i / 8:.3f}".replace(".", ","), f"1.{i:03},5", "ab"[i % 2]] for i in range(30)]
+    content = csv_bytes([["p", "q", "kind"], *rows], ";")
+    run = on_table(content, ["feature", "feature", "target"], "classification")
+    return Case(run, [row[:2] for row in rows], lab_predictions(run))
+
+
+INLINE = {"name": "inline", "x": [[0, 1, 2], [3, -1, 0]], "t": [[1, 2], [0, -3]], "test_share": 0}
+MAKERS = {
+    **{name: partial(built_in, activation=name) for name in ACTIVATIONS},
+    **{name: partial(built_in, loss=name) for name in LOSSES},
+    "mixed activations": partial(built_in, activation=["relu", "sin"], dropout=0.3),
+    "no hidden layer": partial(built_in, hidden=[]),
+    "extra inputs": partial(built_in, {"features": list(FEATURES)}),
+    "one input": partial(built_in, {"name": "curve", "features": ["sin_x1"]}),
+    "digits": partial(built_in, {"name": "digits"}),
+    "two targets": partial(built_in, INLINE),
+    "table of classes": partial(messy, "classification"),
+    "table of values": partial(messy, "regression"),
+    "decimal commas": decimal_commas,
+}
+
+
+@cache
+def case(name):
+    return MAKERS[name]()
+
+
+def export(run, to):
+    return finish(exported(run, to, {}))
+
+
+def imported(source, folder):
+    """What a script defines."""
+    path = folder / "model.py"
+    path.write_bytes(source)
+    return runpy.run_path(str(path))
+
+
+def command(*args, **options):
+    return subprocess.run([*COMMAND, *map(str, args)], capture_output=True, text=True, **options)

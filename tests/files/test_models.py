@@ -1,0 +1,123 @@
+import ast
+import io
+import json
+import sys
+
+import numpy as np
+import onnx
+import onnxruntime
+import pandas as pd
+import pytest
+
+from backprop_lab.errors import Refusal
+from nncore import ACTIVATIONS
+from nncore.functions import softplus
+from nncore.layers import Layer
+from tests.files.cases import HOSTILE, MAKERS, built_in, case, export, imported, messy_table
+
+SPELLED = {"decimal commas": lambda text: text.replace(".", "").replace(",", ".")}
+
+
+def run_onnx(content, run, rows, name=""):
+    """Number columns go to `x`, as numbers, and text columns to `text`."""
+    onnx.checker.check_model(onnx.load_from_string(content), full_check=True)
+    cells = pd.DataFrame(rows)
+    feed = {"x": np.array(rows)}
+    if table := run.spec.data.table:
+        is_text = np.array([step.kind == "category" for step in table.recipe.features])
+        plain = SPELLED.get(name, lambda text: text.strip("$").replace(",", ""))
+        feed["x"] = cells.loc[:, ~is_text].map(plain).apply(pd.to_numeric, errors="coerce")
+        if is_text.any():
+            feed["text"] = cells.loc[:, is_text].to_numpy(object)
+    feed["x"] = np.array(feed["x"], np.float32)
+    return onnxruntime.InferenceSession(content).run(["y"], feed)[0]
+
+
+@pytest.mark.parametrize("name", MAKERS)
+def test_the_numpy_script_gives_the_labs_predictions_on_raw_rows(name, tmp_path):
+    run, rows, expected = case(name)
+    predict = imported(export(run, "numpy"), tmp_path)["predict"]
+    np.testing.assert_allclose(predict(rows), expected, rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("name", MAKERS)
+def test_onnx_gives_the_labs_predictions_on_raw_rows(name):
+    run, rows, expected = case(name)
+    y = run_onnx(export(run, "onnx"), run, rows, name)
+    assert y.dtype == np.float32
+    np.testing.assert_allclose(y, expected, rtol=0, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ACTIVATIONS)
+def test_no_export_overflows_far_from_the_data(name, tmp_path):
+    run, far = case(name).run, [[3000.0, -2000.0], [-3000.0, 500.0]]
+    assert imported(export(run, "numpy"), tmp_path)["predict"](far).sum() == pytest.approx(2)
+    assert run_onnx(export(run, "onnx"), run, far).sum() == pytest.approx(2, abs=1e-4)
+
+
+def test_a_new_activation_is_exported_with_no_second_copy_of_its_formula(tmp_path, monkeypatch):
+    class Mish(Layer):
+        """y = x·tanh(softplus x) − (1 − x)/4."""
+
+        def forward(self, x):
+            return x * np.tanh(softplus(x)) - (1 - x) / (2 * 2)
+
+        def backward(self, dout):
+            return dout
+
+    monkeypatch.setitem(ACTIVATIONS, "mish", Mish)
+    run, rows, expected = built_in(activation="mish")
+    predict = imported(export(run, "numpy"), tmp_path)["predict"]
+    np.testing.assert_allclose(predict(rows), expected, rtol=0, atol=1e-9)
+    np.testing.assert_allclose(run_onnx(export(run, "onnx"), run, rows), expected, atol=1e-4)
+
+
+def test_the_script_takes_rows_as_pandas_reads_them(tmp_path):
+    run, _, expected = case("table of classes")
+    frame = pd.read_csv(io.BytesIO(messy_table()), na_values="?").iloc[:, :4]
+    assert frame.dtypes.iloc[2] == np.bool_
+    predict = imported(export(run, "numpy"), tmp_path)["predict"]
+    np.testing.assert_allclose(predict(frame), expected, rtol=0, atol=1e-9)
+
+
+def test_an_unseen_category_lights_no_input_and_none_is_a_gap(tmp_path):
+    prepare = imported(export(case("table of classes").run, "numpy"), tmp_path)["prepare"]
+    x = prepare([[None, "mauve", "TRUE", 1000], [None, None, "TRUE", 1000]])
+    assert x[:, :4].tolist() == [[0, 0, 0, 0], [0, 0, 0, 1]]  # The mean; blue, green, red.
+
+
+def test_the_script_refuses_rows_of_the_wrong_width(tmp_path):
+    predict = imported(export(case("tanh").run, "numpy"), tmp_path)["predict"]
+    with pytest.raises(ValueError, match=r"Rows have 3 cells\. Give the 2"):
+        predict([[1, 2, 3]])
+
+
+@pytest.mark.parametrize("to", ["numpy", "pytorch"])
+def test_names_stay_text_in_generated_code(to):
+    tree = ast.parse(export(case("table of values").run, to))
+    texts = {node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)}
+    assert set(HOSTILE) <= texts
+
+
+def test_onnx_names_its_columns_and_classes():
+    model = onnx.load_from_string(export(case("table of classes").run, "onnx"))
+    names = {prop.key: json.loads(prop.value) for prop in model.metadata_props}
+    assert names == {"x": HOSTILE[0:4:3], "text": HOSTILE[1:3], "y": sorted(HOSTILE[:4])}
+
+
+def test_the_first_network_fits_on_a_page():
+    assert len(export(built_in(hidden=[4]).run, "numpy").splitlines()) < 60
+
+
+def test_onnx_refuses_a_weight_that_float32_cannot_hold():
+    run = built_in().run
+    run.params["W1"][0, 0] = 1e39
+    with pytest.raises(Refusal, match="too large for float32"):
+        export(run, "onnx")
+
+
+def test_without_the_onnx_package_the_message_says_how_to_get_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnx", None)
+    monkeypatch.delitem(sys.modules, "backprop_lab.export.graph", raising=False)
+    with pytest.raises(Refusal, match="pip install onnx"):
+        export(case("tanh").run, "onnx")
