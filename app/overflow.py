@@ -9,7 +9,7 @@ from nncore.trainer import Pass
 from .errors import Halt
 from .jobs import Job
 from .lab import Lab
-from .metrics import score
+from .metrics import score, splits_of
 
 
 def surely_finite_loss(lab: Lab) -> bool:
@@ -33,7 +33,8 @@ def is_finite(lab: Lab) -> Job[bool]:
         return True
     if not np.isfinite(lab.network.flat).all():
         return False
-    for split in (lab.data.train, lab.data.test):
+    # No bound holds for a user's model, so it is measured after every slice, and on a sample.
+    for split in splits_of(lab, sample=lab.spec.data.name == "own"):
         if len(split) and not np.isfinite((yield from score(lab.network, split)).loss):
             return False
     return True
