@@ -1,5 +1,5 @@
 /** Keeps a probe's pass up to date with the run, and ends the probe when training moves on. */
-/** @import {Lab, Run} from "../core/types.js" */
+/** @import {Lab, Pass, Run} from "../core/types.js" */
 import { ApiError, post } from "../core/api.js";
 import { probedRuns } from "./panel.js";
 
@@ -10,13 +10,18 @@ export function followProbe({ store }) {
   if (following) return;
   following = true;
   let busy = false;
+  /** The latest answer. @type {{point: number[], pass: Pass} | null} */
+  let last = null;
   const end = () => store.state.probe && store.set({ probe: null });
 
   /** One request at a time, so that a drag asks only about where it has got to. */
   const update = async () => {
     const { probe, run, playing } = store.state;
+    if (!probe) last = null;
+    // In a drag the last numbers stay until the next come, or the batch would flash between them.
+    if (probe && last && !probe.pass) return store.set({ probe: { ...probe, pass: last.pass } });
     if (busy || !probe || !run || playing) return;
-    if (probe.pass && probedRuns.get(probe.pass) === run) return;
+    if (last?.point === probe.point && probedRuns.get(last.pass) === run) return;
     busy = true;
     try {
       await fetchPass(probe.point, run);
@@ -28,11 +33,14 @@ export function followProbe({ store }) {
 
   /** @param {number[]} point  @param {Run} run */
   const fetchPass = async (point, run) => {
-    const current = () => store.state.probe?.point === point && store.state.run === run;
+    const current = () => store.state.run === run && store.state.probe;
     try {
       const pass = await post("probe", { run, point });
       probedRuns.set(pass, run);
-      if (current()) store.set({ probe: { point, pass } });
+      const probe = current();
+      if (!probe) return;
+      last = { point, pass };
+      store.set({ probe: { ...probe, pass } });
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       if (current()) store.set({ probe: null, notice: { text: error.message, tone: "error" } });

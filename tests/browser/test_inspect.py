@@ -231,9 +231,11 @@ def test_a_probe_is_explained_follows_edits_and_ends_on_escape_or_a_step(visit):
     pick(lab, "value.0.0")
     lab.evaluate("(lab.edit('W1', [0, 0], 4), lab.edit('W1', [1, 0], 0), lab.edit('b1', [0], 2))")
     expect(lab.page.locator("#explain .result")).to_have_text("3")
+    lab.evaluate("[0.5, 0.75, 1].forEach((x) => lab.store.set({probe: {point: [x, 0]}}))")
+    expect(lab.page.locator("#explain .result")).to_have_text("6")
     lab.page.keyboard.press("Escape")
     assert lab.evaluate("lab.state.probe") is None
-    lab.page.locator("#prediction canvas").last.click()
+    lab.page.locator(".plane").click()
     lab.wait_for("lab.state.probe?.pass")
     assert lab.press("Step").evaluate("lab.state.probe") is None
 
