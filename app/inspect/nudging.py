@@ -13,25 +13,38 @@ from ..errors import Refusal
 from ..jobs import Job
 from ..lab import Lab
 
-# The first is the usual choice. The second slips past a near kink, and the third beats rounding.
-EPSILONS = (1e-5, 1e-7, 1e-3)
-TOLERANCE = 1e-5
-ROUNDING = 16 * float(np.finfo(float).eps)
+
+class Precision(NamedTuple):
+    """The first ε is the usual one, the second slips past a near kink, the third beats rounding."""
+
+    epsilons: tuple[float, float, float]
+    tolerance: float
+    rounding: float
+
+
+FLOAT64 = Precision((1e-5, 1e-7, 1e-3), 1e-5, 16 * float(np.finfo(np.float64).eps))
+FLOAT32 = Precision((1e-2, 3e-3, 3e-2), 2e-3, 4 * float(np.finfo(np.float32).eps))
 SLOPE_JUMP = 0.05
 
 Verdict: TypeAlias = Literal["right", "wrong", "kink", "unmeasurable"]
 
 
 class Outcome(NamedTuple):
-    """`size` is that of the numbers that made the loss, which sets its rounding error."""
+    """`noise` is the most that rounding may have moved the loss."""
 
     loss: float
-    size: float
+    noise: float
+    precision: Precision
     slopes: list[Array]
 
 
 Nudged: TypeAlias = Callable[[float, bool], Outcome]
 """The outcome with one number moved by so much, and with the layers' slopes if they are wanted."""
+
+
+def rounded_to_float32(x: Array) -> bool:
+    """A user's layer may round its output. Round numbers, which float16 holds too, don't count."""
+    return np.array_equal(x, x.astype(np.float32)) and not np.array_equal(x, x.astype(np.float16))
 
 
 class Passes:
@@ -58,17 +71,20 @@ class Passes:
         network = self.lab.network
         network.set_training(True)
         self.lab.trainer.seed_dropout()
-        x, found = self.x, []
+        x, found, precision = self.x, [], FLOAT64
         for number, layer in enumerate([*network.layers, None]):
             x = np.array(x)  # A user's layer may write into its input.
             if number == into:
                 x[index] += by
             if layer:
                 x = layer.forward(x)
+                if hasattr(layer, "wrapped") and rounded_to_float32(x):
+                    precision = FLOAT32
                 if slopes and not layer.params:
                     found.append(np.array(layer.backward(np.ones_like(x))))
         loss = float(network.loss_layer.forward(x, self.t))
-        return Outcome(loss, abs(loss) + float(np.abs(x).max()), found)
+        noise = precision.rounding * (abs(loss) + float(np.abs(x).max()))
+        return Outcome(loss, noise, precision, found)
 
     def of_input(self, layer: int, index: tuple[int, ...]) -> Nudged:
         return lambda by, slopes: self.run(slopes, layer, index, by)
@@ -104,20 +120,22 @@ def judge(
     `scale` is the size of the number, as a nudge must not be lost beside it.
     """
     tried = []
-    for epsilon in EPSILONS:
+    for epsilon in still.precision.epsilons:
         epsilon *= 10 ** max(0, math.floor(math.log10(abs(scale) or 1)))
         yield
         slope = Slope(epsilon, nudged(epsilon, False).loss, nudged(-epsilon, False).loss)
         if not math.isfinite(slope.value):
             return "unmeasurable", slope
-        if abs(slope.value - answer) <= TOLERANCE * (abs(slope.value) + abs(answer)):
+        if abs(slope.value - answer) <= still.precision.tolerance * (
+            abs(slope.value) + abs(answer)
+        ):
             return "right", slope
         tried.append(slope)
     usual, *others = tried
     yield
     if has_kink(nudged, usual, others[0], still):
         return "kink", usual
-    if any(abs(each.value - answer) <= ROUNDING * still.size / each.epsilon for each in tried):
+    if any(abs(each.value - answer) <= still.noise / each.epsilon for each in tried):
         return "unmeasurable", usual
     steady = any(abs(each.value - usual.value) < 0.1 * abs(usual.value - answer) for each in others)
     return "wrong" if steady else "unmeasurable", usual
@@ -126,7 +144,7 @@ def judge(
 def has_kink(nudged: Nudged, usual: Slope, fine: Slope, still: Outcome) -> bool:
     """Whether the loss turns a corner at the number, or a layer's slope jumps within a nudge."""
     turn = abs(fine.above + fine.below - 2 * still.loss)
-    if turn > 0.01 * abs(fine.above - fine.below) + ROUNDING * still.size:
+    if turn > 0.01 * abs(fine.above - fine.below) + still.noise:
         return True
     above, below = nudged(usual.epsilon, True), nudged(-usual.epsilon, True)
     pairs = zip(above.slopes, below.slopes, strict=True)
