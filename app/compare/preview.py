@@ -35,6 +35,7 @@ def preview(run: Run, rates: Sequence[float], seconds: float = CALL_SECONDS) -> 
     def after(rate: float) -> Array:
         return here - rate * share * direction
 
+    yield from turns.offer()
     (before,) = batch_losses(lab, [here], x, t)
     losses: list[float | None] = []
     for group in groups(lab, map(after, rates), len(x)):

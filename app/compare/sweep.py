@@ -36,7 +36,7 @@ class Options(Model):
 def sweep(
     run: Run, rates: Sequence[float], steps: int, options: Options | None = None
 ) -> Job[list[Reply]]:
-    """A result for each rate. Those that don't overflow all take the same number of updates."""
+    """A result for each rate, in order."""
     lab = Lab.open(run)
     check_count(lab, len(rates))
     start = lab.snapshot()
@@ -55,7 +55,7 @@ def sweep_on(runs: Sequence[Run], steps: int, options: Options | None = None) ->
             raise Refusal(
                 "invalid",
                 f"runs.{number} has another spec or step than runs.0, so they can't train "
-                "together. Send the runs of one sweep, and leave out those that stopped.",
+                "together. Send only those runs of one sweep that are at the same step.",
             )
         members.append(Member(own.spec.train.lr or 0, own.snapshot()))
         yield from turns.offer()
@@ -86,7 +86,7 @@ class Sweep:
     def __init__(self, lab: Lab, members: list[Member], options: Options) -> None:
         self.lab, self.members, self.options = lab, members, options
         self.deadline = perf_counter() + options.seconds
-        self.turns = Turns()
+        self.turns, self.per_slice = Turns(), 1
 
     def results_after(self, steps: int) -> Job[list[Reply]]:
         yield from self.train(steps)
@@ -100,23 +100,29 @@ class Sweep:
 
     def train(self, steps: int) -> Job[None]:
         """It takes at least one update, however late it is."""
-        lab, every, alive = self.lab, self.options.every, self.members
-        step, last, per_slice = lab.step, lab.step + steps, 1
+        every, alive = self.options.every, self.members
+        step, last = self.lab.step, self.lab.step + steps
         while alive and step < last:
-            count = min(per_slice, last - step, every - step % every)
-            slowest = 0.0
-            for group in groups(lab, alive, lab.trainer.batches.size):
-                began = perf_counter()
-                yield from train_group(lab, group, count)
-                slowest = max(slowest, perf_counter() - began)
-                yield from self.turns.offer()
-            per_slice = max(1, int(count * SLICE_SECONDS / slowest))
+            count = min(self.per_slice, last - step, every - step % every)
             step += count
-            alive = [member for member in alive if not member.halt]
+            yield from self.take_round(alive, count)
+            alive = [member for member in alive if member.snapshot.progress.step == step]
             if alive and step % every == 0:
                 yield from self.add_points(alive, step)
             if perf_counter() >= self.deadline:
                 return
+
+    def take_round(self, members: list[Member], steps: int) -> Job[None]:
+        """Train each group in turn. Only a round that outlasts a whole call is left unfinished."""
+        round_began, slowest = perf_counter(), 0.0
+        for group in groups(self.lab, members, self.lab.trainer.batches.size):
+            began = perf_counter()
+            yield from train_group(self.lab, group, steps)
+            slowest = max(slowest, perf_counter() - began)
+            yield from self.turns.offer()
+            if perf_counter() - round_began >= CALL_SECONDS:
+                break
+        self.per_slice = max(1, int(steps * SLICE_SECONDS / slowest))
 
     def add_points(self, members: list[Member], step: int) -> Job[None]:
         all_metrics = yield from self.measure(members, sample=True)

@@ -80,7 +80,7 @@ def judge(first_loss: float, guessing: float, outcomes: Sequence[Outcome]) -> Re
     goal = min(max(halfway, PLENTY * start), (1 - LEAST_GAIN) * start)
 
     def verdict(outcome: Outcome) -> Verdict:
-        if outcome.level > DIVERGED * first_loss:
+        if outcome.level > max(DIVERGED * first_loss, guessing):
             return "diverges"
         steady = outcome.largest_rise <= LARGEST_STEADY_RISE * goal
         if outcome.level < goal:

@@ -12,7 +12,10 @@ onThemeChange(() => {
   for (const canvas of byId("compare").querySelectorAll("canvas")) painters.get(canvas)?.();
 });
 
-/** A small picture leaves out the points. @param {Pick<Result, "scene" | "picture" | "label">} result */
+/**
+ * A small picture leaves out the points.
+ * @param {Pick<Result, "scene" | "picture" | "label">} result
+ */
 export function regions({ scene, picture, label }, small = false) {
   const canvas = el("canvas", { role: "img", "aria-label": `${label}: its prediction` });
   const side = (small ? 6 : 13) * rem();

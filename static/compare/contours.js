@@ -24,7 +24,10 @@ const LEVELS = 22;
 /** As a share of the plot's height. */
 const ARROW_LENGTH = 0.15;
 
-/** Contours are evenly spaced in the logarithm, so that the floor of a valley has some. @param {Landscape} landscape */
+/**
+ * Contours are evenly spaced in the logarithm, so that the floor of a valley has some.
+ * @param {Landscape} landscape
+ */
 function surface({ x, y, losses }) {
   const { card, good, muted } = palette();
   /** @param {number | null} loss */
@@ -60,7 +63,10 @@ function downhill({ here, gradient, y }) {
   return [{ x: tipX, y: tipY, ...tail, ...look }];
 }
 
-/** @param {Landscape} landscape  @param {number[]} steps Those of the path.  @param {number} now  @param {string[]} names  @returns {Figure} */
+/**
+ * @param {Landscape} landscape  @param {number[]} steps Those of the path.  @param {number} now
+ * @param {string[]} names  @returns {Figure}
+ */
 export function landscapeFigure(landscape, steps, now, names) {
   const { ink, card } = palette();
   const { x, y, here, path } = landscape;
@@ -76,12 +82,14 @@ export function landscapeFigure(landscape, steps, now, names) {
   });
   const marker = { color: card, size: 11, line: { color: ink, width: 2.5 } };
   const ends = stops.length > 1 ? [stops.slice(0, 2), stops.slice(-2).reverse()] : [];
-  const labels = ends.map(([{ point, step }, neighbour]) => {
-    const away = neighbour.point[1] > point[1] ? -1 : 1;
-    const look = { showarrow: false, font: { color: ink }, bgcolor: `${card}cc` };
-    const text = `update ${whole(step)}`;
-    return { x: point[0], y: point[1], yshift: 1.3 * away * rem(), text, ...look };
-  });
+  const labels = ends
+    .filter(([end]) => end.step !== now)
+    .map(([{ point, step }, neighbour]) => {
+      const away = neighbour.point[1] > point[1] ? -1 : 1;
+      const look = { showarrow: false, font: { color: ink }, bgcolor: `${card}cc` };
+      const text = `update ${whole(step)}`;
+      return { x: point[0], y: point[1], yshift: 1.3 * away * rem(), text, ...look };
+    });
   /** @param {number[]} values  @param {string} name */
   const axis = (values, name) => {
     const range = [values[0], values[values.length - 1]];

@@ -1,6 +1,7 @@
 /** The pieces that the Compare page's charts share. */
 /** @import {Figure} from "../core/charts.js" */
 /** @import {Result} from "./requests.js" */
+import { logAxis } from "../core/charts.js";
 import { rem } from "../core/dom.js";
 import { precise } from "../core/format.js";
 import { classColour, palette } from "../core/palette.js";
@@ -15,36 +16,43 @@ const LEAST_LOSS = 1e-12;
 /** The class colour of the `i`-th line of a chart. @param {number} i */
 export const seriesColour = (i) => SERIES[i % SERIES.length];
 
-/** Round numbers between two positive ones, few enough to label. @param {number} low  @param {number} high */
-export function logTicks(low, high) {
-  const [first, last] = [Math.floor(Math.log10(low)), Math.ceil(Math.log10(high))];
-  const decades = Math.log10(high / low);
-  const multiples = decades > 2.5 ? [1] : decades > 1 ? [1, 2, 5] : [1, 1.5, 2, 3, 4, 5, 6, 8];
-  const ticks = [];
-  for (let power = first; power <= last; power += Math.ceil(decades / 6)) {
-    ticks.push(...multiples.map((multiple) => Number(`${multiple}e${power}`)));
-  }
-  return ticks.filter((tick) => tick >= low && tick <= high);
+/** Under this ratio, whole powers of ten would leave most of the axis empty. */
+const NARROW = 200;
+
+/**
+ * A logarithmic axis from `low` to `high`, with round numbers between powers of ten.
+ * @param {number} low  @param {number} high
+ */
+function narrowAxis(low, high) {
+  const multiples = high / low > 10 ? [1, 2, 5] : [1, 1.5, 2, 3, 4, 5, 6, 8];
+  const first = Math.floor(Math.log10(low));
+  const tickvals = [0, 1, 2, 3].flatMap((i) => multiples.map((m) => Number(`${m}e${first + i}`)));
+  const ticktext = tickvals.map((tick) => (tick < 1e-3 ? tick.toExponential() : precise(tick)));
+  return { type: "log", range: [low, high].map(Math.log10), tickvals, ticktext };
 }
 
-/** A logarithmic axis that holds these losses, or those up to `ceiling`. @param {number[]} losses */
+/**
+ * A logarithmic axis that holds these losses, or those up to `ceiling`.
+ * @param {number[]} losses
+ */
 export function lossAxis(losses, ceiling = Infinity) {
   const finite = losses.filter(Number.isFinite);
   const top = Math.max(LEAST_LOSS, Math.min(ceiling, Math.max(...finite)));
   const bottom = Math.max(LEAST_LOSS, Math.min(top, ...finite));
-  const room = Math.max(1.25, (top / bottom) ** 0.06);
-  const tickvals = logTicks(bottom / room, top * room);
-  const ticktext = tickvals.map((tick) => (tick < 1e-3 ? tick.toExponential(0) : precise(tick)));
-  const range = [bottom / room, top * room].map(Math.log10);
+  const yaxis =
+    top / bottom < NARROW ? narrowAxis(bottom / 1.25, top * 1.25) : logAxis([bottom, top]);
   /** Where a loss is drawn: at the edge if it is beyond it. @param {number} loss */
   const clamp = (loss) => Math.min(top, Math.max(bottom, loss));
-  return { clamp, yaxis: { type: "log", range, tickvals, ticktext } };
+  return { clamp, yaxis };
 }
 
 /** @param {string} text */
 export const titled = (text) => ({ title: { text, standoff: 0.3 * rem() } });
 
-/** Loss by update. Runs that soar are cut off, so that the others can be told apart. @param {{x: number[], y: number[]}[]} data  @returns {Figure} */
+/**
+ * Loss by update. Runs that soar are cut off, so that the others can be told apart.
+ * @param {{x: number[], y: number[]}[]} data  @returns {Figure}
+ */
 export function curvesFigure(data) {
   const ceiling = 5 * Math.max(...data.map(({ y }) => y[0] ?? 0));
   const losses = data.flatMap(({ y }) => y);
@@ -57,7 +65,10 @@ export function curveOf(result, line) {
   return { ...lossLine(result), mode: "lines", line, hoverinfo: "text+y", hovertext: result.label };
 }
 
-/** The look of the `i`-th line. Later ones are dashed, so that colour isn't all. @param {number} i */
+/**
+ * The look of the `i`-th line. Later ones are dashed, so that colour isn't all.
+ * @param {number} i
+ */
 export function seriesLine(i) {
   return { color: classColour(seriesColour(i)), width: 2, dash: DASHES[i % DASHES.length] };
 }

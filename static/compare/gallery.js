@@ -5,6 +5,7 @@
 /** @import {Result} from "./requests.js" */
 import { el } from "../core/dom.js";
 import { whole } from "../core/format.js";
+import { colourKeys } from "../views/legend.js";
 import { figuresOf, lossText, openButton, regions, swatch } from "./cards.js";
 
 /**
@@ -40,7 +41,9 @@ export class Gallery {
     const rows = shelves.map(({ title, exhibits }) => {
       const buttons = exhibits.map((exhibit) => this.#thumbnail(exhibit));
       const shelf = el("div", { class: "shelf", role: "group", "aria-label": title }, ...buttons);
-      return el("div", {}, el("p", { class: "note" }, title), shelf);
+      const { scene } = exhibits[0].result;
+      const legend = el("ul", { class: "legend" }, ...colourKeys(scene));
+      return el("div", {}, el("header", {}, el("p", { class: "note" }, title), legend), shelf);
     });
     this.shelves.replaceChildren(...rows);
   }

@@ -1,18 +1,25 @@
-/** The preview beside the Update stage, and the Compare page, whose code comes when it is opened. */
+/**
+ * The preview beside the Update stage, and the Compare page, whose code comes when it is opened.
+ */
 /** @import {Lab} from "../core/types.js" */
+import { byId } from "../core/dom.js";
 import { mountPreview } from "./preview.js";
 
 /** @param {Lab} lab */
 export function mountCompare(lab) {
-  /** @type {Promise<ReturnType<typeof import("./page.js").mountPage>> | undefined} */
+  /** @type {Promise<ReturnType<typeof import("./page.js").mountPage> | void> | undefined} */
   let page;
-  const load = () => (page ??= import("./page.js").then(({ mountPage }) => mountPage(lab)));
+  const failed = () => {
+    page = undefined;
+    byId("compare").textContent = "This page didn't load. Reload once the server is back.";
+  };
+  const load = () => (page ??= import("./page.js").then((code) => code.mountPage(lab), failed));
   lab.store.watch(
     (state) => state.page === "compare",
     (shown) => shown && load(),
   );
   mountPreview(lab, async () => {
-    (await load()).sweep();
+    (await load())?.sweep();
     lab.store.set({ page: "compare" });
   });
 }

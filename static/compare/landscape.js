@@ -6,6 +6,7 @@ import { selectField } from "../core/fields.js";
 import { percent } from "../core/format.js";
 import { firstStep, lastStep } from "../core/history.js";
 import { keyOf, nameOf } from "../diagram/columns.js";
+import { key } from "../views/legend.js";
 import { lossText } from "./cards.js";
 import { landscapeFigure } from "./contours.js";
 import { Panel, chartCard, isQuick, present } from "./panel.js";
@@ -25,9 +26,9 @@ const PLANES = [
 ];
 const DIRECTIONS = ["the path's main direction", "its second direction"];
 
-/** @param {Scene} scene  @param {string} key Such as W1.0.2. */
-function weightName(scene, key) {
-  const [name, ...index] = key.split(".");
+/** @param {Scene} scene  @param {string} path Such as W1.0.2. */
+function weightName(scene, path) {
+  const [name, ...index] = path.split(".");
   return nameOf(scene, { kind: "param", name, index: index.map(Number) });
 }
 
@@ -41,8 +42,6 @@ function finding({ captured, loss, sampled }, ahead) {
 }
 
 function legend() {
-  /** @param {string} kind  @param {string} text  @param {string} tip */
-  const key = (kind, text, tip) => el("li", { "data-tip": tip }, el("i", { class: kind }), text);
   return el(
     "ul",
     { class: "legend" },
@@ -53,7 +52,10 @@ function legend() {
   );
 }
 
-/** A run that has barely begun is shown the way ahead, if that is quick to find. @param {Lab} lab  @param {History} history */
+/**
+ * A run that has barely begun is shown the way ahead, if that is quick to find.
+ * @param {Lab} lab  @param {History} history
+ */
 function endOfPath(lab, history) {
   const [first, last] = [firstStep(history), lastStep(history)];
   if (last - first >= 10) return last;
@@ -73,7 +75,10 @@ export function landscapePanel(lab) {
   node.classList.add("landscape");
   /** @type {{run: Run, scene: Scene} | null} */
   let drawn = null;
-  /** Replaying is most of the work, so the path is kept while the history is. @type {WeakMap<History, Awaited<ReturnType<typeof pathOf>>>} */
+  /**
+   * Replaying is most of the work, so the path is kept while the history is.
+   * @type {WeakMap<History, Awaited<ReturnType<typeof pathOf>>>}
+   */
   const paths = new WeakMap();
 
   /** The menus' weights, or at first the one that is picked in the diagram. @param {Scene} scene */
@@ -110,7 +115,7 @@ export function landscapePanel(lab) {
     const landscape = await ask(work, "landscape", { ...request, aspect: aspect || 1 });
     drawn = { run, scene };
     offerWeights(scene, landscape);
-    const names = landscape.weights?.map((key) => weightName(scene, key)) ?? DIRECTIONS;
+    const names = landscape.weights?.map((each) => weightName(scene, each)) ?? DIRECTIONS;
     const steps = path.map(({ step }) => step);
     panel.finding.textContent = finding(landscape, last > lastStep(history));
     if (!node.isConnected) panel.body.replaceChildren(node);

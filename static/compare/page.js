@@ -45,7 +45,7 @@ export function mountPage(lab) {
     answerIfQuick();
     lab.store.announce();
   });
-  byId("compare").append(row.node, holder);
+  byId("compare").replaceChildren(row.node, holder);
   row.select(current);
   lab.store.watch((state) => [state.page, state.scene, state.playing], answerIfQuick);
   pins.store.watch(

@@ -12,9 +12,12 @@ import { shapeOf } from "../core/tensors.js";
 
 const MOST_UPDATES = 1_000_000;
 /** Parameters × rows in a batch. Up to here, a tab answers its question without being asked. */
-const QUICK = 10_000;
+const QUICK = 30_000;
 
-/** The run as it stands, once any run that was asked for has arrived. @param {Lab} lab  @returns {Promise<Present>} */
+/**
+ * The run as it stands, once any run that was asked for has arrived.
+ * @param {Lab} lab  @returns {Promise<Present>}
+ */
 export async function present(lab) {
   const { run, starting, travelling } = lab.state;
   if (!run || starting || travelling !== null) {

@@ -9,7 +9,10 @@ const MOST_POINTS = 80;
 const FEWEST_POINTS = 6;
 const MOST_BYTES = 8e6;
 
-/** @param {Work} work  @param {History} history  @param {number} last  @returns {Promise<{step: number, params: Params}[]>} */
+/**
+ * @param {Work} work  @param {History} history  @param {number} last
+ * @returns {Promise<{step: number, params: Params}[]>}
+ */
 export async function pathOf(work, history, last) {
   const first = firstStep(history);
   let run = runAt(history, history.checkpoints[0]);

@@ -1,4 +1,6 @@
-/** Pinned runs beside the present one: their curves, their regions, and the settings that differ. */
+/**
+ * Pinned runs beside the present one: their curves, their regions, and the settings that differ.
+ */
 /** @import {Child} from "../core/dom.js" */
 /** @import {Lab, Settings, Spec} from "../core/types.js" */
 /** @import {Pin, Pins} from "./pins.js" */
@@ -22,7 +24,10 @@ const WORDS = {
   tip: "Keep the run as it is now, to see it beside the ones that follow.",
 };
 
-/** One-click changes. @type {{text: string, builtIn?: boolean, change: (spec: Spec) => Settings}[]} */
+/**
+ * One-click changes.
+ * @type {{text: string, builtIn?: boolean, change: (spec: Spec) => Settings}[]}
+ */
 const EXPERIMENTS = [
   {
     text: "a tenth of the rate",
@@ -73,7 +78,10 @@ function presentResult({ state, moment, asked }) {
 /** @param {Result | Pin} result */
 const colourOf = (result) => ("slot" in result ? seriesColour(result.slot) : "var(--ink)");
 
-/** What the user changed along the way, which the settings alone don't show. @param {Result} result */
+/**
+ * What the user changed along the way, which the settings alone don't show.
+ * @param {Result} result
+ */
 function changesOn({ moment: { history }, step }) {
   const made = history.changes.filter((each) => each.step < step && (each.step > 0 || each.edit));
   return String(new Set(made.map((each) => each.step)).size || "none");
@@ -122,7 +130,11 @@ function table(lab, pins, results) {
   return el("table", {}, head, el("tbody", {}, ...body));
 }
 
-/** Pin this set-up and a changed one, trained for equally long. @param {Lab} lab  @param {Pins} pins  @param {Work} work  @param {(spec: Spec) => Settings} change */
+/**
+ * Pin this set-up and a changed one, trained for equally long.
+ * @param {Lab} lab  @param {Pins} pins  @param {Work} work
+ * @param {(spec: Spec) => Settings} change
+ */
 async function experiment(lab, pins, work, change) {
   const base = await present(lab);
   const steps = base.run.step || UPDATES_FROM_THE_START;

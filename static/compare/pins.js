@@ -5,7 +5,10 @@ import { CHECKPOINT_BYTES, thinned } from "../core/history.js";
 import { Store } from "../core/store.js";
 import { equal } from "./situation.js";
 
-/** `slot` fixes a pin's letter and colour, whichever others come and go. @typedef {Result & {slot: number}} Pin */
+/**
+ * `slot` fixes a pin's letter and colour, whichever others come and go.
+ * @typedef {Result & {slot: number}} Pin
+ */
 
 const LETTERS = [..."ABCDEFGH"];
 

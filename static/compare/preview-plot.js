@@ -17,7 +17,7 @@ import { LABELLED, NOTCHES, placeOf } from "./slider.js";
  */
 
 /** In rem. */
-const MARGIN = { left: 2.9, right: 0.8, top: 0.95, bottom: 1.05 };
+const MARGIN = { left: 2.9, right: 0.8, top: 0.95, bottom: 1.2 };
 /** Less than this share of the deepest fall is too small to count. */
 const SLIGHT = 0.05;
 const ZONE_NAMES = { small: "too small", good: "helps", far: "too far" };
@@ -43,7 +43,10 @@ function lossRange({ before, lowest, trainLosses }) {
   return [low - 0.1 * (high - low), high];
 }
 
-/** @param {HTMLCanvasElement} canvas  @param {{width: number, height: number}} size  @param {Curve | null} curve  @param {number} rate */
+/**
+ * @param {HTMLCanvasElement} canvas  @param {{width: number, height: number}} size
+ * @param {Curve | null} curve  @param {number} rate
+ */
 export function drawPreview(canvas, { width, height }, curve, rate) {
   const [context, unit, colours] = [freshContext(canvas, width, height), rem(), palette()];
   if (!curve || !Number.isFinite(curve.before)) return;
@@ -69,7 +72,10 @@ export function drawPreview(canvas, { width, height }, curve, rate) {
   drawPoint(context, frame, rate, curve.losses.get(rate));
 }
 
-/** A band for each stretch of rates that do alike, named if there is room. @param {CanvasRenderingContext2D} context  @param {Frame} frame  @param {Curve} curve */
+/**
+ * A band for each stretch of rates that do alike, named if there is room.
+ * @param {CanvasRenderingContext2D} context  @param {Frame} frame  @param {Curve} curve
+ */
 function drawZones(context, { x, top, bottom }, curve) {
   const { muted, good, gradient } = palette();
   const known = NOTCHES.filter((rate) => curve.losses.has(rate));
@@ -94,7 +100,10 @@ function drawZones(context, { x, top, bottom }, curve) {
   });
 }
 
-/** @param {CanvasRenderingContext2D} context  @param {Frame} frame  @param {Curve} curve  @param {number} unit */
+/**
+ * @param {CanvasRenderingContext2D} context  @param {Frame} frame  @param {Curve} curve
+ * @param {number} unit
+ */
 function drawAxes(context, { x, y, bottom }, { before, lowest }, unit) {
   context.fillStyle = context.strokeStyle = palette().muted;
   for (const rate of LABELLED) {
@@ -112,7 +121,10 @@ function drawAxes(context, { x, y, bottom }, { before, lowest }, unit) {
   context.setLineDash([]);
 }
 
-/** @param {CanvasRenderingContext2D} context  @param {Frame} frame  @param {Map<number, number>} losses  @param {string} colour  @param {number} width */
+/**
+ * @param {CanvasRenderingContext2D} context  @param {Frame} frame
+ * @param {Map<number, number>} losses  @param {string} colour  @param {number} width
+ */
 function drawLine(context, { x, y }, losses, colour, width) {
   context.beginPath();
   for (const rate of NOTCHES) {
@@ -123,7 +135,11 @@ function drawLine(context, { x, y }, losses, colour, width) {
   context.stroke();
 }
 
-/** A ring like the slider's thumb, or an arrowhead where it is above the plot. @param {CanvasRenderingContext2D} context  @param {Frame} frame  @param {number} rate  @param {number | undefined} loss */
+/**
+ * A ring like the slider's thumb, or an arrowhead where it is above the plot.
+ * @param {CanvasRenderingContext2D} context  @param {Frame} frame  @param {number} rate
+ * @param {number | undefined} loss
+ */
 function drawPoint(context, { x, y, top, bottom }, rate, loss) {
   const { ink, card } = palette();
   const [across, down] = [x(rate), Math.max(top, y(loss ?? Infinity))];

@@ -1,4 +1,6 @@
-/** The race: every optimiser from the same first weights, each at the best rate of its own sweep. */
+/**
+ * The race: every optimiser from the same first weights, each at the best rate of its own sweep.
+ */
 /** @import {Choice} from "../core/catalog.js" */
 /** @import {Figure} from "../core/charts.js" */
 /** @import {Lab, Spec} from "../core/types.js" */
@@ -27,7 +29,10 @@ const WORDS = {
   tip: "Find each optimiser's best rate, and compare them at those rates.",
 };
 
-/** @param {Work} work  @param {SetUp} base  @param {Choice} optimizer  @param {number[]} rates  @param {number} steps  @returns {Promise<Racer>} */
+/**
+ * @param {Work} work  @param {SetUp} base  @param {Choice} optimizer  @param {number[]} rates
+ * @param {number} steps  @returns {Promise<Racer>}
+ */
 async function atItsBest(work, base, { name, label }, rates, steps) {
   const { run } = await started(work, varied(base, { "train.optimizer": name }));
   const { members, best = members.toSorted(byLoss)[0] } = await swept(work, run, rates, steps);

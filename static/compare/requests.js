@@ -34,7 +34,10 @@ const BYTES_PER_REQUEST = 6e6;
 const CURVE_POINTS = 40;
 const GRID = 37;
 
-/** `post`, which waits while the tab is hidden or the server is busy or away. @param {Work} work  @param {string} name  @param {object} request */
+/**
+ * `post`, which waits while the tab is hidden or the server is busy or away.
+ * @param {Work} work  @param {string} name  @param {object} request
+ */
 export async function ask({ signal, waiting }, name, request) {
   for (; ; await sleep(RETRY_MS, signal)) {
     signal.throwIfAborted();
@@ -51,17 +54,26 @@ export async function ask({ signal, waiting }, name, request) {
   }
 }
 
-/** The `index`-th of `count` equal parts of a piece of work. @param {Work} work  @param {number} index  @param {number} count  @returns {Work} */
+/**
+ * The `index`-th of `count` equal parts of a piece of work.
+ * @param {Work} work  @param {number} index  @param {number} count  @returns {Work}
+ */
 export function part(work, index, count) {
   return { ...work, progress: (share) => work.progress((index + share) / count) };
 }
 
-/** A set-up with other settings. @param {SetUp} setUp  @param {Settings} settings  @returns {SetUp} */
+/**
+ * A set-up with other settings.
+ * @param {SetUp} setUp  @param {Settings} settings  @returns {SetUp}
+ */
 export function varied({ spec, asked }, settings) {
   return { spec: withSettings(spec, settings), asked: { ...asked, ...settings } };
 }
 
-/** A new run at its first weights, with the history that the debugger would give it. @param {Work} work  @param {SetUp} setUp */
+/**
+ * A new run at its first weights, with the history that the debugger would give it.
+ * @param {Work} work  @param {SetUp} setUp
+ */
 export async function started(work, { spec, asked }) {
   const views = { health: true, sample: true, scene: true };
   /** @type {Report & {scene: Scene}} */
@@ -75,7 +87,11 @@ function joined(before, after) {
   return Object.fromEntries(columns);
 }
 
-/** Train a set-up from its first weights. @param {Work} work  @param {SetUp} setUp  @param {number} steps  @param {string} label  @returns {Promise<Result>} */
+/**
+ * Train a set-up from its first weights.
+ * @param {Work} work  @param {SetUp} setUp  @param {number} steps  @param {string} label
+ * @returns {Promise<Result>}
+ */
 export async function trained(work, setUp, steps, label) {
   const { history, scene, ...first } = await started(work, setUp);
   let { run, curves } = first;
@@ -93,32 +109,41 @@ export async function trained(work, setUp, steps, label) {
   }
 }
 
-/** Train these rates together. Only their endings are kept, since large runs would fill memory. @param {Work} work  @param {Run} run  @param {number[]} rates  @param {number} steps */
+/**
+ * Train these rates together. Only their endings are kept, since large runs would fill memory.
+ * @param {Work} work  @param {Run} run  @param {number[]} rates  @param {number} steps
+ */
 async function sweptTogether(work, run, rates, steps) {
   const every = Math.ceil(steps / CURVE_POINTS);
-  const options = { every, seconds: SECONDS, sample: true, picture: GRID };
+  // A large network is costly to send, so it trains for longer on each trip.
+  const seconds = bytesIn(run) > BYTES_PER_REQUEST / 10 ? 2 : SECONDS;
+  const options = { every, seconds, sample: true, picture: GRID };
   const last = run.step + steps;
   /** @type {Map<number, Ending>} */
   const endings = new Map();
+  /** @type {Map<number, Run>} */
+  const unfinished = new Map();
   let reply = await ask(work, "sweep", { run, rates, steps, ...options });
   for (;;) {
-    /** @type {Run[]} */
-    const runs = [];
     for (const { lr, run: next, ...ending } of reply.results) {
       const before = endings.get(lr)?.curves;
-      endings.set(lr, {
-        ...ending,
-        curves: before ? joined(before, ending.curves) : ending.curves,
-      });
-      if (!ending.stopped && ending.step < last) runs.push(next);
+      const curves = before ? joined(before, ending.curves) : ending.curves;
+      endings.set(lr, { ...ending, curves });
+      if (ending.stopped || ending.step >= last) unfinished.delete(lr);
+      else unfinished.set(lr, next);
     }
-    if (!runs.length) return [...endings.values()];
-    work.progress((runs[0].step - run.step) / steps);
-    reply = await ask(work, "sweep/on", { runs, steps: last - runs[0].step, ...options });
+    if (!unfinished.size) return [...endings.values()];
+    const step = Math.min(...[...unfinished.values()].map((each) => each.step));
+    const runs = [...unfinished.values()].filter((each) => each.step === step);
+    work.progress((step - run.step) / steps);
+    reply = await ask(work, "sweep/on", { runs, steps: last - step, ...options });
   }
 }
 
-/** Train each rate from `run`, and have the server judge them. @param {Work} work  @param {Run} run  @param {number[]} rates  @param {number} steps */
+/**
+ * Train each rate from `run`, and have the server judge them.
+ * @param {Work} work  @param {Run} run  @param {number[]} rates  @param {number} steps
+ */
 export async function swept(work, run, rates, steps) {
   const bytes = bytesIn(run) + JSON.stringify(run.spec).length;
   const together = Math.max(1, Math.floor(BYTES_PER_REQUEST / bytes));

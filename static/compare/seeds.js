@@ -1,4 +1,6 @@
-/** Repeats set-ups over several seeds and draws the spread, so that luck isn't taken for a result. */
+/**
+ * Repeats set-ups over several seeds and draws the spread, so that luck isn't taken for a result.
+ */
 /** @import {Figure} from "../core/charts.js" */
 /** @import {Lab} from "../core/types.js" */
 /** @import {Pins} from "./pins.js" */

@@ -4,7 +4,10 @@
 /** @param {unknown} a  @param {unknown} b */
 export const equal = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
 
-/** The same weights, optimiser state, next batch and settings, apart from the rate. @param {Run} a  @param {Run | null} b */
+/**
+ * The same weights, optimiser state, next batch and settings, apart from the rate.
+ * @param {Run} a  @param {Run | null} b
+ */
 export function sameButForRate(a, b) {
   return (
     a.step === b?.step &&

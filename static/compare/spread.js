@@ -6,7 +6,10 @@ export function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
-/** The lowest, middle and highest value at each step, among the lines that have one there. @param {{x: number[], y: number[]}[]} lines */
+/**
+ * The lowest, middle and highest value at each step, among the lines that have one there.
+ * @param {{x: number[], y: number[]}[]} lines
+ */
 export function band(lines) {
   const longest = lines.reduce((a, b) => (b.x.length > a.x.length ? b : a));
   const columns = longest.x.map((step, i) =>
@@ -31,7 +34,10 @@ export function leaders(finals) {
   return { first, second, wins, chance: chanceOfSplit(wins, finals[first].length) };
 }
 
-/** The sign test: how often fair coins split at least as unevenly as `wins` out of `count`. @param {number} wins  @param {number} count */
+/**
+ * The sign test: how often fair coins split at least as unevenly as `wins` out of `count`.
+ * @param {number} wins  @param {number} count
+ */
 export function chanceOfSplit(wins, count) {
   let [ways, total] = [1, 0];
   for (let k = 0; k <= Math.min(wins, count - wins); k++) {

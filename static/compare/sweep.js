@@ -18,7 +18,10 @@ import { spread } from "./slider.js";
 import { VERDICTS, colourTrack, verdictLegend } from "./verdicts.js";
 
 /** @typedef {Member & Result} Entry */
-/** @typedef {{from: Present, steps: number, firstLoss: number, members: Entry[], best?: Entry}} Sweep */
+/**
+ * @typedef {{from: Present, steps: number, firstLoss: number, members: Entry[], best?: Entry}}
+ *   Sweep
+ */
 
 const RATES = spread(32);
 const WORDS = {
@@ -146,7 +149,10 @@ export function sweepPanel(lab, pins) {
     setText(panel.outdated, `The run has changed since this sweep, from ${origin}. Sweep again.`);
     lab.store.announce();
   });
-  panel.invite("Sweep, and each rate's curve, final loss and prediction will appear here.");
+  panel.invite(
+    "Sweep, and each rate's curve, final loss and prediction will appear here. " +
+      "On a large network, begin with fewer updates.",
+  );
 
   lab.store.watch(
     ({ run, starting }) => [sweep, !starting && !!sweep && sameButForRate(sweep.from.run, run)],

@@ -1,11 +1,16 @@
-/** The four things that a rate can do, and how each is shown, on charts and on the slider's track. */
+/**
+ * The four things that a rate can do, and how each is shown, on charts and on the slider's track.
+ */
 /** @import {Member, Verdict} from "./requests.js" */
 import { byId, el } from "../core/dom.js";
 import { precise } from "../core/format.js";
 import { legendItems } from "./cards.js";
 import { placeOf } from "./slider.js";
 
-/** Each `colour` is a class's number. @type {Record<Verdict, {colour: number, symbol: string, tip: string}>} */
+/**
+ * Each `colour` is a class's number.
+ * @type {Record<Verdict, {colour: number, symbol: string, tip: string}>}
+ */
 export const VERDICTS = {
   crawls: { colour: 10, symbol: "circle-open", tip: "Too small: the loss falls far too slowly." },
   learns: { colour: 0, symbol: "circle", tip: "The loss falls well, and stays down." },
@@ -27,7 +32,10 @@ export function verdictLegend() {
   return el("ul", { class: "legend" }, ...items);
 }
 
-/** Colour the slider's track by a sweep, or with null clear it. @param {{members: Member[], best?: Member} | null} sweep */
+/**
+ * Colour the slider's track by a sweep, or with null clear it.
+ * @param {{members: Member[], best?: Member} | null} sweep
+ */
 export function colourTrack(sweep) {
   const track = byId("rate-track");
   track.replaceChildren();

@@ -9,6 +9,7 @@ from backprop_lab.lab import Lab
 from backprop_lab.limits import LIMITS
 from backprop_lab.spec import Spec
 from nncore import OPTIMIZERS
+from nncore.slips import SLIPS
 
 STABLE = [0.001, 0.01, 0.03]
 OVERFLOWING = {"net": {"hidden": [6, 6], "activation": "linear", "loss": "squared_error"}}
@@ -63,6 +64,8 @@ def test_members_keep_apart_when_rates_batch_width_and_classes_all_number_three(
         {"net": {"frozen": ["W1", "b2.1"]}, "train": {"optimizer": "momentum"}},
         {"net": {"dropout": 0.3, "activation": "relu"}},
         {"net": {"hidden": []}},
+        {"data": {"name": "curve"}},
+        *({"net": {"slip": slip}} for slip in SLIPS),
         {"net": {"loss": "sigmoid_cross_entropy"}},
         {"net": {"hidden": [200, 200], "init": "xavier"}},
     ],
@@ -106,6 +109,14 @@ def test_when_time_runs_out_every_member_has_taken_the_same_updates(api):
     results = api("sweep", run=run, rates=STABLE * 2, steps=10**7, seconds=0.05)["results"]
     (step,) = {result["step"] for result in results}
     assert 1 <= step < 10**7
+
+
+def test_a_round_that_outlasts_a_call_leaves_the_other_members_where_they_were(monkeypatch):
+    monkeypatch.setattr("backprop_lab.compare.sweep.CALL_SECONDS", 0)
+    run = Lab(Spec.read({"net": {"hidden": [250, 250]}})).run()
+    results = finish(sweep(run, STABLE, 5, Options(seconds=1e-9, every=1)))
+    assert [result["curves"]["step"] for result in results] == [[1], [], []]
+    assert np.array_equal(results[2]["run"].params["W2"], run.params["W2"])
 
 
 def test_a_large_network_needs_little_more_memory_than_its_results():

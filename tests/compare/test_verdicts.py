@@ -28,6 +28,11 @@ def test_an_overflow_diverges_however_low_its_loss_was():
     assert judge(1.0, 1.0, outcomes) == {"verdicts": ["learns", "diverges"], "best": 1}
 
 
+def test_near_a_minimum_a_tenfold_rise_that_still_beats_guessing_only_bounces():
+    outcomes = [Outcome(lr=1, losses=[0.0005]), Outcome(lr=9, losses=[0.01])]
+    assert judge(0.001, 1.0, outcomes)["verdicts"] == ["learns", "bounces"]
+
+
 def test_no_rate_is_best_when_none_lowers_the_loss():
     assert (
         judge(1.0, 1.0, [Outcome(lr=rate, losses=[1.0] * 5) for rate in (0.1, 1)])["best"] is None
