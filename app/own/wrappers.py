@@ -42,18 +42,19 @@ def call(layer: Any, method: str, *arguments: Any) -> Any:
         raise fault(layer, finding.message, finding.place) from None
 
 
-def as_array(layer: Any, method: str, value: Any, shape: tuple[int | None, ...]) -> Array:
-    """What a method returned, once it is known to have this shape, where None is any length."""
-    numeric = isinstance(value, np.ndarray | np.number | float | int)
-    found = np.shape(value) if numeric else None
-    if found is not None and len(found) == len(shape):
-        pairs = zip(found, shape, strict=True)
-        if all(wanted in (length, None) for length, wanted in pairs):
-            return np.asarray(value, dtype=float)
-    got = "nothing" if value is None else f"shape {found}" if numeric else type(value).__name__
-    wanted = "a row for each sample" if None in shape else f"shape {shape}" if shape else "a number"
-    place = place_computing(type(layer), method, None)
-    raise fault(layer, f"It returns {got}, where it should return {wanted}.", place)
+def as_array(layer: Any, method: str, value: Any, rows: int, columns: int | None = None) -> Array:
+    """What a method returned, once it is known to be a matrix of this shape."""
+    is_matrix = isinstance(value, np.ndarray) and value.ndim == 2
+    if is_matrix and len(value) == rows and columns in (value.shape[1], None):
+        return np.asarray(value, dtype=float)
+    wanted = f"shape {(rows, columns)}" if columns else "a matrix with a row for each sample"
+    raise wrong_return(layer, method, value, wanted)
+
+
+def wrong_return(layer: Any, method: str, value: Any, wanted: str) -> Halt:
+    got = f"shape {value.shape}" if isinstance(value, np.ndarray) else f"a {type(value).__name__}"
+    message = f"It returns {'nothing' if value is None else got}, where it should return {wanted}."
+    return fault(layer, message, place_computing(type(layer), method, None))
 
 
 class Habits(NamedTuple):
@@ -83,7 +84,7 @@ class OwnLayer(Layer):
         self.input_shape = x.shape
         x = x.copy() if self.copies_input else x
         out = self.draw(x) if self.rng else call(self.wrapped, "forward", x, *self.flags)
-        return as_array(self.wrapped, "forward", out, (len(x), None))
+        return as_array(self.wrapped, "forward", out, len(x))
 
     @cached_property
     def flags(self) -> list[bool]:
@@ -110,7 +111,7 @@ class OwnLayer(Layer):
         dx = call(copy.deepcopy(self.wrapped) if for_slope else self.wrapped, "backward", dout)
         for index, ours in enumerate(self.grads):
             ours[...] = self.turned(self.gathered(index))
-        return as_array(self.wrapped, "backward", dx, self.input_shape)
+        return as_array(self.wrapped, "backward", dx, *self.input_shape)
 
     def fill_grads(self, dout: Array) -> None:
         self.backward(dout)
@@ -145,23 +146,27 @@ class OwnLoss(Loss):
         self.fault: Halt | None = None
 
     def loss_from(self, layer: Any, s: Array, t: Array) -> float:
-        loss = call(layer, "forward", s, self.as_theirs(t))
-        return float(
-            as_array(layer, "forward", loss.item() if np.shape(loss) == (1,) else loss, ())
-        )
+        loss = call(layer, "forward", s.copy(), self.as_theirs(t))
+        if not isinstance(loss, float | int | np.number | np.ndarray) or np.size(loss) != 1:
+            raise wrong_return(layer, "forward", loss, "one number")
+        return float(np.asarray(loss).item())
 
     def forward(self, s: ArrayLike, t: ArrayLike) -> float:
         s, self.t = np.asarray(s), np.asarray(t).view()
-        self.y = self.predict(s.copy())
-        return self.loss_from(self.wrapped, s.copy(), self.t)
+        self.y, self.scores_shape = self.predict(s), s.shape
+        return self.loss_from(self.wrapped, s, self.t)
 
     def observe(self, s: Array, t: Array) -> None:
-        self.forward(s, t)
+        self.scores_shape = s.shape
+        self.loss_from(self.wrapped, s, t)
+
+    @cached_property
+    def needs_dout(self) -> bool:
+        return hasattr(self.wrapped, "backward") and bool(required(self.wrapped.backward))
 
     def backward(self, dout: float = 1.0) -> Array:
-        method = getattr(self.wrapped, "backward", None)
-        dx = call(self.wrapped, "backward", *([dout] if method and required(method) else []))
-        return as_array(self.wrapped, "backward", dx, self.y.shape)
+        dx = call(self.wrapped, "backward", *[dout] * self.needs_dout)
+        return as_array(self.wrapped, "backward", dx, *self.scores_shape)
 
     def predict(self, s: Array) -> Array:
         return self.link.predict(s)
@@ -169,10 +174,10 @@ class OwnLoss(Loss):
     def sample_losses(self, s: Array, t: Array) -> Array:
         """A call for each sample is slow, so only a traced batch gets it. The mean is the same."""
         try:
-            whole = self.loss_from(self.measurer, s.copy(), t)
+            whole = self.loss_from(self.measurer, s, t)
             losses = np.full(len(s), whole / len(s) if self.adds_up else whole)
             for n in range(min(len(s), SAMPLES_SHOWN) if t is self.t else 0):
-                losses[n] = self.loss_from(self.measurer, s[n : n + 1].copy(), t[n : n + 1])
+                losses[n] = self.loss_from(self.measurer, s[n : n + 1], t[n : n + 1])
         except Halt as halt:
             self.fault = halt
             return np.full(len(s), np.nan)

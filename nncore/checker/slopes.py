@@ -137,7 +137,9 @@ def measure_targets(
     if subject.is_model and claim(result, False, 0) is None:
         returned = 0
     arrays = [(False, i, x) for i, x in enumerate(inputs[:returned])]
-    arrays += [(True, i, param) for i, param in enumerate(subject.params)]
+    arrays += [
+        (True, i, param) for i, param in enumerate(subject.params) if subject.can_measure(param)
+    ]
     targets = []
     for is_param, index, array in arrays:
         if is_float(array):

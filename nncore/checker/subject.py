@@ -80,6 +80,10 @@ class Subject:
     def grads(self) -> list[Any]:
         return listed(self.layer, "grads")
 
+    def can_measure(self, param: Any) -> bool:
+        """An array that is listed twice has two gradients, each only a part of its slope."""
+        return is_float(param) and sum(param is other for other in self.params) == 1
+
     @property
     def is_model(self) -> bool:
         return hasattr(self.layer, "layers")

@@ -25,8 +25,8 @@ UNREPEATABLE = (
     "so its slopes can't be measured."
 )
 HIDDEN_PARAMS = (
-    "dx is right, but its weights were not checked. "
-    "Keep them as arrays in `self.params`, and their gradients in `self.grads`."
+    "dx is right, but not all its weights were checked. "
+    "Keep them as separate arrays in `self.params`, and their gradients in `self.grads`."
 )
 
 
@@ -56,7 +56,7 @@ def draws_random_numbers(subject: Subject, inputs: Inputs) -> bool:
 def hides_params(build: Builder) -> bool:
     subject = build()
     if subject.params:
-        return not all(map(is_float, subject.params))
+        return not all(map(subject.can_measure, subject.params))
     attributes: dict[str, Any] = getattr(subject.layer, "__dict__", {})
     return not hasattr(subject.layer, "params") and any(map(is_float, attributes.values()))
 

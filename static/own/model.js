@@ -1,7 +1,7 @@
 /** Names the user's model in the header, and follows its file as it is saved. */
 /** @import {Lab} from "../core/types.js" */
 import { ApiError, replyOf } from "../core/api.js";
-import { el, loadStyle } from "../core/dom.js";
+import { el, loadStyle, withCode } from "../core/dom.js";
 import { sleep } from "../core/driver.js";
 import { openDialog } from "../core/fields.js";
 import { setting } from "../core/settings.js";
@@ -36,9 +36,6 @@ function verdict({ slips, error }) {
   if (error) return "not reloaded";
   return slips.length ? `${slips.length} ${slips.length > 1 ? "slips" : "slip"}` : "";
 }
-
-/** Text in backticks is code. @param {string} text */
-const withCode = (text) => text.split("`").map((part, i) => (i % 2 ? el("code", {}, part) : part));
 
 /** @param {Lab} lab  @param {Status} status */
 function explainModel(lab, { name, file, notes, slips, error }) {

@@ -269,6 +269,23 @@ class AveragePool(Sigmoid):
         return dout.repeat(2, axis=2).repeat(2, axis=3) / 4
 
 
+class Convolution(Affine):
+    def forward(self, x):
+        W, b = self.params
+        self.shape = x.shape
+        self.windows = np.lib.stride_tricks.sliding_window_view(x, W.shape[2:], axis=(2, 3))
+        return np.einsum("nchwij,fcij->nfhw", self.windows, W) + b[:, None, None]
+
+    def backward(self, dout):
+        W, dx = self.params[0], np.zeros(self.shape)
+        self.grads[0][...] = np.einsum("nchwij,nfhw->fcij", self.windows, dout)
+        self.grads[1][...] = dout.sum(axis=(0, 2, 3))
+        height, width = dout.shape[2:]
+        for i, j in np.ndindex(W.shape[2:]):
+            dx[..., i : i + height, j : j + width] += np.einsum("nfhw,fc->nchw", dout, W[..., i, j])
+        return dx
+
+
 class Multiply(Sigmoid):
     def forward(self, a, b):
         self.a, self.b = a, b
@@ -358,9 +375,8 @@ class WholeModel:
         self.grads = [grad for layer in self.layers for grad in layer.grads]
 
     def forward(self, x, t):
-        for layer in self.layers:
-            x = layer.forward(x)
-        return self.loss_layer.forward(x, t)
+        first, squash, second = self.layers
+        return self.loss_layer.forward(second.forward(squash.forward(first.forward(x))), t)
 
     def backward(self, dout=1):
         for layer in reversed([*self.layers, self.loss_layer]):

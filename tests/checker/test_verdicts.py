@@ -98,6 +98,14 @@ def test_weights_outside_params_are_not_counted_as_checked():
     assert check_layer(Private).verdict == "unchecked"
 
 
+def test_weights_that_two_layers_share_are_not_called_wrong():
+    model, W = right_layers.WholeModel(), np.random.default_rng(0).normal(size=(3, 3))
+    model.layers[::2] = Affine(W, np.zeros(3)), Affine(W, np.zeros(3))
+    model.params = [param for layer in model.layers for param in layer.params]
+    model.grads = [grad for layer in model.layers for grad in layer.grads]
+    assert check_layer(model).verdict == "unchecked"
+
+
 def test_an_instance_and_the_callers_random_numbers_are_left_as_they_were():
     layer = Dense(6, 2)
     np.random.seed(5)

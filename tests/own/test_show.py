@@ -156,6 +156,17 @@ def test_an_exception_stops_at_its_stage_with_the_users_line(show, old, method, 
     )
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        (f"return {SOFTSIGN_DX}", "pass", "returns nothing, where it should return shape (10, 5)"),
+        ("t].mean()", "t]", "where it should return one number"),
+    ],
+)
+def test_a_wrong_kind_of_result_is_named_at_its_stage(show, old, new, words):
+    assert words in step(show(edited(old, new))["run"])["stopped"]["message"]
+
+
 def test_the_articles_model_gets_a_loss_and_the_spiral_and_its_missing_backward_is_named(show):
     first = show(ARTICLE_STYLE)
     assert first["metrics"]["train_loss"] == pytest.approx(np.log(3))
