@@ -35,13 +35,16 @@ def suggested_rates(spec: Spec, data: Dataset) -> dict[str, float]:
     plain = min(plain, 3 / (1 + offset))
 
     # These move every weight by about the rate, and a neuron feels the sum over its inputs.
-    crowding = min(1.0, 40 / sum(sizes[:-1])) / math.sqrt(depth)
+    sources = sum(sizes[:-1])
+    crowding = min(1.0, 40 / sources) / math.sqrt(depth)
+    if spec.data.name == "table":
+        crowding = min(crowding, 1 / 3)  # Real tables are noisy, and long steps never settle.
 
     fitted = {
         "sgd": ARTICLE_RATE if like_the_article(spec, data, activations) else plain,
         "momentum": 0.15 * plain,
         "nesterov": 0.15 * plain,
-        "adagrad": 0.7 * crowding,
+        "adagrad": min(1.0, 2.5 / math.sqrt(sources * depth)),
         "rmsprop": 0.02 * crowding,
         "adadelta": 5.0,
         "adam": 0.03 * crowding,

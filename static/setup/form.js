@@ -1,7 +1,7 @@
 /** Rows of the sidebar, each tied to a key of the spec. */
 /** @import {Child} from "../core/dom.js" */
 /** @import {Range} from "../core/format.js" */
-/** @import {Lab, Settings, State} from "../core/types.js" */
+/** @import {Lab, Notice, Settings, State} from "../core/types.js" */
 import { catalog } from "../core/catalog.js";
 import { el } from "../core/dom.js";
 import { numberField, selectField } from "../core/fields.js";
@@ -10,9 +10,16 @@ import { flattened } from "../core/settings.js";
 import { advised, endsOf, farOff } from "./advice.js";
 
 export class Form {
+  /** The last offer of a rate. @type {Notice | null} */
+  #offer = null;
+
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
+    lab.store.watch(
+      (state) => [state.run?.spec.train.lr, state.run?.spec.train.optimizer],
+      (_, { notice }) => notice && notice === this.#offer && lab.store.set({ notice: null }),
+    );
   }
 
   /** Call `draw` with every setting, now and when one changes. @param {(now: Settings, state: State) => void} draw */
@@ -67,7 +74,8 @@ export class Form {
     if (own === undefined || !suited || !farOff(own, suited)) return;
     const text = `Your rate of ${precise(own)} is kept, but this set-up does well near ${suited}.`;
     const action = { label: `Use ${suited}`, run: () => lab.set({ "train.lr": suited }) };
-    lab.store.set({ notice: { text: [...notes, text].join(" "), action } });
+    this.#offer = { text: [...notes, text].join(" "), action };
+    lab.store.set({ notice: this.#offer });
   }
 
   /** @param {string} path  @param {{label: string, tip: string} & Range} options */

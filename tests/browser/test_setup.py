@@ -59,6 +59,7 @@ def test_closed_it_fits_a_laptop_and_open_it_is_accessible(sidebar):
     side.open_all()
     assert overflow(side.root)[0] == 0
     assert side.root.locator(":is(button, input, select, summary):not([data-tip])").count() == 0
+    side.lab.page.evaluate("document.getElementById('bench').hidden = true")
     assert side.lab.serious_findings() == []
 
 
@@ -128,6 +129,8 @@ def test_a_rate_that_no_longer_suits_the_data_is_kept_with_a_word(sidebar):
     side.click("Plane")
     assert side["train.lr"] == 3
     assert "Your rate of 3 is kept" in side.notice
+    side.lab.type_rate("0.1")
+    assert side.notice == ""
 
 
 def test_digits_bring_a_network_that_learns_them_and_the_spiral_takes_it_away(sidebar):

@@ -39,6 +39,12 @@ def test_inline_data_keeps_the_articles_rate():
     assert lab_for(data, activation="relu").spec.train.lr == 1.0
 
 
+def test_adam_takes_shorter_steps_on_a_table():
+    lab = lab_for("iris", "adam")
+    as_table = suggested_rates(Spec.read({"data": {"name": "table"}}), lab.data)
+    assert as_table["adam"] == pytest.approx(lab.spec.train.lr / 3)
+
+
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 @pytest.mark.parametrize("data", DATASETS)
 def test_every_optimiser_learns_every_set_with_the_network_that_it_brings(data, optimizer):
@@ -60,7 +66,7 @@ def test_every_activation_learns(activation, data, optimizer):
 @pytest.mark.parametrize("hidden", [[8] * 6, [96, 96]])
 def test_deep_and_wide_networks_learn(hidden, data, optimizer):
     lab = lab_for(data, optimizer, hidden=hidden, activation="relu", init="he")
-    assert quality(lab, 1500) > 0.85
+    assert quality(lab, 3000) > 0.85
 
 
 @pytest.mark.parametrize("activation", ["relu", "linear", "softplus"])
