@@ -74,7 +74,11 @@ function classImage(regions, hard) {
   return toCanvas(image);
 }
 
-/** Classes blend by probability, unless `hard`. @param {CanvasRenderingContext2D} context  @param {Scene} scene  @param {Picture} picture  @param {number} side */
+/**
+ * Classes blend by probability, unless `hard`.
+ * @param {CanvasRenderingContext2D} context  @param {Scene} scene  @param {Picture} picture
+ * @param {number} side
+ */
 export function drawRegions(context, scene, { regions, curve }, side, hard = false) {
   if (scene.task === "classification") {
     const image = classImage(regions, hard);
@@ -92,7 +96,11 @@ export function drawRegions(context, scene, { regions, curve }, side, hard = fal
   }
 }
 
-/** The prediction along a single input. @param {CanvasRenderingContext2D} context  @param {Scene} scene  @param {ArrayLike<number>} heights  @param {number} side */
+/**
+ * The prediction along a single input.
+ * @param {CanvasRenderingContext2D} context  @param {Scene} scene
+ * @param {ArrayLike<number>} heights  @param {number} side
+ */
 export function drawCurve(context, scene, heights, side) {
   const { toPixel } = scaleOf(scene, side);
   context.beginPath();
@@ -104,7 +112,11 @@ export function drawCurve(context, scene, heights, side) {
   context.stroke();
 }
 
-/** Classes differ in shape as well as colour. @param {CanvasPath} path  @param {number} k  @param {number} x  @param {number} y  @param {number} radius */
+/**
+ * Classes differ in shape as well as colour.
+ * @param {CanvasPath} path  @param {number} k  @param {number} x  @param {number} y
+ * @param {number} radius
+ */
 export function traceMarker(path, k, x, y, radius) {
   const [corners, turn] = [
     [0, 0],
@@ -126,7 +138,11 @@ export function traceMarker(path, k, x, y, radius) {
   path.closePath();
 }
 
-/** Test points are drawn `hollow`. @param {CanvasRenderingContext2D} context  @param {Scene} scene  @param {Drawn} drawn  @param {number} side */
+/**
+ * Test points are drawn `hollow`.
+ * @param {CanvasRenderingContext2D} context  @param {Scene} scene  @param {Drawn} drawn
+ * @param {number} side
+ */
 export function drawPoints(context, scene, drawn, side, hollow = false) {
   const [{ toPixel }, labels, { card, ink }] = [
     scaleOf(scene, side),

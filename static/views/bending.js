@@ -19,7 +19,10 @@ const NOTE =
  * @typedef {{lines: number, line_points: number, labels: Wire, panels: Panel[]}} Bending
  */
 
-/** @param {HTMLCanvasElement} canvas  @param {Scene} data  @param {Bending} bent  @param {Panel} panel */
+/**
+ * @param {HTMLCanvasElement} canvas  @param {Scene} data  @param {Bending} bent
+ * @param {Panel} panel
+ */
 function drawPanel(canvas, data, { lines, line_points: length, labels }, panel) {
   const side = canvas.clientWidth;
   const context = freshContext(canvas, side, side);

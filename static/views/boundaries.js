@@ -16,7 +16,10 @@ export function boundaries(size, count, score) {
     for (let k = 1; k < count; k++) if (score(k, point) > score(best, point)) best = k;
     return best;
   });
-  /** Where the two winners tie, between neighbouring points. @param {number} p  @param {number} q */
+  /**
+   * Where the two winners tie, between neighbouring points.
+   * @param {number} p  @param {number} q
+   */
   const crossing = (p, q) => {
     const lead = (/** @type {number} */ at) => score(winners[p], at) - score(winners[q], at);
     const share = lead(p) / (lead(p) - lead(q));

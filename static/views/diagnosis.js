@@ -10,10 +10,14 @@ const EVERY_MS = 1000;
 
 /**
  * @typedef {{label: string, about: string, settings: Settings, back_to: number | null}} Cure
- * @typedef {{fault: string, title: string, evidence: string, meaning: string, cure: Cure | null}} Finding
+ * @typedef {{fault: string, title: string, evidence: string, meaning: string,
+ *   cure: Cure | null}} Finding
  */
 
-/** @param {State & {run: Run}} state  @param {string[]} showing  @param {AbortSignal} signal  @returns {Promise<Finding[]>} */
+/**
+ * @param {State & {run: Run}} state  @param {string[]} showing  @param {AbortSignal} signal
+ * @returns {Promise<Finding[]>}
+ */
 async function diagnose({ run, history, stopped }, showing, signal) {
   if (!history || (!run.step && !stopped)) return [];
   const { step, rate, train_loss, test_loss } = history.curves;

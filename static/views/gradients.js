@@ -12,7 +12,10 @@ const PLAYING_MS = 250;
 /** @param {Scene} scene */
 export const paramsOf = (scene) => scene.layers.flatMap((layer) => layer.params);
 
-/** A column's value at its last point up to `step`. @param {Curves} curves  @param {string} name  @param {number} step */
+/**
+ * A column's value at its last point up to `step`.
+ * @param {Curves} curves  @param {string} name  @param {number} step
+ */
 export function valueAt(curves, name, step) {
   const place = curves.step.findLastIndex((each) => each <= step);
   return curves[name]?.at(place - curves.step.length);
@@ -27,7 +30,10 @@ function rootMeanSquare(wire) {
   return scale * Math.sqrt(sum / numbers.length);
 }
 
-/** Play has no trace, so it shows the figures on the curves. @param {State} state  @param {string[]} names  @returns {(number | null)[]} */
+/**
+ * Play has no trace, so it shows the figures on the curves.
+ * @param {State} state  @param {string[]} names  @returns {(number | null)[]}
+ */
 function sizes(state, names) {
   const { glance, history, run } = state;
   if (glance && history && run) {

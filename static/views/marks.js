@@ -17,7 +17,10 @@ export function nextPicture(state) {
   return (current?.phase === "update" && !trace?.stopped && trace?.picture) || null;
 }
 
-/** Round values that lie well inside a range. @param {number} low  @param {number} high  @param {number} side */
+/**
+ * Round values that lie well inside a range.
+ * @param {number} low  @param {number} high  @param {number} side
+ */
 function ticks(low, high, side) {
   const [width, most] = [high - low, side < 220 ? 3.5 : 4.5];
   const power = 10 ** Math.floor(Math.log10(width / most));
@@ -26,7 +29,10 @@ function ticks(low, high, side) {
   return [0, 1, 2, 3, 4].map((i) => (first + i) * gap).filter((tick) => tick < high - 0.03 * width);
 }
 
-/** Ticks along the bottom and the left; each axis is named on the far side. @param {CanvasRenderingContext2D} context  @param {Scene} scene  @param {number} side */
+/**
+ * Ticks along the bottom and the left; each axis is named on the far side.
+ * @param {CanvasRenderingContext2D} context  @param {Scene} scene  @param {number} side
+ */
 export function drawAxes(context, scene, side) {
   const { names, extent, kind } = scene.plane;
   const [{ toPixel }, { ink, font }, unit] = [scaleOf(scene, side), palette(), rem()];
@@ -50,13 +56,19 @@ export function drawAxes(context, scene, side) {
   context.fillText(`${across.slice(0, 28)} →`, side - 4, side - 1.6 * unit);
 }
 
-/** Stroke the present path in ink, on a halo that parts it from the points. @param {CanvasRenderingContext2D} context  @param {number} width */
+/**
+ * Stroke the present path in ink, on a halo that parts it from the points.
+ * @param {CanvasRenderingContext2D} context  @param {number} width
+ */
 function strokeClearly(context, width) {
   Object.assign(context, { strokeStyle: `${palette().card}aa`, lineWidth: width + 2 }).stroke();
   Object.assign(context, { strokeStyle: palette().ink, lineWidth: width }).stroke();
 }
 
-/** @param {CanvasRenderingContext2D} context  @param {Scene} scene  @param {State} state  @param {number} side */
+/**
+ * @param {CanvasRenderingContext2D} context  @param {Scene} scene  @param {State} state
+ * @param {number} side
+ */
 export function drawBatch(context, scene, { trace, sample, probe }, side) {
   const { toPixel } = scaleOf(scene, side);
   for (const [i, point] of rows(trace?.batch.points ?? []).entries()) {
@@ -79,7 +91,10 @@ export function drawCross(context, [x, y], width) {
   strokeClearly(context, width);
 }
 
-/** @param {CanvasRenderingContext2D} context  @param {Scene} scene  @param {Picture} picture  @param {number} side  @param {boolean} dashed */
+/**
+ * @param {CanvasRenderingContext2D} context  @param {Scene} scene  @param {Picture} picture
+ * @param {number} side  @param {boolean} dashed
+ */
 export function drawBoundaries(context, scene, { regions, curve }, side, dashed) {
   if (curve) {
     context.setLineDash([4, 4]);

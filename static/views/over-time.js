@@ -26,7 +26,10 @@ const [SMALLEST, LARGEST] = [1e-12, 1e12];
  * @property {(scene: Scene) => Line[]} lines
  */
 
-/** Shades of one colour, from faint for the first layer to strong for the last. @param {Omit<Line, "color">[]} lines  @param {string} colour */
+/**
+ * Shades of one colour, from faint for the first layer to strong for the last.
+ * @param {Omit<Line, "color">[]} lines  @param {string} colour
+ */
 function shaded(lines, colour) {
   const { card, ink } = palette();
   const [faint, strong] = [mix(rgb(card), rgb(colour), 0.45), mix(rgb(colour), rgb(ink), 0.6)];
@@ -108,7 +111,10 @@ function plotted({ shares }, line, curves) {
   return { name: line.name, x, y, mode: y.length > 1 ? "lines" : "markers", line: style };
 }
 
-/** @param {Kind} kind  @param {Scene} scene  @param {import("../core/types.js").History} history  @param {number} step */
+/**
+ * @param {Kind} kind  @param {Scene} scene  @param {import("../core/types.js").History} history
+ * @param {number} step
+ */
 function figure(kind, scene, history, step) {
   const unit = rem();
   const line = { color: palette().muted, width: 1 };

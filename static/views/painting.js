@@ -17,7 +17,10 @@ const VALUES = [-1, -0.5, 0, 0.5, 1];
 
 /** @typedef {{target: number, name: string, icon?: HTMLElement}} Brush */
 
-/** On a line, a point's height is its target, so one brush does. @param {Scene} scene  @returns {Brush[]} */
+/**
+ * On a line, a point's height is its target, so one brush does.
+ * @param {Scene} scene  @returns {Brush[]}
+ */
 function brushesFor({ task, plane, output_names: names }) {
   if (task === "classification") {
     return names.map((name, target) => ({ target, name, icon: classIcon(target) }));
@@ -110,7 +113,10 @@ class Painter {
   }
 }
 
-/** Fill `root` with brushes while painting is on. @param {Lab} lab  @param {Looks} looks  @param {HTMLElement} root  @returns {Tool} */
+/**
+ * Fill `root` with brushes while painting is on.
+ * @param {Lab} lab  @param {Looks} looks  @param {HTMLElement} root  @returns {Tool}
+ */
 export function painter(lab, looks, root) {
   const tool = new Painter(lab, looks);
   const note = el("p", { class: "note", role: "status" });
@@ -144,7 +150,9 @@ export function painter(lab, looks, root) {
 
 /** @param {Painter} tool  @param {Scene} scene */
 function buttons(tool, scene) {
-  /** @param {string} text  @param {string} tip  @param {() => void} onclick  @param {Node} [icon] */
+  /**
+   * @param {string} text  @param {string} tip  @param {() => void} onclick  @param {Node} [icon]
+   */
   const chip = (text, tip, onclick, icon) =>
     el("button", { class: "chip", "data-tip": tip, onclick }, icon, text);
   /** @param {number} brush */

@@ -20,7 +20,10 @@ import { drawAxes, drawBatch, drawBoundaries, drawCross, nextPicture } from "./m
 
 /** @param {Lab} lab  @param {Looks} looks */
 export function planeCanvases(lab, looks) {
-  /** @param {string} name  @param {(state: State, look: Look) => unknown[]} inputs  @param {Draw} draw */
+  /**
+   * @param {string} name  @param {(state: State, look: Look) => unknown[]} inputs
+   * @param {Draw} draw
+   */
   const layer = (name, inputs, draw) => {
     const canvas = el("canvas", { class: name });
     /** @type {unknown[]} */
@@ -71,7 +74,10 @@ export function planeCanvases(lab, looks) {
   return [regions, points, marks];
 }
 
-/** @param {CanvasRenderingContext2D} context  @param {Scene} scene  @param {State} state  @param {Look} look */
+/**
+ * @param {CanvasRenderingContext2D} context  @param {Scene} scene  @param {State} state
+ * @param {Look} look
+ */
 function drawMarks(context, scene, state, { side, wet, cursor, blank }) {
   const { toPixel } = scaleOf(scene, side);
   const next = nextPicture(state);

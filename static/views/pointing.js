@@ -10,14 +10,20 @@ const [KEY_MOVE, NEAR] = [0.025, 0.03];
 /** @type {Record<string, number[]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-/** How far apart two points look, as a share of the side. @param {Lab} lab  @param {number[]} a  @param {number[]} b */
+/**
+ * How far apart two points look, as a share of the side.
+ * @param {Lab} lab  @param {number[]} a  @param {number[]} b
+ */
 export function apart({ state }, a, b) {
   if (!state.scene) return 0;
   const [[ax, ay], [bx, by]] = [a, b].map(scaleOf(state.scene, 1).toPixel);
   return Math.hypot(ax - bx, ay - by);
 }
 
-/** Sends a point through the network. A click on the probe takes it away. @param {Lab} lab  @returns {Tool} */
+/**
+ * Sends a point through the network. A click on the probe takes it away.
+ * @param {Lab} lab  @returns {Tool}
+ */
 export function prober(lab) {
   let removed = false;
   return (point, first) => {
