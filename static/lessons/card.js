@@ -84,7 +84,8 @@ export class Card {
   }
 
   async #submit() {
-    if (!this.question.validate()) return;
+    const skipped = !this.sum && this.question.blank;
+    if (!skipped && !this.question.validate()) return;
     if (this.sum) {
       if (!this.conductor.onCourse || !this.conductor.runAtStart) this.conductor.setUp();
       this.lab.pause();

@@ -16,11 +16,13 @@ async function roomOf(lab) {
 
 /** @param {Lab} lab */
 export function mountLessons(lab) {
+  const text = "The lessons didn't load. Reload the page once the server is back.";
+  const absent = () => lab.store.set({ page: "network", notice: { text, tone: "error" } });
   lab.store.watch(
     (state) => state.page === "lessons",
     (open) => {
       if (!open) room?.leave();
-      else if (!pageKeys().has("lesson")) roomOf(lab).then((opened) => opened.showList());
+      else if (!pageKeys().has("lesson")) roomOf(lab).then((opened) => opened.showList(), absent);
     },
   );
   warnOfSlips(lab);

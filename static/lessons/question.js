@@ -52,6 +52,10 @@ export class Question {
     return this.step.numbers.map((_, i) => parseNumber(this.rows[i].input.value));
   }
 
+  get blank() {
+    return this.rows.every(({ input }) => !input.value.trim());
+  }
+
   /** The typed numbers, or none unless every field holds one. */
   get guesses() {
     const values = this.#typed().flatMap((read) => ("value" in read ? [read.value] : []));

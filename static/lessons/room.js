@@ -44,15 +44,12 @@ export class Room {
     this.#show(el("div", { class: "contents" }, alert, ...list), hadFocus);
   }
 
-  /** It gives false if the step can't be opened. @param {string} lesson  @param {number} step */
+  /** It gives whether the lab has a run afterwards. @param {string} lesson  @param {number} step */
   async showStep(lesson, step) {
     const hadFocus = this.#root.contains(document.activeElement);
     const reply = await this.#fetch(post("lessons/open", { lesson, step }));
-    if (!reply) return !!this.lab.state.history;
-    if (reply.fault) {
-      this.showList(reply.fault);
-      return false;
-    }
+    if (reply?.fault) this.showList(reply.fault);
+    if (!reply || reply.fault) return !!this.lab.state.history;
     if (this.#card) this.#card.end();
     else this.#putAside();
     setPageKey("lesson", lesson);

@@ -38,6 +38,7 @@ class Tour {
     const options = { signal: this.#ended.signal, capture: true };
     for (const type of ["resize", "scroll"]) addEventListener(type, () => this.#place(), options);
     addEventListener("keydown", ({ key }) => key === "Escape" && this.#end(), options);
+    addEventListener("hashchange", () => this.#end(), options);
     byId("pages").addEventListener("click", () => this.#end(), options);
     document.body.append(this.#card);
   }
