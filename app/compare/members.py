@@ -8,7 +8,9 @@ from ..curves import FIGURES
 from ..errors import Halt
 from ..jobs import Job
 from ..lab import Lab, Snapshot
+from ..metrics import Metrics
 from ..overflow import is_finite, surely_finite_loss, update
+from ..spec import Spec
 from .stacks import network_over
 
 
@@ -22,22 +24,25 @@ class Member:
     snapshot: Snapshot
     halt: Halt | None = None
     curves: dict[str, list[float]] = field(default_factory=no_points)
+    metrics: Metrics | None = None
+    """Those of its last point, while it stands there."""
 
-    def enter(self, lab: Lab) -> None:
-        """Make `lab` this member's run."""
+    def move_to(self, snapshot: Snapshot) -> None:
+        self.snapshot, self.metrics = snapshot, None
+
+    def spec_in(self, lab: Lab) -> Spec:
         train = lab.spec.train.model_copy(update={"lr": self.lr})
-        lab.spec = lab.spec.model_copy(update={"train": train})
-        lab.trainer.optimizer.lr = self.lr
-        lab.restore(self.snapshot)
+        return lab.spec.model_copy(update={"train": train})
 
 
 def train_alone(lab: Lab, member: Member, steps: int) -> Job[None]:
-    member.enter(lab)
+    lab.spec, lab.trainer.optimizer.lr = member.spec_in(lab), member.lr
+    lab.restore(member.snapshot)
     try:
         yield from update(lab, steps)
     except Halt as halt:
         member.halt = halt.with_traceback(None)
-    member.snapshot = lab.snapshot()
+    member.move_to(lab.snapshot())
 
 
 def train_group(lab: Lab, group: list[Member], steps: int) -> Job[None]:
@@ -50,7 +55,7 @@ def train_group(lab: Lab, group: list[Member], steps: int) -> Job[None]:
         if not all_finite:
             lab.restore(snapshot)
         if all_finite or (yield from is_finite(lab)):
-            member.snapshot = snapshot
+            member.move_to(snapshot)
         else:
             yield from train_alone(lab, member, steps)
 

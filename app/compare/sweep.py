@@ -11,7 +11,7 @@ from ..errors import Refusal
 from ..jobs import CALL_SECONDS, SLICE_SECONDS, Job
 from ..lab import Lab
 from ..limits import LIMITS
-from ..metrics import PRODUCTS_PER_SLICE, Metrics, Score, metrics_of, splits_of
+from ..metrics import PRODUCTS_PER_SLICE, Score, metrics_of, splits_of
 from ..model import Model
 from ..pictures import GRID_SIZES, picture
 from ..reports import Reply
@@ -93,9 +93,15 @@ class Sweep:
         lab, results = self.lab, []
         cost = len(self.members) * products(lab, len(lab.data.train) + len(lab.data.test))
         sample = self.options.sample or cost > MOST_PRODUCTS_FOR_EXACT_METRICS
-        all_metrics = yield from self.measure(self.members, sample)
-        for member, metrics in zip(self.members, all_metrics, strict=True):
-            results.append((yield from self.result(member, metrics)))
+        unmeasured = [
+            member
+            for member in self.members
+            if not member.metrics or (member.metrics["sampled"] and not sample)
+        ]
+        if unmeasured:
+            yield from self.measure(unmeasured, sample)
+        for member in self.members:
+            results.append((yield from self.result(member)))
         return results
 
     def train(self, steps: int) -> Job[None]:
@@ -125,38 +131,40 @@ class Sweep:
         self.per_slice = max(1, int(steps * SLICE_SECONDS / slowest))
 
     def add_points(self, members: list[Member], step: int) -> Job[None]:
-        all_metrics = yield from self.measure(members, sample=True)
-        for member, metrics in zip(members, all_metrics, strict=True):
+        yield from self.measure(members, sample=True)
+        for member in members:
             member.curves["step"].append(step)
-            for name in FIGURES:
-                if isinstance(value := metrics.get(name), float):
+            for name, value in (member.metrics or {}).items():
+                if name in FIGURES and isinstance(value, float):
                     member.curves[name].append(value)
 
-    def measure(self, members: list[Member], sample: bool) -> Job[list[Metrics]]:
+    def measure(self, members: list[Member], sample: bool) -> Job[None]:
         lab = self.lab
         train, test = splits_of(lab, sample)
         sampled = train is not lab.data.train or test is not lab.data.test
         on_train = yield from self.scores(members, train)
         on_test = (yield from self.scores(members, test)) if len(test) else [None] * len(members)
-        return [metrics_of(lab, *pair, sampled) for pair in zip(on_train, on_test, strict=True)]
+        for member, train_score, test_score in zip(members, on_train, on_test, strict=True):
+            member.metrics = metrics_of(lab, train_score, test_score, sampled)
 
     def scores(self, members: list[Member], split: Split) -> Job[list[Score]]:
         flats = (member.snapshot.flat for member in members)
         losses, accuracies = yield from scores_at(self.lab, flats, split)
         return list(map(Score, losses.tolist(), accuracies.tolist()))
 
-    def result(self, member: Member, metrics: Metrics) -> Job[Reply]:
+    def result(self, member: Member) -> Job[Reply]:
         lab, halt = self.lab, member.halt
-        member.enter(lab)
+        lab.spec = member.spec_in(lab)
         result: Reply = {
             "lr": member.lr,
-            "step": lab.step,
-            "metrics": metrics,
+            "step": member.snapshot.progress.step,
+            "metrics": member.metrics,
             "stopped": halt and {"reason": halt.reason, "message": halt.message},
             "curves": member.curves,
             "run": lab.run(member.snapshot),
         }
         if self.options.picture:
+            lab.restore(member.snapshot)
             result["picture"] = yield from picture(lab, self.options.picture, neurons=False)
         yield from self.turns.offer()
         return result

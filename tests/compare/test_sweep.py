@@ -65,6 +65,7 @@ def test_members_keep_apart_when_rates_batch_width_and_classes_all_number_three(
         {"net": {"dropout": 0.3, "activation": "relu"}},
         {"net": {"hidden": []}},
         {"data": {"name": "curve"}},
+        {"data": {"size": 5000}},
         *({"net": {"slip": slip}} for slip in SLIPS),
         {"net": {"loss": "sigmoid_cross_entropy"}},
         {"net": {"hidden": [200, 200], "init": "xavier"}},
@@ -102,6 +103,13 @@ def test_a_curve_holds_the_losses_that_a_lone_run_measures(api):
     for name in ("train_loss", "test_accuracy"):
         lone = [api("train", run=at_rate(run, 0.5), steps=n)["metrics"][name] for n in (20, 40, 60)]
         assert result["curves"][name] == pytest.approx(lone, rel=1e-9)
+
+
+def test_each_member_has_its_own_picture(api):
+    run = api("start")["run"]
+    for result in api("sweep", run=run, rates=[0.1, 2], steps=50, picture=13)["results"]:
+        alone = api("train", run=result["run"], steps=0, views={"picture": 13})
+        assert result["picture"]["regions"] == alone["picture"]["regions"]
 
 
 def test_when_time_runs_out_every_member_has_taken_the_same_updates(api):
