@@ -1,9 +1,7 @@
 """A run, opened: its data, its network and its trainer. It lasts for one request."""
 
-import math
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 from typing import NamedTuple, Self
 
 from nncore import LOSSES, OPTIMIZERS, Affine, Network, Trainer, dense_layers
@@ -16,10 +14,10 @@ from nncore.streams import stream
 from . import sources
 from .dataset import Dataset
 from .errors import Refusal
-from .limits import LIMITS
 from .model import quoted
 from .rates import suggested_rates
 from .run import OptimizerState, Run
+from .sizes import make_room
 from .spec import Spec
 
 DEFAULT_LOSS = {"classification": "softmax_cross_entropy", "regression": "squared_error"}
@@ -136,7 +134,7 @@ def build_network(spec: Spec, data: Dataset, first_weights: bool) -> Network:
         return own_network(spec)
     net = spec.net
     sizes = [data.train.x.shape[1], *net.hidden, data.train.t.shape[1]]
-    check_size(sizes, min(spec.train.batch_size, len(data.train)))
+    make_room(sizes, len(data.train), spec.train.batch_size)
     loss = LOSSES[net.loss or DEFAULT_LOSS[data.task]]()
     if data.task == "regression":
         loss.target_rows(data.train.t, data.train.t.shape)
@@ -145,21 +143,3 @@ def build_network(spec: Spec, data: Dataset, first_weights: bool) -> Network:
     if not first_weights:
         return Network(layers(init="zeros"), loss)
     return Network(layers(init=net.init, draw=stream(net.seed, "weights").standard_normal), loss)
-
-
-def check_size(sizes: list[int], batch_size: int) -> None:
-    shape = "-".join(map(str, sizes))
-    parameters = sum((inputs + 1) * outputs for inputs, outputs in pairwise(sizes))
-    if parameters > LIMITS.parameters:
-        raise Refusal(
-            "too_large",
-            f"A {shape} network has {parameters:,} parameters, and the limit is "
-            f"{LIMITS.parameters:,}. Use fewer or narrower hidden layers.",
-        )
-    most = math.floor(LIMITS.batch_values / sum(sizes))
-    if batch_size > most:
-        raise Refusal(
-            "too_large",
-            f"A batch of {batch_size:,} rows is too much for a {shape} network. "
-            f"Use a batch size of at most {most:,}.",
-        )

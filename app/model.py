@@ -1,5 +1,6 @@
 """The base of everything that arrives as JSON, and the wording of its refusal."""
 
+import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
@@ -12,17 +13,38 @@ from .errors import Refusal
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Count = Annotated[int, Field(ge=0, lt=2**53)]  # JavaScript's whole numbers end at 2⁵³.
 
+# `repr` would write out all of a huge list, and overflow the stack on a deep one.
+BRIEF = reprlib.Repr()
+BRIEF.maxlevel, BRIEF.maxlist = 3, 16
+
 
 def quoted(value: object) -> str:
     """A user's value, short enough for a message."""
-    text = repr(value[:60] if isinstance(value, str | list | bytes) else value)
+    text = repr(value[:60]) if isinstance(value, str | bytes) else BRIEF.repr(value)
     return text if len(text) <= 60 else f"{text[:59]}…"
+
+
+def stop_at_first_fault(schema: object) -> None:
+    """Pydantic would otherwise hold a complaint for each of a million wrong items."""
+    if isinstance(schema, dict):
+        if schema.get("type") in ("list", "dict"):
+            schema["fail_fast"] = True
+        schema = list(schema.values())
+    if isinstance(schema, list):
+        for part in schema:
+            stop_at_first_fault(part)
 
 
 class Model(BaseModel):
     """Strict about types, and refuses an unknown key by name."""
 
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Callable[[Any], Any]) -> Any:
+        schema = handler(source)
+        stop_at_first_fault(schema)
+        return schema
 
     @model_validator(mode="before")
     @classmethod
@@ -66,9 +88,8 @@ class OneOf:
 def refusal_for(errors: Iterable[Mapping[str, Any]]) -> Refusal:
     """Pydantic's first complaint, as one sentence that begins with the key's path."""
     error = next(iter(errors))
-    path = ".".join(
-        str(part) for part in error["loc"] if part != "body" and not str(part).startswith("<")
-    )
+    parts = (str(part)[:60] for part in error["loc"] if part != "body")
+    path = ".".join(part for part in parts if not part.startswith("<"))
     if error["type"] == "value_error":
         text = str(error["ctx"]["error"])
         return Refusal("invalid", f"{path}: {text}" if path else text)
@@ -76,5 +97,9 @@ def refusal_for(errors: Iterable[Mapping[str, Any]]) -> Refusal:
         return Refusal("invalid", "Send a JSON object, with Content-Type: application/json.")
     if error["type"] == "missing":
         return Refusal("invalid", f"{path} is missing. Add it to the request.")
-    rule = error["msg"].replace("Input should", "It should")
+    if error["type"] in ("too_long", "string_too_long"):
+        size, most = len(error["input"]), error["ctx"]["max_length"]
+        what = "items" if error["type"] == "too_long" else "characters"
+        return Refusal("invalid", f"{path} has {size:,} {what}. Give at most {most:,}.")
+    rule = error["msg"].replace("Input should", "It should")[:300]
     return Refusal("invalid", f"{path} is {quoted(error['input'])}. {rule}.")

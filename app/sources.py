@@ -1,9 +1,8 @@
 """From a spec's `data` to a `Dataset`, with the keys that were left open filled in."""
 
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
-import orjson
 
 from nncore import DATASETS, load_data
 from nncore.arrays import Array, Indices
@@ -15,11 +14,14 @@ from .dataset import Dataset, Split
 from .errors import Refusal
 from .limits import LIMITS
 from .spec import DataSpec
+from .tables.cache import Cache
 from .wire import to_json
 
 MOST_GENERATED_CLASSES = 6
+BYTES_PER_POINT = 300  # A painted one is also held as a list, and as text in the cache's keys.
 LARGEST_INPUT = 1e150  # Its square is still finite, so distances can be measured.
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+CACHE = Cache(LIMITS.data_cache_bytes)
 
 
 def load(spec: DataSpec) -> tuple[DataSpec, Dataset]:
@@ -37,7 +39,7 @@ def load(spec: DataSpec) -> tuple[DataSpec, Dataset]:
         from .own.source import own_data
 
         return spec, own_data(spec)
-    return built_in(to_json(spec))
+    return cached_built_in(spec)
 
 
 def invalid(message: str) -> Refusal:
@@ -96,8 +98,13 @@ def inline(spec: DataSpec) -> tuple[DataSpec, Dataset]:
     outputs = (spec.classes or max(int(t.max()), 0) + 1) if classified else t.shape[1]
     if classified and outputs > LIMITS.classes:
         raise invalid(
-            f"data.t has the label {t.max():g}, and the limit is {LIMITS.classes} classes. Count "
+            f"data.t has the label {t.max():g}, and the limit is {LIMITS.classes:,} classes. Count "
             "classes from 0, or give each target as a row, like [[1.5], [2.0]], to predict values."
+        )
+    if (columns := max(x.shape[1], outputs)) > LIMITS.table_columns:
+        raise invalid(
+            f"The data has {columns:,} columns, and the limit is {LIMITS.table_columns:,}. "
+            "Leave some out."
         )
     if x.size + len(x) * outputs > LIMITS.inline_cells:
         raise invalid(
@@ -133,9 +140,17 @@ def with_painted(train: Split, points: list[list[float]], classes: int | None) -
     return Split(np.concatenate([train.x, painted[:, :-1]]), np.concatenate([train.t, t]))
 
 
-@lru_cache(maxsize=48)
-def built_in(key: bytes) -> tuple[DataSpec, Dataset]:
-    spec = DataSpec.read(orjson.loads(key))
+def cached_built_in(spec: DataSpec) -> tuple[DataSpec, Dataset]:
+    key = to_json(spec)
+    found: tuple[DataSpec, Dataset] | None = CACHE.get(key)
+    if found is None:
+        filled, data = found = built_in(spec.model_copy(deep=True))
+        size = sum(split.x.nbytes + split.t.nbytes for split in (data.train, data.test))
+        CACHE.put(to_json(filled), found, size + BYTES_PER_POINT * len(spec.points), asked_as=key)
+    return found
+
+
+def built_in(spec: DataSpec) -> tuple[DataSpec, Dataset]:
     source = DATASETS[spec.name]
     classes = classes_for(spec, source)
     noise = source.noise if spec.noise is None else spec.noise

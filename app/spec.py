@@ -59,7 +59,7 @@ class NetSpec(Model):
     loss: LossName | None = None
     init: Init = "normal"
     dropout: float = Field(0.0, ge=0, lt=1)
-    frozen: list[Annotated[str, Field(max_length=32)]] = Field([], max_length=1000)
+    frozen: list[Annotated[str, Field(max_length=32)]] = Field([], max_length=LIMITS.frozen)
     seed: Seed = DEFAULT_SEED
     """It fixes the first weights, the order of the batches and the dropout masks."""
     slip: Slip | None = None

@@ -1,43 +1,89 @@
 """Reading request bodies, within the limits."""
 
-from collections.abc import Callable, Coroutine
+import asyncio
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
+from itertools import chain
 from typing import Any
 
 import orjson
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
+from starlette.types import Receive, Scope, Send
 
 from ..errors import Refusal
 from ..limits import LIMITS
+from ..memory import account, reserve
+
+# Parsed, the four bytes of `0.5,` become a float and a place in a list.
+BYTES_HELD_PER_JSON_BYTE = 10
 
 
-async def read_body(request: Request, most: int) -> bytes:
-    """The body, or a refusal as soon as it is known to pass `most` bytes."""
+async def read_body(request: Request, most: int, held_per_byte: int = 0) -> bytes:
+    """The body, or a refusal as soon as it is known to pass `most` bytes.
+
+    Memory is reserved as bytes arrive, so that merely announcing a large body takes none.
+    """
     message = f"The request is larger than the limit of {most:,} bytes. Send less."
     if int(request.headers.get("content-length", 0)) > most:
         raise Refusal("too_large", message, 413)
     chunks, size = [], 0
-    async for chunk in request.stream():
+    stream = request.stream()
+    while chunk := await next_chunk(stream):
         size += len(chunk)
         if size > most:
             raise Refusal("too_large", message, 413)
+        reserve("body", held_per_byte * size)
         chunks.append(chunk)
+    await stream.aclose()
     return b"".join(chunks)
+
+
+async def next_chunk(stream: AsyncIterator[bytes]) -> bytes:
+    """A laptop that is closed in mid-upload must not keep its room for ever."""
+    try:
+        async with asyncio.timeout(LIMITS.silent_seconds):
+            return await anext(stream)
+    except TimeoutError:
+        message = f"No more of the request came for {LIMITS.silent_seconds} s. Send it again."
+        raise Refusal("stalled", message, 408) from None
 
 
 def parse_json(body: bytes) -> Any:
     # An empty list is two bytes to send but sixty to hold, so they are counted before parsing.
     if len(body) > LIMITS.body_lists and body.count(b"[") + body.count(b"{") > LIMITS.body_lists:
-        message = f"The request has more than {LIMITS.body_lists:,} lists and objects. Send less."
-        raise Refusal("too_large", message, 413)
+        raise too_many(LIMITS.body_lists, "lists and objects")
+    if len(body) > LIMITS.body_values and body.count(b",") >= LIMITS.body_values:
+        raise too_many(LIMITS.body_values, "values")
     try:
-        return orjson.loads(body)
+        value = orjson.loads(body)
     except orjson.JSONDecodeError as error:
         message = (
             f"The body isn't valid JSON: {error.msg} at character {error.pos}. "
             "Send a JSON object, with finite numbers only."
         )
         raise Refusal("bad_json", message, 400) from None
+    check_depth(value)
+    return value
+
+
+def check_depth(value: object) -> None:
+    level = [value]
+    for _ in range(LIMITS.body_depth):
+        items = chain.from_iterable(map(contents, level))
+        level = [item for item in items if type(item) in (list, dict)]
+        if not level:
+            return
+    raise too_many(LIMITS.body_depth, "lists and objects inside one another")
+
+
+def contents(value: object) -> Iterable[object]:
+    if isinstance(value, dict):
+        return value.values()
+    return value if isinstance(value, list) else ()
+
+
+def too_many(most: int, what: str) -> Refusal:
+    return Refusal("too_large", f"The request has more than {most:,} {what}. Send less.", 413)
 
 
 class ParsedRequest(Request):
@@ -55,12 +101,17 @@ class ParsedRequest(Request):
 
 
 class JsonRoute(APIRoute):
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with account():  # It lasts until the reply has been sent.
+            await super().handle(scope, receive, send)
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
         async def handle_within_limits(request: Request) -> Response:
             if self.body_field:
-                request = ParsedRequest(request, await read_body(request, LIMITS.body_bytes))
+                body = await read_body(request, LIMITS.body_bytes, BYTES_HELD_PER_JSON_BYTE)
+                request = ParsedRequest(request, body)
             return await handle(request)
 
         return handle_within_limits

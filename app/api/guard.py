@@ -25,6 +25,7 @@ class Guard:
             "img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; form-action 'none'; "
             f"frame-ancestors {frames}",
             "x-content-type-options": "nosniff",
+            "cross-origin-resource-policy": "same-origin",
             "referrer-policy": "same-origin",
             "cache-control": "no-cache",
         }
@@ -69,8 +70,11 @@ class Guard:
 
 
 def from_another_site(headers: Headers) -> bool:
-    """Browsers send Sec-Fetch-Site only to HTTPS and loopback, and Origin with every POST."""
+    """Browsers send Sec-Fetch-Site only to HTTPS and loopback, and Origin with every POST.
+
+    An image or a script that is asked of a plain-HTTP name has only its Referer.
+    """
     if site := headers.get("sec-fetch-site"):
         return site not in ("same-origin", "none")
-    origin = headers.get("origin")
-    return origin is not None and origin.partition("://")[2] != headers.get("host")
+    sender = headers.get("origin") or headers.get("referer")
+    return sender is not None and sender.partition("://")[2].split("/")[0] != headers.get("host")

@@ -24,6 +24,9 @@ def as_refusal(request: Request, error: Exception) -> Refusal:
             return error
         case Halt():
             return Refusal(error.reason, error.message)
+        case MemoryError():
+            message = "The server ran out of memory. Try again, or use less data or fewer neurons."
+            return Refusal("out_of_memory", message, 413)
         case RequestValidationError():
             return refusal_for(error.errors())
         case HTTPException(status_code=404):
@@ -41,5 +44,12 @@ def handle_refusals(app: FastAPI) -> None:
     async def handle(request: Request, error: Exception) -> Response:
         return refuse(as_refusal(request, error))
 
-    for kind in (Refusal, Halt, RequestValidationError, HTTPException, ClientDisconnect):
+    for kind in (
+        Refusal,
+        Halt,
+        MemoryError,
+        RequestValidationError,
+        HTTPException,
+        ClientDisconnect,
+    ):
         app.add_exception_handler(kind, handle)
