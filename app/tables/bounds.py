@@ -20,6 +20,14 @@ def check_bytes(size: int) -> None:
         )
 
 
+def check_estimate(rows: int, lines: int, columns: int) -> None:
+    """Refuse before parsing what is clearly too big. The exact count comes afterwards."""
+    if rows > 1.01 * LIMITS.table_rows + 20:
+        check_rows(rows)
+    if (lines - 20) * columns > 1.01 * LIMITS.table_cells or columns > LIMITS.table_columns:
+        check_cells(lines, columns)
+
+
 def check_rows(rows: int) -> None:
     if rows > LIMITS.table_rows:
         raise too_big(

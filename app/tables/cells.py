@@ -15,6 +15,7 @@ MISSING = frozenset(
 # Among words these could be meant, as in "insurance: none". Among numbers they can't.
 NOT_A_NUMBER = MISSING | {"None", "none", "na", "Na", "missing", "unknown", "Unknown"}
 
+LONGEST_NUMBER = 400
 UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\ufeff]")
 SIGNS = re.compile(r"^([-+]?)(?:R?\$|[€£¥₹₩]) ?| ?[%$€£¥₹₩°]$")
 SPELLING = r"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{0} '’]\d{{2,3}})*[{0} '’]\d{{3}})(?:{1}\d*)?|{1}\d+)"
@@ -24,7 +25,7 @@ NUMBER = {
     ",": re.compile(SPELLING.format(".", ",") + EXPONENT, re.ASCII),
 }
 TO_PYTHON = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
-PLAIN = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)" + EXPONENT, re.ASCII)
+PLAIN = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)" + EXPONENT, re.ASCII)
 
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DAY = (
@@ -42,6 +43,8 @@ def tidy(text: str) -> str:
 
 def number(text: str, decimal: Mark) -> float | None:
     """The value of "-1,234.5", "12 %" or "$3", if `decimal` is the decimal mark."""
+    if len(text) > LONGEST_NUMBER:
+        return None
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("−", "-")
     if not NUMBER[decimal].fullmatch(text):

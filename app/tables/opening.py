@@ -11,7 +11,7 @@ from .choices import settle, target_of
 from .preview import preview
 from .roles import find_column
 from .source import add_file, columns_of, prepare_table
-from .spec import TableSpec
+from .spec import Role, TableSpec
 
 
 def read_file(path: Path, most: int) -> bytes:
@@ -39,8 +39,10 @@ def preview_file(path: Path, target: str | None = None, **choices: Any) -> dict[
     table = columns_of(spec)
     spec = settle(table, spec, target)
     roles = list(spec.roles or [])
-    for names, role in ((use or [], "feature"), (ignore or [], "ignored")):
-        for index in {find_column(table.columns, name) for name in names} - {target_of(spec)}:
+    wanted: dict[str, Role] = dict.fromkeys(use or [], "feature")
+    wanted |= dict.fromkeys(ignore or [], "ignored")
+    for column, role in wanted.items():
+        if (index := find_column(table.columns, column)) != target_of(spec):
             roles[index] = role
     return preview(spec.model_copy(update={"roles": roles}))
 

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import Refusal
-from .bounds import check_cells, check_rows
+from .bounds import check_estimate
 from .cells import NOT_A_NUMBER, PLAIN
 from .head import HEAD_ROWS, Head, cell
 from .layout import Layout
@@ -73,11 +73,10 @@ def text_types(head: Head, decimal: Mark) -> dict[int, Any]:
 
 def parse(body: Body, head: Head, layout: Layout, decimal: Mark) -> pd.DataFrame:
     """Indexed by row numbers. It is as wide as the longest row, for the caller to judge."""
-    # Some lines may be empty, so this early refusal errs low, and the exact count comes later.
-    check_rows(int(0.99 * body.lines * sum(map(any, head.rows)) / len(head.rows)))
+    rows = body.lines * sum(map(any, head.rows)) // len(head.rows)  # Some lines may be empty.
     width = max(map(len, [layout.names, *head.rows[body.first :]]))
     for _ in range(5):
-        check_cells(int(0.99 * body.lines), width)
+        check_estimate(rows, body.lines, width)
         try:
             frame = read_csv(body, width, text_types(head, decimal), decimal)
         except pd.errors.ParserError as error:
@@ -87,8 +86,9 @@ def parse(body: Body, head: Head, layout: Layout, decimal: Mark) -> pd.DataFrame
                 break
             width = int(longer[1]) + 2
         else:
-            frame.index += body.first + 1
-            return frame
+            if isinstance(frame.index, pd.RangeIndex):
+                return frame.set_axis(frame.index + body.first + 1)
+            width += frame.index.nlevels  # pandas took a long first row's start for an index.
     raise Refusal("table_uneven", "The rows have very different lengths. Check the separator.")
 
 

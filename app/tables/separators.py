@@ -22,7 +22,7 @@ ANY_SEPARATOR = re.compile(r"[\t;|, ]+")
 
 def split(lines: Iterable[str], separator: Separator) -> Iterator[list[str]]:
     if separator == "spaces":
-        lines = (line.replace("\t", " ").strip() for line in lines)
+        lines = (line.replace("\t", " ").strip(" \r\n") for line in lines)
     return csv.reader(lines, delimiter=CHARACTERS[separator], skipinitialspace=True)
 
 

@@ -50,7 +50,11 @@ function outcomes({ classes, class_counts: counts, columns }) {
     return el("li", {}, swatch, el("b", {}, name), `(${whole(counts[k])})`);
   });
   const more = classes.length - items.length;
-  const attributes = { class: "legend", "aria-label": "Classes", "data-tip": "Each class, and its rows." };
+  const attributes = {
+    class: "legend",
+    "aria-label": "Classes",
+    "data-tip": "Each class, and its rows.",
+  };
   return el("ul", attributes, ...items, more > 0 && el("li", {}, `and ${whole(more)} more`));
 }
 
