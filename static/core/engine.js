@@ -22,6 +22,8 @@ export class Engine {
   arrivalCursor = null;
   /** Whether training has moved the run on since this was last cleared. */
   progressed = false;
+  /** Past a limit the server samples even when asked not to. @type {object | null} */
+  #bestMetrics = null;
   #frame = 0;
 
   /** @param {Store} store  @param {() => void} beforeNewRun */
@@ -48,7 +50,8 @@ export class Engine {
     if (!history || !run) return null;
     if (this.training) return (signal) => this.#train(history, run, signal);
     if (this.stale.trace || this.stale.look) return () => this.#refresh(run, this.stale);
-    if (metrics?.sampled) return (signal) => this.#measureExactly(run, signal);
+    if (metrics?.sampled && metrics !== this.#bestMetrics)
+      return (signal) => this.#measureExactly(run, signal);
     return null;
   }
 
@@ -160,7 +163,7 @@ export class Engine {
   async #measureExactly(run, signal) {
     /** @type {Report} */
     const { metrics } = await post("train", { run, steps: 0 }, signal);
-    return () => this.store.set({ metrics });
+    return () => this.store.set({ metrics: (this.#bestMetrics = metrics) });
   }
 
   /** The parts of a reply that go straight to the screen. @param {Report} reply  @returns {Partial<State>} */

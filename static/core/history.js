@@ -88,6 +88,13 @@ export function withChange(history, change) {
   };
 }
 
+/** Only the start, with other settings. @param {History} history  @param {Spec} spec
+ * @param {Settings} asked  @returns {History} */
+export function rewound({ checkpoints, curves }, spec, asked) {
+  const first = mapColumns(curves, (column) => column.slice(0, 1));
+  return { spec, asked, changes: [], checkpoints: checkpoints.slice(0, 1), curves: first };
+}
+
 /** Note where training has got to. @param {History} history  @param {Checkpoint} checkpoint  @param {Curves} curves  @returns {History} */
 export function withProgress(history, checkpoint, curves) {
   const before = history.checkpoints.findLastIndex((each) => each.step <= checkpoint.step);

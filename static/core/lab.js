@@ -2,7 +2,7 @@
 /** @import {Change, Moment, Settings, State} from "./types.js" */
 import { Driver } from "./driver.js";
 import { Engine } from "./engine.js";
-import { askedAt, checkpointBefore, firstStep, runAt, withChange } from "./history.js";
+import { askedAt, checkpointBefore, firstStep, rewound, runAt, withChange } from "./history.js";
 import { STAGE_MS } from "./pace.js";
 import { keepsRun, merged, setting } from "./settings.js";
 import { lastCursor } from "./stages.js";
@@ -63,8 +63,13 @@ export class Lab {
 
   /** Go back to the first weights, with the settings as they are now. */
   reset() {
+    const { history, run, starting } = this.state;
     this.pause();
-    this.start(this.asked);
+    // The first weights may have been given, by a lesson or a file, so they are kept where known.
+    const known = history && firstStep(history) === 0 && history.spec.data === run?.spec.data;
+    if (!known || starting) return this.start(this.asked);
+    this.#waiting = [];
+    this.open({ history: rewound(history, run.spec, this.asked), step: 0, cursor: 0 });
   }
 
   /**

@@ -37,7 +37,7 @@ const ROOMY = { map: FULL_MAP, prediction: 88, loss: 82, tail: 16 };
 const SNUG = { map: 26, prediction: 54, loss: 58, tail: 8 };
 /** @type {Style[]} */
 const STYLES = [
-  { ...ROOMY, forms: ["full", "short", "slim", "tile"], gap: 70, lead: true },
+  { ...ROOMY, forms: ["full", "short", "slim", "tile"], gap: PORT + 36, lead: true },
   { ...SNUG, forms: ["full", "short", "slim", "tile"], gap: 44, lead: true },
   { ...SNUG, forms: ["full", "short", "tile"], gap: 26 },
   { ...SNUG, forms: ["tall"], gap: 22 },

@@ -20,8 +20,10 @@ export function mountStrip(lab) {
   let chips = [];
   // When the names don't fit, only the present stage and the landmarks keep theirs.
   const squeeze = () => {
-    strip.classList.remove("tight");
-    strip.classList.toggle("tight", strip.scrollWidth > strip.clientWidth);
+    for (const fit of ["", "snug", "tight"]) {
+      strip.className = fit;
+      if (strip.scrollWidth <= strip.clientWidth) break;
+    }
   };
   new ResizeObserver(squeeze).observe(strip);
 

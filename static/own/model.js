@@ -78,7 +78,8 @@ function reload(lab, { file, error }) {
   lab.store.set({ notice: { text: `Reloaded ${file}.` } });
   if (!isOpen(lab)) return;
   const { cursor } = lab.state;
-  lab.reset();
+  lab.pause();
+  lab.start(lab.asked);
   lab.goToStage(cursor);
 }
 

@@ -155,3 +155,10 @@ def test_a_hidden_tab_asks_for_nothing(visit):
     assert requests == []
     with lab.page.expect_request("**/api/train*"):
         lab.page.evaluate(hide, False)
+
+
+def test_reset_returns_to_weights_that_a_lesson_gave(visit):
+    lab = visit("#lesson=3-by-hand")
+    given = run_of(lab)["params"]
+    assert run_of(lab.press("Finish batch").press("Reset"))["params"] == given
+    assert given["W1"] == [[0.15, 0.25], [0.2, 0.3]]
