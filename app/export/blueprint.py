@@ -81,7 +81,12 @@ def missing_texts(step: CategoryColumn) -> frozenset[str]:
 
 
 def spellings(step: CategoryColumn) -> dict[str, str]:
-    """The column's aliases, and what pandas makes of its categories: "TRUE" comes as True."""
-    booleans = {text.title(): text for text in step.categories if text in ("TRUE", "true")}
-    booleans |= {text.title(): text for text in step.categories if text in ("FALSE", "false")}
+    """The column's aliases. Parsers, the lab's too, read "TRUE", "True" and "true" as one."""
+    booleans = {
+        spelling: text
+        for text in step.categories
+        if text.lower() in ("true", "false")
+        for spelling in (text.upper(), text.title(), text.lower())
+        if spelling not in step.categories
+    }
     return booleans | step.aliases

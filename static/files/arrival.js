@@ -10,7 +10,7 @@ import { attempt } from "./index.js";
 import { FORMAT, rejoined, runOf } from "./moments.js";
 import { openLink, show } from "./open.js";
 import { entry, jotted } from "./tab.js";
-import { keptIn, keptTable } from "./vault.js";
+import { keep, keptIn, keptTable } from "./vault.js";
 
 const UNUSABLE = "The autosaved run can't be opened.";
 
@@ -25,10 +25,16 @@ async function storedIn(slot) {
   const note = noteOn(slot);
   const kept = await keptIn(slot).catch(() => undefined); // The note may do without it.
   if (kept && kept.format > FORMAT) throw new Error("A newer release stored it.");
-  if (!note?.moment || (kept && kept.at > note.at)) return kept?.moment;
+  if (!note || (kept && kept.at > note.at)) return kept?.moment;
   const noted = note.moment.history;
-  const history = kept ? rejoined(noted, kept.moment.history, note.last ?? 0) : noted;
+  const history = kept ? rejoined(noted, kept.moment.history, note.last) : noted;
   return history.checkpoints.length ? { ...note.moment, history } : undefined;
+}
+
+/** This page's note will replace the last one, so that goes into the vault. @param {string} slot */
+async function settleNote(slot) {
+  const moment = noteOn(slot) && (await storedIn(slot));
+  if (moment) await keep(slot, { format: FORMAT, at: Date.now(), moment });
 }
 
 /** Gives true if the slot had a run. @param {Lab} lab  @param {string} slot */
@@ -65,9 +71,9 @@ function offerWayBack(lab, before, run) {
 /** A reload, or the browser's Back. @param {Lab} lab  @param {import("./tab.js").Entry} known  @param {boolean} first */
 async function comeBack(lab, { slot, worked }, first) {
   if (worked && (await attempt(lab, UNUSABLE, () => restore(lab, slot)))) return true;
-  const note = first ? noteOn(slot) : null;
-  if (!note || lab.state.notice) return false;
-  lab.start(note.asked); // The address may not have caught up with it.
+  const setUp = first && jotted("set-up");
+  if (setUp?.slot !== slot || lab.state.notice) return false;
+  lab.start(setUp.asked); // The address may not have caught up with it.
   return true;
 }
 
@@ -87,7 +93,10 @@ export async function arrive(lab, first, autosave) {
   const recover = async () => {
     if (!(await restore(lab, last))) throw new Error("This browser no longer has it.");
   };
-  if (last) offerWayBack(lab, undefined, () => attempt(lab, UNUSABLE, recover));
+  if (last) {
+    attempt(lab, "Your earlier run wasn't stored.", () => settleNote(last));
+    offerWayBack(lab, undefined, () => attempt(lab, UNUSABLE, recover));
+  }
   if (before && !pageKeys().has("lesson")) offerWayBack(lab, before, () => lab.open(before));
   if (!pageKeys().has("moment")) return false;
   const failure = "The link's moment can't be opened.";

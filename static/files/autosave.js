@@ -4,7 +4,7 @@ import { fragmentFor, pageKeys } from "../core/address.js";
 import { lastStep } from "../core/history.js";
 import { fileOf } from "../tables/held.js";
 import { FORMAT, STORED_BYTES, slimmed } from "./moments.js";
-import { jot, markEntry, newSlot } from "./tab.js";
+import { KEYS, jot, markEntry, newSlot } from "./tab.js";
 import { emptyVault, keep } from "./vault.js";
 
 const PAUSED_MS = 300;
@@ -52,6 +52,8 @@ export class Autosave {
 
   /** Finish with this slot, and go on in another. */
   moveTo(slot = newSlot()) {
+    this.#written = undefined; // So that the stage is written too.
+    this.#note();
     this.write();
     this.slot = slot;
     this.moment = this.#asked = this.#written = undefined;
@@ -91,8 +93,9 @@ export class Autosave {
 
   #note() {
     if (!this.#asked) return;
-    const note = { format: FORMAT, slot: this.slot, at: Date.now(), asked: this.#asked };
-    if (!this.moment) return void jot("note", note);
+    jot("set-up", { slot: this.slot, asked: this.#asked });
+    if (!this.moment) return;
+    const note = { format: FORMAT, slot: this.slot, at: Date.now() };
     jot("slot", this.slot);
     const [moment, last] = [slimmed(this.moment, QUICK_BYTES), lastStep(this.moment.history)];
     if (jot("note", { ...note, moment, last })) return;
@@ -106,8 +109,7 @@ export class Autosave {
     this.moment = undefined;
     this.moveTo();
     markEntry(undefined);
-    jot("note", null);
-    jot("slot", null);
+    for (const key of KEYS) jot(key, null);
     return emptyVault();
   }
 }

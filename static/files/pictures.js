@@ -12,9 +12,28 @@ const CHART = { width: 800, height: 480 };
 const LEGEND =
   "Blue is positive and orange is negative. Dashed lines and pink numbers are gradients.";
 
+/** @param {CSSStyleDeclaration} style */
+const fontOf = (style) =>
+  `${style.fontStyle} ${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
+
+/** Text that CSS pins to an element, such as the mark on the true class. @param {CanvasRenderingContext2D} context  @param {CSSStyleDeclaration} style  @param {DOMRect} owner */
+function drawBadge(context, style, owner) {
+  const text = style.content.match(/^"(.+)"$/)?.[1];
+  if (!text) return;
+  const [x, y] = [owner.x + parseFloat(style.left), owner.y + parseFloat(style.top)];
+  const [padding, height] = [style.paddingLeft, style.height].map(parseFloat);
+  context.font = fontOf(style);
+  context.beginPath();
+  context.roundRect(x, y, context.measureText(text).width + 2 * padding, height, height / 2);
+  context.fillStyle = style.backgroundColor;
+  context.fill();
+  Object.assign(context, { fillStyle: style.color, textBaseline: "middle" });
+  context.fillText(text, x + padding, y + height / 2);
+}
+
 /** @param {CanvasRenderingContext2D} context  @param {Text} text  @param {CSSStyleDeclaration} style */
 function drawText(context, text, style) {
-  context.font = `${style.fontStyle} ${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
+  context.font = fontOf(style);
   context.fillStyle = style.color;
   const range = new Range();
   // A word at a time, since the page may have wrapped the line.
@@ -28,11 +47,11 @@ function drawText(context, text, style) {
 
 /** Copy an element's background and text from where the page has put them. @param {CanvasRenderingContext2D} context  @param {Element} node */
 function drawElement(context, node) {
-  const [style, { x, y, width, height }] = [getComputedStyle(node), node.getBoundingClientRect()];
+  const [style, box] = [getComputedStyle(node), node.getBoundingClientRect()];
   if (style.display === "none" || style.visibility === "hidden") return;
   context.save();
   context.beginPath();
-  context.roundRect(x, y, width, height, parseFloat(style.borderRadius) || 0);
+  context.roundRect(box.x, box.y, box.width, box.height, parseFloat(style.borderRadius) || 0);
   context.fillStyle = style.backgroundColor;
   context.fill();
   if (style.overflow === "hidden") context.clip();
@@ -40,6 +59,7 @@ function drawElement(context, node) {
     if (child instanceof Text) drawText(context, child, style);
     else if (child instanceof Element) drawElement(context, child);
   }
+  drawBadge(context, getComputedStyle(node, "::after"), box);
   context.restore();
 }
 
@@ -81,6 +101,8 @@ export async function chartFile(chart, format) {
     ...layout,
     title: { text: escaped(chart.title, true), x: 0.02, font: { size: 17, color: palette().ink } },
     font: { size: 13 },
+    // On the page, a chart through time has no room to name its axis.
+    xaxis: { ...(!layout.xaxis?.ticktext && { title: { text: "update" } }), ...layout.xaxis },
     margin: { l: 70, r: 30, t: 55, b: 55 },
     showlegend: true,
   };

@@ -3,7 +3,7 @@
  * tells a reload from a followed link: a link's entry names none. Session storage holds a note of
  * the last moment, because a closing page can't wait for IndexedDB.
  */
-/** @import {Moment, Settings} from "../core/types.js" */
+/** @import {Moment} from "../core/types.js" */
 
 /**
  * @typedef {{slot: string, worked: boolean}} Entry
@@ -11,12 +11,13 @@
  * @property {number} format
  * @property {string} slot
  * @property {number} at
- * @property {Settings} asked
- * @property {Moment} [moment] Absent if the run is just as `asked` starts it.
- * @property {number} [last] The history's last step.
+ * @property {Moment} moment
+ * @property {number} last The history's last step.
  */
 
 const PREFIX = "backprop-lab:";
+/** The last slot with work in it, the Note of that work, and the last set-up on screen. */
+export const KEYS = /** @type {const} */ (["slot", "note", "set-up"]);
 
 export const newSlot = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
 
@@ -29,7 +30,7 @@ export function markEntry(autosave) {
   history.replaceState({ ...history.state, autosave }, "");
 }
 
-/** False if storage is full or forbidden. @param {"note" | "slot"} key  @param {unknown} value */
+/** False if storage is full or forbidden. @param {(typeof KEYS)[number]} key  @param {unknown} value */
 export function jot(key, value) {
   try {
     sessionStorage.removeItem(PREFIX + key);
@@ -40,7 +41,7 @@ export function jot(key, value) {
   }
 }
 
-/** @param {"note" | "slot"} key "slot" is the last one with work in it.  @returns {any} */
+/** @param {(typeof KEYS)[number]} key  @returns {any} */
 export function jotted(key) {
   try {
     return JSON.parse(sessionStorage.getItem(PREFIX + key) ?? "null");
