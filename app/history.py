@@ -8,13 +8,11 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from .errors import Refusal
+from .limits import LIMITS
 from .model import Count, Model, quoted
 from .run import OptimizerState, Run
 from .spec import Spec
 from .wire import WireArray, to_json
-
-MOST_CHANGES = 50_000
-MOST_CHECKPOINTS = 2048
 
 
 def flattened(spec: Spec) -> dict[str, Any]:
@@ -68,8 +66,8 @@ class Change(Model):
 class History(Model):
     spec: Spec
     asked: Settings
-    changes: list[Change] = Field(max_length=MOST_CHANGES)
-    checkpoints: list[Checkpoint] = Field(min_length=1, max_length=MOST_CHECKPOINTS)
+    changes: list[Change] = Field(max_length=LIMITS.history_changes)
+    checkpoints: list[Checkpoint] = Field(min_length=1, max_length=LIMITS.checkpoints)
     curves: CurveColumns
 
     @model_validator(mode="after")
@@ -151,7 +149,7 @@ def extended(history: History, start: Run, end: Run, curves: Curves) -> History:
         changes.append(Change.model_construct(step=start.step, settings=settings))
     checkpoints = [each for each in history.checkpoints if each.step <= start.step]
     if end.step > start.step or not checkpoints:
-        checkpoints = [*checkpoints[: MOST_CHECKPOINTS - 1], checkpoint_of(end)]
+        checkpoints = [*checkpoints[: LIMITS.checkpoints - 1], checkpoint_of(end)]
     steps: list[Any] = history.curves["step"]
     kept = bisect_right(steps, start.step)
     joined = {name: column[:kept] for name, column in history.curves.items()}

@@ -19,13 +19,13 @@ from .errors import Halt, Refusal
 from .history import History, begun, extended
 from .jobs import Job
 from .lab import Lab, Snapshot
+from .limits import LIMITS
 from .link import read_link
 from .run import FORMAT, Run
 from .saved import Saved
 from .spec import Spec
 from .training import train_to
 
-MOST_NUMBERS = 3000  # 32,000 characters.
 REPLAY_SECONDS = 0.5
 MOMENT = re.compile(r"1" + r"\.(\d{1,15})" * 5 + r"\.([\w-]*)", re.ASCII)
 
@@ -33,10 +33,13 @@ MOMENT = re.compile(r"1" + r"\.(\d{1,15})" * 5 + r"\.([\w-]*)", re.ASCII)
 def write_moment(run: Run, cursor: int) -> str:
     flat, state, count, progress = Lab.open(run).snapshot()
     numbers = np.concatenate([flat, *state]).astype("<f8")
-    if numbers.size > MOST_NUMBERS:
+    if numbers.size > LIMITS.link_numbers:
         what = "weights and the optimiser's memory" if state else "weights"
-        message = f"The {what} are {numbers.size:,} numbers, and a link can carry {MOST_NUMBERS:,}."
-        raise Refusal("too_large", f"{message} Send the file instead.")
+        raise Refusal(
+            "too_large",
+            f"The {what} are {numbers.size:,} numbers, and a link can carry "
+            f"{LIMITS.link_numbers:,}. Send the file instead.",
+        )
     text = base64.urlsafe_b64encode(numbers.tobytes()).decode().rstrip("=")
     return f"{FORMAT}.{progress.step}.{progress.epoch}.{progress.position}.{count}.{cursor}.{text}"
 

@@ -22,7 +22,7 @@ from .wire import to_json
 # The run fits a request, and so do its checkpoints. Base64 adds a third to the table.
 MOST_BYTES = 2 * LIMITS.body_bytes + LIMITS.table_bytes * 4 // 3
 # A value takes two bytes to write but tens to hold, so they are counted before parsing.
-MOST_VALUES = 16 * LIMITS.body_lists
+MOST_VALUES = 2 * LIMITS.body_values
 
 
 def to_base64(content: bytes) -> str:

@@ -65,5 +65,5 @@ async def export(body: ExportRequest, request: Request) -> Response:
 def export_reply(body: ExportRequest) -> Job[dict[str, str]]:
     from ..export.writers import exported
 
-    content = yield from exported(body.run, body.to, body.curves, LIMITS.table_cells // 10)
+    content = yield from exported(body.run, body.to, body.curves, LIMITS.export_cells)
     return {"name": FILE_NAMES[body.to], "file": saved.to_base64(content)}

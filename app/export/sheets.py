@@ -15,7 +15,7 @@ from ..errors import Refusal
 from ..history import Curves
 from ..jobs import Job
 from ..lab import Lab
-from ..metrics import PRODUCTS_PER_SLICE
+from ..sizes import PRODUCTS_PER_SLICE
 from ..tables.cells import PLAIN
 from ..tables.spec import TableSpec
 
@@ -106,16 +106,22 @@ def outcome_names(lab: Lab) -> list[str]:
     return ["true class", "predicted class", *(f"{symbol}({name})" for name in names)]
 
 
+def finite(values: Array) -> Array:
+    if not np.isfinite(values).all():
+        raise Refusal("overflow", "With these weights the predictions overflow. Undo, or reset.")
+    return values
+
+
 def outcomes(lab: Lab, rows: Split) -> list[list[Any]]:
     """The columns that `outcome_names` names."""
     s = lab.network.predict(rows.x)
-    y = lab.network.loss_layer.predict(s)
+    y = finite(lab.network.loss_layer.predict(s))
     if lab.data.task == "classification":
         names = np.array([as_text(name) for name in lab.data.output_names], dtype=object)
         return [*(names[each.argmax(axis=1)].tolist() for each in (rows.t, s)), *y.T.tolist()]
     t, table = rows.t, lab.spec.data.table
     if table and table.recipe and (target := table.recipe.target).kind == "number":
-        t, y = (each * target.scale + target.center for each in (t, y))
+        t, y = (finite(each * target.scale + target.center) for each in (t, y))
         # Scaling and unscaling turn 22.1 into 22.099999999999998.
         places = 13 - int(np.log10(abs(target.center) + target.scale))
         t = np.array([[round(value, places) + 0.0] for value in t[:, 0].tolist()])

@@ -65,3 +65,9 @@ def test_a_run_without_curves_says_so(api, refusal):
 def test_too_many_predictions_for_the_page_are_sent_to_the_command_line():
     with pytest.raises(Refusal, match=r"2,400 cells.*--to predictions"):
         finish(exported(case("tanh").run, "predictions", {}, most_cells=2399))
+
+
+def test_predictions_that_overflow_are_refused_and_never_written_as_nan(api, refusal):
+    run = api("start", spec={"net": {"activation": "linear"}})["run"]
+    run["params"] |= {"W1": [[1e300] * 4] * 2, "W2": [[1e300] * 3] * 4}
+    assert "overflow" in refusal("export", run=run, to="predictions")
