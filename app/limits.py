@@ -32,8 +32,8 @@ class Limits:
     width: int = limit(512, "Neurons in a hidden layer", 64)
     parameters: int = limit(250_000, "Weights and biases in a network", 10_000)
     frozen: int = limit(1_000, "Names in the list of frozen parameters", 10)
-    batch_values: int = limit(10_000_000, "Rows in a batch × neurons in the network", 100_000)
-    batch_products: int = limit(1_000_000_000, "Rows in a batch × parameters", 5_000_000)
+    batch_values: int = limit(3_000_000, "Rows in a batch × neurons in the network", 100_000)
+    batch_products: int = limit(500_000_000, "Rows in a batch × parameters", 5_000_000)
     exact_products: int = limit(
         30_000_000_000, "Rows × parameters, past which a reply's metrics are from a sample"
     )

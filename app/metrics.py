@@ -10,9 +10,10 @@ from nncore.arrays import Array
 from .dataset import Split
 from .jobs import Job
 from .lab import Lab
+from .sizes import PRODUCTS_PER_SLICE as PRODUCTS_PER_SLICE
+from .sizes import rows_per_slice
 from .wire import finite_or_none
 
-PRODUCTS_PER_SLICE = 40_000_000
 SAMPLE_SIZES = (2000, 1000, 500)
 
 
@@ -33,7 +34,7 @@ class Score(NamedTuple):
 
 def score(network: Network, split: Split) -> Job[Score]:
     stack = network.flat.shape[:-1]
-    rows = int(np.clip(PRODUCTS_PER_SLICE // (network.flat.size + 5000), 16, None))
+    rows = rows_per_slice(network.flat.size)
     loss, right = np.zeros(stack), np.zeros(stack)
     for start in range(0, len(split), rows):
         if start:

@@ -10,8 +10,9 @@ from nncore.arrays import Array
 
 from .jobs import Job
 from .lab import Lab
-from .metrics import PRODUCTS_PER_SLICE
+from .memory import reserve
 from .scene import target_scale
+from .sizes import BYTES_PER_VALUE, PRODUCTS_PER_SLICE
 
 # Each is one more than a multiple of 12, so that every 2nd, 3rd, 4th or 6th point spans the plane.
 GRID_SIZES = (97, 73, 49, 37, 25, 13)
@@ -51,9 +52,12 @@ def picture(lab: Lab, most: int, *, neurons: bool = True) -> Job[dict[str, Any]]
     scene's `target_scale`. `neurons` maps a layer's index, or −1 for the inputs, to its heat maps.
     """
     network, data = lab.network, lab.data
-    cost = network.flat.size + 200 * len(data.output_names)
+    # Every input and neuron is held for the whole grid, which bounds it where parameters are few.
+    values = data.train.x.shape[1] + sum(p.shape[-1] for p in network.params if p.ndim > 1)
+    cost = max(network.flat.size + 200 * len(data.output_names), 40 * values)
     affordable = (n for n in GRID_SIZES if n <= most and n * n * cost <= PRODUCTS_PER_PICTURE)
     size = next(affordable, GRID_SIZES[-1])
+    reserve("picture", BYTES_PER_VALUE * size * size * values)
     x, ends = data.plane.grid(size), column_ends(network)
     rows = max(size, PRODUCTS_PER_SLICE // cost)
     blocks = []

@@ -9,6 +9,7 @@ from .curves import Curves
 from .errors import Halt
 from .jobs import Job
 from .lab import Lab
+from .limits import LIMITS
 from .metrics import measure
 from .model import Model, OneOf
 from .pictures import GRID_SIZES, picture
@@ -38,7 +39,9 @@ class Views(Model):
 
 def report(lab: Lab, views: Views, curves: Curves, halt: Halt | None = None) -> Job[Reply]:
     reply: Reply = {"run": lab.run(), "curves": curves.columns}
-    reply["metrics"] = metrics = yield from measure(lab, sample=views.sample)
+    products = (len(lab.data.train) + len(lab.data.test)) * lab.network.flat.size
+    sample = views.sample or products > LIMITS.exact_products
+    reply["metrics"] = metrics = yield from measure(lab, sample=sample)
     if metrics["train_loss"] is None:
         # A user's model gives NaN where its code raises, and keeps the cause as `fault`.
         halt = getattr(lab.network, "fault", None) or Halt(

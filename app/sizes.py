@@ -9,8 +9,10 @@ from .memory import reserve
 PRODUCTS_PER_SLICE = 40_000_000
 # The weights, their gradients, the optimiser's memory, and the copies for undoing and replying.
 BYTES_PER_PARAMETER = 8 * 12
-# A layer's output, what it keeps for going back, and the gradient that comes back.
+# A neuron's value for one row: its sum, its output and what is kept for going back.
 BYTES_PER_VALUE = 8 * 4
+# In a step's batch there are also gradients, slopes and masks, and a copy of each for the reply.
+BYTES_PER_BATCH_VALUE = 8 * 14
 
 
 def rows_per_slice(parameters: int) -> int:
@@ -39,5 +41,6 @@ def make_room(sizes: list[int], rows: int, batch_size: int) -> None:
             f"A batch of {batch_size:,} rows is too much for a {shape} network: the limit on "
             f"rows × {what} is {limit:,}. Use a batch size of at most {most:,}.",
         )
-    at_once = max(batch_size, min(rows, rows_per_slice(parameters)))
-    reserve("network", BYTES_PER_PARAMETER * parameters + BYTES_PER_VALUE * at_once * neurons)
+    measured = min(rows, rows_per_slice(parameters))
+    per_neuron = max(BYTES_PER_BATCH_VALUE * batch_size, BYTES_PER_VALUE * measured)
+    reserve("network", BYTES_PER_PARAMETER * parameters + per_neuron * neurons)

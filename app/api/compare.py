@@ -24,13 +24,12 @@ from .worker import compute
 
 router = api_router()
 
-PREVIEWED_RATES = 256
 CHUNK_BYTES = 256_000
 
 
 class PreviewRequest(Model):
     run: Run
-    rates: list[Rate] = Field(min_length=1, max_length=PREVIEWED_RATES)
+    rates: list[Rate] = Field(min_length=1, max_length=LIMITS.previewed_rates)
     seconds: float = Field(CALL_SECONDS, gt=0, le=CALL_SECONDS)
 
 

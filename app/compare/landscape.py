@@ -10,10 +10,11 @@ from nncore.trainer import mask
 from ..errors import Refusal
 from ..jobs import Job
 from ..lab import Lab
-from ..metrics import PRODUCTS_PER_SLICE, sample_of
+from ..metrics import sample_of
 from ..model import quoted
 from ..reports import Reply
 from ..run import Run
+from ..sizes import PRODUCTS_PER_SLICE
 from ..wire import finite_or_none
 from .stacks import products, scores_at
 
@@ -79,12 +80,14 @@ def offsets_of(lab: Lab, path: Sequence[dict[str, Array]]) -> Job[Array]:
     present = lab.network.flat
     if present.size < 2:
         raise Refusal("invalid", "A plane needs two parameters. Use a larger network.")
-    offsets = np.zeros((len(path) + 1, present.size))
+    rows = []
     for number, params in enumerate(path):
-        lab.fill(offsets[number], params, f"path.{number}")
-        offsets[number] -= present
+        point = np.empty(present.size)
+        lab.fill(point, params, f"path.{number}")
+        rows.append(point - present)
         if number % max(1, 100_000 // present.size) == 0:
             yield
+    offsets = np.array([*rows, np.zeros(present.size)])
     if not np.isfinite(np.vdot(offsets, offsets) + np.vdot(present, present)):
         raise Refusal(
             "invalid",

@@ -9,9 +9,9 @@ from nncore.arrays import Array
 
 from ..jobs import CALL_SECONDS, Job
 from ..lab import Lab
-from ..metrics import PRODUCTS_PER_SLICE
 from ..reports import Reply
 from ..run import Run
+from ..sizes import PRODUCTS_PER_SLICE
 from ..wire import finite_or_none
 from .stacks import Turns, groups, network_over, products, scores_at
 

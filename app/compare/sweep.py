@@ -11,11 +11,13 @@ from ..errors import Refusal
 from ..jobs import CALL_SECONDS, SLICE_SECONDS, Job
 from ..lab import Lab
 from ..limits import LIMITS
-from ..metrics import PRODUCTS_PER_SLICE, Score, metrics_of, splits_of
+from ..memory import reserve
+from ..metrics import Score, metrics_of, splits_of
 from ..model import Model
 from ..pictures import GRID_SIZES, picture
 from ..reports import Reply
 from ..run import Run
+from ..sizes import PRODUCTS_PER_SLICE
 from ..wire import to_json
 from .members import Member, train_group
 from .stacks import Turns, groups, products, scores_at
@@ -78,6 +80,7 @@ def check_count(lab: Lab, count: int) -> None:
             f"Each of these {count} runs holds {each:,} numbers, and a sweep holds at most "
             f"{LIMITS.sweep_values:,}. Sweep {LIMITS.sweep_values // each} rates at a time.",
         )
+    reserve("sweep", 16 * count * each)  # Eight bytes a number, before and after a round.
 
 
 class Sweep:

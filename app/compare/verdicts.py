@@ -12,6 +12,7 @@ from ..dataset import Split
 from ..errors import Refusal
 from ..jobs import Job
 from ..lab import Lab
+from ..limits import LIMITS
 from ..metrics import sample_of, score
 from ..model import Model
 from ..reports import Reply
@@ -28,7 +29,7 @@ LARGEST_STEADY_RISE = 0.5  # As a share of the loss that counts as learning.
 
 class Outcome(Model):
     lr: Rate
-    losses: list[Annotated[float, Field(ge=0)]] = Field(max_length=10_000)
+    losses: list[Annotated[float, Field(ge=0)]] = Field(max_length=LIMITS.curve_points)
     """Its training loss at even intervals, ending with the final one."""
     overflowed: bool = False
 

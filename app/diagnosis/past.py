@@ -4,16 +4,16 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from ..limits import LIMITS
 from ..model import Count, Model
 
-MOST_POINTS = 5000
-Figures = Annotated[list[float], Field(max_length=MOST_POINTS)]
+Figures = Annotated[list[float], Field(max_length=LIMITS.curve_points)]
 
 
 class Past(Model):
     """Columns of the curves, as replies gave them. Points after the run's step are ignored."""
 
-    step: list[Count] = Field([], max_length=MOST_POINTS)
+    step: list[Count] = Field([], max_length=LIMITS.curve_points)
     rate: Figures = Field(default_factory=list)
     train_loss: Figures = Field(default_factory=list)
     test_loss: Figures = Field(default_factory=list)

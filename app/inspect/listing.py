@@ -64,7 +64,7 @@ def describe(value: object, samples: int = -1, sample: int = 0) -> str:
     if array.dtype.kind not in "biuf":
         return ""
     if not array.ndim:
-        return f"{float(array):.6g}"
+        return written(float(array), 6)
     shape = "×".join(map(str, array.shape))
     if array.ndim == 1 or not array.size:
         return f"({shape})  {numbers(array.ravel())}"
@@ -77,4 +77,11 @@ def describe(value: object, samples: int = -1, sample: int = 0) -> str:
 
 def numbers(row: np.ndarray) -> str:
     more = ["…"] * (len(row) > NUMBERS_SHOWN)
-    return "[" + ", ".join([*(f"{float(each):.4g}" for each in row[:NUMBERS_SHOWN]), *more]) + "]"
+    return (
+        "[" + ", ".join([*(written(float(each), 4) for each in row[:NUMBERS_SHOWN]), *more]) + "]"
+    )
+
+
+def written(number: float, digits: int) -> str:
+    """The variables of an update that overflows are shown too, since they say where it did."""
+    return f"{number:.{digits}g}".replace("inf", "∞").replace("nan", "undefined")

@@ -9,7 +9,8 @@ from nncore.arrays import Array
 from ..dataset import Split
 from ..jobs import Job
 from ..lab import Lab
-from ..metrics import PRODUCTS_PER_SLICE, splits_of
+from ..metrics import splits_of
+from ..sizes import PRODUCTS_PER_SLICE
 
 MOST_CLASSES = 20
 POINTS_DRAWN = 300

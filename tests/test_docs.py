@@ -1,0 +1,42 @@
+"""The manual's examples run, its links lead somewhere, and its limits are the real ones."""
+
+import re
+import subprocess
+import sys
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+
+from backprop_lab.limits import Limits
+
+ROOT = Path(__file__).parents[1]
+PAGES = {
+    path: path.read_text(encoding="utf-8")
+    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+}
+EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if EXAMPLE.search(PAGES[p])], ids=lambda p: p.name
+)
+def test_the_python_examples_run(page, server, tmp_path):
+    code = "\n".join(EXAMPLE.findall(PAGES[page])).replace("http://127.0.0.1:8000/", server.url)
+    (tmp_path / "example.py").write_text(code, encoding="utf-8")
+    command = [sys.executable, "example.py"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert result.returncode == 0, result.stderr
+
+
+def test_every_link_leads_to_a_file_and_the_readme_lists_every_page():
+    for page, text in PAGES.items():
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", EXAMPLE.sub("", text)):
+            assert (page.parent / target).exists(), (page.name, target)
+        assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[ROOT / "README.md"]
+
+
+def test_the_page_of_limits_gives_each_one_as_declared():
+    rows = re.findall(r"^\| `(\w+)` \| (.*) \| ([\d,]+) \|$", PAGES[ROOT / "docs/limits.md"], re.M)
+    declared = [(f.name.upper(), f.metadata["meaning"], f"{f.default:,}") for f in fields(Limits)]
+    assert rows == declared
