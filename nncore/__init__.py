@@ -1,5 +1,7 @@
 """The mathematics of Backprop Lab: layers, losses, optimisers and a trainer, in NumPy alone."""
 
+from typing import TYPE_CHECKING
+
 from .activations import (
     ACTIVATIONS,
     ELU,
@@ -13,7 +15,6 @@ from .activations import (
     Softplus,
     Tanh,
 )
-from .checker import check_layer
 from .datasets import DATASETS, load_data
 from .functions import cross_entropy_error, sigmoid, softmax
 from .gradients import numerical_gradient, relative_error
@@ -23,6 +24,19 @@ from .network import Network, TwoLayerNet, dense_layers
 from .optimizers import OPTIMIZERS, SGD, AdaDelta, AdaGrad, Adam, Momentum, Nesterov, RMSprop
 from .trace import trace
 from .trainer import Trainer
+
+if TYPE_CHECKING:
+    from .checker import check_layer
+else:
+
+    def __getattr__(name: str) -> object:
+        """The checker takes longer to import than all the rest, so it waits until it is wanted."""
+        if name != "check_layer":
+            raise AttributeError(f"module 'nncore' has no attribute {name!r}")
+        from .checker import check_layer
+
+        return check_layer
+
 
 __all__ = [
     "ACTIVATIONS",

@@ -82,7 +82,8 @@ def json_reply(request: Request, value: object) -> Response:
     """With `?packed` in the address, large arrays travel as base64."""
     body = to_json(value, packed="packed" in request.query_params)
     encoding = best_encoding(request.headers) if len(body) in WORTH_COMPRESSING else "identity"
-    return encoded_reply(compress(body, encoding, 1), encoding, "application/json")
+    effort = 1 if request.scope["path"].endswith("/train") else 5  # Play asks 30 times a second.
+    return encoded_reply(compress(body, encoding, effort), encoding, "application/json")
 
 
 async def compute(request: Request, job: Job[object]) -> Response:

@@ -1,5 +1,6 @@
 """The `backprop-lab` command. Each command imports what it needs, so that all start quickly."""
 
+import gc
 import os
 import sys
 
@@ -28,6 +29,8 @@ for command in (serve, data, train, export, check, show):
 def main() -> None:
     # One thread gives the same bits on every run, and is faster on matrices this small.
     os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))
+    # Importing makes many objects and no garbage, and collecting often costs a tenth of the start.
+    gc.set_threshold(50_000)
     args = sys.argv[1:]
     if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help")):
         args.insert(0, "serve")

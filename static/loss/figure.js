@@ -95,7 +95,7 @@ export function lossFigure({ run, metrics }, history) {
     ],
     layout: {
       still: true,
-      margin: { l: MARGIN.left * unit, r: MARGIN.right * unit, t: 0.4 * unit, b: 1.3 * unit },
+      margin: { l: MARGIN.left * unit, r: MARGIN.right * unit, t: 0.4 * unit, b: 1.55 * unit },
       xaxis: { range, nticks: 5, showgrid: false, showline: true, anchor: scheduled ? "y2" : "y" },
       yaxis: {
         ...(wide ? logAxis(losses) : { rangemode: "tozero" }),
