@@ -94,6 +94,7 @@ def first_data_row(head: Head, header_row: int) -> int:
 
 def header_names(head: Head, header_row: int) -> list[str]:
     names = [tidy(text) for text in head.rows[header_row - 1]]
+    names = [re.sub(r"^'(.+)'$", r"\1", name) for name in names]  # Weka quotes them so.
     if names[:1] == ["#"] and len(names) == head.width + 1:  # numpy.savetxt's "# x y"
         return names[1:]
     if names and names[0].startswith("# "):

@@ -49,13 +49,14 @@ def is_serial(column: Column, position: int) -> bool:
         return False
     called_so = name[-1] in SERIALS or name[0] == "unnamed" or name[-1].endswith("id")
     nameless_first = position == 0 and not column.named
-    if called_so and (distinct == count or ordered[0] >= 1000):
+    rising = bool((values == ordered).all())
+    # Among a few rows, amounts too are all different.
+    if called_so and (rising or count >= 20) and (distinct == count or ordered[0] >= 1000):
         return True
     if nameless_first and count >= 20 and ordered[count // 2] >= 100_000:
         return True
     if distinct < count:
         return False
-    rising = bool((values == ordered).all())
     dense = ordered[-1] - ordered[0] < (1.5 * count if rising and position == 0 else count)
     starts_like_one = ordered[0] in (0, 1) or ordered[0] >= 100 or nameless_first
     return bool(dense and starts_like_one and count >= (5 if rising else 20))

@@ -68,6 +68,7 @@ FORMS = {
     "a header as a remark": "# " + text_of(TABLE, " "),
     "Excel's separator line": "sep=;\n" + text_of(TABLE, ";"),
     "group names above": "size,,looks,\n" + PLAIN,
+    "names in single quotes": text_of([[f"'{name}'" for name in HEADER], *FRUIT]),
     "units below": text_of(with_row(["cm", "g", "", ""], 1)),
     "empty rows": text_of(with_row([], 5)) + "\n  \n",
     "rows of separators": text_of(with_row([""] * 4, 5)) + ",,,\n" * 9,
