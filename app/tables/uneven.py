@@ -54,7 +54,8 @@ def split_again(body: Body, count: int, wanted: list[int]) -> Iterable[tuple[int
         return enumerate(split(map(bytes.decode, body.file()), body.separator))
     starts = np.concatenate([[0], np.flatnonzero(body.where("\n")) + 1, [len(body.data)]])
     starts += body.start
-    lines = (body.data[starts[row] : starts[row + 1]].decode() for row in wanted)
+    spans = zip(starts[wanted].tolist(), starts[1:][wanted].tolist(), strict=True)
+    lines = (body.data[start:end].decode() for start, end in spans)
     return zip(wanted, split(lines, body.separator), strict=False)
 
 
