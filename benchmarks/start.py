@@ -1,5 +1,6 @@
 """How long the server takes to give its first page, and how much the first Step needs."""
 
+import compileall
 import socket
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from http.client import HTTPConnection
+from pathlib import Path
 
 from tests.chromium import chromium
 from tests.servers import COMMAND, free_port, running
@@ -44,6 +46,9 @@ def seconds_to_first_page(command: list[str]) -> float:
 
 
 def main() -> None:
+    # pip compiles what it installs, but not a checkout.
+    for package in ("app", "nncore"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     commands = {"ours": [*COMMAND, "--no-browser"], "bare": [sys.executable, "-c", BARE]}
     trials: dict[str, Callable[[], float]] = {
         name: partial(seconds_to_first_page, command) for name, command in commands.items()

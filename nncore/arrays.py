@@ -25,7 +25,7 @@ ZERO, HALF, ONE = constant(0), constant(0.5), constant(1)
 
 
 @lru_cache(maxsize=64)
-def ones(*shape: int) -> Array:
+def ones(shape: int | tuple[int, int]) -> Array:
     array = np.ones(shape)
     array.flags.writeable = False
     return array
@@ -57,7 +57,7 @@ def batch_sum(a: Array) -> Array:
     elif a.ndim == 1:
         total = a
     else:
-        total = ones(1, a.shape[-2]) @ a
+        total = ones((1, a.shape[-2])) @ a
     return total
 
 
@@ -65,7 +65,7 @@ def row_sum(a: Array) -> Array:
     """The sum of each row, ready to broadcast against `a`."""
     width = a.shape[-1]
     # Repeating the sum along a short row is cheaper than broadcasting it afterwards.
-    summing = ones(width, width if width <= 16 else 1)
+    summing = ones((width, width if width <= 16 else 1))
     total: Array = a.dot(summing) if a.ndim <= 2 else a.reshape(-1, width).dot(summing)
     return total if a.ndim <= 2 else total.reshape(*a.shape[:-1], -1)
 

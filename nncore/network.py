@@ -1,6 +1,7 @@
 """A network: layers in a row and a loss, over one array of parameters and one of gradients."""
 
 import copy
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, Self
@@ -46,7 +47,7 @@ class Network:
         """Named views of any array that is laid out like `flat`."""
         views, start = {}, 0
         for name, shape in self.shapes.items():
-            stop = start + int(np.prod(shape))
+            stop = start + math.prod(shape)
             # A stacked bias is (K, 1, H). As (K, H) it would be added along the batch instead.
             stacked = (len(flat), *(1,) * (2 - len(shape)), *shape)
             views[name] = flat[..., start:stop].reshape(stacked if flat.ndim == 2 else shape)

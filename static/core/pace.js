@@ -6,7 +6,9 @@ export const STAGE_MS = 900;
 
 const FRAME_MS = 1000 / 30;
 const MOST_OWED_MS = 250;
-const FLAT_OUT_SECONDS = 0.023;
+/** Flat out, a whole trip should just fit a frame, with the rest of it spent on updates. */
+const TRIP_MS = 32;
+const MOST_WORK_MS = 250;
 const GLANCE_MS = 200;
 
 export class Pace {
@@ -37,13 +39,15 @@ export class Pace {
     const glance = now - this.#glancedAt >= GLANCE_MS;
     if (glance) this.#glancedAt = now;
     // A large network is costly to send, so it trains for longer on each trip.
-    const seconds = Math.min(0.25, Math.max(FLAT_OUT_SECONDS, this.#overheadMs / 1000));
+    const workMs = Math.max(TRIP_MS - this.#overheadMs, this.#overheadMs);
+    const seconds = Math.min(MOST_WORK_MS, workMs) / 1000;
     return { steps: rate === Infinity ? 1e6 : owed, seconds, glance };
   }
 
   /** @param {number} rate  @param {number} steps  @param {number} seconds  @param {number} now */
   delivered(rate, steps, seconds, now) {
     this.#paidUntil = rate === Infinity ? now : this.#paidUntil + (1000 * steps) / rate;
-    this.#overheadMs += 0.2 * (now - this.#askedAt - 1000 * seconds - this.#overheadMs);
+    const overheadMs = Math.max(0, now - this.#askedAt - 1000 * seconds);
+    this.#overheadMs += 0.2 * (overheadMs - this.#overheadMs);
   }
 }
