@@ -44,7 +44,7 @@ def diverged(lab: Lab) -> Halt:
     train = lab.spec.train
     rate = train.lr or 0
     cure = f"Lower the learning rate from {rate:g}, and go back a little or reset."
-    if train.optimizer == "sgd" and rate * train.l2 > 2:
+    if train.optimizer == "sgd" and 2 < rate * train.l2 < math.inf:
         cure = (
             f"The learning rate × L2 is {rate * train.l2:g}; above 2, each update overshoots zero "
             "and makes the weights larger. Lower one of them, and reset."

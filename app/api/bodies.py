@@ -14,11 +14,11 @@ from ..errors import Refusal
 from ..limits import LIMITS
 from ..memory import account, reserve
 
-# Parsed, the four bytes of `0.5,` become a float and a place in a list.
-BYTES_HELD_PER_JSON_BYTE = 10
+# JSON is held as it came, as it was parsed, and as it was validated.
+COPIES_OF_JSON, BYTES_PER_LIST, BYTES_PER_NUMBER = 3, 400, 80
 
 
-async def read_body(request: Request, most: int, held_per_byte: int = 0) -> bytes:
+async def read_body(request: Request, most: int, copies: int = 0) -> bytes:
     """The body, or a refusal as soon as it is known to pass `most` bytes.
 
     Memory is reserved as bytes arrive, so that merely announcing a large body takes none.
@@ -32,7 +32,7 @@ async def read_body(request: Request, most: int, held_per_byte: int = 0) -> byte
         size += len(chunk)
         if size > most:
             raise Refusal("too_large", message, 413)
-        reserve("body", held_per_byte * size)
+        reserve("body", copies * size)
         chunks.append(chunk)
     await stream.aclose()
     return b"".join(chunks)
@@ -49,11 +49,13 @@ async def next_chunk(stream: AsyncIterator[bytes]) -> bytes:
 
 
 def parse_json(body: bytes) -> Any:
-    # An empty list is two bytes to send but sixty to hold, so they are counted before parsing.
-    if len(body) > LIMITS.body_lists and body.count(b"[") + body.count(b"{") > LIMITS.body_lists:
+    # A value is two bytes to send but tens to hold, so they are counted before parsing.
+    lists, values = body.count(b"[") + body.count(b"{"), body.count(b",") + 1
+    if lists > LIMITS.body_lists:
         raise too_many(LIMITS.body_lists, "lists and objects")
-    if len(body) > LIMITS.body_values and body.count(b",") >= LIMITS.body_values:
+    if values > LIMITS.body_values:
         raise too_many(LIMITS.body_values, "values")
+    reserve("parsed", BYTES_PER_LIST * lists + BYTES_PER_NUMBER * values)
     try:
         value = orjson.loads(body)
     except orjson.JSONDecodeError as error:
@@ -110,7 +112,7 @@ class JsonRoute(APIRoute):
 
         async def handle_within_limits(request: Request) -> Response:
             if self.body_field:
-                body = await read_body(request, LIMITS.body_bytes, BYTES_HELD_PER_JSON_BYTE)
+                body = await read_body(request, LIMITS.body_bytes, COPIES_OF_JSON)
                 request = ParsedRequest(request, body)
             return await handle(request)
 

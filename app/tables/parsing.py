@@ -74,7 +74,7 @@ def text_types(head: Head, decimal: Mark) -> dict[int, Any]:
 def parse(body: Body, head: Head, layout: Layout, decimal: Mark) -> pd.DataFrame:
     """Indexed by row numbers. It is as wide as the longest row, for the caller to judge."""
     rows = body.lines * sum(map(any, head.rows)) // len(head.rows)  # Some lines may be empty.
-    width = max(map(len, [layout.names, *head.rows[body.first :]]))
+    width = max(head.width, *map(len, [layout.names, *head.rows[body.first :]]))
     for _ in range(5):
         check_estimate(rows, body.lines, width)
         try:

@@ -57,7 +57,7 @@ def is_serial(column: Column, position: int) -> bool:
         return True
     if distinct < count:
         return False
-    dense = ordered[-1] - ordered[0] < (1.5 * count if rising and position == 0 else count)
+    dense = ordered[-1] < ordered[0] + (1.5 * count if rising and position == 0 else count)
     starts_like_one = ordered[0] in (0, 1) or ordered[0] >= 100 or nameless_first
     return bool(dense and starts_like_one and count >= (5 if rising else 20))
 
@@ -108,7 +108,7 @@ def has_classes(column: Column) -> bool:
         return False
     if len(values) == 2 or (called_so and column.whole):
         return len(values) < len(column.present)
-    close = values[-1] - values[0] < 2 * len(values)
+    close = values[-1] < values[0] + 2 * len(values)
     return bool(column.whole and close and len(column.present) >= 2 * len(values))
 
 
@@ -130,7 +130,8 @@ def guess_target(columns: list[Column], reasons: list[str | None]) -> int:
     first, last = columns[fit[0]], columns[fit[-1]]
     if varies(last) and has_classes(last):
         return fit[-1]
-    in_blocks = np.count_nonzero(np.diff(first.present)) < 12 < len(first.present) / 4
+    changes = np.count_nonzero(first.present[1:] != first.present[:-1])
+    in_blocks = changes < 12 < len(first.present) / 4
     if varies(first) and has_classes(first) and (in_blocks or not first.named or not varies(last)):
         return fit[0]
     return next((index for index in reversed(fit) if varies(columns[index])), fit[-1])

@@ -111,6 +111,12 @@ def test_large_requests_take_turns_at_the_memory_while_small_ones_go_on(lowered)
     assert lowered.post(**start(**spec)).status_code == 200
 
 
+def test_a_body_that_is_small_to_send_but_large_to_hold_waits_for_memory(lowered):
+    many = call("train", run=RUN, steps=LIMITS.steps, seconds=1)
+    many["content"] = many["content"][:-1] + ',"views":{}' * 60_000 + "}"
+    assert statuses_at_once(lowered, [many, many]) == [200, 429]
+
+
 @of_limit("data_cache_bytes")
 def test_many_large_data_sets_do_not_pile_up(lowered):
     def memory_after(seeds):

@@ -1,10 +1,11 @@
 """Whatever a route is sent, there is no 500, no hang and no NaN. The schema says what to send."""
 
 import json
+import re
 from urllib.parse import quote
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from hypothesis_jsonschema import from_schema
 
@@ -103,7 +104,8 @@ def test_a_request_damaged_anywhere_gets_a_sound_reply(client, valid, path):
 @given(runs(), sizes, numbers)
 def test_runs_at_the_edges_of_arithmetic_get_sound_replies(client, run, size, number):
     for path, body in about(run, size, number).items():
-        post(client, path, body)
+        words = re.sub(r'"[\w+/=-]{24,}"', "", post(client, path, body).text)  # Base64 aside.
+        assert not re.search(r"\b(nan|inf)\b", words), path
 
 
 @pytest.mark.parametrize("path", [path for path in ROUTES if path not in BODIES])
@@ -140,6 +142,7 @@ cells = st.sampled_from(["", "a", "b", "0", "1", "1e308", "-1e308", "5e-324", "i
 
 
 @examples(1)
+@example([["5", ""], ["", "", "x"], ["1", "3"]])
 @given(st.lists(st.lists(cells, min_size=2, max_size=3), min_size=1, max_size=8))
 def test_a_table_of_odd_cells_gets_sound_replies(client, rows):
     uploaded = client.post("api/tables", content="\n".join(map(",".join, rows)))
