@@ -15,7 +15,7 @@ from . import sources
 from .dataset import Dataset
 from .errors import Refusal
 from .model import quoted
-from .rates import suggested_rates
+from .rates import first_rate
 from .run import OptimizerState, Run
 from .sizes import make_room
 from .spec import Spec
@@ -36,7 +36,7 @@ class Lab:
         net = spec.net.model_copy(update={"loss": spec.net.loss or DEFAULT_LOSS[self.data.task]})
         self.spec = spec = spec.model_copy(update={"data": data_spec, "net": net})
         if spec.train.lr is None:
-            lr = suggested_rates(spec, self.data)[spec.train.optimizer]
+            lr = first_rate(spec, self.data)
             spec.train = spec.train.model_copy(update={"lr": lr})
         try:
             self.network = build_network(spec, self.data, first_weights)

@@ -15,6 +15,14 @@ from .spec import Spec
 ARTICLE_RATE = 1.0
 
 
+def first_rate(spec: Spec, data: Dataset) -> float:
+    """The default is 1, until an optimiser or data is picked, or null asks for a suggestion."""
+    picked = (spec.train.optimizer, spec.data.name) != ("sgd", "spiral")
+    if picked or "lr" in spec.train.model_fields_set:
+        return suggested_rates(spec, data)[spec.train.optimizer]
+    return ARTICLE_RATE
+
+
 def suggested_rates(spec: Spec, data: Dataset) -> dict[str, float]:
     """A rate for each optimiser, on this data and network, to one digit."""
     net = spec.net

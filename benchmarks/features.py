@@ -100,7 +100,7 @@ def page_figures(page: Page) -> list[str]:
 
 def through_the_page(browser: Browser, url: str, specs: dict[str, Spec]) -> None:
     columns = {}
-    for name, spec in (specs | {"An hour's history": {}}).items():
+    for name, spec in (specs | {"An hour's history": specs["2-4-3"]}).items():
         page = browser.new_page(viewport={"width": 1366, "height": 650})
         page.goto(url)
         page.wait_for_selector("#loss-chart .main-svg")

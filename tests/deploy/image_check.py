@@ -60,7 +60,7 @@ def server_id(port):
     """The process that Docker would signal: the container's first."""
     for path in Path("/proc").glob("[0-9]*/cmdline"):
         words = path.read_bytes().split(b"\0") if path.exists() else []
-        if words[1:2] == [b"/opt/lab/bin/backprop-lab"] and str(port).encode() in words:
+        if words[:1] == [b"/opt/lab/bin/python"] and str(port).encode() in words:
             return int(path.parent.name)
     raise AssertionError("The container's server isn't running.")
 

@@ -10,7 +10,7 @@ COLUMNS = ("step", "rate", "train_loss", "test_loss")
 
 
 def spec_of(settings):
-    sections = {}
+    sections = {"train": {"lr": None}}
     for path, value in settings.items():
         section, key = path.split(".")
         if value is not None:

@@ -16,7 +16,7 @@ from nncore.initializers import INITIALIZERS
 
 def lab_for(data, optimizer="sgd", **net):
     data = {"name": data} if isinstance(data, str) else data
-    return Lab(Spec.read({"data": data, "net": net, "train": {"optimizer": optimizer}}))
+    return Lab(Spec.read({"data": data, "net": net, "train": {"optimizer": optimizer, "lr": None}}))
 
 
 def quality(lab, updates):
