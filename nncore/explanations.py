@@ -132,14 +132,14 @@ EXPLANATIONS: dict[type, Explanation] = {
         "1 / (1 + exp(-x))",
         "(1 - y) * y",
         "The sigmoid squeezes each value to between 0 and 1, which lets the network bend.",
-        "which is at most 0.25, and nearly 0 where the curve is flat",
+        "which is at most 0.25, and near 0 where it is flat",
         safe=["y = exp(x) / (1 + exp(x))"],
     ),
     Tanh: activation(
         "tanh(x)",
         "1 - y**2",
         "Tanh squeezes each value to between −1 and 1, which lets the network bend.",
-        "which is at most 1, and nearly 0 where the curve is flat",
+        "which is at most 1, and near 0 where it is flat",
     ),
     ReLU: activation(
         "max(x, 0)",

@@ -2,10 +2,12 @@
  * Does what a reader's calculator would with a worked line, to find how many digits its terms need.
  * It knows no rule of any layer: formulas and results both come from the server.
  */
-/** @import {Filled} from "./types.js" */
+/** @import {Filled, Term} from "./types.js" */
+import { precise } from "../core/format.js";
 
 export const RESULT_DIGITS = 4;
 const ALL_DIGITS = 17;
+const SMALLEST_DECIMAL = 1e-3; // As in the diagram.
 const LARGEST_POWER = 230; // A pocket calculator overflows at 10¹⁰⁰.
 
 const { log: ln, sqrt, tanh, sin, cos, abs, sign, max } = Math;
@@ -25,10 +27,25 @@ const KEYS = {
 /** @param {number} value  @param {number} digits */
 const rounded = (value, digits) => Number(value.toPrecision(digits));
 
+/**
+ * A term to `digits` figures. One with a `scale` ends where a number of that size would, so that
+ * the parts of a sum all have the same decimals.
+ * @param {Pick<Term, "value" | "scale">} term  @param {number} digits
+ */
+export function numeral({ value, scale = 0 }, digits) {
+  const power = Math.floor(Math.log10(scale));
+  if (digits < ALL_DIGITS && power < digits && power > -LARGEST_POWER) {
+    if (scale >= SMALLEST_DECIMAL) return value.toFixed(digits - 1 - power);
+    return `${(value / 10 ** power).toFixed(digits - 1)}e${power}`;
+  }
+  const small = value !== 0 && abs(value) < SMALLEST_DECIMAL;
+  return small ? rounded(value, digits).toExponential() : precise(value, digits);
+}
+
 /** Its value, with each term rounded to `digits`. @param {Filled} tree  @returns {number} */
 export function calculate(tree, digits = ALL_DIGITS) {
   if (typeof tree === "number") return tree;
-  if (!Array.isArray(tree)) return digits < ALL_DIGITS ? rounded(tree.value, digits) : tree.value;
+  if (!Array.isArray(tree)) return digits < ALL_DIGITS ? Number(numeral(tree, digits)) : tree.value;
   const [key, ...operands] = tree;
   return KEYS[key](...operands.map((operand) => calculate(operand, digits)));
 }

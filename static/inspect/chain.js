@@ -2,6 +2,7 @@
 /** @import {Lit} from "../core/types.js" */
 /** @import {Crossing} from "./paths.js" */
 /** @import {Filled, Term, View} from "./types.js" */
+/** @import {Working} from "./working.js" */
 import { el } from "../core/dom.js";
 import { whole } from "../core/format.js";
 import { cursorOf, stagesOf } from "../core/stages.js";
@@ -9,15 +10,17 @@ import { flat, row } from "../core/tensors.js";
 import { keyOf, nameOf } from "../diagram/columns.js";
 import { noProbe } from "./asking.js";
 import { calculate } from "./calculator.js";
-import { linesOf, note, sharesOf } from "./explain.js";
+import { equationNode, note, sharesOf } from "./explain.js";
 import { paramFor, workingsFor } from "./focus.js";
 import { lineNode, printed } from "./lines.js";
 import { strongestPaths } from "./paths.js";
 import { layerOf, traced } from "./variables.js";
-
-/** @import {Working} from "./working.js" */
+import { aligned } from "./working.js";
 
 const MOST_PATHS = 12;
+
+/** @param {number} count */
+const counted = (count) => (count < 1e9 ? whole(count) : printed(count, 2));
 
 /**
  * The first of what a layer's backward stage works out.
@@ -94,10 +97,10 @@ function sumLine(first, products, count) {
     source: {},
   }));
   if (count > terms.length) {
-    const others = count < 1e9 ? whole(count - terms.length) : printed(count, 2);
+    const others = counted(count - terms.length);
     terms.push({ value: share.value - calculate(["+", ...terms]), name: `${others} weaker paths` });
   }
-  return { result: share, tree: /** @type {Filled} */ (["+", ...terms]) };
+  return { result: share, tree: /** @type {Filled} */ (["+", ...aligned(terms)]) };
 }
 
 /** @param {View} given */
@@ -105,7 +108,7 @@ export function draw(given) {
   const { sheet, sample } = given;
   if (!sheet.trace) return noProbe();
   const { scene, guide } = sheet;
-  const pick = paramFor(sheet, given.pick);
+  const pick = paramFor(given);
   if (!pick) return nothing(given, "This network has no parameters.");
   const [view, start] = [{ ...given, pick }, layerOf(sheet, pick.name)];
   const onTheWay = [...guide.layers.keys()].slice(start);
@@ -151,11 +154,11 @@ export function draw(given) {
     return line;
   });
   const own = onTheWay.some((layer) => guide.layers[layer].own);
-  const ways = count === 1 ? "one path" : `${count < 1e9 ? whole(count) : printed(count, 2)} paths`;
+  const ways = count === 1 ? "one path" : `${counted(count)} paths`;
   const sentence = `${nameOf(scene, pick)} reaches the loss by ${ways}. Multiply along each, add the paths, then add the samples.`;
-  const batch = linesOf(first, linked, own).filter(
-    (line) => line.querySelector(".name")?.textContent !== `sample ${sample + 1}`,
-  );
+  const total = first.lines(first.topic.formulas[0]).slice(-1);
+  const batch = total.map((line) => lineNode(line, linked, own));
+  const details = first.details.map((each) => equationNode(each, first, linked, own));
   const working = el(
     "div",
     { class: "working" },
@@ -163,6 +166,6 @@ export function draw(given) {
     lineNode(sumLine(first, products, count), linked, own),
     ...batch,
   );
-  const text = el("div", {}, el("p", { class: "sentence" }, sentence), working);
+  const text = el("div", {}, el("p", { class: "sentence" }, sentence), working, ...details);
   return [el("div", { class: "topic chain" }, text, sharesOf(first, view))];
 }

@@ -34,7 +34,7 @@ const errorText = (error) =>
 /** @param {View} view */
 function oneNumber(view) {
   const { sheet } = view;
-  const pick = paramFor(sheet, view.pick);
+  const pick = paramFor(view);
   if (!pick) return [note("This network has no parameters.")];
   const reply = one.reply(view, { name: pick.name, index: pick.index });
   const name = nameOf(sheet.scene, pick);

@@ -1,7 +1,8 @@
 /** The Explain tab: a stage's formula, its sentence, and the same formula in numbers. */
 /** @import {Child} from "../core/dom.js" */
 /** @import {Stage} from "../core/stages.js" */
-/** @import {Equation, View} from "./types.js" */
+/** @import {Equation, Term, View} from "./types.js" */
+/** @import {Working} from "./working.js" */
 import { el } from "../core/dom.js";
 import { whole } from "../core/format.js";
 import { firstStep } from "../core/history.js";
@@ -9,13 +10,13 @@ import { stagesOf } from "../core/stages.js";
 import { flat, row } from "../core/tensors.js";
 import { nameOf, symbolOf } from "../diagram/columns.js";
 import { curveFigure, sharesFigure } from "./figures.js";
-import { homesOf, paramFor, workingsFor } from "./focus.js";
+import { batchWorking, homesOf, paramFor, workingsFor } from "./focus.js";
 import { lineNode, printed, termNode } from "./lines.js";
 import { m, math, symbolNode, typeset } from "./typeset.js";
-import { layerOf, traced, variablesOf } from "./variables.js";
-import { Working, namesIn } from "./working.js";
+import { layerOf, traced } from "./variables.js";
 
-const MOST_LISTED = 8;
+const MOST_LISTED = 10;
+const PROBE = "The probe's inputs go through the layers.";
 export const BATCH =
   "A batch of samples is drawn from the training data, to go through the layers together.";
 
@@ -26,19 +27,19 @@ export const link = (text, tip, onclick) =>
 /** @param {Child[]} children */
 export const note = (...children) => el("p", { class: "note" }, ...children);
 
-/**
- * @param {Child[]} formulas  @param {string} sentence  @param {Child[]} lines
- * @param {Child} [figure]
- */
-export function topicNode(formulas, sentence, lines, figure) {
-  const rule = el(
+/** A formula, beside its worked lines. @param {Child} formula  @param {Child[]} lines */
+export const equationRow = (formula, ...lines) =>
+  el(
     "div",
-    { class: "rule" },
-    el("div", { class: "formulas" }, ...formulas),
-    el("p", { class: "sentence" }, sentence),
+    { class: "equation" },
+    el("div", { class: "formula" }, formula),
+    el("div", { class: "working" }, ...lines),
   );
-  const working = el("div", { class: "working" }, ...lines);
-  return el("div", { class: "topic" }, el("div", {}, rule, working), figure);
+
+/** @param {string} sentence  @param {Child[]} rows  @param {Child} [figure] */
+export function topicNode(sentence, rows, figure) {
+  const text = el("div", { class: "rule" }, el("p", { class: "sentence" }, sentence), ...rows);
+  return el("div", { class: "topic" }, text, figure);
 }
 
 /** x → h → a → s → y → L. @param {import("../core/types.js").Scene} scene */
@@ -49,49 +50,41 @@ export function route(scene) {
   return math(...nodes.slice(1));
 }
 
+/**
+ * x = (…), cut short if it is long.
+ * @param {Term[]} terms  @param {string} symbol  @param {number} chosen Always listed.
+ * @param {View} view
+ */
+function listNode(terms, symbol, chosen, view) {
+  const kept = terms.filter((_, j) => view.unfolded || j < MOST_LISTED || j === chosen);
+  const nodes = kept.map((term) => termNode(term, printed(term.value), view));
+  const hidden = terms.length - kept.length;
+  if (hidden) nodes.push(termNode({ value: 0, name: `${hidden} more`, folded: true }, "…", view));
+  const separated = nodes.flatMap((node) => [", ", node]).slice(1);
+  return el("p", { class: "line" }, `${symbol} = (`, ...separated, ")");
+}
+
 /** @param {View} view  @param {Stage} stage */
 function batchNode(view, stage) {
   const { sheet, sample, pick } = view;
-  const { scene, pass, guide, trace } = sheet;
-  const working = new Working(
-    guide.frozen,
-    variablesOf(sheet, stage, sample),
-    { n: sample, i: 0, j: 0 },
-    0,
-  );
-  /** @param {string} variable  @param {number} count  @param {number} first Always listed. */
-  const listed = (variable, count, first) => {
-    const kept = [...Array(count).keys()].filter(
-      (j) => view.unfolded || j < MOST_LISTED || j === first,
-    );
-    const terms = kept.map((j) => working.term(variable, { ...working.place, j }));
-    const nodes = terms.map((term) =>
-      termNode(
-        { ...term, source: variable === "x" ? term.source : undefined },
-        printed(term.value),
-        view,
-      ),
-    );
-    if (kept.length < count)
-      nodes.push(
-        termNode({ value: 0, name: `${count - kept.length} more`, folded: true }, "…", view),
-      );
-    return el(
-      "p",
-      { class: "line" },
-      `${variable} = (`,
-      ...nodes.flatMap((node) => [", ", node]).slice(1),
-      ")",
-    );
-  };
-  const inputs = listed("x", scene.input_names.length, pick?.kind === "value" ? pick.index : 0);
-  if (!trace)
-    return topicNode([route(scene)], "The probe's inputs go through the layers.", [inputs]);
+  const { scene, pass, trace } = sheet;
+  const working = batchWorking(view, stage);
+  /** @param {string} variable  @param {number} length */
+  const termsOf = (variable, length) =>
+    Array.from({ length }, (_, j) => working.term(variable, { ...working.place, j }));
+  const picked = pick?.kind === "value" ? pick.index : 0;
+  const inputs = listNode(termsOf("x", scene.input_names.length), "x", picked, view);
+  if (!trace) return topicNode(PROBE, [equationRow(route(scene), inputs)]);
+
   const label = scene.task === "classification" ? flat(pass.batch.t)[sample] : -1;
-  const targets = listed("t", row(pass.batch.targets, sample).length, label);
-  const truth = label < 0 ? "" : `, of ${scene.output_names[label]}`;
-  const which = `This is sample ${sample + 1} of ${whole(pass.batch.size)}${truth}: x is its input and t its target. Step sends it into ${scene.layers[0].name}.`;
-  return topicNode([route(scene)], BATCH, [inputs, targets, note(which)]);
+  const targets = termsOf("t", row(pass.batch.targets, sample).length);
+  const unlinked = targets.map(({ name, value }) => ({ name, value }));
+  const truth = label < 0 ? "" : `, labelled “${scene.output_names[label]}”`;
+  const which =
+    `This is sample ${sample + 1} of ${whole(pass.batch.size)}${truth}: x is its input and ` +
+    `t its target. Step sends it into ${scene.layers[0].name}.`;
+  const lists = el("div", { class: "lists" }, inputs, listNode(unlinked, "t", label, view));
+  return topicNode(BATCH, [equationRow(route(scene), lists), note(which)]);
 }
 
 /**
@@ -105,21 +98,13 @@ export function sharesOf(working, view) {
 }
 
 /**
- * Every worked line of a topic; a detail comes with its own formula.
- * @param {Working} working  @param {View} view
+ * @param {Equation} equation  @param {Working} working  @param {View} view
+ * @param {boolean} own Whether a user's code gave the results.
  */
-export function linesOf(working, view, own = false, formulas = working.topic.formulas) {
-  const { details } = working.topic;
-  const used = [...formulas, ...details].flatMap(({ tree }) => namesIn(tree));
-  const needed = details.filter(
-    ({ target }) => used.includes(target) || target === "g" || target.endsWith("_new"),
-  );
-  /** @param {Equation} equation */
-  const nodes = (equation) => working.lines(equation).map((line) => lineNode(line, view, own));
-  const detail = (/** @type {Equation} */ each) =>
-    el("div", { class: "detail" }, typeset(each, working.variables), ...nodes(each));
-  const has = (/** @type {Equation} */ equation) => working.has(equation);
-  return [...formulas.filter(has).flatMap(nodes), ...needed.filter(has).map(detail)];
+export function equationNode(equation, working, view, own) {
+  const lines = working.has(equation) ? working.lines(equation) : [];
+  const nodes = lines.map((line) => lineNode(line, view, own));
+  return equationRow(typeset(equation, working.variables), ...nodes);
 }
 
 /** @param {Working} working  @param {View} view  @param {Stage} stage */
@@ -127,28 +112,31 @@ function workingNode(working, view, stage) {
   const { sheet, pick } = view;
   const { topic, variables } = working;
   const row = sheet.guide.layers[stage.layer];
-  const formulas = topic.formulas.filter((each) => sheet.trace || working.has(each));
-  const typesetAll = formulas.map((equation) => typeset(equation, variables));
   if (!working.has(topic.formulas[0])) {
     const why = sheet.trace?.stopped?.message ?? "The numbers overflowed before this stage.";
-    return topicNode(typesetAll, topic.sentence, [note(why)]);
+    const formula = typeset(topic.formulas[0], variables);
+    return topicNode(topic.sentence, [equationRow(formula, note(why))]);
   }
-  const updated = layerOf(sheet, paramFor(sheet, pick)?.name ?? "");
-  const own = (row ?? sheet.guide.layers[updated])?.own;
-  const aboutLoss = pick?.kind === "loss" && formulas.length > 1 && variables.L;
-  const lines = linesOf(working, view, own, aboutLoss ? formulas.slice(1) : formulas);
+  const { own = false } =
+    row ?? sheet.guide.layers[layerOf(sheet, paramFor(view)?.name ?? "")] ?? {};
+  const formulas = topic.formulas.filter((each) => sheet.trace || working.has(each));
+  if (pick?.kind === "loss" && formulas.length > 1 && variables.L) formulas.shift();
+  const equations = [...formulas, ...working.details];
+  const rows = equations.map((each) => equationNode(each, working, view, own));
   const penalty = variables.L && stage.phase === "forward" && traced(sheet, "update")?.penalty;
-  if (penalty)
-    lines.push(note(`The penalty on the weights, ${printed(penalty)}, is kept apart from L.`));
+  const apart = penalty && `The penalty on the weights, ${printed(penalty)}, is kept apart from L.`;
   const figure =
     topic.curve && row.curves ? curveFigure(row.curves, working) : sharesOf(working, view);
-  return topicNode(typesetAll, topic.sentence, lines, figure);
+  return topicNode(topic.sentence, [...rows, apart ? note(apart) : null], figure);
 }
 
 /** @param {View} view  @param {Stage} stage */
 function stageNodes(view, stage) {
   if (stage.phase === "batch") return [batchNode(view, stage)];
-  return workingsFor(view, stage).map((working) => workingNode(working, view, stage));
+  return workingsFor(view, stage).map((working) => {
+    if (!view.unfolded) working.overSamples = "chosen";
+    return workingNode(working, view, stage);
+  });
 }
 
 /** Where a parameter's value came from, and where to see more of it. @param {View} view */

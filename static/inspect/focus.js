@@ -1,10 +1,10 @@
 /** Which stage explains a pick, and which of a stage's numbers to work through. */
 /** @import {Stage} from "../core/stages.js" */
-/** @import {Pick, Place, Sheet, Topic, View} from "./types.js" */
+/** @import {Pick, Place, Sheet, Topic, Variable, View} from "./types.js" */
 import { cursorOf, stagesOf } from "../core/stages.js";
-import { flat, row, shapeOf } from "../core/tensors.js";
+import { row, shapeOf } from "../core/tensors.js";
 import { keyOf } from "../diagram/columns.js";
-import { layerOf, traced, variablesOf } from "./variables.js";
+import { layerOf, ofLayer, traced, variablesOf } from "./variables.js";
 import { Working } from "./working.js";
 
 /**
@@ -40,16 +40,26 @@ function largestAt(numbers) {
 }
 
 /**
- * The picked parameter, or else the weight of `layer` (or the first) with the largest gradient.
- * @param {Sheet} sheet  @param {Pick | null} pick  @returns {(Pick & {kind: "param"}) | null}
+ * Which of the sample's first `count` values is the largest, or 0 if the pass has none.
+ * @param {Variable} variable  @param {number} sample
  */
-export function paramFor(sheet, pick, layer = -1) {
+function strongest({ data }, sample, count = Infinity) {
+  const values = typeof data === "object" && shapeOf(data).length > 1 && row(data, sample);
+  return values ? largestAt(values.slice(0, count)) : 0;
+}
+
+/**
+ * The picked parameter, or else the weight of the first layer that this sample pulls hardest.
+ * @param {View} view  @returns {(Pick & {kind: "param"}) | null}
+ */
+export function paramFor({ sheet, pick, sample }) {
   if (pick?.kind === "param") return pick;
-  const name = sheet.scene.layers[layer]?.params[0] ?? Object.keys(sheet.run.params)[0];
+  const [name] = Object.keys(sheet.run.params);
   if (!name) return null;
-  const wire = sheet.trace?.grads[name] ?? sheet.run.params[name];
-  const [k, [, width]] = [largestAt(flat(wire)), shapeOf(wire)];
-  return { kind: "param", name, index: width ? [Math.floor(k / width), k % width] : [k] };
+  const { x, dy } = ofLayer(sheet, layerOf(sheet, name));
+  const shape = shapeOf(sheet.run.params[name]);
+  const ends = shape.length > 1 ? [x, dy] : [dy];
+  return { kind: "param", name, index: ends.map((end, k) => strongest(end, sample, shape[k])) };
 }
 
 /**
@@ -75,9 +85,10 @@ function touched(sheet, pick, layer) {
  * The input and output to work through: the pick's, or else ones with something to show.
  * @param {View} view  @param {Stage} stage  @returns {Place}
  */
-function placeFor({ sheet, pick, sample: n }, { phase, layer }) {
+function placeFor(view, { phase, layer }) {
+  const { sheet, pick, sample: n } = view;
   if (phase === "update") {
-    const index = paramFor(sheet, pick)?.index ?? [0];
+    const index = paramFor(view)?.index ?? [0];
     return { n, i: index[0], j: index[index.length - 1] };
   }
   const { layers } = sheet.scene;
@@ -86,20 +97,22 @@ function placeFor({ sheet, pick, sample: n }, { phase, layer }) {
     const telling = sheet.pass.batch.targets ?? traced(sheet, "forward", layer)?.output;
     return { n, i: 0, j: j ?? (telling ? largestAt(row(telling, n)) : 0) };
   }
-  const weighted = phase === "backward" && layers[layer].params.length;
-  const example = weighted ? (paramFor(sheet, null, layer)?.index ?? [0]) : [0];
-  return { n, i: i ?? (example.length > 1 ? example[0] : 0), j: j ?? example[example.length - 1] };
+  // Both passes follow the neuron with the largest gradient: a saturated one is a poor example.
+  const { x, dx, dy } = ofLayer(sheet, layer);
+  const gradient = layers[layer].params.length ? dy : dx;
+  return { n, i: i ?? strongest(x, n), j: j ?? strongest(gradient, n) };
 }
 
 /**
  * The topics of a stage, the pick's own first.
  * @param {View} view  @param {Stage} stage  @returns {Topic[]}
  */
-function topicsFor({ sheet, pick }, { phase, layer }) {
+function topicsFor(view, { phase, layer }) {
+  const { sheet, pick } = view;
   const { guide, run, scene } = sheet;
   if (phase === "batch") return [];
   if (phase === "update") {
-    const param = paramFor(sheet, pick);
+    const param = paramFor(view);
     return param ? [isFrozen(run.spec.net.frozen, param) ? guide.frozen : guide.update] : [];
   }
   const ownParam = pick?.kind === "param" && scene.layers[layer]?.params.includes(pick.name);
@@ -111,10 +124,10 @@ function topicsFor({ sheet, pick }, { phase, layer }) {
 
 /** Everything that a stage works out, around the pick. @param {View} view  @param {Stage} stage */
 export function workingsFor(view, stage) {
-  const { sheet, pick, sample, unfolded } = view;
+  const { sheet, sample, unfolded } = view;
   const topics = topicsFor(view, stage);
   if (!topics.length) return [];
-  const param = stage.phase === "update" ? paramFor(sheet, pick)?.name : undefined;
+  const param = stage.phase === "update" ? paramFor(view)?.name : undefined;
   const [variables, place] = [variablesOf(sheet, stage, sample, param), placeFor(view, stage)];
   return topics
     .filter(({ formulas }) => formulas[0].target in variables)
@@ -123,4 +136,10 @@ export function workingsFor(view, stage) {
       const details = [...(penalised ? sheet.guide.penalty.formulas : []), ...topic.details];
       return new Working({ ...topic, details }, variables, place, sheet.pass.batch.size, unfolded);
     });
+}
+
+/** The batch's inputs and targets, which no formula works out. @param {View} view  @param {Stage} stage */
+export function batchWorking({ sheet, sample }, stage) {
+  const [variables, place] = [variablesOf(sheet, stage, sample), { n: sample, i: 0, j: 0 }];
+  return new Working(sheet.guide.frozen, variables, place, sheet.pass.batch.size);
 }

@@ -3,9 +3,8 @@
 /** @import {Filled, Term, View} from "./types.js" */
 /** @import {Line} from "./working.js" */
 import { el } from "../core/dom.js";
-import { precise } from "../core/format.js";
 import { keyOf } from "../diagram/columns.js";
-import { RESULT_DIGITS, bracketed, calculate, digitsNeeded } from "./calculator.js";
+import { RESULT_DIGITS, bracketed, calculate, digitsNeeded, numeral } from "./calculator.js";
 
 const SIGNS = /** @type {Record<string, string>} */ ({ "+": "+", "-": "−", "*": "×", "/": "/" });
 
@@ -20,8 +19,11 @@ function reveal(name) {
   line?.scrollIntoView({ block: "nearest" });
 }
 
+/** @param {string} text */
+const withMinus = (text) => text.replace(/^-/, "−");
+
 /** @param {number} value */
-export const printed = (value, digits = RESULT_DIGITS) => precise(value, digits).replace(/^-/, "−");
+export const printed = (value, digits = RESULT_DIGITS) => withMinus(numeral({ value }, digits));
 
 /**
  * Its name is drawn under it by the style sheet, so a copied line is only arithmetic.
@@ -39,7 +41,7 @@ export function termNode(term, text, view) {
   }
   const link = {
     "aria-label": `${name}: ${text}`,
-    "data-tip": folded ? "Smaller terms, together. Show each." : `See where ${name} comes from.`,
+    "data-tip": folded ? "The other terms, together. Show each." : `See where ${name} comes from.`,
     onclick: () => {
       if (source) view.follow(source);
       else view.unfold();
@@ -50,6 +52,19 @@ export function termNode(term, text, view) {
 }
 
 /**
+ * The parts of a sum, each with its own sign.
+ * @param {Term[]} terms  @param {number} digits  @param {View} view
+ */
+function writtenParts(terms, digits, view) {
+  return terms.flatMap((term, k) => {
+    const text = withMinus(numeral(term, digits));
+    if (!k) return [termNode(term, text, view)];
+    const signed = text.startsWith("−") ? `− ${text.slice(1)}` : `+ ${text}`;
+    return [gap(), termNode(term, signed, view)];
+  });
+}
+
+/**
  * @param {Filled} tree  @param {number} digits  @param {View} view
  * @param {boolean} leading Whether a minus sign needs no brackets here.
  * @returns {Child[]}
@@ -57,10 +72,12 @@ export function termNode(term, text, view) {
 function written(tree, digits, view, leading) {
   if (typeof tree === "number") return [printed(tree, 15)];
   if (!Array.isArray(tree)) {
-    const text = printed(tree.value, digits);
+    const text = withMinus(numeral(tree, digits));
     return [termNode(tree, tree.value < 0 && !leading ? `(${text})` : text, view)];
   }
   const [operation, ...operands] = tree;
+  if (operation === "+" && operands.every((each) => each.scale))
+    return writtenParts(operands, digits, view);
   const infix = operation in SIGNS;
   const parts = operands.map((operand, position) => {
     const enclosed = bracketed(operand, operation, position);

@@ -1,15 +1,15 @@
 /** The Matrices tab: a stage for the whole batch, and which cells make each cell of its result. */
 /** @import {Operand} from "./operands.js" */
 /** @import {View} from "./types.js" */
+/** @import {Working} from "./working.js" */
 import { byId, el, rem } from "../core/dom.js";
 import { whole } from "../core/format.js";
 import { note, probedStage } from "./explain.js";
-import { workingsFor } from "./focus.js";
+import { batchWorking, workingsFor } from "./focus.js";
 import { Grid, NUMBER_CELL_REM } from "./grid.js";
 import { lineNode } from "./lines.js";
 import { operand, partsOf } from "./operands.js";
-import { variablesOf } from "./variables.js";
-import { Working, namesIn } from "./working.js";
+import { namesIn } from "./working.js";
 
 const MOVES = /** @type {Record<string, number[]>} */ ({
   ...{ ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] },
@@ -133,13 +133,9 @@ function chooser(workings, chosen, view) {
  * The batch itself: its inputs and its targets.
  * @param {View} view  @param {import("../core/stages.js").Stage} stage
  */
-function batchNodes({ sheet, sample }, stage) {
-  const working = new Working(
-    sheet.guide.frozen,
-    variablesOf(sheet, stage, sample),
-    { n: sample, i: 0, j: 0 },
-    sheet.pass.batch.size,
-  );
+function batchNodes(view, stage) {
+  const { sheet, sample } = view;
+  const working = batchWorking(view, stage);
   const words = sheet.trace ? ["x", ",", "t"] : ["x"];
   const { node, grids } = laidOut(words.map((word) => operand(word, working, false)));
   for (const [, grid] of grids) grid.mark(sample, null);
@@ -177,7 +173,7 @@ export function draw(view) {
   const working =
     workings.find(({ topic }) => topic.formulas[0].target === chosenTarget) ?? workings[0];
   if (!working) return [note(view.sheet.trace?.stopped?.message ?? "This stage has no matrices.")];
-  working.spelledOut = true;
+  working.overSamples = "factors";
   const parts = partsOf(working);
   const { grids, node } = laidOut(parts);
   const [result, resultGrid] = grids[grids.length - 1];

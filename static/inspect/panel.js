@@ -121,7 +121,9 @@ export class Panel {
     const { state } = this.lab;
     const sentence = racing(state) ? RACING : explain.BATCH;
     const waiting = state.settled ? "This run has no numbers to show. Undo, or reset." : "";
-    return [state.scene && explain.topicNode([explain.route(state.scene)], sentence, [waiting])];
+    if (!state.scene) return [];
+    const row = explain.equationRow(explain.route(state.scene), waiting);
+    return [explain.topicNode(sentence, [row])];
   }
 
   draw() {

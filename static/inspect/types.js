@@ -41,6 +41,7 @@
  * @property {string} name
  * @property {Source} [source]
  * @property {string} [tip]
+ * @property {number} [scale] The size of the largest part of the sum that it is a part of.
  * @property {boolean} [gradient]
  * @property {boolean} [folded] Whether it stands for terms that can be shown instead.
  * @property {{variable: string, place: Place}} [cell]

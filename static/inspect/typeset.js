@@ -22,16 +22,14 @@ function hatted(letter) {
   return node;
 }
 
-/** Such as h⁽²⁾ or W1, with indices. @param {string} symbol */
+/** Such as h⁽²⁾, with indices. W2 is set as W⁽²⁾, lest it read as a product. @param {string} symbol */
 export function symbolNode(symbol, indices = "") {
   const [, letter, raised] = /^(\p{L}[\p{L}\u0302]*)(.*)$/u.exec(symbol) ?? ["", symbol, ""];
   if (letter.endsWith("\u0302")) return hatted(letter[0]);
   const below = m("mrow", ...[...indices].map((index) => m("mi", index)));
-  if (/^\d/.test(raised)) {
-    const named = m("mrow", m("mi", letter), m("mn", raised));
-    return indices ? m("msub", named, below) : named;
-  }
-  if (raised) return m("msubsup", m("mi", letter), below, m("mtext", raised.normalize("NFKD")));
+  if (/^L\d/.test(symbol)) return m("mi", symbol);
+  const layer = /^\d/.test(raised) ? `(${raised})` : raised.normalize("NFKD");
+  if (layer) return m("msubsup", m("mi", letter), below, m("mtext", layer));
   return indices ? m("msub", m("mi", letter), below) : m("mi", letter);
 }
 

@@ -65,7 +65,7 @@ function gradient(variable, data, cursor) {
 }
 
 /** @param {Sheet} sheet  @param {number} layer  @returns {Variables} */
-function ofLayer(sheet, layer) {
+export function ofLayer(sheet, layer) {
   const params = sheet.scene.layers[layer]?.params ?? [];
   const [x, y] = [output(sheet, layer - 1, params.length ? "i" : "j"), output(sheet, layer, "j")];
   const [back, cursor] = [

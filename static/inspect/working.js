@@ -2,10 +2,10 @@
 /** @import {Equation, Filled, Place, Term, Topic, Tree, Variable} from "./types.js" */
 /** @import {Variables} from "./variables.js" */
 import { whole } from "../core/format.js";
-import { at, shapeOf } from "../core/tensors.js";
+import { at, largest, shapeOf } from "../core/tensors.js";
 import { RESULT_DIGITS, calculate, digitsNeeded } from "./calculator.js";
 
-const LONGEST_SUM = 10;
+const LONGEST_SUM = 8;
 const KEPT_OF_A_LONG_SUM = 6;
 
 /**
@@ -36,8 +36,12 @@ function within({ data, axes }, place) {
 }
 
 export class Working {
-  /** Whether a sum over the samples shows each one's factors, and not only their product. */
-  spelledOut = false;
+  /**
+   * How a sum over the samples is written: as the chosen one and the rest, as each one's share, or
+   * as the factors of each share.
+   * @type {"chosen" | "shares" | "factors"}
+   */
+  overSamples = "shares";
 
   /**
    * @param {Topic} topic  @param {Variables} variables  @param {Place} place
@@ -55,6 +59,16 @@ export class Working {
   has({ target, tree }) {
     const used = [target, ...namesIn(tree)].filter((name) => name in this.variables);
     return used.every((name) => this.variables[name].data !== undefined);
+  }
+
+  /** The topic's details that its formulas use, or that the update keeps for later. */
+  get details() {
+    const { formulas, details } = this.topic;
+    const used = [...formulas, ...details].flatMap(({ tree }) => namesIn(tree));
+    const needed = details.filter(
+      ({ target }) => used.includes(target) || target === "g" || target.endsWith("_new"),
+    );
+    return needed.filter((equation) => this.has(equation));
   }
 
   /** How many values an index takes. @param {keyof Place} axis */
@@ -101,21 +115,27 @@ export class Working {
     if (typeof tree === "number") return tree;
     if (typeof tree === "string") return this.term(tree, place);
     const [operation, ...operands] = tree;
-    if (operation === "sum_n") {
-      const shares = this.shares(operands[0], total);
-      const products = this.spelledOut && Array.isArray(operands[0]) ? this.size("n") : 0;
-      /** @param {Term} share  @param {number} n */
-      const spelled = (share, n) =>
-        n < products ? this.fill(operands[0], { ...place, n }) : share;
-      return ["+", ...shares.map(spelled)];
-    }
+    if (operation === "sum_n") return ["+", ...this.#samplesOf(operands[0], place, total)];
     if (!operation.startsWith("sum_")) {
       return [operation, ...operands.map((operand) => this.fill(operand, place, total))];
     }
     const axis = operation === "sum_i" ? "i" : "j";
     const term = (/** @type {number} */ k) => this.fill(operands[0], { ...place, [axis]: k });
     const terms = Array.from({ length: this.size(axis) }, (_, k) => term(k));
+    if (terms.length === 1) return terms[0];
     return ["+", ...(this.unfolded ? terms : folded(terms, place[axis]))];
+  }
+
+  /** @param {Tree} body  @param {Place} place  @param {number} total  @returns {Filled[]} */
+  #samplesOf(body, place, total) {
+    const shares = this.shares(body, total);
+    if (this.overSamples === "factors" && Array.isArray(body)) {
+      const sent = this.size("n");
+      return shares.map((share, n) => (n < sent ? this.fill(body, { ...place, n }) : share));
+    }
+    if (this.overSamples !== "chosen" || shares.length <= 2) return aligned(shares);
+    const rest = together(shares.toSpliced(place.n, 1), `${whole(this.samples - 1)} more samples`);
+    return aligned([shares[place.n], rest]);
   }
 
   /**
@@ -161,17 +181,26 @@ export class Working {
   }
 }
 
+/** The parts of a sum, to be printed with the same decimals. @param {Term[]} terms */
+export function aligned(terms) {
+  const scale = largest(terms.map(({ value }) => value));
+  return terms.map((term) => ({ ...term, scale }));
+}
+
+/** One term that stands for several. @param {Filled[]} terms  @param {string} name */
+const together = (terms, name) => ({ value: calculate(["+", ...terms]), name, folded: true });
+
 /**
- * A long sum as its largest terms, the one at `chosen`, and one for the rest.
+ * A long sum as its largest terms other than 0, the one at `chosen`, and one for the rest.
  * @param {Filled[]} terms  @param {number} chosen
  */
 function folded(terms, chosen) {
   if (terms.length <= LONGEST_SUM) return terms;
   const sizes = terms.map((term, k) => (k === chosen ? Infinity : Math.abs(calculate(term))));
-  const kept = [...sizes.keys()].sort((a, b) => sizes[b] - sizes[a]).slice(0, KEPT_OF_A_LONG_SUM);
+  const telling = [...sizes.keys()].filter((k) => sizes[k] !== 0);
+  const kept = telling.sort((a, b) => sizes[b] - sizes[a]).slice(0, KEPT_OF_A_LONG_SUM);
   const rest = terms.filter((_, k) => !kept.includes(k));
-  const others = { value: calculate(["+", ...rest]), name: `${rest.length} more`, folded: true };
-  return [...terms.filter((_, k) => kept.includes(k)), others];
+  return [...terms.filter((_, k) => kept.includes(k)), together(rest, `${rest.length} more`)];
 }
 
 /** Enough digits to show a small move. @param {number} old  @param {number} moved */

@@ -92,6 +92,17 @@ function networkFor({ datasets, defaults }, now, name) {
 }
 
 /**
+ * All that a built-in set keeps of other data's set-up: a rate that the user gave a table, with the
+ * optimiser that it was meant for.
+ * @param {Settings} asked
+ */
+function ownRate({ "data.name": name, "train.lr": lr, "train.optimizer": optimizer }) {
+  return name === "table" && lr !== undefined
+    ? { "train.lr": lr, "train.optimizer": optimizer }
+    : {};
+}
+
+/**
  * The whole set-up once `change` is made, and sentences about whatever else had to change.
  * @param {Catalog} catalog  @param {Settings} asked  @param {Settings} change
  * @param {Ends} present The ends of the run on the screen, for data that isn't built in.
@@ -101,8 +112,7 @@ export function advised(catalog, asked, change, present) {
   const before = { ...catalog.defaults, ...asked };
   const picked = change["data.name"];
   const old = endsOf(catalog, before);
-  // What was set for a table or a worked example has no bearing on a built-in set.
-  if (picked && !old) return advised(catalog, {}, change, present);
+  if (picked && !old) return advised(catalog, ownRate(asked), change, present);
   const network = picked ? networkFor(catalog, before, picked) : {};
   let settings = merged(asked, { ...network, ...change });
   const after = () => ({ ...catalog.defaults, ...settings });

@@ -41,7 +41,7 @@ def test_each_stage_is_drawn_at_once_in_view_and_with_no_request(visit):
                 (part) => document.querySelector(part).textContent))"""
         )
         assert shown == [title, lines_of(lab)[0].result]
-        for part in [".formulas", ".sentence"]:
+        for part in [".formula", ".sentence"]:
             expect(lab.page.locator(f"#explain {part}").first).to_be_in_viewport(ratio=0.99)
     assert asked == []
 
@@ -90,6 +90,7 @@ def test_a_phone_walks_the_stages_and_the_tabs_by_touch(visit):
         lab.button("Step").tap()
         assert (lab.text("stage"), bool(confirm_arithmetic(lab))) == (title, True)
         assert lab.page.evaluate("document.documentElement.scrollWidth") == 390
+        expect(lab.page.locator("#explain .formula").first).to_be_in_viewport(ratio=0.99)
     lab.page.locator("#explain .term.gradient").first.tap()
     assert lab.text("stage") == "Backward through Affine 1"
     for label, ready in TABS.items():
@@ -206,6 +207,7 @@ def test_the_code_gives_a_variables_value_on_hover(visit):
 
 def test_the_curve_shows_that_a_saturated_neuron_is_flat(visit):
     lab = visit().press("Step", times=2)
+    pick(lab, "value.1.0")
     caption = lab.page.locator("#explain figcaption")
     expect(caption).not_to_contain_text("flat")
     lab.evaluate("lab.edit('b1', [0], 9)")

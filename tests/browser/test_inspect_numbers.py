@@ -62,10 +62,10 @@ def test_every_stage_and_every_kind_of_pick_agrees_with_a_calculator_and_with_nu
     for _ in range(14):
         for key in ["value.-1.1", "value.2.1", "value.3.2", "W2.1.2", "b3.1", "value.5.0", "loss"]:
             pick(lab, key)
-            assert lab.page.locator("#explain .formulas math").count()
+            assert lab.page.locator("#explain .formula math").count()
             for line in confirm_arithmetic(lab):
                 for name, text in [(line.name, line.result), *line.terms]:
-                    assert name.startswith("sample") or rounds_to(known[name], text), line.text
+                    assert "sample" in name or rounds_to(known[name], text), line.text
                 explained.add(line.name)
         lab.press("Step")
     assert lab.text("updates") == "1"
@@ -113,10 +113,23 @@ def test_past_64_samples_one_term_gives_the_rest_and_the_penalty_is_its_own(visi
     pick(lab, "W2.0.1")
     walk(lab)
     lab.evaluate("lab.goToStage(6)")
+    lab.page.locator('.term[data-name="99 more samples"]').first.click()
+    confirm_arithmetic(lab)
     names = [name for name, _ in line_named(lab, "∂L/∂W2[a₁→s₂]").terms]
     assert names == [*(f"sample {n}" for n in range(1, 65)), "the other 36"]
     weight = lab.evaluate("lab.state.run.params.W2[0][1]")
     assert rounds_to(0.1 * weight, line_named(lab, "penalty").result)
+
+
+def test_the_example_is_the_samples_largest_share_and_a_sums_parts_have_like_decimals(visit):
+    lab = visit()
+    lab.evaluate("lab.travel(1200, 6)")
+    stages = lab.settle().evaluate("lab.state.trace.stages")
+    largest = np.abs(np.outer(stages[1]["output"][0], stages[4]["dx"][0])).max()
+    assert rounds_to(largest, lines_of(lab)[0].result.lstrip("−"))
+    lab.page.locator('.term[data-name="9 more samples"]').first.click()
+    parts = [text for _, text in confirm_arithmetic(lab)[1].terms]
+    assert (len(parts), len({len(text.split(".")[1]) for text in parts})) == (10, 1)
 
 
 def test_a_wide_layers_sum_is_folded_until_asked_for(visit):
