@@ -19,8 +19,20 @@ import { mountViews } from "./views/index.js";
 export const lab = new Lab();
 
 const parts = [
-  ...[mountTips, mountNotices, mountPages, mountTransport, mountSetup, mountDiagram, mountInspect],
-  ...[mountLoss, mountViews, mountCompare, mountTables, mountFiles, mountLessons, mountOwn],
+  mountTips,
+  mountNotices,
+  mountPages,
+  mountTransport,
+  mountSetup,
+  mountDiagram,
+  mountInspect,
+  mountLoss,
+  mountViews,
+  mountCompare,
+  mountTables,
+  mountFiles,
+  mountLessons,
+  mountOwn,
 ];
 for (const mount of parts) mount(lab);
 lab.store.watch(

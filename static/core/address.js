@@ -2,6 +2,7 @@
 /** @import {Lab, Settings} from "./types.js" */
 import { ApiError, post } from "./api.js";
 import { throttled } from "./dom.js";
+import { RETRY_MS } from "./driver.js";
 import { flattened } from "./settings.js";
 
 const LONGEST_VALUE = 8000;
@@ -37,10 +38,14 @@ const allKeys = () => [...new URLSearchParams(location.hash.slice(1))];
 /** The keys of the address that aren't the spec's. */
 export const pageKeys = () => new Map(allKeys().filter(([key]) => !key.includes(".")));
 
+/** A new address is announced a little later, and must not be written over meanwhile. */
+let knownHash = "";
+
 /** @param {string} fragment */
 function replaceFragment(fragment) {
   const address = location.pathname + location.search + (fragment && `#${fragment}`);
   history.replaceState(history.state, "", address);
+  knownHash = location.hash;
 }
 
 /** @param {string} key  @param {string | null} value */
@@ -49,17 +54,26 @@ export function setPageKey(key, value) {
   replaceFragment(fragmentFor({}, value === null ? others : [...others, [key, value]]).fragment);
 }
 
-/** The settings in the address. If it is wrong, this says why and gives null. @param {Lab} lab  @returns {Promise<Settings | null>} */
-export async function readAddress(lab) {
-  if (allKeys().length === pageKeys().size) return {};
-  try {
-    return flattened((await post("link", { fragment: location.hash })).spec);
-  } catch (error) {
-    if (!(error instanceof ApiError)) throw error;
-    const text = `The address couldn't be used. ${error.message}`;
-    lab.store.set({ notice: { text, tone: "error" } });
-    return null;
+/**
+ * The settings in the address. If it is wrong, this says why and gives null.
+ * @param {Lab} lab  @returns {Promise<Settings | null>}
+ */
+async function readAddress(lab) {
+  while (allKeys().length > pageKeys().size) {
+    try {
+      return flattened((await post("link", { fragment: location.hash })).spec);
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      if (!error.passing) {
+        const text = `The address couldn't be used. ${error.message}`;
+        lab.store.set({ notice: { text, tone: "error" } });
+        return null;
+      }
+      lab.store.set({ trouble: error.message });
+      await new Promise((wake) => setTimeout(wake, RETRY_MS));
+    }
   }
+  return {};
 }
 
 /**
@@ -68,27 +82,29 @@ export async function readAddress(lab) {
  * @param {(first: boolean) => Promise<boolean>} openStored Gives true if it opened a run itself.
  */
 export async function followAddress(lab, openStored) {
-  let [reading, visits] = [false, 0];
+  let visits = 0;
+  let reading = false;
   /** @param {boolean} first */
   const visit = async (first) => {
     const mine = ++visits;
     reading = true;
-    if (!(await openStored(first))) {
-      const asked = await readAddress(lab);
-      if (mine !== visits) return;
-      const same = asked && fragmentFor(asked).fragment === fragmentFor(lab.asked).fragment;
-      if (first || (asked && !same)) lab.start(asked ?? {});
-    }
+    knownHash = location.hash;
+    lab.expectRun();
+    const opened = await openStored(first).catch(reportError);
+    const asked = opened ? null : await readAddress(lab);
+    if (mine !== visits) return;
     reading = false;
+    const empty = !lab.moment && !lab.state.starting;
+    const other = asked && fragmentFor(asked).fragment !== fragmentFor(lab.asked).fragment;
+    if (other || (empty && !opened)) lab.start(asked ?? {});
+    lab.goOn();
   };
-  addEventListener("hashchange", () => {
-    visit(false);
-  });
+  addEventListener("hashchange", () => visit(false));
   await visit(true);
   // Browsers limit how often the address may be rewritten.
   const write = throttled(() => {
     const { run, starting } = lab.state;
-    if (reading || !run || starting) return;
+    if (reading || location.hash !== knownHash || !run || starting) return;
     const keys = pageKeys(); // A lesson fixes the set-up, so its address needs no more.
     replaceFragment(fragmentFor(keys.has("lesson") ? {} : lab.asked, keys).fragment);
   }, 350);

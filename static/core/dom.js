@@ -78,17 +78,17 @@ export function oncePerFrame(draw) {
 
 /** A function that runs `act` soon, but at most once in `ms`. @param {() => void} act  @param {number} ms */
 export function throttled(act, ms) {
-  let [last, waiting] = [-Infinity, false];
+  let last = -ms;
+  let waiting = false;
+  const run = () => {
+    last = performance.now();
+    waiting = false;
+    act();
+  };
   return () => {
     if (waiting) return;
     waiting = true;
-    setTimeout(
-      () => {
-        [last, waiting] = [performance.now(), false];
-        act();
-      },
-      Math.max(0, last + ms - performance.now()),
-    );
+    setTimeout(run, last + ms - performance.now());
   };
 }
 

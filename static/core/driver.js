@@ -2,7 +2,7 @@
 /** @import {Store} from "./types.js" */
 import { ApiError } from "./api.js";
 
-const RETRY_MS = 700;
+export const RETRY_MS = 700;
 const PATIENCE_MS = 8000;
 const SLOW = "The server is slow to answer. Your run is safe here, and goes on when it does.";
 
@@ -46,7 +46,11 @@ export class Driver {
     this.#running = true;
     try {
       await null; // Let the intent that woke it finish first.
-      for (let task; !document.hidden && (task = this.nextTask());) await this.#perform(task);
+      while (!document.hidden) {
+        const task = this.nextTask();
+        if (!task) break;
+        await this.#perform(task);
+      }
     } finally {
       this.#running = false;
     }
@@ -54,7 +58,8 @@ export class Driver {
 
   /** @param {Task} task */
   async #perform(task) {
-    const { signal } = (this.#overtaken = new AbortController());
+    this.#overtaken = new AbortController();
+    const { signal } = this.#overtaken;
     const patience = setTimeout(() => this.store.set({ trouble: SLOW }), PATIENCE_MS);
     try {
       const takeIn = await task(signal).finally(() => clearTimeout(patience));

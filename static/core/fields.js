@@ -17,21 +17,24 @@ export function bindNumber(input, range, commit) {
   const problem = el("span", { class: "problem", role: "alert", id: newId(), hidden: true });
   input.after(problem);
   input.setAttribute("aria-errormessage", problem.id);
-  let [shown, typing] = ["", false];
+  let shown = "";
+  let typing = false;
+  const written = (/** @type {number} */ value) => (range.integer ? String(value) : precise(value));
   /** @param {string} text */
   const complain = (text) => {
     Object.assign(problem, { textContent: text, hidden: !text });
     input.setAttribute("aria-invalid", String(!!text));
   };
   const restore = () => {
-    [input.value, typing] = [shown, false];
+    input.value = shown;
+    typing = false;
     complain("");
   };
   const take = () => {
     if (!typing) return;
     const read = parseNumber(input.value, range);
     if ("problem" in read) return complain(read.problem);
-    shown = precise(read.value);
+    shown = written(read.value);
     restore();
     commit(read.value);
   };
@@ -47,7 +50,7 @@ export function bindNumber(input, range, commit) {
   });
   problem.addEventListener("click", restore);
   return (value) => {
-    const text = range.integer ? String(value) : precise(value);
+    const text = written(value);
     const changed = text !== shown;
     shown = text;
     if (!typing || (changed && document.activeElement !== input)) restore();
@@ -84,8 +87,10 @@ export function stepper({ label, tip, min, max }, commit) {
   const [less, more] = [nudge("−", "one less", -1), nudge("+", "one more", 1)];
   /** @param {number} value */
   const show = (value) => {
-    field.show((current = value));
-    [less.disabled, more.disabled] = [value <= min, value >= max];
+    current = value;
+    field.show(value);
+    less.disabled = value <= min;
+    more.disabled = value >= max;
   };
   return { node: el("span", { class: "stepper" }, less, field.node, more), show };
 }

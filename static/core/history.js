@@ -41,7 +41,7 @@ export function nextChange(history, step) {
 const specsAfter = new WeakMap();
 
 /** The same object for as long as nothing changes, so that views can compare it. @param {History} history  @param {number} step */
-function specAt({ spec, changes }, step) {
+export function specAt({ spec, changes }, step) {
   const last = changes.findLastIndex((change) => change.step <= step);
   let known = last;
   while (known >= 0 && !specsAfter.has(changes[known])) known--;
@@ -73,6 +73,9 @@ export function runAt(history, checkpoint) {
   return { format: 1, spec: specAt(history, checkpoint.step), ...checkpoint, params };
 }
 
+/** The run at `step`, or as near before it as can be had without replay. @param {History} history  @param {number} step */
+export const runNear = (history, step) => runAt(history, checkpointBefore(history, step));
+
 /** Make a change. Whatever came after its step no longer follows, and goes. @param {History} history  @param {Change} change  @returns {History} */
 export function withChange(history, change) {
   const { step, gesture } = change;
@@ -100,19 +103,19 @@ export function withProgress(history, checkpoint, curves) {
   const before = history.checkpoints.findLastIndex((each) => each.step <= checkpoint.step);
   if (history.checkpoints[before].step === checkpoint.step) return history;
   const checkpoints = history.checkpoints.toSpliced(before + 1, 0, checkpoint);
-  const known = history.curves.step.at(-1) ?? -1;
-  const fresh = curves.step.findIndex((step) => step > known);
   return {
     ...history,
     checkpoints: thinned(checkpoints, CHECKPOINT_BYTES, checkpoint.step),
-    curves:
-      fresh < 0
-        ? history.curves
-        : mapColumns(curves, (column, name) => [
-            ...(history.curves[name] ?? []),
-            ...column.slice(fresh),
-          ]),
+    curves: extended(history.curves, curves),
   };
+}
+
+/** A replay meets points that are known already, and adds only the later ones. @param {Curves} curves  @param {Curves} more */
+function extended(curves, more) {
+  const known = curves.step.at(-1) ?? -1;
+  const fresh = more.step.findIndex((step) => step > known);
+  if (fresh < 0) return curves;
+  return mapColumns(more, (column, name) => (curves[name] ?? []).concat(column.slice(fresh)));
 }
 
 /** @param {Curves} curves  @param {(column: any[], name: string) => any[]} change */
@@ -140,10 +143,14 @@ export function thinned(checkpoints, budget, here) {
   const kept = [...checkpoints];
   while (kept.length > room) {
     const current = kept.findLastIndex(({ step }) => step <= here);
-    let [victim, smallest] = [0, Infinity];
+    let victim = 0;
+    let smallest = Infinity;
     for (let i = 1; i < kept.length - 1; i++) {
       const gap = kept[i + 1].step - kept[i - 1].step;
-      if (gap < smallest && (i > current || i <= current - recent)) [victim, smallest] = [i, gap];
+      const spared = i <= current && i > current - recent;
+      if (spared || gap >= smallest) continue;
+      victim = i;
+      smallest = gap;
     }
     kept.splice(victim, 1);
   }

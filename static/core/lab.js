@@ -2,25 +2,15 @@
 /** @import {Change, Moment, Settings, State} from "./types.js" */
 import { Driver } from "./driver.js";
 import { Engine } from "./engine.js";
-import { askedAt, checkpointBefore, firstStep, rewound, runAt, withChange } from "./history.js";
+import { askedAt, firstStep, rewound, runNear, specAt, withChange } from "./history.js";
 import { STAGE_MS } from "./pace.js";
-import { keepsRun, merged, setting } from "./settings.js";
+import { flattened, keepsRun, merged, sameJson } from "./settings.js";
 import { lastCursor } from "./stages.js";
+import { FIRST_STATE } from "./state.js";
 import { Store } from "./store.js";
 import { Undo } from "./undo.js";
 
-const MOST_WAITING = 200;
-
-/** @type {State} */
-const FIRST_STATE = {
-  ...{ history: null, run: null, metrics: null, scene: null, picture: null, extra: {} },
-  ...{ trace: null, glance: null, cursor: 0, sample: 0, pick: null },
-  ...{ lit: [], probe: null, painting: false },
-  ...{ starting: null, travelling: null, settled: false },
-  ...{ playing: false, speed: "normal", until: null },
-  ...{ stopped: null, trouble: null, notice: null },
-  ...{ canUndo: false, canRedo: false, page: "network" },
-};
+const MOST_MOVES = 200;
 
 export class Lab {
   store = new Store(FIRST_STATE);
@@ -31,10 +21,12 @@ export class Lab {
     () => this.#nextTask(),
     (error) => this.#refused(error.message),
   );
-  /** Intents that came before the server's answer, and wait for it. @type {(() => void)[]} */
-  #waiting = [];
-  /** The last moment that the server accepted. @type {Moment | null} */
-  #accepted = null;
+  /** Moves between stages that wait for the server's answer. @type {(() => void)[]} */
+  #moves = [];
+  /** @type {((state: State) => void)[]} */
+  #awaitingRest = [];
+  /** While a run is expected: the settings that were chosen for it. @type {Settings | null} */
+  #early = {};
   /** @type {number | undefined} */
   #gesture;
   #stageTimer = 0;
@@ -45,8 +37,8 @@ export class Lab {
 
   /** The settings that the user has chosen, as opposed to defaults. @returns {Settings} */
   get asked() {
-    const { starting, history, run } = this.state;
-    return starting ?? (history && run ? askedAt(history, run.step) : {});
+    const { moment } = this;
+    return this.state.starting ?? (moment ? askedAt(moment.history, moment.step) : {});
   }
 
   /** All that `open` needs to come back here. @returns {Moment | null} */
@@ -55,74 +47,93 @@ export class Lab {
     return history && { history, step: travelling ?? run?.step ?? 0, cursor };
   }
 
+  /** Another run may be coming, so keep what the user does until `start`, `open` or `goOn`. */
+  expectRun() {
+    this.#early ??= {};
+    this.#overtake({});
+  }
+
+  /** Carry out what was kept since `expectRun`, on the run that there is. */
+  goOn() {
+    const early = this.#early;
+    this.#early = null;
+    if (early && Object.keys(early).length) this.set(early);
+    this.#driver.wake();
+  }
+
   /** Start a new run from these settings and the defaults. @param {Settings} asked */
   start(asked) {
-    this.#waiting = this.state.run ? [] : this.#waiting;
-    this.#overtake({ starting: asked, travelling: null, stopped: null });
+    if (!this.#early && !this.state.starting) this.#moves = [];
+    this.#overtake({ starting: asked, stopped: null });
+    this.goOn();
   }
 
   /** Go back to the first weights, with the settings as they are now. */
   reset() {
-    const { history, run, starting } = this.state;
     this.pause();
+    this.#moves = this.#early ? [() => this.reset()] : [];
+    const { moment, asked } = this;
+    if (this.#early) return;
+    if (!moment || this.state.starting) return this.start(asked);
+    const { history, step } = moment;
+    const spec = specAt(history, step);
     // The first weights may have been given, by a lesson or a file, so they are kept where known.
-    const known = history && firstStep(history) === 0 && history.spec.data === run?.spec.data;
-    if (!known || starting) return this.start(this.asked);
-    this.#waiting = [];
-    this.open({ history: rewound(history, run.spec, this.asked), step: 0, cursor: 0 });
+    if (firstStep(history) > 0 || history.spec.data !== spec.data) return this.start(asked);
+    this.open({ history: rewound(history, spec, asked), step: 0, cursor: 0 });
   }
 
   /**
-   * Change settings. Those that can, keep the run; the others start it again. Changes that share
-   * a `gesture`, such as one drag, are undone together.
-   * @param {Settings} settings  @param {number} [gesture]
+   * Change settings. Those that can, keep the run; the others start it again.
+   * @param {Settings} settings
+   * @param {number} [gesture] Changes that share it, such as one drag's, are undone together.
    */
   set(settings, gesture) {
-    const { run, scene, starting, travelling } = this.state;
+    if (this.#early) return void Object.assign(this.#early, settings);
+    const { moment, asked } = this;
+    const { scene, starting } = this.state;
     const paths = Object.keys(settings);
-    if (starting || (run && !paths.every(keepsRun)))
-      return this.start(merged(this.asked, settings));
-    if (!run || travelling !== null) return this.#whenReady(() => this.set(settings, gesture));
-    const same = (/** @type {string} */ path) =>
-      JSON.stringify(settings[path]) === JSON.stringify(setting(this.state, path));
-    if (paths.every(same)) return;
-    const optimizer = settings["train.optimizer"];
-    const follows = optimizer && !("train.lr" in { ...this.asked, ...settings });
-    const suggested = follows ? { "train.lr": scene?.rates[optimizer] } : undefined;
-    const redrawn = paths.some((path) => !path.startsWith("train."));
-    if (redrawn) Object.assign(this.#engine.stale, { scene: true, look: true });
-    this.#change({ step: run.step, settings, suggested, gesture });
+    if (starting || !moment || !paths.every(keepsRun)) return this.start(merged(asked, settings));
+    const now = flattened(specAt(moment.history, moment.step));
+    if (paths.every((path) => sameJson(settings[path], now[path]))) return;
+    const rate = scene?.rates[settings["train.optimizer"]];
+    const chosen = "train.lr" in asked || "train.lr" in settings;
+    const suggested = rate && !chosen ? { "train.lr": rate } : undefined;
+    if (paths.some((path) => !path.startsWith("train."))) this.#engine.outdate();
+    this.#change(moment, { step: moment.step, settings, suggested, gesture });
   }
 
-  /** Set one weight or bias. @param {string} name  @param {number[]} index  @param {number} value  @param {number} [gesture] */
+  /**
+   * Set one weight or bias of the network on the screen, unless that is being replaced.
+   * @param {string} name  @param {number[]} index  @param {number} value
+   * @param {number} [gesture]
+   */
   edit(name, index, value, gesture) {
-    const { run, starting, travelling } = this.state;
-    if (!run || starting || travelling !== null) {
-      return this.#whenReady(() => this.edit(name, index, value, gesture));
-    }
+    const { moment } = this;
+    const { run, starting } = this.state;
+    if (!moment || starting || run?.spec.net.hidden !== moment.history.spec.net.hidden) return;
     this.#engine.stale.look = true;
-    this.#change({ step: run.step, edit: { name, index, value }, gesture });
+    this.#change(moment, { step: moment.step, edit: { name, index, value }, gesture });
   }
 
   /** One stage on. Leaving Update adopts the new run. */
   step() {
-    this.pause();
-    this.#whenReady(() => this.#advance());
+    this.#move(() => this.#advance());
   }
 
   back() {
-    this.pause();
-    this.#whenReady(() => {
+    this.#move(() => {
       const { cursor, run, history } = this.state;
-      if (cursor > 0) this.store.set({ cursor: cursor - 1, stopped: null });
-      else if (run && history && run.step > firstStep(history)) this.travel(run.step - 1, Infinity);
+      if (cursor > 0) return this.#show(cursor - 1);
+      if (!run || !history || run.step === firstStep(history)) return;
+      const before = this.#engine.reentered();
+      if (before) this.#overtake(before);
+      else this.travel(run.step - 1, Infinity);
     });
   }
 
   /** @param {number} cursor */
   goToStage(cursor) {
-    this.pause();
-    this.#whenReady(() => this.#show(Math.min(cursor, lastCursor(this.state))));
+    this.#move(() => this.#show(Math.min(cursor, lastCursor(this.state))));
   }
 
   /** The rest of this update, at once. */
@@ -144,10 +155,13 @@ export class Lab {
   open(moment) {
     this.#remember();
     this.#return(moment);
+    this.goOn();
   }
 
   undo() {
-    this.#return(this.moment && this.#undo.undo(this.moment));
+    const { moment } = this;
+    // A run that is still starting has replaced nothing yet, so it is only called off.
+    if (moment) this.#return(this.state.starting ? moment : this.#undo.undo(moment));
   }
 
   redo() {
@@ -156,15 +170,12 @@ export class Lab {
 
   play() {
     clearInterval(this.#stageTimer);
-    this.#engine.pace.restart(performance.now());
+    this.#moves = [];
+    this.#engine.beginPlay();
     this.#overtake({ playing: true, stopped: null });
-    if (this.#engine.training) {
-      this.#waiting = [];
-      return;
-    }
-    const tick = () => !document.hidden && this.#engine.ready && this.#advance();
-    this.#stageTimer = setInterval(tick, STAGE_MS);
-    tick();
+    if (this.#engine.training) return;
+    this.#stageTimer = setInterval(() => this.#playStage(), STAGE_MS);
+    this.#playStage();
   }
 
   pause() {
@@ -181,64 +192,62 @@ export class Lab {
   /** Have these extra views sent with every picture, into `state.extra`. @param {string[]} names */
   want(names) {
     this.#engine.extra = names;
-    this.refresh();
-  }
-
-  /** Ask again for everything about the present step. */
-  refresh() {
-    this.#engine.stale = { scene: true, look: true, trace: true };
+    this.#engine.outdate();
     this.#overtake({});
   }
 
-  /** Resolves once the lab is paused with every intent carried out. @returns {Promise<State>} */
+  /** Resolves once the lab is at rest, with every intent carried out. @returns {Promise<State>} */
   settled() {
-    return new Promise((resolve) => this.#whenReady(() => resolve(this.state)));
+    this.#driver.wake();
+    return new Promise((resolve) => this.#awaitingRest.push(resolve));
+  }
+
+  #playStage() {
+    if (document.hidden || !this.state.playing || !this.#engine.ready) return;
+    const { until, cursor } = this.state;
+    if (!until || cursor < lastCursor(this.state)) return this.#advance();
+    // Only the server can tell whether the breakpoint holds after this update.
+    this.#engine.oneUpdate = true;
+    this.#overtake({});
   }
 
   #advance() {
     const { cursor, trace } = this.state;
     if (cursor < lastCursor(this.state)) this.#show(cursor + 1);
-    else if (trace?.stopped) this.#halt();
-    else if (trace) this.#overtake({ ...this.#engine.adopted(trace), stopped: null });
+    else if (trace?.stopped) this.#show(cursor);
+    else if (trace) this.#overtake(this.#engine.left(trace));
   }
 
   /** @param {number} cursor */
   #show(cursor) {
-    this.store.set({ cursor, stopped: null });
-    if (this.state.trace?.stopped && cursor === lastCursor(this.state)) this.#halt();
+    const stopped = (cursor === lastCursor(this.state) && this.state.trace?.stopped) || null;
+    if (stopped) this.pause();
+    this.store.set({ cursor, stopped });
   }
 
-  #halt() {
-    this.pause();
-    this.store.set({ stopped: this.state.trace?.stopped });
-  }
-
-  /** @param {Change} change */
-  #change(change) {
-    const before = /** @type {import("./types.js").History} */ (this.state.history);
+  /** @param {Moment} moment  @param {Change} change */
+  #change(moment, change) {
     if (change.gesture === undefined || change.gesture !== this.#gesture) this.#remember();
     this.#gesture = change.gesture;
-    const history = withChange(before, change);
-    const run = runAt(history, checkpointBefore(history, change.step));
+    const history = withChange(moment.history, change);
+    // On a journey the screen keeps its run, and the change is met on arrival.
+    const run = this.state.travelling === null ? runNear(history, change.step) : this.state.run;
     this.#engine.stale.trace = true;
     this.#overtake({ history, run, stopped: null });
   }
 
   #remember() {
     if (this.moment) this.#undo.remember(this.moment);
-    this.store.setQuietly(this.#undoState());
-  }
-
-  #undoState() {
-    return { canUndo: this.#undo.past.length > 0, canRedo: this.#undo.future.length > 0 };
+    this.store.setQuietly(this.#undo.offers);
   }
 
   /** @param {Moment | null | undefined} moment */
   #return(moment) {
     if (!moment) return;
+    const { history, step, cursor } = moment;
     this.#gesture = undefined;
-    this.store.setQuietly({ history: moment.history, starting: null, ...this.#undoState() });
-    this.travel(moment.step, moment.cursor);
+    this.store.setQuietly({ history, travelling: step, starting: null, ...this.#undo.offers });
+    this.travel(step, cursor);
   }
 
   /** @param {Partial<State>} patch */
@@ -247,42 +256,44 @@ export class Lab {
     this.store.set({ ...patch, settled: false });
   }
 
-  /** @param {() => void} intent */
-  #whenReady(intent) {
-    if (this.#engine.ready && !this.#waiting.length) intent();
-    else if (this.#waiting.length < MOST_WAITING) this.#waiting.push(intent);
+  get #free() {
+    return this.#engine.ready && !this.#early;
+  }
+
+  /** @param {() => void} move */
+  #move(move) {
+    this.pause();
+    if (this.#free && !this.#moves.length) move();
+    else if (this.#moves.length < MOST_MOVES) this.#moves.push(move);
   }
 
   #nextTask() {
-    if (this.#engine.ready || this.#engine.progressed) this.#accepted = this.moment;
-    this.#engine.progressed = false;
-    while (this.#engine.ready && this.#waiting.length) {
-      // An intent may itself wait, and then it keeps its place at the front.
-      const [intent, ...rest] = this.#waiting.splice(0);
-      intent();
-      this.#waiting.push(...rest);
+    const engine = this.#engine;
+    if (this.moment && (engine.ready || engine.progressed)) this.#undo.accept(this.moment);
+    engine.progressed = false;
+    while (this.#free && this.#moves.length) {
+      // A move may lead to others, which come before the rest.
+      const [move, ...rest] = this.#moves.splice(0);
+      move();
+      this.#moves.push(...rest);
     }
-    const settled = this.#engine.ready && !this.#engine.stale.look && !this.state.playing;
+    const settled = this.#free && !engine.stale.look && !this.state.playing;
     if (settled !== this.state.settled) this.store.set({ settled });
-    return this.#engine.nextTask();
+    if (engine.ready) for (const resolve of this.#awaitingRest.splice(0)) resolve(this.state);
+    return engine.nextTask();
   }
 
-  /** The server wouldn't take the last change, so the run goes back to what it was. @param {string} text */
+  /** The server wouldn't take the last change, so the run goes back. @param {string} text */
   #refused(text) {
-    const { starting, run } = this.state;
-    const accepted = this.#accepted;
-    this.store.set({ notice: { text, tone: "error" }, starting: null, travelling: null });
-    if (starting && run) return;
+    const { starting, run, history } = this.state;
+    this.store.set({ notice: { text, tone: "error" }, starting: null });
+    if (starting && history) return;
     this.pause();
-    this.#accepted = null;
-    if (accepted) {
-      if (accepted.history.changes !== this.state.history?.changes) this.#undo.past.pop();
-      this.#return(accepted);
-    } else if (!run && !(starting && !Object.keys(starting).length)) {
-      this.store.set({ history: null });
-      this.start({});
-    } else {
-      this.#engine.giveUp();
-    }
+    const accepted = history && this.#undo.backOut(history);
+    if (accepted) return this.#return(accepted);
+    const defaults = starting && !Object.keys(starting).length;
+    if (run || defaults) return this.#engine.giveUp();
+    this.store.set({ history: null, travelling: null });
+    this.start({});
   }
 }

@@ -7,6 +7,9 @@ const FOLLOW_THE_DATA = ["noise", "classes", "size", "features", "points", "x", 
 /** Whether a setting can change without starting the run again. @param {string} path */
 export const keepsRun = (path) => path.startsWith("train.") || LIVE.includes(path);
 
+/** @param {unknown} a  @param {unknown} b */
+export const sameJson = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+
 /** @param {Settings} settings  @returns {Record<string, Record<string, any>>} */
 export function nested(settings) {
   /** @type {Record<string, Record<string, any>>} */

@@ -1,5 +1,5 @@
 /** The moments that Undo and Redo return to, within a budget of memory. */
-/** @import {Moment} from "./types.js" */
+/** @import {History, Moment} from "./types.js" */
 import { CHECKPOINT_BYTES, bytesIn, thinned } from "./history.js";
 
 const MOST_MOMENTS = 100;
@@ -9,6 +9,31 @@ export class Undo {
   past = [];
   /** @type {Moment[]} */
   future = [];
+  /** The last moment that the server took, and both lists as they were then.
+   * @type {{moment: Moment, past: Moment[], future: Moment[]} | null} */
+  #accepted = null;
+
+  get offers() {
+    return { canUndo: this.past.length > 0, canRedo: this.future.length > 0 };
+  }
+
+  /** @param {Moment} moment */
+  accept(moment) {
+    this.#accepted = { moment, past: [...this.past], future: [...this.future] };
+  }
+
+  /** Forget all since the last accepted moment, and give that, once. @param {History} refused */
+  backOut(refused) {
+    if (!this.#accepted) return null;
+    const { moment, past, future } = this.#accepted;
+    // If Undo or Redo led to the refusal, that moment must not bar the way to the others.
+    const sound = (/** @type {Moment} */ { history }) =>
+      history.changes !== refused.changes || history.changes === moment.history.changes;
+    this.past = past.filter(sound);
+    this.future = future.filter(sound);
+    this.#accepted = null;
+    return moment;
+  }
 
   /** Call before a change. @param {Moment} now */
   remember(now) {

@@ -20,10 +20,15 @@ export function span(history) {
 
 /** The points to draw: no more than can be told apart. @param {Curves} curves  @param {number} width */
 function visible({ step }, width) {
-  let last = -Infinity;
-  return [...step.keys()].filter(
-    (i) => step[i] - last >= width / MOST_POINTS && (last = step[i]) >= 0,
-  );
+  /** @type {number[]} */
+  const kept = [];
+  let next = -Infinity;
+  step.forEach((at, i) => {
+    if (at < next) return;
+    kept.push(i);
+    next = at + width / MOST_POINTS;
+  });
+  return kept;
 }
 
 /** @param {Change} change */
@@ -70,9 +75,12 @@ export function lossFigure({ run, metrics }, history) {
 
   /** @param {"train_loss" | "test_loss"} name  @param {string} color */
   const curve = (name, color) => {
-    const [x, y] = curves[name]?.length ? [[...steps], column(name)] : [[], []];
-    if (atEnd && typeof metrics?.[name] === "number")
-      [x[x.length], y[y.length]] = [here, metrics[name]];
+    const y = curves[name]?.length ? column(name) : [];
+    const x = steps.slice(0, y.length);
+    if (atEnd && typeof metrics?.[name] === "number") {
+      x.push(here);
+      y.push(metrics[name]);
+    }
     return { name: name.split("_")[0], x, y, mode: "lines", line: { color, width: 1.6 } };
   };
   const lines = [curve("train_loss", ink), curve("test_loss", good)];
@@ -96,7 +104,15 @@ export function lossFigure({ run, metrics }, history) {
     layout: {
       still: true,
       margin: { l: MARGIN.left * unit, r: MARGIN.right * unit, t: 0.4 * unit, b: 1.55 * unit },
-      xaxis: { range, nticks: 5, showgrid: false, showline: true, anchor: scheduled ? "y2" : "y" },
+      xaxis: {
+        range,
+        nticks: 5,
+        showgrid: false,
+        showline: true,
+        anchor: scheduled ? "y2" : "y",
+        ticksuffix: " updates",
+        showticksuffix: "first",
+      },
       yaxis: {
         ...(wide ? logAxis(losses) : { rangemode: "tozero" }),
         nticks: 5,

@@ -53,8 +53,10 @@ function mountTravel(lab) {
   const [area, slider] = [byId("loss-chart"), byId("time", HTMLInputElement)];
   /** @param {number} step */
   const travel = (step) => {
-    const { history } = lab.state;
-    if (history) lab.travel(Math.min(Math.round(step), lastStep(history)));
+    const { moment } = lab;
+    if (!moment) return;
+    const target = Math.min(Math.round(step), lastStep(moment.history));
+    if (target !== moment.step) lab.travel(target);
   };
   /** @param {PointerEvent} event */
   const follow = ({ clientX }) => {
@@ -68,6 +70,7 @@ function mountTravel(lab) {
   };
   slider.addEventListener("input", () => travel(slider.valueAsNumber));
   area.addEventListener("pointerdown", (event) => {
+    if (event.button) return;
     area.setPointerCapture(event.pointerId);
     // A finger may only be scrolling past, so it travels once it moves sideways or lifts.
     if (event.pointerType !== "touch") follow(event);

@@ -4,6 +4,7 @@ import { byId, setText } from "../core/dom.js";
 import { bindNumber } from "../core/fields.js";
 import { percent, precise } from "../core/format.js";
 import { firstStep } from "../core/history.js";
+import { SPEEDS } from "../core/pace.js";
 import { setting } from "../core/settings.js";
 
 /** The rate at a place on the slider, which is in powers of ten. @param {number} position */
@@ -68,16 +69,10 @@ function mountKeys(lab, toggle) {
 /** @param {Lab} lab */
 function mountRate(lab) {
   const slider = byId("rate-slider", HTMLInputElement);
-  /** @type {number | undefined} */
-  let gesture;
-  slider.addEventListener("input", ({ timeStamp }) => {
-    gesture ??= timeStamp;
-    lab.set({ "train.lr": rateAt(slider.valueAsNumber) }, gesture);
-  });
-  slider.addEventListener("change", () => (gesture = undefined));
   const show = bindNumber(byId("rate-text", HTMLInputElement), { min: 0 }, (rate) =>
     lab.set({ "train.lr": rate }),
   );
+  followDrag(lab, slider, show);
   lab.store.watch(
     (state) => setting(state, "train.lr") ?? 1,
     (rate) => {
@@ -86,6 +81,36 @@ function mountRate(lab) {
       slider.setAttribute("aria-valuetext", precise(rate));
     },
   );
+}
+
+/**
+ * Each change discards the updates that are on their way, so a drag would stall Play. It therefore
+ * lets some arrive between one rate and the next.
+ * @param {Lab} lab  @param {HTMLInputElement} slider  @param {(rate: number) => void} show
+ */
+function followDrag(lab, slider, show) {
+  /** @type {{gesture: number, step?: number, unsent?: number} | null} */
+  let drag = null;
+  const send = () => {
+    const rate = drag?.unsent;
+    if (!drag || !rate) return;
+    drag = { gesture: drag.gesture, step: lab.state.run?.step };
+    lab.set({ "train.lr": rate }, drag.gesture);
+  };
+  slider.addEventListener("input", ({ timeStamp }) => {
+    const { playing, speed, run } = lab.state;
+    const rate = rateAt(slider.valueAsNumber);
+    drag = { gesture: timeStamp, ...drag, unsent: rate };
+    show(rate);
+    if (!playing || !SPEEDS[speed] || drag.step !== run?.step) send();
+  });
+  for (const type of ["change", "pointerup"]) {
+    slider.addEventListener(type, () => {
+      send();
+      drag = null;
+    });
+  }
+  lab.store.watch((state) => [state.run?.step, state.playing], send);
 }
 
 /** @param {Lab} lab */
@@ -97,8 +122,9 @@ function mountReadouts({ store }) {
       const { train_loss: loss, train_accuracy: accuracy, sampled } = metrics;
       setText(byId("epoch"), String(run.epoch));
       setText(byId("updates"), String(run.step));
-      setText(byId("loss"), loss === null ? "unknown" : lossText(loss));
-      setText(byId("loss-label"), sampled ? "Loss, sampled" : "Loss");
+      const label = sampled ? "Loss, sampled" : "Loss";
+      if (loss !== null) setText(byId("loss"), lossText(loss));
+      setText(byId("loss-label"), loss === null ? "Last finite loss" : label);
       byId("accuracy-readout").hidden = accuracy === null;
       setText(byId("accuracy"), percent(accuracy ?? 0));
     },
@@ -107,5 +133,7 @@ function mountReadouts({ store }) {
 
 /** @param {number} loss */
 function lossText(loss) {
-  return loss >= 1e4 || (loss > 0 && loss < 0.01) ? loss.toExponential(3) : loss.toFixed(4);
+  if (loss >= 1e8 || (loss > 0 && loss < 1e-4)) return loss.toExponential(3);
+  if (loss >= 1e3) return loss.toFixed(0);
+  return loss > 0 && loss < 0.01 ? loss.toPrecision(3) : loss.toFixed(4);
 }

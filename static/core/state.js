@@ -1,0 +1,34 @@
+/** The page's state before the first run has come. types.js says what each part means. */
+
+/** @type {import("./types.js").State} */
+export const FIRST_STATE = {
+  history: null,
+  run: null,
+  metrics: null,
+  scene: null,
+  picture: null,
+  extra: {},
+
+  trace: null,
+  glance: null,
+  cursor: 0,
+  sample: 0,
+  pick: null,
+  lit: [],
+  probe: null,
+  painting: false,
+
+  starting: null,
+  travelling: null,
+  settled: false,
+  playing: false,
+  speed: "normal",
+  until: null,
+
+  stopped: null,
+  trouble: null,
+  notice: null,
+  canUndo: false,
+  canRedo: false,
+  page: "network",
+};
