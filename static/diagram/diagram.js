@@ -1,10 +1,10 @@
 /** The live diagram: a canvas, with its numbers in elements on top. */
 /** @import {Store} from "../core/types.js" */
-/** @import {Hover} from "./hover.js" */
+/** @import {Emphasis, Hover} from "./emphasis.js" */
 import { byId, freshContext, oncePerFrame, rem } from "../core/dom.js";
 import { Reading, currentStage } from "../core/stages.js";
+import { hasBiasDots } from "./forms.js";
 import { addHeadings } from "./headings.js";
-import { HoverCard } from "./hover.js";
 import { addLabels } from "./labels.js";
 import { columnWith, layOut } from "./layout.js";
 import { Overlay } from "./overlay.js";
@@ -21,7 +21,8 @@ export class Diagram {
   overlay = null;
   repaint = oncePerFrame(() => this.#paint());
   #canvas = byId("diagram-canvas", HTMLCanvasElement);
-  #card = new HoverCard();
+  /** Fetched when first needed, or else after the first update. @type {Emphasis | null} */
+  #emphasis = null;
   /** @type {Hover | null} */
   #hover = null;
   #stageBegan = -Infinity;
@@ -29,7 +30,6 @@ export class Diagram {
   /** @param {Store} store */
   constructor(store) {
     this.store = store;
-    document.body.append(this.#card.node);
   }
 
   /** Lay everything out, for a new network or a new size. */
@@ -42,7 +42,9 @@ export class Diagram {
     const overlay = new Overlay(scene, layout);
     addHeadings(overlay);
     addLabels(overlay);
-    [this.overlay, this.#hover] = [overlay, null];
+    this.overlay = overlay;
+    this.#hover = null;
+    this.root.classList.toggle("dotted", layout.columns.some(hasBiasDots));
     this.sheet.style.width = `${Math.floor(layout.width * layout.unit)}px`;
     this.sheet.style.fontSize = `${11 * layout.unit}px`;
     byId("diagram-labels").replaceChildren(...overlay.nodes);
@@ -66,8 +68,10 @@ export class Diagram {
   /** Play the stage's flow, and bring its column into view. */
   beginStage() {
     const stage = currentStage(this.store.state);
-    const weighted = stage && this.store.state.scene?.layers[stage.layer]?.params.length;
-    this.#stageBegan = weighted && !calm.matches ? performance.now() : -Infinity;
+    const params = (stage && this.store.state.scene?.layers[stage.layer]?.params) ?? [];
+    const link = this.overlay?.layout.links.find(({ to }) => to.column.weights === params[0]);
+    const flows = link && !link.matrix && !calm.matches;
+    this.#stageBegan = flows ? performance.now() : -Infinity;
     if (!stage || !this.overlay || this.root.scrollWidth <= this.root.clientWidth) return;
     const { layout } = this.overlay;
     const place = columnWith(layout, stage.layer)?.box ?? layout.loss;
@@ -76,17 +80,33 @@ export class Diagram {
 
   /** At rest, and in CSS pixels. @param {CanvasRenderingContext2D} context */
   paintInto(context) {
-    if (this.overlay) paint(context, this.overlay.layout, new Reading(this.store.state), 1, null);
+    if (!this.overlay) return;
+    const reading = new Reading(this.store.state);
+    paint(context, this.overlay.layout, reading, 1);
+    this.#emphasis?.light(context, this.overlay.layout, reading.state, null);
   }
 
   #paint() {
-    if (this.overlay?.scene !== this.store.state.scene) return;
-    const [{ layout }, reading] = [this.overlay, new Reading(this.store.state)];
+    const { state } = this.store;
+    if (this.overlay?.scene !== state.scene) return;
+    const { layout } = this.overlay;
     const { width, height, unit } = layout;
+    const reading = new Reading(state);
     const flow = Math.min(1, (performance.now() - this.#stageBegan) / FLOW_MS);
     const context = freshContext(this.#canvas, width * unit, height * unit);
-    paint(context, layout, reading, flow, this.#hover?.pick ?? null);
-    this.#card.show(layout, reading, this.#hover);
+    paint(context, layout, reading, flow);
+    const wanted = this.#hover || state.pick || state.lit.length || state.run?.step;
+    if (wanted && !this.#emphasis) this.#loadEmphasis();
+    this.#emphasis?.light(context, layout, state, this.#hover);
+    this.#emphasis?.showCard(layout, reading, this.#hover);
     if (flow < 1) this.repaint();
+  }
+
+  async #loadEmphasis() {
+    // If the server is away, the notice says so, and the numbers are still in the diagram.
+    const loaded = await import("./emphasis.js").catch(() => null);
+    if (!loaded) return;
+    this.#emphasis ??= new loaded.Emphasis();
+    this.repaint();
   }
 }

@@ -108,5 +108,9 @@ function inARow({ form, column, lead }, card) {
   };
 }
 
+/** @param {import("./layout.js").Placed} placed */
+export const hasBiasDots = ({ column, form, neurons }) =>
+  !!column.bias && form !== "grid" && !neurons[0].bias;
+
 /** Where a bias is when its number has no room. @param {Neuron} neuron */
 export const biasDot = (neuron) => box(neuron.box.x - 3.5, neuron.box.y - 2.5, 7, 7);

@@ -15,7 +15,8 @@ export const paintDiagram = (context) => mounted?.paintInto(context);
 /** @param {Lab} lab */
 export function mountDiagram(lab) {
   const { store } = lab;
-  const diagram = (mounted = new Diagram(store));
+  const diagram = new Diagram(store);
+  mounted = diagram;
   mountStrip(lab);
   mountSamples(lab);
   listenToPointer(diagram, lab);
@@ -33,10 +34,7 @@ export function mountDiagram(lab) {
   store.watch((state) => [state.run, state.picture, state.lit], diagram.repaint);
   // During Play the numbers change with each glance, and so stay long enough to be read.
   store.watch(
-    ({ trace, glance, cursor, sample, pick, probe, run, playing }) => [
-      ...[trace, glance, cursor, sample, pick, probe],
-      !playing && run,
-    ],
+    (s) => [s.trace, s.glance, s.cursor, s.sample, s.pick, s.probe, !s.playing && s.run],
     () => diagram.write(),
   );
 }

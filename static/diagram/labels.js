@@ -14,6 +14,7 @@ import { portHeight } from "./layout.js";
 import { shownParam } from "./weights.js";
 
 const PENDING = "·";
+const BESIDE = 50;
 
 /** @param {number | undefined} value */
 const textOf = (value, format = short) => (value === undefined ? PENDING : format(value));
@@ -52,7 +53,9 @@ function addNeuron(overlay, placed, index) {
   cells.forEach((cell, j) => addCell(overlay, column.cells[j].layer, index, cell, form));
   if (form !== "tile") return;
   // A tile has no room for numbers, so they float beside it during their own stage.
-  const beside = box(right(card) + 2, middle(card) - LINE / 2, 50, LINE);
+  // The scores have the predictions on their right, so theirs go on the left.
+  const x = placed === overlay.layout.columns.at(-1) ? card.x - BESIDE - 4 : right(card) + 2;
+  const beside = box(x, middle(card) - LINE / 2, BESIDE, LINE);
   for (const { layer } of column.cells) addCell(overlay, layer, index, beside, "beside");
 }
 
@@ -118,7 +121,8 @@ function addWeights(overlay, link) {
 /** @param {Overlay} overlay  @param {Box} place  @param {number} index */
 function addPrediction(overlay, place, index) {
   const { layers, output_names, task } = overlay.scene;
-  const [roomy, wide] = [place.height > 30, place.width > 60];
+  const roomy = place.height > 30;
+  const wide = place.width > 60;
   const classified = task === "classification";
   const name = el("span", { class: "name" }, output_names[index]);
   const value = el("b");
@@ -130,7 +134,7 @@ function addPrediction(overlay, place, index) {
   overlay.follow((reading) => {
     const t = reading.targets()?.[index];
     setText(value, textOf(factsOf(reading, pick).value));
-    if (!classified) setText(name, `t = ${textOf(t)}`);
+    if (!classified) setText(name, `t${wide ? " =" : ""} ${textOf(t)}`);
     node.dataset.target = classified && t ? (roomy && wide ? "true: t = 1" : "✓") : "";
   });
 }
@@ -144,7 +148,8 @@ function addLoss(overlay) {
   const own = el("span", {}, wide ? "this sample, ℓ" : "sample ℓ");
   overlay.button({ kind: "loss" }, "loss", loss, own, sample, count, mean, share);
   overlay.follow((reading) => {
-    const [losses, N] = [reading.losses(), reading.pass?.batch.size ?? "N"];
+    const losses = reading.losses();
+    const N = reading.pass?.batch.size ?? "N";
     setText(sample, textOf(losses?.sample));
     setText(count, wide ? `mean of ${N}, L` : "mean L");
     setText(mean, textOf(losses?.mean));

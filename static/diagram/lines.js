@@ -51,7 +51,9 @@ export function weightAt(link, x, y, reach) {
     for (let j = 0; j < outputs; j++) {
       const [[xa, ya], [xb, yb]] = [pointOn(link, i, j, t), pointOn(link, i, j, t + 0.001)];
       const distance = Math.abs(ya - y) * Math.cos(Math.atan2(yb - ya, xb - xa));
-      if (distance < reach) [nearest, reach] = [[i, j], distance];
+      if (distance >= reach) continue;
+      nearest = [i, j];
+      reach = distance;
     }
   }
   return nearest;

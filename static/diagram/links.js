@@ -2,6 +2,7 @@
 /** @import {Box} from "../core/heatmaps.js" */
 /** @import {Reading} from "../core/stages.js" */
 /** @import {Numbers} from "../core/tensors.js" */
+/** @import {Wire} from "../core/types.js" */
 /** @import {Link} from "./layout.js" */
 import { numbersImage } from "../core/heatmaps.js";
 import { palette } from "../core/palette.js";
@@ -23,9 +24,9 @@ export function drawLink(context, link, reading, flow) {
   const name = link.to.column.weights;
   if (!name) return;
   const { role, wire, active } = shownParam(reading, name);
-  const numbers = flat(wire);
-  if (link.matrix) return drawMatrix(context, link, link.matrix, numbers, active);
+  if (link.matrix) return drawMatrix(context, link, link.matrix, wire, active);
 
+  const numbers = flat(wire);
   const backward = role === "gradient";
   const elsewhere = !active && (reading.current?.layer ?? -1) >= 0;
   const faded = elsewhere || reading.state.lit.length > 0;
@@ -75,12 +76,25 @@ function drawSparks(context, link, t) {
   context.fill();
 }
 
+/** @type {WeakMap<Wire, {colours: object, image: OffscreenCanvas}>} */
+const images = new WeakMap();
+
+/** Colouring the largest matrix takes most of a frame, so it is done once. @param {Wire} wire  @param {number} width */
+function imageOf(wire, width) {
+  const known = images.get(wire);
+  if (known?.colours === palette()) return known.image;
+  const numbers = flat(wire);
+  const image = numbersImage(numbers, width, largest(numbers));
+  images.set(wire, { colours: palette(), image });
+  return image;
+}
+
 /**
  * A row for each input and a column for each neuron, on a band that joins the two.
  * @param {CanvasRenderingContext2D} context  @param {Link} link  @param {Box} matrix
- * @param {Numbers} numbers  @param {boolean} active
+ * @param {Wire} wire  @param {boolean} active
  */
-function drawMatrix(context, { from, to }, matrix, numbers, active) {
+function drawMatrix(context, { from, to }, matrix, wire, active) {
   const { sunken, edge, ink } = palette();
   const stations = [from.box, matrix, matrix, to.box];
   const across = [right(from.box), matrix.x, right(matrix), to.box.x];
@@ -91,7 +105,7 @@ function drawMatrix(context, { from, to }, matrix, numbers, active) {
   context.fill();
   const { x, y, width, height } = matrix;
   context.imageSmoothingEnabled = width < to.column.count || height < from.column.count;
-  context.drawImage(numbersImage(numbers, to.column.count, largest(numbers)), x, y, width, height);
+  context.drawImage(imageOf(wire, to.column.count), x, y, width, height);
   context.imageSmoothingEnabled = true;
   drawBoxes(context, [matrix], { stroke: active ? ink : edge, line: active ? 1.5 : 1, radius: 0 });
 }

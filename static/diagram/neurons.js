@@ -8,7 +8,7 @@ import { drawHeatMap, numbersImage } from "../core/heatmaps.js";
 import { palette, signColour } from "../core/palette.js";
 import { flat, largest, rows } from "../core/tensors.js";
 import { bottom, box, drawBoxes } from "./boxes.js";
-import { biasDot } from "./forms.js";
+import { biasDot, hasBiasDots } from "./forms.js";
 
 const SMALLEST_MAP = 9;
 
@@ -60,7 +60,7 @@ export function drawColumn(context, placed, reading, accent) {
     if (values) drawBars(context, boxes, values, 1.5, Math.max(1, largest(values)));
     if (gradients) drawBars(context, boxes, gradients, 4, largest(gradients) || 1);
   }
-  if (!neurons[0].bias) drawBiasDots(context, placed, reading.state);
+  if (hasBiasDots(placed)) drawBiasDots(context, placed, reading.state);
 }
 
 /** Each square in the colour of its number.

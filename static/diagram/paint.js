@@ -1,11 +1,9 @@
 /** The canvas under the diagram's numbers. */
 /** @import {Reading} from "../core/stages.js" */
-/** @import {Pick} from "../core/types.js" */
 /** @import {Layout} from "./layout.js" */
 import { classColour, palette } from "../core/palette.js";
 import { bottom, drawBoxes, middle, right } from "./boxes.js";
 import { columnWith } from "./layout.js";
-import { drawLitLabels, outline } from "./lights.js";
 import { traceCurve } from "./lines.js";
 import { drawLink } from "./links.js";
 import { drawColumn } from "./neurons.js";
@@ -13,10 +11,10 @@ import { drawColumn } from "./neurons.js";
 /**
  * @param {CanvasRenderingContext2D} context  @param {Layout} layout  @param {Reading} reading
  * @param {number} flow How far the stage's animation has got, from 0 to 1.
- * @param {Pick | null} hovered
  */
-export function paint(context, layout, reading, flow, hovered) {
-  const [{ scene, lit, pick }, stage] = [reading.state, reading.current];
+export function paint(context, layout, reading, flow) {
+  const { scene } = reading.state;
+  const stage = reading.current;
   const { ink, gradient } = palette();
   const backward = stage?.phase === "backward";
   const accent = backward ? gradient : ink;
@@ -31,19 +29,6 @@ export function paint(context, layout, reading, flow, hovered) {
   for (const placed of layout.columns) {
     drawColumn(context, placed, reading, placed === filling ? accent : null);
   }
-  outline(
-    context,
-    layout,
-    lit.map((each) => each.pick),
-    gradient,
-  );
-  outline(
-    context,
-    layout,
-    [hovered, pick].flatMap((each) => each ?? []),
-    ink,
-  );
-  if (lit.length) drawLitLabels(context, layout, lit);
 }
 
 /** From the scores, through the predictions, to the loss.

@@ -5,7 +5,7 @@
 import { at, shapeOf } from "../core/tensors.js";
 import { box, overlap } from "./boxes.js";
 import { keyOf } from "./columns.js";
-import { biasDot } from "./forms.js";
+import { biasDot, hasBiasDots } from "./forms.js";
 import { weightAt } from "./lines.js";
 
 const DRAG_FROM_PIXELS = 5;
@@ -17,8 +17,9 @@ const CHANGE_PER_KEY = 0.1;
  * @returns {Pick | null} */
 function pickAt({ columns, links }, x, y, reach) {
   const point = box(x - 1, y - 1, 1, 1);
-  for (const { column, neurons, form } of columns) {
-    const dotted = column.bias && form !== "grid" && !neurons[0].bias;
+  for (const placed of columns) {
+    const { column, neurons } = placed;
+    const dotted = hasBiasDots(placed);
     const dot = dotted ? neurons.findIndex((neuron) => overlap(biasDot(neuron), point)) : -1;
     if (column.bias && dot >= 0) return { kind: "param", name: column.bias, index: [dot] };
     const index = neurons.findIndex((neuron) => overlap(neuron.box, point));
@@ -37,7 +38,8 @@ function pickFor({ overlay, sheet }, event) {
   if (!overlay) return null;
   const button = event.target instanceof Element && event.target.closest("[data-pick]");
   if (button) return overlay.picks.get(button) ?? null;
-  const [{ left, top }, { layout }] = [sheet.getBoundingClientRect(), overlay];
+  const { left, top } = sheet.getBoundingClientRect();
+  const { layout } = overlay;
   const reach = event instanceof PointerEvent && event.pointerType === "touch" ? 14 : 7;
   return pickAt(
     layout,
@@ -72,8 +74,10 @@ export function listenToPointer(diagram, lab) {
   let dragged = false;
 
   sheet.addEventListener("pointerdown", (event) => {
-    const [pick, { run }] = [pickFor(diagram, event), lab.state];
-    [held, dragged] = [null, false];
+    const pick = pickFor(diagram, event);
+    const { run } = lab.state;
+    held = null;
+    dragged = false;
     // A finger scrolls the page, unless it lands on what is picked already.
     const scrolling = event.pointerType === "touch" && keyOf(pick) !== keyOf(lab.state.pick);
     if (pick?.kind !== "param" || !run || scrolling || event.button) return;

@@ -21,12 +21,9 @@ export function mountSamples({ store }) {
       let controls;
       if (count <= MOST_CHIPS) {
         controls = Array.from({ length: count }, (_, sample) => {
-          const [onclick, name] = [() => store.set({ sample }), `Sample ${sample + 1}`];
-          return el(
-            "button",
-            { class: "chip", "aria-label": name, "data-tip": TIP, onclick },
-            sample + 1,
-          );
+          const onclick = () => store.set({ sample });
+          const named = { "aria-label": `Sample ${sample + 1}`, "data-tip": TIP };
+          return el("button", { class: "chip", onclick, ...named }, sample + 1);
         });
         show = (sample) => controls.forEach((chip, i) => (chip.ariaPressed = String(i === sample)));
       } else {

@@ -8,7 +8,8 @@
  * @returns {{role: "value" | "gradient" | "updated", wire: Wire, active: boolean}}
  */
 export function shownParam(reading, name) {
-  const [{ scene, run }, stage] = [reading.state, reading.current];
+  const { scene, run } = reading.state;
+  const stage = reading.current;
   const active = !!stage && !!scene?.layers[stage.layer]?.params.includes(name);
   const gradient = active && stage.phase === "backward" && reading.paramGradient(name);
   if (gradient) return { role: "gradient", wire: gradient, active };

@@ -1,31 +1,50 @@
-/** The card that describes what the pointer is on. */
+/** What stands out in the diagram, and the card that describes what the pointer is on. */
 /** @import {Reading} from "../core/stages.js" */
-/** @import {Pick} from "../core/types.js" */
+/** @import {Pick, State} from "../core/types.js" */
 /** @import {Layout} from "./layout.js" */
 import { el, freshContext, rem } from "../core/dom.js";
+import { palette } from "../core/palette.js";
 import { float } from "../core/tips.js";
 import { box } from "./boxes.js";
 import { describe } from "./facts.js";
+import { drawLitLabels, outline } from "./lights.js";
 import { mapPainter } from "./neurons.js";
 
 const ENLARGED_REM = 9;
 
 /** @typedef {{pick: Pick, x: number, y: number}} Hover */
 
-export class HoverCard {
+export class Emphasis {
   #text = el("div");
   #map = el("canvas");
-  node = el(
+  #card = el(
     "div",
     { class: "floating hover-card", role: "tooltip", hidden: true },
     this.#map,
     this.#text,
   );
 
+  constructor() {
+    document.body.append(this.#card);
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context  @param {Layout} layout  @param {State} state
+   * @param {Hover | null} hover
+   */
+  light(context, layout, { lit, pick }, hover) {
+    const { ink, gradient } = palette();
+    const paths = lit.map((each) => each.pick);
+    const chosen = [hover?.pick, pick].filter((each) => !!each);
+    outline(context, layout, paths, gradient);
+    outline(context, layout, chosen, ink);
+    if (lit.length) drawLitLabels(context, layout, lit);
+  }
+
   /** @param {Layout} layout  @param {Reading} reading  @param {Hover | null} hover */
-  show(layout, reading, hover) {
+  showCard(layout, reading, hover) {
     const { scene } = reading.state;
-    this.node.hidden = !hover || !scene;
+    this.#card.hidden = !hover || !scene;
     if (!hover || !scene) return;
     const { pick, x, y } = hover;
     const lines = describe(scene, reading, pick).map((line) => el("p", {}, line));
@@ -41,6 +60,6 @@ export class HoverCard {
       Object.assign(this.#map.style, { width: `${side}px`, height: `${side}px` });
       paint(freshContext(this.#map, side, side), pick.index, box(0, 0, side, side));
     }
-    float(this.node, { left: x, right: x, top: y - 14, bottom: y + 18 });
+    float(this.#card, { left: x, right: x, top: y - 14, bottom: y + 18 });
   }
 }
