@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field, model_validator
 from .errors import Refusal
 from .limits import LIMITS
 from .model import Count, Model, quoted
-from .run import OptimizerState, Run
+from .run import OptimizerState, Run, shapes_of
 from .spec import Spec
 from .wire import WireArray, to_json
 
@@ -114,10 +114,6 @@ class History(Model):
 
 def rising(steps: Iterable[float]) -> bool:
     return all(first < second for first, second in pairwise(steps))
-
-
-def shapes_of(arrays: Mapping[str, WireArray]) -> dict[str, tuple[int, ...]]:
-    return {name: array.shape for name, array in arrays.items()}
 
 
 def checkpoint_of(run: Run) -> Checkpoint:

@@ -16,7 +16,7 @@ from .dataset import Dataset
 from .errors import Refusal
 from .model import quoted
 from .rates import first_rate
-from .run import OptimizerState, Run
+from .run import OptimizerState, Run, Shapes, shapes_of
 from .sizes import make_room
 from .spec import Spec
 
@@ -48,12 +48,12 @@ class Lab:
     @classmethod
     def open(cls, run: Run) -> Self:
         lab = cls(run.spec, first_weights=False)
-        lab.fill(lab.network.flat, run.params, "params")
+        lab.fill(lab.network.flat, run.params, "run.params")
         optimizer, saved = lab.trainer.optimizer, run.optimizer
         if saved and saved.name == run.spec.train.optimizer:
             optimizer.count = saved.count
-            for slot, flat in zip(optimizer.slots, optimizer.state[0], strict=True):
-                lab.fill(flat, saved.state.get(slot, {}), f"optimizer.state.{slot}")
+            for slot, flat in zip(optimizer.slots, optimizer.state, strict=True):
+                lab.fill(flat, saved.state.get(slot, {}), f"run.optimizer.state.{slot}")
         # Removing painted points can leave a run past the end of its epoch.
         ended = run.position >= len(lab.data.train)
         lab.trainer.progress = Progress(run.step, run.epoch + ended, 0 if ended else run.position)
@@ -78,18 +78,26 @@ class Lab:
         )
 
     def fill(self, flat: Array, arrays: dict[str, Array], key: str) -> None:
+        """Copy `arrays` into `flat`. `key` is their place in the request."""
         views = self.network.unflatten(flat)
+        if self.is_own and shapes_of(arrays) != self.network.shapes:
+            raise earlier_version(shapes_of(arrays), self.network.shapes)
         for name in sorted(arrays.keys() ^ views.keys()):
             fault = f"has no {name}" if name in views else f"has a stray {quoted(name)}"
-            raise Refusal("invalid", f"run.{key} {fault}. Give it exactly {', '.join(views)}.")
+            raise Refusal("invalid", f"{key} {fault}. Give it exactly {', '.join(views)}.")
         for name, view in views.items():
             if arrays[name].shape != view.shape:
                 raise Refusal(
                     "invalid",
-                    f"run.{key}.{name} has shape {arrays[name].shape}, but the spec needs "
+                    f"{key}.{name} has shape {arrays[name].shape}, but the spec needs "
                     f"{view.shape}. Start a new run to change the network's shape.",
                 )
             view[...] = arrays[name]
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the layers are a user's: they can't stack, obey no bound, and may raise."""
+        return self.spec.data.name == "own"
 
     @property
     def step(self) -> int:
@@ -115,16 +123,26 @@ class Lab:
 
     def snapshot(self) -> Snapshot:
         optimizer = self.trainer.optimizer
-        state = [slot.copy() for slot in optimizer.state[0]]
+        state = [slot.copy() for slot in optimizer.state]
         progress = replace(self.trainer.progress)
         return Snapshot(self.network.flat.copy(), state, optimizer.count, progress)
 
     def restore(self, snapshot: Snapshot) -> None:
         optimizer = self.trainer.optimizer
         self.network.flat[...] = snapshot.flat
-        optimizer.state = [[slot.copy() for slot in snapshot.state]]
+        optimizer.state = [slot.copy() for slot in snapshot.state]
         optimizer.count = snapshot.updates
         self.trainer.progress = replace(snapshot.progress)
+
+
+def earlier_version(then: Shapes, now: Shapes) -> Refusal:
+    name = next(name for name in (*now, *then) if then.get(name) != now.get(name))
+    had, has = (f"shape {each[name]}" if name in each else "none" for each in (then, now))
+    return Refusal(
+        "invalid",
+        f"This run is from an earlier version of your model: for {quoted(name)} it has {had}, "
+        f"and the model now has {has}. Go on with a new run.",
+    )
 
 
 def build_network(spec: Spec, data: Dataset, first_weights: bool) -> Network:

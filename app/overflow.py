@@ -18,7 +18,7 @@ def surely_finite_loss(lab: Lab) -> bool:
     No layer of ours multiplies the size of its input by more than about ‖parameters‖·√width, so
     the scores are below the product of those factors. Under 10¹⁵⁰, even their square is finite.
     """
-    if lab.spec.data.name == "own":
+    if lab.is_own:
         return False
     flat = lab.network.flat
     factor = math.log10(2 + math.sqrt(np.vdot(flat, flat))) + 2
@@ -27,14 +27,14 @@ def surely_finite_loss(lab: Lab) -> bool:
 
 
 def is_finite(lab: Lab) -> Job[bool]:
-    if not all(np.isfinite(slot).all() for slot in lab.trainer.optimizer.state[0]):
+    if not all(np.isfinite(slot).all() for slot in lab.trainer.optimizer.state):
         return False
     if surely_finite_loss(lab):
         return True
     if not np.isfinite(lab.network.flat).all():
         return False
     # No bound holds for a user's model, so it is measured after every slice, and on a sample.
-    for split in splits_of(lab, sample=lab.spec.data.name == "own"):
+    for split in splits_of(lab, sample=lab.is_own):
         if len(split) and not np.isfinite((yield from score(lab.network, split)).loss):
             return False
     return True

@@ -1,5 +1,7 @@
 """A run: all that is needed to go on training, as it travels between browser and server."""
 
+from collections.abc import Mapping
+
 from pydantic import Field, field_validator
 
 from .model import Count, Model
@@ -7,6 +9,12 @@ from .spec import OptimizerName, Spec
 from .wire import WireArray
 
 FORMAT = 1
+
+Shapes = dict[str, tuple[int, ...]]
+
+
+def shapes_of(arrays: Mapping[str, WireArray]) -> Shapes:
+    return {name: array.shape for name, array in arrays.items()}
 
 
 class OptimizerState(Model):

@@ -63,6 +63,6 @@ class Batches:
             for start in range(0, len(rows), size):
                 yield x[start : start + size], t[start : start + size]
                 progress.step += 1
-            progress.position += len(rows)
+                progress.position += size
             if progress.position >= len(self.x):
                 progress.epoch, progress.position = progress.epoch + 1, 0

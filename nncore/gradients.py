@@ -1,7 +1,6 @@
 """Gradients by nudging: slow, but independent of backpropagation."""
 
 from collections.abc import Callable
-from typing import SupportsFloat
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,24 +9,27 @@ from .arrays import Array
 
 
 def numerical_gradient(
-    f: Callable[[Array], SupportsFloat], x: ArrayLike, step: float = 1e-5
+    f: Callable[[Array], ArrayLike], x: ArrayLike, step: float | None = None
 ) -> Array:
     """The gradient of `f` at `x`, by central differences.
 
     A float array is nudged in place and put back, so `f` may ignore its argument and use a model
-    that holds `x`. Anything else is copied to float first.
+    that holds `x`. Anything else is copied to float first. The step is 1e-5, or 1e-2 for float32,
+    where rounding would swamp a smaller one.
     """
     point = np.asarray(x)
     if not np.issubdtype(point.dtype, np.floating) or not point.flags.writeable:
         point = point.astype(float)
+    if step is None:
+        step = 1e-5 if point.itemsize >= 8 else 1e-2
     gradient = np.zeros(point.shape)
     for index in np.ndindex(point.shape):
         value = point[index]
         try:
             point[index] = value + step
-            right, above = float(point[index]), float(f(point))
+            right, above = float(point[index]), np.asarray(f(point)).item()
             point[index] = value - step
-            left, below = float(point[index]), float(f(point))
+            left, below = float(point[index]), np.asarray(f(point)).item()
         finally:
             point[index] = value
         if right == left:

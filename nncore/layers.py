@@ -9,23 +9,20 @@ class Layer:
     """`forward` remembers what `backward` needs; `backward` fills `grads` and returns dx."""
 
     def __init__(self, *params: Array) -> None:
-        for param in params:
+        self.params = [p if isinstance(p, np.ndarray) else np.array(p, dtype=float) for p in params]
+        for param in self.params:
             if not np.issubdtype(param.dtype, np.floating):
                 raise TypeError(
                     f"{type(self).__name__} was given {param.dtype} parameters, which would round "
                     "every update to a whole number. Convert them with .astype(float)."
                 )
-        self.params = list(params)
-        self.grads = [np.zeros_like(param) for param in params]
+        self.grads = [np.zeros_like(param) for param in self.params]
 
     def forward(self, x: Array) -> Array:
         raise NotImplementedError
 
     def backward(self, dout: Array) -> Array:
         raise NotImplementedError
-
-    def fill_grads(self, dout: Array) -> None:
-        """The half of `backward` that a first layer needs, since nothing takes its dx."""
 
 
 def wrong_width(layer: Layer, x: Array) -> ValueError:
@@ -64,12 +61,13 @@ class Affine(Layer):
     """y = x·W + b, so dW = xᵀ·dout, db = Σ dout and dx = dout·Wᵀ."""
 
     def __init__(self, W: Array, b: Array) -> None:
+        super().__init__(W, b)
+        W, b = self.params
         if b.shape[-1:] != W.shape[-1:]:
             raise ValueError(
                 f"W has shape {W.shape} and b has shape {b.shape}. "
                 f"Give b one number for each of the {W.shape[-1]} outputs."
             )
-        super().__init__(W, b)
 
     def forward(self, x: Array) -> Array:
         W, b = self.params

@@ -12,8 +12,11 @@ from numpy.typing import ArrayLike
 from .activations import ACTIVATIONS
 from .arrays import Array
 from .initializers import INITIALIZERS, Draw
-from .layers import Affine, Dropout, Layer
+from .layers import Affine, Dropout, Layer, MatMul
 from .losses import Loss, SoftmaxWithLoss
+
+# These are `fill_grads` and then dx. Any other `backward`, a subclass's too, must run whole.
+DIVISIBLE = (Affine.backward, MatMul.backward)
 
 
 class Network:
@@ -110,7 +113,11 @@ class Network:
         dx = self.loss_layer.backward()
         for layer in self.layers[:0:-1]:
             dx = layer.backward(dx)
-        self.layers[0].fill_grads(dx)
+        first: Any = self.layers[0]
+        if type(first).backward in DIVISIBLE:
+            first.fill_grads(dx)
+        else:
+            first.backward(dx)
 
 
 def name_params(layers: Sequence[Layer]) -> list[list[str]]:

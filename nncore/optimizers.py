@@ -4,16 +4,37 @@ Every rule has the form w ← w − lr·direction, and only the direction differ
 that broadcasts against the parameters: a rate for each network of a stack, or 0 where frozen.
 """
 
+import weakref
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from .arrays import Array
 
 
+class Memory:
+    """What an optimiser remembers of one parameter, and how many times it has moved it."""
+
+    def __init__(self, param: Array, slots: int) -> None:
+        self.shape, self.count = param.shape, 0
+        self.state = [np.zeros_like(param) for _ in range(slots)]
+        self.owner: weakref.ref[Array] | None = None
+
+    def param(self) -> Array | None:
+        """The array that it belongs to, unless that is gone."""
+        return self.owner() if self.owner else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"owner": None}  # A copy of the optimiser serves a copy of the model.
+
+
 class Optimizer:
-    """`slots` names what the rule remembers; `state[i]` holds those arrays for `params[i]`."""
+    """`slots` names what the rule remembers, and `count` is the number of the update in hand.
+
+    `update` keeps a `Memory` for each array that it meets. A `Trainer` moves one flat array, and
+    `state` holds the slots of that.
+    """
 
     slots: ClassVar[tuple[str, ...]] = ()
     default_lr: ClassVar[float] = 0.01
@@ -21,7 +42,8 @@ class Optimizer:
     def __init__(self, lr: float | Array | None = None) -> None:
         self.lr = self.default_lr if lr is None else lr
         self.count = 0
-        self.state: list[list[Array]] = []
+        self.state: list[Array] = []
+        self.memories: list[Memory] = []
 
     def update(self, params: Sequence[Array], grads: Sequence[Array]) -> None:
         """Move each parameter, in place."""
@@ -29,11 +51,27 @@ class Optimizer:
             raise ValueError(
                 f"There are {len(params)} params but {len(grads)} grads. Give one for each."
             )
-        for param in params[len(self.state) :]:
-            self.state.append([np.zeros_like(param) for _ in self.slots])
-        self.count += 1
-        for param, grad, state in zip(params, grads, self.state, strict=False):
-            self.move(param, grad, state)
+        if not all(isinstance(param, np.ndarray) for param in params):
+            raise TypeError("Only NumPy arrays can be moved in place. Give params as np.array(…).")
+        for param, grad in zip(params, grads, strict=True):
+            state = self.recall(param) if self.slots else []
+            self.move(param, np.asarray(grad), state)
+
+    def recall(self, param: Array) -> list[Array]:
+        """This array's slots, for one more update.
+
+        A new array takes over from one of its shape that is gone, as when a model was unpickled.
+        """
+        known = [each for each in self.memories if each.param() is param] or [
+            each for each in self.memories if each.param() is None and each.shape == param.shape
+        ]
+        if not known:
+            known = [Memory(param, len(self.slots))]
+            self.memories += known
+        memory = known[0]
+        memory.owner = weakref.ref(param)
+        self.count = memory.count = memory.count + 1
+        return memory.state
 
     def move(self, param: Array, grad: Array, state: list[Array]) -> None:
         param -= self.lr * self.direction(grad, *state)

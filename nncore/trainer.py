@@ -1,5 +1,6 @@
 """The training loop. The same seed gives the same bits, however the updates are divided."""
 
+import copy
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
@@ -56,15 +57,15 @@ class Trainer:
         self.movable = 1 - mask(network, frozen) if frozen else None
         weights = [name for name in network.shapes if name.startswith("W")]
         self.penalised = mask(network, weights) if l1 or l2 else None
-        if len(optimizer.state) != 1:  # State kept for separate arrays doesn't fit the flat one.
+        if [slot.shape for slot in optimizer.state] != [network.flat.shape] * len(optimizer.slots):
             optimizer.count = 0
-            optimizer.state = [[np.zeros_like(network.flat) for _ in optimizer.slots]]
+            optimizer.state = [np.zeros_like(network.flat) for _ in optimizer.slots]
 
     def train(self, steps: int, backpropagate: Pass | None = None) -> None:
         """Take `steps` updates. A caller that wants to watch each pass gives its own."""
         backpropagate = backpropagate or self.network.backpropagate
         network, optimizer, progress = self.network, self.optimizer, self.progress
-        flat, (state,) = network.flat, optimizer.state
+        flat, state = network.flat, optimizer.state
         scheduled = self.schedule != "constant"
         lr = optimizer.lr
         # Freezing masks the rate, not the gradient: momentum moves a weight with no gradient.
@@ -115,9 +116,9 @@ class Trainer:
 
         Nothing changes: the optimiser's rule runs on a copy of its state.
         """
-        rule = type(self.optimizer)()
-        rule.count = self.optimizer.count + 1
-        state = [slot.copy() for slot in self.optimizer.state[0]]
+        rule = copy.copy(self.optimizer)
+        rule.count += 1
+        state = [slot.copy() for slot in self.optimizer.state]
         direction = rule.direction(self.network.flat_grads + self.penalty_gradient(), *state)
         return direction if self.movable is None else direction * self.movable
 

@@ -67,7 +67,7 @@ def train_stack(lab: Lab, group: list[Member], steps: int) -> tuple[list[Snapsho
     optimizer = type(lab.trainer.optimizer)(np.array([[member.lr] for member in group]))
     each_slot = zip(*(member.snapshot.state for member in group), strict=True)
     state = [np.array(slot) for slot in each_slot]
-    optimizer.state, optimizer.count = [state], first.updates
+    optimizer.state, optimizer.count = state, first.updates
     trainer = lab.trainer_for(stack, optimizer)
     trainer.progress = replace(first.progress)
     trainer.train(steps)

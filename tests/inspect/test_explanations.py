@@ -100,7 +100,8 @@ def test_an_optimisers_formulas_give_its_third_update(kind):
     optimizer, w, (*earlier, g) = kind(lr=0.1), rng.normal(size=4), rng.normal(size=(3, 4))
     for grad in earlier:
         optimizer.update([w], [grad])
-    state = dict(zip(kind.slots, optimizer.state[0], strict=True)) | {"w": w}
+    state = dict(zip(kind.slots, optimizer.memories[0].state, strict=True)) if kind.slots else {}
+    state["w"] = w
     values = {name: each.copy() for name, each in state.items()} | {"g": g, "lr": 0.1, "k": 3}
     optimizer.update([w], [g])
     after = {f"{name}_new": each for name, each in state.items()}

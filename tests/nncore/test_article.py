@@ -51,6 +51,17 @@ def test_the_training_loop_follows_the_true_gradient():
     assert_allclose(model.params[0], expected["W1"], atol=1e-12)
 
 
+def test_the_articles_own_update_and_an_edit_in_place_reach_the_layers():
+    model = TwoLayerNet(2, 4, 3)
+    model.params[0][...], model.params[1][...] = W1, b1
+    assert_allclose(model.layers[0].forward(x), h, atol=1e-7)
+    model.forward(x, np.arange(10) % 3)
+    model.backward()
+    for i in range(len(model.params)):
+        model.params[i] -= 0.5 * model.grads[i]
+    assert_array_equal(model.layers[0].params[0], W1 - 0.5 * model.layers[0].grads[0])
+
+
 def test_layers_keep_the_callers_arrays_and_write_gradients_in_place():
     layer = Affine(W1, b1)
     held = list(layer.grads)

@@ -69,6 +69,15 @@ def test_the_numerical_gradient_of_integers_is_not_truncated(x):
     assert_allclose(numerical_gradient(lambda v: (v**2).sum(), np.array(x)), 2 * np.array(x))
 
 
+def test_the_numerical_gradient_of_float32_is_not_lost_in_rounding():
+    x = np.array([1.3, -20.7], dtype=np.float32)
+    assert_allclose(numerical_gradient(lambda v: (v**2).sum(), x), [2.6, -41.4], rtol=1e-3)
+
+
+def test_the_function_may_give_its_one_number_in_an_array():
+    assert_allclose(numerical_gradient(lambda v: v**2, [3.0]), [6])
+
+
 def test_the_numerical_gradient_reaches_a_model_that_holds_the_array_and_puts_it_back():
     w = np.array([3.0, -1.0])
     assert_allclose(numerical_gradient(lambda _: w[0] * w[1], w), [-1, 3])

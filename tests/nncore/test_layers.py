@@ -93,6 +93,10 @@ def test_integer_weights_are_refused():
         Affine(np.ones((2, 2), dtype=int), np.zeros(2))
 
 
+def test_weights_may_be_typed_as_lists():
+    assert Affine([[1, 2], [3, 4]], [0, 0.5]).forward([1, 1]).tolist() == [4, 6.5]
+
+
 def test_backward_twice_gives_the_same_gradients():
     model = TwoLayerNet(2, 4, 3)
     model.forward(SCORES[:, :2], [0, 1])

@@ -1,3 +1,5 @@
+import copy
+import pickle
 from math import sqrt
 
 import numpy as np
@@ -50,6 +52,42 @@ def test_updating_part_of_a_network_leaves_the_rest(name):
     OPTIMIZERS[name](lr=0.1).update(model.params[:2], model.grads[:2])
     moved = [(now != old).any() for now, old in zip(model.params, before, strict=True)]
     assert moved == [True, True, False, False]
+
+
+@pytest.mark.parametrize("name", OPTIMIZERS)
+def test_one_optimiser_keeps_each_array_apart_whatever_list_it_comes_in(name):
+    optimizer, (u, v, w) = OPTIMIZERS[name](lr=0.5), (np.zeros(1), np.zeros(1), np.zeros(3))
+    optimizer.update([u], [[2]])
+    optimizer.update([w, v], [[2, 2, 2], [2]])
+    optimizer.update([v, u, w], [[-1], [-1], [-1, -1, -1]])
+    assert [*u, *v, *w] == pytest.approx([-0.5 * sum(STEPS[name])] * 5, rel=1e-12)
+
+
+def test_views_that_are_made_afresh_for_each_update_keep_their_memory():
+    optimizer, W = Nesterov(lr=0.1), np.zeros((2, 1))
+    for _ in range(2):
+        optimizer.update([W[0], W[1]], [[1], [-1]])
+    assert W.ravel() == pytest.approx([-0.461, 0.461])
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda both: pickle.loads(pickle.dumps(both))])
+def test_a_model_and_its_optimiser_go_on_alike_in_a_copy(clone):
+    def train(model, optimizer):
+        for _ in range(3):
+            model.forward([[1, 2]], [0])
+            model.backward()
+            optimizer.update(model.params, model.grads)
+        return model.flat.tolist()
+
+    both = TwoLayerNet(2, 3, 3), Adam(lr=0.1)
+    train(*both)
+    twins = clone(both)
+    assert train(*twins) == train(*both)
+
+
+def test_a_list_that_could_not_be_moved_in_place_is_refused():
+    with pytest.raises(TypeError, match="in place"):
+        SGD().update([[1.0, 2.0]], [np.ones(2)])
 
 
 def test_lists_of_different_lengths_are_refused():

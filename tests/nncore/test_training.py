@@ -7,7 +7,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from nncore import OPTIMIZERS, SGD, Momentum, Network, Trainer, dense_layers, load_data
+from nncore import (
+    OPTIMIZERS,
+    SGD,
+    Affine,
+    Layer,
+    Momentum,
+    Network,
+    Trainer,
+    dense_layers,
+    load_data,
+)
 from nncore.batches import Batches, Progress, epoch_order
 from nncore.datasets import split_rows
 from nncore.streams import stream
@@ -48,6 +58,66 @@ def test_the_last_batch_is_averaged_over_its_own_size():
         assert len(x) == size
         expected = before["W1"] - reference.one_pass(before, x, t)["grads"]["W1"]
         assert_allclose(trainer.network.params[0], expected, atol=1e-12)
+
+
+class Scale(Layer):
+    def forward(self, x):
+        self.x = x
+        return x * self.params[0]
+
+    def backward(self, dout):
+        self.grads[0][...] = (dout * self.x).sum(axis=0)
+        return dout * self.params[0]
+
+
+class Clipped(Affine):
+    def backward(self, dout):
+        return super().backward(dout.clip(-0.001, 0.001))
+
+
+class Bare:
+    """As in the book, it has no base class."""
+
+    forward, backward = Scale.forward, Scale.backward
+
+    def __init__(self, w):
+        self.params, self.grads = [w], [np.zeros_like(w)]
+
+
+@pytest.mark.parametrize(
+    "first",
+    [lambda: Scale(np.ones(2)), lambda: Bare(np.ones(2)), lambda: Clipped(np.eye(2), np.zeros(2))],
+)
+def test_the_trainer_runs_the_backward_of_a_first_layer_that_a_reader_wrote(first):
+    trained, by_hand = (Network([first(), *network().layers]) for _ in range(2))
+    Trainer(trained, SGD(1.0), X, LABELS, batch_size=45).train(1)
+    by_hand.forward(X, LABELS)
+    by_hand.backward()
+    assert by_hand.grads[0].any()
+    assert_allclose(trained.flat, by_hand.flat - by_hand.flat_grads, atol=1e-15)
+
+
+def test_training_that_is_interrupted_goes_on_from_the_next_batch():
+    whole, broken = (Trainer(network(), SGD(1.0), X, LABELS) for _ in range(2))
+
+    def until_the_third(x, t):
+        if broken.progress.step == 2:
+            raise KeyboardInterrupt
+        broken.network.backpropagate(x, t)
+
+    with pytest.raises(KeyboardInterrupt):
+        broken.train(9, until_the_third)
+    broken.train(7)
+    whole.train(9)
+    assert_array_equal(broken.network.flat, whole.network.flat)
+
+
+def test_an_optimiser_starts_afresh_on_a_network_of_another_size():
+    used, models = Momentum(0.1), (network((2, 7, 3)), network((2, 7, 3)))
+    Trainer(network(), used, X, LABELS).train(3)
+    for model, optimizer in zip(models, (used, Momentum(0.1)), strict=True):
+        Trainer(model, optimizer, X, LABELS).train(3)
+    assert_array_equal(models[0].flat, models[1].flat)
 
 
 def test_a_batch_larger_than_the_data_is_all_of_it():
