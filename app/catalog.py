@@ -13,6 +13,7 @@ from nncore.features import FEATURES
 from nncore.initializers import INITIALIZERS
 from nncore.schedules import SCHEDULES
 
+from . import saved
 from .limits import LIMITS
 from .setup.networks import NETWORKS
 from .setup.signals import input_sizes, response
@@ -87,5 +88,5 @@ def catalog() -> dict[str, Any]:
         "optimizers": choices(OPTIMIZERS, lambda name: {"label": OPTIMIZERS[name].__name__}),
         "schedules": choices(SCHEDULES),
         "defaults": defaults(),
-        "limits": asdict(LIMITS),
+        "limits": asdict(LIMITS) | {"saved_bytes": saved.MOST_BYTES},
     }

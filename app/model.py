@@ -27,6 +27,8 @@ def quoted(value: object) -> str:
 def stop_at_first_fault(schema: object) -> None:
     """Pydantic would otherwise hold a complaint for each of a million wrong items."""
     if isinstance(schema, dict):
+        if schema.get("type") == "model" and schema["cls"].__pydantic_complete__:
+            return  # A nested model was seen to when it was defined.
         if schema.get("type") in ("list", "dict"):
             schema["fail_fast"] = True
         schema = list(schema.values())

@@ -5,6 +5,8 @@ must go on reading.
 """
 
 import base64
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -109,8 +111,16 @@ def check_size(size: int, name: str) -> None:
         raise too_large(name)
 
 
-def open_saved(content: bytes, name: str) -> Saved:
-    """Read a file and make its data ready, so that `Lab.open(saved.run)` works. It may be slow."""
+@contextmanager
+def opening(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise Refusal(refusal.code, f"{quoted(name)} can't be opened. {refusal.message}") from None
+
+
+def read_with_table(content: bytes, name: str) -> Saved:
+    """Read a file and make its table ready. It may be slow, and any thread may call it."""
     saved = read_saved(content, name)
     data = saved.spec.data
     if data.table and saved.file is None:
@@ -119,20 +129,24 @@ def open_saved(content: bytes, name: str) -> Saved:
             f"{quoted(name)} doesn't hold its table, {quoted(data.table.name)}. "
             "Use a file made by Save or by train --out.",
         )
-    try:
-        if data.table:
-            from .tables.source import prepare_table
+    if data.table:
+        from .tables.source import prepare_table
 
+        with opening(name):
             prepare_table(saved.file, data.table, data.test_share, data.seed)
+    return saved
+
+
+def checked(saved: Saved, name: str) -> Saved:
+    """`saved`, if its run opens. A user's model is known only to its server's own thread."""
+    with opening(name):
         Lab.open(saved.run)
-    except Refusal as refusal:
-        raise Refusal(refusal.code, f"{quoted(name)} can't be opened. {refusal.message}") from None
     return saved
 
 
 def load_saved(path: Path) -> Saved:
     check_size(path.stat().st_size, path.name)
-    return open_saved(path.read_bytes(), path.name)
+    return checked(read_with_table(path.read_bytes(), path.name), path.name)
 
 
 def for_the_page(saved: Saved) -> Saved:

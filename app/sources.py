@@ -32,7 +32,10 @@ def load(spec: DataSpec) -> tuple[DataSpec, Dataset]:
         from .tables.source import load_table
 
         if spec.table is None:
-            raise invalid("data.table is missing. Upload a file first, and use the reply's spec.")
+            raise invalid(
+                "The table (data.table) is missing: an address can't carry one. "
+                "Choose its file again, or open the saved run."
+            )
         table, data = load_table(spec.table, spec.test_share, spec.seed)
         return spec.model_copy(update={"table": table}), data
     if spec.name == "own":

@@ -40,8 +40,8 @@ async def open_file(request: Request, name: str = Query("The file", max_length=1
     saved.check_size(size, name)
     with UPLOADS.room(size):
         content = await read_body(request, saved.MOST_BYTES)
-        opened = await off_the_loop(lambda: saved.open_saved(content, name))
-    return json_reply(request, saved.for_the_page(opened))
+        read = await off_the_loop(lambda: saved.read_with_table(content, name))
+    return json_reply(request, saved.for_the_page(saved.checked(read, name)))
 
 
 @router.post("/share")

@@ -35,7 +35,7 @@ def products(lab: Lab, rows: int) -> int:
 def groups(lab: Lab, items: Iterable[Item], rows: int) -> Iterator[list[Item]]:
     """As many at a time as can be stacked for `rows` samples. A user's own layers can't stack."""
     values = 1 + lab.network.flat.size + rows * neurons(lab)
-    size = 1 if lab.spec.data.name == "own" else max(1, VALUES_PER_STACK // values)
+    size = 1 if lab.is_own else max(1, VALUES_PER_STACK // values)
     remaining = iter(items)
     while group := list(islice(remaining, size)):
         yield group

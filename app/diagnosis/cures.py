@@ -47,7 +47,7 @@ def retreat(case: Case) -> Cure:
 def afresh(case: Case, activation: str | None = None) -> Cure | None:
     """Start again with first weights that suit the activation, which may be a new one."""
     net = case.lab.spec.net
-    if case.lab.spec.data.name == "own":
+    if case.lab.is_own:
         return None
     present = activations_of(case)
     init = "he" if ({activation} if activation else present) <= RECTIFIERS else "xavier"

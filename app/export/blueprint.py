@@ -51,7 +51,7 @@ class Blueprint:
 
 def blueprint_of(lab: Lab) -> Blueprint:
     spec, data, loss = lab.spec, lab.data, lab.network.loss_layer
-    if spec.data.name == "own":
+    if lab.is_own:
         message = "This model is your own code, so there is none to write. Save keeps its weights."
         raise Refusal("own_model", message)
     recipe = spec.data.table.recipe if spec.data.table else None
