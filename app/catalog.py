@@ -19,7 +19,7 @@ from .setup.networks import NETWORKS
 from .setup.signals import input_sizes, response
 from .setup.thumbnails import LEVELS, thumbnail
 from .sources import MOST_GENERATED_CLASSES, load
-from .spec import DataSpec, Spec
+from .spec import DataSpec, Spec, by_path
 from .wire import to_json
 
 SPELLINGS = {"normal": "N(0, 1)", "warmup": "Warm-up", "xor": "XOR"}
@@ -67,14 +67,6 @@ def loss_facts(name: str) -> dict[str, Any]:
     return {"probabilities": bool(LOSSES[name]().predict(np.full((1, 2), 2.0)).max() <= 1)}
 
 
-def defaults() -> dict[str, Any]:
-    return {
-        f"{section}.{key}": value
-        for section, keys in Spec().model_dump(exclude_none=True).items()
-        for key, value in keys.items()
-    }
-
-
 def catalog() -> dict[str, Any]:
     return {
         "datasets": choices({name: each.make for name, each in DATASETS.items()}, dataset_facts),
@@ -87,6 +79,6 @@ def catalog() -> dict[str, Any]:
         "inits": choices(INITIALIZERS),
         "optimizers": choices(OPTIMIZERS, lambda name: {"label": OPTIMIZERS[name].__name__}),
         "schedules": choices(SCHEDULES),
-        "defaults": defaults(),
+        "defaults": by_path(Spec().model_dump(exclude_none=True)),
         "limits": asdict(LIMITS) | {"saved_bytes": saved.MOST_BYTES},
     }

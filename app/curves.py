@@ -13,7 +13,7 @@ FIGURES = ("train_loss", "test_loss", "train_accuracy", "test_accuracy")
 
 
 def stride(step: int) -> int:
-    """The gap between points. Past 25,000 it doubles as the run does, so curves stay short."""
+    """The gap between points. From 50,000 it doubles as the run does, so curves stay short."""
     for end, gap in ((10, 1), (500, 10), (2500, 50)):
         if step < end:
             return gap
@@ -44,8 +44,7 @@ class Curves:
         figures = {name: value for name, value in metrics.items() if name in FIGURES}
         if figures["train_loss"] is None or (len(lab.data.test) and figures["test_loss"] is None):
             return
-        rate = (lab.spec.train.lr or 0) * lab.trainer.rate_share()
-        point = {"step": lab.step, "rate": rate, **figures}
+        point = {"step": lab.step, "rate": lab.rate_in_force, **figures}
         with suppress(Halt):  # A user's layer may raise, which the next update will report.
             point |= layer_health(lab) if self.health else {}
         for name, value in point.items():

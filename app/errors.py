@@ -18,3 +18,6 @@ class Halt(Exception):
         super().__init__(message)
         self.reason = reason
         self.message = message
+
+    def reply(self) -> dict[str, str]:
+        return {"reason": self.reason, "message": self.message}

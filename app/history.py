@@ -11,12 +11,8 @@ from .errors import Refusal
 from .limits import LIMITS
 from .model import Count, Model, quoted
 from .run import OptimizerState, Run, shapes_of
-from .spec import Spec
+from .spec import Spec, by_path
 from .wire import WireArray, to_json
-
-
-def flattened(spec: Spec) -> dict[str, Any]:
-    return {f"{section}.{key}": value for section, part in spec for key, value in part}
 
 
 def nested(settings: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -100,7 +96,7 @@ class History(Model):
         here = next((each for each in self.checkpoints if each.step == run.step), None)
         if here is None:
             return False
-        settings = flattened(self.spec)
+        settings = by_path(self.spec)
         params = {name: array.copy() for name, array in here.params.items()}
         for change in self.changes:
             if change.step <= run.step:
@@ -124,7 +120,7 @@ def checkpoint_of(run: Run) -> Checkpoint:
 
 def differences(spec: Spec, other: Spec) -> dict[str, Any]:
     """The settings that turn `other` into `spec`."""
-    old, new = flattened(other), flattened(spec)
+    old, new = by_path(other), by_path(spec)
     return {path: new[path] for path in new if to_json(new[path]) != to_json(old[path])}
 
 

@@ -1,6 +1,7 @@
 """Long work is a generator that yields between short slices, so that others can have a turn."""
 
 from collections.abc import Generator
+from time import perf_counter
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -10,6 +11,18 @@ Job: TypeAlias = Generator[None, None, T]
 
 SLICE_SECONDS = 0.004
 CALL_SECONDS = 2.0
+
+
+class Turns:
+    """Gives others a turn once a slice's time is spent, rather than after every small piece."""
+
+    def __init__(self) -> None:
+        self.began = perf_counter()
+
+    def offer(self) -> Job[None]:
+        if perf_counter() - self.began >= SLICE_SECONDS:
+            yield
+            self.began = perf_counter()
 
 
 def advance(job: Job[T]) -> None:

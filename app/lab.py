@@ -100,6 +100,16 @@ class Lab:
         return self.spec.data.name == "own"
 
     @property
+    def rate(self) -> float:
+        """The spec's learning rate, which an open lab always has."""
+        return self.spec.train.lr or 0
+
+    @property
+    def rate_in_force(self) -> float:
+        """What the schedule leaves of it for the next update."""
+        return self.rate * self.trainer.rate_share()
+
+    @property
     def step(self) -> int:
         return self.trainer.progress.step
 

@@ -10,8 +10,7 @@ from nncore.arrays import Array
 from .dataset import Split
 from .jobs import Job
 from .lab import Lab
-from .sizes import PRODUCTS_PER_SLICE as PRODUCTS_PER_SLICE
-from .sizes import rows_per_slice
+from .sizes import PRODUCTS_PER_SLICE, rows_per_slice
 from .wire import finite_or_none
 
 SAMPLE_SIZES = (2000, 1000, 500)
@@ -43,6 +42,17 @@ def score(network: Network, split: Split) -> Job[Score]:
         loss += (network.loss_layer.sample_losses(s, t) / len(split)).sum(axis=-1)
         right += (s.argmax(axis=-1) == t.argmax(axis=-1)).sum(axis=-1)
     return Score(loss, right / len(split))
+
+
+def guessing_loss(lab: Lab, split: Split) -> float:
+    """The loss of predicting the mean target for every input, as a network of dead units does."""
+    mean = split.t.mean(axis=0)
+    share = mean.clip(1e-12, 1 - 1e-12)
+    # The scores that give it with no squashing, with softmax, and with a sigmoid.
+    candidates = mean, np.log(share), np.log(share / (1 - share))
+    losses_of = lab.network.loss_layer.sample_losses
+    losses = [losses_of(np.tile(s, (len(split), 1)), split.t).mean() for s in candidates]
+    return float(np.fmin.reduce(losses))
 
 
 def sample_of(lab: Lab, split: Split) -> Split:

@@ -41,8 +41,7 @@ def is_finite(lab: Lab) -> Job[bool]:
 
 
 def diverged(lab: Lab) -> Halt:
-    train = lab.spec.train
-    rate = train.lr or 0
+    train, rate = lab.spec.train, lab.rate
     cure = f"Lower the learning rate from {rate:g}, and go back a little or reset."
     if train.optimizer == "sgd" and 2 < rate * train.l2 < math.inf:
         cure = (

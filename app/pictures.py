@@ -12,7 +12,7 @@ from .jobs import Job
 from .lab import Lab
 from .memory import reserve
 from .scene import target_scale
-from .sizes import BYTES_PER_VALUE, PRODUCTS_PER_SLICE
+from .sizes import BYTES_PER_VALUE, PRODUCTS_PER_SLICE, neurons_in
 
 # Each is one more than a multiple of 12, so that every 2nd, 3rd, 4th or 6th point spans the plane.
 GRID_SIZES = (97, 73, 49, 37, 25, 13)
@@ -53,7 +53,7 @@ def picture(lab: Lab, most: int, *, neurons: bool = True) -> Job[dict[str, Any]]
     """
     network, data = lab.network, lab.data
     # Every input and neuron is held for the whole grid, which bounds it where parameters are few.
-    values = data.train.x.shape[1] + sum(p.shape[-1] for p in network.params if p.ndim > 1)
+    values = data.train.x.shape[1] + neurons_in(network)
     cost = max(network.flat.size + 200 * len(data.output_names), 40 * values)
     affordable = (n for n in GRID_SIZES if n <= most and n * n * cost <= PRODUCTS_PER_PICTURE)
     size = next(affordable, GRID_SIZES[-1])

@@ -15,6 +15,10 @@ from .spec import Spec
 ARTICLE_RATE = 1.0
 
 
+def to_one_digit(number: float) -> float:
+    return float(f"{number:.0e}")
+
+
 def first_rate(spec: Spec, data: Dataset) -> float:
     """The default is 1, until an optimiser or data is picked, or null asks for a suggestion."""
     picked = (spec.train.optimizer, spec.data.name) != ("sgd", "spiral")
@@ -27,13 +31,11 @@ def suggested_rates(spec: Spec, data: Dataset) -> dict[str, float]:
     """A rate for each optimiser, on this data and network, to one digit."""
     net = spec.net
     sizes = [data.train.x.shape[1], *net.hidden, data.train.t.shape[1]]
-    one_name = isinstance(net.activation, str)
-    activations = [str(net.activation)] * len(net.hidden) if one_name else list(net.activation)
     depth = max(1, len(net.hidden))
 
     # These follow the gradient's size, which grows with the scores' sensitivity to the weights.
     power, offset = input_sizes(data)
-    steepness = sensitivity(sizes, activations, net.init, power)
+    steepness = sensitivity(sizes, net.activations, net.init, power)
     if net.loss == "squared_error":
         # Past 2 / curvature each step overshoots further, and the curvature is a part of this sum.
         plain = min(0.2, 3 / steepness)
@@ -49,7 +51,7 @@ def suggested_rates(spec: Spec, data: Dataset) -> dict[str, float]:
         crowding = min(crowding, 1 / 3)  # Real tables are noisy, and long steps never settle.
 
     fitted = {
-        "sgd": ARTICLE_RATE if like_the_article(spec, data, activations) else plain,
+        "sgd": ARTICLE_RATE if like_the_article(spec, data) else plain,
         "momentum": 0.15 * plain,
         "nesterov": 0.15 * plain,
         "adagrad": min(1.0, 2.5 / math.sqrt(sources * depth)),
@@ -58,13 +60,14 @@ def suggested_rates(spec: Spec, data: Dataset) -> dict[str, float]:
         "adam": 0.03 * crowding,
     }
     return {
-        name: float(f"{fitted.get(name, optimizer.default_lr):.0e}")
+        name: to_one_digit(fitted.get(name, optimizer.default_lr))
         for name, optimizer in OPTIMIZERS.items()
     }
 
 
-def like_the_article(spec: Spec, data: Dataset, activations: list[str]) -> bool:
+def like_the_article(spec: Spec, data: Dataset) -> bool:
     """Sigmoids that class points of a plane, or a worked example whose numbers were typed in."""
     on_a_plane = spec.data.name in DATASETS and data.coordinates == 2
-    classic = on_a_plane and data.task == "classification" and set(activations) <= {"sigmoid"}
+    sigmoids = set(spec.net.activations) <= {"sigmoid"}
+    classic = on_a_plane and data.task == "classification" and sigmoids
     return classic or spec.data.name == "inline"

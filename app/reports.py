@@ -49,7 +49,7 @@ def report(lab: Lab, views: Views, curves: Curves, halt: Halt | None = None) -> 
             "With these weights the loss overflows, so it can't be measured. "
             "Make the largest weights smaller, or reset.",
         )
-    reply["stopped"] = halt and {"reason": halt.reason, "message": halt.message}
+    reply["stopped"] = halt and halt.reply()
     if views.scene:
         reply["scene"] = scene(lab)
     if views.picture:

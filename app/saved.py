@@ -19,16 +19,12 @@ from .lab import Lab
 from .limits import LIMITS, MB
 from .model import Count, quoted
 from .run import FORMAT, Run
-from .wire import to_json
+from .wire import to_base64, to_json
 
 # The run fits a request, and so do its checkpoints. Base64 adds a third to the table.
 MOST_BYTES = 2 * LIMITS.body_bytes + LIMITS.table_bytes * 4 // 3
 # A value takes two bytes to write but tens to hold, so they are counted before parsing.
 MOST_VALUES = 2 * LIMITS.body_values
-
-
-def to_base64(content: bytes) -> str:
-    return base64.b64encode(content).decode()
 
 
 def from_base64(text: object) -> object:

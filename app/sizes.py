@@ -2,6 +2,8 @@
 
 from itertools import pairwise
 
+from nncore import Network
+
 from .errors import Refusal
 from .limits import LIMITS
 from .memory import reserve
@@ -13,6 +15,11 @@ BYTES_PER_PARAMETER = 8 * 12
 BYTES_PER_VALUE = 8 * 4
 # In a step's batch there are also gradients, slopes and masks, and a copy of each for the reply.
 BYTES_PER_BATCH_VALUE = 8 * 14
+
+
+def neurons_in(network: Network) -> int:
+    """How many values its layers with weights give for one row."""
+    return sum(shape[-1] for shape in network.shapes.values() if len(shape) > 1)
 
 
 def rows_per_slice(parameters: int) -> int:

@@ -1,6 +1,6 @@
 """A spec says what to train. A key left as None is filled in when the run starts."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Discriminator, Field, Tag
 
@@ -12,7 +12,7 @@ from nncore.slips import SLIPS
 
 from .limits import LIMITS
 from .model import Model, OneOf, Seed
-from .tables.spec import TableSpec
+from .tables.spec import NumberColumn, TableSpec
 from .wire import WireArray
 
 Activation = Annotated[str, OneOf(ACTIVATIONS, "activation")]
@@ -52,6 +52,12 @@ class DataSpec(Model):
     t: WireArray | None = None
     table: TableSpec | None = None
 
+    @property
+    def scaled_target(self) -> NumberColumn | None:
+        """A table's target, where it is a number that was standardised for training."""
+        target = self.table.recipe.target if self.table and self.table.recipe else None
+        return target if isinstance(target, NumberColumn) else None
+
 
 class NetSpec(Model):
     hidden: list[Width] = Field([4], max_length=LIMITS.layers)
@@ -64,6 +70,12 @@ class NetSpec(Model):
     """It fixes the first weights, the order of the batches and the dropout masks."""
     slip: Slip | None = None
     """A mistake to plant in every Affine layer, to see what it does."""
+
+    @property
+    def activations(self) -> list[str]:
+        """A name for each hidden layer."""
+        chosen = self.activation
+        return [chosen] * len(self.hidden) if isinstance(chosen, str) else chosen
 
 
 class TrainSpec(Model):
@@ -80,3 +92,12 @@ class Spec(Model):
     data: DataSpec = Field(default_factory=DataSpec)
     net: NetSpec = Field(default_factory=NetSpec)
     train: TrainSpec = Field(default_factory=TrainSpec)
+
+
+def by_path(sections: Spec | dict[str, dict[str, Any]]) -> dict[str, Any]:
+    """A spec, or some of its keys, as settings such as {"train.lr": 1}."""
+    return {
+        f"{section}.{key}": value
+        for section, keys in dict(sections).items()
+        for key, value in dict(keys).items()
+    }

@@ -57,7 +57,7 @@ def update_stage(lab: Lab, recording: Recording) -> list[dict[str, Any]]:
     stage = {
         "phase": "update",
         "layer": type(trainer.optimizer).__name__,
-        "lr": (train.lr or 0) * trainer.rate_share(),
+        "lr": lab.rate_in_force,
         "penalty": penalty,
     }
     return [stage | {key: lab.network.unflatten(flat) for key, flat in arrays.items()}]

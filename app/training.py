@@ -5,7 +5,7 @@ from time import perf_counter
 from .breakpoints import Breakpoint
 from .curves import Curves, next_point
 from .errors import Halt
-from .jobs import CALL_SECONDS, SLICE_SECONDS, Job
+from .jobs import CALL_SECONDS, SLICE_SECONDS, Job, Turns
 from .lab import Lab
 from .overflow import update
 from .reports import Reply, Views, report
@@ -42,7 +42,7 @@ def train_to(
     lab: Lab, last: int, deadline: float, curves: Curves, until: Breakpoint | None
 ) -> Job[None]:
     """It takes at least one update, however late it is."""
-    per_slice, slice_began = 1, perf_counter()
+    per_slice, turns = 1, Turns()
     while lab.step < last:
         steps = min(per_slice, last - lab.step, next_point(lab.step) - lab.step)
         if until:
@@ -57,6 +57,4 @@ def train_to(
         if now >= deadline:
             return
         per_slice = max(1, int(min(SLICE_SECONDS, deadline - now) / each))
-        if now - slice_began >= SLICE_SECONDS:
-            yield
-            slice_began = perf_counter()
+        yield from turns.offer()

@@ -58,6 +58,10 @@ WireArray = Annotated[
 ]
 
 
+def to_base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
 def to_json(value: object, *, packed: bool = False) -> bytes:
     """Serialise models and arrays. Bytes always travel as base64; floats do when `packed`."""
 
@@ -69,10 +73,10 @@ def to_json(value: object, *, packed: bool = False) -> bytes:
         if not isinstance(item, np.ndarray):
             raise TypeError(type(item))
         if item.dtype == np.uint8:
-            return {"shape": item.shape, "uint8": base64.b64encode(item.tobytes()).decode()}
+            return {"shape": item.shape, "uint8": to_base64(item.tobytes())}
         if packed and item.dtype == float and item.size >= PACKED_FROM:
             data = item.astype("<f8", copy=False).tobytes()
-            return {"shape": item.shape, "float64": base64.b64encode(data).decode()}
+            return {"shape": item.shape, "float64": to_base64(data)}
         contiguous = np.ascontiguousarray(item)
         return orjson.Fragment(orjson.dumps(contiguous, option=orjson.OPT_SERIALIZE_NUMPY))
 

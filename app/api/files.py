@@ -10,6 +10,7 @@ from ..jobs import Job
 from ..limits import LIMITS
 from ..model import Count, Model
 from ..run import Run
+from ..wire import to_base64
 from .bodies import api_router, read_body
 from .runs import LinkRequest
 from .tables import BYTES, UPLOADS, declared_size, off_the_loop
@@ -66,4 +67,4 @@ def export_reply(body: ExportRequest) -> Job[dict[str, str]]:
     from ..export.writers import exported
 
     content = yield from exported(body.run, body.to, body.curves, LIMITS.export_cells)
-    return {"name": FILE_NAMES[body.to], "file": saved.to_base64(content)}
+    return {"name": FILE_NAMES[body.to], "file": to_base64(content)}

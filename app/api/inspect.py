@@ -6,7 +6,7 @@ from fastapi import Request, Response
 from pydantic import Field
 
 from ..inspect.calls import code_that_ran
-from ..inspect.check import check_all, check_one, refusing_faults
+from ..inspect.check import check_all, check_one
 from ..inspect.probe import probe
 from ..model import Count, Model
 from ..run import Run
@@ -36,13 +36,13 @@ class ProbeRequest(CheckRequest):
 @router.post("/check")
 async def check(body: CheckRequest, request: Request) -> Response:
     """Every stage's gradients, beside those found by nudging."""
-    return await compute(request, refusing_faults(check_all(body.run)))
+    return await compute(request, check_all(body.run))
 
 
 @router.post("/nudge")
 async def nudge(body: NudgeRequest, request: Request) -> Response:
     """One parameter's gradient, beside the slope found by nudging it."""
-    return await compute(request, refusing_faults(check_one(body.run, body.name, body.index)))
+    return await compute(request, check_one(body.run, body.name, body.index))
 
 
 @router.post("/code")
@@ -54,4 +54,4 @@ async def code(body: CodeRequest, request: Request) -> Response:
 @router.post("/probe")
 async def probe_point(body: ProbeRequest, request: Request) -> Response:
     """What every layer gives at one point of the plane."""
-    return await compute(request, refusing_faults(probe(body.run, body.point)))
+    return await compute(request, probe(body.run, body.point))

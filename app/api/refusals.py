@@ -22,7 +22,7 @@ def as_refusal(request: Request, error: Exception) -> Refusal:
     match error:
         case Refusal():
             return error
-        case Halt():
+        case Halt():  # A user's layer raised, in a call that has no run to give back.
             return Refusal(error.reason, error.message)
         case MemoryError():
             message = "The server ran out of memory. Try again, or use less data or fewer neurons."

@@ -7,13 +7,13 @@ import numpy as np
 
 from nncore.arrays import Array
 
-from ..jobs import CALL_SECONDS, Job
+from ..jobs import CALL_SECONDS, Job, Turns
 from ..lab import Lab
 from ..reports import Reply
 from ..run import Run
 from ..sizes import PRODUCTS_PER_SLICE
 from ..wire import finite_or_none
-from .stacks import Turns, groups, network_over, products, scores_at
+from .stacks import groups, network_over, products, scores_at
 
 # The whole training set is measured too, but only where that costs no more than a few slices.
 MOST_PRODUCTS_FOR_TRAIN_LOSSES = 4 * PRODUCTS_PER_SLICE

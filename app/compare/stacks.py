@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from time import perf_counter
 from typing import TypeVar
 
 import numpy as np
@@ -11,9 +10,10 @@ from nncore import Network
 from nncore.arrays import Array
 
 from ..dataset import Split
-from ..jobs import SLICE_SECONDS, Job
+from ..jobs import Job, Turns
 from ..lab import Lab
 from ..metrics import Score, score
+from ..sizes import neurons_in
 
 Item = TypeVar("Item")
 
@@ -23,18 +23,14 @@ VALUES_PER_STACK = 100_000
 PRODUCTS_PER_NEURON = 100
 
 
-def neurons(lab: Lab) -> int:
-    return sum(shape[-1] for shape in lab.network.shapes.values() if len(shape) > 1)
-
-
 def products(lab: Lab, rows: int) -> int:
     """About how many multiplications it takes to measure one network on so many rows."""
-    return rows * (lab.network.flat.size + PRODUCTS_PER_NEURON * neurons(lab))
+    return rows * (lab.network.flat.size + PRODUCTS_PER_NEURON * neurons_in(lab.network))
 
 
 def groups(lab: Lab, items: Iterable[Item], rows: int) -> Iterator[list[Item]]:
     """As many at a time as can be stacked for `rows` samples. A user's own layers can't stack."""
-    values = 1 + lab.network.flat.size + rows * neurons(lab)
+    values = 1 + lab.network.flat.size + rows * neurons_in(lab.network)
     size = 1 if lab.is_own else max(1, VALUES_PER_STACK // values)
     remaining = iter(items)
     while group := list(islice(remaining, size)):
@@ -47,18 +43,6 @@ def network_over(lab: Lab, flats: list[Array]) -> Network:
         return lab.network.with_params(np.array(flats))
     lab.network.flat[...] = flats[0]
     return lab.network
-
-
-class Turns:
-    """Gives others a turn once a slice's time is spent, rather than after every small piece."""
-
-    def __init__(self) -> None:
-        self.began = perf_counter()
-
-    def offer(self) -> Job[None]:
-        if perf_counter() - self.began >= SLICE_SECONDS:
-            yield
-            self.began = perf_counter()
 
 
 def scores_at(lab: Lab, flats: Iterable[Array], split: Split) -> Job[Score]:

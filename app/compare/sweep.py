@@ -8,7 +8,7 @@ from pydantic import Field
 from ..curves import FIGURES
 from ..dataset import Split
 from ..errors import Refusal
-from ..jobs import CALL_SECONDS, SLICE_SECONDS, Job
+from ..jobs import CALL_SECONDS, SLICE_SECONDS, Job, Turns
 from ..lab import Lab
 from ..limits import LIMITS
 from ..memory import reserve
@@ -20,7 +20,7 @@ from ..run import Run
 from ..sizes import PRODUCTS_PER_SLICE
 from ..wire import to_json
 from .members import Member, train_group
-from .stacks import Turns, groups, products, scores_at
+from .stacks import groups, products, scores_at
 
 MOST_PRODUCTS_FOR_EXACT_METRICS = 200 * PRODUCTS_PER_SLICE
 
@@ -59,7 +59,7 @@ def sweep_on(runs: Sequence[Run], steps: int, options: Options | None = None) ->
                 f"runs.{number} has another spec or step than runs.0, so they can't train "
                 "together. Send only those runs of one sweep that are at the same step.",
             )
-        members.append(Member(own.spec.train.lr or 0, own.snapshot()))
+        members.append(Member(own.rate, own.snapshot()))
         yield from turns.offer()
     return (yield from Sweep(lab, members, options or Options()).results_after(steps))
 
@@ -162,7 +162,7 @@ class Sweep:
             "lr": member.lr,
             "step": member.snapshot.progress.step,
             "metrics": member.metrics,
-            "stopped": halt and {"reason": halt.reason, "message": halt.message},
+            "stopped": halt and halt.reply(),
             "curves": member.curves,
             "run": lab.run(member.snapshot),
         }

@@ -8,12 +8,11 @@ from typing import Annotated, Literal, TypeAlias
 import numpy as np
 from pydantic import Field
 
-from ..dataset import Split
 from ..errors import Refusal
 from ..jobs import Job
 from ..lab import Lab
 from ..limits import LIMITS
-from ..metrics import sample_of, score
+from ..metrics import guessing_loss, sample_of, score
 from ..model import Model
 from ..reports import Reply
 from ..run import Run
@@ -58,17 +57,6 @@ def verdicts_on(run: Run, outcomes: Sequence[Outcome]) -> Job[Reply]:
             "diverged", "With these weights the loss overflows, so no rate can help. Reset first."
         )
     return {"first_loss": first_loss} | judge(first_loss, guessing_loss(lab, split), outcomes)
-
-
-def guessing_loss(lab: Lab, split: Split) -> float:
-    """The loss of predicting the mean target for every input, as a network of dead units does."""
-    mean = split.t.mean(axis=0)
-    share = mean.clip(1e-12, 1 - 1e-12)
-    # The scores that give it with no squashing, with softmax, and with a sigmoid.
-    candidates = mean, np.log(share), np.log(share / (1 - share))
-    losses_of = lab.network.loss_layer.sample_losses
-    losses = [losses_of(np.tile(s, (len(split), 1)), split.t).mean() for s in candidates]
-    return float(np.fmin.reduce(losses))
 
 
 def judge(first_loss: float, guessing: float, outcomes: Sequence[Outcome]) -> Reply:

@@ -10,7 +10,7 @@ from nncore.arrays import Array
 
 from ..health import Activity, activities
 from ..lab import Lab
-from ..metrics import Metrics, sample_of
+from ..metrics import Metrics, guessing_loss, sample_of
 from ..rates import suggested_rates
 from .past import Past
 
@@ -65,7 +65,7 @@ class Case:
 
     @property
     def hasty(self) -> bool:
-        return (self.lab.spec.train.lr or 0) > 3 * self.usual_rate
+        return self.lab.rate > 3 * self.usual_rate
 
     @cached_property
     def curve(self) -> Curve:
@@ -76,17 +76,10 @@ class Case:
 
     @cached_property
     def guessing(self) -> float:
-        """The loss of the best answer that ignores the inputs, which is the mean target.
-
-        Its scores are that mean, its logarithm or its log-odds, as the loss may be.
-        """
-        t = sample_of(self.lab, self.lab.data.train).t
-        mean = t.mean(axis=0)
-        p = mean.clip(1e-9, 1 - 1e-9)
-        answers = (np.broadcast_to(s, t.shape) for s in (mean, np.log(p), np.log(p / (1 - p))))
-        losses = [self.lab.network.loss_layer.sample_losses(s, t).mean() for s in answers]
+        """The loss of the best answer that ignores the inputs."""
+        split = sample_of(self.lab, self.lab.data.train)
         # Where all targets are the same, guessing is perfect, and no measure of anything.
-        return float(np.nanmin(losses)) if np.ptp(t, axis=0).any() else 1.0
+        return guessing_loss(self.lab, split) if np.ptp(split.t, axis=0).any() else 1.0
 
     @property
     def learned(self) -> bool:

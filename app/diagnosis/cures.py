@@ -4,19 +4,20 @@ from typing import Any
 
 import numpy as np
 
+from ..health import RECTIFIERS
+from ..rates import to_one_digit
 from .case import Case
 from .findings import Cure
 
 HEAVY_PENALTY = 0.005
 NARROW = 4
-RECTIFIERS = {"relu", "leaky_relu", "elu", "gelu", "silu", "softplus"}
 RULES = {"xavier": "Xavier", "he": "He"}
 
 
 def gentler(case: Case, rate: float) -> float:
     """The usual rate, if that is well under the one that failed, or else a fifth of that one."""
     usual = case.usual_rate
-    return usual if rate >= 3 * usual or not rate else float(f"{rate / 5:.1g}")
+    return usual if rate >= 3 * usual or not rate else to_one_digit(rate / 5)
 
 
 def without_heavy_penalties(case: Case) -> dict[str, Any]:
@@ -33,7 +34,7 @@ def set_rate(rate: float, verb: str) -> Cure:
 def retreat(case: Case) -> Cure:
     """Go back to before the rate was too high, since it has wrecked the weights."""
     curve, lighter = case.curve, without_heavy_penalties(case)
-    highest = float(np.max([case.lab.spec.train.lr or 0, *curve.last(20).rate]))
+    highest = float(np.max([case.lab.rate, *curve.last(20).rate]))
     rate = case.usual_rate if lighter else gentler(case, highest)
     too_high = np.append(curve.rate, np.inf) > 2 * rate
     sound = int(too_high.argmax())
@@ -49,7 +50,7 @@ def afresh(case: Case, activation: str | None = None) -> Cure | None:
     net = case.lab.spec.net
     if case.lab.is_own:
         return None
-    present = activations_of(case)
+    present = set(net.activations)
     init = "he" if ({activation} if activation else present) <= RECTIFIERS else "xavier"
     settings: dict[str, Any] = {"net.init": init, "train.lr": None}
     label, changes = f"{RULES[init]} weights", [f"{RULES[init]}'s first weights"]
@@ -71,14 +72,9 @@ def afresh(case: Case, activation: str | None = None) -> Cure | None:
     return Cure(f"Restart with {label}", about, settings | lighter)
 
 
-def activations_of(case: Case) -> set[str]:
-    chosen = case.lab.spec.net.activation
-    return {chosen} if isinstance(chosen, str) else set(chosen)
-
-
 def revive(case: Case) -> Cure | None:
     """A leak lets some gradient through. Where that wasn't enough, tanh has no off side at all."""
-    return afresh(case, "tanh" if "leaky_relu" in activations_of(case) else "leaky_relu")
+    return afresh(case, "tanh" if "leaky_relu" in case.lab.spec.net.activations else "leaky_relu")
 
 
 def regularise(case: Case, step: int) -> Cure:
@@ -86,6 +82,6 @@ def regularise(case: Case, step: int) -> Cure:
     noise = case.curve.since(step).test[0]
     prior = 2 if case.lab.data.task == "regression" else 0.9
     strength = max(prior * noise / len(case.lab.data.train), 3 * case.lab.spec.train.l2)
-    l2 = float(f"{strength:.1g}")
+    l2 = to_one_digit(strength)
     about = f"Return to update {step:,}, where the test loss was lowest, and penalise big weights."
     return Cure(f"Rewind and set L2 to {l2:g}", about, {"train.l2": l2}, step)

@@ -30,7 +30,7 @@ def diverged(case: Case) -> Finding | None:
 
 def bouncing(case: Case) -> Finding | None:
     """From one point to the next, the loss typically jumps by a large share of guessing's."""
-    changed, rate = case.past.changed, case.lab.spec.train.lr or 0
+    changed, rate = case.past.changed, case.lab.rate
     recent = case.curve.since(changed + (case.lab.step - changed) / 3).last(20)
     # At an ordinary rate, a rough start usually calms down by itself, so more is tolerated.
     patience, share = (50, 0.1) if case.hasty else (500, 0.2)
@@ -53,7 +53,7 @@ def bouncing(case: Case) -> Finding | None:
 
 def crawling(case: Case) -> Finding | None:
     """The loss falls slowly, at a rate far under the usual one. A plateau alone is no fault."""
-    rate, usual = case.lab.spec.train.lr or 0, case.usual_rate
+    rate, usual = case.lab.rate, case.usual_rate
     trend = case.trend(case.past.changed)
     if not trend or case.learned or rate > usual / 20:
         return None

@@ -7,6 +7,7 @@ import numpy as np
 from nncore.arrays import Array
 
 from ..health import activation_places, size_of
+from ..rates import to_one_digit
 from . import cures
 from .case import Case
 from .findings import Finding
@@ -94,7 +95,7 @@ def vanishing(case: Case) -> Finding | None:
     share = surviving_share(case, places[0])
     if not 0 < share < case.bar(0.005, 0.015):
         return None
-    factor = f"about {float(f'{1 / share:.1g}'):,.0f}" if share > 1e-6 else "over a million"
+    factor = f"about {to_one_digit(1 / share):,.0f}" if share > 1e-6 else "over a million"
     evidence = (
         f"The gradient is {factor} times smaller at hidden layer 1 than at the scores. "
         f"{case.stuck_at()}"

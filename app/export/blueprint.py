@@ -55,18 +55,16 @@ def blueprint_of(lab: Lab) -> Blueprint:
         message = "This model is your own code, so there is none to write. Save keeps its weights."
         raise Refusal("own_model", message)
     recipe = spec.data.table.recipe if spec.data.table else None
-    names = spec.net.activation
-    activations = [names] * len(spec.net.hidden) if isinstance(names, str) else names
     params = lab.network.params
     columns = [step.name for step in recipe.features] if recipe else data.input_names
     return Blueprint(
         columns=columns[: data.coordinates],
         recipe=recipe.features if recipe else None,
         extras=[formula_of(FEATURES[name].compute, "x1", "x2") for name in spec.data.features],
-        layers=list(map(Dense, params[::2], params[1::2], [*activations, None])),
+        layers=list(map(Dense, params[::2], params[1::2], [*spec.net.activations, None])),
         dropout=spec.net.dropout,
         output=None if isinstance(loss, SoftmaxWithLoss) else formula_of(loss.predict, "x"),
-        target=recipe.target if recipe and recipe.target.kind == "number" else None,
+        target=spec.data.scaled_target,
         outputs=data.output_names,
         classified=data.task == "classification",
         image=data.image is not None,

@@ -119,8 +119,8 @@ def outcomes(lab: Lab, rows: Split) -> list[list[Any]]:
     if lab.data.task == "classification":
         names = np.array([as_text(name) for name in lab.data.output_names], dtype=object)
         return [*(names[each.argmax(axis=1)].tolist() for each in (rows.t, s)), *y.T.tolist()]
-    t, table = rows.t, lab.spec.data.table
-    if table and table.recipe and (target := table.recipe.target).kind == "number":
+    t = rows.t
+    if target := lab.spec.data.scaled_target:
         t, y = (finite(each * target.scale + target.center) for each in (t, y))
         # Scaling and unscaling turn 22.1 into 22.099999999999998.
         places = 13 - int(np.log10(abs(target.center) + target.scale))

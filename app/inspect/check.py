@@ -12,7 +12,7 @@ from nncore.arrays import Array
 from nncore.streams import stream
 from nncore.trace import Stage, trace
 
-from ..errors import Halt, Refusal
+from ..errors import Refusal
 from ..jobs import Job
 from ..lab import Lab
 from ..model import quoted
@@ -37,14 +37,6 @@ def traced_stages(passes: Passes) -> Job[list[Stage]]:
         stages.append(stage)
         yield
     return stages
-
-
-def refusing_faults(job: Job[dict[str, Any]]) -> Job[dict[str, Any]]:
-    """A user's layer that raises an error halts training, but here there is no run to keep."""
-    try:
-        return (yield from job)
-    except Halt as halt:
-        raise Refusal(halt.reason, halt.message) from None
 
 
 def check_one(run: Run, name: str, index: list[int]) -> Job[dict[str, Any]]:

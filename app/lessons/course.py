@@ -3,7 +3,6 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
 
 from nncore.arrays import Array
 
@@ -13,7 +12,7 @@ from ..jobs import Job
 from ..lab import Lab
 from ..model import quoted
 from ..run import Run
-from ..spec import Spec
+from ..spec import Spec, by_path
 from ..training import train_to
 from ..wire import to_json
 from .format import Lesson, Sections, Step, blaming
@@ -52,10 +51,6 @@ class Leg:
 
 def merged(under: Sections, over: Sections) -> Sections:
     return {name: under.get(name, {}) | over.get(name, {}) for name in under | over}
-
-
-def by_path(sections: Sections) -> dict[str, Any]:
-    return {f"{name}.{key}": keys[key] for name, keys in sections.items() for key in keys}
 
 
 def plan(lesson: Lesson) -> list[Leg]:

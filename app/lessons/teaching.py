@@ -16,8 +16,9 @@ from ..lab import Lab
 from ..model import quoted
 from ..reports import Reply
 from ..run import Run
+from ..spec import by_path
 from ..wire import to_json
-from .course import Leg, Point, by_path, first_run, replay
+from .course import Leg, Point, first_run, replay
 from .facts import Facts, facts_of, symbols
 from .format import Mistake, Step, blaming
 from .shelf import Plan, load

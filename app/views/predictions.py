@@ -10,7 +10,7 @@ from ..dataset import Split
 from ..jobs import Job
 from ..lab import Lab
 from ..metrics import splits_of
-from ..sizes import PRODUCTS_PER_SLICE
+from ..sizes import rows_per_slice
 
 MOST_CLASSES = 20
 POINTS_DRAWN = 300
@@ -18,7 +18,7 @@ LARGEST_DRAWN = 1e150
 
 
 def scores_of(lab: Lab, split: Split) -> Job[Array]:
-    rows, blocks = max(16, PRODUCTS_PER_SLICE // (lab.network.flat.size + 5000)), []
+    rows, blocks = rows_per_slice(lab.network.flat.size), []
     for start in range(0, len(split), rows):
         if start:
             yield
@@ -55,9 +55,7 @@ def fit(lab: Lab) -> Job[dict[str, Any] | None]:
 
 
 def in_own_units(lab: Lab, values: Array) -> Array:
-    """A table's target is standardised for training, which this undoes."""
-    table = lab.spec.data.table
-    if table and table.recipe and table.recipe.target.kind == "number":
-        values = values * table.recipe.target.scale + table.recipe.target.center
+    if target := lab.spec.data.scaled_target:
+        values = values * target.scale + target.center
     drawable: Array = np.nan_to_num(values).clip(-LARGEST_DRAWN, LARGEST_DRAWN)
     return drawable

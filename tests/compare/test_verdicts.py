@@ -2,8 +2,9 @@ import math
 
 import pytest
 
-from backprop_lab.compare.verdicts import Outcome, guessing_loss, judge
+from backprop_lab.compare.verdicts import Outcome, judge
 from backprop_lab.lab import Lab
+from backprop_lab.metrics import guessing_loss
 from backprop_lab.spec import Spec
 
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from backprop_lab import health
 from backprop_lab.health import activities, size_of
 from nncore import ACTIVATIONS, Affine, Network
 
@@ -64,3 +65,10 @@ def test_every_figure_stays_finite_on_the_way_to_an_overflow(api):
     arrays = [*reply["curves"].values(), reply["extra"]["fit"]["train"]["predicted"]]
     arrays += [panel["points"] for panel in reply["extra"]["bending"]["panels"]]
     assert all(np.isfinite(np.array(array, dtype=float)).all() for array in arrays)
+
+
+def test_the_shapes_of_activations_are_found_by_running_them():
+    assert {"relu", "leaky_relu", "elu", "gelu", "silu", "softplus"} <= health.RECTIFIERS
+    assert not {"sigmoid", "tanh", "sin", "linear"} & health.RECTIFIERS
+    found = [health.STEEPEST_OF_BOUNDED.get(kind) for kind in ("Sigmoid", "Tanh", "Sin", "ReLU")]
+    assert found == [0.25, 1, None, None]
