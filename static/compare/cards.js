@@ -5,6 +5,7 @@ import { byId, el, freshContext, rem } from "../core/dom.js";
 import { percent, short } from "../core/format.js";
 import { onThemeChange } from "../core/palette.js";
 import { drawPoints, drawRegions } from "../core/plot.js";
+import { show } from "../files/open.js";
 
 /** @type {WeakMap<Element, () => void>} */
 const painters = new WeakMap();
@@ -58,7 +59,7 @@ export function figuresOf({ metrics, scene }) {
 /** @param {Lab} lab  @param {Result} result */
 export function openButton(lab, { moment, label }) {
   const onclick = () => {
-    lab.open(moment);
+    show(lab, moment);
     lab.store.set({ page: "network" });
   };
   const tip = "Open this run in the debugger. Undo brings back the one that is there now.";

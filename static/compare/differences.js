@@ -1,8 +1,7 @@
 /** The settings in which runs differ, in words. */
 /** @import {Spec} from "../core/types.js" */
 import { precise } from "../core/format.js";
-import { flattened } from "../core/settings.js";
-import { equal } from "./situation.js";
+import { flattened, sameJson } from "../core/settings.js";
 
 const MOST_LISTED = 12;
 /** A setting that isn't here goes by its key. @type {Record<string, string>} */
@@ -19,12 +18,23 @@ function nameOf(path) {
   return NAMES[path] ?? key[0].toUpperCase() + key.slice(1);
 }
 
+/**
+ * A table goes by its file's name, unless another has that name too.
+ * @param {{name?: string}} value  @param {any[]} all
+ */
+function objectName(value, all) {
+  const namesakes = all.filter((each) => each?.name === value.name);
+  if (value.name && namesakes.every((each) => sameJson(each, value))) return value.name;
+  const version = `version ${all.findIndex((each) => sameJson(each, value)) + 1}`;
+  return value.name ? `${value.name}, ${version}` : version;
+}
+
 /** @param {unknown} value  @param {unknown[]} all  @returns {string} */
 function shown(value, all) {
   if (value === undefined || value === null) return "none";
   if (typeof value === "number") return Number.isInteger(value) ? String(value) : precise(value);
   if (typeof value !== "object") return String(value).replaceAll("_", " ");
-  if (!Array.isArray(value)) return `version ${all.findIndex((each) => equal(each, value)) + 1}`;
+  if (!Array.isArray(value)) return objectName(value, all);
   if (value.length > MOST_LISTED || Array.isArray(value[0])) return `${value.length} of them`;
   return value.join(", ") || "none";
 }
@@ -35,7 +45,7 @@ export function differences(specs) {
   const paths = new Set(all.flatMap((settings) => Object.keys(settings)));
   return [...paths].flatMap((path) => {
     const values = all.map((settings) => settings[path]);
-    if (values.every((value) => equal(value, values[0]))) return [];
+    if (values.every((value) => sameJson(value, values[0]))) return [];
     return { path, name: nameOf(path), values: values.map((value) => shown(value, values)) };
   });
 }

@@ -5,12 +5,13 @@ import { tabs } from "../core/fields.js";
 import { landscapePanel } from "./landscape.js";
 import { isQuick } from "./panel.js";
 import { pinnedPanel } from "./pinned.js";
-import { Pins } from "./pins.js";
+import { Pins, storedPins } from "./pins.js";
 import { racePanel } from "./race.js";
 import { seedsPanel } from "./seeds.js";
 import { sweepPanel } from "./sweep.js";
 
-await loadStyle(new URL("./compare.css", import.meta.url));
+const styled = loadStyle(new URL("./compare.css", import.meta.url));
+const [stored] = await Promise.all([storedPins(), styled]);
 
 const TABS = [
   { name: "sweep", label: "Rates", tip: "Train 32 rates at once, and find the best." },
@@ -22,7 +23,7 @@ const TABS = [
 
 /** @param {Lab} lab */
 export function mountPage(lab) {
-  const pins = new Pins(lab);
+  const pins = new Pins(lab, stored);
   const race = racePanel(lab, pins);
   /** @type {Record<string, import("./panel.js").Panel>} */
   const panels = {

@@ -11,6 +11,7 @@ import { palette } from "../core/palette.js";
 import { figuresOf, legendItems, openButton, regions, swatch } from "./cards.js";
 import { differences } from "./differences.js";
 import { curveOf, curvesFigure, seriesColour, seriesLine } from "./figures.js";
+import { keepingFocus } from "./focus.js";
 import { Panel, chartCard, present } from "./panel.js";
 import { sameRun } from "./pins.js";
 import { part, trained, varied } from "./requests.js";
@@ -19,7 +20,7 @@ const REDRAW_MS = 400;
 const UPDATES_FROM_THE_START = 1000;
 const WORDS = {
   question: "What difference does a setting make?",
-  about: "Pin this run, change anything on the left, and train again. Pins last until you leave.",
+  about: "Pin this run, change anything on the left, and train again.",
   action: "Pin this run",
   tip: "Keep the run as it is now, to see it beside the ones that follow.",
 };
@@ -76,7 +77,7 @@ function presentResult({ state, moment, asked }) {
 }
 
 /** @param {Result | Pin} result */
-const colourOf = (result) => ("slot" in result ? seriesColour(result.slot) : "var(--ink)");
+const colourOf = (result) => ("letter" in result ? seriesColour(result.letter) : "var(--ink)");
 
 /**
  * What the user changed along the way, which the settings alone don't show.
@@ -96,7 +97,7 @@ function table(lab, pins, results) {
   };
   /** @param {Result | Pin} result */
   const actions = (result) => {
-    if (!("slot" in result)) return el("span", { class: "note" }, "in the debugger");
+    if (!("letter" in result)) return el("span", { class: "note" }, "in the debugger");
     const attributes = { "aria-label": `Remove ${result.label}`, "data-tip": "Unpin this run." };
     const remove = el("button", { ...attributes, onclick: () => pins.remove(result) }, "✕");
     return el("div", { class: "buttons" }, openButton(lab, result), remove);
@@ -176,11 +177,10 @@ export function pinnedPanel(lab, pins) {
       chips[i].hidden = !!builtIn && lab.state.run?.spec.data.name === "own";
     });
     legend.replaceChildren(...legendItems(results.map((each) => [colourOf(each), each.label])));
-    const focused = side.querySelector("button:focus")?.ariaLabel;
-    side.replaceChildren(table(lab, pins, results));
-    [...side.querySelectorAll("button")].find((each) => each.ariaLabel === focused)?.focus();
+    keepingFocus(side, () => side.replaceChildren(table(lab, pins, results)));
     /** @param {Result | Pin} each */
-    const lineOf = (each) => ("slot" in each ? seriesLine(each.slot) : { color: palette().ink });
+    const lineOf = (each) =>
+      "letter" in each ? seriesLine(each.letter) : { color: palette().ink };
     chart.draw(() => curvesFigure(results.map((each) => curveOf(each, lineOf(each)))));
   }, REDRAW_MS);
   lab.store.watch((state) => [state.run, state.metrics, state.page, panel.node.hidden], redraw);

@@ -1,28 +1,40 @@
-/** The runs that have been pinned. They last until the page is closed. */
+/** The runs that have been pinned. Each is stored like an autosave, so it outlasts a reload. */
 /** @import {Lab} from "../core/types.js" */
+/** @import {Kept} from "../files/vault.js" */
 /** @import {Result} from "./requests.js" */
-import { CHECKPOINT_BYTES, thinned } from "../core/history.js";
+import { CHECKPOINT_BYTES } from "../core/history.js";
+import { sameJson } from "../core/settings.js";
 import { Store } from "../core/store.js";
-import { equal } from "./situation.js";
+import { STORING, attempt } from "../files/index.js";
+import { FORMAT, slimmed } from "../files/moments.js";
+import { jot, jotted, newSlot } from "../files/tab.js";
+import { discard, keep, keptIn } from "../files/vault.js";
 
 /**
- * `slot` fixes a pin's letter and colour, whichever others come and go.
- * @typedef {Result & {slot: number}} Pin
+ * `letter` fixes a pin's name and colour, whichever others come and go. `slot` is its place in the
+ * vault.
+ * @typedef {Result & {letter: number, slot: string}} Pin
  */
 
 const LETTERS = [..."ABCDEFGH"];
 
 /** @param {Result} a  @param {Result} b */
 export const sameRun = (a, b) =>
-  a.step === b.step && a.metrics.train_loss === b.metrics.train_loss && equal(a.spec, b.spec);
+  a.step === b.step && a.metrics.train_loss === b.metrics.train_loss && sameJson(a.spec, b.spec);
+
+/** Those that this tab had before a reload. */
+export async function storedPins() {
+  /** @type {string[]} */
+  const slots = (STORING && jotted("pins")) || [];
+  const kept = await Promise.all(slots.map((slot) => keptIn(slot).catch(() => undefined)));
+  return /** @type {(Kept & Pin)[]} */ (kept.filter((each) => each?.format === FORMAT));
+}
 
 export class Pins {
-  /** @type {Store<{pins: Pin[]}>} */
-  store = new Store({ pins: /** @type {Pin[]} */ ([]) });
-
-  /** @param {Lab} lab */
-  constructor(lab) {
+  /** @param {Lab} lab  @param {Pin[]} pins */
+  constructor(lab, pins) {
     this.lab = lab;
+    this.store = new Store({ pins });
   }
 
   get all() {
@@ -32,24 +44,33 @@ export class Pins {
   /** Whether it is now among the pins. @param {Result} result */
   add(result) {
     if (this.all.some((pin) => sameRun(pin, result))) return true;
-    const slot = LETTERS.findIndex((_, i) => this.all.every((pin) => pin.slot !== i));
-    if (slot < 0) {
+    const letter = LETTERS.findIndex((_, i) => this.all.every((pin) => pin.letter !== i));
+    if (letter < 0) {
       const text = `${LETTERS.length} runs are pinned, which is the most. Remove one first.`;
       this.lab.store.set({ notice: { text, tone: "error" } });
       return false;
     }
-    const { history, step } = result.moment;
-    const checkpoints = thinned(history.checkpoints, CHECKPOINT_BYTES / LETTERS.length, step);
-    const moment = { ...result.moment, history: { ...history, checkpoints } };
-    const pin = { ...result, moment, slot, label: `Run ${LETTERS[slot]}` };
-    this.store.set({ pins: [...this.all, pin] });
+    const moment = slimmed(result.moment, CHECKPOINT_BYTES / LETTERS.length);
+    const pin = { ...result, moment, letter, slot: newSlot(), label: `Run ${LETTERS[letter]}` };
+    const failure = `${pin.label} is pinned, but won't outlast a reload: it couldn't be stored.`;
+    this.#change([...this.all, pin], failure, () => keep(pin.slot, pin));
     return true;
   }
 
   /** @param {Pin} pin */
   remove(pin) {
-    this.store.set({ pins: this.all.filter((each) => each !== pin) });
+    const others = this.all.filter((each) => each !== pin);
+    this.#change(others, `${pin.label} is still stored.`, () => discard(pin.slot));
     const action = { label: "Pin it again", run: () => void this.add(pin) };
     this.lab.store.set({ notice: { text: `${pin.label} was removed.`, action } });
+  }
+
+  /** @param {Pin[]} pins  @param {string} failure  @param {() => Promise<unknown>} write */
+  #change(pins, failure, write) {
+    this.store.set({ pins });
+    if (!STORING) return;
+    const slots = pins.map((pin) => pin.slot);
+    jot("pins", slots);
+    attempt(this.lab, failure, write);
   }
 }

@@ -82,8 +82,11 @@ function sentence(curve, rate) {
   if (loss === undefined) return `Measuring the loss at ${precise(rate)}…`;
   if (!Number.isFinite(loss + curve.before)) return `At ${precise(rate)} the loss overflows.`;
   const scheduled = curve.share === 1 ? "" : ` × ${precise(curve.share, 2)} (schedule)`;
-  const change = `${short(curve.before)} → ${short(loss)}`;
-  return `At ${precise(rate)}${scheduled} it ${WORDS[zoneOf(curve, loss)]}: ${change}`;
+  const [zone, ends] = [zoneOf(curve, loss), [curve.before, loss]];
+  // A rise or a fall must not read as no change.
+  const needsDigits = zone !== "small" && short(curve.before) === short(loss);
+  const change = ends.map((each) => (needsDigits ? precise(each) : short(each))).join(" → ");
+  return `At ${precise(rate)}${scheduled} it ${WORDS[zone]}: ${change}`;
 }
 
 /** @param {Lab} lab  @param {() => void} sweep */

@@ -4,7 +4,7 @@
  *   from "../core/types.js"
  */
 import { ApiError, post } from "../core/api.js";
-import { sleep } from "../core/driver.js";
+import { RETRY_MS, sleep } from "../core/driver.js";
 import { begin, bytesIn } from "../core/history.js";
 import { withSettings } from "../core/settings.js";
 
@@ -29,7 +29,6 @@ import { withSettings } from "../core/settings.js";
  */
 
 const SECONDS = 0.4;
-const RETRY_MS = 700;
 const BYTES_PER_REQUEST = 6e6;
 const CURVE_POINTS = 40;
 const GRID = 37;

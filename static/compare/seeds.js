@@ -9,12 +9,12 @@ import { ApiError } from "../core/api.js";
 import { el } from "../core/dom.js";
 import { selectField, stepper } from "../core/fields.js";
 import { classColour } from "../core/palette.js";
+import { sameJson } from "../core/settings.js";
 import { legendItems, lossText } from "./cards.js";
 import { curvesFigure, lossAxis, seriesColour, seriesLine } from "./figures.js";
 import { Gallery } from "./gallery.js";
 import { Panel, chartCard, labelled, present, updatesField } from "./panel.js";
 import { finalLoss, lossLine, part, trained, varied } from "./requests.js";
-import { equal } from "./situation.js";
 import { band, leaders, median } from "./spread.js";
 
 /** @typedef {{label: string, runs: Result[]}} Repeated */
@@ -160,7 +160,7 @@ export function seedsPanel(lab, pins, raced) {
   let repeated = null;
   lab.store.watch(
     (state) => [state.run?.spec, repeated],
-    ([spec, was]) => (panel.outdated.hidden = !was || equal(was.spec, spec)),
+    ([spec, was]) => (panel.outdated.hidden = !was || sameJson(was.spec, spec)),
   );
   return panel;
 }

@@ -67,25 +67,27 @@ function finalLosses({ members, firstLoss }, chosen) {
     hoverinfo: "text",
     hovertext: members.map((each, i) => `${each.label} ${each.verdict}: ${lossText(losses[i])}`),
   };
-  const beyond = members.find((_, i) => losses[i] > ceiling);
-  const edgeNote = beyond && {
-    ...{ x: Math.log10(beyond.lr), y: Math.log10(clamp(Infinity)), xanchor: "right", xshift: -8 },
-    ...{ text: "off the chart", showarrow: false },
-  };
-  const level = { type: "line", xref: "paper", x0: 0, x1: 1, y0: firstLoss, y1: firstLoss };
-  const where = { xref: "paper", x: 0, y: Math.log10(firstLoss), xanchor: "left" };
+  const levels = [{ loss: firstLoss, text: "before", yanchor: "bottom", yshift: 3 }];
+  if (losses.some((loss) => loss > ceiling)) {
+    levels.push({ loss: clamp(Infinity), text: "this or worse", yanchor: "top", yshift: 0 });
+  }
+  const line = { color: muted, width: 1, dash: "dot" };
+  const shapes = levels.map(({ loss }) => {
+    return { type: "line", xref: "paper", x0: 0, x1: 1, y0: loss, y1: loss, line };
+  });
+  const annotations = levels.map(({ loss, ...words }) => {
+    return {
+      ...words,
+      xref: "paper",
+      x: 0,
+      xanchor: "left",
+      y: Math.log10(loss),
+      showarrow: false,
+    };
+  });
   return {
     data: [points, ringAt(chosen.lr, clamp(finalLoss(chosen)))],
-    layout: {
-      yaxis,
-      xaxis: rateAxis(),
-      hovermode: "x",
-      shapes: [{ ...level, line: { color: muted, width: 1, dash: "dot" } }],
-      annotations: [
-        { ...where, yanchor: "bottom", yshift: 3, text: "before", showarrow: false },
-        ...(edgeNote ? [edgeNote] : []),
-      ],
-    },
+    layout: { yaxis, xaxis: rateAxis(), hovermode: "x", shapes, annotations },
   };
 }
 

@@ -5,12 +5,11 @@
 import { pageKeys } from "../core/address.js";
 import { ApiError, post } from "../core/api.js";
 import { whole } from "../core/format.js";
-import { fileOf, hold } from "../tables/held.js";
 import { attempt } from "./index.js";
 import { FORMAT, rejoined, runOf } from "./moments.js";
 import { openLink, show } from "./open.js";
 import { entry, jotted } from "./tab.js";
-import { keep, keptIn, keptTable } from "./vault.js";
+import { keep, keptIn, tableFile } from "./vault.js";
 
 const UNUSABLE = "The autosaved run can't be opened.";
 
@@ -34,16 +33,15 @@ async function storedIn(slot) {
 /** This page's note will replace the last one, so that goes into the vault. @param {string} slot */
 async function settleNote(slot) {
   const moment = noteOn(slot) && (await storedIn(slot));
-  if (moment) await keep(slot, { format: FORMAT, at: Date.now(), moment });
+  if (moment) await keep(slot, { moment });
 }
 
 /** Gives true if the slot had a run. @param {Lab} lab  @param {string} slot */
 async function restore(lab, slot) {
   const moment = await storedIn(slot);
   if (!moment) return false;
-  const hash = moment.history.spec.data.table?.hash;
-  const file = hash && !fileOf(hash) && (await keptTable(hash).catch(() => undefined));
-  if (file) hold(hash, file);
+  const { table } = moment.history.spec.data;
+  if (table) await tableFile(table.hash); // Held now, in case another tab empties the vault.
   // The server may have lower limits now, or another model. If it is only away, the lab waits.
   await post("train", { run: runOf(moment), steps: 0, views: { sample: true } }).catch((error) => {
     if (!(error instanceof ApiError && error.passing)) throw error;

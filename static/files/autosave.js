@@ -2,9 +2,8 @@
 /** @import {Lab, Moment, Settings, Spec} from "../core/types.js" */
 import { fragmentFor, pageKeys } from "../core/address.js";
 import { lastStep } from "../core/history.js";
-import { fileOf } from "../tables/held.js";
 import { FORMAT, STORED_BYTES, slimmed } from "./moments.js";
-import { KEYS, jot, markEntry, newSlot } from "./tab.js";
+import { jot, markEntry, newSlot, wipeJottings } from "./tab.js";
 import { emptyVault, keep } from "./vault.js";
 
 const PAUSED_MS = 300;
@@ -80,9 +79,8 @@ export class Autosave {
     if (!moment || (moment.history === written?.history && moment.step === written.step)) return;
     this.#written = moment;
     const slim = slimmed(moment, this.lab.state.playing ? QUICK_BYTES : STORED_BYTES);
-    const table = moment.history.spec.data.table;
     jot("slot", this.slot);
-    keep(this.slot, { format: FORMAT, at: Date.now(), moment: slim }, fileOf(table?.hash)).then(
+    keep(this.slot, { moment: slim }).then(
       () => this.report(null),
       (error) => {
         this.#written = undefined;
@@ -109,7 +107,7 @@ export class Autosave {
     this.moment = undefined;
     this.moveTo();
     markEntry(undefined);
-    for (const key of KEYS) jot(key, null);
+    wipeJottings();
     return emptyVault();
   }
 }

@@ -105,7 +105,9 @@ export async function openExport(lab) {
   const own = moment.history.spec.data.name === "own";
   const dialog = openDialog(
     "Export",
-    !own && section("Model", "with its preprocessing, so it takes raw rows", models(moment)),
+    own
+      ? section("Model", "is your own code, so there is none to write. Save keeps its weights.", [])
+      : section("Model", "with its preprocessing, so it takes raw rows", models(moment)),
     section("Numbers", "", numbers(moment)),
     section("Pictures", "of what is on screen", pictures(moment)),
     status,

@@ -6,7 +6,10 @@ import { Autosave } from "./autosave.js";
 import { save } from "./save.js";
 import { entry, jotted } from "./tab.js";
 
-/** An embedded lab has none: its tab is another page's. @type {Autosave | undefined} */
+/** An embedded lab stores nothing: its tab is another page's. */
+export const STORING = window === top && !pageKeys().has("embed");
+
+/** @type {Autosave | undefined} */
 let autosave;
 
 /** Do something, and say why if it fails. @param {Lab} lab  @param {string} failure  @param {() => Promise<unknown>} act */
@@ -73,9 +76,10 @@ export function mountFiles(lab) {
       (await import("./share.js")).openShare(lab),
     ),
   );
-  if (window !== top || pageKeys().has("embed")) return;
-  const forgetting = "Delete the runs and tables that this browser has autosaved, in every tab.";
-  byId("file-menu").append(button("Forget", forgetting, () => forget(lab)));
+  if (!STORING) return;
+  const forgetting =
+    "For a shared computer: delete every run and table that this browser autosaved.";
+  byId("file-menu").append(button("Forget my data", forgetting, () => forget(lab)));
   startAutosave(lab, mark);
 }
 

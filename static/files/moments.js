@@ -1,6 +1,7 @@
 /** Moments as they are stored: with few checkpoints, since the rest can be replayed. No DOM. */
 /** @import {History, Moment} from "../core/types.js" */
 import { bytesIn, checkpointBefore, runAt, thinned } from "../core/history.js";
+import { sameJson } from "../core/settings.js";
 
 export const FORMAT = 1;
 export const STORED_BYTES = 8e6;
@@ -26,12 +27,11 @@ export const runOf = ({ history, step }) => runAt(history, checkpointBefore(hist
  * @returns {History}
  */
 export function rejoined(later, earlier, last) {
-  /** @param {unknown} a  @param {unknown} b */
-  const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
   const [own] = later.checkpoints;
-  if (!same(later.spec, earlier.spec) || (own && !same(own, earlier.checkpoints[0]))) return later;
+  if (!sameJson(later.spec, earlier.spec) || (own && !sameJson(own, earlier.checkpoints[0])))
+    return later;
   let i = 0;
-  while (i < later.changes.length && same(later.changes[i], earlier.changes[i])) i++;
+  while (i < later.changes.length && sameJson(later.changes[i], earlier.changes[i])) i++;
   const parting = Math.min(last, later.changes[i]?.step ?? last, earlier.changes[i]?.step ?? last);
   const shared = earlier.checkpoints.filter(({ step }) => step <= parting);
   const byStep = new Map([...shared, ...later.checkpoints].map((each) => [each.step, each]));

@@ -2,10 +2,12 @@
 /** @import {History, Lab, Moment, Run} from "../core/types.js" */
 import { pageKeys, setPageKey } from "../core/address.js";
 import { post, replyOf } from "../core/api.js";
+import { catalog } from "../core/catalog.js";
 import { whole } from "../core/format.js";
 import { bytesOf } from "../core/tensors.js";
 import { hold } from "../tables/held.js";
 import { opened } from "./autosave.js";
+import { overLimit } from "./sizes.js";
 
 /** @typedef {Run & {history: History, cursor: number}} Saved */
 
@@ -17,6 +19,11 @@ export function show(lab, moment) {
 
 /** @param {Lab} lab  @param {File} file */
 export async function openFile(lab, file) {
+  // The browser would send it all before it read the server's refusal.
+  if (file.size > catalog.limits.saved_bytes) {
+    const cause = overLimit(`'${file.name}'`, file.size, catalog.limits.saved_bytes);
+    throw new Error(`${cause} Choose a file that Backprop Lab saved.`);
+  }
   lab.store.set({ notice: { text: `Opening '${file.name}'…` } });
   const path = `api/open?packed&name=${encodeURIComponent(file.name)}`;
   /** @type {Saved} */

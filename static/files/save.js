@@ -1,8 +1,8 @@
 /** Save. It asks nothing of the server, so work can be kept while the server is away. */
 /** @import {Lab, Run} from "../core/types.js" */
 import { el } from "../core/dom.js";
-import { fileOf } from "../tables/held.js";
 import { STORED_BYTES, runOf, slimmed } from "./moments.js";
+import { tableFile } from "./vault.js";
 
 const DOWNLOAD_MS = 60_000;
 
@@ -35,7 +35,7 @@ export async function save({ moment }) {
   const { history, cursor } = slimmed(moment, STORED_BYTES);
   const parts = [JSON.stringify({ ...run, history, cursor }).slice(0, -1)];
   if (run.spec.data.table) {
-    const file = fileOf(run.spec.data.table.hash);
+    const file = await tableFile(run.spec.data.table.hash);
     if (!file) throw new Error("The page no longer has its table. Choose that file again.");
     parts.push(',"file":"', await base64Of(file), '"');
   }

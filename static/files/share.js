@@ -89,7 +89,10 @@ export async function openShare(lab) {
     file: "Download one file with the run, its history and its data. Anyone can Open it.",
     embed: "Get the code that puts this lab inside a page of your own.",
   };
-  const local = "These links work on this computer only. To serve others, use --host 0.0.0.0.";
+  const own = moment.history.spec.data.name === "own";
+  const local = own
+    ? "These links work on this computer only, while it shows your model: they don't hold its code."
+    : "These links work on this computer only. To serve others, use --host 0.0.0.0.";
   const fileClass = now.querySelector("input") ? null : "primary";
   const dialog = openDialog(
     "Share",
@@ -104,7 +107,9 @@ export async function openShare(lab) {
         { class: fileClass, "data-tip": tips.file, onclick: () => saveFile(lab) },
         "Save the file",
       ),
-      linkable && el("button", { "data-tip": tips.embed, onclick: embed }, "Embed in a page…"),
+      linkable &&
+        !own &&
+        el("button", { "data-tip": tips.embed, onclick: embed }, "Embed in a page…"),
     ),
   );
   dialog.classList.add("files");

@@ -16,8 +16,11 @@
  */
 
 const PREFIX = "backprop-lab:";
-/** The last slot with work in it, the Note of that work, and the last set-up on screen. */
-export const KEYS = /** @type {const} */ (["slot", "note", "set-up"]);
+/**
+ * The last slot with work in it, the Note of that work, the last set-up, the pins' slots, and the
+ * run that a lesson has put aside.
+ */
+const KEYS = /** @type {const} */ (["slot", "note", "set-up", "pins", "own-run"]);
 
 export const newSlot = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
 
@@ -40,6 +43,8 @@ export function jot(key, value) {
     return false;
   }
 }
+
+export const wipeJottings = () => KEYS.forEach((key) => jot(key, null));
 
 /** @param {(typeof KEYS)[number]} key  @returns {any} */
 export function jotted(key) {

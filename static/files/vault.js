@@ -1,5 +1,7 @@
 /** Autosaved runs and their tables, in IndexedDB. docs/saving.md describes the records. */
 /** @import {Moment} from "../core/types.js" */
+import { fileOf, hold } from "../tables/held.js";
+import { FORMAT } from "./moments.js";
 
 /** @typedef {{format: number, at: number, moment: Moment}} Kept */
 
@@ -34,9 +36,11 @@ async function transact(mode, work) {
   return (await Promise.all([work(...stores), ended]))[0];
 }
 
-/** @param {string} slot  @param {Kept} kept  @param {Blob} [file] Its table's bytes. */
-export function keep(slot, kept, file) {
+/** Store a run, with its table. @param {string} slot  @param {{moment: Moment}} record */
+export function keep(slot, record) {
+  const kept = { ...record, format: FORMAT, at: Date.now() };
   const table = kept.moment.history.spec.data.table?.hash;
+  const file = fileOf(table);
   return transact("readwrite", async (slots, runs, tables) => {
     slots.put({ slot, at: kept.at, table }, slot);
     runs.put(kept, slot);
@@ -55,8 +59,19 @@ export function keep(slot, kept, file) {
 /** @param {string} slot  @returns {Promise<Kept | undefined>} */
 export const keptIn = (slot) => transact("readonly", (_, runs) => result(runs.get(slot)));
 
-/** @param {string} hash  @returns {Promise<Blob | undefined>} */
-export const keptTable = (hash) => transact("readonly", (...stores) => result(stores[2].get(hash)));
+/** @param {string} slot */
+export const discard = (slot) =>
+  transact("readwrite", async (slots, runs) => [slots, runs].map((store) => store.delete(slot)));
+
+/** A table's bytes: the page's own, or after a reload the stored ones. @param {string} hash */
+export async function tableFile(hash) {
+  if (!fileOf(hash)) {
+    const reading = transact("readonly", (...stores) => result(stores[2].get(hash)));
+    const file = await reading.catch(() => undefined);
+    if (file) hold(hash, file);
+  }
+  return fileOf(hash);
+}
 
 export const emptyVault = () =>
   transact("readwrite", async (...stores) => stores.forEach((store) => store.clear()));

@@ -1,9 +1,11 @@
 /** Names the user's model in the header, and follows its file as it is saved. */
 /** @import {Lab} from "../core/types.js" */
+import { pageKeys } from "../core/address.js";
 import { ApiError, replyOf } from "../core/api.js";
 import { el, loadStyle, withCode } from "../core/dom.js";
 import { sleep } from "../core/driver.js";
 import { openDialog } from "../core/fields.js";
+import { askedAt } from "../core/history.js";
 import { setting } from "../core/settings.js";
 
 /**
@@ -20,6 +22,18 @@ const POLL_MS = 700;
 
 /** @param {Lab} lab */
 const isOpen = (lab) => setting(lab.state, "data.name") === "own";
+
+/** Resolves when no lesson has the screen, and the user's own run is back. @param {Lab} lab */
+async function outOfLessons({ store }) {
+  let stop = () => {};
+  await new Promise((resolve) => {
+    stop = store.watch(
+      () => pageKeys().has("lesson"),
+      (teaching) => teaching || resolve(null),
+    );
+  });
+  stop();
+}
 
 /** @returns {Promise<Status | null>} Null while the server is away, which the page already says. */
 async function fetchStatus() {
@@ -76,10 +90,13 @@ function reload(lab, { file, error }) {
     return lab.store.set({ notice: { text, tone: "error" } });
   }
   lab.store.set({ notice: { text: `Reloaded ${file}.` } });
-  if (!isOpen(lab)) return;
-  const { cursor } = lab.state;
+  const { moment, state } = lab;
+  // A run that a lesson has just handed back isn't on screen yet, but its history is.
+  const asked = state.starting ?? (moment && askedAt(moment.history, moment.step));
+  if (asked?.["data.name"] !== "own") return;
+  const { cursor } = state;
   lab.pause();
-  lab.start(lab.asked);
+  lab.start(asked);
   lab.goToStage(cursor);
 }
 
@@ -91,9 +108,12 @@ export async function mountModel(root, lab) {
   while (!known || known.file) {
     /** @type {Status | null} */
     const status = document.hidden ? null : await fetchStatus();
-    if (status && status.version !== (known ? known.version : NaN)) {
+    if (status && (!known || status.version !== known.version)) {
       draw(root, lab, status);
-      if (known || status.error) reload(lab, status);
+      if (known || status.error) {
+        await outOfLessons(lab);
+        reload(lab, status);
+      }
       known = status;
     }
     await sleep(POLL_MS, new AbortController().signal);

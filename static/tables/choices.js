@@ -40,9 +40,11 @@ function choice(label, tip, pairs, value, commit) {
 function outcomes({ classes, class_counts: counts, columns }) {
   if (!classes || !counts) {
     const mean = columns.find(({ role }) => role === "target")?.mean;
-    return (
-      typeof mean === "number" && el("p", { class: "note" }, `One output. Mean ${short(mean)}`)
-    );
+    if (typeof mean !== "number") return null;
+    const tip =
+      "The network learns the target as standard deviations from its mean, and the loss is in " +
+      "those units. Exports give the file's own.";
+    return el("p", { class: "note", "data-tip": tip }, `Mean ${short(mean)}. Learnt standardised.`);
   }
   const items = classes.slice(0, MOST_CLASSES_SHOWN).map((name, k) => {
     const swatch = el("span", { class: "swatch" });

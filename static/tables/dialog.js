@@ -1,12 +1,14 @@
 /** The preview: how a table was read, with every choice open to change, before a run starts on it. */
 /** @import {Lab} from "../core/types.js" */
 /** @import {Preview, Table} from "./types.js" */
+import { keepingFocus } from "../compare/focus.js";
 import { el, setText } from "../core/dom.js";
 import { openDialog } from "../core/fields.js";
 import { percent, whole } from "../core/format.js";
 import { flattened, setting } from "../core/settings.js";
+import { megabytes } from "../files/sizes.js";
 import { goalChoices, readingChoices } from "./choices.js";
-import { Draft, megabytes } from "./draft.js";
+import { Draft } from "./draft.js";
 import { grid, pager } from "./grid.js";
 import { chooseFile } from "./index.js";
 
@@ -41,14 +43,6 @@ function progressLine(size) {
     setText(text, seconds ? `Reading the table, ${seconds} s so far` : "Reading the table");
   };
   return { node, show };
-}
-
-/** Draw anew, leaving the keyboard's focus where it was. @param {HTMLElement} root  @param {() => void} draw */
-function keepingFocus(root, draw) {
-  const label = root.contains(document.activeElement) && document.activeElement?.ariaLabel;
-  draw();
-  const same = [...root.querySelectorAll("select")].find((each) => each.ariaLabel === label);
-  same?.focus({ preventScroll: true });
 }
 
 class PreviewDialog {
@@ -129,6 +123,7 @@ class PreviewDialog {
     if (!spec) return;
     this.node.close();
     this.lab.pause();
+    this.lab.store.set({ notice: null }); // It may have been asking for this file.
     this.lab.start(flattened(spec));
   }
 }

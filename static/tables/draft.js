@@ -2,21 +2,16 @@
 /** @import {Preview, Reading, Role, Table} from "./types.js" */
 import { ApiError, post } from "../core/api.js";
 import { catalog } from "../core/catalog.js";
-import { precise } from "../core/format.js";
+import { overLimit } from "../files/sizes.js";
 import { hold } from "./held.js";
 import { upload } from "./sending.js";
-
-/** @param {number} bytes */
-export const megabytes = (bytes) => `${precise(bytes / (1 << 20), 4)} MB`;
 
 /** A copy, which stays readable when the file is changed or moved. @param {File} file */
 async function copyOf(file) {
   const most = catalog.limits.table_bytes;
   if (file.size > most) {
-    throw new Error(
-      `The file is ${megabytes(file.size)}, and the limit is ${megabytes(most)}. ` +
-        "Save a part of its rows or columns, and open that.",
-    );
+    const cause = overLimit("The file", file.size, most);
+    throw new Error(`${cause} Save a part of its rows or columns, and open that.`);
   }
   try {
     return new Blob([await file.arrayBuffer()]);

@@ -5,7 +5,7 @@ import { el } from "../core/dom.js";
 import { selectField } from "../core/fields.js";
 import { short, whole } from "../core/format.js";
 
-export const COLUMNS_AT_ONCE = 40;
+const COLUMNS_AT_ONCE = 40;
 const ROLES = [
   { name: "feature", label: "Feature" },
   { name: "target", label: "Target" },
@@ -25,16 +25,18 @@ function histogram(counts) {
   return el("span", { class: "bars", "aria-hidden": "true" }, ...bars);
 }
 
-/** @param {Column} column */
-function holds({ kind, mean, distinct, reason }) {
+/** @param {Column} column  @param {Preview} preview */
+function holds({ kind, mean, distinct, reason, role }, { classes }) {
   if (reason) return reason;
+  if (role === "target" && classes) return `${whole(classes.length)} classes`;
   if (mean !== null) return `mean ${short(mean)}`;
   if (kind === "text") return `${whole(distinct)} ${distinct === 1 ? "category" : "categories"}`;
   return kind === "date" ? "dates" : "empty";
 }
 
-/** @param {Draft} draft  @param {Column} column  @param {number} index */
-function heading(draft, column, index) {
+/** @param {Draft} draft  @param {Preview} preview  @param {number} index */
+function heading(draft, preview, index) {
+  const column = preview.columns[index];
   const isTarget = column.role === "target";
   const role = selectField(
     { label: `Role of ${column.name}`, tip: isTarget ? TARGET_TIP : ROLE_TIP, options: ROLES },
@@ -48,7 +50,7 @@ function heading(draft, column, index) {
     el("b", { title: column.name }, column.name),
     role.node,
     histogram(column.bars),
-    el("span", { class: "note" }, holds(column)),
+    el("span", { class: "note" }, holds(column, preview)),
     el("span", { class: "note" }, column.missing ? `${whole(column.missing)} missing` : ""),
   );
 }
@@ -66,7 +68,7 @@ export function grid(draft, preview, from) {
       ),
     ),
   );
-  const headings = columns.map((column, i) => heading(draft, column, from + i));
+  const headings = columns.map((_, i) => heading(draft, preview, from + i));
   const top = el("tr", {}, el("th", { scope: "col", class: "corner" }, "Row"), ...headings);
   return el("table", {}, el("thead", {}, top), el("tbody", {}, ...rows));
 }

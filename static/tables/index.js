@@ -2,20 +2,17 @@
 /** @import {Lab} from "../core/types.js" */
 import { onTableMissing } from "../core/api.js";
 import { el, loadStyle } from "../core/dom.js";
+import { attempt, openFile } from "../files/index.js";
 
 const style = () => loadStyle(new URL("./tables.css", import.meta.url));
 
 /** @param {Lab} lab  @param {File} [file] Without one, the run's own table. */
-async function open(lab, file) {
-  try {
-    if (file && /\.json$/i.test(file.name)) {
-      return await (await import("../files/index.js")).openFile(lab, file);
-    }
+function open(lab, file) {
+  if (file && /\.json$/i.test(file.name)) return openFile(lab, file);
+  return attempt(lab, "The file wasn't opened.", async () => {
     const [{ openPreview }] = await Promise.all([import("./dialog.js"), style()]);
     openPreview(lab, file);
-  } catch (error) {
-    lab.store.set({ notice: { text: `The file wasn't opened. ${error}`, tone: "error" } });
-  }
+  });
 }
 
 const picker = el("input", { type: "file", id: "table-file", hidden: true });

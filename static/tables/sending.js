@@ -1,7 +1,7 @@
 /** Sending a table's bytes: at first, and again to a server that doesn't have them. */
 /** @import {Preview, Reading, Table} from "./types.js" */
 import { ApiError, replyOf } from "../core/api.js";
-import { fileOf } from "./held.js";
+import { tableFile } from "../files/vault.js";
 
 const WORTH_ASKING_FIRST = 4 << 20;
 
@@ -55,7 +55,7 @@ function dataIn(value) {
  */
 export async function resend(path, body, signal) {
   const data = dataIn(JSON.parse(body));
-  const blob = data && fileOf(data.table.hash);
+  const blob = data && (await tableFile(data.table.hash));
   if (!blob) {
     const message = "This tab doesn't have the run's table. Open its file or the saved run again.";
     throw new ApiError("table_missing", message, false);

@@ -88,6 +88,14 @@ def test_a_typed_rate_and_an_edited_weight_are_previewed_too(visit, api):
     assert previewed(lab) == pytest.approx(expected, rel=1e-9)
 
 
+def test_a_slight_rise_is_shown_with_enough_digits_to_see_it(visit):
+    lab = visit()
+    reply = {"before": 0.18, "share": 1, "losses": [0.1801], "train_losses": None}
+    lab.page.route("**/api/preview*", lambda route: route.fulfill(json=reply))
+    at_update(lab.press("Finish batch"))
+    expect(lab.page.get_by_test_id("preview-value")).to_contain_text("rises: 0.18 → 0.1801")
+
+
 def test_a_sweep_colours_the_track_until_it_no_longer_applies(visit):
     lab = at_update(visit())
     lab.button("Try 32 rates").click()

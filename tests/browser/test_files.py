@@ -79,6 +79,19 @@ def stored(lab, step):
     return lab
 
 
+def pinned_runs(lab):
+    lab.button("Compare").click()
+    lab.page.get_by_role("tab", name="Pinned runs").click()
+    return lab
+
+
+def pin(lab):
+    pinned_runs(lab).button("Pin this run").click()
+    # Transactions run in order, so this one ends after the pin is stored.
+    lab.evaluate(f"void await {STORED}")
+    return lab
+
+
 def link(lab, name="Link to this moment"):
     lab.button("Share").click()
     return lab.page.get_by_label(name).input_value()
@@ -122,6 +135,18 @@ def test_a_bad_file_is_refused_by_name_and_the_run_is_kept(visit, content, cause
     assert place(lab) == before
 
 
+def test_a_file_over_the_limit_is_refused_without_being_sent(visit, tmp_path):
+    lab, requests = visit(), []
+    with (tmp_path / "huge.json").open("wb") as file:
+        file.truncate(300 << 20)
+    lab.page.on("request", lambda request: "api/open" in request.url and requests.append(request))
+    with lab.page.expect_file_chooser() as chooser:
+        lab.button("Open").click()
+    chooser.value.set_files(tmp_path / "huge.json")
+    expect(lab.page.get_by_role("alert")).to_contain_text("'huge.json' is 300 MB, and the limit")
+    assert requests == []
+
+
 def test_save_works_while_the_server_is_away(visit):
     lab = go(visit(), "travel(30)")
     lab.page.context.set_offline(True)
@@ -150,12 +175,35 @@ def test_a_reload_after_a_new_set_up_or_reset_does_not_bring_back_the_old_run(vi
     assert (run["step"], run["spec"]["net"]["hidden"]) == (0, [6])
 
 
-def test_a_table_outlasts_a_reload_and_a_restart_of_the_server(visit):
+def test_a_table_outlasts_a_reload_and_a_restart_even_behind_a_lesson_or_a_pin(visit):
     with running() as first:
-        lab = stored(open_file(visit(url=first.url), SAMPLE.read_bytes()), 40)
+        labs = [stored(open_file(visit(url=first.url), SAMPLE.read_bytes()), 40) for _ in range(3)]
+        plain, learning, pinning = labs
+        learning.page.goto(f"{first.url}#lesson=5-spiral")
+        learning.wait_for("lab.state.run.spec.data.name === 'spiral'")
+        go(pin(pinning), "start({})")
+    kept = {key: KEPT[key] for key in RUN_KEYS}
     with running(port=first.port):
-        assert place(reload(lab))["run"] == {key: KEPT[key] for key in RUN_KEYS}
-        assert json.loads(downloaded(lab, "Save").read_bytes())["file"] == KEPT["file"]
+        reload(learning).button("Network").click()
+        pinned_runs(reload(pinning)).button("Open Run A in the debugger").click()
+        for lab in (learning, pinning, reload(plain)):
+            assert place(lab.settle())["run"] == kept
+            assert json.loads(downloaded(lab, "Save").read_bytes())["file"] == KEPT["file"]
+
+
+def test_pins_outlast_a_reload_until_they_are_removed_or_forgotten(visit):
+    lab = pin(pin(worked(visit())).press("Finish batch"))
+    table = lab.page.get_by_role("group", name="Runs")
+    expect(table.locator("thead th")).to_have_text(["Run A", "Run B"])
+    figures = table.text_content()
+    pinned_runs(reload(lab))
+    assert table.locator("table").text_content() == figures
+    lab.button("Remove Run A").click()
+    pinned_runs(reload(lab))
+    expect(table.locator("thead th")).to_have_text(["Run B"])
+    lab.button("Forget my data").click()
+    pinned_runs(reload(lab))
+    expect(table.locator("thead th")).to_have_text(["Now"])
 
 
 def test_a_fresh_tab_starts_clean_and_each_tab_keeps_its_own_run(visit):
@@ -211,12 +259,12 @@ def test_the_bare_address_brings_back_the_run_that_a_link_displaced(visit):
 def test_forget_leaves_nothing_stored(visit):
     lab = stored(open_file(visit(), SAMPLE.read_bytes()), 40)
     slot, table = lab.evaluate("[history.state.autosave.slot, lab.state.run.spec.data.table.hash]")
-    lab.button("Forget").click()
+    lab.button("Forget my data").click()
     expect(lab.page.locator("#notices")).to_contain_text("are deleted")
     assert reload(lab).text("updates") == "0"
     vault = "(await import(new URL('static/files/vault.js', location.href)))"
     assert (
-        lab.evaluate(f"await {vault}.keptIn('{slot}') ?? await {vault}.keptTable('{table}')")
+        lab.evaluate(f"await {vault}.keptIn('{slot}') ?? await {vault}.tableFile('{table}')")
         is None
     )
     assert lab.evaluate("sessionStorage.length") == 0

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.test_files import downloaded, go, link, open_file, place
 from tests.own.files import EXAMPLE, SOFTSIGN_DX, edited, line_of, write
 from tests.servers import running
 
@@ -52,3 +53,29 @@ def test_an_exception_shows_at_its_stage_and_saving_the_mended_file_reloads_it(s
     assert lab.settle().text("stage") == "Backward through Softsign"
     assert lab.press("Step").text("stage") == "Backward through Affine 1"
     expect(alert).to_have_count(0)
+
+
+def test_a_saved_file_and_a_link_open_again_and_the_dialogs_say_what_they_cannot_do(show, visit):
+    lab = go(show(), "travel(20)")
+    before, saved = place(lab), downloaded(lab, "Save").read_bytes()
+    assert place(open_file(lab.press("Reset"), saved)) == before
+    assert place(visit(url=link(lab))) == before
+    dialog = lab.page.get_by_role("dialog")
+    expect(dialog).to_contain_text("they don't hold its code")
+    expect(dialog).not_to_contain_text("--host")
+    lab.page.keyboard.press("Escape")
+    lab.button("Export").click()
+    expect(dialog).to_contain_text("Model is your own code")
+
+
+def test_a_model_that_changes_shape_during_a_lesson_is_there_afterwards(show, tmp_path):
+    lab = go(show(), "travel(20)")
+    lab.page.goto(f"{lab.url}#lesson=5-spiral")
+    lab.wait_for("lab.state.run.spec.data.name === 'spiral'")
+    header = lab.page.locator("#own-model button").element_handle()
+    write(tmp_path, edited("TwoLayerNet(2, 5, 2)", "TwoLayerNet(2, 7, 2)"))
+    header.wait_for_element_state("hidden")
+    lab.button("Network").click()
+    expect(lab.page.locator("#notices")).to_contain_text("Reloaded")
+    name, layers = lab.settle().evaluate("[lab.state.run.spec.data.name, lab.state.scene.layers]")
+    assert (name, layers[0]["width"]) == ("own", 7)

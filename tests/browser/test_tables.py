@@ -29,11 +29,13 @@ def field(dialog, label):
 
 
 def test_a_chosen_file_trains_under_its_own_names(visit):
-    lab = visit()
+    lab = visit("#data.name=table")
+    expect(lab.page.get_by_role("alert")).to_contain_text("is missing")
     dialog = choose(lab, TEXT)
     expect(dialog).to_contain_text("24 rows and 3 features")
+    expect(dialog.locator("th.is-target")).to_contain_text(f"{len({r[3] for r in FRUIT})} classes")
     assert lab.serious_findings() == []
-    use(lab)
+    expect(use(lab).page.get_by_role("alert")).to_have_count(0)
     for name in ("length", "colour = red", "plum"):
         expect(lab.page.get_by_test_id("diagram")).to_contain_text(name)
     before = float(lab.text("loss"))
@@ -48,6 +50,7 @@ def test_roles_target_and_task_can_be_changed_and_seen_again(visit):
     expect(dialog.get_by_role("alert")).to_contain_text("holds text")
     expect(lab.button("Use this table")).to_be_disabled()
     field(dialog, "Target").select_option(label="mass")
+    expect(dialog).to_contain_text("Learnt standardised")
     use(lab)
     table = lab.evaluate("lab.state.run.spec.data.table")
     assert table["roles"] == ["feature", "target", "ignored", "feature"]

@@ -23,6 +23,13 @@ test("only the settings that differ are listed", () => {
   ]);
 });
 
+test("tables go by their files' names, and namesakes are told apart", () => {
+  const tables = ["a.csv", "b.csv", "b.csv"].map((name, hash) => ({ name, hash }));
+  const specs = [...tables.map((table) => set({ "data.table": table }).spec), spec];
+  const names = ["a.csv", "b.csv, version 2", "b.csv, version 3", "none"];
+  assert.deepEqual(differences(specs)[0].values, names);
+});
+
 test("a band leaves a run out once it has stopped", () => {
   const lines = [[1], [2, 4], [9, 6]].map((y) => ({ x: [0, 10].slice(0, y.length), y }));
   assert.deepEqual(band(lines), { x: [0, 10], low: [1, 4], middle: [2, 5], high: [9, 6] });
