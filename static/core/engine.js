@@ -106,8 +106,10 @@ export class Engine {
   /** @param {Settings} asked */
   async #start(asked) {
     const views = { ...this.#views(GRID.still), scene: true };
+    // A null rate asks for the one that suits the set-up.
+    const spec = nested({ "train.lr": null, ...asked });
     /** @type {Report} */
-    const reply = await post("start", { spec: nested(asked), views });
+    const reply = await post("start", { spec, views });
     return () => {
       this.beforeNewRun();
       this.arrivalCursor = null;

@@ -22,6 +22,10 @@ export const precise = (value, digits = 6) =>
 /** @param {number} value */
 export const whole = (value) => value.toLocaleString("en-US");
 
+/** Such as "1,200 rows". @param {number} count  @param {string} noun */
+export const counted = (count, noun, plural = `${noun}s`) =>
+  `${whole(count)} ${count === 1 ? noun : plural}`;
+
 /** @param {number} share */
 export const percent = (share) => `${Number((100 * share).toFixed(1))}%`;
 

@@ -2,7 +2,7 @@
  * A run's past: what the user changed and when, checkpoints to replay from, and the curves.
  * Runs are deterministic, so these fix every update. A history is never altered, only replaced.
  */
-/** @import {Change, Checkpoint, Curves, History, Run, Settings, Spec} from "./types.js" */
+/** @import {Change, Checkpoint, Curves, History, Params, Run, Settings, Spec} from "./types.js" */
 import { withSettings } from "./settings.js";
 import { shapeOf, withValue } from "./tensors.js";
 
@@ -124,11 +124,16 @@ function mapColumns(curves, change) {
   return /** @type {Curves} */ (Object.fromEntries(columns));
 }
 
+/** @param {Params} params */
+export function parameterCount(params) {
+  const counts = Object.values(params).map((wire) => shapeOf(wire).reduce((a, b) => a * b));
+  return counts.reduce((a, b) => a + b, 0);
+}
+
 /** About how much memory a checkpoint takes. @param {Checkpoint} checkpoint */
 export function bytesIn({ params, optimizer }) {
-  const counts = Object.values(params).map((wire) => shapeOf(wire).reduce((a, b) => a * b));
   const copies = 1 + Object.keys(optimizer.state).length;
-  return 500 + 12 * copies * counts.reduce((a, b) => a + b, 0);
+  return 500 + 12 * copies * parameterCount(params);
 }
 
 /**

@@ -8,7 +8,7 @@ const FOLLOW_THE_DATA = ["noise", "classes", "size", "features", "points", "x", 
 export const keepsRun = (path) => path.startsWith("train.") || LIVE.includes(path);
 
 /** @param {unknown} a  @param {unknown} b */
-export const sameJson = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+export const sameJson = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
 
 /** @param {Settings} settings  @returns {Record<string, Record<string, any>>} */
 export function nested(settings) {
