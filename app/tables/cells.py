@@ -18,6 +18,7 @@ NOT_A_NUMBER = MISSING | {"None", "none", "na", "Na", "missing", "unknown", "Unk
 LONGEST_NUMBER = 400
 UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\ufeff]")
 SIGNS = re.compile(r"^([-+]?)(?:R?\$|[€£¥₹₩]) ?| ?[%$€£¥₹₩°]$")
+DEBIT = re.compile(r"(\D?) ?\((.{3,})\)")  # Accounts write −12.50 as (12.50). (1) numbers a column.
 SPELLING = r"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{0} '’]\d{{2,3}})*[{0} '’]\d{{3}})(?:{1}\d*)?|{1}\d+)"
 EXPONENT = r"(?:[eE][-+]?\d+)?"
 NUMBER = {
@@ -42,12 +43,13 @@ def tidy(text: str) -> str:
 
 
 def number(text: str, decimal: Mark) -> float | None:
-    """The value of "-1,234.5", "12 %" or "$3", if `decimal` is the decimal mark."""
+    """The value of "-1,234.5", "12 %", "$3" or "(2.50)", if `decimal` is the decimal mark."""
     if len(text) > LONGEST_NUMBER:
         return None
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("−", "-")
     if not NUMBER[decimal].fullmatch(text):
+        text = DEBIT.sub(r"-\1\2", text) if text.endswith(")") else text
         text = SIGNS.sub(lambda sign: sign[1] or "", text)
         if not NUMBER[decimal].fullmatch(text):
             return None

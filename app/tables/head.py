@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import pairwise
 from typing import TypeVar
 
-from .cells import MISSING, NOT_A_NUMBER, is_date, is_number, is_word
+from .cells import MISSING, NOT_A_NUMBER, is_date, is_number, is_word, number
 
 HEAD_ROWS = 300
 REMARK = ("#", "%", "@", "//", "```")
@@ -26,6 +26,10 @@ def filled(row: list[str]) -> int:
 
 def cell(row: list[str], column: int) -> str:
     return row[column] if column < len(row) else ""
+
+
+def amount(text: str) -> float:
+    return number(text, ".") or number(text, ",") or 0
 
 
 class Head:
@@ -55,12 +59,19 @@ class Head:
 
     def is_full(self, row: list[str]) -> bool:
         """Whether the row spans the table, as a title or a remark doesn't."""
-        return filled(row) >= max(min(2, self.usual_fill), self.usual_fill / 2)
+        spans = filled(row) >= max(min(2, self.usual_fill), self.usual_fill / 2)
+        return spans and not self.is_tally(row)
+
+    def is_tally(self, row: list[str]) -> bool:
+        """scikit-learn's first line counts the rows and the features, then lists the classes."""
+        counts = cell(row, 1) == str(self.width - 1) and row[0].isdecimal()
+        all_numbers = len(self.numeric) == self.width
+        return counts and all_numbers and len(row) > 3 and all(map(is_word, row[2:]))
 
     def could_be_header(self, row: list[str]) -> bool:
         """Whether the row has a name for each column. That of the row names may be missing."""
         extra = len(row) - (row[:1] == ["#"] and self.spaced) - self.width
-        if extra == -1:
+        if extra == -1 and not cell(row, 0).startswith(REMARK):
             firsts = [each[0] for each in self.sample]
             return self.is_full(row) and len(set(firsts)) == len(firsts) and self.width > 2
         return self.is_full(row) and (extra == 0 or (extra > 0 and not self.spaced))
@@ -94,6 +105,16 @@ class Head:
             return False
         steps = {after - before for before, after in pairwise(values)}
         return len(steps) == 1 and min(steps) > 0 and (values[0] == 0 or values[0] >= 200)
+
+    def is_scale(self, row: list[str]) -> bool:
+        """Whether the row names its columns by rising numbers, far from the values under them."""
+        places = sorted(place for place in self.numeric if is_number(cell(row, place)))
+        names = [amount(row[place]) for place in places]
+        if len(names) < 3 or names != sorted(set(names)) or self.recurs(row):
+            return False
+        others = [each for each in self.rows if each is not row and self.is_full(each)]
+        texts = [cell(each, place) for each in spread(others, 50) for place in places]
+        return len(others) > 5 and names[0] > 3 * max(abs(amount(text)) for text in texts)
 
     def is_data(self, row: list[str]) -> bool:
         return self.is_full(row) and not self.is_labels(row)

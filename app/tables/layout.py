@@ -25,10 +25,12 @@ def is_units(row: list[str]) -> bool:
 
 def guess_header(head: Head) -> int:
     """Of the rows of labels above the data, the one that tells the most columns apart."""
+    if any(cell(row, 0).lower() == "@data" for row in head.rows):  # Weka's ARFF has no such row.
+        return 0
     full = [index for index, row in enumerate(head.rows) if head.is_full(row)]
     first_data = next((index for index in full if head.is_data(head.rows[index])), None)
     if first_data is None:
-        return full[0] + 1
+        return full[0] + 1 if full else 0
     # A line such as "Rows, 150" can pass for data, so look past the first one for a wider header.
     labels = [
         index
@@ -39,7 +41,7 @@ def guess_header(head: Head) -> int:
     labels = [index for index in labels if head.could_be_header(head.rows[index])]
     if not labels or is_wider(head.rows, first_data, labels[-1]):
         counting = [head.is_counting(head.rows[i]) for i in full[full.index(first_data) :][:2]]
-        if counting == [True, False]:
+        if counting == [True, False] or head.is_scale(head.rows[first_data]):
             return first_data + 1
     if not labels:
         check_row_above(head, first_data)

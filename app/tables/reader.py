@@ -12,7 +12,7 @@ from ..model import quoted
 from .bounds import check_bytes, check_cells, check_rows
 from .cells import evident_mark, is_word, number, tidy
 from .columns import Column, Indices, make_column
-from .head import Head, Rows, cell, spread
+from .head import REMARK, Head, Rows, cell, spread
 from .layout import Layout, find_layout
 from .spec import Mark, Reading, Role
 from .text import TextFile
@@ -151,10 +151,12 @@ def header_repeats(frame: pd.DataFrame, header: list[str]) -> np.ndarray:
 
 
 def is_footer(row: pd.Series, frame: pd.DataFrame) -> bool:
-    """A row of totals, or a lone text that is nowhere else in its column."""
+    """A row of totals, a remark, or a lone text that is nowhere else in its column."""
     first = row.iloc[0]
     if not isinstance(first, str) or not is_word(tidy(first)):
         return False
+    if len(row) == 1 < frame.shape[1] and first.startswith(REMARK):
+        return True
     if len(row) > 1 and not SUMMARY.fullmatch(tidy(first)):
         return False
     return frame.shape[1] > 1 and int((frame[row.index[0]] == first).sum()) == 1

@@ -16,8 +16,12 @@ def vocabulary(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-IDS = vocabulary("id ids uuid guid 编号 序号 学号 番号 번호 номер")
+IDS = vocabulary("id ids identifier uuid guid 编号 序号 学号 番号 번호 номер")
 SERIALS = vocabulary("# index idx no nr num number serial row rowname rownames obs key code ticket")
+OWNERS = re.compile(
+    r"(user|cust(omer)?|client|member|patient|subject|participant|individual|person|passenger"
+    r"|student|emp(loyee)?|account|order|store|product|item|movie)(id|no|nr|num|number|#)?"
+)
 CONTACTS = vocabulary("zip zipcode postcode phone telephone email url ssn isbn")
 NAMES = vocabulary("name surname firstname lastname nom nombre nome 姓名 名称")
 DATES = vocabulary("date datetime timestamp datum fecha 日期")
@@ -28,6 +32,7 @@ OUTCOMES = vocabulary(
     "species variety survived diagnosis churn exited attrition default fraud spam purchased "
     "quality price saleprice medv mpg charges sales response result"
 )
+AMOUNTS = vocabulary("salary value")
 SERIES = re.compile(r"(y|target|label|output)[ _]?\d+", re.IGNORECASE)
 
 
@@ -83,7 +88,8 @@ def unfit(column: Column, position: int) -> str | None:
     could_be_id = column.whole or column.kind == "text"
     if could_be_id and (IDS & {name[0], name[-1]} or name[-1] in CONTACTS or name[0] == "zip"):
         return "an id"
-    if is_serial(column, position):
+    owner = OWNERS.fullmatch("".join(name)) if column.whole else None
+    if is_serial(column, position) or (owner and (owner[4] or column.few_values(12) is None)):
         return "an id"
     if column.kind == "text":
         all_differ = column.distinct == count and count >= 4
@@ -120,21 +126,29 @@ def guess_target(columns: list[Column], reasons: list[str | None]) -> int:
     """A column that is named like a target, else an end column that holds classes."""
     fit = [index for index, reason in enumerate(reasons) if reason is None]
     fit = fit or [index for index, column in enumerate(columns) if column.kind != "empty"] or [0]
-    for names in (TARGETS, OUTCOMES):
+    first, last = columns[fit[0]], columns[fit[-1]]
+    ends_in_yes_or_no = last.few_values(2) is not None
+    for names in (TARGETS, OUTCOMES, () if ends_in_yes_or_no else AMOUNTS):
         for whole_name in (True, False):
             for index in reversed(fit):
                 name = words(columns[index])
                 matches = len(name) == 1 if whole_name else name[-1] != "y"
                 if matches and name[-1] in names and is_plausible(columns, index, fit):
                     return index
-    first, last = columns[fit[0]], columns[fit[-1]]
-    if varies(last) and has_classes(last):
-        return fit[-1]
-    changes = np.count_nonzero(first.present[1:] != first.present[:-1])
-    in_blocks = changes < 12 < len(first.present) / 4
-    if varies(first) and has_classes(first) and (in_blocks or not first.named or not varies(last)):
+    could_be_first = varies(first) and has_classes(first)
+    could_be_first &= is_in_blocks(first) or not first.named or not varies(last)
+    # A table is seldom published with many of its answers missing.
+    last_has_gaps = last.missing > len(last.values) / 10 and not first.missing
+    if could_be_first and (last_has_gaps or not (varies(last) and has_classes(last))):
         return fit[0]
     return next((index for index in reversed(fit) if varies(columns[index])), fit[-1])
+
+
+def is_in_blocks(column: Column) -> bool:
+    """Whether the rows are grouped by a few values, each of which comes in one run."""
+    values, few = column.present, column.few_values(12)
+    runs = 1 + np.count_nonzero(values[1:] != values[:-1])
+    return few is not None and runs == len(few) and len(values) > 48
 
 
 def is_plausible(columns: list[Column], index: int, fit: list[int]) -> bool:

@@ -21,6 +21,7 @@ from .spec import Mark, Reading, Separator
 from .uneven import check_long_rows, check_quotes, short_row_notes
 
 HEAD_BYTES = 1 << 20
+WHOLLY_QUOTED = re.compile(rb'^"((?:[^"\n]|"")*+)"(?=\r?$)', re.MULTILINE)
 NOT_ASCII = re.compile(r"[^\s,;|\"]{0,20}[^\x00-\x7f][^\s,;|\"]{0,20}")
 
 
@@ -61,6 +62,14 @@ def plain_utf8(data: bytes) -> bytes:
     return data
 
 
+def unwrapped(data: bytes) -> bytes:
+    """A spreadsheet that took each line for one cell saves it again between quotation marks."""
+    lines = list(islice(io.BytesIO(data), 20))
+    if sum(bool(WHOLLY_QUOTED.match(line)) for line in lines) <= len(lines) / 2:
+        return data
+    return WHOLLY_QUOTED.sub(lambda line: line[1].replace(b'""', b'"'), data)
+
+
 def first_lines(data: bytes) -> list[str]:
     lines = list(islice(io.BytesIO(data[:HEAD_BYTES]), HEAD_ROWS))
     if len(data) > HEAD_BYTES and not lines[-1].endswith(b"\n"):
@@ -78,7 +87,7 @@ class TextFile:
         if not encoding.startswith("utf") and not text.isascii():
             self.notes.append(encoding_note(text, encoding))
         is_utf8 = encoding in ("ascii", "utf-8")
-        self.data = plain_utf8(content if is_utf8 else text.encode(errors="replace"))
+        self.data = unwrapped(plain_utf8(content if is_utf8 else text.encode(errors="replace")))
         lines = first_lines(self.data)
         if re.match(r'\s*(\[\s*[\[{]|\{\s*"|<\?xml|<!doctype|<html|%pdf)', text[:99].lower()):
             raise Refusal(

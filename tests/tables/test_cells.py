@@ -108,3 +108,8 @@ def test_any_jumble_is_read_or_refused_but_never_crashes(rows, separator, quoted
     else:
         assert len(data.train) + len(data.test) == report["rows"]
         assert math.isfinite(data.train.largest)
+
+
+def test_an_amount_in_brackets_is_negative():
+    report = read(changed(0, "(4.25)", "($4.75)"))
+    assert each(report, "mean")[0] == pytest.approx((240 - 2 * 9) / 24)

@@ -42,6 +42,10 @@ FORMS = {
     "a space after each comma": PLAIN.replace(",", ", "),
     "a space before each comma": PLAIN.replace(",", " ,"),
     "every cell quoted": text_of(TABLE, quoting=csv.QUOTE_ALL),
+    "each line quoted as one cell": text_of(
+        [line] for line in text_of(TABLE, ";", quoting=csv.QUOTE_NONNUMERIC).splitlines()
+    ),
+    "remarks below": PLAIN + "%\n%\n",
     "decimal commas": text_of(respelled(comma), ";"),
     "decimal commas in quotes": text_of(respelled(comma)),
     "decimal commas and tabs": text_of(respelled(comma), "\t"),

@@ -29,6 +29,9 @@ def target_of(content):
         ("CustomerID", RANDOM.permutation(5000)[:N]),
         ("store_id", CODES),
         ("userid", RANDOM.permutation(5000)[:N]),
+        ("identifier", RANDOM.permutation(5000)[:N]),
+        ("subject#", np.arange(N) // 3),
+        ("patient", np.arange(N) // 3),
         ("编号", range(1, N + 1)),
         ("", range(N)),
         ("case", RANDOM.permutation(N) + 1),
@@ -51,6 +54,7 @@ def test_ids_names_and_dates_are_not_features(name, values):
     [
         ("acid", C),
         ("paid", CODES),
+        ("student", CODES % 2),
         ("income", RANDOM.permutation(90_000)[:N]),
         ("years at work", CODES),
         ("room number", CODES),
@@ -75,6 +79,13 @@ def test_an_x_that_counts_is_a_feature_when_there_is_no_other():
         (table({"price": A, "rooms": CODES, "b": B}), ("price", "regression")),
         (table({"k": CODES, "a": A, "b": B}, header=False), ("Column 1", "classification")),
         (table({"k": sorted(CODES), "a": A, "b": B}), ("k", "classification")),
+        (table({"season": [*sorted(CODES[1:]), 1], "a": A, "b": B}), ("b", "regression")),
+        (table({"a": A, "house_value": B, "zone": CODES}), ("house_value", "regression")),
+        (table({"a": A, "salary": B, "bought": CODES % 2}), ("bought", "classification")),
+        (
+            table({"party": CODES, "a": A, "vote": "yn?" * 20}, header=False),
+            ("Column 1", "classification"),
+        ),
         (table({"a": A, "b": B, "id": range(N)}), ("b", "regression")),
         (table({"a": A, "rings": RANDOM.integers(1, 30, N)}), ("rings", "regression")),
     ],
@@ -116,3 +127,22 @@ def test_choices_that_cannot_be_learned_from_are_explained(choices, cause):
     report = preview(spec_of(content, **choices))
     assert report["spec"] is None
     assert cause in report["problem"]["message"]
+
+
+def test_wavelengths_can_name_the_columns():
+    report = read(table({400: A, 410: B, 425: C, "kind": "pq" * (N // 2)}))
+    assert (report["rows"], each(report, "name")) == (N, ["400", "410", "425", "kind"])
+
+
+@pytest.mark.parametrize(
+    "preamble",
+    [
+        f"{N},3,ash,elm\n",
+        "% Trees, as measured, in May\n",
+        "@relation trees\n@attribute a real\n@attribute kind {1,2,3,4}\n@data\n",
+    ],
+)
+def test_a_preamble_is_neither_a_header_nor_data(preamble):
+    report = read(preamble + table({"a": A, "b": B, "c": C, "k": CODES}, header=False))
+    assert (report["rows"], each(report, "missing")) == (N, [0] * 4)
+    assert each(report, "name") == [f"Column {n}" for n in (1, 2, 3, 4)]
