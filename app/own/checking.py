@@ -68,7 +68,8 @@ def check_file(path: Path) -> dict[str, Any]:
     module = loader.load(Script.classes_and_instances)
     values = [value for name, value in vars(module).items() if not name.startswith("__")]
     held = [part for value in values for part in reachable(value)]
-    reports = {cls: check_class(cls, held) for cls in layer_classes(module, path)}
+    with loader.in_charge():  # A method may import a sibling, or plot.
+        reports = {cls: check_class(cls, held) for cls in layer_classes(module, path)}
     return {
         "file": shown(loader.path),
         "layers": [as_json(report) for report in blame_layers_not_models(reports)],

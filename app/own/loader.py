@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder
-from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
+
+import chardet
 
 from nncore.checker.randomness import seeded
 
@@ -30,12 +31,19 @@ def shown(path: str | Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
+def text_of(path: Path) -> str:
+    """Editors save comments in the local encoding, whatever the file declares."""
+    source = path.read_bytes()
+    encoding = chardet.detect(source, max_bytes=len(source) + 1)["encoding"]
+    return source.decode(encoding or "utf-8", errors="replace")
+
+
 class Loader:
     """While it loads, it is also the finder and loader of the user's other modules."""
 
     def __init__(self, path: Path, seconds: float) -> None:
         self.path, self.seconds = path.resolve(), seconds
-        self.sources: dict[Path, bytes] = {}
+        self.sources: dict[Path, str] = {}
         self.modules: list[str] = []
         self.failures: dict[str, str] = {}
         """For each name that a failed statement should have set, what went wrong."""
@@ -82,7 +90,7 @@ class Loader:
 
     def read(self, path: Path, main: bool) -> Script:
         try:
-            self.sources[path] = path.read_bytes()
+            self.sources[path] = text_of(path)
             with warnings.catch_warnings(action="ignore"):
                 script = Script(self.sources[path], str(path), main)
         except SyntaxError as error:
@@ -98,7 +106,7 @@ class Loader:
     def pin_sources(self) -> None:
         """Makes listings show the text that was loaded, even if the file has changed since."""
         for path, source in self.sources.items():
-            lines = io.StringIO(decode_source(source)).readlines()
+            lines = io.StringIO(source, newline=None).readlines()
             linecache.cache[str(path)] = (len(source), None, lines, str(path))
 
     def run(self, script: Script, wanted: set[str], module: ModuleType) -> None:
@@ -129,18 +137,21 @@ class Loader:
             )
         return f"{where} raises {type(error).__name__}: {error}."
 
-    def folders(self) -> list[str]:
+    def folders(self, name: str) -> list[str]:
         """The file's own, and those that it adds. `'..'` is meant from the file's folder."""
         added = [Path(entry) for entry in sys.path if entry not in self.usual_path]
         folder = self.path.parent
-        return [str(each.resolve()) for each in (folder, *(folder / p for p in added), *added)]
+        folders = [folder, *(folder / each for each in added), *added]
+        if name not in sys.stdlib_module_names and not PathFinder.find_spec(name, self.usual_path):
+            folders.append(folder.parent)  # common/layers.py imports common.functions.
+        return [str(each.resolve()) for each in folders]
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         spec = plotting_spec(name)
         if spec is None and (path is None or name.rpartition(".")[0] in self.modules):
-            spec = PathFinder.find_spec(name, path or self.folders())
+            spec = PathFinder.find_spec(name, path or self.folders(name))
             if spec and spec.origin is None and PathFinder.find_spec(name, self.usual_path):
                 return None  # A plain folder doesn't hide a real package of the same name.
             if spec and str(spec.origin).endswith(".py"):

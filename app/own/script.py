@@ -88,7 +88,7 @@ class Statement:
 
 
 class Script:
-    def __init__(self, source: bytes, filename: str, main: bool) -> None:
+    def __init__(self, source: str, filename: str, main: bool) -> None:
         tree = ast.parse(source, filename)
         whole = compile(tree, filename, "exec", dont_inherit=True)
         flags = whole.co_flags & __future__.annotations.compiler_flag

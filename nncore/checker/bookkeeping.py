@@ -53,6 +53,8 @@ def cut_links(build: Builder, inputs: Inputs) -> list[Finding]:
     subject = build()
     gathered, attributes = subject.grads, dict(getattr(subject.layer, "__dict__", {}))
     subject.run(inputs, gradient_from_above(subject.forward(inputs)))
+    if isinstance(attributes.get("grads"), dict) and attributes["grads"] is subject.layer.grads:
+        return []  # A dictionary is read by name at each update.
     for index, grad in enumerate(subject.grads):
         before = gathered[index] if index < len(gathered) else None
         # `self.dW` may be another name for the array in `grads`.
@@ -82,7 +84,7 @@ def piling_up(build: Builder, inputs: Inputs) -> list[Finding]:
     first, second = subject.run(inputs, dout).grads, subject.run(inputs, dout).grads
     for index, grad in enumerate(second):
         if index >= len(first) or (grad is not None and not same(grad, first[index])):
-            patterns = rf"grads\[{index}\].*\+", r"\+= ", r"add\.at|append"
+            patterns = rf"grads\[{index}\].*\+", r"[-+]= ", r"add(\.at)?\(|append"
             message = (
                 f"Gradients pile up: grads[{index}] accumulates, so the same batch gives another "
                 "value the second time. Overwrite it with `[...] =`, or zero it first."

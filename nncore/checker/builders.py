@@ -2,9 +2,10 @@
 
 import copy
 import inspect
+import pickle
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Any
 
@@ -45,6 +46,13 @@ class Builder:
     def __call__(self) -> Subject:
         with seeded(0):
             return Subject(call("__init__", self.make))
+
+
+def steadied(build: Builder) -> Builder:
+    """No seed reaches `default_rng()`, so a layer that uses it is built once and copied."""
+    first, second = build(), build()
+    one, other = (pickle.dumps((each.params, each.dice.first_states)) for each in (first, second))
+    return build if one == other else replace(build, make=lambda: copy.deepcopy(first.layer))
 
 
 def draw(shapes: Shapes) -> list[Any]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .builders import Builder
-from .places import place_computing, place_of_error
+from .places import lines_run, place_computing, place_matching, place_of_error
 from .report import Finding
 from .slopes import Target
 from .spelling import resembles
@@ -65,7 +65,7 @@ def not_finite(case: Mismatch) -> Cause | None:
 
 
 def truncated(case: Mismatch) -> Cause | None:
-    if np.asarray(case.claimed).dtype.kind == "f":
+    if np.asarray(case.claimed).dtype.kind not in "iu":
         return None
     return "integer", f"{case.target.name} holds integers, so its fractions are lost. Use floats."
 
@@ -108,7 +108,10 @@ def scaled(case: Mismatch) -> Cause | None:
             f"{name} is {factor:.3g} times too large, which is the number of columns: forward's "
             "mean is over every entry, so the 1/N must count them all."
         )
-    return "factor", f"{name} is {factor:.3g} times the true gradient. A constant factor is off."
+    cure = "A constant factor is off."
+    if np.ndim(case.dout) == 0 and np.isclose(factor * np.shape(x)[-1], [1, len(x)], 0.01).any():
+        cure = "It divides by a count of columns or entries, where the batch size belongs."
+    return "factor", f"{name} is {factor:.3g} times the true gradient. {cure}"
 
 
 def transposed(case: Mismatch) -> Cause | None:
@@ -165,9 +168,9 @@ def explain_mismatch(case: Mismatch) -> Finding:
     causes = (test(case) for test in TESTS)
     kind, message = next(filter(None, causes), None) or unexplained(case)
     subject, target = case.build(), case.target
-    place = place_computing(
-        subject.cls, subject.backward_name, target.index if target.is_param else None
-    )
+    cls, method = subject.cls, subject.backward_name
+    lines = lines_run(cls, method, lambda: subject.run(case.inputs, case.dout))
+    place = place_computing(cls, method, target.index if target.is_param else None, lines)
     return Finding(kind, message, place)
 
 
@@ -176,6 +179,10 @@ def explain_crash(cls: type, crash: Crash) -> Finding:
     shapes = re.findall(r"\((\d+), ?(\d+)\)", text)
     swapped = len(shapes) >= 2 and shapes[0] == shapes[1][::-1]
     bad_product = swapped or re.search("not aligned|mismatch in its core dimension", text)
+    no_comma = place_matching(cls, crash.method, r"^[Ww] = self\.params$")
+    if no_comma.line != no_comma.method_line and (bad_product or "'list' object" in text):
+        message = "This takes the whole list, not the array in it. Add a comma: `W, = self.params`."
+        return Finding("shape", f"{message} ({text})", no_comma)
     if bad_product and not resembles(crash.method, "forward"):
         return Finding("transpose", f"The shapes don't fit. {TRANSPOSE} ({text})", place)
     if bad_product or re.search("broadcast|reshape", text):

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from .builders import Builder, builder_for_instance, builders_for_class, constructor_names
+from .builders import Builder, builder_for_instance, builders_for_class, constructor_names, steadied
 from .causes import LOST_AXIS, explain_crash
 from .inputs import Case, cases_for, given_case
 from .places import place_in
@@ -66,7 +66,7 @@ def examine(layer: Any, cls: type, inputs: Inputs) -> Report:
     crashes: list[Crash] = []
     for build in builders:
         if cases := usable_cases(build, inputs, crashes):
-            report = best_report(build, cases)
+            report = best_report(steadied(build), cases)
             if report.findings and build.rival:
                 rival_cases = usable_cases(build.rival, inputs, [])
                 return (rival_cases and best_report(build.rival, rival_cases)) or report
@@ -84,7 +84,7 @@ def usable_cases(build: Builder, inputs: Inputs, crashes: list[Crash]) -> list[C
         crashes.append(crash)
         return []
     usable = []
-    for case in [given_case(inputs)] if inputs else cases_for(subject):
+    for case in [given_case(subject.reordered(inputs))] if inputs else cases_for(subject):
         try:
             out = build().forward(case.first)
         except Crash as crash:

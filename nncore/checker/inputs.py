@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
-from .subject import Crash, Inputs, Subject, positional, required
+from .subject import Crash, Inputs, Subject, positional
 
 TARGET = re.compile(r"t|ts|y|y_true|targets?|labels?")
 FLAG = re.compile(r".*(train|flg|flag).*")
@@ -92,7 +93,7 @@ def takes_targets(subject: Subject) -> bool:
     names = [p.name for p in positional(forward)]
     if len(names) < 2 or FLAG.fullmatch(names[1]):
         return False
-    return len(required(forward)) >= 2 or bool(TARGET.fullmatch(names[1]))
+    return len(subject.arguments) >= 2 or bool(TARGET.fullmatch(names[1]))
 
 
 def needs_probabilities(subject: Subject, inputs: Inputs) -> bool:
@@ -110,12 +111,14 @@ def needs_probabilities(subject: Subject, inputs: Inputs) -> bool:
     return bool(rest) and np.ndim(out) == 0 and bool(low == lower)
 
 
+def training_flags(subject: Subject) -> list[bool]:
+    """True for each `train_flg` that follows the inputs, since only training calls `backward`."""
+    names = [p.name for p in positional(getattr(subject.layer, subject.forward_name))]
+    return [True for _ in takewhile(FLAG.fullmatch, names[1 + takes_targets(subject) :])]
+
+
 def cases_for(subject: Subject) -> Iterator[Case]:
-    flags = [
-        True
-        for name in required(getattr(subject.layer, subject.forward_name))
-        if FLAG.fullmatch(name)
-    ]
+    flags = training_flags(subject)
     plain = (([(x,) for x in xs], "") for xs in x_choices(subject, reach=8))
     for batches, targets in with_targets(subject) if takes_targets(subject) else plain:
         batches = [(*inputs, *flags) for inputs in batches]

@@ -4,10 +4,12 @@ import ast
 import inspect
 import linecache
 import re
+import sys
 import sysconfig
 import traceback
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -75,9 +77,30 @@ def place_matching(cls: type, method: str, *patterns: str) -> Place:
     return place_in(cls, method)
 
 
-def place_computing(cls: type, method: str, index: int | None) -> Place:
-    """Where `grads[index]` is worked out, or, with no index, the value that is returned."""
-    body = statements(cls, method)
+def lines_run(cls: type, method: str, action: Callable[[], Any]) -> set[int]:
+    """The method's lines that `action` passes through, which leaves out its other branches."""
+    code, lines = getattr(function_of(cls, method), "__code__", None), set()
+
+    def follow(frame: FrameType, _event: str, _value: Any) -> Any:
+        if frame.f_code is not code:
+            return None
+        lines.add(frame.f_lineno)
+        return follow
+
+    debugger = sys.gettrace()
+    sys.settrace(follow)
+    try:
+        action()
+    finally:
+        sys.settrace(debugger)
+    return lines
+
+
+def place_computing(
+    cls: type, method: str, index: int | None, lines: set[int] | None = None
+) -> Place:
+    """Which of the lines works out `grads[index]`, or, with no index, the value returned."""
+    body = [node for node in statements(cls, method) if not lines or node.lineno in lines]
     pattern = r"^return\b" if index is None else rf"^[^=]*grads\[{index}\]"
     matches = [node for node in body if re.search(pattern, ast.unparse(node))]
     if not matches:

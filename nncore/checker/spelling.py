@@ -1,5 +1,6 @@
 """Tells which classes are layers, and what they call `forward` and `backward`."""
 
+import re
 from difflib import SequenceMatcher
 
 from .places import place_in
@@ -9,6 +10,7 @@ OTHER_NAMES = {
     "forward": {"fwd", "feedforward", "feed_forward"},
     "backward": {"bwd", "back", "backprop", "back_prop", "backpropagate", "backpropagation"},
 }
+NEARLY_INIT = re.compile(r"_+(in+it|int|inti|ini)_+", re.IGNORECASE)
 
 
 def resembles(name: str, proper: str) -> bool:
@@ -38,10 +40,12 @@ def is_layer_class(cls: type) -> bool:
 
 
 def misspellings(cls: type) -> list[Finding]:
+    names = {proper: method_name(cls, proper) for proper in ("forward", "backward")}
+    if "__init__" not in vars(cls):
+        names["__init__"] = next(filter(NEARLY_INIT.fullmatch, vars(cls)), None)
     findings = []
-    for proper in ("forward", "backward"):
-        name = method_name(cls, proper)
+    for proper, name in names.items():
         if name not in (proper, None):
-            message = f"`{name}` is a misspelt `{proper}`, so a model never calls it. Rename it."
+            message = f"`{name}` is a misspelt `{proper}`, so it is never called. Rename it."
             findings.append(Finding("misspelt", message, place_in(cls, str(name))))
     return findings

@@ -13,6 +13,8 @@ from .spelling import method_name
 
 Inputs = tuple[Any, ...]
 
+TRUTH = {"y_true", "target", "targets", "label", "labels"}
+
 
 class Crash(Exception):
     """The user's method raised."""
@@ -71,6 +73,8 @@ class Subject:
         self.backward_name = method_name(self.cls, "backward") or "backward"
         self.backward: Any = getattr(layer, self.backward_name, None)
         self.dice = Dice(layer)
+        forward = getattr(layer, self.forward_name, None)
+        self.arguments = required(forward) if forward else []
 
     @property
     def params(self) -> list[Any]:
@@ -88,10 +92,16 @@ class Subject:
     def is_model(self) -> bool:
         return hasattr(self.layer, "layers")
 
+    def reordered(self, inputs: Inputs) -> Inputs:
+        """We keep the targets second, but a loss in Keras's style takes `(y_true, y_pred)`."""
+        targets_first = len(self.arguments) == 2 and self.arguments[0] in TRUTH
+        return inputs[::-1] if targets_first else inputs
+
     def forward_on(self, inputs: Inputs) -> Any:
         """Hands the layer these very arrays, which it might change."""
         self.dice.rewind()
-        return call(self.forward_name, getattr(self.layer, self.forward_name), *inputs)
+        forward = getattr(self.layer, self.forward_name)
+        return call(self.forward_name, forward, *self.reordered(inputs))
 
     def forward(self, inputs: Inputs) -> Any:
         return copy.deepcopy(self.forward_on(copy.deepcopy(inputs)))
@@ -99,7 +109,8 @@ class Subject:
     def backward_on(self, dout: Any) -> Result:
         starts_the_chain = np.ndim(dout) == 0 and not required(self.backward)
         dx = call(self.backward_name, self.backward, *([] if starts_the_chain else [dout]))
-        dxs = list(dx) if isinstance(dx, tuple) else [dx]
+        several = isinstance(dx, tuple) or (isinstance(dx, list) and len(dx) == len(self.arguments))
+        dxs = list(dx) if several else [dx]
         return Result(copy.deepcopy(dxs), copy.deepcopy(self.grads))
 
     def run(self, inputs: Inputs, dout: Any) -> Result:

@@ -11,7 +11,7 @@ from .derivatives import wrong_derivatives
 from .inputs import Case
 from .overflow import on_large_inputs
 from .report import Finding, Report
-from .subject import Crash, Inputs, Subject, gradient_from_above, is_float
+from .subject import Crash, Inputs, Subject, gradient_from_above, is_float, required
 
 REPEATS = 12
 
@@ -23,6 +23,10 @@ RANDOM = (
 UNREPEATABLE = (
     "It is random, or remembers earlier calls: the same input gives different outputs, "
     "so its slopes can't be measured."
+)
+MORE_THAN_DOUT = (
+    "Its backward takes ({}), but a model hands it only dout. "
+    "Save what it needs in forward, and leave updates to the optimiser."
 )
 HIDDEN_PARAMS = (
     "dx is right, but not all its weights were checked. "
@@ -75,13 +79,16 @@ def backward_findings(build: Builder, case: Case, measurable: bool) -> list[Find
     except Crash as crash:
         return derivatives or [explain_crash(build().cls, crash)]
     # Gradients that pile up are stale too, and those behind a cut link are never written.
-    explained = {"stale"} if piles else {"not_written"} if findings else set()
-    return findings + piles + [each for each in derivatives if each.kind not in explained]
+    explained = {"stale": piles, "not_written": findings}
+    return findings + piles + [each for each in derivatives if not explained.get(each.kind)]
 
 
 def run_trial(build: Builder, case: Case) -> Report:
     name, inputs = build().cls.__name__, case.first
     tried = "Tried on " + " and ".join(filter(None, (build.label, case.label))) + "."
+    method = build().backward
+    if method and len(needs := required(method)) > 1:
+        return Report(name, "unchecked", MORE_THAN_DOUT.format(", ".join(needs)))
     backward = has_backward(build(), inputs)
     measurable = repeats_itself(build(), inputs)
     findings = changed_arrays(build, inputs, backward=False)

@@ -18,6 +18,7 @@ SLOPE = "dout * self.out * (1.0 - self.out)"
 SLIPS = [
     ("Affine", "def backward", "def backword", "misspelt", "backword"),
     ("Affine", "def forward", "def farward", "misspelt", "farward"),
+    ("Sigmoid", "def __init__", "def __int__", "misspelt", "__int__"),
     ("Softmax", "def backward", "def bakward", "misspelt", "bakward"),
     ("Affine", "np.zeros_like(b)]", "np.zeros_like(W)]", "shape", "__init__"),
     ("Affine", ", np.zeros_like(b)]", " ]", "count", "__init__"),
@@ -58,6 +59,8 @@ SLIPS = [
     ("NoEpsilon", "_softmax(x)", "np.exp(x) / np.exp(x).sum(1)[:, None]", "overflow", "forward"),
     ("SlottedTanh", "np.tanh(x)", "np.sinh(x) / np.cosh(x)", "overflow", "forward"),
     ("Sigmoid", SLOPE, "self.out * (1 - self.out)", "ignores_dout", "backward"),
+    ("Sigmoid", SLOPE, "self.out > 0.5", "ignores_dout", "backward"),
+    ("Affine", DX, "W = self.params; return np.dot(dout, W.T)", "shape", "backward"),
     ("Sigmoid", SLOPE, "dout * self.out", "formula", "backward"),
     ("Sigmoid", SLOPE, "dout * self.output", "exception", "backward"),
     ("Sigmoid", "return " + SLOPE, "dx = " + SLOPE, "no_return", None),

@@ -147,3 +147,81 @@ def test_a_loss_must_be_right_for_each_form_of_target_that_it_takes():
             return super().backward(dout) * (len(self.y) if self.one_hot else 1)
 
     assert check_layer(HalfRight).findings[0].kind == "missing_1_over_n"
+
+
+def test_a_layer_that_makes_its_own_unseeded_generator_is_not_called_wrong():
+    class OwnDraws(Dropout):
+        def __init__(self):
+            super().__init__(0.5, np.random.default_rng())
+
+    class OwnWeights(Affine):
+        def __init__(self):
+            super().__init__(np.random.default_rng().normal(size=(3, 4)), np.zeros(4))
+
+    assert "random" in check_layer(OwnDraws).summary
+    assert check_layer(OwnWeights)
+
+
+def test_a_layer_with_a_training_flag_is_tried_in_training():
+    class Flagged(Dropout):
+        def forward(self, x, train_flg=False):
+            return super().forward(x) if train_flg else x
+
+    assert "random" in check_layer(Flagged).summary
+
+
+def test_gradients_in_a_dictionary_may_be_replaced():
+    class Named:
+        def __init__(self, W):
+            self.params, self.grads = {"W": W}, {}
+
+        def forward(self, x):
+            self.x = x
+            return x @ self.params["W"]
+
+        def backward(self, dout):
+            self.grads["W"] = self.x.T @ dout
+            return dout @ self.params["W"].T
+
+    assert check_layer(Named)
+
+
+def test_a_slip_is_placed_in_the_branch_that_ran():
+    class Branching(Sigmoid):
+        def backward(self, dout):
+            if dout.ndim == 2:
+                return 3 * super().backward(dout)
+            return super().backward(dout)
+
+    assert check_layer(Branching).findings[0].place.code == "return 3 * super().backward(dout)"
+
+
+def test_a_loss_may_take_its_targets_first():
+    class Keras:
+        def forward(self, y_true, y_pred):
+            self.error = y_pred - y_true
+            return np.sum(self.error**2)
+
+        def backward(self):
+            return 2 * self.error
+
+    assert check_layer(Keras)
+    assert check_layer(Keras, np.ones((2, 3)), np.zeros((2, 3)))
+
+
+def test_two_gradients_may_come_in_a_list():
+    class Listed(right_layers.Multiply):
+        def backward(self, dout):
+            return list(super().backward(dout))
+
+    assert check_layer(Listed)
+
+
+def test_a_backward_that_needs_more_than_dout_is_unchecked_and_says_why():
+    class Updating(Sigmoid):
+        def backward(self, dout, lr):
+            return super().backward(dout)
+
+    report = check_layer(Updating)
+    assert report.verdict == "unchecked"
+    assert "takes (dout, lr)" in report.summary

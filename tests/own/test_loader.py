@@ -90,3 +90,15 @@ x = Size(parser.parse_args().n).n
 def test_the_plotting_stand_in_is_gone_after_unloading(load):
     load("import matplotlib.pyplot as plt")["loader"].unload()
     assert "matplotlib" not in sys.modules
+
+
+def test_a_file_imports_the_package_that_it_is_in(load, tmp_path):
+    write(tmp_path, "K = 7", "kit/sizes.py")
+    assert load("from kit.sizes import K", file="kit/layers.py")["K"] == 7
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8-sig", "utf-16"])
+def test_a_file_is_read_however_its_editor_saved_it(load, tmp_path, encoding):
+    words = "全连接层的反向传播需要计算权重和偏置的梯度"
+    (tmp_path / "saved.py").write_bytes(f"# {words}\r\nNOTE = '{words}'\r\n".encode(encoding))
+    assert load("from saved import NOTE")["NOTE"] == words
