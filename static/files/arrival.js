@@ -6,9 +6,10 @@ import { pageKeys } from "../core/address.js";
 import { ApiError, post } from "../core/api.js";
 import { whole } from "../core/format.js";
 import { attempt } from "./index.js";
-import { FORMAT, rejoined, runOf } from "./moments.js";
+import { FORMAT, runOf } from "./moments.js";
 import { openLink, show } from "./open.js";
-import { entry, jotted } from "./tab.js";
+import { rejoined } from "./rejoin.js";
+import { entry, jotted, wasReloaded } from "./tab.js";
 import { keep, keptIn, tableFile } from "./vault.js";
 
 const UNUSABLE = "The autosaved run can't be opened.";
@@ -82,10 +83,7 @@ export async function arrive(lab, first, autosave) {
   const linked = pageKeys().has("moment") || pageKeys().has("lesson");
   const known = autosave && !linked && (entry() || bare);
   // A duplicated tab has its twin's entries, and must not write to its twin's slot.
-  const [visit] = /** @type {PerformanceNavigationTiming[]} */ (
-    performance.getEntriesByType("navigation")
-  );
-  autosave?.moveTo(known && (!first || visit.type === "reload") ? known.slot : undefined);
+  autosave?.moveTo(known && (!first || wasReloaded()) ? known.slot : undefined);
   if (known) return comeBack(lab, known, first);
 
   const recover = async () => {

@@ -3,7 +3,7 @@
 import { fragmentFor, pageKeys } from "../core/address.js";
 import { lastStep } from "../core/history.js";
 import { FORMAT, STORED_BYTES, slimmed } from "./moments.js";
-import { jot, markEntry, newSlot, wipeJottings } from "./tab.js";
+import { carryEntryOverReloads, jot, markEntry, newSlot, wipeJottings } from "./tab.js";
 import { emptyVault, keep } from "./vault.js";
 
 const PAUSED_MS = 300;
@@ -36,6 +36,7 @@ export class Autosave {
   }
 
   start() {
+    carryEntryOverReloads();
     this.lab.store.watch(
       (state) => [state.history, state.run, state.cursor, state.starting, state.travelling],
       () => this.#see(),

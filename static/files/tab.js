@@ -17,10 +17,10 @@
 
 const PREFIX = "backprop-lab:";
 /**
- * The last slot with work in it, the Note of that work, the last set-up, the pins' slots, and the
- * run that a lesson has put aside.
+ * The last slot with work in it, the Note of that work, the last set-up, the last Entry, the pins'
+ * slots, and the run that a lesson has put aside.
  */
-const KEYS = /** @type {const} */ (["slot", "note", "set-up", "pins", "own-run"]);
+const KEYS = /** @type {const} */ (["slot", "note", "set-up", "entry", "pins", "own-run"]);
 
 export const newSlot = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
 
@@ -31,6 +31,17 @@ export const entry = () => history.state?.autosave;
 export function markEntry(autosave) {
   if (entry()?.slot === autosave?.slot && entry()?.worked === autosave?.worked) return;
   history.replaceState({ ...history.state, autosave }, "");
+}
+
+export function wasReloaded() {
+  const [visit] = performance.getEntriesByType("navigation");
+  return /** @type {PerformanceNavigationTiming} */ (visit).type === "reload";
+}
+
+/** Chromium drops an entry's state if the address is rewritten just as a reload begins. */
+export function carryEntryOverReloads() {
+  if (wasReloaded() && !entry()) markEntry(jotted("entry") ?? undefined);
+  addEventListener("pagehide", () => jot("entry", entry()));
 }
 
 /** False if storage is full or forbidden. @param {(typeof KEYS)[number]} key  @param {unknown} value */

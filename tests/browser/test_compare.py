@@ -22,9 +22,14 @@ def batch_loss_after_update(lab, api):
     return api("step", run=run | {"params": params})["loss"]
 
 
-def open_tab(lab, name):
+def open_tab(lab, name, updates=None):
+    """With `updates`, shorter work takes the place of what the tab begins by itself."""
     lab.button("Compare").click()
     lab.page.get_by_role("tab", name=name).click()
+    if updates:
+        panel = lab.page.locator("#compare .panel:visible")
+        panel.get_by_label("Updates for each run").fill(str(updates))
+        panel.locator(".tools .primary").click()
     return finished(lab)
 
 
@@ -159,15 +164,14 @@ def test_the_landscapes_path_is_the_one_that_training_took(visit, api):
 
 def test_the_race_has_every_optimiser_and_can_be_repeated_over_seeds(visit):
     lab = visit()
-    race = open_tab(lab, "Optimisers")
+    race = open_tab(lab, "Optimisers", 100)
     expect(race.locator(".shelf button")).to_have_count(7)
     race.get_by_role("button", name="Adam at").click()
-    assert_opens_with_its_loss(lab, race, 1000)
+    assert_opens_with_its_loss(lab, race, 100)
     assert lab.evaluate("lab.state.run.spec.train.optimizer") == "adam"
 
-    seeds = open_tab(lab, "Seeds")
+    seeds = open_tab(lab, "Seeds", 50)
     seeds.get_by_label("Number of seeds", exact=True).fill("2")
-    seeds.get_by_label("Updates for each run").fill("50")
     lab.page.keyboard.press("Enter")
     seeds.get_by_label("What to repeat").select_option("race")
     expect(finished(lab).locator(".finding")).to_contain_text("of 2 seeds, which could be luck")
@@ -190,7 +194,8 @@ def test_pinned_runs_show_the_settings_that_differ_and_open_again(visit):
 @pytest.mark.parametrize("options", [{}, PHONE | {"color_scheme": "dark"}], ids=["laptop", "phone"])
 def test_every_tab_fits_the_width_and_passes_axe(visit, options):
     lab = visit(**options)
-    for name in ("Rates", "Landscape", "Seeds", "Pinned runs"):
-        open_tab(lab, name)
+    lab.evaluate("lab.travel(20)")
+    for name, updates in {"Rates": 40, "Landscape": None, "Seeds": 40, "Pinned runs": None}.items():
+        open_tab(lab.settle(), name, updates)
         assert lab.serious_findings() == []
         assert lab.page.evaluate("document.documentElement.scrollWidth <= innerWidth")

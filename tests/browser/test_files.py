@@ -175,6 +175,16 @@ def test_a_reload_after_a_new_set_up_or_reset_does_not_bring_back_the_old_run(vi
     assert (run["step"], run["spec"]["net"]["hidden"]) == (0, [6])
 
 
+def test_a_reload_loses_nothing_when_the_address_is_rewritten_as_it_begins(visit):
+    lab = go(visit("#net.hidden=5"), "travel(30)")
+    with lab.page.expect_event("load"):
+        lab.page.evaluate("""() => {
+            location.reload();
+            history.replaceState(history.state, "", "#net.hidden=5&train.lr=1");
+        }""")
+    assert lab.settle().text("updates") == "30"
+
+
 def test_a_table_outlasts_a_reload_and_a_restart_even_behind_a_lesson_or_a_pin(visit):
     with running() as first:
         labs = [stored(open_file(visit(url=first.url), SAMPLE.read_bytes()), 40) for _ in range(3)]

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { rejoined, slimmed } from "../../static/files/moments.js";
+import { slimmed } from "../../static/files/moments.js";
+import { rejoined } from "../../static/files/rejoin.js";
 
 const checkpoint = (step, w = step) => ({ step, params: { b1: [w] }, optimizer: { state: {} } });
 const history = (steps, changes = [], spec = {}) => ({
