@@ -13,7 +13,7 @@ from ..run import Run
 from ..wire import to_base64
 from .bodies import api_router, read_body
 from .runs import LinkRequest
-from .tables import BYTES, UPLOADS, declared_size, off_the_loop
+from .uploads import BYTES, UPLOADS, declared_size, off_the_loop
 from .worker import compute, json_reply
 
 router = api_router()

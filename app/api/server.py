@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from . import assets, compare, files, inspect, lessons, own, page, runs, tables, views
+from . import assets, compare, diagnosis, files, inspect, lessons, own, page, runs, tables
 from .guard import Guard
 from .refusals import handle_refusals
 from .settings import Settings
@@ -25,7 +25,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     async def healthz() -> dict[str, str]:
         return {"status": "ok"}
 
-    for part in (runs, inspect, views, compare, tables, files, lessons, own, page, assets):
+    for part in (runs, inspect, diagnosis, compare, tables, files, lessons, own, page, assets):
         app.include_router(part.router)
     app.mount("/static", assets.PageFiles())
     return app

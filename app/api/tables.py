@@ -1,10 +1,6 @@
 """Uploading a table, previewing it, and sending it again with a request that missed it."""
 
-import asyncio
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from fastapi import Query, Request, Response
 from pydantic import Field
@@ -18,35 +14,10 @@ from ..tables.bounds import check_bytes
 from ..tables.source import add_file, check_file, prepare_table
 from ..tables.spec import Reading, TableSpec, Task
 from .bodies import api_router, parse_json, read_body
+from .uploads import ATTACHED_BYTES, BYTES, UPLOADS, declared_size, off_the_loop
 from .worker import json_reply
 
 router = api_router()
-T = TypeVar("T")
-
-ATTACHED_BYTES = LIMITS.table_bytes + LIMITS.body_bytes
-# Two, so that a large table doesn't hold up a small one, and few, since each takes much memory.
-READERS = ThreadPoolExecutor(2, "table-reader")
-BYTES = {"content": {"application/octet-stream": {"schema": {"type": "string"}}}, "required": True}
-
-
-class Uploads:
-    """The requests that wait to be read, and their bytes, which are bounded too."""
-
-    def __init__(self) -> None:
-        self.count = self.size = 0
-
-    @contextmanager
-    def room(self, size: int) -> Iterator[None]:
-        if self.count >= LIMITS.jobs or self.size + size > 3 * ATTACHED_BYTES:
-            raise Refusal("busy", "The server is reading other tables. Try again shortly.", 429)
-        self.count, self.size = self.count + 1, self.size + size
-        try:
-            yield
-        finally:
-            self.count, self.size = self.count - 1, self.size - size
-
-
-UPLOADS = Uploads()
 
 
 class UploadQuery(Reading):
@@ -62,18 +33,10 @@ class PreviewRequest(Model):
     target: str | None = Field(None, max_length=255)
 
 
-async def off_the_loop(work: Callable[[], T]) -> T:
-    return await asyncio.get_running_loop().run_in_executor(READERS, work)
-
-
 def previewed(table: TableSpec, target: str | None) -> object:
     from ..tables.preview import preview
 
     return preview(table, target)
-
-
-def declared_size(request: Request, most: int) -> int:
-    return int(request.headers.get("content-length", most))
 
 
 @router.post("/tables", openapi_extra={"requestBody": BYTES})

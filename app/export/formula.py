@@ -18,6 +18,7 @@ OPERATORS = {
     "subtract": ("-", 2),
     "multiply": ("*", 3),
     "divide": ("/", 3),
+    "power": ("**", 4),
 }
 LONGEST_INLINE = 40
 
@@ -71,7 +72,8 @@ def python_lines(formula: Term, module: str, constant: str = "{}") -> list[str]:
         if part.name in OPERATORS:
             sign, binding = OPERATORS[part.name]
             left, right = part.args
-            text = f"{operand(left, binding)} {sign} {operand(right, binding + 1)}"
+            # Powers alone group from the right, so a power that is a base needs brackets.
+            text = f"{operand(left, binding + (sign == '**'))} {sign} {operand(right, binding + 1)}"
         else:
             binding = 9
             text = f"{module}.{part.name}({', '.join(operand(arg, 0) for arg in part.args)})"

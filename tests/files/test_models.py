@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from backprop_lab.errors import Refusal
+from backprop_lab.export.formula import formula_of, python_lines
 from nncore import ACTIVATIONS
 from nncore.functions import softplus
 from nncore.layers import Layer
@@ -121,3 +122,9 @@ def test_without_the_onnx_package_the_message_says_how_to_get_it(monkeypatch):
     monkeypatch.delitem(sys.modules, "backprop_lab.export.graph", raising=False)
     with pytest.raises(Refusal, match="pip install onnx"):
         export(case("tanh").run, "onnx")
+
+
+def test_a_power_is_written_as_an_operator_which_pytorch_has_too():
+    assert python_lines(formula_of(lambda x: -((x**2) ** 3) / (1 + x) ** -1, "x"), "torch") == [
+        "return torch.negative((x ** 2.0) ** 3.0) / (1.0 + x) ** -1.0"
+    ]
