@@ -18,7 +18,8 @@ NOT_A_NUMBER = MISSING | {"None", "none", "na", "Na", "missing", "unknown", "Unk
 LONGEST_NUMBER = 400
 UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\ufeff]")
 SIGNS = re.compile(r"^([-+]?)(?:R?\$|[€£¥₹₩]) ?| ?[%$€£¥₹₩°]$")
-DEBIT = re.compile(r"(\D?) ?\((.{3,})\)")  # Accounts write −12.50 as (12.50). (1) numbers a column.
+# Accounts write −12.50 as (12.50) or 12.50-. A short (1) numbers a column, and 3- is a grade.
+DEBIT = re.compile(r"^(\D?) ?(?:\((.{3,})\)|(.{3,})-)$")
 SPELLING = r"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{0} '’]\d{{2,3}})*[{0} '’]\d{{3}})(?:{1}\d*)?|{1}\d+)"
 EXPONENT = r"(?:[eE][-+]?\d+)?"
 NUMBER = {
@@ -49,7 +50,7 @@ def number(text: str, decimal: Mark) -> float | None:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("−", "-")
     if not NUMBER[decimal].fullmatch(text):
-        text = DEBIT.sub(r"-\1\2", text) if text.endswith(")") else text
+        text = DEBIT.sub(r"-\1\2\3", text)
         text = SIGNS.sub(lambda sign: sign[1] or "", text)
         if not NUMBER[decimal].fullmatch(text):
             return None

@@ -1,6 +1,7 @@
 """From a file's bytes to typed columns."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from itertools import repeat
 
@@ -23,6 +24,7 @@ SUMMARY = re.compile(
     r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|合计|总计|合計|итого|всего):?",
     re.IGNORECASE,
 )
+WITH_UNIT = re.compile(r"[-+]?[\d.,]+ ?([^\W\d_][^\s\d]{0,7}\d?|°[CF])")
 
 
 @dataclass
@@ -78,7 +80,7 @@ def read_table(content: bytes, reading: Reading) -> Table:
         [[cell(row, place)[:60] for place in places] for row in first_rows],
         [[text[:30] for text in row if text][:6] for row in file.head[: layout.first + 5]],
         file.sheets,
-        file.notes + layout.notes + doubts + dropped,
+        file.notes + layout.notes + doubts + unit_notes(head, layout) + dropped,
     )
 
 
@@ -106,6 +108,21 @@ def choose_decimal(head: Head, chosen: Mark | None, file: Reading) -> tuple[Mark
                     f"{taken:.12g}: change the decimal mark if that is wrong."
                 ]
     return mark, []
+
+
+def unit_notes(head: Head, layout: Layout) -> list[str]:
+    """Amounts such as "12 kg" are read as text, which their owner would not expect."""
+    notes = []
+    for place, seen in head.words.items():
+        units = Counter(match[1] for text in seen if (match := WITH_UNIT.fullmatch(text)))
+        for unit, count in units.most_common(1):
+            if count > max(4, len(seen) / 2):
+                name = cell(layout.names, place) or f"Column {place + 1}"
+                notes.append(
+                    f"{quoted(name)} is read as text, since its numbers are followed by "
+                    f"{quoted(unit)}. To use them as amounts, move the unit to the header."
+                )
+    return notes[:20]
 
 
 def data_rows(frame: pd.DataFrame, layout: Layout, head: Rows) -> tuple[pd.DataFrame, list[str]]:

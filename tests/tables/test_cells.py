@@ -110,6 +110,11 @@ def test_any_jumble_is_read_or_refused_but_never_crashes(rows, separator, quoted
         assert math.isfinite(data.train.largest)
 
 
-def test_an_amount_in_brackets_is_negative():
-    report = read(changed(0, "(4.25)", "($4.75)"))
-    assert each(report, "mean")[0] == pytest.approx((240 - 2 * 9) / 24)
+def test_an_amount_in_brackets_or_before_a_minus_is_negative():
+    report = read(changed(0, "(4.25)", "($4.75)", "5.25-"))
+    assert each(report, "mean")[0] == pytest.approx((240 - 2 * 14.25) / 24)
+
+
+def test_numbers_with_a_unit_are_not_taken_for_text_in_silence():
+    report = read(changed(0, *(f"{row[0]} cm" for row in FRUIT)))
+    assert "'length' is read as text, since its numbers are followed by 'cm'" in notes(report)
