@@ -11,11 +11,12 @@ from numpy.typing import ArrayLike
 from nncore import Layer
 from nncore.arrays import Array
 from nncore.checker.causes import explain_crash
+from nncore.checker.inputs import training_flags
 from nncore.checker.places import place_computing, place_matching
 from nncore.checker.randomness import generators_of, seeded
 from nncore.checker.report import Finding, Place
 from nncore.checker.spelling import misspellings
-from nncore.checker.subject import Crash, required
+from nncore.checker.subject import Crash, Subject, required
 from nncore.losses import Loss
 
 from ..errors import Halt
@@ -89,8 +90,7 @@ class OwnLayer(Layer):
     @cached_property
     def flags(self) -> list[bool]:
         """For `forward(x, train_flg)`."""
-        names = required(self.wrapped.forward) if hasattr(self.wrapped, "forward") else []
-        return [True for name in names if name in MODE_FLAGS]
+        return training_flags(Subject(self.wrapped)) if hasattr(self.wrapped, "forward") else []
 
     def draw(self, x: Array) -> Any:
         """A random layer's `forward`, with draws that follow from the run's seed and step."""
@@ -100,10 +100,8 @@ class OwnLayer(Layer):
         for flag in MODE_FLAGS:
             if isinstance(getattr(self.wrapped, flag, None), bool):
                 setattr(self.wrapped, flag, self.training)
-        code = getattr(self.wrapped.forward, "__code__", None)
-        takes_flag = code and code.co_argcount > 2 and code.co_varnames[2] in MODE_FLAGS
         with seeded(seed):
-            return call(self.wrapped, "forward", x, *([self.training] if takes_flag else []))
+            return call(self.wrapped, "forward", x, *[self.training] * len(self.flags))
 
     def backward(self, dout: Array) -> Array:
         # The lab finds a slope by an extra call with ones, which must not use up what was saved.
@@ -112,9 +110,6 @@ class OwnLayer(Layer):
         for index, ours in enumerate(self.grads):
             ours[...] = self.turned(self.gathered(index))
         return as_array(self.wrapped, "backward", dx, *self.input_shape)
-
-    def fill_grads(self, dout: Array) -> None:
-        self.backward(dout)
 
     def gathered(self, index: int) -> Any:
         grad = self.their_grads[index] if index < len(self.their_grads) else None
