@@ -1,6 +1,7 @@
 """Starting the server, and saying where it is."""
 
 import errno
+import gc
 import os
 import socket
 import threading
@@ -8,6 +9,7 @@ import time
 import webbrowser
 
 import uvicorn
+from starlette.types import ASGIApp
 
 from ..errors import Refusal
 from .settings import Settings
@@ -60,6 +62,18 @@ def open_when_ready(host: str, port: int, fragment: str = "") -> None:
     threading.Thread(target=wait_and_open, daemon=True).start()
 
 
+def application() -> ASGIApp:
+    """What each worker serves. All that its imports make is kept, so the collector may skip it."""
+    gc.disable()
+    try:
+        from .server import create_app
+
+        return create_app()
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def launch(settings: Settings, port: int, workers: int, browser: bool, fragment: str = "") -> None:
     """Serve until interrupted."""
     port = claim_port(settings.host, port)
@@ -71,7 +85,7 @@ def launch(settings: Settings, port: int, workers: int, browser: bool, fragment:
         open_when_ready(local, port, fragment)
     settings.export()
     uvicorn.run(
-        "backprop_lab.api.server:create_app",
+        "backprop_lab.api.launch:application",
         factory=True,
         host=settings.host,
         port=port,
