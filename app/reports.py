@@ -33,7 +33,7 @@ class Views(Model):
     sample: bool = False
     """On large data, metrics from a fixed sample."""
     explain: bool = False
-    """With a step: the formulas and the code of each stage."""
+    """With a step: the sentences and formulas of each stage."""
     extra: list[ExtraView] = Field([], max_length=8)
 
 
