@@ -24,7 +24,7 @@ def constant(value: float) -> Array:
 ZERO, HALF, ONE = constant(0), constant(0.5), constant(1)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)
 def ones(shape: int | tuple[int, int]) -> Array:
     array = np.ones(shape)
     array.flags.writeable = False

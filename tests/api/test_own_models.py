@@ -1,4 +1,4 @@
-"""A user's own layers can't stack, so the same calls work through one network at a time."""
+"""Calls to a server that shows a user's model, whose layers can't stack."""
 
 from pathlib import Path
 
@@ -42,3 +42,15 @@ def test_a_point_of_the_landscape_is_the_loss_there(own_api, run):
     b1 = [drawn["x"][2], drawn["y"][5], *run["params"]["b1"][2:]]
     there = own_api("train", run=run | {"params": run["params"] | {"b1": b1}}, steps=0)
     assert drawn["losses"][5][2] == pytest.approx(there["metrics"]["train_loss"])
+
+
+def test_a_saved_run_opens(own_api, run):
+    assert own_api("open", **run)["params"] == run["params"]
+
+
+def test_a_run_of_other_shapes_is_said_to_be_of_an_earlier_model(own_api, run):
+    with pytest.raises(httpx.HTTPStatusError) as refused:
+        own_api("step", run=run | {"params": run["params"] | {"b1": [0.0]}})
+    assert (
+        "earlier version of your model: for 'b1' it has shape (1,)" in refused.value.response.text
+    )
