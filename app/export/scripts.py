@@ -13,7 +13,7 @@ from nncore import ACTIVATIONS
 from nncore.arrays import Array
 
 from ..jobs import Job
-from ..tables.cells import MISSING
+from ..tables.cells import DEBIT, MISSING
 from ..tables.spec import Step
 from .blueprint import Blueprint, missing_texts, spellings
 from .formula import python_lines
@@ -43,7 +43,7 @@ def templates() -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(listed=listed, lines=python_lines, column=column_source)
-    environment.globals.update(ACTIVATIONS=ACTIVATIONS, TORCH_MODULES=TORCH_MODULES)
+    environment.globals.update(ACTIVATIONS=ACTIVATIONS, TORCH_MODULES=TORCH_MODULES, DEBIT=DEBIT)
     return environment
 
 

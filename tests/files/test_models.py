@@ -128,3 +128,9 @@ def test_a_power_is_written_as_an_operator_which_pytorch_has_too():
     assert python_lines(formula_of(lambda x: -((x**2) ** 3) / (1 + x) ** -1, "x"), "torch") == [
         "return torch.negative((x ** 2.0) ** 3.0) / (1.0 + x) ** -1.0"
     ]
+
+
+def test_the_script_reads_debits_as_the_lab_does(tmp_path):
+    column = imported(export(case("table of values").run, "numpy"), tmp_path)["Number"]("", 0, 0, 1)
+    cells = ["(2.50)", "2.50-", "$(1,200.5)", "($3.00)", "-4", "(1)", "3-"]
+    assert column.inputs(cells).tolist() == [-2.5, -2.5, -1200.5, -3, -4, 0, 0]
