@@ -26,7 +26,7 @@ export function mountLessons(lab) {
     },
   );
   warnOfSlips(lab);
-  if (!recall("localStorage", "visited") && !pageKeys().has("embed")) offerTour();
+  if (!recall("visited") && !pageKeys().has("embed")) offerTour();
 }
 
 /** Open the lesson that the address names. It gives false if it names none. @param {Lab} lab */
@@ -58,7 +58,7 @@ function warnOfSlips(lab) {
 }
 
 function offerTour() {
-  keep("localStorage", "visited", true);
+  keep("visited", true);
   const onclick = async () => (await import("./tour.js")).startTour();
   const tip = "A minute's look at the parts of the page. You can use them as it goes.";
   const attributes = { id: "tour-offer", class: "chip", "data-tip": tip, onclick };

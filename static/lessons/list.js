@@ -4,13 +4,13 @@ import { el } from "../core/dom.js";
 import { keep, recall } from "./memory.js";
 
 /** The last step finished, by lesson. @returns {Map<string, number>} */
-const progress = () => new Map(Object.entries(recall("localStorage", "lessons") ?? {}));
+const progress = () => new Map(Object.entries(recall("lessons") ?? {}));
 
 /** @param {string} name  @param {number} step */
 export function noteProgress(name, step) {
   const all = progress();
   all.set(name, Math.max(step, all.get(name) ?? 0));
-  keep("localStorage", "lessons", Object.fromEntries(all));
+  keep("lessons", Object.fromEntries(all));
 }
 
 /** @param {Listed} lesson  @param {number} number  @param {(name: string, step: number) => void} open */

@@ -1,21 +1,19 @@
-/** Small things that the browser remembers. Its storage may be forbidden or full. */
+/** Small things that the browser remembers between visits. Its storage may be forbidden or full. */
 
-/** @typedef {"localStorage" | "sessionStorage"} Place */
-
-/** @param {Place} place  @param {string} key  @returns {any} */
-export function recall(place, key) {
+/** @param {string} key  @returns {any} */
+export function recall(key) {
   try {
-    return JSON.parse(window[place].getItem(`backprop-lab.${key}`) ?? "null");
+    return JSON.parse(localStorage.getItem(`backprop-lab.${key}`) ?? "null");
   } catch {
     return null;
   }
 }
 
-/** @param {Place} place  @param {string} key  @param {unknown} value */
-export function keep(place, key, value) {
+/** @param {string} key  @param {unknown} value */
+export function keep(key, value) {
   try {
-    window[place].setItem(`backprop-lab.${key}`, JSON.stringify(value));
+    localStorage.setItem(`backprop-lab.${key}`, JSON.stringify(value));
   } catch {
-    // The page still holds it, until it is closed.
+    // Without storage, the tour is offered again and no lesson is marked as done.
   }
 }

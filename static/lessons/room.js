@@ -5,9 +5,9 @@ import { setPageKey } from "../core/address.js";
 import { ApiError, post, replyOf } from "../core/api.js";
 import { byId, el, loadStyle } from "../core/dom.js";
 import { slimmed } from "../files/moments.js";
+import { jot, jotted } from "../files/tab.js";
 import { Card } from "./card.js";
 import { listOf, noteProgress } from "./list.js";
-import { keep, recall } from "./memory.js";
 
 const STORED_BYTES = 5e5;
 
@@ -82,8 +82,8 @@ export class Room {
 
   #putAside() {
     const { moment, state, store } = this.lab;
-    if (moment) keep("sessionStorage", "own-run", slimmed(moment, STORED_BYTES));
-    this.#own = { moment: moment ?? recall("sessionStorage", "own-run"), until: state.until };
+    if (moment) jot("own-run", slimmed(moment, STORED_BYTES));
+    this.#own = { moment: moment ?? jotted("own-run"), until: state.until };
     store.set({ until: null, notice: null });
   }
 
@@ -92,7 +92,7 @@ export class Room {
     if (!this.#card) return;
     this.#card.end();
     this.#card = null;
-    keep("sessionStorage", "own-run", null);
+    jot("own-run", null);
     const { moment, until } = this.#own;
     this.lab.store.set({ until, pick: null });
     if (moment) this.lab.open(moment);

@@ -8,13 +8,13 @@ import { dataButton } from "./thumbnails.js";
 
 export const FIRST_SETS = 4;
 
-/** @param {import("../core/types.js").Settings} now */
-export const builtIn = (now) => catalog.datasets.find(({ name }) => name === now["data.name"]);
+/** The built-in set of this name, if there is one. @param {string} name */
+export const builtIn = (name) => catalog.datasets.find((set) => set.name === name);
 
 /** @param {Form} form */
 function drawButton(form) {
   const { store } = form.lab;
-  const possible = () => !!builtIn(form.now)?.generated;
+  const possible = () => !!builtIn(form.now["data.name"])?.generated;
   const onclick = () => {
     const text = "Points can be added to generated data only. Pick the spiral, say, and then draw.";
     const page = store.state.page === "compare" ? "network" : store.state.page;

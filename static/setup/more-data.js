@@ -20,7 +20,7 @@ function classesRow(form) {
   });
   const node = row("Classes", field.node);
   form.watch((now) => {
-    const set = builtIn(now);
+    const set = builtIn(now["data.name"]);
     node.hidden = !set || set.most_classes === set.classes;
     field.show(now["data.classes"] ?? 2);
   });
@@ -52,7 +52,7 @@ export function rows(form) {
   );
   const about = el("p", { class: "note" });
   form.watch((now, { scene }) => {
-    const set = builtIn(now);
+    const set = builtIn(now["data.name"]);
     size.hidden = noise.hidden = !set?.generated;
     setText(redraw, set?.generated ? "New draw" : "New split");
     const counts =

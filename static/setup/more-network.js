@@ -22,7 +22,7 @@ function extraInputs(form) {
     const tip = `Give the network ${label} as an input of its own.`;
     const chip = el("button", { class: "chip", "data-tip": tip, onclick }, label);
     form.watch((now) => {
-      chip.hidden = coordinates > (builtIn(now)?.inputs ?? 0);
+      chip.hidden = coordinates > (builtIn(now["data.name"])?.inputs ?? 0);
       chip.ariaPressed = String(now["data.features"].includes(name));
     });
     return chip;
@@ -34,7 +34,7 @@ function extraInputs(form) {
   );
   const node = row("Extra inputs", group);
   node.classList.add("stacked");
-  form.watch((now) => (node.hidden = !builtIn(now)?.generated));
+  form.watch((now) => (node.hidden = !builtIn(now["data.name"])?.generated));
   return node;
 }
 

@@ -11,8 +11,8 @@ import { follow } from "./following.js";
 const EVERY_MS = 250;
 const EXTENT = [-1.08, 1.08, -1.08, 1.08];
 const NOTE =
-  "Hidden layers bend the grid until straight cuts can do the rest. Each picture is scaled to " +
-  "fit, and one of more than two neurons is a flat view that shows the stated share of variance.";
+  "Hidden layers bend the grid until the last, straight layer can do the rest. Each picture is " +
+  "scaled to fit. Past two neurons it is a flat view, showing the stated share of the variance.";
 
 /**
  * @typedef {{name: string, width: number, captured: number, points: Wire}} Panel

@@ -1,8 +1,8 @@
 /** The card of training views, which shows one at a time and fetches each when it is chosen. */
 /** @import {Lab, Scene} from "../core/types.js" */
-import { byId, el, loadStyle } from "../core/dom.js";
-import { enlargeButton } from "./enlarge.js";
+import { byId, el } from "../core/dom.js";
 import { gradientBars } from "./gradients.js";
+import { enlargeButton, styled } from "./later.js";
 
 /**
  * @typedef {object} View
@@ -20,7 +20,8 @@ const classified = (scene) => scene.task === "classification";
 /** @param {Scene} scene */
 const layered = (scene) => scene.layers.length > 1;
 /** @param {string} name  @returns {Choice["make"]} */
-const overTime = (name) => async (lab) => (await import("./over-time.js")).overTime(lab, name);
+const overTime = (name) => async (lab) =>
+  (await styled(import("./over-time.js"))).overTime(lab, name);
 
 /** @type {Record<string, Choice>} */
 const VIEWS = {
@@ -28,12 +29,12 @@ const VIEWS = {
   accuracy: { label: "Accuracy over time", make: overTime("accuracy"), suits: classified },
   confusion: {
     label: "Confusion matrix",
-    make: async (lab) => (await import("./confusion.js")).confusion(lab),
+    make: async (lab) => (await styled(import("./confusion.js"))).confusion(lab),
     suits: classified,
   },
   fit: {
     label: "Predicted against true",
-    make: async (lab) => (await import("./fit.js")).fit(lab),
+    make: async (lab) => (await styled(import("./fit.js"))).fit(lab),
     suits: (scene) => !classified(scene),
   },
   gradient_size: { label: "Gradients over time", make: overTime("gradient_size") },
@@ -41,7 +42,7 @@ const VIEWS = {
   flat: { label: "Dead and saturated neurons", make: overTime("flat"), suits: layered },
   bending: {
     label: "How layers bend the grid",
-    make: async (lab) => (await import("./bending.js")).bending(lab),
+    make: async (lab) => (await styled(import("./bending.js"))).bending(lab),
   },
 };
 
@@ -62,7 +63,6 @@ export function mountCard(lab) {
     if (name === shown) return;
     shown = name;
     try {
-      if (name !== "gradients") await loadStyle(new URL("./more.css", import.meta.url));
       const view = made.get(name) ?? (await VIEWS[name].make(lab));
       made.set(name, view);
       if (name !== shown) return;
@@ -79,7 +79,9 @@ export function mountCard(lab) {
   lab.store.watch(
     ({ scene }) => [scene?.task, scene && layered(scene)],
     (_, { scene }) => {
-      const names = Object.keys(VIEWS).filter((name) => scene && (VIEWS[name].suits?.(scene) ?? 1));
+      const names = Object.keys(VIEWS).filter(
+        (name) => scene && (VIEWS[name].suits?.(scene) ?? true),
+      );
       menu.replaceChildren(
         ...names.map((name) => el("option", { value: name }, VIEWS[name].label)),
       );

@@ -87,17 +87,23 @@ export function mountDiagnosis(lab) {
     cure.hidden = !finding.cure;
   }
 
+  /** @param {boolean} outdated */
+  function showOutdated(outdated) {
+    cure.disabled = outdated;
+    root.classList.toggle("outdated", outdated);
+  }
+
   follow(lab, {
     everyMs: EVERY_MS,
     ask: (state, signal) => diagnose(state, showing, signal),
     show: (answer) => {
       findings = answer ?? [];
       showing = findings.map(({ fault }) => fault);
-      cure.disabled = root.classList.toggle("outdated", false);
+      showOutdated(false);
       draw();
     },
     outdated: ({ starting, travelling }) => {
-      cure.disabled = root.classList.toggle("outdated", true);
+      showOutdated(true);
       if (starting || travelling !== null) showing = [];
       if (!starting) return;
       findings = [];

@@ -3,30 +3,29 @@
 import { el } from "../core/dom.js";
 import { openDialog } from "../core/fields.js";
 
-/** @param {Lab} lab  @param {string} title  @param {HTMLElement} content */
-export function enlargeButton(lab, title, content) {
-  const onclick = () => {
-    const place = el("div", { class: "note" }, "Open in a larger window.");
-    place.style.height = `${content.offsetHeight}px`;
-    content.replaceWith(place);
-    const toggle = el("button", {
-      "data-tip": "Train, or stop training, while this is open.",
-      onclick: () => (lab.state.playing ? lab.pause() : lab.play()),
-    });
-    const stop = lab.store.watch(
-      (state) => state.playing,
-      (playing) => (toggle.textContent = playing ? "Stop" : "Train"),
-    );
-    const dialog = openDialog(title, content);
-    dialog.classList.add("enlarged");
-    dialog.querySelector("h2")?.after(toggle);
-    dialog.addEventListener("close", () => {
-      stop();
-      place.replaceWith(content);
-      button.focus();
-    });
-  };
-  const words = { "aria-label": `Enlarge: ${title}`, "data-tip": "Open this large." };
-  const button = el("button", { class: "quiet enlarge", ...words, onclick }, "⤢");
-  return button;
+/**
+ * @param {Lab} lab  @param {string} title  @param {HTMLElement} content
+ * @param {HTMLElement} opener
+ */
+export function enlarge(lab, title, content, opener) {
+  if (content.closest("dialog")) return;
+  const place = el("p", { class: "note" }, "This is in the larger window.");
+  place.style.height = `${content.offsetHeight}px`;
+  content.replaceWith(place);
+  const toggle = el("button", {
+    "data-tip": "Train, or stop training, while this is open.",
+    onclick: () => (lab.state.playing ? lab.pause() : lab.play()),
+  });
+  const stop = lab.store.watch(
+    (state) => state.playing,
+    (playing) => (toggle.textContent = playing ? "Stop" : "Train"),
+  );
+  const dialog = openDialog(title, content);
+  dialog.classList.add("enlarged");
+  dialog.querySelector("h2")?.after(toggle);
+  dialog.addEventListener("close", () => {
+    stop();
+    place.replaceWith(content);
+    opener.focus();
+  });
 }

@@ -28,7 +28,7 @@ function figure(splits, scene) {
     layout: {
       margin: { l: 3.2 * unit, r: 0.5 * unit, t: 0.4 * unit, b: 2.5 * unit },
       xaxis: { title: { text: `true ${target}`, standoff: 4 }, nticks: 6 },
-      yaxis: { title: { text: "predicted", standoff: 4 }, nticks: 6 },
+      yaxis: { title: { text: "predicted", standoff: 4 }, nticks: 6, automargin: true },
     },
   };
 }

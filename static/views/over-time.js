@@ -88,7 +88,7 @@ const KINDS = {
     shares: true,
     note:
       "Dead: neurons that are off for every row tried. Saturated: values on the flat ends of a " +
-      "sigmoid or tanh. Neither passes a gradient back.",
+      "sigmoid or tanh. Either way, little or no gradient gets back.",
     lines: (scene) => {
       const lines = activations(scene).map(({ name, kind }, place) => {
         const column = ["Sigmoid", "Tanh"].includes(kind) ? "saturated" : "dead";

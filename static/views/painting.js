@@ -7,6 +7,7 @@ import { el, throttled } from "../core/dom.js";
 import { whole } from "../core/format.js";
 import { signColour } from "../core/palette.js";
 import { setting } from "../core/settings.js";
+import { builtIn } from "../setup/data.js";
 import { classIcon } from "./legend.js";
 import { apart } from "./pointing.js";
 
@@ -51,8 +52,7 @@ class Painter {
   }
 
   get possible() {
-    const name = setting(this.lab.state, "data.name");
-    return catalog.datasets.some((each) => each.name === name && each.generated);
+    return !!builtIn(setting(this.lab.state, "data.name"))?.generated;
   }
 
   /** @returns {number[][]} */

@@ -59,16 +59,10 @@ export function planeCanvases(lab, looks) {
   );
   const marks = layer(
     "marks",
-    (state, { wet, cursor }) => [
-      ...[
-        state.trace,
-        state.sample,
-        state.probe,
-        state.painting,
-        state.trace && nextPicture(state),
-      ],
-      ...[wet, cursor],
-    ],
+    (state, { wet, cursor }) => {
+      const { trace, sample, probe, painting } = state;
+      return [trace, sample, probe, painting, trace && nextPicture(state), wet, cursor];
+    },
     (context, scene, look) => drawMarks(context, scene, lab.state, look),
   );
   return [regions, points, marks];

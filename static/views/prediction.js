@@ -7,7 +7,7 @@ import { percent, whole } from "../core/format.js";
 import { onThemeChange, palette } from "../core/palette.js";
 import { Store } from "../core/store.js";
 import { shapeOf } from "../core/tensors.js";
-import { enlargeButton } from "./enlarge.js";
+import { enlargeButton, styled } from "./later.js";
 import { colourKeys, key } from "./legend.js";
 import { nextPicture } from "./marks.js";
 import { planeCanvases } from "./plane.js";
@@ -47,7 +47,8 @@ export function mountPrediction(lab) {
     (painting) => {
       area.classList.toggle("painting", painting);
       area.dataset.tip = painting ? "Click or drag to paint, or use the arrows and Enter." : HOW;
-      if (painting) painter ??= import("./painting.js").then((m) => m.painter(lab, looks, brushes));
+      if (painting)
+        painter ??= styled(import("./painting.js")).then((m) => m.painter(lab, looks, brushes));
     },
   );
   mountPointing(lab, looks, area, async (point, first) => {

@@ -223,6 +223,22 @@ def test_a_built_in_set_leaves_a_worked_examples_settings_behind(sidebar):
     assert side.lab.evaluate("lab.asked") == {"data.name": "circle"}
 
 
+def test_a_built_in_set_keeps_a_rate_that_was_set_for_a_table_with_its_optimiser(sidebar):
+    side = sidebar()
+    rows = "".join(f"{n},{n % 7},{'ab'[n % 2]}\n" for n in range(40))
+    with side.lab.page.expect_file_chooser() as chooser:
+        side.lab.button("Your file…").click()
+    chooser.value.set_files(
+        {"name": "t.csv", "mimeType": "text/csv", "buffer": f"u,v,kind\n{rows}".encode()}
+    )
+    side.lab.page.locator("dialog .primary").click()
+    side.lab.wait_for("lab.state.run.spec.data.name === 'table'")
+    side.lab.settle().type_rate("0.02")
+    side.click("Circle")
+    kept = {"data.name": "circle", "train.lr": 0.02, "train.optimizer": "adam"}
+    assert side.lab.evaluate("lab.asked") == kept
+
+
 def test_regression_offers_only_a_loss_that_can_reach_its_targets(sidebar):
     side = sidebar("#data.name=curve").open_all()
     offered = side.control("Loss function").locator("option:enabled")
