@@ -42,7 +42,12 @@ export async function replyOf(pending) {
   throw new ApiError(code, message, response.status === 429);
 }
 
-/** @param {string} name Such as "step".  @param {object} request  @param {AbortSignal} [signal]  @returns {Promise<any>} */
+/**
+ * @param {string} name Such as "step".
+ * @param {object} request
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<any>}
+ */
 export async function post(name, request, signal) {
   const [path, body] = [`api/${name}?packed`, JSON.stringify(request)];
   const headers = { "content-type": "application/json" };

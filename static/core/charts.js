@@ -96,7 +96,10 @@ export class Chart {
     onThemeChange(() => this.#redraw());
   }
 
-  /** `figure` is called again when the theme or size changes, and never while hidden. @param {() => Figure} figure */
+  /**
+   * `figure` is called again when the theme or size changes, and never while hidden.
+   * @param {() => Figure} figure
+   */
   draw(figure) {
     this.#figure = figure;
     return this.#redraw();

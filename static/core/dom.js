@@ -32,7 +32,10 @@ export function byId(id, type) {
   return /** @type {E} */ (node);
 }
 
-/** Leaves the node alone if it already says so, which spares a layout. @param {Node} node  @param {string} text */
+/**
+ * Leaves the node alone if it already says so, which spares a layout.
+ * @param {Node} node  @param {string} text
+ */
 export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
@@ -63,7 +66,10 @@ export const loadStyle = ({ href }) => loadOnce(href, el("link", { rel: "stylesh
 /** @param {string} src */
 export const loadScript = (src) => loadOnce(src, el("script", { src }));
 
-/** A function that runs `draw` once before the next paint, however often it is called. @param {() => void} draw */
+/**
+ * A function that runs `draw` once before the next paint, however often it is called.
+ * @param {() => void} draw
+ */
 export function oncePerFrame(draw) {
   let asked = false;
   return () => {
@@ -76,7 +82,10 @@ export function oncePerFrame(draw) {
   };
 }
 
-/** A function that runs `act` soon, but at most once in `ms`. @param {() => void} act  @param {number} ms */
+/**
+ * A function that runs `act` soon, but at most once in `ms`.
+ * @param {() => void} act  @param {number} ms
+ */
 export function throttled(act, ms) {
   let last = -ms;
   let waiting = false;
@@ -92,7 +101,10 @@ export function throttled(act, ms) {
   };
 }
 
-/** Clear a canvas and size it for the screen, so that drawing is in CSS pixels. @param {HTMLCanvasElement} canvas  @param {number} width  @param {number} height */
+/**
+ * Clear a canvas and size it for the screen, so that drawing is in CSS pixels.
+ * @param {HTMLCanvasElement} canvas  @param {number} width  @param {number} height
+ */
 export function freshContext(canvas, width, height) {
   const [across, down] = [width, height].map((size) => Math.round(size * devicePixelRatio));
   if (canvas.width !== across || canvas.height !== down) {

@@ -1,4 +1,6 @@
-/** Works out what the server must be asked to bring the screen up to date, and takes the answers in. */
+/**
+ * Works out what the server must be asked to bring the screen up to date, and takes the answers in.
+ */
 /** @import {Task} from "./driver.js" */
 /** @import {History, Report, Run, Settings, State, Store, Trace} from "./types.js" */
 import { post } from "./api.js";
@@ -19,8 +21,8 @@ export class Engine {
   extra = [];
   /** The stage to show at the end of a journey in time. @type {number | null} */
   arrivalCursor = null;
-  /** Whether training has moved the run on since this was last cleared. */
-  progressed = false;
+  /** Whether the server has started or trained the run since this was last cleared. */
+  vouched = false;
   /** Whether Play, going stage by stage, wants the next update taken as training is. */
   oneUpdate = false;
   #pace = new Pace();
@@ -112,6 +114,7 @@ export class Engine {
     const reply = await post("start", { spec, views });
     return () => {
       this.beforeNewRun();
+      this.vouched = true;
       this.arrivalCursor = null;
       this.stale = { scene: false, look: false, trace: true };
       const history = begin(reply.run, asked, reply.curves);
@@ -120,7 +123,10 @@ export class Engine {
     };
   }
 
-  /** Replay toward step `target`, as far as the next change on the way. @param {History} history  @param {number} target */
+  /**
+   * Replay toward step `target`, as far as the next change on the way.
+   * @param {History} history  @param {number} target
+   */
   async #replay(history, target) {
     const run = runNear(history, target);
     if (run.step >= target) return this.#refresh(run, ALL_STALE);
@@ -153,8 +159,8 @@ export class Engine {
     return () => {
       this.#pace.delivered(rate, reply.run.step - run.step, seconds, performance.now());
       this.oneUpdate = false;
-      this.progressed = true;
       this.store.setQuietly({ ...this.#adopted(reply), ...(glance && { glance: reply.glance }) });
+      this.vouched = !this.stale.scene; // A change made at this step has yet to be sent.
       this.stale.look = true;
       if (reply.stopped) {
         const spent = reply.stopped.reason === "breakpoint" && { until: null };
@@ -166,7 +172,10 @@ export class Engine {
     };
   }
 
-  /** The state once the run in `reply` has become the present one. @param {Report} reply  @returns {Partial<State>} */
+  /**
+   * The state once the run in `reply` has become the present one.
+   * @param {Report} reply  @returns {Partial<State>}
+   */
   #adopted(reply) {
     const checkpoint = checkpointOf(reply.run);
     const before = /** @type {History} */ (this.store.state.history);
@@ -177,7 +186,10 @@ export class Engine {
     return { ...this.#looks(reply), history, run, trace: null, cursor: 0 };
   }
 
-  /** Show `run`, once everything that is stale has been fetched for it. @param {Run} run  @param {typeof ALL_STALE} stale */
+  /**
+   * Show `run`, once everything that is stale has been fetched for it.
+   * @param {Run} run  @param {typeof ALL_STALE} stale
+   */
   async #refresh(run, { scene, look, trace }) {
     const views = this.#views(GRID.still);
     // A trace brings the picture that follows its update, but the first load is spared that.
@@ -197,7 +209,10 @@ export class Engine {
     };
   }
 
-  /** Dropout adds stages, so the one on screen is found again by its title. @param {Trace} trace  @param {string} [title] */
+  /**
+   * Dropout adds stages, so the one on screen is found again by its title.
+   * @param {Trace} trace  @param {string} [title]
+   */
   #takeTrace(trace, title) {
     const { state } = this.store;
     const kept = state.scene ? stagesOf(state.scene).findIndex((each) => each.title === title) : -1;
@@ -217,7 +232,10 @@ export class Engine {
     };
   }
 
-  /** The parts of a reply that go straight to the screen. @param {Report} reply  @returns {Partial<State>} */
+  /**
+   * The parts of a reply that go straight to the screen.
+   * @param {Report} reply  @returns {Partial<State>}
+   */
   #looks({ metrics, picture, scene, extra }) {
     const looks = { metrics, picture: picture ?? null, extra: extra ?? {} };
     const old = this.store.state.scene;

@@ -57,7 +57,9 @@ export function bindNumber(input, range, commit) {
   };
 }
 
-/** @param {{label: string, tip?: string} & Range} options  @param {(value: number) => void} commit */
+/**
+ * @param {{label: string, tip?: string} & Range} options  @param {(value: number) => void} commit
+ */
 export function numberField({ label, tip, ...range }, commit) {
   const input = el("input", {
     class: "number",
@@ -140,7 +142,10 @@ export function tabs(label, items, panel, choose) {
   return { node, select };
 }
 
-/** Open a modal dialog, which removes itself when it closes. @param {string} title  @param {Child[]} children */
+/**
+ * Open a modal dialog, which removes itself when it closes.
+ * @param {string} title  @param {Child[]} children
+ */
 export function openDialog(title, ...children) {
   const heading = el("h2", { id: newId() }, title);
   const onclick = () => dialog.close();

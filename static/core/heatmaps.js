@@ -13,7 +13,9 @@ export function toCanvas(image) {
   return canvas;
 }
 
-/** @param {number} width  @param {number} height  @param {(i: number) => number} byteAt 128 is zero. */
+/**
+ * @param {number} width  @param {number} height  @param {(i: number) => number} byteAt 128 is zero.
+ */
 function signImage(width, height, byteAt) {
   const image = new ImageData(width, height);
   const [pixels, { signs }] = [new Uint32Array(image.data.buffer), palette()];
@@ -21,7 +23,10 @@ function signImage(width, height, byteAt) {
   return toCanvas(image);
 }
 
-/** Numbers as an image, in full colour at ±`scale`. @param {Numbers} numbers  @param {number} width  @param {number} scale */
+/**
+ * Numbers as an image, in full colour at ±`scale`.
+ * @param {Numbers} numbers  @param {number} width  @param {number} scale
+ */
 export function numbersImage(numbers, width, scale) {
   const factor = 127 / (scale || 1);
   const byteAt = (/** @type {number} */ i) =>
@@ -29,10 +34,19 @@ export function numbersImage(numbers, width, scale) {
   return signImage(width, numbers.length / width, byteAt);
 }
 
-/** All the maps of a layer, one under another. @type {WeakMap<Bytes, {colours: object, canvas: OffscreenCanvas}>} */
+/**
+ * All the maps of a layer, one under another.
+ * @type {WeakMap<Bytes, {colours: object, canvas: OffscreenCanvas}>}
+ */
 const strips = new WeakMap();
 
-/** Draw the `index`-th of `maps`, which is (count, size, size). @param {CanvasRenderingContext2D} context  @param {Bytes} maps  @param {number} index  @param {Box} box */
+/**
+ * Draw the `index`-th of `maps`, which is (count, size, size).
+ * @param {CanvasRenderingContext2D} context
+ * @param {Bytes} maps
+ * @param {number} index
+ * @param {Box} box
+ */
 export function drawHeatMap(context, maps, index, box) {
   const [count, size] = maps.shape;
   let strip = strips.get(maps);

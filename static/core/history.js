@@ -31,7 +31,10 @@ export function checkpointBefore(history, step) {
   return history.checkpoints.findLast((each) => each.step <= step) ?? history.checkpoints[0];
 }
 
-/** The step of the next change, which training must not run past. @param {History} history  @param {number} step */
+/**
+ * The step of the next change, which training must not run past.
+ * @param {History} history  @param {number} step
+ */
 export function nextChange(history, step) {
   if ((history.changes.at(-1)?.step ?? 0) <= step) return Infinity;
   return history.changes.find((change) => change.step > step)?.step ?? Infinity;
@@ -40,7 +43,10 @@ export function nextChange(history, step) {
 /** @type {WeakMap<Change, Spec>} */
 const specsAfter = new WeakMap();
 
-/** The same object for as long as nothing changes, so that views can compare it. @param {History} history  @param {number} step */
+/**
+ * The same object for as long as nothing changes, so that views can compare it.
+ * @param {History} history  @param {number} step
+ */
 export function specAt({ spec, changes }, step) {
   const last = changes.findLastIndex((change) => change.step <= step);
   let known = last;
@@ -53,7 +59,10 @@ export function specAt({ spec, changes }, step) {
   return result;
 }
 
-/** What the user had chosen by `step`. @param {History} history  @param {number} step  @returns {Settings} */
+/**
+ * What the user had chosen by `step`.
+ * @param {History} history  @param {number} step  @returns {Settings}
+ */
 export function askedAt(history, step) {
   const asked = { ...history.asked };
   for (const change of history.changes) {
@@ -62,7 +71,10 @@ export function askedAt(history, step) {
   return asked;
 }
 
-/** The run at a checkpoint, with that step's changes made. @param {History} history  @param {Checkpoint} checkpoint  @returns {Run} */
+/**
+ * The run at a checkpoint, with that step's changes made.
+ * @param {History} history  @param {Checkpoint} checkpoint  @returns {Run}
+ */
 export function runAt(history, checkpoint) {
   let { params } = checkpoint;
   for (const { step, edit } of history.changes) {
@@ -73,10 +85,16 @@ export function runAt(history, checkpoint) {
   return { format: 1, spec: specAt(history, checkpoint.step), ...checkpoint, params };
 }
 
-/** The run at `step`, or as near before it as can be had without replay. @param {History} history  @param {number} step */
+/**
+ * The run at `step`, or as near before it as can be had without replay.
+ * @param {History} history  @param {number} step
+ */
 export const runNear = (history, step) => runAt(history, checkpointBefore(history, step));
 
-/** Make a change. Whatever came after its step no longer follows, and goes. @param {History} history  @param {Change} change  @returns {History} */
+/**
+ * Make a change. Whatever came after its step no longer follows, and goes.
+ * @param {History} history  @param {Change} change  @returns {History}
+ */
 export function withChange(history, change) {
   const { step, gesture } = change;
   const changes = history.changes.filter((each) => each.step <= step);
@@ -98,7 +116,13 @@ export function rewound({ checkpoints, curves }, spec, asked) {
   return { spec, asked, changes: [], checkpoints: checkpoints.slice(0, 1), curves: first };
 }
 
-/** Note where training has got to. @param {History} history  @param {Checkpoint} checkpoint  @param {Curves} curves  @returns {History} */
+/**
+ * Note where training has got to.
+ * @param {History} history
+ * @param {Checkpoint} checkpoint
+ * @param {Curves} curves
+ * @returns {History}
+ */
 export function withProgress(history, checkpoint, curves) {
   const before = history.checkpoints.findLastIndex((each) => each.step <= checkpoint.step);
   if (history.checkpoints[before].step === checkpoint.step) return history;
@@ -110,7 +134,10 @@ export function withProgress(history, checkpoint, curves) {
   };
 }
 
-/** A replay meets points that are known already, and adds only the later ones. @param {Curves} curves  @param {Curves} more */
+/**
+ * A replay meets points that are known already, and adds only the later ones.
+ * @param {Curves} curves  @param {Curves} more
+ */
 function extended(curves, more) {
   const known = curves.step.at(-1) ?? -1;
   const fresh = more.step.findIndex((step) => step > known);

@@ -269,8 +269,8 @@ export class Lab {
 
   #nextTask() {
     const engine = this.#engine;
-    if (this.moment && (engine.ready || engine.progressed)) this.#undo.accept(this.moment);
-    engine.progressed = false;
+    if (this.moment && (engine.ready || engine.vouched)) this.#undo.accept(this.moment);
+    engine.vouched = false;
     while (this.#free && this.#moves.length) {
       // A move may lead to others, which come before the rest.
       const [move, ...rest] = this.#moves.splice(0);

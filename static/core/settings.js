@@ -54,7 +54,10 @@ export function merged(asked, changed) {
   return Object.fromEntries(all.filter(([, value]) => value !== undefined));
 }
 
-/** A setting as a control should show it, even while its run is starting. @param {State} state  @param {string} path  @returns {any} */
+/**
+ * A setting as a control should show it, even while its run is starting.
+ * @param {State} state  @param {string} path  @returns {any}
+ */
 export function setting({ starting, run }, path) {
   const [section, key] = path.split(".");
   return starting?.[path] ?? /** @type {any} */ (run?.spec)?.[section][key];

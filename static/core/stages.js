@@ -35,18 +35,26 @@ export function stagesOf(scene) {
 /** @param {State} state  @returns {Stage | null} */
 export const currentStage = ({ scene, cursor }) => (scene && stagesOf(scene)[cursor]) ?? null;
 
-/** The cursor of a layer's stage. @param {Scene} scene  @param {Stage["phase"]} phase  @param {number} [layer] */
+/**
+ * The cursor of a layer's stage.
+ * @param {Scene} scene  @param {Stage["phase"]} phase  @param {number} [layer]
+ */
 export function cursorOf(scene, phase, layer = -1) {
   return stagesOf(scene).findIndex((stage) => stage.phase === phase && stage.layer === layer);
 }
 
-/** The furthest stage that can be shown: Update, or else the one that failed. @param {State} state */
+/**
+ * The furthest stage that can be shown: Update, or else the one that failed.
+ * @param {State} state
+ */
 export function lastCursor({ scene, trace }) {
   if (!scene || !trace) return 0;
   return Math.min(trace.stages.length + 1, stagesOf(scene).length - 1);
 }
 
-/** The numbers on the screen: the trace's as far as the cursor, or a probe's or glance's whole pass. */
+/**
+ * The numbers on the screen: the trace's as far as the cursor, or a probe's or glance's whole pass.
+ */
 export class Reading {
   /** @param {State} state  @param {number} [cursor] */
   constructor(state, cursor = state.cursor) {

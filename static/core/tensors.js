@@ -55,7 +55,10 @@ export function at(wire, [i, j]) {
   return j === undefined ? flat(wire)[i] : row(wire, i)[j];
 }
 
-/** A copy with one number changed. @param {Wire} wire  @param {number[]} index  @param {number} value */
+/**
+ * A copy with one number changed.
+ * @param {Wire} wire  @param {number[]} index  @param {number} value
+ */
 export function withValue(wire, [i, j], value) {
   if (!Array.isArray(wire)) {
     const numbers = Float64Array.from(flat(wire));

@@ -4,7 +4,11 @@ import { el } from "./dom.js";
 const HOVER_MS = 450;
 const TAP_MS = 2500;
 
-/** Put a floating box under `near`, or over it if there is no room. @param {HTMLElement} box  @param {{left: number, right: number, top: number, bottom: number}} near */
+/**
+ * Put a floating box under `near`, or over it if there is no room.
+ * @param {HTMLElement} box
+ * @param {{left: number, right: number, top: number, bottom: number}} near
+ */
 export function float(box, near) {
   const { width, height } = box.getBoundingClientRect();
   const centred = (near.left + near.right - width) / 2;

@@ -22,7 +22,10 @@ export class Undo {
     this.#accepted = { moment, past: [...this.past], future: [...this.future] };
   }
 
-  /** Forget all since the last accepted moment, and give that, once. @param {History} refused */
+  /**
+   * Forget all since the last accepted moment, and give that, until it is itself refused.
+   * @param {History} refused
+   */
   backOut(refused) {
     if (!this.#accepted) return null;
     const { moment, past, future } = this.#accepted;
@@ -31,7 +34,7 @@ export class Undo {
       history.changes !== refused.changes || history.changes === moment.history.changes;
     this.past = past.filter(sound);
     this.future = future.filter(sound);
-    this.#accepted = null;
+    if (refused.changes === moment.history.changes) this.#accepted = null;
     return moment;
   }
 

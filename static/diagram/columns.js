@@ -85,7 +85,10 @@ export function nameOf(scene, pick) {
   return `${pick.name}[${place}]`;
 }
 
-/** Equal picks have equal keys. A parameter's is its name in `net.frozen`. @param {Pick | null} pick */
+/**
+ * Equal picks have equal keys. A parameter's is its name in `net.frozen`.
+ * @param {Pick | null} pick
+ */
 export function keyOf(pick) {
   if (pick?.kind === "param") return [pick.name, ...pick.index].join(".");
   return pick?.kind === "value" ? `value.${pick.layer}.${pick.index}` : (pick?.kind ?? "");

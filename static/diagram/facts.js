@@ -5,7 +5,12 @@ import { short, signed } from "../core/format.js";
 import { at } from "../core/tensors.js";
 import { nameOf } from "./columns.js";
 
-/** Each is undefined until its stage is reached. @param {Reading} reading  @param {Pick} pick  @returns {{value?: number, gradient?: number, updated?: number}} */
+/**
+ * Each is undefined until its stage is reached.
+ * @param {Reading} reading
+ * @param {Pick} pick
+ * @returns {{value?: number, gradient?: number, updated?: number}}
+ */
 export function factsOf(reading, pick) {
   if (pick.kind === "loss") return { value: reading.losses()?.mean };
   if (pick.kind === "value") {
@@ -22,7 +27,10 @@ export function factsOf(reading, pick) {
   return { value, gradient, updated };
 }
 
-/** The same in words, a line each. @param {Scene} scene  @param {Reading} reading  @param {Pick} pick */
+/**
+ * The same in words, a line each.
+ * @param {Scene} scene  @param {Reading} reading  @param {Pick} pick
+ */
 export function describe(scene, reading, pick) {
   const { value, gradient, updated } = factsOf(reading, pick);
   const name = nameOf(scene, pick);
@@ -31,10 +39,15 @@ export function describe(scene, reading, pick) {
   const lines = [value === undefined ? `${full}: not reached yet` : `${full} = ${short(value)}`];
   if (gradient !== undefined) lines.push(`∂L/∂${name} = ${signed(gradient)}`);
   if (updated !== undefined) lines.push(`after the update: ${short(updated)}`);
+  const scaled = given && (pick.layer < 0 || scene.task === "regression");
+  if (scaled && reading.state.run?.spec.data.table) lines.push("scaled for training");
   return lines;
 }
 
-/** The data's own name for an input or an output. @param {Scene} scene  @param {number} layer  @param {number} index */
+/**
+ * The data's own name for an input or an output.
+ * @param {Scene} scene  @param {number} layer  @param {number} index
+ */
 function ownName(scene, layer, index) {
   if (layer < 0) return scene.input_names[index];
   return layer >= scene.layers.length - 1 ? scene.output_names[index] : null;

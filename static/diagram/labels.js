@@ -130,7 +130,8 @@ function addPrediction(overlay, place, index) {
   const parts = [(roomy || wide) && name, symbol, value];
   /** @type {Pick} */
   const pick = { kind: "value", layer: layers.length, index };
-  const node = overlay.button(pick, `prediction ${roomy ? "roomy" : ""}`, place, ...parts);
+  const style = `prediction ${roomy ? "roomy" : ""} ${wide ? "" : "narrow"}`;
+  const node = overlay.button(pick, style, place, ...parts);
   overlay.follow((reading) => {
     const t = reading.targets()?.[index];
     setText(value, textOf(factsOf(reading, pick).value));

@@ -3,7 +3,10 @@
 import { middle, right } from "./boxes.js";
 import { portHeight } from "./layout.js";
 
-/** Where a line's curve starts and ends. @param {Link} link  @param {number} i  @param {number} j */
+/**
+ * Where a line's curve starts and ends.
+ * @param {Link} link  @param {number} i  @param {number} j
+ */
 function course(link, i, j) {
   const source = link.from.neurons[i].box;
   const x1 = link.to.neurons[j].box.x - link.port;

@@ -79,7 +79,10 @@ function drawSparks(context, link, t) {
 /** @type {WeakMap<Wire, {colours: object, image: OffscreenCanvas}>} */
 const images = new WeakMap();
 
-/** Colouring the largest matrix takes most of a frame, so it is done once. @param {Wire} wire  @param {number} width */
+/**
+ * Colouring the largest matrix takes most of a frame, so it is done once.
+ * @param {Wire} wire  @param {number} width
+ */
 function imageOf(wire, width) {
   const known = images.get(wire);
   if (known?.colours === palette()) return known.image;

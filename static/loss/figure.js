@@ -18,7 +18,10 @@ export function span(history) {
   return [first, Math.max(lastStep(history), first + 10)];
 }
 
-/** The points to draw: no more than can be told apart. @param {Curves} curves  @param {number} width */
+/**
+ * The points to draw: no more than can be told apart.
+ * @param {Curves} curves  @param {number} width
+ */
 function visible({ step }, width) {
   /** @type {number[]} */
   const kept = [];
@@ -40,7 +43,10 @@ function labelOf({ settings = {}, edit }) {
   return typeof value === "number" ? `${key === "lr" ? "rate" : key} ${precise(value, 3)}` : value;
 }
 
-/** A line for each change, or each drag, and a label where the next one leaves room. @param {Change[]} changes  @param {number[]} range */
+/**
+ * A line for each change, or each drag, and a label where the next one leaves room.
+ * @param {Change[]} changes  @param {number[]} range
+ */
 function marks(changes, [first, last]) {
   const { muted, card } = palette();
   const ends = changes.filter((change, i) => {
@@ -110,6 +116,7 @@ export function lossFigure({ run, metrics }, history) {
         showgrid: false,
         showline: true,
         anchor: scheduled ? "y2" : "y",
+        tickformat: "~s",
         ticksuffix: " updates",
         showticksuffix: "first",
       },

@@ -99,6 +99,21 @@ def test_a_refused_change_leaves_undo_and_redo_as_they_were(visit):
     assert run_of(lab.settle())["spec"]["train"]["lr"] == 0.25
 
 
+def test_a_second_refusal_on_the_way_back_from_the_first_keeps_the_run(visit):
+    lab = visit()
+    before = run_of(lab)
+    lab.evaluate(
+        """void lab.store.watch((state) => state.travelling, (step) => {
+            if (step === null || window.repeated) return;
+            window.repeated = true;
+            queueMicrotask(() => lab.set({'train.l2': -1}));
+        })"""
+    )
+    lab.evaluate("lab.set({'net.frozen': ['W9']})")
+    assert run_of(lab.settle()) == before
+    assert lab.evaluate("[window.repeated, lab.state.history.changes]") == [True, []]
+
+
 def test_play_goes_on_during_a_drag_that_is_quicker_than_the_server(visit):
     lab = visit().press("Play")
     lab.wait_for("lab.state.run.step > 0")
