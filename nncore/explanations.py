@@ -70,8 +70,10 @@ def activation(
     return {"forward": [forward], "backward": [backward]}
 
 
-def loss(y: str, each: str, ds: str, does: str, safe: Sequence[str] = ()) -> Explanation:
-    sentence = "The gradient starts from prediction minus target, over N because L is a mean of N."
+def loss(
+    y: str, each: str, ds: str, does: str, safe: Sequence[str] = (), times: str = ""
+) -> Explanation:
+    sentence = f"The gradient is prediction minus target{times}, over N because L is a mean of N."
     forward = Topic(does, [f"y = {y}", f"l = {each}", "L = sum_n(l) / N"], safe=safe)
     return {"forward": [forward], "backward": [Topic(sentence, [f"ds = {ds}"])]}
 
@@ -227,6 +229,7 @@ EXPLANATIONS: dict[type, Explanation] = {
         "Each score goes through a sigmoid, and the loss is half the squared distance to the "
         "target.",
         safe=[SAFE_LOGISTIC],
+        times=", times the sigmoid's slope",
     ),
     SGD: {
         "update": [
