@@ -6,7 +6,7 @@ import { ApiError } from "../core/api.js";
 import { Chart } from "../core/charts.js";
 import { el, setText } from "../core/dom.js";
 import { numberField } from "../core/fields.js";
-import { shapeOf } from "../core/tensors.js";
+import { parameterCount } from "../core/history.js";
 
 /** @typedef {SetUp & {run: Run, scene: Scene, moment: Moment}} Present */
 
@@ -32,9 +32,8 @@ export async function present(lab) {
 /** @param {State} state */
 export function isQuick({ run, scene }) {
   if (!run || !scene || run.spec.data.name === "own") return false;
-  const sizes = Object.values(run.params).map((wire) => shapeOf(wire).reduce((a, b) => a * b));
   const rows = Math.min(Math.max(10, run.spec.train.batch_size), scene.train.rows);
-  return sizes.reduce((a, b) => a + b, 0) * rows <= QUICK;
+  return parameterCount(run.params) * rows <= QUICK;
 }
 
 /** A control with its name before it. @param {string} text  @param {Node} control */

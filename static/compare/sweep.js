@@ -5,7 +5,7 @@
 /** @import {Pins} from "./pins.js" */
 /** @import {Member, Result} from "./requests.js" */
 import { el, setText } from "../core/dom.js";
-import { precise, short, whole } from "../core/format.js";
+import { counted, precise, short, whole } from "../core/format.js";
 import { withChange } from "../core/history.js";
 import { classColour, palette } from "../core/palette.js";
 import { lossText } from "./cards.js";
@@ -93,7 +93,7 @@ function finalLosses({ members, firstLoss }, chosen) {
 
 /** @param {Sweep} sweep */
 function finding({ members, best, firstLoss, steps }) {
-  const updates = `${whole(steps)} ${steps === 1 ? "update" : "updates"}`;
+  const updates = counted(steps, "update");
   if (!best) return `No rate lowers the loss from ${short(firstLoss)} in ${updates}.`;
   const learners = members.filter(({ verdict }) => verdict === "learns").map(({ lr }) => lr);
   const [least, most] = [learners[0], learners[learners.length - 1]].map((lr) => precise(lr));

@@ -1,6 +1,6 @@
 /** Moments as they are stored: with few checkpoints, since the rest can be replayed. No DOM. */
 /** @import {Moment} from "../core/types.js" */
-import { bytesIn, checkpointBefore, runAt, thinned } from "../core/history.js";
+import { bytesIn, checkpointBefore, runNear, thinned } from "../core/history.js";
 
 export const FORMAT = 1;
 export const STORED_BYTES = 8e6;
@@ -17,4 +17,4 @@ export function slimmed({ history, step, cursor }, bytes) {
 }
 
 /** The run at a moment, or as near to it as replay has got. @param {Moment} moment */
-export const runOf = ({ history, step }) => runAt(history, checkpointBefore(history, step));
+export const runOf = ({ history, step }) => runNear(history, step);

@@ -5,6 +5,7 @@ import { ApiError, replyOf } from "../core/api.js";
 import { el, loadStyle, withCode } from "../core/dom.js";
 import { sleep } from "../core/driver.js";
 import { openDialog } from "../core/fields.js";
+import { counted } from "../core/format.js";
 import { askedAt } from "../core/history.js";
 import { setting } from "../core/settings.js";
 
@@ -48,7 +49,7 @@ async function fetchStatus() {
 /** @param {Status} status */
 function verdict({ slips, error }) {
   if (error) return "not reloaded";
-  return slips.length ? `${slips.length} ${slips.length > 1 ? "slips" : "slip"}` : "";
+  return slips.length ? counted(slips.length, "slip") : "";
 }
 
 /** @param {Lab} lab  @param {Status} status */

@@ -4,16 +4,13 @@
 import { keepingFocus } from "../compare/focus.js";
 import { el, setText } from "../core/dom.js";
 import { openDialog } from "../core/fields.js";
-import { percent, whole } from "../core/format.js";
+import { counted, percent } from "../core/format.js";
 import { flattened, setting } from "../core/settings.js";
 import { megabytes } from "../files/sizes.js";
 import { goalChoices, readingChoices } from "./choices.js";
 import { Draft } from "./draft.js";
 import { grid, pager } from "./grid.js";
 import { chooseFile } from "./index.js";
-
-/** @param {number} count  @param {string} noun */
-const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** @param {Preview} preview */
 function plan({ rows, columns, inputs, outputs, spec }) {

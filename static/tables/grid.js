@@ -3,7 +3,7 @@
 /** @import {Column, Preview, Role} from "./types.js" */
 import { el } from "../core/dom.js";
 import { selectField } from "../core/fields.js";
-import { short, whole } from "../core/format.js";
+import { counted, short, whole } from "../core/format.js";
 
 const COLUMNS_AT_ONCE = 40;
 const ROLES = [
@@ -28,9 +28,9 @@ function histogram(counts) {
 /** @param {Column} column  @param {Preview} preview */
 function holds({ kind, mean, distinct, reason, role }, { classes }) {
   if (reason) return reason;
-  if (role === "target" && classes) return `${whole(classes.length)} classes`;
+  if (role === "target" && classes) return counted(classes.length, "class", "classes");
   if (mean !== null) return `mean ${short(mean)}`;
-  if (kind === "text") return `${whole(distinct)} ${distinct === 1 ? "category" : "categories"}`;
+  if (kind === "text") return counted(distinct, "category", "categories");
   return kind === "date" ? "dates" : "empty";
 }
 
