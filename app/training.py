@@ -1,11 +1,13 @@
 """Starting a run, and training it for many updates."""
 
+import sys
 from time import perf_counter
 
 from .breakpoints import Breakpoint
 from .curves import Curves, next_point
 from .errors import Halt
-from .jobs import CALL_SECONDS, SLICE_SECONDS, Job, Turns
+from .head_start import HeadStart
+from .jobs import CALL_SECONDS, SLICE_SECONDS, Job, Turns, finish
 from .lab import Lab
 from .overflow import update
 from .reports import Reply, Views, report
@@ -26,16 +28,39 @@ def train(
     views: Views | None = None,
     seconds: float = CALL_SECONDS,
     until: Breakpoint | None = None,
+    head_start: HeadStart | None = None,
 ) -> Job[Reply]:
     """Take up to `steps` updates: fewer if `seconds` pass, the run overflows or `until` holds."""
     deadline = perf_counter() + seconds
-    lab, views = Lab.open(run), views or Views()
-    curves, halt = Curves(lab, health=views.health), None
+    last, views, halt = run.step + steps, views or Views(), None
+    head_start = None if until else head_start
+    begun = head_start.take(run, last, views.health) if head_start else None
+    curves = begun or Curves(Lab.open(run), health=views.health)
+    lab = curves.lab
     try:
-        yield from train_to(lab, lab.step + steps, deadline, curves, until)
+        yield from train_to(lab, last, deadline, curves, until)
     except Halt as raised:
         halt = raised
-    return (yield from report(lab, views, curves, halt))
+    reply = yield from report(lab, views, curves, halt)
+    quick = lab.step - run.step >= seconds / SLICE_SECONDS
+    unfinished = quick and not halt and lab.step < last
+    # A user's model may be reloaded meanwhile, and work on large data can't be kept brief.
+    brief = views.sample and not reply["metrics"]["sampled"] and not lab.is_own
+    if head_start and unfinished and brief:
+        head_start.begin(reply["run"], lab, views.health)
+    return reply
+
+
+def run_ahead(head_start: HeadStart) -> bool:
+    """Add a little to the head start, and say whether there is more to add."""
+    curves, now = head_start.curves, perf_counter()
+    if not curves or now >= head_start.deadline:
+        return False
+    try:
+        finish(train_to(curves.lab, sys.maxsize, now + SLICE_SECONDS / 2, curves, None))
+    except Halt:  # The request will meet it too, and report it.
+        head_start.drop()
+    return True
 
 
 def train_to(

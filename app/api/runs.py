@@ -1,5 +1,7 @@
 """Starting, stepping and training."""
 
+from functools import partial
+
 from fastapi import Request, Response
 from pydantic import Field
 
@@ -53,8 +55,11 @@ async def step(body: StepRequest, request: Request) -> Response:
 @router.post("/train")
 async def train(body: TrainRequest, request: Request) -> Response:
     """Many updates. With 0 steps, it measures the run as it stands."""
-    job = training.train(body.run, body.steps, body.views, body.seconds, body.until)
-    return await compute(request, job)
+    ahead, worker = request.app.state.head_start, request.app.state.worker
+    job = training.train(body.run, body.steps, body.views, body.seconds, body.until, ahead)
+    response = await compute(request, job)
+    worker.while_idle(partial(training.run_ahead, ahead))
+    return response
 
 
 @router.post("/link")

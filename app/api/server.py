@@ -4,6 +4,7 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
+from ..head_start import HeadStart
 from . import assets, compare, diagnosis, files, inspect, lessons, own, page, runs, tables
 from .guard import Guard
 from .refusals import handle_refusals
@@ -18,6 +19,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     )
     app.state.settings = settings = settings or Settings.exported()
     app.state.worker = Worker()
+    app.state.head_start = HeadStart()
     handle_refusals(app)
     app.add_middleware(Guard, settings=settings)
 

@@ -1,0 +1,40 @@
+"""Training on while a reply travels, in case the same run comes straight back.
+
+At `max`, the trip to the browser and back would leave the process idle for a sixth of the time.
+Runs are deterministic, so a request gets the same bits with a head start as without.
+"""
+
+from time import perf_counter
+
+from .curves import Curves
+from .lab import Lab
+from .run import Run
+from .wire import to_json
+
+LONGEST_SECONDS = 0.015
+
+
+class HeadStart:
+    """One run that was sent away, and the curves of its lab from there on."""
+
+    def __init__(self) -> None:
+        self.sent = b""
+        self.curves: Curves | None = None
+        self.deadline = 0.0
+
+    def begin(self, sent: Run, lab: Lab, health: bool) -> None:
+        self.sent, self.curves = to_json(sent, packed=True), Curves(lab, health=health)
+        self.deadline = perf_counter() + LONGEST_SECONDS
+
+    def drop(self) -> None:
+        self.curves = None
+
+    def take(self, run: Run, last: int, health: bool) -> Curves | None:
+        """What has been done for this very run, unless that goes past step `last`."""
+        curves = self.curves
+        if not curves or curves.health != health or not run.step <= curves.lab.step <= last:
+            return None
+        if to_json(run, packed=True) != self.sent:
+            return None
+        self.drop()
+        return curves
