@@ -1,4 +1,6 @@
-"""The two ways in which work ends early."""
+"""The ways in which work ends early."""
+
+from collections.abc import Callable
 
 
 class Refusal(Exception):
@@ -9,6 +11,14 @@ class Refusal(Exception):
         self.code = code
         self.message = message
         self.status = status
+
+
+class NotReady(Refusal):
+    """Work that can't be sliced must come first. Run `prepare` off the loop, and start again."""
+
+    def __init__(self, prepare: Callable[[], object]) -> None:
+        super().__init__("busy", "The server is reading other tables. Try again shortly.", 429)
+        self.prepare = prepare
 
 
 class Halt(Exception):

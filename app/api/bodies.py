@@ -10,9 +10,10 @@ from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from starlette.types import Receive, Scope, Send
 
-from ..errors import Refusal
+from ..errors import NotReady, Refusal
 from ..limits import LIMITS
 from ..memory import account, reserve
+from .uploads import UPLOADS, off_the_loop
 
 # JSON is held as it came, as it was parsed, and as it was validated.
 COPIES_OF_JSON, BYTES_PER_LIST, BYTES_PER_NUMBER = 3, 400, 80
@@ -114,6 +115,11 @@ class JsonRoute(APIRoute):
             if self.body_field:
                 body = await read_body(request, LIMITS.body_bytes, COPIES_OF_JSON)
                 request = ParsedRequest(request, body)
+            try:
+                return await handle(request)
+            except NotReady as waiting:
+                with UPLOADS.room(0):
+                    await off_the_loop(waiting.prepare)
             return await handle(request)
 
         return handle_within_limits

@@ -11,7 +11,7 @@ from ..limits import LIMITS
 from ..model import Model
 from ..spec import DataSpec
 from ..tables.bounds import check_bytes
-from ..tables.source import add_file, check_file, prepare_table
+from ..tables.source import add_file, check_file
 from ..tables.spec import Reading, TableSpec, Task
 from .bodies import api_router, parse_json, read_body
 from .uploads import ATTACHED_BYTES, BYTES, UPLOADS, declared_size, off_the_loop
@@ -77,19 +77,11 @@ async def attached(path: Annotated[str, Query(max_length=200)], request: Request
         parts = (await read_body(request, ATTACHED_BYTES)).split(b"\n", 2)
         if len(parts) < 3 or len(parts[0]) > LIMITS.body_bytes:
             raise Refusal("invalid", "Send the data's spec, the request and the file, a line each.")
-        data = DataSpec.read(parse_json(parts[0]))
-        await off_the_loop(lambda: take_in(parts.pop(), data, route))
+        table = DataSpec.read(parse_json(parts[0])).table
+        if table is None:
+            raise Refusal("invalid", "The first line needs data.table, from the upload's reply.")
+        await off_the_loop(lambda: check_file(parts.pop(), table))
     return Repeated(request, route, query, parts[1])
-
-
-def take_in(content: bytes, data: DataSpec, route: str) -> None:
-    """With no `content`, the file may be here already, and only its arrays are missing."""
-    if data.table is None:
-        raise Refusal("invalid", "The first line needs data.table, from the reply to the upload.")
-    if content:
-        check_file(content, data.table)
-    if route != "/api/tables/preview":  # Its choices may be ones that give no arrays.
-        prepare_table(None, data.table, data.test_share, data.seed)
 
 
 class Repeated(Response):

@@ -5,10 +5,11 @@ choices. Nothing is lost when one is dropped, since the client sends the file ag
 """
 
 import hashlib
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ..dataset import Dataset
-from ..errors import Refusal
+from ..errors import NotReady, Refusal
 from ..limits import LIMITS, MB
 from ..model import quoted
 from .bounds import check_bytes
@@ -103,6 +104,8 @@ def load_table(table: TableSpec, test_share: float, seed: int) -> tuple[TableSpe
     if found:
         return found
     columns: Table | None = CACHE.get(table_key(table))
-    if columns is None or columns.expanded_cells(table.roles) > QUICK_CELLS:
+    if columns is not None and columns.expanded_cells(table.roles) <= QUICK_CELLS:
+        return build(columns, table, test_share, seed)
+    if columns is None and CACHE.get(table.hash) is None:
         raise missing(table)
-    return build(columns, table, test_share, seed)
+    raise NotReady(partial(prepare_table, None, table, test_share, seed))

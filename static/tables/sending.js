@@ -3,8 +3,6 @@
 import { ApiError, replyOf } from "../core/api.js";
 import { tableFile } from "../files/vault.js";
 
-const WORTH_ASKING_FIRST = 4 << 20;
-
 /**
  * Unlike fetch, XMLHttpRequest tells how much has been sent.
  * @param {string} address  @param {Blob} body  @param {AbortSignal} signal
@@ -61,12 +59,6 @@ export async function resend(path, body, signal) {
     throw new ApiError("table_missing", message, false);
   }
   const address = `api/tables/attached?${new URLSearchParams({ path })}`;
-  /** @param {BlobPart} file */
-  const attach = (file) => {
-    const parts = new Blob([JSON.stringify(data), "\n", body, "\n", file]);
-    return fetch(address, { method: "POST", body: parts, signal });
-  };
-  // The server may have a large file still, and only need time to split it again.
-  const without = blob.size > WORTH_ASKING_FIRST ? await attach("") : null;
-  return without && without.status !== 409 ? without : attach(blob);
+  const parts = new Blob([JSON.stringify(data), "\n", body, "\n", blob]);
+  return fetch(address, { method: "POST", body: parts, signal });
 }

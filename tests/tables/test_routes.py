@@ -65,7 +65,18 @@ def test_a_run_goes_on_bit_for_bit_on_a_server_that_never_saw_its_table(api, upl
     with running() as other, httpx.Client(base_url=other.url, trust_env=False, timeout=60) as fresh:
         missed = fresh.post("api/train", json=body)
         assert (missed.status_code, missed.json()["error"]["code"]) == (409, "table_missing")
-        assert attached(fresh, "api/train", data, body, b"").status_code == 409
+        assert attached(fresh, "api/train", data, body, b"").status_code == 422
         assert attached(fresh, "api/train", data, body, FILE).json() == api("train", **body)
         assert fresh.post("api/train", json=body).json() == api("train", **body)
         assert fresh.post("api/tables", content=FILE + b"\n").status_code == 413
+
+
+def test_a_large_upload_starts_a_run_with_any_split_without_being_sent_again(client, api):
+    rows = (",".join(str((i * k) % 97) for k in range(1, 31)) + f",{i % 2}" for i in range(20_000))
+    spec = client.post("api/tables?target=31", content="\n".join(rows)).json()["spec"]
+    for share, training_rows in ((0.2, 16_000), (0.5, 10_000)):
+        spec["data"]["test_share"] = share
+        assert (
+            api("start", spec=spec, views={"scene": True})["scene"]["train"]["rows"]
+            == training_rows
+        )
