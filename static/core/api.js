@@ -51,8 +51,10 @@ export async function replyOf(pending) {
 export async function post(name, request, signal) {
   const [path, body] = [`api/${name}?packed`, JSON.stringify(request)];
   const headers = { "content-type": "application/json" };
+  // A long string is copied several times on its way out, and holds up the page; a Blob isn't.
+  const sent = body.length > 200_000 ? new Blob([body]) : body;
   try {
-    return await replyOf(fetch(path, { method: "POST", headers, body, signal }));
+    return await replyOf(fetch(path, { method: "POST", headers, body: sent, signal }));
   } catch (error) {
     const missing = error instanceof ApiError && error.code === "table_missing";
     if (!missing || !resendWithTable) throw error;

@@ -73,6 +73,6 @@ export function withValue(wire, [i, j], value) {
 /** The size of the largest number. @param {Numbers} numbers */
 export function largest(numbers) {
   let most = 0;
-  for (const number of numbers) most = Math.max(most, Math.abs(number));
+  for (let i = 0; i < numbers.length; i++) most = Math.max(most, Math.abs(numbers[i]));
   return most;
 }
