@@ -1,6 +1,7 @@
 """Training while drawing, in real Chromium: six tanh layers of 8, batch 10."""
 
 import statistics
+import time
 
 from playwright.sync_api import Browser, Page
 
@@ -57,6 +58,7 @@ def main() -> None:
         for _ in range(ROUNDS):
             ours = watch(playing(browser, server.url + ADDRESS))
             theirs = watch(peers.convnet_page(browser, SIX_OF_EIGHT, "live"))
+            time.sleep(2)  # Chromium is still busy closing the page, which would slow the loop.
             undrawn = SIX_OF_EIGHT.samples / statistics.median(plain() for _ in range(9))
             rounds.append([ours, theirs, [undrawn, 0, 0]])
     medians = [

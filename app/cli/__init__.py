@@ -1,6 +1,7 @@
 """The `backprop-lab` command. Each command imports what it needs, so that all start quickly."""
 
 import gc
+import json
 import os
 import sys
 
@@ -37,5 +38,7 @@ def main() -> None:
     try:
         commands(args, prog_name="backprop-lab")
     except Refusal as refusal:
+        if "--json" in args:
+            print(json.dumps({"error": {"code": refusal.code, "message": refusal.message}}))
         print(refusal.message, file=sys.stderr)
         raise SystemExit(2) from None

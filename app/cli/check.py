@@ -23,11 +23,11 @@ def check(
 ) -> None:
     """Check the layers in a file. Exits 1 if one is wrong, and names it."""
     reply = check_apart(file)
-    if as_json:
-        print(json.dumps(reply, indent=2))
     if "error" in reply:
         raise Refusal(**reply["error"])
-    if not as_json:
+    if as_json:
+        print(json.dumps(reply, indent=2))
+    else:
         # A console that can't show a character, such as ᵀ, still gets the rest of the report.
         sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
         print_reply(reply)

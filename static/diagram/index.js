@@ -1,5 +1,6 @@
 /** The network's card: the strip of stages, the diagram and the choice of sample. */
 /** @import {Lab} from "../core/types.js" */
+import { byId } from "../core/dom.js";
 import { onThemeChange } from "../core/palette.js";
 import { Diagram } from "./diagram.js";
 import { listenToKeys, listenToPointer } from "./picking.js";
@@ -23,6 +24,10 @@ export function mountDiagram(lab) {
   listenToKeys(diagram, lab);
   new ResizeObserver(() => diagram.arrange()).observe(diagram.root);
   onThemeChange(diagram.repaint);
+  store.watch(
+    (state) => state.run?.spec.data.name === "table",
+    (scaled) => (byId("scaled-key").hidden = !scaled),
+  );
   store.watch(
     (state) => state.scene,
     () => diagram.arrange(),

@@ -29,6 +29,7 @@ import { FULL_HEIGHT, FULL_MAP, LINE, fit, grid, neuronIn } from "./forms.js";
 
 const HEADING = 43;
 const PORT = 46;
+const TWO_LINE_PITCH = 46;
 const NARROWEST = 24;
 const MOST_LINES = 400;
 const MOST_ZOOM = 1.35;
@@ -52,7 +53,10 @@ function plan(scene, style, height) {
   const fits = columnsOf(scene).map((column, i) =>
     i === 0 && scene.image ? grid(column, scene.image[1], room) : fit(column, style, room),
   );
-  const prediction = fits[fits.length - 1].form === "grid" ? 0 : style.prediction;
+  const scores = fits[fits.length - 1];
+  // A low prediction has its class's name beside its number, instead of over it.
+  const named = scores.pitch < TWO_LINE_PITCH ? ROOMY.prediction : style.prediction;
+  const prediction = scores.form === "grid" ? 0 : named;
   const ending = prediction + style.loss + 2 * style.tail + 6;
   const solid = fits.reduce((sum, each) => sum + Math.max(each.width, NARROWEST), ending);
   const gridded = fits.some(({ form }) => form === "grid");
@@ -127,7 +131,7 @@ export function layOut(scene, pixelsAcross, pixelsDown, least) {
     return place(fitted, x - (slot + fitted.width) / 2, centre);
   });
   const { pitch } = fits[fits.length - 1];
-  const rowHeight = pitch >= 46 ? 42 : Math.min(pitch - 2, 20);
+  const rowHeight = pitch >= TWO_LINE_PITCH ? 42 : Math.min(pitch - 2, 20);
   const predictions = (prediction ? columns[columns.length - 1].neurons : []).map((neuron) =>
     box(x + style.tail, middle(neuron.box) - rowHeight / 2, prediction, rowHeight),
   );

@@ -88,6 +88,9 @@ def test_a_phone_walks_the_stages_and_the_tabs_by_touch(visit):
     lab = visit(**PHONE)
     for title in STAGES:
         lab.button("Step").tap()
+        # With the diagram just under the transport, the formula is on the same screen.
+        lab.page.evaluate("document.getElementById('diagram').scrollIntoView()")
+        expect(lab.page.get_by_test_id("diagram")).to_be_in_viewport(ratio=0.99)
         assert (lab.text("stage"), bool(confirm_arithmetic(lab))) == (title, True)
         assert lab.page.evaluate("document.documentElement.scrollWidth") == 390
         expect(lab.page.locator("#explain .formula").first).to_be_in_viewport(ratio=0.99)

@@ -87,3 +87,11 @@ def test_a_run_that_overflows_says_so_and_exits_1(run):
     done = run("train", "fruit.csv", "--target", "mass", *settings, "--json", status=1)
     assert json.loads(done.stdout)["train_loss"] > 1
     assert "rate" in done.stderr
+
+
+def test_with_json_a_refusal_is_one_object_too(tmp_path):
+    (tmp_path / "empty.csv").touch()
+    command = [*COMMAND, "data", tmp_path / "empty.csv", "--json"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 2
+    assert "empty" in json.loads(result.stdout)["error"]["message"]
