@@ -12,6 +12,9 @@ class Refusal(Exception):
         self.message = message
         self.status = status
 
+    def reply(self) -> dict[str, dict[str, str]]:
+        return {"error": {"code": self.code, "message": self.message}}
+
 
 class NotReady(Refusal):
     """Work that can't be sliced must come first. Run `prepare` off the loop, and start again."""

@@ -13,7 +13,7 @@ from ..wire import to_json
 def refuse(refusal: Refusal) -> Response:
     # A user's text may hold half of a surrogate pair, which JSON can't carry.
     message = refusal.message.encode(errors="replace").decode()
-    body = to_json({"error": {"code": refusal.code, "message": message}})
+    body = to_json(Refusal(refusal.code, message).reply())
     headers = {"retry-after": "1"} if refusal.status == 429 else None
     return Response(body, refusal.status, headers, "application/json")
 

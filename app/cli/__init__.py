@@ -39,6 +39,6 @@ def main() -> None:
         commands(args, prog_name="backprop-lab")
     except Refusal as refusal:
         if "--json" in args:
-            print(json.dumps({"error": {"code": refusal.code, "message": refusal.message}}))
+            print(json.dumps(refusal.reply()))
         print(refusal.message, file=sys.stderr)
         raise SystemExit(2) from None

@@ -53,7 +53,7 @@ def check_apart(file: Path) -> dict[str, Any]:
     message = (
         f"{file} ended Python before the check was done. Move its layers to a file of their own."
     )
-    return {"error": {"code": "cannot_load", "message": f"{message} {last_words}".strip()}}
+    return Refusal("cannot_load", f"{message} {last_words}".strip()).reply()
 
 
 def print_wrapped(text: str, indent: int) -> None:

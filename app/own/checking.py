@@ -106,5 +106,5 @@ if __name__ == "__main__":
     try:
         reply.write_text(json.dumps(check_file(file)))
     except Refusal as refusal:
-        reply.write_text(json.dumps({"error": {"code": refusal.code, "message": refusal.message}}))
+        reply.write_text(json.dumps(refusal.reply()))
     os._exit(0)  # The file's threads and exit handlers are not waited for.
