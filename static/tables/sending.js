@@ -36,10 +36,7 @@ export function upload(blob, name, reading, signal, progress) {
 
 /** The part of a request that names its table. @param {any} value  @returns {{table: Table} | undefined} */
 function dataIn(value) {
-  if (value?.table?.hash) {
-    const { table, test_share, seed } = value;
-    return /** @type {{table: Table}} */ ({ table, test_share, seed });
-  }
+  if (value?.table?.hash) return { table: value.table };
   for (const child of Object.values(value)) {
     const found = child && typeof child === "object" && dataIn(child);
     if (found) return found;
