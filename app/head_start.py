@@ -18,12 +18,14 @@ class HeadStart:
     """One run that was sent away, and the curves of its lab from there on."""
 
     def __init__(self) -> None:
+        self.step = 0
         self.sent = b""
         self.curves: Curves | None = None
         self.deadline = 0.0
 
     def begin(self, sent: Run, lab: Lab, health: bool) -> None:
-        self.sent, self.curves = to_json(sent, packed=True), Curves(lab, health=health)
+        self.step, self.sent = sent.step, to_json(sent, packed=True)
+        self.curves = Curves(lab, health=health)
         self.deadline = perf_counter() + LONGEST_SECONDS
 
     def drop(self) -> None:
@@ -32,9 +34,10 @@ class HeadStart:
     def take(self, run: Run, last: int, health: bool) -> Curves | None:
         """What has been done for this very run, unless that goes past step `last`."""
         curves = self.curves
-        if not curves or curves.health != health or not run.step <= curves.lab.step <= last:
+        if not curves or curves.health != health or curves.lab.step > last:
             return None
-        if to_json(run, packed=True) != self.sent:
+        # The step tells most other runs apart, without the cost of writing them out.
+        if run.step != self.step or to_json(run, packed=True) != self.sent:
             return None
         self.drop()
         return curves
