@@ -1,5 +1,5 @@
 """Backprop Lab: what a run is, and what can be done to one."""
 
-from .own.showing import show
+from .api.showing import show
 
 __all__ = ["show"]

@@ -3,23 +3,23 @@
 import sys
 from time import perf_counter
 
-from .breakpoints import Breakpoint
-from .curves import Curves, next_point
+from .engine.breakpoints import Breakpoint
+from .engine.curves import Curves, next_point
+from .engine.head_start import HeadStart
+from .engine.open_run import OpenRun
+from .engine.overflow import update
+from .engine.reports import Reply, Views, report
+from .engine.run import Run
 from .errors import Halt
-from .head_start import HeadStart
 from .jobs import CALL_SECONDS, SLICE_SECONDS, Job, Turns, finish
-from .lab import Lab
-from .overflow import update
-from .reports import Reply, Views, report
-from .run import Run
 from .spec import Spec
 
 
 def start(spec: Spec, views: Views | None = None) -> Job[Reply]:
-    lab, views = Lab(spec), views or Views()
-    curves = Curves(lab, health=views.health)
+    opened, views = OpenRun(spec), views or Views()
+    curves = Curves(opened, health=views.health)
     yield from curves.visit()
-    return (yield from report(lab, views, curves))
+    return (yield from report(opened, views, curves))
 
 
 def train(
@@ -35,19 +35,19 @@ def train(
     last, views, halt = run.step + steps, views or Views(), None
     head_start = None if until else head_start
     begun = head_start.take(run, last, views.health) if head_start else None
-    curves = begun or Curves(Lab.open(run), health=views.health)
-    lab = curves.lab
+    curves = begun or Curves(OpenRun.open(run), health=views.health)
+    opened = curves.opened
     try:
-        yield from train_to(lab, last, deadline, curves, until)
+        yield from train_to(opened, last, deadline, curves, until)
     except Halt as raised:
         halt = raised
-    reply = yield from report(lab, views, curves, halt)
-    quick = lab.step - run.step >= seconds / SLICE_SECONDS
-    unfinished = quick and not halt and lab.step < last
+    reply = yield from report(opened, views, curves, halt)
+    quick = opened.step - run.step >= seconds / SLICE_SECONDS
+    unfinished = quick and not halt and opened.step < last
     # A user's model may be reloaded meanwhile, and work on large data can't be kept brief.
-    brief = views.sample and not reply["metrics"]["sampled"] and not lab.is_own
+    brief = views.sample and not reply["metrics"]["sampled"] and not opened.is_own
     if head_start and unfinished and brief:
-        head_start.begin(reply["run"], lab, views.health)
+        head_start.begin(reply["run"], opened, views.health)
     return reply
 
 
@@ -57,27 +57,27 @@ def run_ahead(head_start: HeadStart) -> bool:
     if not curves or now >= head_start.deadline:
         return False
     try:
-        finish(train_to(curves.lab, sys.maxsize, now + SLICE_SECONDS / 2, curves, None))
+        finish(train_to(curves.opened, sys.maxsize, now + SLICE_SECONDS / 2, curves, None))
     except Halt:  # The request will meet it too, and report it.
         head_start.drop()
     return True
 
 
 def train_to(
-    lab: Lab, last: int, deadline: float, curves: Curves, until: Breakpoint | None
+    opened: OpenRun, last: int, deadline: float, curves: Curves, until: Breakpoint | None
 ) -> Job[None]:
     """It takes at least one update, however late it is."""
     per_slice, turns = 1, Turns()
-    while lab.step < last:
-        steps = min(per_slice, last - lab.step, next_point(lab.step) - lab.step)
+    while opened.step < last:
+        steps = min(per_slice, last - opened.step, next_point(opened.step) - opened.step)
         if until:
-            steps = min(steps, until.updates_to_next_check(lab))
+            steps = min(steps, until.updates_to_next_check(opened))
         began = perf_counter()
-        yield from update(lab, steps)
+        yield from update(opened, steps)
         each = (perf_counter() - began) / steps
         yield from curves.visit()
         if until:
-            yield from until.check(lab)
+            yield from until.check(opened)
         now = perf_counter()
         if now >= deadline:
             return

@@ -5,7 +5,7 @@ from typing import Any
 import httpx
 import numpy as np
 
-from backprop_lab.lab import Lab
+from backprop_lab.engine.open_run import OpenRun
 from backprop_lab.spec import Spec
 from benchmarks.measuring import print_table, seconds, side_by_side
 from benchmarks.plain_loop import PlainLoop
@@ -31,7 +31,7 @@ def sweep_through_http(client: httpx.Client, run: dict[str, Any], steps: int) ->
         reply = client.post("api/sweep/on", json={"runs": runs, "steps": last - runs[0]["step"]})
 
 
-def plain_runs(lab: Lab, steps: int) -> None:
+def plain_runs(lab: OpenRun, steps: int) -> None:
     x, t, net = lab.data.train.x, lab.data.train.t, lab.spec.net
     sizes = [x.shape[1], *net.hidden, t.shape[1]]
     with np.errstate(all="ignore"):  # The plain loop's sigmoid overflows at the largest rates.
@@ -44,7 +44,7 @@ def plain_runs(lab: Lab, steps: int) -> None:
 def time_sweep(client: httpx.Client, spec: dict[str, Any], steps: int) -> dict[str, float]:
     """The seconds that the `sweep` and the `plain` loop take."""
     run = client.post("api/start", json={"spec": spec}).raise_for_status().json()["run"]
-    lab = Lab(Spec.read(spec))
+    lab = OpenRun(Spec.read(spec))
     trials = {
         "sweep": lambda: seconds(lambda: sweep_through_http(client, run, steps)),
         "plain": lambda: seconds(lambda: plain_runs(lab, steps)),

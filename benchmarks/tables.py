@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from backprop_lab.tables.preview import preview
-from backprop_lab.tables.source import CACHE, add_file
-from backprop_lab.tables.spec import TableSpec
+from backprop_lab.data.tables.preview import preview
+from backprop_lab.data.tables.source import CACHE, add_file
+from backprop_lab.spec.table import TableSpec
 from tests.servers import COMMAND
 
 from .measuring import print_table, seconds, side_by_side

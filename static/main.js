@@ -1,4 +1,5 @@
 /** Starts the page: one lab, and the views that draw from it. */
+import "./language.js";
 import { mountCompare } from "./compare/index.js";
 import { followAddress } from "./core/address.js";
 import { Lab } from "./core/lab.js";

@@ -12,22 +12,22 @@ from ..compare.landscape import landscape
 from ..compare.preview import preview
 from ..compare.sweep import Options, sweep, sweep_on
 from ..compare.verdicts import Outcome, verdicts_on
+from ..engine.reports import Reply
+from ..engine.run import Run
 from ..jobs import CALL_SECONDS, Job
 from ..limits import LIMITS
-from ..model import Model
-from ..reports import Reply
-from ..run import Run
+from ..schema import Schema
 from ..spec import Rate
 from ..wire import WireArray, to_json
 from .bodies import api_router
-from .worker import compute
+from .scheduler import compute
 
 router = api_router()
 
 CHUNK_BYTES = 256_000
 
 
-class PreviewRequest(Model):
+class PreviewRequest(Schema):
     run: Run
     rates: list[Rate] = Field(min_length=1, max_length=LIMITS.previewed_rates)
     seconds: float = Field(CALL_SECONDS, gt=0, le=CALL_SECONDS)
@@ -51,12 +51,12 @@ class SweepOnRequest(Options):
     steps: int = Field(ge=0, le=LIMITS.steps)
 
 
-class VerdictsRequest(Model):
+class VerdictsRequest(Schema):
     run: Run
     outcomes: list[Outcome] = Field(min_length=1, max_length=LIMITS.rates)
 
 
-class LandscapeRequest(Model):
+class LandscapeRequest(Schema):
     run: Run
     path: list[dict[str, WireArray]] = Field([], max_length=LIMITS.path_points)
     weights: list[Annotated[str, Field(max_length=32)]] | None = Field(None, max_length=2)

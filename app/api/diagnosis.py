@@ -5,15 +5,15 @@ from pydantic import Field
 
 from .. import diagnosis
 from ..diagnosis.past import Past
-from ..model import Model
-from ..run import Run
+from ..engine.run import Run
+from ..schema import Schema
 from .bodies import api_router
-from .worker import compute
+from .scheduler import compute
 
 router = api_router()
 
 
-class DiagnoseRequest(Model):
+class DiagnoseRequest(Schema):
     run: Run
     past: Past = Field(default_factory=Past)
 

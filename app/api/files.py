@@ -3,23 +3,24 @@
 from fastapi import Query, Request, Response
 from pydantic import Field
 
-from .. import moment, saved
+from ..engine.run import Run
 from ..export import FILE_NAMES, Target
-from ..history import CurveColumns
 from ..jobs import Job
 from ..limits import LIMITS
-from ..model import Count, Model
-from ..run import Run
+from ..schema import Count, Schema
+from ..storage import saved
+from ..storage import share_link as moment
+from ..storage.history import CurveColumns
 from ..wire import to_base64
 from .bodies import api_router, read_body
 from .runs import LinkRequest
+from .scheduler import compute, json_reply
 from .uploads import BYTES, UPLOADS, declared_size, off_the_loop
-from .worker import compute, json_reply
 
 router = api_router()
 
 
-class ShareRequest(Model):
+class ShareRequest(Schema):
     run: Run
     cursor: Count = 0
 
@@ -28,7 +29,7 @@ class MomentRequest(LinkRequest):
     moment: str = Field(max_length=LIMITS.link_characters)
 
 
-class ExportRequest(Model):
+class ExportRequest(Schema):
     run: Run
     to: Target
     curves: CurveColumns = Field({})

@@ -6,7 +6,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..errors import Refusal
-from ..model import quoted
+from ..schema import quoted
 from .refusals import refuse
 from .settings import Settings, is_loopback
 

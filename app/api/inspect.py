@@ -5,18 +5,18 @@ from typing import Annotated
 from fastapi import Request, Response
 from pydantic import Field
 
+from ..engine.run import Run
 from ..inspect.calls import code_that_ran
 from ..inspect.check import check_all, check_one
 from ..inspect.probe import probe
-from ..model import Count, Model
-from ..run import Run
+from ..schema import Count, Schema
 from .bodies import api_router
-from .worker import compute
+from .scheduler import compute
 
 router = api_router()
 
 
-class CheckRequest(Model):
+class CheckRequest(Schema):
     run: Run
 
 

@@ -2,9 +2,9 @@
 
 from fastapi import Request, Response
 
-from ..own.source import shown
+from ..data.user_source import shown
 from .bodies import api_router
-from .worker import json_reply
+from .scheduler import json_reply
 
 router = api_router()
 

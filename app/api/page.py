@@ -5,9 +5,11 @@ from functools import cache
 from fastapi import APIRouter, Request, Response
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ..catalog import catalog
+from nncore.messages import page_sentences, say
+
+from ..data.user_source import is_showing
 from ..jobs import finish
-from ..own.source import is_showing
+from ..setup.choices import choices
 from ..spec import Spec
 from ..training import start
 from .assets import folder, plotly_address
@@ -26,7 +28,12 @@ templates = Environment(
 @cache
 def context() -> dict[str, object]:
     first_loss = finish(start(Spec()))["metrics"]["train_loss"]
-    return {"catalog": catalog() | {"plotly": plotly_address()}, "first_loss": first_loss}
+    return {
+        "choices": choices() | {"plotly": plotly_address()},
+        "first_loss": first_loss,
+        "messages": page_sentences(),
+        "say": say,
+    }
 
 
 @router.api_route("/", methods=["GET", "HEAD"])

@@ -6,7 +6,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from ..errors import Halt, Refusal
-from ..model import quoted, refusal_for
+from ..schema import quoted, refusal_for
 from ..wire import to_json
 
 

@@ -5,27 +5,28 @@ from functools import partial
 from fastapi import Request, Response
 from pydantic import Field
 
-from .. import stepping, training
-from ..breakpoints import Breakpoint
+from .. import training
+from ..engine import stepping
+from ..engine.breakpoints import Breakpoint
+from ..engine.reports import Views
+from ..engine.run import Run
 from ..jobs import CALL_SECONDS
 from ..limits import LIMITS
-from ..link import read_link
-from ..model import Model
-from ..reports import Views
-from ..run import Run
+from ..schema import Schema
 from ..spec import Spec
+from ..spec.address import read_link
 from .bodies import api_router
-from .worker import compute, json_reply
+from .scheduler import compute, json_reply
 
 router = api_router()
 
 
-class StartRequest(Model):
+class StartRequest(Schema):
     spec: Spec = Field(default_factory=Spec)
     views: Views = Field(default_factory=Views)
 
 
-class StepRequest(Model):
+class StepRequest(Schema):
     run: Run
     views: Views = Field(default_factory=Views)
 
@@ -36,7 +37,7 @@ class TrainRequest(StepRequest):
     until: Breakpoint | None = None
 
 
-class LinkRequest(Model):
+class LinkRequest(Schema):
     fragment: str = Field(max_length=LIMITS.link_characters)
 
 

@@ -4,12 +4,12 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from ..head_start import HeadStart
+from ..engine.head_start import HeadStart
 from . import assets, compare, diagnosis, files, inspect, lessons, own, page, runs, tables
 from .guard import Guard
 from .refusals import handle_refusals
+from .scheduler import Scheduler
 from .settings import Settings
-from .worker import Worker
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
@@ -18,7 +18,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         title="Backprop Lab", version=version("backprop-lab"), docs_url=None, redoc_url=None
     )
     app.state.settings = settings = settings or Settings.exported()
-    app.state.worker = Worker()
+    app.state.worker = Scheduler()
     app.state.head_start = HeadStart()
     handle_refusals(app)
     app.add_middleware(Guard, settings=settings)

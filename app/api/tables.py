@@ -6,16 +6,16 @@ from fastapi import Query, Request, Response
 from pydantic import Field
 from starlette.types import Message, Receive, Scope, Send
 
+from ..data.tables.bounds import check_bytes
+from ..data.tables.source import add_file, check_file
 from ..errors import Refusal
 from ..limits import LIMITS
-from ..model import Model
+from ..schema import Schema
 from ..spec import DataSpec
-from ..tables.bounds import check_bytes
-from ..tables.source import add_file, check_file
-from ..tables.spec import Reading, TableSpec, Task
+from ..spec.table import Reading, TableSpec, Task
 from .bodies import api_router, parse_json, read_body
+from .scheduler import json_reply
 from .uploads import ATTACHED_BYTES, BYTES, UPLOADS, declared_size, off_the_loop
-from .worker import json_reply
 
 router = api_router()
 
@@ -28,13 +28,13 @@ class UploadQuery(Reading):
     task: Task | None = None
 
 
-class PreviewRequest(Model):
+class PreviewRequest(Schema):
     table: TableSpec
     target: str | None = Field(None, max_length=255)
 
 
 def previewed(table: TableSpec, target: str | None) -> object:
-    from ..tables.preview import preview
+    from ..data.tables.preview import preview
 
     return preview(table, target)
 

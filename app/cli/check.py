@@ -38,7 +38,14 @@ def check_apart(file: Path) -> dict[str, Any]:
     """Runs the user's code in another process, which has no keyboard and no screen."""
     with TemporaryDirectory() as folder:
         reply, errors = Path(folder, "reply.json"), Path(folder, "errors.txt")
-        command = [sys.executable, "-P", "-m", "backprop_lab.own.checking", str(file), str(reply)]
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "backprop_lab.user_code.checking",
+            str(file),
+            str(reply),
+        ]
         nothing = subprocess.DEVNULL
         try:
             with errors.open("wb") as log:

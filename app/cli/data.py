@@ -52,7 +52,7 @@ def data(
 
 def read(file: Path, target: str | None, **choices: Any) -> dict[str, Any]:
     """The table's preview. A terminal shows a spinner meanwhile."""
-    from ..tables.opening import preview_file
+    from ..data.tables.opening import preview_file
 
     if not sys.stderr.isatty():
         return preview_file(file, target, **choices)

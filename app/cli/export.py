@@ -21,7 +21,7 @@ def export(
     """Write a saved run's model, with its preprocessing, or its predictions or curves."""
     from ..export.writers import exported
     from ..jobs import finish
-    from ..saved import load_saved
+    from ..storage.saved import load_saved
 
     path = out or Path(FILE_NAMES[to])
     if path.exists() and (out is None or path.samefile(run)):

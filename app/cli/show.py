@@ -15,8 +15,8 @@ def show(
     browser: Annotated[bool, typer.Option(help="Open the page once it is ready.")] = True,
 ) -> None:
     """Open your own model in the page. Saving the file reloads it."""
-    from ..own.showing import serve
-    from ..own.watching import WatchedFile
+    from ..api.showing import serve
+    from ..user_code.watching import WatchedFile
 
     file, _, name = target.rpartition(":")
     if not file or not name.isidentifier():  # No name, though perhaps a Windows drive.

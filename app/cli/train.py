@@ -14,7 +14,7 @@ from . import table_options as options
 from .data import headline, print_notes, read
 
 if TYPE_CHECKING:
-    from ..saved import Saved
+    from ..storage.saved import Saved
 
 
 def train(
@@ -41,9 +41,9 @@ def train(
     as_json: options.Json = False,
 ) -> None:
     """Train on a table, or go on with a saved run."""
-    from ..link import read_link
-    from ..tables import fitting
-    from ..tables.opening import is_saved_run
+    from ..data.tables.opening import is_saved_run
+    from ..spec.address import read_link
+    from . import fitting
 
     check_writable(out, file)
     asked = read_link("&".join(settings or []))
@@ -68,7 +68,7 @@ def train(
 
 def check_writable(out: Path | None, file: Path) -> None:
     """Say so before the training, not after it."""
-    from ..tables.opening import is_saved_run
+    from ..data.tables.opening import is_saved_run
 
     if out and (out.is_dir() or not out.parent.is_dir()):
         raise Refusal("no_file", f"Can't write {out}. Give --out a file in a folder that exists.")
@@ -77,7 +77,7 @@ def check_writable(out: Path | None, file: Path) -> None:
 
 
 def save(saved: "Saved", out: Path) -> None:
-    from ..saved import saved_json
+    from ..storage.saved import saved_json
 
     partial = out.with_name(f"{out.name}.partial")  # A failed write must not spoil the last run.
     try:

@@ -7,14 +7,14 @@ import numpy as np
 from nncore.arrays import Array
 from nncore.trainer import mask
 
+from ..engine.metrics import sample_of
+from ..engine.open_run import OpenRun
+from ..engine.reports import Reply
+from ..engine.run import Run
+from ..engine.sizes import PRODUCTS_PER_SLICE
 from ..errors import Refusal
 from ..jobs import Job
-from ..lab import Lab
-from ..metrics import sample_of
-from ..model import quoted
-from ..reports import Reply
-from ..run import Run
-from ..sizes import PRODUCTS_PER_SLICE
+from ..schema import quoted
 from ..wire import finite_or_none
 from .stacks import products, scores_at
 
@@ -36,24 +36,26 @@ def landscape(
     Missing weights are those that moved most. A point (a, b) stands for the present parameters
     with their components along the two `directions` changed from `here` to a and b.
     """
-    lab = Lab.open(run)
-    present, split = lab.network.flat.copy(), sample_of(lab, lab.data.train)
-    offsets = yield from offsets_of(lab, path)
-    movers = names_of(lab, np.argsort(-np.ptp(offsets, axis=0), kind="stable")[:MOVERS_NAMED])
+    opened = OpenRun.open(run)
+    present, split = opened.network.flat.copy(), sample_of(opened, opened.data.train)
+    offsets = yield from offsets_of(opened, path)
+    movers = names_of(opened, np.argsort(-np.ptp(offsets, axis=0), kind="stable")[:MOVERS_NAMED])
     if weights is None:
         axes, here = main_directions(offsets), np.zeros(2)
     else:
         weights = [*weights, *(name for name in movers if name not in weights)][:2]
-        axes = weight_directions(lab, weights)
+        axes = weight_directions(opened, weights)
         here = axes @ present
     yield
 
     def losses_at(points: Iterable[Sequence[float] | Array]) -> Job[Array]:
         flats = (present + (point - here) @ axes for point in points)
-        return (yield from scores_at(lab, flats, split)).loss
+        return (yield from scores_at(opened, flats, split)).loss
 
     seen = offsets @ axes.T
-    size = next((n for n in SIZES if n * n * products(lab, len(split)) <= MOST_PRODUCTS), SIZES[-1])
+    size = next(
+        (n for n in SIZES if n * n * products(opened, len(split)) <= MOST_PRODUCTS), SIZES[-1]
+    )
     across, up = grid_around(here + seen, aspect, size)
     grid = yield from losses_at((a, b) for b in up for a in across)
     nudge = NUDGE * (across[-1] - across[0])
@@ -63,27 +65,27 @@ def landscape(
         "x": across.tolist(),
         "y": up.tolist(),
         "losses": [list(map(finite_or_none, row)) for row in grid.reshape(size, size).tolist()],
-        "sampled": split is not lab.data.train,
+        "sampled": split is not opened.data.train,
         "here": here.tolist(),
         "loss": finite_or_none(loss),
         "gradient": gradient.tolist() if np.isfinite(gradient).all() else None,
         "path": (here + seen[:-1]).tolist(),
         "captured": share_seen(offsets, seen),
-        "directions": [lab.network.unflatten(axis) for axis in axes],
+        "directions": [opened.network.unflatten(axis) for axis in axes],
         "weights": weights,
         "movers": movers,
     }
 
 
-def offsets_of(lab: Lab, path: Sequence[dict[str, Array]]) -> Job[Array]:
+def offsets_of(opened: OpenRun, path: Sequence[dict[str, Array]]) -> Job[Array]:
     """Each point of the path less the present parameters, and then a row of zeros for those."""
-    present = lab.network.flat
+    present = opened.network.flat
     if present.size < 2:
         raise Refusal("invalid", "A plane needs two parameters. Use a larger network.")
     rows = []
     for number, params in enumerate(path):
         point = np.empty(present.size)
-        lab.fill(point, params, f"path.{number}")
+        opened.fill(point, params, f"path.{number}")
         rows.append(point - present)
         if number % max(1, 100_000 // present.size) == 0:
             yield
@@ -116,9 +118,9 @@ def share_seen(offsets: Array, seen: Array) -> float | None:
     return min(1.0, float(np.vdot(seen, seen)) / total) if total else None
 
 
-def weight_directions(lab: Lab, names: Sequence[str]) -> Array:
+def weight_directions(opened: OpenRun, names: Sequence[str]) -> Array:
     try:
-        axes = np.array([mask(lab.network, [name]) for name in names])
+        axes = np.array([mask(opened.network, [name]) for name in names])
     except ValueError as error:
         raise Refusal("invalid", f"weights: {error}") from None
     if not np.array_equal(axes @ axes.T, np.eye(2)):
@@ -130,10 +132,10 @@ def weight_directions(lab: Lab, names: Sequence[str]) -> Array:
     return axes
 
 
-def names_of(lab: Lab, places: Iterable[int]) -> list[str]:
+def names_of(opened: OpenRun, places: Iterable[int]) -> list[str]:
     """W1.0.2 and the like, for places in the flat array."""
-    shapes = lab.network.shapes
-    starts = np.cumsum([0, *(param.size for param in lab.network.params)])
+    shapes = opened.network.shapes
+    starts = np.cumsum([0, *(param.size for param in opened.network.params)])
     names = []
     for place in places:
         which = int(np.searchsorted(starts, place, side="right")) - 1

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..curves import FIGURES
+from ..engine.curves import FIGURES
+from ..engine.metrics import Metrics
+from ..engine.open_run import OpenRun, Snapshot
+from ..engine.overflow import is_finite, surely_finite_loss, update
 from ..errors import Halt
 from ..jobs import Job
-from ..lab import Lab, Snapshot
-from ..metrics import Metrics
-from ..overflow import is_finite, surely_finite_loss, update
 from ..spec import Spec
 from .stacks import network_over
 
@@ -30,45 +30,45 @@ class Member:
     def move_to(self, snapshot: Snapshot) -> None:
         self.snapshot, self.metrics = snapshot, None
 
-    def spec_in(self, lab: Lab) -> Spec:
-        train = lab.spec.train.model_copy(update={"lr": self.lr})
-        return lab.spec.model_copy(update={"train": train})
+    def spec_in(self, opened: OpenRun) -> Spec:
+        train = opened.spec.train.model_copy(update={"lr": self.lr})
+        return opened.spec.model_copy(update={"train": train})
 
 
-def train_alone(lab: Lab, member: Member, steps: int) -> Job[None]:
-    lab.spec, lab.trainer.optimizer.lr = member.spec_in(lab), member.lr
-    lab.restore(member.snapshot)
+def train_alone(opened: OpenRun, member: Member, steps: int) -> Job[None]:
+    opened.spec, opened.trainer.optimizer.lr = member.spec_in(opened), member.lr
+    opened.restore(member.snapshot)
     try:
-        yield from update(lab, steps)
+        yield from update(opened, steps)
     except Halt as halt:
         member.halt = halt.with_traceback(None)
-    member.move_to(lab.snapshot())
+    member.move_to(opened.snapshot())
 
 
-def train_group(lab: Lab, group: list[Member], steps: int) -> Job[None]:
+def train_group(opened: OpenRun, group: list[Member], steps: int) -> Job[None]:
     """A member that overflows takes those updates again alone, to stop where a lone run would."""
     if len(group) == 1:
-        yield from train_alone(lab, group[0], steps)
+        yield from train_alone(opened, group[0], steps)
         return
-    snapshots, all_finite = train_stack(lab, group, steps)
+    snapshots, all_finite = train_stack(opened, group, steps)
     for member, snapshot in zip(group, snapshots, strict=True):
         if not all_finite:
-            lab.restore(snapshot)
-        if all_finite or (yield from is_finite(lab)):
+            opened.restore(snapshot)
+        if all_finite or (yield from is_finite(opened)):
             member.move_to(snapshot)
         else:
-            yield from train_alone(lab, member, steps)
+            yield from train_alone(opened, member, steps)
 
 
-def train_stack(lab: Lab, group: list[Member], steps: int) -> tuple[list[Snapshot], bool]:
+def train_stack(opened: OpenRun, group: list[Member], steps: int) -> tuple[list[Snapshot], bool]:
     """Where each member gets to, and whether they are all surely finite there."""
     first = group[0].snapshot
-    stack = network_over(lab, [member.snapshot.flat for member in group])
-    optimizer = type(lab.trainer.optimizer)(np.array([[member.lr] for member in group]))
+    stack = network_over(opened, [member.snapshot.flat for member in group])
+    optimizer = type(opened.trainer.optimizer)(np.array([[member.lr] for member in group]))
     each_slot = zip(*(member.snapshot.state for member in group), strict=True)
     state = [np.array(slot) for slot in each_slot]
     optimizer.state, optimizer.count = state, first.updates
-    trainer = lab.trainer_for(stack, optimizer)
+    trainer = opened.trainer_for(stack, optimizer)
     trainer.progress = replace(first.progress)
     trainer.train(steps)
 
@@ -77,5 +77,5 @@ def train_stack(lab: Lab, group: list[Member], steps: int) -> tuple[list[Snapsho
         for flat, *slots in zip(stack.flat, *state, strict=True)
     ]
     # The bound grows with the parameters' norm, so the largest member answers for all.
-    lab.network.flat[...] = stack.flat[np.vecdot(stack.flat, stack.flat).argmax()]
-    return snapshots, surely_finite_loss(lab) and all(np.isfinite(slot).all() for slot in state)
+    opened.network.flat[...] = stack.flat[np.vecdot(stack.flat, stack.flat).argmax()]
+    return snapshots, surely_finite_loss(opened) and all(np.isfinite(slot).all() for slot in state)

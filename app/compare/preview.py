@@ -7,11 +7,11 @@ import numpy as np
 
 from nncore.arrays import Array
 
+from ..engine.open_run import OpenRun
+from ..engine.reports import Reply
+from ..engine.run import Run
+from ..engine.sizes import PRODUCTS_PER_SLICE
 from ..jobs import CALL_SECONDS, Job, Turns
-from ..lab import Lab
-from ..reports import Reply
-from ..run import Run
-from ..sizes import PRODUCTS_PER_SLICE
 from ..wire import finite_or_none
 from .stacks import groups, network_over, products, scores_at
 
@@ -25,35 +25,35 @@ def preview(run: Run, rates: Sequence[float], seconds: float = CALL_SECONDS) -> 
     If `seconds` pass first, the list is shorter than `rates`. Dropout keeps the update's masks.
     """
     deadline, turns = perf_counter() + seconds, Turns()
-    lab = Lab.open(run)
-    trainer, here, train = lab.trainer, lab.network.flat.copy(), lab.data.train
+    opened = OpenRun.open(run)
+    trainer, here, train = opened.trainer, opened.network.flat.copy(), opened.data.train
     x, t = trainer.next_batch()
     trainer.seed_dropout()
-    lab.network.backpropagate(x, t)
+    opened.network.backpropagate(x, t)
     direction, share = trainer.next_direction(), trainer.rate_share()
 
     def after(rate: float) -> Array:
         return here - rate * share * direction
 
     yield from turns.offer()
-    (before,) = batch_losses(lab, [here], x, t)
+    (before,) = batch_losses(opened, [here], x, t)
     losses: list[float | None] = []
-    for group in groups(lab, map(after, rates), len(x)):
+    for group in groups(opened, map(after, rates), len(x)):
         yield from turns.offer()
-        losses += batch_losses(lab, group, x, t)
+        losses += batch_losses(opened, group, x, t)
         if perf_counter() >= deadline:
             break
 
     train_losses = None
-    cheap = len(rates) * products(lab, len(train)) <= MOST_PRODUCTS_FOR_TRAIN_LOSSES
+    cheap = len(rates) * products(opened, len(train)) <= MOST_PRODUCTS_FOR_TRAIN_LOSSES
     if cheap and len(x) < len(train):
-        scores = yield from scores_at(lab, map(after, rates[: len(losses)]), train)
+        scores = yield from scores_at(opened, map(after, rates[: len(losses)]), train)
         train_losses = [finite_or_none(loss) for loss in scores.loss]
     return {"before": before, "losses": losses, "train_losses": train_losses, "share": share}
 
 
-def batch_losses(lab: Lab, flats: list[Array], x: Array, t: Array) -> list[float | None]:
-    lab.trainer.seed_dropout()
-    network = network_over(lab, flats)
+def batch_losses(opened: OpenRun, flats: list[Array], x: Array, t: Array) -> list[float | None]:
+    opened.trainer.seed_dropout()
+    network = network_over(opened, flats)
     losses = network.loss_layer.sample_losses(network.scores(x, training=True), t).mean(axis=-1)
     return [finite_or_none(loss) for loss in np.atleast_1d(losses).tolist()]

@@ -5,19 +5,19 @@ from time import perf_counter
 
 from pydantic import Field
 
-from ..curves import FIGURES
-from ..dataset import Split
+from ..data.dataset import Split
+from ..engine.curves import FIGURES
+from ..engine.metrics import Score, metrics_of, splits_of
+from ..engine.open_run import OpenRun
+from ..engine.pictures import GRID_SIZES, picture
+from ..engine.reports import Reply
+from ..engine.run import Run
+from ..engine.sizes import PRODUCTS_PER_SLICE
 from ..errors import Refusal
 from ..jobs import CALL_SECONDS, SLICE_SECONDS, Job, Turns
-from ..lab import Lab
 from ..limits import LIMITS
 from ..memory import reserve
-from ..metrics import Score, metrics_of, splits_of
-from ..model import Model
-from ..pictures import GRID_SIZES, picture
-from ..reports import Reply
-from ..run import Run
-from ..sizes import PRODUCTS_PER_SLICE
+from ..schema import Schema
 from ..wire import to_json
 from .members import Member, train_group
 from .stacks import groups, products, scores_at
@@ -25,7 +25,7 @@ from .stacks import groups, products, scores_at
 MOST_PRODUCTS_FOR_EXACT_METRICS = 200 * PRODUCTS_PER_SLICE
 
 
-class Options(Model):
+class Options(Schema):
     every: int = Field(50, ge=1, le=LIMITS.steps)
     """The curves have a point at each multiple of this."""
     seconds: float = Field(CALL_SECONDS, gt=0, le=CALL_SECONDS)
@@ -39,20 +39,20 @@ def sweep(
     run: Run, rates: Sequence[float], steps: int, options: Options | None = None
 ) -> Job[list[Reply]]:
     """A result for each rate, in order."""
-    lab = Lab.open(run)
-    check_count(lab, len(rates))
-    start = lab.snapshot()
+    opened = OpenRun.open(run)
+    check_count(opened, len(rates))
+    start = opened.snapshot()
     members = [Member(rate, start) for rate in rates]
-    return (yield from Sweep(lab, members, options or Options()).results_after(steps))
+    return (yield from Sweep(opened, members, options or Options()).results_after(steps))
 
 
 def sweep_on(runs: Sequence[Run], steps: int, options: Options | None = None) -> Job[list[Reply]]:
     """Go on from the runs in a sweep's results."""
-    lab = Lab.open(runs[0])
-    check_count(lab, len(runs))
-    members, turns, shared = [], Turns(), all_but_rate(lab)
+    opened = OpenRun.open(runs[0])
+    check_count(opened, len(runs))
+    members, turns, shared = [], Turns(), all_but_rate(opened)
     for number, run in enumerate(runs):
-        own = Lab.open(run)
+        own = OpenRun.open(run)
         if all_but_rate(own) != shared:
             raise Refusal(
                 "invalid",
@@ -61,19 +61,19 @@ def sweep_on(runs: Sequence[Run], steps: int, options: Options | None = None) ->
             )
         members.append(Member(own.rate, own.snapshot()))
         yield from turns.offer()
-    return (yield from Sweep(lab, members, options or Options()).results_after(steps))
+    return (yield from Sweep(opened, members, options or Options()).results_after(steps))
 
 
-def all_but_rate(lab: Lab) -> object:
-    spec, trainer = lab.spec, lab.trainer
+def all_but_rate(opened: OpenRun) -> object:
+    spec, trainer = opened.spec, opened.trainer
     train = spec.train.model_dump(exclude={"lr"})
     return to_json(spec.data), spec.net, train, trainer.progress, trainer.optimizer.count
 
 
-def check_count(lab: Lab, count: int) -> None:
-    data = lab.spec.data
+def check_count(opened: OpenRun, count: int) -> None:
+    data = opened.spec.data
     inline = sum(array.size for array in (data.x, data.t) if array is not None)
-    each = lab.network.flat.size * (1 + len(lab.trainer.optimizer.slots)) + inline
+    each = opened.network.flat.size * (1 + len(opened.trainer.optimizer.slots)) + inline
     if count * each > LIMITS.sweep_values:
         raise Refusal(
             "too_large",
@@ -86,15 +86,15 @@ def check_count(lab: Lab, count: int) -> None:
 class Sweep:
     """`lab` is the bench on which each member in turn is measured, or trained alone."""
 
-    def __init__(self, lab: Lab, members: list[Member], options: Options) -> None:
-        self.lab, self.members, self.options = lab, members, options
+    def __init__(self, opened: OpenRun, members: list[Member], options: Options) -> None:
+        self.opened, self.members, self.options = opened, members, options
         self.deadline = perf_counter() + options.seconds
         self.turns, self.per_slice = Turns(), 1
 
     def results_after(self, steps: int) -> Job[list[Reply]]:
         yield from self.train(steps)
-        lab, results = self.lab, []
-        cost = len(self.members) * products(lab, len(lab.data.train) + len(lab.data.test))
+        opened, results = self.opened, []
+        cost = len(self.members) * products(opened, len(opened.data.train) + len(opened.data.test))
         sample = self.options.sample or cost > MOST_PRODUCTS_FOR_EXACT_METRICS
         unmeasured = [
             member
@@ -110,7 +110,7 @@ class Sweep:
     def train(self, steps: int) -> Job[None]:
         """It takes at least one update, however late it is."""
         every, alive = self.options.every, self.members
-        step, last = self.lab.step, self.lab.step + steps
+        step, last = self.opened.step, self.opened.step + steps
         while alive and step < last:
             count = min(self.per_slice, last - step, every - step % every)
             step += count
@@ -124,9 +124,9 @@ class Sweep:
     def take_round(self, members: list[Member], steps: int) -> Job[None]:
         """Train each group in turn. Only a round that outlasts a whole call is left unfinished."""
         round_began, slowest = perf_counter(), 0.0
-        for group in groups(self.lab, members, self.lab.trainer.batches.size):
+        for group in groups(self.opened, members, self.opened.trainer.batches.size):
             began = perf_counter()
-            yield from train_group(self.lab, group, steps)
+            yield from train_group(self.opened, group, steps)
             slowest = max(slowest, perf_counter() - began)
             yield from self.turns.offer()
             if perf_counter() - round_began >= CALL_SECONDS:
@@ -142,32 +142,32 @@ class Sweep:
                     member.curves[name].append(value)
 
     def measure(self, members: list[Member], sample: bool) -> Job[None]:
-        lab = self.lab
-        train, test = splits_of(lab, sample)
-        sampled = train is not lab.data.train or test is not lab.data.test
+        opened = self.opened
+        train, test = splits_of(opened, sample)
+        sampled = train is not opened.data.train or test is not opened.data.test
         on_train = yield from self.scores(members, train)
         on_test = (yield from self.scores(members, test)) if len(test) else [None] * len(members)
         for member, train_score, test_score in zip(members, on_train, on_test, strict=True):
-            member.metrics = metrics_of(lab, train_score, test_score, sampled)
+            member.metrics = metrics_of(opened, train_score, test_score, sampled)
 
     def scores(self, members: list[Member], split: Split) -> Job[list[Score]]:
         flats = (member.snapshot.flat for member in members)
-        losses, accuracies = yield from scores_at(self.lab, flats, split)
+        losses, accuracies = yield from scores_at(self.opened, flats, split)
         return list(map(Score, losses.tolist(), accuracies.tolist()))
 
     def result(self, member: Member) -> Job[Reply]:
-        lab, halt = self.lab, member.halt
-        lab.spec = member.spec_in(lab)
+        opened, halt = self.opened, member.halt
+        opened.spec = member.spec_in(opened)
         result: Reply = {
             "lr": member.lr,
             "step": member.snapshot.progress.step,
             "metrics": member.metrics,
             "stopped": halt and halt.reply(),
             "curves": member.curves,
-            "run": lab.run(member.snapshot),
+            "run": opened.run(member.snapshot),
         }
         if self.options.picture:
-            lab.restore(member.snapshot)
-            result["picture"] = yield from picture(lab, self.options.picture, neurons=False)
+            opened.restore(member.snapshot)
+            result["picture"] = yield from picture(opened, self.options.picture, neurons=False)
         yield from self.turns.offer()
         return result

@@ -8,14 +8,14 @@ from typing import Annotated, Literal, TypeAlias
 import numpy as np
 from pydantic import Field
 
+from ..engine.metrics import guessing_loss, sample_of, score
+from ..engine.open_run import OpenRun
+from ..engine.reports import Reply
+from ..engine.run import Run
 from ..errors import Refusal
 from ..jobs import Job
-from ..lab import Lab
 from ..limits import LIMITS
-from ..metrics import guessing_loss, sample_of, score
-from ..model import Model
-from ..reports import Reply
-from ..run import Run
+from ..schema import Schema
 from ..spec import Rate
 
 Verdict: TypeAlias = Literal["crawls", "learns", "bounces", "diverges"]
@@ -26,7 +26,7 @@ PLENTY = 0.05  # A loss that fell to this share of the first has learned, whatev
 LARGEST_STEADY_RISE = 0.5  # As a share of the loss that counts as learning.
 
 
-class Outcome(Model):
+class Outcome(Schema):
     lr: Rate
     losses: list[Annotated[float, Field(ge=0)]] = Field(max_length=LIMITS.curve_points)
     """Its training loss at even intervals, ending with the final one."""
@@ -49,14 +49,14 @@ class Outcome(Model):
 
 def verdicts_on(run: Run, outcomes: Sequence[Outcome]) -> Job[Reply]:
     """Judge the outcomes of a sweep that began at `run`."""
-    lab = Lab.open(run)
-    split = sample_of(lab, lab.data.train)
-    first_loss = float((yield from score(lab.network, split)).loss)
+    opened = OpenRun.open(run)
+    split = sample_of(opened, opened.data.train)
+    first_loss = float((yield from score(opened.network, split)).loss)
     if not np.isfinite(first_loss):
         raise Refusal(
             "diverged", "With these weights the loss overflows, so no rate can help. Reset first."
         )
-    return {"first_loss": first_loss} | judge(first_loss, guessing_loss(lab, split), outcomes)
+    return {"first_loss": first_loss} | judge(first_loss, guessing_loss(opened, split), outcomes)
 
 
 def judge(first_loss: float, guessing: float, outcomes: Sequence[Outcome]) -> Reply:

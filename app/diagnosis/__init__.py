@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from ..engine.metrics import measure
+from ..engine.open_run import OpenRun
+from ..engine.overflow import update
+from ..engine.run import Run
 from ..errors import Halt
 from ..jobs import Job
-from ..lab import Lab
-from ..metrics import measure
-from ..overflow import update
-from ..run import Run
-from .case import Case
+from .measurements import Measurements
 from .of_curves import bouncing, crawling, diverged, overfitting
 from .of_layers import dead, identical, saturated, vanishing
 from .past import Past
@@ -17,27 +17,27 @@ from .past import Past
 CHECKS = (identical, diverged, dead, bouncing, saturated, vanishing, crawling, overfitting)
 
 
-def overflows(lab: Lab) -> Job[bool]:
+def overflows(opened: OpenRun) -> Job[bool]:
     """Whether the next update can't be taken."""
-    before = lab.snapshot()
+    before = opened.snapshot()
     try:
-        yield from update(lab, 1)
+        yield from update(opened, 1)
     except Halt as halt:
         if halt.reason != "diverged":
             raise
         return True
-    lab.restore(before)
+    opened.restore(before)
     return False
 
 
 def diagnose(run: Run, past: Past) -> Job[dict[str, Any]]:
-    lab, findings = Lab.open(run), []
+    opened, findings = OpenRun.open(run), []
     try:
-        metrics = yield from measure(lab, sample=True)
-        case = Case(lab, past, metrics, (yield from overflows(lab)))
-        for check in (diverged,) if case.overflows else CHECKS:
-            case.shown = check.__name__ in past.showing
-            if finding := check(case):
+        metrics = yield from measure(opened, sample=True)
+        measured = Measurements(opened, past, metrics, (yield from overflows(opened)))
+        for check in (diverged,) if measured.overflows else CHECKS:
+            measured.shown = check.__name__ in past.showing
+            if finding := check(measured):
                 findings.append(finding)
             yield
     except Halt:

@@ -4,25 +4,28 @@ from typing import Any
 
 import numpy as np
 
-from ..health import RECTIFIERS
-from ..rates import to_one_digit
-from .case import Case
+from ..engine.health import RECTIFIERS
+from ..engine.rates import to_one_digit
 from .findings import Cure
+from .measurements import Measurements
 
 HEAVY_PENALTY = 0.005
 NARROW = 4
 RULES = {"xavier": "Xavier", "he": "He"}
 
 
-def gentler(case: Case, rate: float) -> float:
+def gentler(measured: Measurements, rate: float) -> float:
     """The usual rate, if that is well under the one that failed, or else a fifth of that one."""
-    usual = case.usual_rate
+    usual = measured.usual_rate
     return usual if rate >= 3 * usual or not rate else to_one_digit(rate / 5)
 
 
-def without_heavy_penalties(case: Case) -> dict[str, Any]:
+def without_heavy_penalties(measured: Measurements) -> dict[str, Any]:
     """A penalty can outweigh the data, and then no other cure works until it goes."""
-    penalties = {"train.l1": case.lab.spec.train.l1, "train.l2": case.lab.spec.train.l2}
+    penalties = {
+        "train.l1": measured.opened.spec.train.l1,
+        "train.l2": measured.opened.spec.train.l2,
+    }
     return {path: 0.0 for path, strength in penalties.items() if strength > HEAVY_PENALTY}
 
 
@@ -31,11 +34,11 @@ def set_rate(rate: float, verb: str) -> Cure:
     return Cure(f"{verb} the rate to {rate:g}", about, {"train.lr": rate})
 
 
-def retreat(case: Case) -> Cure:
+def retreat(measured: Measurements) -> Cure:
     """Go back to before the rate was too high, since it has wrecked the weights."""
-    curve, lighter = case.curve, without_heavy_penalties(case)
-    highest = float(np.max([case.lab.rate, *curve.last(20).rate]))
-    rate = case.usual_rate if lighter else gentler(case, highest)
+    curve, lighter = measured.curve, without_heavy_penalties(measured)
+    highest = float(np.max([measured.opened.rate, *curve.last(20).rate]))
+    rate = measured.usual_rate if lighter else gentler(measured, highest)
     too_high = np.append(curve.rate, np.inf) > 2 * rate
     sound = int(too_high.argmax())
     step = int(curve.step[sound - 1]) if sound and not lighter else 0
@@ -45,10 +48,10 @@ def retreat(case: Case) -> Cure:
     return Cure(label, about, {"train.lr": rate, **lighter}, step)
 
 
-def afresh(case: Case, activation: str | None = None) -> Cure | None:
+def afresh(measured: Measurements, activation: str | None = None) -> Cure | None:
     """Start again with first weights that suit the activation, which may be a new one."""
-    net = case.lab.spec.net
-    if case.lab.is_own:
+    net = measured.opened.spec.net
+    if measured.opened.is_own:
         return None
     present = set(net.activations)
     init = "he" if ({activation} if activation else present) <= RECTIFIERS else "xavier"
@@ -66,22 +69,26 @@ def afresh(case: Case, activation: str | None = None) -> Cure | None:
         settings["net.hidden"] = [max(width, NARROW) for width in net.hidden]
         label += ", wider"
         changes.append(f"at least {NARROW} neurons a layer")
-    if lighter := without_heavy_penalties(case):
+    if lighter := without_heavy_penalties(measured):
         changes.append("no penalty")
     about = f"A new run with {', '.join(changes)} and a rate to suit. Undo brings this one back."
     return Cure(f"Restart with {label}", about, settings | lighter)
 
 
-def revive(case: Case) -> Cure | None:
+def revive(measured: Measurements) -> Cure | None:
     """A leak lets some gradient through. Where that wasn't enough, tanh has no off side at all."""
-    return afresh(case, "tanh" if "leaky_relu" in case.lab.spec.net.activations else "leaky_relu")
+    return afresh(
+        measured, "tanh" if "leaky_relu" in measured.opened.spec.net.activations else "leaky_relu"
+    )
 
 
-def regularise(case: Case, step: int) -> Cure:
+def regularise(measured: Measurements, step: int) -> Cure:
     """A penalty is a prior, so it counts for more the fewer the rows and the noisier they are."""
-    noise = case.curve.since(step).test[0]
-    prior = 2 if case.lab.data.task == "regression" else 0.9
-    strength = max(prior * noise / len(case.lab.data.train), 3 * case.lab.spec.train.l2)
+    noise = measured.curve.since(step).test[0]
+    prior = 2 if measured.opened.data.task == "regression" else 0.9
+    strength = max(
+        prior * noise / len(measured.opened.data.train), 3 * measured.opened.spec.train.l2
+    )
     l2 = to_one_digit(strength)
     about = f"Return to update {step:,}, where the test loss was lowest, and penalise big weights."
     return Cure(f"Rewind and set L2 to {l2:g}", about, {"train.l2": l2}, step)

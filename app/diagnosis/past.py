@@ -5,12 +5,12 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from ..limits import LIMITS
-from ..model import Count, Model
+from ..schema import Count, Schema
 
 Figures = Annotated[list[float], Field(max_length=LIMITS.curve_points)]
 
 
-class Past(Model):
+class Past(Schema):
     """Columns of the curves, as replies gave them. Points after the run's step are ignored."""
 
     step: list[Count] = Field([], max_length=LIMITS.curve_points)

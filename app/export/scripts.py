@@ -12,11 +12,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from nncore import ACTIVATIONS
 from nncore.arrays import Array
 
+from ..data.tables.cells import DEBIT, MISSING
 from ..jobs import Job
-from ..tables.cells import DEBIT, MISSING
-from ..tables.spec import Step
-from .blueprint import Blueprint, missing_texts, spellings
+from ..spec.table import Step
 from .formula import python_lines
+from .trained_model import TrainedModel, missing_texts, spellings
 
 WIDTH = 100
 # PyTorch's own modules read better than a formula. Any other activation gets its formula.
@@ -47,13 +47,13 @@ def templates() -> Environment:
     return environment
 
 
-def script(blueprint: Blueprint, library: str) -> Job[bytes]:
+def script(model: TrainedModel, library: str) -> Job[bytes]:
     params = {}
-    for number, layer in enumerate(blueprint.layers, 1):
+    for number, layer in enumerate(model.layers, 1):
         params[f"W{number}"] = yield from matrix_source(layer.W)
         params[f"b{number}"] = listed(layer.b.tolist())
     template = templates().get_template(f"{library}.py.jinja")
-    return template.render(model=blueprint, params=params, missing=sorted(MISSING)).encode()
+    return template.render(model=model, params=params, missing=sorted(MISSING)).encode()
 
 
 def listed(values: Iterable[Any], indent: str = "") -> str:

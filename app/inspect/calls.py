@@ -9,10 +9,10 @@ from typing import Any
 
 from nncore.trace import trace
 
+from ..engine.open_run import OpenRun
+from ..engine.run import Run
 from ..errors import Halt
 from ..jobs import Job
-from ..lab import Lab
-from ..run import Run
 from .listing import listing, notes_on, variables_of
 
 Calls = dict[tuple[int, CodeType], dict[str, Any]]
@@ -21,8 +21,8 @@ Calls = dict[tuple[int, CodeType], dict[str, Any]]
 
 def code_that_ran(run: Run, sample: int) -> Job[dict[str, Any]]:
     """For each stage of the next update, in the trace's order: its methods, and notes on them."""
-    lab = Lab.open(run)
-    network, trainer = lab.network, lab.trainer
+    opened = OpenRun.open(run)
+    network, trainer = opened.network, opened.trainer
     layers = [getattr(each, "wrapped", each) for each in (*network.layers, network.loss_layer)]
     x, t = trainer.next_batch()
     watch = partial(watching, [*layers, trainer.optimizer], len(x), min(sample, len(x) - 1))

@@ -12,12 +12,12 @@ from nncore.arrays import Array
 from nncore.streams import stream
 from nncore.trace import Stage, trace
 
+from ..engine.open_run import OpenRun
+from ..engine.recording import SAMPLES_SHOWN, all_finite
+from ..engine.run import Run
 from ..errors import Refusal
 from ..jobs import Job
-from ..lab import Lab
-from ..model import quoted
-from ..recording import SAMPLES_SHOWN, all_finite
-from ..run import Run
+from ..schema import quoted
 from ..wire import finite_or_none
 from .nudging import Nudged, Passes, judge
 
@@ -28,9 +28,9 @@ FEWEST_NUMBERS, MOST_NUMBERS = 2, 64
 
 
 def traced_stages(passes: Passes) -> Job[list[Stage]]:
-    passes.lab.trainer.seed_dropout()
+    passes.opened.trainer.seed_dropout()
     stages = []
-    for stage in trace(passes.lab.network, passes.x.copy(), passes.t):
+    for stage in trace(passes.opened.network, passes.x.copy(), passes.t):
         if not all_finite([stage.values, *stage.grads.values()]):
             message = f"The numbers overflow in {stage.layer}, so there is nothing to check."
             raise Refusal("overflow", f"{message} Undo, or reset.")
@@ -41,13 +41,13 @@ def traced_stages(passes: Passes) -> Job[list[Stage]]:
 
 def check_one(run: Run, name: str, index: list[int]) -> Job[dict[str, Any]]:
     """One parameter's gradient over the whole of the next batch, without the penalty."""
-    lab = Lab.open(run)
-    param = lab.network.unflatten(lab.network.flat).get(name)
+    opened = OpenRun.open(run)
+    param = opened.network.unflatten(opened.network.flat).get(name)
     if param is None or len(index) != param.ndim or any(np.greater_equal(index, param.shape)):
-        shapes = ", ".join(f"{each} {shape}" for each, shape in lab.network.shapes.items())
+        shapes = ", ".join(f"{each} {shape}" for each, shape in opened.network.shapes.items())
         message = f"The network has no {quoted(name)} at {index}. Its parameters are {shapes}."
         raise Refusal("invalid", message)
-    passes, place = Passes(lab), tuple(index)
+    passes, place = Passes(opened), tuple(index)
     stages = yield from traced_stages(passes)
     answer = next(float(stage.grads[name][place]) for stage in stages if name in stage.grads)
     nudged = passes.of_param(param, place)
@@ -68,11 +68,11 @@ def check_all(run: Run) -> Job[dict[str, Any]]:
 
     A wrong gradient spoils all that follow from it, so the first wrong row is the one to mend.
     """
-    lab = Lab.open(run)
-    passes = Passes(lab, SAMPLES_SHOWN)
+    opened = OpenRun.open(run)
+    passes = Passes(opened, SAMPLES_SHOWN)
     stages = yield from traced_stages(passes)
     inputs = [passes.x, *(stage.values for stage in stages if stage.phase == "forward")]
-    params = lab.network.unflatten(lab.network.flat)
+    params = opened.network.unflatten(opened.network.flat)
     count, rows = affordable_numbers(passes), []
     for stage in (each for each in stages if each.phase == "backward"):
         where = {"layer": stage.layer, "index": stage.index}
@@ -88,7 +88,7 @@ def check_all(run: Run) -> Job[dict[str, Any]]:
 
 def affordable_numbers(passes: Passes) -> int:
     """How many numbers of each array can be nudged."""
-    network = passes.lab.network
+    network = passes.opened.network
     layers = len(network.layers) + 1
     one_pass = len(passes.x) * network.flat.size + layers * PRODUCTS_PER_LAYER_CALL
     count = PRODUCTS / (2 * one_pass * (layers + len(network.params)))

@@ -9,9 +9,9 @@ import numpy as np
 
 from nncore.arrays import Array
 
+from ..engine.open_run import OpenRun
 from ..errors import Refusal
 from ..jobs import Job
-from ..lab import Lab
 
 
 class Precision(NamedTuple):
@@ -50,9 +50,9 @@ def rounded_to_float32(x: Array) -> bool:
 class Passes:
     """Forward passes of the next batch, all with the dropout masks that its update will draw."""
 
-    def __init__(self, lab: Lab, most_samples: int | None = None) -> None:
-        self.lab = lab
-        self.x, self.t = (each[:most_samples] for each in lab.trainer.next_batch())
+    def __init__(self, opened: OpenRun, most_samples: int | None = None) -> None:
+        self.opened = opened
+        self.x, self.t = (each[:most_samples] for each in opened.trainer.next_batch())
         self.still = self.run()
         if not math.isfinite(self.still.loss):
             message = "The loss of this batch overflows, so it can't be nudged. Undo, or reset."
@@ -68,9 +68,9 @@ class Passes:
         self, slopes: bool = False, into: int = -1, index: tuple[int, ...] = (), by: float = 0
     ) -> Outcome:
         """One pass, in which the input of the layer `into` is moved at `index`."""
-        network = self.lab.network
+        network = self.opened.network
         network.set_training(True)
-        self.lab.trainer.seed_dropout()
+        self.opened.trainer.seed_dropout()
         x, found, precision = self.x, [], FLOAT64
         for number, layer in enumerate([*network.layers, None]):
             x = np.array(x)  # A user's layer may write into its input.

@@ -9,32 +9,32 @@ from nncore.arrays import Array
 from nncore.layers import Dropout
 from nncore.trace import Stage, layer_names
 
+from ..engine.open_run import OpenRun
+from ..engine.recording import Recording, all_finite
+from ..engine.run import Run
 from ..errors import Halt, Refusal
 from ..jobs import Job
-from ..lab import Lab
-from ..recording import Recording, all_finite
-from ..run import Run
 
 
 def probe(run: Run, point: list[float]) -> Job[dict[str, Any]]:
     """A pass with no target, and so with no loss and no backward stages."""
-    lab = Lab.open(run)
+    opened = OpenRun.open(run)
     points = np.array([point])
-    x = lab.data.plane.lift(points)
+    x = opened.data.plane.lift(points)
     yield
-    stages = forward_stages(lab, x)
+    stages = forward_stages(opened, x)
     if not all_finite([x, *(each for stage in stages for each in (stage.values, stage.slope))]):
         message = "The network overflows at that point. Probe one that is nearer to the data."
         raise Refusal("overflow", message)
     return {
         "batch": {"x": x, "size": 1, "points": points},
         "loss": None,
-        "stages": [Recording(lab).shown(stage) for stage in stages],
+        "stages": [Recording(opened).shown(stage) for stage in stages],
     }
 
 
-def forward_stages(lab: Lab, x: Array) -> list[Stage]:
-    network, names = lab.network, layer_names(lab.network)
+def forward_stages(opened: OpenRun, x: Array) -> list[Stage]:
+    network, names = opened.network, layer_names(opened.network)
     network.set_training(False)
     stages = []
     for index, layer in enumerate(network.layers):

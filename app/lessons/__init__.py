@@ -1,5 +1,5 @@
 """Lessons: files of steps that set the lab up, ask for a prediction and check it on the run."""
 
-from .teaching import rehearse
+from .steps import rehearse
 
 __all__ = ["rehearse"]

@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, ValidationError, model_validator
 
 from ..errors import Refusal
-from ..model import Model
+from ..schema import Schema
 from ..wire import WireArray
-from .wording import Expression, Prose
+from .expressions import Expression, Prose
 
 MOST_UPDATES = 100_000
 
@@ -19,12 +19,12 @@ Sections = dict[str, dict[str, Any]]
 Title = Annotated[str, Field(min_length=1, max_length=200)]
 
 
-class Claim(Model):
+class Claim(Schema):
     says: Prose
     check: Expression
 
 
-class Step(Model):
+class Step(Schema):
     title: Title
     name: str | None = Field(None, pattern=r"^[A-Za-z]\w*$")
     """What later steps call the figures at the end of this one."""
@@ -60,7 +60,7 @@ class Step(Model):
         return self
 
 
-class Lesson(Model):
+class Lesson(Schema):
     title: Title
     summary: str = Field("", max_length=300)
     setup: Sections = Field({})

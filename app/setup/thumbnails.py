@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..dataset import Dataset
-from ..scene import drawn, target_scale
+from ..data.dataset import Dataset
+from ..engine.scene import drawn, target_scale
 
 POINTS = 150
 LEVELS = 44  # About one for each pixel of a thumbnail.

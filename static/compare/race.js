@@ -1,12 +1,12 @@
 /**
  * The race: every optimiser from the same first weights, each at the best rate of its own sweep.
  */
-/** @import {Choice} from "../core/catalog.js" */
+/** @import {Choice} from "../core/choices.js" */
 /** @import {Figure} from "../core/charts.js" */
 /** @import {Lab, Spec} from "../core/types.js" */
 /** @import {Pins} from "./pins.js" */
 /** @import {Ending, Result, SetUp, Work} from "./requests.js" */
-import { catalog } from "../core/catalog.js";
+import { choices } from "../core/choices.js";
 import { el } from "../core/dom.js";
 import { precise, whole } from "../core/format.js";
 import { legendItems, lossText } from "./cards.js";
@@ -103,8 +103,8 @@ export function racePanel(lab, pins) {
     const [base, steps] = [await present(lab), updates.value];
     const rates = spread(isQuick(lab.state) ? 25 : 13, placeOf(LEAST_RATE));
     const found = [];
-    for (const [i, optimizer] of catalog.optimizers.entries()) {
-      const share = part(work, i, catalog.optimizers.length);
+    for (const [i, optimizer] of choices.optimizers.entries()) {
+      const share = part(work, i, choices.optimizers.length);
       found.push(await atItsBest(share, base, optimizer, rates, steps));
     }
     results = found;

@@ -2,7 +2,7 @@
  * Every chart goes through here. Plotly's mode bar can upload a chart, so it is hidden, and its
  * labels would render tags, so all text is escaped.
  */
-import { catalog } from "./catalog.js";
+import { choices } from "./choices.js";
 import { el, loadScript, rem } from "./dom.js";
 import { onThemeChange, palette } from "./palette.js";
 
@@ -12,7 +12,7 @@ const LABELS = new Set(["name", "text", "title", "hovertext", "ticktext", "x", "
 
 /** Plotly is large, so it is fetched when the first chart is drawn. @returns {Promise<any>} */
 export async function plotly() {
-  await loadScript(catalog.plotly);
+  await loadScript(choices.plotly);
   return Reflect.get(window, "Plotly");
 }
 

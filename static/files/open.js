@@ -2,7 +2,7 @@
 /** @import {History, Lab, Moment, Run} from "../core/types.js" */
 import { pageKeys, setPageKey } from "../core/address.js";
 import { post, replyOf } from "../core/api.js";
-import { catalog } from "../core/catalog.js";
+import { choices } from "../core/choices.js";
 import { whole } from "../core/format.js";
 import { bytesOf } from "../core/tensors.js";
 import { hold } from "../tables/held.js";
@@ -20,8 +20,8 @@ export function show(lab, moment) {
 /** @param {Lab} lab  @param {File} file */
 export async function openFile(lab, file) {
   // The browser would send it all before it read the server's refusal.
-  if (file.size > catalog.limits.saved_bytes) {
-    const cause = overLimit(`'${file.name}'`, file.size, catalog.limits.saved_bytes);
+  if (file.size > choices.limits.saved_bytes) {
+    const cause = overLimit(`'${file.name}'`, file.size, choices.limits.saved_bytes);
     throw new Error(`${cause} Choose a file that Backprop Lab saved.`);
   }
   lab.store.set({ notice: { text: `Opening '${file.name}'…` } });

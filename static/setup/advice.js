@@ -1,6 +1,6 @@
 /** What follows from a change to the data or the network, so that the new run can learn. No DOM. */
 /** @import {Settings} from "../core/types.js" */
-/** @import {Catalog} from "../core/catalog.js" */
+/** @import {Choices} from "../core/choices.js" */
 /** @typedef {{inputs: number, outputs: number, power?: number}} Ends */
 import { merged } from "../core/settings.js";
 
@@ -39,11 +39,11 @@ export function fitted(hidden, { inputs, outputs }, limit) {
 /**
  * With the article's N(0, 1) weights, each layer multiplies a signal's variance by about its
  * width × its activation's gain. Once that has grown too far, He's scaled weights learn better.
- * @param {Catalog} catalog  @param {Settings} settings  @param {Ends} ends
+ * @param {Choices} choices  @param {Settings} settings  @param {Ends} ends
  */
-export function suitedInit(catalog, settings, { inputs, power = 0 }) {
+export function suitedInit(choices, settings, { inputs, power = 0 }) {
   const chosen = activationsOf(settings).flatMap((name) =>
-    catalog.activations.filter((each) => each.name === name),
+    choices.activations.filter((each) => each.name === name),
   );
   let growth = Math.max(inputs, power);
   chosen.forEach(({ gain }, i) => (growth *= Math.max(1, gain * settings["net.hidden"][i])));
@@ -52,10 +52,10 @@ export function suitedInit(catalog, settings, { inputs, power = 0 }) {
 
 /**
  * Why a network is unlikely to learn, if it is.
- * @param {Catalog} catalog  @param {Settings} settings  @param {Ends} ends
+ * @param {Choices} choices  @param {Settings} settings  @param {Ends} ends
  * @returns {{text: string, label: string, cure: Settings} | null}
  */
-export function doubtAbout(catalog, settings, ends) {
+export function doubtAbout(choices, settings, ends) {
   const [init, names] = [settings["net.init"], activationsOf(settings)];
   /** @param {string} text */
   const useHe = (text) => ({ text, label: "Use He weights", cure: { "net.init": "he" } });
@@ -72,19 +72,19 @@ export function doubtAbout(catalog, settings, ends) {
     const text = "Gradients fade through this many sigmoids.";
     return { text, label: "Use Tanh", cure: { "net.activation": "tanh" } };
   }
-  const tooLarge = init === "normal" && suitedInit(catalog, settings, ends) !== init;
+  const tooLarge = init === "normal" && suitedInit(choices, settings, ends) !== init;
   return tooLarge ? useHe("N(0, 1) first weights are large for this network.") : null;
 }
 
-/** The inputs and outputs of a built-in set. @param {Catalog} catalog  @param {Settings} settings */
-export function endsOf(catalog, settings) {
-  const set = catalog.datasets.find(({ name }) => name === settings["data.name"]);
+/** The inputs and outputs of a built-in set. @param {Choices} choices  @param {Settings} settings */
+export function endsOf(choices, settings) {
+  const set = choices.datasets.find(({ name }) => name === settings["data.name"]);
   if (!set) return null;
   const inputs = set.inputs + settings["data.features"].length;
   return { inputs, outputs: settings["data.classes"] ?? set.classes ?? 1, power: set.power };
 }
 
-/** The network that comes with a set, unless the present one is the user's. @param {Catalog} catalog  @param {Settings} now  @param {string} name */
+/** The network that comes with a set, unless the present one is the user's. @param {Choices} choices  @param {Settings} now  @param {string} name */
 function networkFor({ datasets, defaults }, now, name) {
   const [from, to] = [now["data.name"], name].map((x) => datasets.find((set) => set.name === x));
   if (differ(now, { ...defaults, ...from?.network })) return {};
@@ -104,35 +104,35 @@ function ownRate({ "data.name": name, "train.lr": lr, "train.optimizer": optimiz
 
 /**
  * The whole set-up once `change` is made, and sentences about whatever else had to change.
- * @param {Catalog} catalog  @param {Settings} asked  @param {Settings} change
+ * @param {Choices} choices  @param {Settings} asked  @param {Settings} change
  * @param {Ends} present The ends of the run on the screen, for data that isn't built in.
  * @returns {{settings: Settings, notes: string[]}}
  */
-export function advised(catalog, asked, change, present) {
-  const before = { ...catalog.defaults, ...asked };
+export function advised(choices, asked, change, present) {
+  const before = { ...choices.defaults, ...asked };
   const picked = change["data.name"];
-  const old = endsOf(catalog, before);
-  if (picked && !old) return advised(catalog, ownRate(asked), change, present);
-  const network = picked ? networkFor(catalog, before, picked) : {};
+  const old = endsOf(choices, before);
+  if (picked && !old) return advised(choices, ownRate(asked), change, present);
+  const network = picked ? networkFor(choices, before, picked) : {};
   let settings = merged(asked, { ...network, ...change });
-  const after = () => ({ ...catalog.defaults, ...settings });
-  const ends = endsOf(catalog, after()) ?? present;
+  const after = () => ({ ...choices.defaults, ...settings });
+  const ends = endsOf(choices, after()) ?? present;
   const notes = [];
   if (network["net.hidden"] && differ(before, after())) {
     notes.push("This data comes with a network that can learn it.");
   }
 
-  const hidden = fitted(after()["net.hidden"], ends, catalog.limits.parameters);
+  const hidden = fitted(after()["net.hidden"], ends, choices.limits.parameters);
   if (hidden !== after()["net.hidden"]) {
     settings["net.hidden"] = hidden;
-    const limit = catalog.limits.parameters.toLocaleString("en-US");
+    const limit = choices.limits.parameters.toLocaleString("en-US");
     notes.push(`Layers are held to ${Math.max(...hidden)} neurons, to fit in ${limit} parameters.`);
   }
 
   // First weights follow the network, unless the user has chosen some against the advice.
-  const wasAdvised = asked["net.init"] === suitedInit(catalog, before, old ?? present);
+  const wasAdvised = asked["net.init"] === suitedInit(choices, before, old ?? present);
   const follows = !asked["net.init"] || (wasAdvised && asked["net.init"] === "he");
-  const init = suitedInit(catalog, after(), ends);
+  const init = suitedInit(choices, after(), ends);
   if (follows && init !== after()["net.init"]) {
     settings = merged(settings, { "net.init": init === "he" ? init : undefined });
     notes.push(NEW_INIT[init]);

@@ -1,6 +1,6 @@
 /** The sidebar's Data section. */
 /** @import {Form} from "./form.js" */
-import { catalog } from "../core/catalog.js";
+import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
 import { chooseFile, editTable } from "../tables/index.js";
 import { part, section } from "./form.js";
@@ -9,7 +9,7 @@ import { dataButton } from "./thumbnails.js";
 export const FIRST_SETS = 4;
 
 /** The built-in set of this name, if there is one. @param {string} name */
-export const builtIn = (name) => catalog.datasets.find((set) => set.name === name);
+export const builtIn = (name) => choices.datasets.find((set) => set.name === name);
 
 /** @param {Form} form */
 function drawButton(form) {
@@ -57,7 +57,7 @@ export function dataSection(form) {
     const task = scene?.task === "regression" ? "regression" : `${form.ends.outputs} classes`;
     if (!starting) setText(summary, (summary.title = `${name} · ${task}`));
   });
-  const sets = catalog.datasets.slice(0, FIRST_SETS).map((set) => dataButton(form, set));
+  const sets = choices.datasets.slice(0, FIRST_SETS).map((set) => dataButton(form, set));
   const moreTip = "Regression and real data, and the size, noise and classes of this set.";
   const more = form.more("More data and noise", moreTip, () => import("./more-data.js"));
   return section(

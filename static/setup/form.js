@@ -2,7 +2,7 @@
 /** @import {Child} from "../core/dom.js" */
 /** @import {Range} from "../core/format.js" */
 /** @import {Lab, Notice, Settings, State} from "../core/types.js" */
-import { catalog } from "../core/catalog.js";
+import { choices } from "../core/choices.js";
 import { el } from "../core/dom.js";
 import { numberField, selectField } from "../core/fields.js";
 import { precise } from "../core/format.js";
@@ -35,14 +35,14 @@ export class Form {
     const { run, starting } = this.lab.state;
     const spec = flattened(run?.spec ?? {});
     return starting
-      ? { ...spec, ...catalog.defaults, ...starting }
-      : { ...catalog.defaults, ...spec };
+      ? { ...spec, ...choices.defaults, ...starting }
+      : { ...choices.defaults, ...spec };
   }
 
   get ends() {
     const { scene } = this.lab.state;
     return (
-      endsOf(catalog, this.now) ?? {
+      endsOf(choices, this.now) ?? {
         inputs: scene?.input_names.length ?? 2,
         outputs: scene?.output_names.length ?? 3,
       }
@@ -51,7 +51,7 @@ export class Form {
 
   /** Start a run with other data or another shape, and say what came with it. @param {Settings} change */
   reshape(change) {
-    const { settings, notes } = advised(catalog, this.lab.asked, change, this.ends);
+    const { settings, notes } = advised(choices, this.lab.asked, change, this.ends);
     const { store } = this.lab;
     const optimizer = this.now["train.optimizer"];
     const suitedBefore = store.state.scene?.rates[optimizer];
@@ -87,7 +87,7 @@ export class Form {
 
   /**
    * @param {string} path
-   * @param {{label: string, tip: string, options: import("../core/catalog.js").Choice[]}} options
+   * @param {{label: string, tip: string, options: import("../core/choices.js").Choice[]}} options
    * @param {(name: string) => void} commit
    */
   menu(path, options, commit = (name) => this.lab.set({ [path]: name })) {

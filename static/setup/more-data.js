@@ -1,6 +1,6 @@
 /** The other data sets, and the settings of the present one. */
 /** @import {Form} from "./form.js" */
-import { catalog } from "../core/catalog.js";
+import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
 import { stepper } from "../core/fields.js";
 import { whole } from "../core/format.js";
@@ -10,7 +10,7 @@ import { dataButton } from "./thumbnails.js";
 
 /** @param {Form} form */
 function classesRow(form) {
-  const max = Math.max(...catalog.datasets.map((set) => (set.generated && set.most_classes) || 0));
+  const max = Math.max(...choices.datasets.map((set) => (set.generated && set.most_classes) || 0));
   const tip = "How many classes there are. Each has an output of its own.";
   const field = stepper({ label: "Classes", tip, min: 2, max }, (classes) => {
     /** @type {number[][]} */
@@ -29,11 +29,11 @@ function classesRow(form) {
 
 /** @param {Form} form */
 export function rows(form) {
-  const sets = catalog.datasets.slice(FIRST_SETS).map((set) => dataButton(form, set));
+  const sets = choices.datasets.slice(FIRST_SETS).map((set) => dataButton(form, set));
   const size = form.number("data.size", {
     label: "Points",
     tip: "How many points to generate, for training and testing together. Use 0 to keep only those that you drew.",
-    ...{ min: 0, max: catalog.limits.points, integer: true },
+    ...{ min: 0, max: choices.limits.points, integer: true },
   });
   const noise = form.number("data.noise", {
     label: "Noise",

@@ -1,6 +1,6 @@
 /** Extra inputs, each layer's own settings, the loss, first weights and dropout. */
 /** @import {Form} from "./form.js" */
-import { catalog } from "../core/catalog.js";
+import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
 import { numberField, selectField } from "../core/fields.js";
 import { whole } from "../core/format.js";
@@ -12,9 +12,9 @@ import { allAlike, sizesOf } from "./network.js";
 
 /** @param {Form} form */
 function extraInputs(form) {
-  const chips = catalog.features.map(({ name, label, coordinates }) => {
+  const chips = choices.features.map(({ name, label, coordinates }) => {
     const onclick = () => {
-      const wanted = catalog.features
+      const wanted = choices.features
         .map((each) => each.name)
         .filter((each) => form.now["data.features"].includes(each) !== (each === name));
       form.reshape({ "data.features": wanted.length ? wanted : undefined });
@@ -41,14 +41,14 @@ function extraInputs(form) {
 /** @param {Form} form  @param {number} i */
 function layerRow(form, i) {
   const name = `Layer ${i + 1}`;
-  const range = { min: 1, max: catalog.limits.width, integer: true };
+  const range = { min: 1, max: choices.limits.width, integer: true };
   const width = numberField(
     { label: `${name} neurons`, tip: "Neurons in this layer alone.", ...range },
     (value) => form.reshape({ "net.hidden": form.now["net.hidden"].with(i, value) }),
   );
   const tip = "The activation of this layer alone.";
   const activation = selectField(
-    { label: `${name} activation`, tip, options: catalog.activations },
+    { label: `${name} activation`, tip, options: choices.activations },
     (value) => {
       const names = activationsOf(form.now).with(i, value);
       form.reshape({ "net.activation": allAlike(names) ? value : names });
@@ -69,7 +69,7 @@ function layerRow(form, i) {
 /** @param {Form} form */
 function lossRow(form) {
   const tip = "How wrong a prediction is, as one number.";
-  const node = form.menu("net.loss", { label: "Loss function", tip, options: catalog.losses });
+  const node = form.menu("net.loss", { label: "Loss function", tip, options: choices.losses });
   node.classList.add("stacked");
   const why = el("p", { class: "note" }, "The other losses need targets from 0 to 1.");
   node.append(why);
@@ -77,7 +77,7 @@ function lossRow(form) {
     const targets = scene?.task === "regression" ? flat(scene.train.labels) : [];
     why.hidden = targets.every((t) => t >= 0 && t <= 1);
     node.querySelectorAll("option").forEach((option, i) => {
-      option.disabled = !why.hidden && catalog.losses[i].probabilities;
+      option.disabled = !why.hidden && choices.losses[i].probabilities;
     });
   });
   return node;
@@ -85,7 +85,7 @@ function lossRow(form) {
 
 /** @param {Form} form */
 function budget(form) {
-  const limit = catalog.limits.parameters;
+  const limit = choices.limits.parameters;
   const node = el("p", { class: "note" });
   form.watch(() => {
     const count = parameterCount(sizesOf(form));
@@ -96,11 +96,11 @@ function budget(form) {
 
 /** @param {Form} form */
 export function rows(form) {
-  const layers = Array.from({ length: catalog.limits.layers }, (_, i) => layerRow(form, i));
+  const layers = Array.from({ length: choices.limits.layers }, (_, i) => layerRow(form, i));
   const init = form.menu("net.init", {
     label: "First weights",
     tip: "How the weights are drawn before training.",
-    options: catalog.inits,
+    options: choices.inits,
   });
   const dropout = form.number("net.dropout", {
     label: "Dropout",

@@ -1,6 +1,6 @@
 /** Penalties and the schedule. */
 /** @import {Form} from "./form.js" */
-import { catalog } from "../core/catalog.js";
+import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
 import { whole } from "../core/format.js";
 
@@ -20,7 +20,7 @@ export function rows(form) {
   const schedule = form.menu("train.schedule", {
     label: "Schedule",
     tip: "The share of the slider's rate that is in force as training goes on.",
-    options: catalog.schedules,
+    options: choices.schedules,
   });
   const period = form.number("train.period", {
     label: "Period",
@@ -29,7 +29,7 @@ export function rows(form) {
   });
   const about = el("p", { class: "note" });
   form.watch((now) => {
-    const chosen = catalog.schedules.find(({ name }) => name === now["train.schedule"]);
+    const chosen = choices.schedules.find(({ name }) => name === now["train.schedule"]);
     period.hidden = about.hidden = chosen?.name === "constant";
     const updates = whole(now["train.period"]);
     setText(about, `${chosen?.about} The first period is from update 0 to ${updates}.`);

@@ -1,6 +1,6 @@
 /** The sidebar's Network section. */
 /** @import {Form} from "./form.js" */
-import { catalog } from "../core/catalog.js";
+import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
 import { selectField, stepper } from "../core/fields.js";
 import { whole } from "../core/format.js";
@@ -17,10 +17,10 @@ export const sizesOf = ({ ends, now }) => [ends.inputs, ...now["net.hidden"], en
 function layersRow(form) {
   const tip =
     "Layers of neurons between the input and the scores. With none, borders are straight.";
-  const options = { label: "Hidden layers", tip, min: 0, max: catalog.limits.layers };
+  const options = { label: "Hidden layers", tip, min: 0, max: choices.limits.layers };
   const field = stepper(options, (length) => {
     const { "net.hidden": old, "net.activation": activation } = form.now;
-    const last = old.at(-1) ?? catalog.defaults["net.hidden"][0];
+    const last = old.at(-1) ?? choices.defaults["net.hidden"][0];
     const change = { "net.hidden": Array.from({ length }, (_, i) => old[i] ?? last) };
     if (!Array.isArray(activation)) return form.reshape(change);
     const names = activationsOf({ ...form.now, ...change });
@@ -34,7 +34,7 @@ function layersRow(form) {
 function neuronsRow(form) {
   const tip =
     "Neurons in each hidden layer. If layers differ, this shows the widest and sets them all.";
-  const field = stepper({ label: "Neurons", tip, min: 1, max: catalog.limits.width }, (width) =>
+  const field = stepper({ label: "Neurons", tip, min: 1, max: choices.limits.width }, (width) =>
     form.reshape({ "net.hidden": form.now["net.hidden"].map(() => width) }),
   );
   const node = row("Neurons", field.node);
@@ -48,14 +48,14 @@ function neuronsRow(form) {
 
 /** @param {Form} form */
 function activationRow(form) {
-  const field = selectField({ label: "Activation", options: catalog.activations }, (name) =>
+  const field = selectField({ label: "Activation", options: choices.activations }, (name) =>
     form.reshape({ "net.activation": name }),
   );
   field.node.append(el("option", { value: "", hidden: true, disabled: true }, "Mixed"));
   const node = row("Activation", field.node);
   form.watch((now) => {
     const names = activationsOf(now);
-    const shared = catalog.activations.find(({ name }) => allAlike([name, ...names]));
+    const shared = choices.activations.find(({ name }) => allAlike([name, ...names]));
     node.hidden = !names.length;
     field.show(shared?.name ?? "");
     field.node.dataset.tip = `The bend that each hidden neuron gives its sum. ${shared?.about ?? ""}`;
@@ -65,7 +65,7 @@ function activationRow(form) {
 
 /** Says why a network is unlikely to learn, and offers the cure. @param {Form} form */
 function warning(form) {
-  const doubt = () => doubtAbout(catalog, form.now, form.ends);
+  const doubt = () => doubtAbout(choices, form.now, form.ends);
   const onclick = () => {
     const cure = doubt()?.cure ?? {};
     if ("net.init" in cure) form.lab.set(cure);
@@ -93,7 +93,7 @@ export function networkSection(form) {
   const summary = el("span");
   const tip =
     "Extra inputs, each layer's own size and activation, the loss, first weights and dropout.";
-  const choices = el(
+  const controls = el(
     "div",
     {},
     part("layers", layersRow(form)),
@@ -107,14 +107,14 @@ export function networkSection(form) {
   );
   const own = el("p", { class: "note" }, "Your code makes this network. Change it there.");
   form.watch((now, { starting }) => {
-    choices.hidden = summary.hidden = now["data.name"] === "own";
-    own.hidden = !choices.hidden;
+    controls.hidden = summary.hidden = now["data.name"] === "own";
+    own.hidden = !controls.hidden;
     if (starting) return;
     const sizes = sizesOf(form);
     const count = `${whole(parameterCount(sizes))} parameters`;
     const shape = sizes.join(" → ");
     setText(summary, shape.length > 17 ? count : shape);
-    summary.dataset.tip = `${shape}: ${count}, of at most ${whole(catalog.limits.parameters)}.`;
+    summary.dataset.tip = `${shape}: ${count}, of at most ${whole(choices.limits.parameters)}.`;
   });
-  return section("Network", summary, choices, own);
+  return section("Network", summary, controls, own);
 }

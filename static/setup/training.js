@@ -1,6 +1,6 @@
 /** The sidebar's Training section. Everything here keeps the run. */
 /** @import {Form} from "./form.js" */
-import { catalog } from "../core/catalog.js";
+import { choices } from "../core/choices.js";
 import { el } from "../core/dom.js";
 import { numberField } from "../core/fields.js";
 import { part, row, section } from "./form.js";
@@ -8,13 +8,13 @@ import { part, row, section } from "./form.js";
 /** @param {Form} form */
 function batchRow(form) {
   // No data has more rows, so "all" stays true when the data changes.
-  const everything = catalog.limits.table_rows;
+  const everything = choices.limits.table_rows;
   /** @param {number} size */
   const set = (size) => form.lab.set({ "train.batch_size": size });
   const tip = "How many samples each update averages over. More gives a steadier gradient.";
   const range = { min: 1, max: everything, integer: true };
   const field = numberField({ label: "Batch size", tip, ...range }, set);
-  let some = catalog.defaults["train.batch_size"];
+  let some = choices.defaults["train.batch_size"];
   const onclick = () => set(all.ariaPressed === "true" ? some : everything);
   const allTip = "Use all the training data in every update.";
   const attributes = {
@@ -36,7 +36,7 @@ function batchRow(form) {
 /** @param {Form} form */
 export function trainingSection(form) {
   const tip = "The rule that turns gradients into an update.";
-  const options = { label: "Optimiser", tip, options: catalog.optimizers };
+  const options = { label: "Optimiser", tip, options: choices.optimizers };
   const optimizer = form.menu("train.optimizer", options, (name) => {
     form.lab.set({ "train.optimizer": name });
     form.offerRate(name);

@@ -1,14 +1,14 @@
 /** A table while it is being previewed: the user's choices, and the server's reading under them. */
 /** @import {Preview, Reading, Role, Table} from "./types.js" */
 import { ApiError, post } from "../core/api.js";
-import { catalog } from "../core/catalog.js";
+import { choices } from "../core/choices.js";
 import { overLimit } from "../files/sizes.js";
 import { hold } from "./held.js";
 import { upload } from "./sending.js";
 
 /** A copy, which stays readable when the file is changed or moved. @param {File} file */
 async function copyOf(file) {
-  const most = catalog.limits.table_bytes;
+  const most = choices.limits.table_bytes;
   if (file.size > most) {
     const cause = overLimit("The file", file.size, most);
     throw new Error(`${cause} Save a part of its rows or columns, and open that.`);

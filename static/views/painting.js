@@ -2,7 +2,7 @@
 /** @import {Lab, Scene} from "../core/types.js" */
 /** @import {Looks} from "./plane.js" */
 /** @import {Tool} from "./pointing.js" */
-import { catalog } from "../core/catalog.js";
+import { choices } from "../core/choices.js";
 import { el, throttled } from "../core/dom.js";
 import { whole } from "../core/format.js";
 import { signColour } from "../core/palette.js";
@@ -73,7 +73,7 @@ class Painter {
       return;
     }
     if (this.#last && apart(lab, this.#last, point) < SPACING) return;
-    const most = catalog.limits.painted_points;
+    const most = choices.limits.painted_points;
     if (points.length >= most) {
       const text = `You can paint ${whole(most)} points at most. Erase some to make room.`;
       return lab.store.set({ notice: { text } });

@@ -3,10 +3,10 @@
 import orjson
 import pytest
 
-from backprop_lab.head_start import HeadStart
+from backprop_lab.engine.head_start import HeadStart
+from backprop_lab.engine.reports import Views
+from backprop_lab.engine.run import Run
 from backprop_lab.jobs import finish
-from backprop_lab.reports import Views
-from backprop_lab.run import Run
 from backprop_lab.spec import Spec
 from backprop_lab.training import run_ahead, start, train
 from backprop_lab.wire import to_json
@@ -27,14 +27,14 @@ def waiting():
     while not ahead.curves:
         run = finish(train(run, FLAT_OUT, VIEWS, 0.02, head_start=ahead))["run"]
     ahead.deadline = float("inf")
-    while ahead.curves.lab.step < run.step + 300:
+    while ahead.curves.opened.step < run.step + 300:
         assert run_ahead(ahead)
     return as_json(run), ahead
 
 
 def test_a_head_start_gives_the_reply_that_there_would_have_been(waiting):
     run, ahead = waiting
-    steps = ahead.curves.lab.step - run["step"] + 100
+    steps = ahead.curves.opened.step - run["step"] + 100
     helped = finish(train(Run.read(run), steps, VIEWS, head_start=ahead))
     assert ahead.curves is None
     assert as_json(helped) == as_json(finish(train(Run.read(run), steps, VIEWS)))

@@ -4,7 +4,7 @@ import itertools
 import pytest
 from starlette.requests import ClientDisconnect
 
-from backprop_lab.api.worker import Worker
+from backprop_lab.api.scheduler import Scheduler
 from backprop_lab.errors import Refusal
 from backprop_lab.limits import LIMITS
 
@@ -29,7 +29,7 @@ def brief():
 
 def test_a_short_job_finishes_beside_endless_ones_which_stop_when_their_clients_leave():
     async def scenario():
-        worker, leaving, slices = Worker(), Client(), []
+        worker, leaving, slices = Scheduler(), Client(), []
         long = [asyncio.create_task(worker.run(endless(slices), leaving)) for _ in range(5)]
         assert await worker.run(brief(), Client()) == "done"
         assert slices
@@ -43,7 +43,7 @@ def test_a_short_job_finishes_beside_endless_ones_which_stop_when_their_clients_
 
 def test_a_full_worker_says_that_it_is_busy_and_recovers():
     async def scenario():
-        worker = Worker()
+        worker = Scheduler()
         long = [asyncio.create_task(worker.run(endless([]), Client())) for _ in range(LIMITS.jobs)]
         await asyncio.sleep(0)
         with pytest.raises(Refusal) as refused:

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
-from backprop_lab.saved import saved_at_start, saved_json
+from backprop_lab.storage.saved import saved_at_start, saved_json
 from tests.browser.page import PHONE, LabPage
 from tests.chromium import CLASSROOM
 from tests.files.cases import HOSTILE, command, csv_bytes, imported, on_table

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from backprop_lab.compare.sweep import Options, sweep
+from backprop_lab.engine.open_run import OpenRun
 from backprop_lab.jobs import finish
-from backprop_lab.lab import Lab
 from backprop_lab.limits import LIMITS
 from backprop_lab.spec import Spec
 from nncore import OPTIMIZERS
@@ -121,7 +121,7 @@ def test_when_time_runs_out_every_member_has_taken_the_same_updates(api):
 
 def test_a_round_that_outlasts_a_call_leaves_the_other_members_where_they_were(monkeypatch):
     monkeypatch.setattr("backprop_lab.compare.sweep.CALL_SECONDS", 0)
-    run = Lab(Spec.read({"net": {"hidden": [250, 250]}})).run()
+    run = OpenRun(Spec.read({"net": {"hidden": [250, 250]}})).run()
     results = finish(sweep(run, STABLE, 5, Options(seconds=1e-9, every=1)))
     assert [result["curves"]["step"] for result in results] == [[1], [], []]
     assert np.array_equal(results[2]["run"].params["W2"], run.params["W2"])
@@ -129,7 +129,7 @@ def test_a_round_that_outlasts_a_call_leaves_the_other_members_where_they_were(m
 
 def test_a_large_network_needs_little_more_memory_than_its_results():
     spec = {"net": {"hidden": [300, 300]}, "train": {"batch_size": 240}}
-    lab = Lab(Spec.read(spec))
+    lab = OpenRun(Spec.read(spec))
     tracemalloc.start()
     results = finish(sweep(lab.run(), [0.01] * 32, 2, Options()))
     _, peak = tracemalloc.get_traced_memory()

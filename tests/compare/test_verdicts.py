@@ -3,8 +3,8 @@ import math
 import pytest
 
 from backprop_lab.compare.verdicts import Outcome, judge
-from backprop_lab.lab import Lab
-from backprop_lab.metrics import guessing_loss
+from backprop_lab.engine.metrics import guessing_loss
+from backprop_lab.engine.open_run import OpenRun
 from backprop_lab.spec import Spec
 
 
@@ -55,7 +55,7 @@ def test_falling_from_a_huge_loss_to_that_of_a_guess_is_not_learning():
     ],
 )
 def test_a_guess_among_three_equal_classes_has_the_known_loss(loss, expected):
-    lab = Lab(Spec.read({"data": {"test_share": 0}, "net": {"loss": loss}}))
+    lab = OpenRun(Spec.read({"data": {"test_share": 0}, "net": {"loss": loss}}))
     assert guessing_loss(lab, lab.data.train) == pytest.approx(expected)
 
 

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from backprop_lab import training
+from backprop_lab.data.tables.source import add_file, prepare_table
+from backprop_lab.engine.open_run import OpenRun
+from backprop_lab.engine.run import Run
 from backprop_lab.export.writers import exported
 from backprop_lab.jobs import finish
-from backprop_lab.lab import Lab
-from backprop_lab.run import Run
 from backprop_lab.spec import Spec
-from backprop_lab.tables.source import add_file, prepare_table
-from backprop_lab.tables.spec import TableSpec
+from backprop_lab.spec.table import TableSpec
 from nncore import ACTIVATIONS, LOSSES
 from nncore.features import FEATURES
 from tests.servers import COMMAND
@@ -36,13 +36,13 @@ def trained(spec, steps=20):
 
 
 def lab_predictions(run):
-    lab = Lab.open(run)
+    lab = OpenRun.open(run)
     return lab.network.loss_layer.predict(lab.network.predict(lab.data.train.x))
 
 
 def built_in(data=None, **net):
     run = trained({"data": data or {}, "net": {"hidden": [5, 4], **net}, "train": {"lr": 0.01}})
-    data = Lab.open(run).data
+    data = OpenRun.open(run).data
     return Case(run, data.train.x[:, : data.coordinates].tolist(), lab_predictions(run))
 
 

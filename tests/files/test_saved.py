@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from backprop_lab import saved as saving
 from backprop_lab import training
 from backprop_lab.errors import Refusal
 from backprop_lab.jobs import finish
-from backprop_lab.saved import load_saved, read_saved, saved_after, saved_json
+from backprop_lab.storage import saved as saving
+from backprop_lab.storage.saved import load_saved, read_saved, saved_after, saved_json
 from tests.files.cases import command, imported
 from tests.files.damage import damaged
 

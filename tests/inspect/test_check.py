@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
+from backprop_lab.engine.open_run import OpenRun
 from backprop_lab.errors import Refusal
 from backprop_lab.inspect.check import check_all, check_one
 from backprop_lab.jobs import finish
-from backprop_lab.lab import Lab
 from backprop_lab.spec import Spec
 from nncore import ACTIVATIONS, LOSSES, Affine, ReLU, Sigmoid, SoftmaxWithLoss, Tanh
 
 
 def run_of(data=None, **net):
-    return Lab(Spec.read({"net": net, "data": data or {}})).run()
+    return OpenRun(Spec.read({"net": net, "data": data or {}})).run()
 
 
 def rows_with(verdict, run):

@@ -6,10 +6,10 @@ import sys
 import numpy as np
 import pytest
 
+from backprop_lab.engine.open_run import OpenRun
 from backprop_lab.inspect.calls import code_that_ran
-from backprop_lab.inspect.guide import row_for
+from backprop_lab.inspect.explanations import row_for
 from backprop_lab.jobs import finish
-from backprop_lab.lab import Lab
 from backprop_lab.spec import Spec
 from nncore import Affine, Sigmoid
 
@@ -81,7 +81,7 @@ def test_the_code_shown_is_the_code_that_ran_and_the_profiler_is_put_back(monkey
 
     monkeypatch.setattr(Sigmoid, "backward", backward)
     profiler = sys.getprofile()
-    stages = finish(code_that_ran(Lab(Spec()).run(), 0))["stages"]
+    stages = finish(code_that_ran(OpenRun(Spec()).run(), 0))["stages"]
     assert "return dout * 0.25" in source_of(stages[6]["methods"][0])
     assert sys.getprofile() is profiler
 

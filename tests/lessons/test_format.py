@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from backprop_lab.lessons import rehearse
-from backprop_lab.lessons.teaching import mark
-from backprop_lab.lessons.wording import as_html, written
+from backprop_lab.lessons.expressions import as_html, written
+from backprop_lab.lessons.steps import mark
 
 BEGINNING = 'title = "Mine"\n[[step]]\ntitle = "First"\n[[step]]\ntitle = "Second"\n'
 CLAIM = '[[step.claim]]\nsays = "So."\ncheck = '

@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from backprop_lab.errors import Refusal
-from backprop_lab.own.loader import Loader
+from backprop_lab.user_code.loader import Loader
 from tests.own.files import write
 
 

@@ -5,16 +5,17 @@ import copy
 import numpy as np
 import pytest
 
-from backprop_lab import stepping, training
+from backprop_lab import training
+from backprop_lab.data import user_source as own
+from backprop_lab.engine import stepping
+from backprop_lab.engine.reports import Views
+from backprop_lab.engine.views import EXTRA_VIEWS
 from backprop_lab.errors import Refusal
 from backprop_lab.inspect.check import check_all
 from backprop_lab.jobs import finish
-from backprop_lab.own import source as own
-from backprop_lab.own.exhibit import Exhibit
-from backprop_lab.own.watching import WatchedFile
-from backprop_lab.reports import Views
 from backprop_lab.spec import Spec
-from backprop_lab.views import EXTRA_VIEWS
+from backprop_lab.user_code.user_model import UserModel
+from backprop_lab.user_code.watching import WatchedFile
 from tests.checker.right_layers import RowsAreOutputs
 from tests.own.files import EXAMPLE, LAYERS, SOFTSIGN_DX, edited, line_of, run, write
 
@@ -88,7 +89,7 @@ def test_an_update_equals_the_models_own_and_leaves_the_model_unchanged():
     model = classes()["TwoLayerNet"](2, 5, 2)
     x = np.random.default_rng(0).normal(size=(40, 2))
     before = copy.deepcopy(model)
-    own.here.shown = Exhibit(model, x, (x[:, 0] > 0).astype(int))
+    own.here.shown = UserModel(model, x, (x[:, 0] > 0).astype(int))
     reply = step(started()["run"])
     trained(reply["run"], 20)
     assert all(map(np.array_equal, model.params + model.grads, before.params + before.grads))
@@ -196,7 +197,7 @@ def test_a_random_layer_gives_the_same_run_however_it_is_divided(show):
 @pytest.mark.parametrize("outputs", [2, 3])
 def test_weights_with_a_row_for_each_output_are_shown_as_x_times_w(outputs):
     W = np.arange(2.0 * outputs).reshape(outputs, 2)
-    own.here.shown = Exhibit([RowsAreOutputs(W, np.zeros(outputs))])
+    own.here.shown = UserModel([RowsAreOutputs(W, np.zeros(outputs))])
     first = started()["run"]
     reply = step(first)
     assert reply["stages"][0]["output"] == pytest.approx(reply["batch"]["x"] @ first.params["W1"])

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
+from backprop_lab.engine.metrics import measure
+from backprop_lab.engine.open_run import OpenRun
+from backprop_lab.engine.rates import suggested_rates
+from backprop_lab.engine.signals import sensitivity
 from backprop_lab.jobs import finish
-from backprop_lab.lab import Lab
-from backprop_lab.metrics import measure
-from backprop_lab.rates import suggested_rates
 from backprop_lab.setup.networks import NETWORKS
-from backprop_lab.setup.signals import sensitivity
 from backprop_lab.spec import Spec
 from nncore import ACTIVATIONS, DATASETS, OPTIMIZERS, Network, dense_layers
 from nncore.initializers import INITIALIZERS
@@ -16,7 +16,9 @@ from nncore.initializers import INITIALIZERS
 
 def lab_for(data, optimizer="sgd", **net):
     data = {"name": data} if isinstance(data, str) else data
-    return Lab(Spec.read({"data": data, "net": net, "train": {"optimizer": optimizer, "lr": None}}))
+    return OpenRun(
+        Spec.read({"data": data, "net": net, "train": {"optimizer": optimizer, "lr": None}})
+    )
 
 
 def quality(lab, updates):

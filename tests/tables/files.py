@@ -5,9 +5,9 @@ import io
 
 import openpyxl
 
-from backprop_lab.tables.preview import preview
-from backprop_lab.tables.source import add_file
-from backprop_lab.tables.spec import TableSpec
+from backprop_lab.data.tables.preview import preview
+from backprop_lab.data.tables.source import add_file
+from backprop_lab.spec.table import TableSpec
 
 HEADER = ["length", "mass", "colour", "fruit"]
 FRUIT = [

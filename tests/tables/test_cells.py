@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from backprop_lab.data.tables.source import prepare_table
 from backprop_lab.errors import Refusal
-from backprop_lab.tables.source import prepare_table
 from tests.tables.files import FRUIT, HEADER, each, notes, read, text_of
 
 

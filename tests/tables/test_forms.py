@@ -5,8 +5,8 @@ import datetime
 
 import pytest
 
+from backprop_lab.data.tables.source import CACHE
 from backprop_lab.errors import Refusal
-from backprop_lab.tables.source import CACHE
 from tests.tables.files import FRUIT, HEADER, MEANS, each, notes, read, text_of, workbook_of
 
 TABLE = [HEADER, *FRUIT]

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from backprop_lab.data.tables.preview import preview
 from backprop_lab.errors import Refusal
-from backprop_lab.tables.preview import preview
 from tests.tables.files import each, read, spec_of, text_of
 
 N = 60

@@ -6,11 +6,11 @@ import zipfile
 import openpyxl
 import pytest
 
+from backprop_lab.data.cache import Cache
+from backprop_lab.data.tables import bounds, workbook
+from backprop_lab.data.tables.source import CACHE
 from backprop_lab.errors import Refusal
 from backprop_lab.limits import MB, Limits
-from backprop_lab.tables import bounds, workbook
-from backprop_lab.tables.cache import Cache
-from backprop_lab.tables.source import CACHE
 from tests.tables.files import FRUIT, HEADER, read, text_of, workbook_of
 
 TEXT, BOOK = text_of([HEADER, *FRUIT]), workbook_of(fruit=[HEADER, *FRUIT])

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from backprop_lab.data.tables.source import CACHE, load_table, prepare_table
 from backprop_lab.errors import Refusal
-from backprop_lab.tables.source import CACHE, load_table, prepare_table
-from backprop_lab.tables.spec import TableSpec
+from backprop_lab.spec.table import TableSpec
 from tests.tables.files import FRUIT, HEADER, spec_of, text_of
 
 PLAIN = text_of([HEADER, *FRUIT])

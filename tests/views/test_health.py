@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pytest
 
-from backprop_lab import health
-from backprop_lab.health import activities, size_of
+from backprop_lab.engine import health
+from backprop_lab.engine.health import activities, size_of
 from nncore import ACTIVATIONS, Affine, Network
 
 X = np.array([[-1.0], [1.0]])

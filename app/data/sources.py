@@ -1,0 +1,185 @@
+"""From a spec's `data` to a `Dataset`, with the keys that were left open filled in."""
+
+from functools import partial
+
+import numpy as np
+
+from nncore import DATASETS, load_data
+from nncore.arrays import Array, Indices
+from nncore.datasets import DataSource, split_rows
+from nncore.features import FEATURES, with_features
+from nncore.targets import one_hot
+
+from ..errors import Refusal
+from ..limits import LIMITS
+from ..spec import DataSpec
+from ..wire import to_json
+from .cache import Cache
+from .dataset import Dataset, Split
+
+MOST_GENERATED_CLASSES = 6
+BYTES_PER_POINT = 300  # A painted one is also held as a list, and as text in the cache's keys.
+LARGEST_INPUT = 1e150  # Its square is still finite, so distances can be measured.
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+CACHE = Cache(LIMITS.data_cache_bytes)
+
+
+def load(spec: DataSpec) -> tuple[DataSpec, Dataset]:
+    check_keys_apply(spec)
+    if spec.name == "inline":
+        return inline(spec)
+    if spec.name == "table":
+        from .tables.source import load_table
+
+        if spec.table is None:
+            raise invalid(
+                "The table (data.table) is missing: an address can't carry one. "
+                "Choose its file again, or open the saved run."
+            )
+        table, data = load_table(spec.table, spec.test_share, spec.seed)
+        return spec.model_copy(update={"table": table}), data
+    if spec.name == "own":
+        from .user_source import own_data
+
+        return spec, own_data(spec)
+    return cached_built_in(spec)
+
+
+def invalid(message: str) -> Refusal:
+    return Refusal("invalid", message)
+
+
+def check_keys_apply(spec: DataSpec) -> None:
+    """A key that would be ignored is refused, so that nobody believes that it took effect."""
+    generated = spec.name in DATASETS and DATASETS[spec.name].noise is not None
+    stray = {
+        "x": spec.x is not None and spec.name != "inline",
+        "t": spec.t is not None and spec.name != "inline",
+        "table": spec.table is not None and spec.name != "table",
+        "features": bool(spec.features) and not generated,
+        "points": bool(spec.points) and not generated,
+        "noise": bool(spec.noise) and not generated,
+    }
+    for key, is_stray in stray.items():
+        if is_stray:
+            raise invalid(
+                f"data.{key} doesn't apply to the data {spec.name!r}. "
+                "Leave it out, or change data.name."
+            )
+
+
+def numbered(symbol: str, count: int) -> list[str]:
+    return [symbol + str(i + 1).translate(SUBSCRIPTS) for i in range(count)]
+
+
+def class_names(count: int) -> list[str]:
+    return [f"class {k}" for k in range(count)]
+
+
+def class_rows(labels: Array | Indices, classes: int, key: str) -> Array:
+    try:
+        return one_hot(labels, classes)
+    except ValueError as error:
+        raise invalid(f"data.{key}: {error}") from None
+
+
+def divide(spec: DataSpec, x: Array, t: Array, classified: bool) -> tuple[Split, Split]:
+    labels = t.argmax(axis=1) if classified else None
+    train, test = split_rows(len(x), spec.test_share, spec.seed, labels)
+    return Split(x[train], t[train]), Split(x[test], t[test])
+
+
+def inline(spec: DataSpec) -> tuple[DataSpec, Dataset]:
+    x, t = spec.x, spec.t
+    if x is None or t is None or x.ndim != 2 or not x.size or not t.size:
+        raise invalid("Inline data needs data.x, a row of numbers for each sample, and data.t.")
+    if len(x) != len(t):
+        raise invalid(f"data.x has {len(x)} rows but data.t has {len(t)}. Give a target for each.")
+    if max(np.abs(x).max(), np.abs(t).max()) > LARGEST_INPUT:
+        raise invalid(f"The data holds a number larger than {LARGEST_INPUT:g}. Scale it down.")
+    classified = t.ndim == 1
+    outputs = (spec.classes or max(int(t.max()), 0) + 1) if classified else t.shape[1]
+    if classified and outputs > LIMITS.classes:
+        raise invalid(
+            f"data.t has the label {t.max():g}, and the limit is {LIMITS.classes:,} classes. Count "
+            "classes from 0, or give each target as a row, like [[1.5], [2.0]], to predict values."
+        )
+    if (columns := max(x.shape[1], outputs)) > LIMITS.table_columns:
+        raise invalid(
+            f"The data has {columns:,} columns, and the limit is {LIMITS.table_columns:,}. "
+            "Leave some out."
+        )
+    if x.size + len(x) * outputs > LIMITS.inline_cells:
+        raise invalid(
+            f"Inline data may hold {LIMITS.inline_cells:,} numbers, with one for each class of "
+            "each row. Upload larger data as a table."
+        )
+    train, test = divide(spec, x, class_rows(t, outputs, "t") if classified else t, classified)
+    data = Dataset(
+        train,
+        test,
+        "classification" if classified else "regression",
+        numbered("x", x.shape[1]),
+        class_names(outputs) if classified else numbered("t", outputs),
+    )
+    return spec.model_copy(update={"size": min(len(x), LIMITS.points)}), data
+
+
+def classes_for(spec: DataSpec, source: DataSource) -> int | None:
+    if spec.classes in (None, source.classes):
+        return source.classes
+    if source.any_classes and spec.classes and 2 <= spec.classes <= MOST_GENERATED_CLASSES:
+        return spec.classes
+    has = f"2 to {MOST_GENERATED_CLASSES}" if source.any_classes else source.classes or "no"
+    raise invalid(f"data.classes is {spec.classes}, but {spec.name} has {has} classes. Change it.")
+
+
+def with_painted(train: Split, points: list[list[float]], classes: int | None) -> Split:
+    width = train.x.shape[1]
+    if any(len(point) != width + 1 for point in points):
+        raise invalid(f"Give each of data.points as {width} coordinates and then its target.")
+    painted = np.array(points).reshape(-1, width + 1)
+    t = class_rows(painted[:, -1], classes, "points") if classes else painted[:, -1:]
+    return Split(np.concatenate([train.x, painted[:, :-1]]), np.concatenate([train.t, t]))
+
+
+def cached_built_in(spec: DataSpec) -> tuple[DataSpec, Dataset]:
+    key = to_json(spec)
+    found: tuple[DataSpec, Dataset] | None = CACHE.get(key)
+    if found is None:
+        filled, data = found = built_in(spec.model_copy(deep=True))
+        size = sum(split.x.nbytes + split.t.nbytes for split in (data.train, data.test))
+        CACHE.put(to_json(filled), found, size + BYTES_PER_POINT * len(spec.points), asked_as=key)
+    return found
+
+
+def built_in(spec: DataSpec) -> tuple[DataSpec, Dataset]:
+    source = DATASETS[spec.name]
+    classes = classes_for(spec, source)
+    noise = source.noise if spec.noise is None else spec.noise
+    x, raw = load_data(spec.name, spec.size, classes=classes, noise=noise, seed=spec.seed)
+    t = one_hot(raw, classes) if classes else raw.astype(float)
+    train, test = divide(spec, x, t, classified=bool(classes))
+    train = with_painted(train, spec.points, classes)
+    if not len(train):
+        raise invalid("There is nothing to train on. Raise data.size, or paint some points.")
+
+    coordinates = x.shape[1]
+    for name in spec.features:
+        if FEATURES[name].coordinates > coordinates:
+            raise invalid(f"{spec.name} has one input, so {name} can't be made. Leave it out.")
+    expand = partial(with_features, names=spec.features)
+    names = list(source.input_names) or numbered("x", coordinates)
+    generated = source.noise is not None
+    data = Dataset(
+        Split(expand(train.x), train.t),
+        Split(expand(test.x), test.t),
+        "classification" if classes else "regression",
+        names + [FEATURES[name].label for name in spec.features],
+        list(source.class_names) or (class_names(classes) if classes else ["t"]),
+        source.image,
+        coordinates,
+        expand,
+        max(1.1, 1.04 * float(np.abs(x).max(initial=0))) if generated else None,
+    )
+    return spec.model_copy(update={"size": len(x), "noise": noise, "classes": classes}), data

@@ -1,0 +1,107 @@
+"""Figures for each layer, which show vanishing gradients and dead or saturated neurons."""
+
+import math
+import sys
+from typing import NamedTuple
+
+import numpy as np
+
+from nncore import ACTIVATIONS, Network
+from nncore.arrays import Array
+from nncore.layers import Dropout, Layer
+from nncore.trace import layer_kind
+
+from .open_run import OpenRun
+
+ROWS = 64
+# A slope is flat below this share of the activation's steepest: where |tanh| passes 0.98, say.
+FLAT = 0.04
+
+
+class Profile(NamedTuple):
+    """An activation's steepest slope, and whether it is flat far to each side."""
+
+    steepest: float
+    flat_left: bool
+    flat_right: bool
+
+
+def profile_of(layer: Layer) -> Profile:
+    x = np.concatenate([[-100], np.arange(-5, 5, 0.25), [100]])
+    layer.forward(x)
+    slopes = np.abs(layer.backward(np.ones_like(x)))
+    steepest = float(slopes.max())
+    return Profile(steepest, *(bool(end < FLAT * steepest) for end in slopes[[0, -1]]))
+
+
+PROFILES = {name: profile_of(kind()) for name, kind in ACTIVATIONS.items()}
+RECTIFIERS = {name for name, each in PROFILES.items() if each.flat_left and not each.flat_right}
+# By the class's name, so that a user's own Sigmoid counts too.
+STEEPEST_OF_BOUNDED = {
+    ACTIVATIONS[name].__name__: each.steepest
+    for name, each in PROFILES.items()
+    if each.flat_left and each.flat_right
+}
+
+
+class Activity(NamedTuple):
+    """How the neurons of one activation, at `place` among the layers, respond to some rows."""
+
+    place: int
+    width: int
+    spread: float
+    """A neuron's standard deviation over the rows, as a root mean square over the neurons."""
+    dead: float
+    """The share of neurons that are flat for every row, in an unbounded activation."""
+    saturated: float
+    """The share of values on the flat ends of a bounded activation."""
+
+
+def size_of(values: Array) -> float:
+    """The root mean square, held below infinity."""
+    size = math.sqrt(np.vdot(values, values) / values.size)
+    return size if math.isfinite(size) else sys.float_info.max
+
+
+def gradient_sizes(network: Network) -> dict[str, float]:
+    """The size of each weight matrix's gradient, as it stands in the network."""
+    grads = zip(network.shapes, network.grads, strict=True)
+    return {name: size_of(grad) for name, grad in grads if grad.ndim > 1}
+
+
+def activation_places(network: Network) -> list[int]:
+    """The layers that have no parameters and come straight after one that has."""
+    layers = network.layers
+    return [
+        place
+        for place, layer in enumerate(layers[1:], start=1)
+        if layers[place - 1].params and not layer.params and not isinstance(layer, Dropout)
+    ]
+
+
+def activities(network: Network, x: Array) -> list[Activity]:
+    outputs, found = network.outputs(x), []
+    for place in activation_places(network):
+        layer, a = network.layers[place], outputs[place]
+        steepest = STEEPEST_OF_BOUNDED.get(layer_kind(layer))
+        flat = np.abs(layer.backward(np.ones(a.shape))) < FLAT * (steepest or 1)
+        dead = 0 if steepest else np.count_nonzero(flat.all(axis=0)) / flat.shape[1]
+        saturated = np.count_nonzero(flat) / flat.size if steepest else 0
+        spread = size_of(a - a.sum(axis=0) / len(a))
+        found.append(Activity(place, a.shape[1], spread, float(dead), float(saturated)))
+    return found
+
+
+def layer_health(opened: OpenRun) -> dict[str, list[float]]:
+    """A value for each parameter, or each activation, on a fixed few training rows."""
+    rows = opened.data.train.sample(ROWS)
+    hidden = activities(opened.network, rows.x)
+    opened.trainer.seed_dropout()
+    opened.network.backpropagate(rows.x, rows.t)
+    return {
+        "gradient_size": list(gradient_sizes(opened.network).values()),
+        "bias_gradient_size": [size_of(grad) for grad in opened.network.grads if grad.ndim < 2],
+        "spread": [layer.spread for layer in hidden],
+        "dead": [layer.dead for layer in hidden],
+        "saturated": [layer.saturated for layer in hidden],
+    }

@@ -1,0 +1,88 @@
+"""Loss and accuracy over a split, without the penalty."""
+
+from typing import NamedTuple, TypedDict
+
+import numpy as np
+
+from nncore import Network
+from nncore.arrays import Array
+
+from ..data.dataset import Split
+from ..jobs import Job
+from ..wire import finite_or_none
+from .open_run import OpenRun
+from .sizes import PRODUCTS_PER_SLICE, rows_per_slice
+
+SAMPLE_SIZES = (2000, 1000, 500)
+
+
+class Metrics(TypedDict):
+    train_loss: float | None
+    test_loss: float | None
+    train_accuracy: float | None
+    test_accuracy: float | None
+    sampled: bool
+
+
+class Score(NamedTuple):
+    """Each is one number, or one for each network of a stack."""
+
+    loss: Array
+    accuracy: Array
+
+
+def score(network: Network, split: Split) -> Job[Score]:
+    stack = network.flat.shape[:-1]
+    rows = rows_per_slice(network.flat.size)
+    loss, right = np.zeros(stack), np.zeros(stack)
+    for start in range(0, len(split), rows):
+        if start:
+            yield
+        s, t = network.predict(split.x[start : start + rows]), split.t[start : start + rows]
+        loss += (network.loss_layer.sample_losses(s, t) / len(split)).sum(axis=-1)
+        right += (s.argmax(axis=-1) == t.argmax(axis=-1)).sum(axis=-1)
+    return Score(loss, right / len(split))
+
+
+def guessing_loss(opened: OpenRun, split: Split) -> float:
+    """The loss of predicting the mean target for every input, as a network of dead units does."""
+    mean = split.t.mean(axis=0)
+    share = mean.clip(1e-12, 1 - 1e-12)
+    # The scores that give it with no squashing, with softmax, and with a sigmoid.
+    candidates = mean, np.log(share), np.log(share / (1 - share))
+    losses_of = opened.network.loss_layer.sample_losses
+    losses = [losses_of(np.tile(s, (len(split), 1)), split.t).mean() for s in candidates]
+    return float(np.fmin.reduce(losses))
+
+
+def sample_of(opened: OpenRun, split: Split) -> Split:
+    """The fixed part of a large split that is quick to measure: all of a small one."""
+    affordable = (n for n in SAMPLE_SIZES if n * opened.network.flat.size <= PRODUCTS_PER_SLICE)
+    return split.sample(next(affordable, SAMPLE_SIZES[-1]))
+
+
+def splits_of(opened: OpenRun, sample: bool) -> tuple[Split, Split]:
+    train, test = opened.data.train, opened.data.test
+    return (sample_of(opened, train), sample_of(opened, test)) if sample else (train, test)
+
+
+def metrics_of(opened: OpenRun, train: Score, test: Score | None, sampled: bool) -> Metrics:
+    def accuracy(split: Score | None) -> float | None:
+        measured = split and opened.data.task == "classification" and np.isfinite(split.loss)
+        return float(split.accuracy) if split and measured else None
+
+    return {
+        "train_loss": finite_or_none(train.loss),
+        "test_loss": finite_or_none(test.loss) if test else None,
+        "train_accuracy": accuracy(train),
+        "test_accuracy": accuracy(test),
+        "sampled": sampled,
+    }
+
+
+def measure(opened: OpenRun, *, sample: bool = False) -> Job[Metrics]:
+    train, test = splits_of(opened, sample)
+    train_score = yield from score(opened.network, train)
+    test_score = (yield from score(opened.network, test)) if len(test) else None
+    sampled = train is not opened.data.train or test is not opened.data.test
+    return metrics_of(opened, train_score, test_score, sampled)

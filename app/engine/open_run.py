@@ -1,0 +1,175 @@
+"""A run, opened: its data, its network and its trainer. It lasts for one request."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple, Self
+
+from nncore import LOSSES, OPTIMIZERS, Affine, Network, Trainer, dense_layers
+from nncore.arrays import Array
+from nncore.batches import Progress
+from nncore.optimizers import Optimizer
+from nncore.slips import SLIPS
+from nncore.streams import stream
+
+from ..data import sources
+from ..data.dataset import Dataset
+from ..errors import Refusal
+from ..schema import quoted
+from ..spec import Spec
+from .rates import first_rate
+from .run import OptimizerState, Run, Shapes, shapes_of
+from .sizes import make_room
+
+DEFAULT_LOSS = {"classification": "softmax_cross_entropy", "regression": "squared_error"}
+
+
+class Snapshot(NamedTuple):
+    flat: Array
+    state: list[Array]
+    updates: int
+    progress: Progress
+
+
+class OpenRun:
+    def __init__(self, spec: Spec, *, first_weights: bool = True) -> None:
+        data_spec, self.data = sources.load(spec.data)
+        net = spec.net.model_copy(update={"loss": spec.net.loss or DEFAULT_LOSS[self.data.task]})
+        self.spec = spec = spec.model_copy(update={"data": data_spec, "net": net})
+        if spec.train.lr is None:
+            lr = first_rate(spec, self.data)
+            spec.train = spec.train.model_copy(update={"lr": lr})
+        try:
+            self.network = build_network(spec, self.data, first_weights)
+            optimizer = OPTIMIZERS[spec.train.optimizer](spec.train.lr)
+            self.trainer = self.trainer_for(self.network, optimizer)
+        except ValueError as error:
+            raise Refusal("invalid", str(error)) from None
+
+    @classmethod
+    def open(cls, run: Run) -> Self:
+        opened = cls(run.spec, first_weights=False)
+        opened.fill(opened.network.flat, run.params, "run.params")
+        optimizer, saved = opened.trainer.optimizer, run.optimizer
+        if saved and saved.name == run.spec.train.optimizer:
+            optimizer.count = saved.count
+            for slot, flat in zip(optimizer.slots, optimizer.state, strict=True):
+                opened.fill(flat, saved.state.get(slot, {}), f"run.optimizer.state.{slot}")
+        # Removing painted points can leave a run past the end of its epoch.
+        ended = run.position >= len(opened.data.train)
+        opened.trainer.progress = Progress(
+            run.step, run.epoch + ended, 0 if ended else run.position
+        )
+        return opened
+
+    def trainer_for(self, network: Network, optimizer: Optimizer) -> Trainer:
+        """A trainer with this run's data and settings, at step 0."""
+        net, train = self.spec.net, self.spec.train
+        return Trainer(
+            network,
+            optimizer,
+            self.data.train.x,
+            self.data.train.t,
+            batch_size=train.batch_size,
+            seed=net.seed,
+            l1=train.l1,
+            l2=train.l2,
+            frozen=net.frozen,
+            schedule=train.schedule,
+            period=train.period,
+            targets_are_rows=True,
+        )
+
+    def fill(self, flat: Array, arrays: dict[str, Array], key: str) -> None:
+        """Copy `arrays` into `flat`. `key` is their place in the request."""
+        views = self.network.unflatten(flat)
+        if self.is_own and shapes_of(arrays) != self.network.shapes:
+            raise earlier_version(shapes_of(arrays), self.network.shapes)
+        for name in sorted(arrays.keys() ^ views.keys()):
+            fault = f"has no {name}" if name in views else f"has a stray {quoted(name)}"
+            raise Refusal("invalid", f"{key} {fault}. Give it exactly {', '.join(views)}.")
+        for name, view in views.items():
+            if arrays[name].shape != view.shape:
+                raise Refusal(
+                    "invalid",
+                    f"{key}.{name} has shape {arrays[name].shape}, but the spec needs "
+                    f"{view.shape}. Start a new run to change the network's shape.",
+                )
+            view[...] = arrays[name]
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the layers are a user's: they can't stack, obey no bound, and may raise."""
+        return self.spec.data.name == "own"
+
+    @property
+    def rate(self) -> float:
+        """The spec's learning rate, which an open lab always has."""
+        return self.spec.train.lr or 0
+
+    @property
+    def rate_in_force(self) -> float:
+        """What the schedule leaves of it for the next update."""
+        return self.rate * self.trainer.rate_share()
+
+    @property
+    def step(self) -> int:
+        return self.trainer.progress.step
+
+    def run(self, snapshot: Snapshot | None = None) -> Run:
+        """The run as it stands, or as it stood at a snapshot."""
+        flat, state, updates, progress = snapshot or self.snapshot()
+        named, slots = self.network.unflatten, self.trainer.optimizer.slots
+        optimizer = OptimizerState.model_construct(
+            name=self.spec.train.optimizer,
+            count=updates,
+            state={slot: named(each) for slot, each in zip(slots, state, strict=True)},
+        )
+        return Run.model_construct(
+            spec=self.spec,
+            step=progress.step,
+            epoch=progress.epoch,
+            position=progress.position,
+            params=named(flat),
+            optimizer=optimizer,
+        )
+
+    def snapshot(self) -> Snapshot:
+        optimizer = self.trainer.optimizer
+        state = [slot.copy() for slot in optimizer.state]
+        progress = replace(self.trainer.progress)
+        return Snapshot(self.network.flat.copy(), state, optimizer.count, progress)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        optimizer = self.trainer.optimizer
+        self.network.flat[...] = snapshot.flat
+        optimizer.state = [slot.copy() for slot in snapshot.state]
+        optimizer.count = snapshot.updates
+        self.trainer.progress = replace(snapshot.progress)
+
+
+def earlier_version(then: Shapes, now: Shapes) -> Refusal:
+    name = next(name for name in (*now, *then) if then.get(name) != now.get(name))
+    had, has = (f"shape {each[name]}" if name in each else "none" for each in (then, now))
+    return Refusal(
+        "invalid",
+        f"This run is from an earlier version of your model: for {quoted(name)} it has {had}, "
+        f"and the model now has {has}. Go on with a new run.",
+    )
+
+
+def build_network(spec: Spec, data: Dataset, first_weights: bool) -> Network:
+    if spec.data.name == "own":
+        from ..data.user_source import own_network
+
+        return own_network(spec)
+    net = spec.net
+    sizes = [data.train.x.shape[1], *net.hidden, data.train.t.shape[1]]
+    make_room(sizes, len(data.train), spec.train.batch_size)
+    loss = LOSSES[net.loss or DEFAULT_LOSS[data.task]]()
+    if data.task == "regression":
+        loss.target_rows(data.train.t, data.train.t.shape)
+    affine = SLIPS[net.slip] if net.slip else Affine
+    layers = partial(dense_layers, sizes, net.activation, dropout=net.dropout, affine=affine)
+    if not first_weights:
+        return Network(layers(init="zeros"), loss)
+    return Network(layers(init=net.init, draw=stream(net.seed, "weights").standard_normal), loss)

@@ -1,0 +1,74 @@
+"""Updates that stop at the last state whose parameters, optimiser and loss are all finite."""
+
+import math
+
+import numpy as np
+
+from nncore.trainer import Pass
+
+from ..errors import Halt
+from ..jobs import Job
+from .metrics import score, splits_of
+from .open_run import OpenRun
+
+
+def surely_finite_loss(opened: OpenRun) -> bool:
+    """A quick bound that spares ordinary runs from measuring the whole loss.
+
+    No layer of ours multiplies the size of its input by more than about ‖parameters‖·√width, so
+    the scores are below the product of those factors. Under 10¹⁵⁰, even their square is finite.
+    """
+    if opened.is_own:
+        return False
+    flat = opened.network.flat
+    factor = math.log10(2 + math.sqrt(np.vdot(flat, flat))) + 2
+    data = math.log10(1 + max(opened.data.train.largest, opened.data.test.largest)) + 3
+    return data + (len(opened.spec.net.hidden) + 1) * factor < 150
+
+
+def is_finite(opened: OpenRun) -> Job[bool]:
+    if not all(np.isfinite(slot).all() for slot in opened.trainer.optimizer.state):
+        return False
+    if surely_finite_loss(opened):
+        return True
+    if not np.isfinite(opened.network.flat).all():
+        return False
+    # No bound holds for a user's model, so it is measured after every slice, and on a sample.
+    for split in splits_of(opened, sample=opened.is_own):
+        if len(split) and not np.isfinite((yield from score(opened.network, split)).loss):
+            return False
+    return True
+
+
+def diverged(opened: OpenRun) -> Halt:
+    train, rate = opened.spec.train, opened.rate
+    cure = f"Lower the learning rate from {rate:g}, and go back a little or reset."
+    if train.optimizer == "sgd" and 2 < rate * train.l2 < math.inf:
+        cure = (
+            f"The learning rate × L2 is {rate * train.l2:g}; above 2, each update overshoots zero "
+            "and makes the weights larger. Lower one of them, and reset."
+        )
+    return Halt(
+        "diverged",
+        f"The numbers overflowed in update {opened.step + 1:,}, so training stopped just before "
+        f"it, at the last finite state. {cure}",
+    )
+
+
+def update(opened: OpenRun, steps: int, backpropagate: Pass | None = None) -> Job[None]:
+    """Take `steps` updates, or as many as stay finite and then raise `Halt`."""
+    before = opened.snapshot()
+    try:
+        opened.trainer.train(steps, backpropagate)
+        if (yield from is_finite(opened)):
+            return
+        halt = None
+    except Halt as raised:
+        halt = raised
+    opened.restore(before)
+    if steps == 1:
+        raise halt or diverged(opened)
+    # Runs are deterministic, so halving finds the very update that failed.
+    for half in (steps // 2, steps - steps // 2):
+        yield
+        yield from update(opened, half)

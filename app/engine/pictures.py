@@ -1,0 +1,88 @@
+"""The prediction, and each neuron's value, over the plane, as bytes for the page to colour."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nncore import Network
+from nncore.arrays import Array
+
+from ..jobs import Job
+from ..memory import reserve
+from .open_run import OpenRun
+from .scene import target_scale
+from .sizes import BYTES_PER_VALUE, PRODUCTS_PER_SLICE, neurons_in
+
+# Each is one more than a multiple of 12, so that every 2nd, 3rd, 4th or 6th point spans the plane.
+GRID_SIZES = (97, 73, 49, 37, 25, 13)
+PRODUCTS_PER_PICTURE = 200_000_000
+BYTES_PER_LAYER = 24_000
+MOST_CLASSES_DRAWN = 12
+
+
+def signed_bytes(values: Array, scale: Array | float) -> NDArray[np.uint8]:
+    """128 stands for 0, and 1 and 255 for −scale and scale. An overflow is drawn as 0."""
+    levels = np.minimum(np.maximum(values * (127 / scale), -127), 127) + 128.5
+    levels[np.isnan(levels)] = 128
+    return levels.astype(np.uint8)
+
+
+def column_ends(network: Network) -> list[int]:
+    """The last layer of each column of the diagram, where a layer with weights begins one."""
+    starts = [i for i, layer in enumerate(network.layers) if any(p.ndim > 1 for p in layer.params)]
+    return [*(start - 1 for start in starts if start), len(network.layers) - 1]
+
+
+def heat_maps(values: Array, size: int) -> NDArray[np.uint8]:
+    """A map for each neuron, coarser in a wide layer. Full colour is ±1, or its largest value."""
+    width = values.shape[1]
+    fitting = (k for k in (2, 3, 4, 6) if width * (size // k + 1) ** 2 <= BYTES_PER_LAYER)
+    skip = next(fitting, 12)
+    maps = np.ascontiguousarray(
+        values.reshape(size, size, width)[::skip, ::skip].transpose(2, 0, 1)
+    )
+    return signed_bytes(maps, np.maximum(np.abs(maps).max(axis=(1, 2), keepdims=True), 1))
+
+
+def picture(opened: OpenRun, most: int, *, neurons: bool = True) -> Job[dict[str, Any]]:
+    """The network over a grid of at most `most` points a side.
+
+    `regions` is (outputs, size, size): each class's probability, or the predicted value over the
+    scene's `target_scale`. `neurons` maps a layer's index, or −1 for the inputs, to its heat maps.
+    """
+    network, data = opened.network, opened.data
+    # Every input and neuron is held for the whole grid, which bounds it where parameters are few.
+    values = data.train.x.shape[1] + neurons_in(network)
+    cost = max(network.flat.size + 200 * len(data.output_names), 40 * values)
+    affordable = (n for n in GRID_SIZES if n <= most and n * n * cost <= PRODUCTS_PER_PICTURE)
+    size = next(affordable, GRID_SIZES[-1])
+    reserve("picture", BYTES_PER_VALUE * size * size * values)
+    x, ends = data.plane.grid(size), column_ends(network)
+    rows = max(size, PRODUCTS_PER_SLICE // cost)
+    blocks = []
+    for start in range(0, len(x), rows):
+        if start:
+            yield
+        outputs = network.outputs(x[start : start + rows])
+        blocks.append([outputs[end] for end in ends])
+    columns = dict(zip(ends, map(np.concatenate, zip(*blocks, strict=True)), strict=True))
+
+    y = network.loss_layer.predict(columns[ends[-1]])
+    classified = data.task == "classification"
+    result: dict[str, Any] = {"regions": regions(y, size, 1 if classified else target_scale(data))}
+    if data.plane.kind == "line" and not classified:
+        result["curve"] = np.nan_to_num(y[:size, 0])
+    if neurons:
+        shown = columns if data.image else {-1: x, **columns}
+        result["neurons"] = {str(end): heat_maps(values, size) for end, values in shown.items()}
+    return result
+
+
+def regions(y: Array, size: int, scale: float) -> NDArray[np.uint8]:
+    """Class colours repeat after 12, so later classes are folded onto the first 12."""
+    folded = y[:, :MOST_CLASSES_DRAWN].copy()
+    for start in range(MOST_CLASSES_DRAWN, y.shape[1], MOST_CLASSES_DRAWN):
+        more = y[:, start : start + MOST_CLASSES_DRAWN]
+        folded[:, : more.shape[1]] = np.maximum(folded[:, : more.shape[1]], more)
+    return signed_bytes(folded.T.reshape(-1, size, size), scale)

@@ -1,0 +1,73 @@
+"""A learning rate that works, for a spec that doesn't give one.
+
+The constants were fitted to training runs over all the data sets and activations. Nothing here
+depends on a seed of the network or on `spec.train`, so those can change without moving the rate.
+"""
+
+import math
+
+from nncore import DATASETS, OPTIMIZERS
+
+from ..data.dataset import Dataset
+from ..spec import Spec
+from .signals import input_sizes, sensitivity
+
+ARTICLE_RATE = 1.0
+
+
+def to_one_digit(number: float) -> float:
+    return float(f"{number:.0e}")
+
+
+def first_rate(spec: Spec, data: Dataset) -> float:
+    """The default is 1, until an optimiser or data is picked, or null asks for a suggestion."""
+    picked = (spec.train.optimizer, spec.data.name) != ("sgd", "spiral")
+    if picked or "lr" in spec.train.model_fields_set:
+        return suggested_rates(spec, data)[spec.train.optimizer]
+    return ARTICLE_RATE
+
+
+def suggested_rates(spec: Spec, data: Dataset) -> dict[str, float]:
+    """A rate for each optimiser, on this data and network, to one digit."""
+    net = spec.net
+    sizes = [data.train.x.shape[1], *net.hidden, data.train.t.shape[1]]
+    depth = max(1, len(net.hidden))
+
+    # These follow the gradient's size, which grows with the scores' sensitivity to the weights.
+    power, offset = input_sizes(data)
+    steepness = sensitivity(sizes, net.activations, net.init, power)
+    if net.loss == "squared_error":
+        # Past 2 / curvature each step overshoots further, and the curvature is a part of this sum.
+        plain = min(0.2, 3 / steepness)
+    else:
+        plain = min(1.0, 2 / math.sqrt(steepness)) / depth  # The error is at most 1.
+    # Inputs far from the origin move a neuron the same way for every sample, until it saturates.
+    plain = min(plain, 3 / (1 + offset))
+
+    # These move every weight by about the rate, and a neuron feels the sum over its inputs.
+    sources = sum(sizes[:-1])
+    crowding = min(1.0, 40 / sources) / math.sqrt(depth)
+    if spec.data.name == "table":
+        crowding = min(crowding, 1 / 3)  # Real tables are noisy, and long steps never settle.
+
+    fitted = {
+        "sgd": ARTICLE_RATE if like_the_article(spec, data) else plain,
+        "momentum": 0.15 * plain,
+        "nesterov": 0.15 * plain,
+        "adagrad": min(1.0, 2.5 / math.sqrt(sources * depth)),
+        "rmsprop": 0.02 * crowding,
+        "adadelta": 5.0,
+        "adam": 0.03 * crowding,
+    }
+    return {
+        name: to_one_digit(fitted.get(name, optimizer.default_lr))
+        for name, optimizer in OPTIMIZERS.items()
+    }
+
+
+def like_the_article(spec: Spec, data: Dataset) -> bool:
+    """Sigmoids that class points of a plane, or a worked example whose numbers were typed in."""
+    on_a_plane = spec.data.name in DATASETS and data.coordinates == 2
+    sigmoids = set(spec.net.activations) <= {"sigmoid"}
+    classic = on_a_plane and data.task == "classification" and sigmoids
+    return classic or spec.data.name == "inline"

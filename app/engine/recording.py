@@ -1,0 +1,65 @@
+"""One pass through the network, in the form that a reply carries."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from nncore.arrays import Array
+from nncore.trace import Stage, trace
+
+from .open_run import OpenRun
+from .overflow import diverged
+from .scene import points_of
+
+SAMPLES_SHOWN = 64
+
+
+class Recording:
+    """Keeps the stages as they run, so that those before an overflow or an error are not lost."""
+
+    def __init__(self, opened: OpenRun, samples: int = SAMPLES_SHOWN) -> None:
+        self.opened, self.samples = opened, samples
+        self.stages: list[dict[str, Any]] = []
+        self.grads: dict[str, Array] = {}
+        self.loss: float | None = None
+
+    def backpropagate(self, x: Array, t: Array) -> None:
+        for stage in trace(self.opened.network, x, t):
+            if not all_finite([stage.values, stage.loss, stage.slope, *stage.grads.values()]):
+                raise diverged(self.opened)
+            self.stages.append(self.shown(stage))
+            self.grads = stage.grads | self.grads
+            if stage.loss is not None:
+                self.loss = stage.loss
+
+    def grads_arrived(self) -> bool:
+        """Whether the arrays that the optimiser reads hold the gradients that the layers gave."""
+        read = zip(self.opened.network.shapes, self.opened.network.grads, strict=True)
+        return all(np.array_equal(self.grads[name], grad) for name, grad in read)
+
+    def shown(self, stage: Stage) -> dict[str, Any]:
+        per_sample = {
+            "output" if stage.phase == "forward" else "dx": stage.values,
+            "losses": stage.losses,
+            "slope": stage.slope,
+        }
+        return {"phase": stage.phase, "layer": stage.layer, "index": stage.index} | {
+            key: values[: self.samples] for key, values in per_sample.items() if values is not None
+        }
+
+    def batch(self, x: Array, t: Array) -> dict[str, Any]:
+        """`t` is classes or rows, as the data has it; `targets` is always rows."""
+        data, size = self.opened.data, len(x)
+        x, t = x[: self.samples], t[: self.samples]
+        return {
+            "x": x,
+            "t": t.argmax(axis=1) if data.task == "classification" else t,
+            "targets": t,
+            "size": size,
+            "points": points_of(data, x, t),
+        }
+
+
+def all_finite(values: Iterable[Array | float | None]) -> bool:
+    return all(np.isfinite(each).all() for each in values if each is not None)

@@ -1,0 +1,68 @@
+"""A grid over the inputs, and the data on it, as each layer bends them."""
+
+from typing import Any
+
+import numpy as np
+
+from nncore.arrays import Array
+
+from ...data.projection import principal_axes
+from ...jobs import Job
+from ..open_run import OpenRun
+from ..pictures import column_ends
+from ..scene import drawn
+
+LINES, POINTS_ON_A_LINE = 9, 33
+POINTS_DRAWN = 240
+
+
+def grid_lines(opened: OpenRun) -> Array:
+    """The inputs along 9 lines across the plane and then 9 down it, point after point."""
+    side, skip = POINTS_ON_A_LINE, (POINTS_ON_A_LINE - 1) // (LINES - 1)
+    grid = opened.data.plane.grid(side).reshape(side, side, -1)
+    lines = np.concatenate([grid[::skip], grid.transpose(1, 0, 2)[::skip]])
+    return lines.reshape(-1, grid.shape[-1])
+
+
+def flatten(values: Array, like: Array) -> tuple[Array, float]:
+    """Rows as points from −1 to 1, in proportion, and the share of their variance that shows.
+
+    One or two neurons are the axes themselves. More are seen along their principal components,
+    turned to lie as near to `like` as they can, so that the picture doesn't spin as it learns.
+    """
+    values = np.nan_to_num(values)
+    values = values / (np.abs(values).max() or 1)
+    if values.shape[1] > 2:
+        centred = values - values.mean(axis=0)
+        axes, captured = principal_axes(centred)
+        points = centred @ axes.T
+        left, _, right = np.linalg.svd(points.T @ like)
+        points = points @ left @ right
+    else:
+        points, captured = values @ np.eye(values.shape[1], 2), 1.0
+    points = points - (points.min(axis=0) + points.max(axis=0)) / 2
+    reach = np.abs(points).max()
+    # Any less is rounding error, which must not be magnified into a shape.
+    return points / reach if reach > 1e-12 else np.zeros_like(points), captured
+
+
+def bending(opened: OpenRun) -> Job[dict[str, Any]]:
+    """A panel for the inputs and for each later column: the grid's points, then the data's."""
+    network, data = opened.network, opened.data
+    x = np.concatenate([grid_lines(opened), data.train.sample(POINTS_DRAWN).x])
+    plane, _ = flatten(data.plane.project(x), x)
+    inputs = {"name": "Input", "width": len(data.plane.origin), "captured": data.plane.captured}
+    panels = [inputs | {"points": plane}]
+    ends = column_ends(network)
+    network.set_training(False)
+    for place, layer in enumerate(network.layers):
+        yield
+        x = layer.forward(x)
+        if place in ends:
+            points, captured = flatten(x, plane)
+            name = "Scores" if place == ends[-1] else f"Hidden {len(panels)}"
+            panels.append(
+                {"name": name, "width": x.shape[1], "captured": captured, "points": points}
+            )
+    labels = drawn(data, data.train, POINTS_DRAWN)["labels"]
+    return {"lines": 2 * LINES, "line_points": POINTS_ON_A_LINE, "labels": labels, "panels": panels}

@@ -1,0 +1,128 @@
+"""The curves and the predictions, as CSV."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from nncore.arrays import Array
+
+from ..data.dataset import Split
+from ..data.tables.cells import PLAIN
+from ..engine.open_run import OpenRun
+from ..engine.sizes import PRODUCTS_PER_SLICE
+from ..errors import Refusal
+from ..jobs import Job
+from ..spec.table import TableSpec
+from ..storage.history import Curves
+
+CELLS_PER_SLICE = 4000
+Row = Sequence[Any]
+
+
+def as_text(text: str) -> str:
+    """A spreadsheet would run "=1+1" as a formula. After an apostrophe it is only text."""
+    runs = text.lstrip().startswith(("=", "+", "-", "@")) and not PLAIN.fullmatch(text)
+    return f"'{text}" if runs else text
+
+
+def csv_file(header: list[str], blocks: Iterable[Iterable[Row]]) -> Job[bytes]:
+    file = io.StringIO()
+    writer = csv.writer(file)
+    writer.writerow(map(as_text, header))
+    for block in blocks:
+        writer.writerows(block)
+        yield
+    text = file.getvalue()
+    # Excel reads UTF-8 only if it begins with a byte-order mark.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
+def curves_csv(curves: Curves) -> Job[bytes]:
+    """A figure that has a value for each layer gets a column for each."""
+    steps = curves.get("step")
+    if not steps:
+        raise Refusal("no_curves", "This run has no curves yet. Train it, then export them.")
+    columns = {"step": [int(step) if isinstance(step, float) else step for step in steps]}
+    for name, column in curves.items():
+        if name == "step" or len(column) != len(steps):
+            continue
+        if all(isinstance(point, list) for point in column):
+            for layer, values in enumerate(zip(*column, strict=False), 1):
+                columns[f"{name}_{layer}"] = list(values)
+        else:
+            columns[name] = column
+    return csv_file(list(columns), [zip(*columns.values(), strict=True)])
+
+
+def predictions_csv(opened: OpenRun, most_cells: int | None) -> Job[bytes]:
+    """A row for each sample. It begins with its inputs, or with its row in the table's file."""
+    data, table = opened.data, opened.spec.data.table
+    splits = {"train": data.train, "test": data.test}
+    if table:
+        names, leads = ["row"], file_rows(opened, table)
+    else:
+        names = data.input_names[: data.coordinates]
+        leads = [split.x[:, : data.coordinates] for split in splits.values()]
+    header = [*names, "split", *outcome_names(opened)]
+    cells = len(header) * (len(data.train) + len(data.test))
+    if most_cells and cells > most_cells:
+        raise Refusal(
+            "too_large",
+            f"The predictions fill {cells:,} cells, and the page can export {most_cells:,}. "
+            "Save the run, and use backprop-lab export --to predictions.",
+        )
+    affordable = PRODUCTS_PER_SLICE // (opened.network.flat.size + 1)
+    size = max(1, min(CELLS_PER_SLICE // len(header), affordable))
+
+    def blocks(name: str, lead: Array) -> Iterator[Iterable[Row]]:
+        split = splits[name]
+        for start in range(0, len(split), size):
+            rows = slice(start, start + size)
+            outcome = outcomes(opened, Split(split.x[rows], split.t[rows]))
+            yield zip(*lead[rows].T.tolist(), [name] * len(outcome[0]), *outcome, strict=True)
+
+    return csv_file(header, chain(*map(blocks, splits, leads)))
+
+
+def file_rows(opened: OpenRun, table: TableSpec) -> list[Any]:
+    """Where the training rows and the test rows are in the file, each as one column."""
+    from ..data.tables.source import columns_of
+    from ..data.tables.splitting import divide
+
+    columns, spec = columns_of(table), opened.spec.data
+    train, test, _ = divide(columns, table, spec.test_share, spec.seed)
+    return [columns.row_numbers[rows, None] for rows in (train, test)]
+
+
+def outcome_names(opened: OpenRun) -> list[str]:
+    names = opened.data.output_names
+    if opened.data.task == "regression":
+        return [*names, *(f"predicted {name}" for name in names)]
+    symbol = "score" if opened.spec.net.loss == "squared_error" else "P"
+    return ["true class", "predicted class", *(f"{symbol}({name})" for name in names)]
+
+
+def finite(values: Array) -> Array:
+    if not np.isfinite(values).all():
+        raise Refusal("overflow", "With these weights the predictions overflow. Undo, or reset.")
+    return values
+
+
+def outcomes(opened: OpenRun, rows: Split) -> list[list[Any]]:
+    """The columns that `outcome_names` names."""
+    s = opened.network.predict(rows.x)
+    y = finite(opened.network.loss_layer.predict(s))
+    if opened.data.task == "classification":
+        names = np.array([as_text(name) for name in opened.data.output_names], dtype=object)
+        return [*(names[each.argmax(axis=1)].tolist() for each in (rows.t, s)), *y.T.tolist()]
+    t = rows.t
+    if target := opened.spec.data.scaled_target:
+        t, y = (finite(each * target.scale + target.center) for each in (t, y))
+        # Scaling and unscaling turn 22.1 into 22.099999999999998.
+        places = 13 - int(np.log10(abs(target.center) + target.scale))
+        t = np.array([[round(value, places) + 0.0] for value in t[:, 0].tolist()])
+    return [*t.T.tolist(), *y.T.tolist()]

@@ -1,0 +1,100 @@
+"""The figures of a run that a lesson may use, under the names that the diagram gives them."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from nncore import Network, trace
+from nncore.arrays import Array
+
+from ..engine.metrics import measure, sample_of
+from ..engine.open_run import OpenRun
+from ..engine.overflow import update
+from ..engine.recording import SAMPLES_SHOWN
+from ..engine.run import Run
+from ..errors import Halt
+from ..jobs import Job
+
+Figures = dict[str, Any]
+
+ALIKE = 1e-6
+
+
+def symbols(network: Network) -> dict[str, int]:
+    """The layer that gives each symbol. h and a are those of the first hidden layer."""
+    count = len(network.layers)
+    hidden = {"h": 0, "a": 1} if count > 1 else {}
+    return {"x": -1, **hidden, "s": count - 1, "y": count}
+
+
+def listed(arrays: dict[str, Array]) -> Figures:
+    return {name: array.tolist() for name, array in arrays.items()}
+
+
+def figures_of(run: Run) -> Job[Figures]:
+    """The run as it stands, the pass that comes next, and under `after` the run one update on."""
+    opened = OpenRun.open(run)
+    figures = (yield from standing(opened)) | coming_pass(opened) | hidden_layer(opened)
+    with suppress(Halt):
+        yield from update(opened, 1)
+    return figures | {"after": (yield from standing(opened))}
+
+
+def standing(opened: OpenRun) -> Job[Figures]:
+    metrics = yield from measure(opened)
+    known = {
+        "loss": metrics["train_loss"],
+        "accuracy": metrics["train_accuracy"],
+        "test_loss": metrics["test_loss"],
+        "test_accuracy": metrics["test_accuracy"],
+        "updates": opened.step,
+        "epochs": opened.trainer.progress.epoch,
+        "rows": len(opened.data.train),
+        "test_rows": len(opened.data.test),
+        "parameters": opened.network.flat.size,
+        "hidden": opened.spec.net.hidden,
+        "dropout": opened.spec.net.dropout,
+        **opened.spec.train.model_dump(include={"lr", "batch_size", "l1", "l2"}),
+    }
+    present = {name: value for name, value in known.items() if value is not None}
+    return present | listed(opened.network.unflatten(opened.network.flat))
+
+
+def coming_pass(opened: OpenRun) -> Figures:
+    network = opened.network
+    x, t = opened.trainer.next_batch()
+    opened.trainer.seed_dropout()
+    outputs, gradients, losses = {-1: x}, {}, {}
+    grads: dict[str, Array] = {}
+    for stage in trace(network, x, t):
+        if stage.phase == "forward":
+            outputs[stage.index] = stage.values
+        else:
+            gradients[stage.index - 1] = stage.values
+        if stage.losses is not None:
+            losses = {"sample_loss": float(stage.losses[0]), "batch_loss": stage.loss}
+        grads |= stage.grads
+    layers = symbols(network)
+    batch = {symbol: outputs[layer] for symbol, layer in layers.items()} | {"t": t}
+    grads |= {symbol: gradients[layer][0] for symbol, layer in layers.items() if symbol != "y"}
+    return {
+        **losses,
+        **listed({symbol: rows[0] for symbol, rows in batch.items()}),
+        "batch": listed({symbol: rows[:SAMPLES_SHOWN] for symbol, rows in batch.items()}),
+        "grad": listed(grads),
+        "model_grad": listed(network.unflatten(network.flat_grads)),
+    }
+
+
+def hidden_layer(opened: OpenRun) -> Figures:
+    """How many neurons of the first hidden layer always give 0, and how many differ."""
+    layers = symbols(opened.network)
+    if "a" not in layers:
+        return {}
+    neurons = opened.network.outputs(sample_of(opened, opened.data.train).x)[layers["a"]].T
+    repeats = sum(
+        bool((np.abs(neurons[:i] - neuron).max(axis=1) < ALIKE).any())
+        for i, neuron in enumerate(neurons)
+    )
+    return {"dead": int((~neurons.any(axis=1)).sum()), "distinct": len(neurons) - repeats}

@@ -1,0 +1,103 @@
+"""A spec says what to train. A key left as None is filled in when the run starts."""
+
+from typing import Annotated, Any
+
+from pydantic import Discriminator, Field, Tag
+
+from nncore import ACTIVATIONS, DATASETS, LOSSES, OPTIMIZERS
+from nncore.features import FEATURES
+from nncore.initializers import INITIALIZERS
+from nncore.schedules import SCHEDULES
+from nncore.slips import SLIPS
+
+from ..limits import LIMITS
+from ..schema import OneOf, Schema, Seed
+from ..wire import WireArray
+from .table import NumberColumn, TableSpec
+
+Activation = Annotated[str, OneOf(ACTIVATIONS, "activation")]
+DataName = Annotated[str, OneOf([*DATASETS, "inline", "table", "own"], "data set")]
+Feature = Annotated[str, OneOf(FEATURES, "extra input")]
+Init = Annotated[str, OneOf(INITIALIZERS, "rule for first weights")]
+LossName = Annotated[str, OneOf(LOSSES, "loss")]
+OptimizerName = Annotated[str, OneOf(OPTIMIZERS, "optimiser")]
+Slip = Annotated[str, OneOf(SLIPS, "slip")]
+Schedule = Annotated[str, OneOf(SCHEDULES, "schedule")]
+
+# With it, the default run passes 90% within 1,500 updates, and stays there.
+DEFAULT_SEED = 3
+
+Rate = Annotated[float, Field(ge=0)]
+Width = Annotated[int, Field(ge=1, le=LIMITS.width)]
+Coordinate = Annotated[float, Field(ge=-100, le=100)]
+Point = Annotated[list[Coordinate], Field(min_length=2, max_length=3)]
+Activations = Annotated[
+    Annotated[Activation, Tag("<one>")]
+    | Annotated[list[Activation], Field(max_length=LIMITS.layers), Tag("<each>")],
+    Discriminator(lambda value: "<each>" if isinstance(value, list) else "<one>"),
+]
+
+
+class DataSpec(Schema):
+    name: DataName = "spiral"
+    size: int = Field(300, ge=0, le=LIMITS.points)
+    test_share: float = Field(0.2, ge=0, le=0.9)
+    seed: Seed = DEFAULT_SEED
+    noise: float | None = Field(None, ge=0, le=2)
+    classes: int | None = Field(None, ge=1, le=LIMITS.classes)
+    features: list[Feature] = Field([], max_length=len(FEATURES))
+    points: list[Point] = Field([], max_length=LIMITS.painted_points)
+    """Painted points, which join the training rows: coordinates, then a class or a value."""
+    x: WireArray | None = None
+    t: WireArray | None = None
+    table: TableSpec | None = None
+
+    @property
+    def scaled_target(self) -> NumberColumn | None:
+        """A table's target, where it is a number that was standardised for training."""
+        target = self.table.recipe.target if self.table and self.table.recipe else None
+        return target if isinstance(target, NumberColumn) else None
+
+
+class NetSpec(Schema):
+    hidden: list[Width] = Field([4], max_length=LIMITS.layers)
+    activation: Activations = "sigmoid"
+    loss: LossName | None = None
+    init: Init = "normal"
+    dropout: float = Field(0.0, ge=0, lt=1)
+    frozen: list[Annotated[str, Field(max_length=32)]] = Field([], max_length=LIMITS.frozen)
+    seed: Seed = DEFAULT_SEED
+    """It fixes the first weights, the order of the batches and the dropout masks."""
+    slip: Slip | None = None
+    """A mistake to plant in every Affine layer, to see what it does."""
+
+    @property
+    def activations(self) -> list[str]:
+        """A name for each hidden layer."""
+        chosen = self.activation
+        return [chosen] * len(self.hidden) if isinstance(chosen, str) else chosen
+
+
+class TrainSpec(Schema):
+    optimizer: OptimizerName = "sgd"
+    lr: Rate | None = None
+    batch_size: int = Field(10, ge=1, lt=2**31)
+    l1: float = Field(0.0, ge=0, le=1e6)
+    l2: float = Field(0.0, ge=0, le=1e6)
+    schedule: Schedule = "constant"
+    period: int = Field(2000, ge=1, lt=2**31)
+
+
+class Spec(Schema):
+    data: DataSpec = Field(default_factory=DataSpec)
+    net: NetSpec = Field(default_factory=NetSpec)
+    train: TrainSpec = Field(default_factory=TrainSpec)
+
+
+def by_path(sections: Spec | dict[str, dict[str, Any]]) -> dict[str, Any]:
+    """A spec, or some of its keys, as settings such as {"train.lr": 1}."""
+    return {
+        f"{section}.{key}": value
+        for section, keys in dict(sections).items()
+        for key, value in dict(keys).items()
+    }

@@ -1,0 +1,1 @@
+"""What users keep: saved files, their histories, and shared links."""

@@ -1,0 +1,151 @@
+"""A run's past as a saved file holds it. The page, which replays it, has it in history.js."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from ..engine.run import OptimizerState, Run, shapes_of
+from ..errors import Refusal
+from ..limits import LIMITS
+from ..schema import Count, Schema, quoted
+from ..spec import Spec, by_path
+from ..wire import WireArray, to_json
+
+
+def nested(settings: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    sections: dict[str, dict[str, Any]] = {}
+    for path, value in settings.items():
+        section, _, key = path.partition(".")
+        sections.setdefault(section, {})[key] = value
+    return sections
+
+
+def known_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    try:
+        Spec.read(nested(settings))
+    except Refusal as refusal:
+        raise ValueError(refusal.message) from None
+    return settings
+
+
+Settings = Annotated[dict[str, Any], AfterValidator(known_settings)]
+Curves = Mapping[str, list[Any]]
+CurveColumns = Annotated[dict[str, list[float | list[float | None] | None]], Field(max_length=64)]
+
+
+class Checkpoint(Schema):
+    """A run without its spec, from before the changes of its step."""
+
+    step: Count
+    epoch: Count
+    position: Count
+    params: dict[str, WireArray] = Field(max_length=1000)
+    optimizer: OptimizerState
+
+
+class Edit(Schema):
+    name: str
+    index: list[Count] = Field(min_length=1, max_length=2)
+    value: float
+
+
+class Change(Schema):
+    step: Count
+    settings: Settings | None = None
+    suggested: Settings | None = None
+    edit: Edit | None = None
+
+
+class History(Schema):
+    spec: Spec
+    asked: Settings
+    changes: list[Change] = Field(max_length=LIMITS.history_changes)
+    checkpoints: list[Checkpoint] = Field(min_length=1, max_length=LIMITS.checkpoints)
+    curves: CurveColumns
+
+    @model_validator(mode="after")
+    def in_order(self) -> Self:
+        steps: list[Any] | None = self.curves.get("step")
+        if steps is None or not all(isinstance(step, float) for step in steps):
+            raise ValueError("curves.step should be a list of numbers.")
+        if not (rising(steps) and rising(each.step for each in self.checkpoints)):
+            raise ValueError("The steps of the curves and of the checkpoints should rise.")
+        if any(first.step > second.step for first, second in pairwise(self.changes)):
+            raise ValueError("The changes should be in the order of their steps.")
+        return self
+
+    def check_holds(self, run: Run) -> None:
+        """Raise ValueError unless every checkpoint and edit is of the same network as `run`."""
+        shapes = shapes_of(run.params)
+        for checkpoint in self.checkpoints:
+            for arrays in (checkpoint.params, *checkpoint.optimizer.state.values()):
+                if shapes_of(arrays) != shapes:
+                    raise ValueError(
+                        f"The checkpoint at step {checkpoint.step} has other shapes than params."
+                    )
+        for edit in (change.edit for change in self.changes if change.edit):
+            shape = shapes.get(edit.name, ())
+            if len(shape) != len(edit.index) or any(map(int.__ge__, edit.index, shape)):
+                raise ValueError(f"A change edits {quoted(edit.name)} where it has no value.")
+
+    def leads_to(self, run: Run) -> bool:
+        """Whether `run` is one of the checkpoints, with the changes up to its step made."""
+        here = next((each for each in self.checkpoints if each.step == run.step), None)
+        if here is None:
+            return False
+        settings = by_path(self.spec)
+        params = {name: array.copy() for name, array in here.params.items()}
+        for change in self.changes:
+            if change.step <= run.step:
+                settings |= (change.suggested or {}) | (change.settings or {})
+            if change.edit and change.step == run.step:
+                params[change.edit.name][tuple(change.edit.index)] = change.edit.value
+        edited = here.model_copy(update={"params": params})
+        same_spec = not differences(run.spec, Spec.read(nested(settings)))
+        return same_spec and to_json(edited) == to_json(checkpoint_of(run))
+
+
+def rising(steps: Iterable[float]) -> bool:
+    return all(first < second for first, second in pairwise(steps))
+
+
+def checkpoint_of(run: Run) -> Checkpoint:
+    fields = {key: getattr(run, key) for key in Checkpoint.model_fields}
+    fields["optimizer"] = run.optimizer or OptimizerState(name=run.spec.train.optimizer)
+    return Checkpoint.model_construct(**fields)
+
+
+def differences(spec: Spec, other: Spec) -> dict[str, Any]:
+    """The settings that turn `other` into `spec`."""
+    old, new = by_path(other), by_path(spec)
+    return {path: new[path] for path in new if to_json(new[path]) != to_json(old[path])}
+
+
+def begun(run: Run, curves: Curves) -> History:
+    return History.model_construct(
+        spec=run.spec,
+        asked=differences(run.spec, Spec()),
+        changes=[],
+        checkpoints=[checkpoint_of(run)],
+        curves={"step": [], **curves},
+    )
+
+
+def extended(history: History, start: Run, end: Run, curves: Curves) -> History:
+    """After training from `start` to `end`. Whatever used to follow `start` goes."""
+    changes = [change for change in history.changes if change.step <= start.step]
+    if settings := differences(end.spec, start.spec):
+        changes.append(Change.model_construct(step=start.step, settings=settings))
+    checkpoints = [each for each in history.checkpoints if each.step <= start.step]
+    if end.step > start.step or not checkpoints:
+        checkpoints = [*checkpoints[: LIMITS.checkpoints - 1], checkpoint_of(end)]
+    steps: list[Any] = history.curves["step"]
+    kept = bisect_right(steps, start.step)
+    joined = {name: column[:kept] for name, column in history.curves.items()}
+    for name, column in curves.items():
+        joined[name] = [*joined.get(name, []), *column]
+    update = {"changes": changes, "checkpoints": checkpoints, "curves": joined}
+    return history.model_copy(update=update)

@@ -1,0 +1,167 @@
+"""The saved file: a run, with its history and its table's bytes as further keys.
+
+So a bare run is a saved file too. docs/saving.md describes the format, which every later release
+must go on reading.
+"""
+
+import base64
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Self
+
+import orjson
+from pydantic import BeforeValidator, Field, model_validator
+
+from ..engine.open_run import OpenRun
+from ..engine.run import FORMAT, Run
+from ..errors import Refusal
+from ..limits import LIMITS, MB
+from ..schema import Count, quoted
+from ..wire import to_base64, to_json
+from .history import Curves, History, begun, extended
+
+# The run fits a request, and so do its checkpoints. Base64 adds a third to the table.
+MOST_BYTES = 2 * LIMITS.body_bytes + LIMITS.table_bytes * 4 // 3
+# A value takes two bytes to write but tens to hold, so they are counted before parsing.
+MOST_VALUES = 2 * LIMITS.body_values
+
+
+def from_base64(text: object) -> object:
+    try:
+        return base64.b64decode(text, validate=True) if isinstance(text, str) else text
+    except ValueError:
+        raise ValueError("It should be the table's bytes, in base64.") from None
+
+
+class Saved(Run):
+    history: History | None = None
+    cursor: Count = 0
+    """The stage that the page was showing."""
+    file: Annotated[bytes, BeforeValidator(from_base64)] | None = Field(None, repr=False)
+    """The uploaded table, as it was given."""
+
+    @model_validator(mode="after")
+    def history_fits(self) -> Self:
+        if self.history:
+            self.history.check_holds(self)
+            if not self.history.leads_to(self):  # The run was edited by hand, and it wins.
+                self.history = None
+        return self
+
+    @property
+    def run(self) -> Run:
+        return Run.model_construct(**{key: getattr(self, key) for key in Run.model_fields})
+
+
+def read_saved(content: bytes, name: str) -> Saved:
+    """The file's contents, or a refusal that begins with its `name`."""
+    value = parse(content, name)
+    if isinstance(value, dict) and "spec" not in value:
+        value = value.get("run")  # A whole reply from the server.
+    if not isinstance(value, dict):
+        raise not_a_run(name)
+    if type(version := value.get("format")) is int and version > FORMAT:
+        raise Refusal(
+            "newer_file",
+            f"{quoted(name)} is in format {version}, and this Backprop Lab reads format {FORMAT}. "
+            "Open it with a newer release.",
+        )
+    try:
+        return Saved.read(value)
+    except Refusal as refusal:
+        raise damaged(name, refusal.message.removesuffix(" Add it to the request.")) from None
+
+
+def parse(content: bytes, name: str) -> object:
+    text = content.removeprefix(b"\xef\xbb\xbf")  # Windows editors add a byte-order mark.
+    if not text[:1000].lstrip().startswith(b"{"):
+        raise not_a_run(name)
+    if sum(map(text.count, b",[{")) > MOST_VALUES:
+        raise too_large(name)
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        raise damaged(name, "Its JSON is broken or cut short.") from None
+
+
+def too_large(name: str) -> Refusal:
+    message = (
+        f"{quoted(name)} is larger than a saved run can be: {MOST_BYTES // MB:,} MB, with "
+        f"{MOST_VALUES:,} values. Choose a file that Backprop Lab saved."
+    )
+    return Refusal("too_large", message, 413)
+
+
+def not_a_run(name: str) -> Refusal:
+    message = f"{quoted(name)} isn't a saved run. Choose a file made by Save or by train --out."
+    return Refusal("not_a_run", message)
+
+
+def damaged(name: str, fault: str) -> Refusal:
+    return Refusal("damaged_file", f"{quoted(name)} is damaged. {fault} Open another copy of it.")
+
+
+def check_size(size: int, name: str) -> None:
+    if size > MOST_BYTES:
+        raise too_large(name)
+
+
+@contextmanager
+def opening(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise Refusal(refusal.code, f"{quoted(name)} can't be opened. {refusal.message}") from None
+
+
+def read_with_table(content: bytes, name: str) -> Saved:
+    """Read a file and make its table ready. It may be slow, and any thread may call it."""
+    saved = read_saved(content, name)
+    data = saved.spec.data
+    if data.table and saved.file is None:
+        raise Refusal(
+            "no_table",
+            f"{quoted(name)} doesn't hold its table, {quoted(data.table.name)}. "
+            "Use a file made by Save or by train --out.",
+        )
+    if data.table:
+        from ..data.tables.source import prepare_table
+
+        with opening(name):
+            prepare_table(saved.file, data.table, data.test_share, data.seed)
+    return saved
+
+
+def checked(saved: Saved, name: str) -> Saved:
+    """`saved`, if its run opens. A user's model is known only to its server's own thread."""
+    with opening(name):
+        OpenRun.open(saved.run)
+    return saved
+
+
+def load_saved(path: Path) -> Saved:
+    check_size(path.stat().st_size, path.name)
+    return checked(read_with_table(path.read_bytes(), path.name), path.name)
+
+
+def for_the_page(saved: Saved) -> Saved:
+    """The page needs a history, and has the table's bytes already."""
+    return saved.model_copy(update={"history": saved.history or begun(saved.run, {}), "file": None})
+
+
+def saved_at_start(run: Run, curves: Curves, file: bytes | None = None) -> Saved:
+    """A run that has no past. `file` is its table's bytes."""
+    return Saved.model_construct(**dict(run), history=begun(run, curves), file=file)
+
+
+def saved_after(before: Saved, run: Run, curves: Curves) -> Saved:
+    """`before`, trained on to `run`. `curves` holds the points that were passed on the way."""
+    history = before.history or begun(before.run, {})
+    history = extended(history, before.run, run, curves)
+    return Saved.model_construct(**dict(run), history=history, file=before.file)
+
+
+def saved_json(saved: Saved) -> bytes:
+    file = None if saved.file is None else to_base64(saved.file)
+    return to_json(saved.model_copy(update={"file": file}), packed=True)

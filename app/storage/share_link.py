@@ -1,0 +1,92 @@
+"""A moment of a run, as the value of a link's `moment` key. The link's other keys are its spec.
+
+It is `1.step.epoch.position.count.cursor.numbers`, where 1 is the format. The numbers are the
+parameters and then the optimiser's state, as little-endian float64 in URL-safe base64. Weights
+travel because another processor, replaying the run, could drift from it.
+"""
+
+import base64
+import re
+from contextlib import suppress
+from time import perf_counter
+
+import numpy as np
+
+from nncore.batches import Progress
+
+from ..engine.curves import Curves
+from ..engine.open_run import OpenRun, Snapshot
+from ..engine.run import FORMAT, Run
+from ..errors import Halt, Refusal
+from ..jobs import Job
+from ..limits import LIMITS
+from ..spec import Spec
+from ..spec.address import read_link
+from ..training import train_to
+from .history import History, begun, extended
+from .saved import Saved
+
+REPLAY_SECONDS = 0.5
+MOMENT = re.compile(r"1" + r"\.(\d{1,15})" * 5 + r"\.([\w-]*)", re.ASCII)
+
+
+def write_moment(run: Run, cursor: int) -> str:
+    flat, state, count, progress = OpenRun.open(run).snapshot()
+    numbers = np.concatenate([flat, *state]).astype("<f8")
+    if numbers.size > LIMITS.link_numbers:
+        what = "weights and the optimiser's memory" if state else "weights"
+        raise Refusal(
+            "too_large",
+            f"The {what} are {numbers.size:,} numbers, and a link can carry "
+            f"{LIMITS.link_numbers:,}. Send the file instead.",
+        )
+    text = base64.urlsafe_b64encode(numbers.tobytes()).decode().rstrip("=")
+    return f"{FORMAT}.{progress.step}.{progress.epoch}.{progress.position}.{count}.{cursor}.{text}"
+
+
+def read_moment(moment: str, opened: OpenRun) -> tuple[Snapshot, int]:
+    """The moment's state, which must fit `lab`'s network, and its cursor."""
+    version = moment.partition(".")[0]
+    if re.fullmatch("[0-9]{1,9}", version) and int(version) > FORMAT:
+        message = f"This link is in format {version}, and this Backprop Lab reads format {FORMAT}."
+        raise Refusal("newer_link", f"{message} Open it with a newer release.")
+    damaged = Refusal(
+        "damaged_link", "The link's weights are cut short, or aren't this set-up's. Copy it again."
+    )
+    rows = 1 + len(opened.trainer.optimizer.slots)
+    size = 8 * rows * opened.network.flat.size
+    found = MOMENT.fullmatch(moment)
+    if not found or len(found[6]) != (4 * size + 2) // 3:
+        raise damaged
+    numbers = np.frombuffer(base64.urlsafe_b64decode(found[6] + "=="), "<f8").reshape(rows, -1)
+    if not np.isfinite(numbers).all():
+        raise damaged
+    step, epoch, position, count, cursor = map(int, found.groups()[:5])
+    return Snapshot(numbers[0], list(numbers[1:]), count, Progress(step, epoch, position)), cursor
+
+
+def open_link(fragment: str, moment: str) -> Job[Saved]:
+    opened = OpenRun(Spec.read(read_link(fragment)))
+    snapshot, cursor = read_moment(moment, opened)
+    run = opened.run(snapshot)
+    history = yield from past_of(opened, snapshot)
+    if history is None:
+        opened.restore(snapshot)
+        curves = Curves(opened, health=True)
+        yield from curves.visit()
+        history = begun(run, curves.columns)
+    return Saved.model_construct(**dict(run), history=history, cursor=cursor)
+
+
+def past_of(opened: OpenRun, snapshot: Snapshot) -> Job[History | None]:
+    """The run from its first weights, if a short replay arrives at the very same bits."""
+    first, curves = opened.run(), Curves(opened, health=True)
+    yield from curves.visit()
+    with suppress(Halt):
+        deadline = perf_counter() + REPLAY_SECONDS
+        yield from train_to(opened, snapshot.progress.step, deadline, curves, None)
+    if opened.step != snapshot.progress.step or not np.array_equal(
+        opened.network.flat, snapshot.flat
+    ):
+        return None
+    return extended(begun(first, {}), first, opened.run(snapshot), curves.columns)

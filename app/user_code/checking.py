@@ -1,0 +1,110 @@
+"""Checks every layer class in a file.
+
+`python -m` on this module does it in a process of its own, so that nothing that the file prints,
+starts or exits can spoil the report.
+"""
+
+import json
+import os
+import sys
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from nncore.checker import Report, check_layer
+from nncore.checker.builders import has_article_names
+from nncore.checker.randomness import reachable
+from nncore.checker.spelling import is_layer_class
+
+from ..cli.timeout import TookTooLong, within
+from ..errors import Refusal
+from .loader import Loader, shown
+from .script import Script
+
+SECONDS_A_STATEMENT = 2
+SECONDS_A_LAYER = 10
+
+
+def layer_classes(module: ModuleType, path: Path) -> list[type]:
+    classes = dict.fromkeys(v for v in vars(module).values() if isinstance(v, type))
+    layers = [cls for cls in classes if is_layer_class(cls)]
+    if own := [cls for cls in layers if cls.__module__ == module.__name__]:
+        return own
+    cure = "A layer is a class with forward and backward methods, at the top level of the file."
+    if layers:
+        home = getattr(sys.modules.get(layers[0].__module__), "__file__", layers[0].__module__)
+        cure = f"It only imports them: check {shown(str(home))} instead."
+    raise Refusal("no_layers", f"{shown(path)} has no layers. {cure}")
+
+
+def subjects_for(cls: type, held: list[Any]) -> list[tuple[Any, ...]]:
+    """What to hand to `check_layer`, in turn: the file's example, the class, or an instance."""
+    for value in held:
+        is_example = isinstance(value, tuple) and len(value) > 1 and type(value[0]) is cls
+        if is_example and isinstance(value[1], np.ndarray):
+            return [value]
+    instance = [(value,) for value in held if type(value) is cls][:1]
+    return [(cls,), *instance] if has_article_names(cls) else instance or [(cls,)]
+
+
+def check_class(cls: type, held: list[Any]) -> Report:
+    try:
+        for subject in subjects_for(cls, held):
+            report = within(SECONDS_A_LAYER, partial(check_layer, *subject))
+            if report.verdict != "unchecked":
+                break
+    except TookTooLong:
+        summary = f"It was stopped after {SECONDS_A_LAYER} s. Look for a loop that never ends."
+        return Report(cls.__name__, "unchecked", summary)
+    return report
+
+
+def check_file(path: Path) -> dict[str, Any]:
+    loader = Loader(path, SECONDS_A_STATEMENT)
+    module = loader.load(Script.classes_and_instances)
+    values = [value for name, value in vars(module).items() if not name.startswith("__")]
+    held = [part for value in values for part in reachable(value)]
+    with loader.in_charge():  # A method may import a sibling, or plot.
+        reports = {cls: check_class(cls, held) for cls in layer_classes(module, path)}
+    return {
+        "file": shown(loader.path),
+        "layers": [as_json(report) for report in blame_layers_not_models(reports)],
+        "notes": list(dict.fromkeys(loader.failures.values())),
+    }
+
+
+def blame_layers_not_models(reports: dict[type, Report]) -> list[Report]:
+    """A model that is built from a wrong layer has no slip of its own to show yet."""
+    wrong = {cls.__name__ for cls, report in reports.items() if report.verdict == "wrong"}
+    fair = []
+    for cls, report in reports.items():
+        code = getattr(vars(cls).get("__init__"), "__code__", None)
+        parts = sorted(wrong.intersection(code.co_names if code else ()) - {cls.__name__})
+        own_slip = any(finding.kind == "misspelt" for finding in report.findings)
+        inherits = any(parent.__name__ in parts for parent in cls.__mro__)
+        if parts and report.verdict == "wrong" and not own_slip and not inherits:
+            summary = f"It is built from {' and '.join(parts)}. Mend that first."
+            report = Report(report.name, "unchecked", summary)
+        fair.append(report)
+    return fair
+
+
+def as_json(report: Report) -> dict[str, Any]:
+    plain = asdict(report)
+    for finding in plain["findings"] + plain["warnings"]:
+        finding |= finding.pop("place")
+        finding["file"] = finding["file"] and shown(finding["file"])
+    return plain
+
+
+if __name__ == "__main__":
+    file, reply = Path(sys.argv[1]), Path(sys.argv[2])
+    try:
+        reply.write_text(json.dumps(check_file(file)))
+    except Refusal as refusal:
+        reply.write_text(json.dumps(refusal.reply()))
+    os._exit(0)  # The file's threads and exit handlers are not waited for.

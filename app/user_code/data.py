@@ -1,0 +1,114 @@
+"""The user's `x` and `t` as the lab's data, or the spiral in their place."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from nncore.arrays import Array
+from nncore.targets import as_rows
+
+from ..data import sources
+from ..data.dataset import Dataset
+from ..errors import Refusal
+from ..spec import DataSpec
+
+# Holding back one of xor's four rows would make it impossible to learn.
+FEWEST_ROWS_TO_SPLIT = 20
+
+
+def unfit(message: str) -> Refusal:
+    return Refusal("unfit_data", message)
+
+
+def as_one_hot(rows: Array) -> Any:
+    return rows.astype(int)
+
+
+def as_indices(rows: Array) -> Any:
+    return rows.argmax(axis=1)
+
+
+@dataclass
+class Samples:
+    """`t` is rows, and `as_theirs` gives a copy of some in the form that the user had."""
+
+    x: Array
+    t: Array
+    classified: bool
+    as_theirs: Callable[[Array], Any]
+    last: tuple[tuple[float, int], Dataset] | None = field(default=None, init=False)
+
+    def dataset(self, spec: DataSpec) -> Dataset:
+        key = (spec.test_share, spec.seed)
+        if self.last is None or self.last[0] != key:
+            self.last = key, self.divided(spec)
+        return self.last[1]
+
+    def divided(self, spec: DataSpec) -> Dataset:
+        if len(self.x) < FEWEST_ROWS_TO_SPLIT:
+            spec = spec.model_copy(update={"test_share": 0})
+        outputs = self.t.shape[1]
+        return Dataset(
+            *sources.divide(spec, self.x, self.t, self.classified),
+            "classification" if self.classified else "regression",
+            sources.numbered("x", self.x.shape[1]),
+            sources.class_names(outputs) if self.classified else sources.numbered("t", outputs),
+        )
+
+
+class Spiral(Samples):
+    def __init__(self, classes: int) -> None:
+        self.classes = classes
+        train = self.dataset(DataSpec()).train
+        super().__init__(train.x, train.t, True, as_one_hot)
+
+    def dataset(self, spec: DataSpec) -> Dataset:
+        return sources.load(spec.model_copy(update={"name": "spiral", "classes": self.classes}))[1]
+
+
+def spiral_for(inputs: int, outputs: int) -> Spiral:
+    if inputs != 2 or not 2 <= outputs <= sources.MOST_GENERATED_CLASSES:
+        raise unfit(
+            f"There is no x and t, and the spiral doesn't fit: it has 2 inputs and 2 to "
+            f"{sources.MOST_GENERATED_CLASSES} classes, where the model goes from {inputs} to "
+            f"{outputs}. Give it data: name the inputs x and the targets t."
+        )
+    return Spiral(outputs)
+
+
+def numbers_in(name: str, value: Any) -> Array:
+    try:
+        array = np.array(value, dtype=float)
+    except (TypeError, ValueError):
+        raise unfit(
+            f"{name} is not an array of numbers. Make it one, with a row a sample."
+        ) from None
+    if not array.size or not (np.abs(array) <= sources.LARGEST_INPUT).all():
+        raise unfit(f"{name} is empty, or holds NaN or infinity. Give it finite numbers.")
+    return array
+
+
+def inputs_from(x: Any) -> Array:
+    inputs = numbers_in("x", x)
+    if inputs.ndim != 2:
+        raise unfit(f"x has shape {inputs.shape}. Give it one row for each sample, as (N, inputs).")
+    return inputs
+
+
+def samples_from(x: Array, t: Any, outputs: int) -> Samples:
+    targets = numbers_in("t", t)
+    try:
+        rows = as_rows(targets, (len(x), outputs))
+    except ValueError as error:
+        raise unfit(f"t doesn't fit x and the model. {error}") from None
+    dtype, row_shape = np.asarray(t).dtype, targets.shape[1:]
+    are_labels = rows.size != targets.size
+
+    def as_theirs(some: Array) -> Any:
+        values = as_indices(some) if are_labels else some
+        return values.astype(dtype).reshape(len(some), *row_shape)
+
+    one_hot = np.isin(rows, (0, 1)).all() and (rows.sum(axis=1) == 1).all()
+    return Samples(x, rows, bool(outputs > 1 and one_hot), as_theirs)

@@ -1,0 +1,169 @@
+"""Loads a learner's Python file, and the files beside it that it imports."""
+
+import io
+import linecache
+import sys
+import traceback
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
+from types import ModuleType
+
+import chardet
+
+from nncore.checker.randomness import seeded
+
+from ..cli.timeout import TookTooLong, within
+from ..errors import Refusal
+from .plotting import plotting_spec
+from .script import Script, Statement
+
+PACKAGE = "your_code"
+SECONDS_TO_IMPORT = 60
+
+
+def shown(path: str | Path) -> str:
+    """A path as the user would type it."""
+    path = Path(path)
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def text_of(path: Path) -> str:
+    """Editors save comments in the local encoding, whatever the file declares."""
+    source = path.read_bytes()
+    encoding = chardet.detect(source, max_bytes=len(source) + 1)["encoding"]
+    return source.decode(encoding or "utf-8", errors="replace")
+
+
+class Loader:
+    """While it loads, it is also the finder and loader of the user's other modules."""
+
+    def __init__(self, path: Path, seconds: float) -> None:
+        self.path, self.seconds = path.resolve(), seconds
+        self.sources: dict[Path, str] = {}
+        self.modules: list[str] = []
+        self.failures: dict[str, str] = {}
+        """For each name that a failed statement should have set, what went wrong."""
+        self.skipped: list[int] = []
+        """The lines at which the file trains."""
+        self.usual_path = list(sys.path)
+
+    def load(self, wanted: Callable[[Script], set[str]]) -> ModuleType:
+        if self.path.suffix != ".py" or not self.path.is_file():
+            what = "is not a .py file" if self.path.exists() else "does not exist"
+            raise Refusal("no_file", f"{shown(self.path)} {what}. Give the path of a Python file.")
+        # The package lets `from .layers import Affine` work too.
+        package, module = ModuleType(PACKAGE), ModuleType(f"{PACKAGE}.__main__")
+        package.__path__ = [str(self.path.parent)]
+        module.__file__, module.__package__ = str(self.path), PACKAGE
+        sys.modules.update({PACKAGE: package, module.__name__: module})
+        self.modules += [PACKAGE, module.__name__]
+        with self.in_charge():
+            script = self.read(self.path, main=True)
+            self.skipped = [statement.node.lineno for statement in script.training]
+            self.run(script, wanted(script), module)
+        return module
+
+    def unload(self) -> None:
+        """Forgets the user's modules, so that the next load reads them afresh."""
+        for name in self.modules:
+            sys.modules.pop(name, None)
+        sys.path[:] = self.usual_path
+
+    @contextmanager
+    def in_charge(self) -> Iterator[None]:
+        """The file sees no keyboard and no arguments, and draws the same numbers each time."""
+        stdin, argv = sys.stdin, sys.argv
+        sys.stdin, sys.argv = io.StringIO(), [str(self.path)]
+        sys.path.append(str(self.path.parent))
+        sys.meta_path.insert(0, self)
+        PathFinder.invalidate_caches()
+        try:
+            with seeded(0):
+                yield
+        finally:
+            sys.meta_path.remove(self)
+            sys.stdin, sys.argv = stdin, argv
+
+    def read(self, path: Path, main: bool) -> Script:
+        try:
+            self.sources[path] = text_of(path)
+            with warnings.catch_warnings(action="ignore"):
+                script = Script(self.sources[path], str(path), main)
+        except SyntaxError as error:
+            where = f"{shown(path)}, line {error.lineno}" if error.lineno else shown(path)
+            code = f"\n    {error.text.strip()}" if error.text else ""
+            message = f"{where}: syntax error: {error.msg}. Mend it, and try again.{code}"
+            raise Refusal("syntax_error", message) from None
+        except (OSError, ValueError) as error:
+            raise Refusal("no_file", f"{shown(path)} can't be read as Python: {error}.") from None
+        self.pin_sources()
+        return script
+
+    def pin_sources(self) -> None:
+        """Makes listings show the text that was loaded, even if the file has changed since."""
+        for path, source in self.sources.items():
+            lines = io.StringIO(source, newline=None).readlines()
+            linecache.cache[str(path)] = (len(source), None, lines, str(path))
+
+    def run(self, script: Script, wanted: set[str], module: ModuleType) -> None:
+        for statement in script.needed_for(wanted):
+            seconds = SECONDS_TO_IMPORT if statement.essential else self.seconds
+            try:
+                within(seconds, partial(exec, statement.code, vars(module)))
+            except Refusal:
+                raise
+            except (Exception, SystemExit, TookTooLong) as error:
+                message = self.describe(error, statement, seconds)
+                if statement.essential and not statement.guarded:
+                    raise Refusal("cannot_load", message) from None
+                self.failures.update(dict.fromkeys(script.writes[statement], message))
+
+    def describe(self, error: BaseException, statement: Statement, seconds: float) -> str:
+        file, line = statement.code.co_filename, statement.node.lineno
+        for frame in traceback.extract_tb(error.__traceback__):
+            if Path(frame.filename) in self.sources:
+                file, line = frame.filename, frame.lineno or line
+        where = f"{shown(file)}, line {line}"
+        if isinstance(error, TookTooLong):
+            return f"{where} was stopped after {seconds:g} s."
+        if isinstance(error, ModuleNotFoundError):
+            return (
+                f"{where} imports {error.name}, which is missing. Install it, put {error.name}.py "
+                "beside the file, or remove the import."
+            )
+        return f"{where} raises {type(error).__name__}: {error}."
+
+    def folders(self, name: str) -> list[str]:
+        """The file's own, and those that it adds. `'..'` is meant from the file's folder."""
+        added = [Path(entry) for entry in sys.path if entry not in self.usual_path]
+        folder = self.path.parent
+        folders = [folder, *(folder / each for each in added), *added]
+        if name not in sys.stdlib_module_names and not PathFinder.find_spec(name, self.usual_path):
+            folders.append(folder.parent)  # common/layers.py imports common.functions.
+        return [str(each.resolve()) for each in folders]
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        spec = plotting_spec(name)
+        if spec is None and (path is None or name.rpartition(".")[0] in self.modules):
+            spec = PathFinder.find_spec(name, path or self.folders(name))
+            if spec and spec.origin is None and PathFinder.find_spec(name, self.usual_path):
+                return None  # A plain folder doesn't hide a real package of the same name.
+            if spec and str(spec.origin).endswith(".py"):
+                spec.loader = self  # type: ignore[assignment]
+        if spec:
+            self.modules.append(name)
+        return spec
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        path = Path(str(module.__file__))
+        script = self.read(path, main=False)
+        self.run(script, script.names, module)

@@ -1,0 +1,87 @@
+"""A model in a file, loaded again whenever that file, or one that it imports, is saved."""
+
+import time
+from pathlib import Path
+
+from nncore import Network
+
+from ..cli.timeout import TookTooLong, within
+from ..data.dataset import Dataset
+from ..errors import Refusal
+from ..spec import DataSpec
+from .loader import Loader, shown
+from .user_model import UserModel
+
+SECONDS_A_STATEMENT = 20
+
+
+def stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:  # Some editors save by removing the file and writing another.
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+class WatchedFile:
+    """After a save that can't be loaded, it goes on showing the last model that could."""
+
+    def __init__(self, path: Path, name: str) -> None:
+        self.path, self.name = path.resolve(), name
+        # A time, and not a count, so that an open page also notices a restart.
+        self.version, self.error = time.time(), ""
+        self.stamps: dict[Path, tuple[int, int] | None] = {}
+        self.loader = self.last_good = Loader(self.path, SECONDS_A_STATEMENT)
+        self.user_model = self.load()
+
+    def load(self) -> UserModel:
+        self.loader.unload()
+        self.loader = Loader(self.path, SECONDS_A_STATEMENT)
+        self.stamps = {path: stamp(path) for path in (self.path, *self.stamps)}
+        try:
+            values = vars(self.loader.load(lambda _: {self.name, "x", "t"}))
+        finally:
+            self.stamps = {path: stamp(path) for path in self.loader.sources} | self.stamps
+        for name in (self.name, "x", "t"):
+            if failure := self.loader.failures.get(name):
+                raise Refusal("cannot_load", f"{name} could not be made: {failure}")
+        if self.name not in values:
+            message = f"{shown(self.path)} has no {self.name}."
+            cure = f"Put `{self.name} = ...` at its top level, apart from any training."
+            raise Refusal("no_model", f"{message} {cure}")
+        arguments = values[self.name], values.get("x"), values.get("t")
+        try:
+            user_model = within(SECONDS_A_STATEMENT, lambda: UserModel(*arguments))
+        except TookTooLong:
+            message = f"{self.name} was stopped after {SECONDS_A_STATEMENT} s."
+            raise Refusal("cannot_load", f"{message} Look for a loop that never ends.") from None
+        if lines := self.loader.skipped:
+            user_model.notes.append(f"The file's own training, from line {lines[0]}, was not run.")
+        self.last_good = self.loader
+        return user_model
+
+    def refresh(self) -> None:
+        if all(stamp(path) == before for path, before in self.stamps.items()):
+            return
+        self.version = time.time()
+        try:
+            self.user_model, self.error = self.load(), ""
+        except Refusal as refusal:
+            self.error = refusal.message
+            self.last_good.pin_sources()
+
+    def dataset(self, spec: DataSpec) -> Dataset:
+        self.refresh()
+        return self.user_model.dataset(spec)
+
+    def network(self, seed: int) -> Network:
+        return self.user_model.network(seed)
+
+    def status(self) -> dict[str, object]:
+        self.refresh()
+        file = f"{self.path.name}:{self.name}"
+        return self.user_model.status() | {
+            "file": file,
+            "version": self.version,
+            "error": self.error,
+        }

@@ -1,0 +1,35 @@
+/** The page's sentences, by id. nncore/messages holds them, and describes their format. */
+
+const PLACEHOLDER = /\{\{(\w+(?:, number)?)\}\}/;
+const plurals = new Intl.PluralRules("en");
+const numbers = new Intl.NumberFormat("en");
+
+/** @type {Record<string, string>} */
+let catalogue = {};
+
+/** It must be called before any module that says something is run. @param {typeof catalogue} sentences */
+export function useCatalogue(sentences) {
+  catalogue = sentences;
+}
+
+/**
+ * A sentence whose values may be elements, such as a link in its middle, as children to append.
+ * @template {string | number | Node} V
+ * @param {string} id  @param {Record<string, V>} [values]  @returns {(string | Exclude<V, number>)[]}
+ */
+export function sayInParts(id, values = {}) {
+  const sentence = catalogue[id] ?? catalogue[`${id}_${plurals.select(Number(values.count))}`];
+  if (sentence === undefined) throw new Error(`The catalogue has no ${id}.`);
+  // Splitting on a pattern with a group leaves the placeholders at the odd places.
+  return sentence.split(PLACEHOLDER).map((part, place) => {
+    if (place % 2 === 0) return part;
+    const [name, format] = part.split(", ");
+    const value = values[name];
+    if (value === undefined) throw new Error(`${id} needs ${name}.`);
+    if (typeof value !== "number") return /** @type {Exclude<V, number>} */ (value);
+    return format ? numbers.format(value) : String(value);
+  });
+}
+
+/** @param {string} id  @param {Record<string, string | number>} [values] */
+export const say = (id, values) => sayInParts(id, values).join("");
