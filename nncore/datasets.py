@@ -1,5 +1,6 @@
-"""The built-in data. A new set is a function here and a line in `DATASETS`.
+"""The built-in data.
 
+A new set is a function here, a line in `DATASETS`, and its words in `messages/en/choices.json`.
 Each function takes a size, a number of classes, a noise level and a random stream. It gives `x`
 and `t`, where a flat `t` holds classes and a column holds values to predict.
 """
@@ -14,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Array, Indices
+from .messages import say
 from .streams import stream
 
 Points: TypeAlias = tuple[Array, Array | Indices]
@@ -118,9 +120,20 @@ class DataSource:
     classes: int | None
     noise: float | None
     any_classes: bool = False
-    input_names: tuple[str, ...] = ()
-    class_names: tuple[str, ...] = ()
+    input_ids: tuple[str, ...] = ()
+    class_ids: tuple[str, ...] = ()
     image: tuple[int, int] | None = None
+
+    @property
+    def input_names(self) -> tuple[str, ...]:
+        return tuple(say(f"core.input_{each}") for each in self.input_ids)
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        """A numeral is its own name."""
+        return tuple(
+            each if each.isdigit() else say(f"core.class_{each}") for each in self.class_ids
+        )
 
 
 DATASETS: dict[str, DataSource] = {
@@ -136,10 +149,10 @@ DATASETS: dict[str, DataSource] = {
         iris,
         3,
         None,
-        input_names=("sepal length", "sepal width", "petal length", "petal width"),
-        class_names=("setosa", "versicolor", "virginica"),
+        input_ids=("sepal_length", "sepal_width", "petal_length", "petal_width"),
+        class_ids=("setosa", "versicolor", "virginica"),
     ),
-    "digits": DataSource(digits, 10, None, class_names=tuple("0123456789"), image=(8, 8)),
+    "digits": DataSource(digits, 10, None, class_ids=tuple("0123456789"), image=(8, 8)),
 }
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Array
+from .messages import say
 
 
 def numerical_gradient(
@@ -33,7 +34,7 @@ def numerical_gradient(
         finally:
             point[index] = value
         if right == left:
-            raise ValueError(f"A step of {step} is lost in rounding at {value}. Use a larger step.")
+            raise ValueError(say("core.step_lost_in_rounding", step=step, value=value))
         gradient[index] = (above - below) / (right - left)
     return gradient
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .arrays import Array, batch_sum, dot, dot_transposed
+from .messages import say
 
 
 class Layer:
@@ -13,8 +14,7 @@ class Layer:
         for param in self.params:
             if not np.issubdtype(param.dtype, np.floating):
                 raise TypeError(
-                    f"{type(self).__name__} was given {param.dtype} parameters, which would round "
-                    "every update to a whole number. Convert them with .astype(float)."
+                    say("core.integer_params", layer=type(self).__name__, dtype=param.dtype)
                 )
         self.grads = [np.zeros_like(param) for param in self.params]
 
@@ -29,8 +29,14 @@ def wrong_width(layer: Layer, x: Array) -> ValueError:
     W = layer.params[0]
     columns = x.shape[-1] if x.ndim else 0
     return ValueError(
-        f"{type(layer).__name__} takes {W.shape[-2]} inputs (W has shape {W.shape}), but x has "
-        f"{columns} columns (shape {x.shape}). Build the network with input_size={columns}."
+        say(
+            "core.wrong_width",
+            layer=type(layer).__name__,
+            inputs=W.shape[-2],
+            w_shape=W.shape,
+            columns=columns,
+            x_shape=x.shape,
+        )
     )
 
 
@@ -65,8 +71,7 @@ class Affine(Layer):
         W, b = self.params
         if b.shape[-1:] != W.shape[-1:]:
             raise ValueError(
-                f"W has shape {W.shape} and b has shape {b.shape}. "
-                f"Give b one number for each of the {W.shape[-1]} outputs."
+                say("core.wrong_bias_shape", w_shape=W.shape, b_shape=b.shape, count=W.shape[-1])
             )
 
     def forward(self, x: Array) -> Array:
@@ -96,7 +101,7 @@ class Dropout(Layer):
 
     def __init__(self, p: float, rng: np.random.Generator | None = None) -> None:
         if not 0 <= p < 1:
-            raise ValueError(f"The dropout is {p}. Use a share from 0 up to, but not including, 1.")
+            raise ValueError(say("core.dropout_out_of_range", p=p))
         super().__init__()
         self.p = p
         self.rng = rng or np.random.default_rng()

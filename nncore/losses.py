@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from .arrays import HALF, ONE, Array, batch_size, constant, row_sum
 from .functions import log_softmax, sigmoid, softmax, softplus
+from .messages import say
 from .targets import as_class_rows, as_rows
 
 
@@ -73,10 +74,7 @@ class SigmoidWithLoss(Loss):
         rows = as_rows(t, shape)
         outside = rows[(rows < 0) | (rows > 1)]
         if outside.size:
-            raise ValueError(
-                f"Sigmoid cross-entropy compares probabilities, but t holds {outside[0]:g}. "
-                "Keep targets between 0 and 1, or use squared error."
-            )
+            raise ValueError(say("core.target_not_a_probability", value=f"{outside[0]:g}"))
         return rows
 
     def predict(self, s: Array) -> Array:

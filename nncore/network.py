@@ -14,6 +14,7 @@ from .arrays import Array
 from .initializers import INITIALIZERS, Draw
 from .layers import Affine, Dropout, Layer, MatMul
 from .losses import Loss, SoftmaxWithLoss
+from .messages import say
 
 # These are `fill_grads` and then dx. Any other `backward`, a subclass's too, must run whole.
 DIVISIBLE = (Affine.backward, MatMul.backward)
@@ -144,8 +145,7 @@ def dense_layers(
     activations = [activation] * hidden if isinstance(activation, str) else list(activation)
     if len(activations) != hidden:
         raise ValueError(
-            f"There are {hidden} hidden layers but {len(activations)} activations. "
-            "Give one name for all of them, or one for each."
+            say("core.wrong_activation_count", hidden=hidden, activations=len(activations))
         )
     layers: list[Layer] = []
     for number, (inputs, outputs) in enumerate(pairwise(sizes)):

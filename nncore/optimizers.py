@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .arrays import Array
+from .messages import say
 
 
 class Memory:
@@ -48,11 +49,9 @@ class Optimizer:
     def update(self, params: Sequence[Array], grads: Sequence[Array]) -> None:
         """Move each parameter, in place."""
         if len(params) != len(grads):
-            raise ValueError(
-                f"There are {len(params)} params but {len(grads)} grads. Give one for each."
-            )
+            raise ValueError(say("core.wrong_grad_count", params=len(params), grads=len(grads)))
         if not all(isinstance(param, np.ndarray) for param in params):
-            raise TypeError("Only NumPy arrays can be moved in place. Give params as np.array(…).")
+            raise TypeError(say("core.params_not_arrays"))
         for param, grad in zip(params, grads, strict=True):
             state = self.recall(param) if self.slots else []
             self.move(param, np.asarray(grad), state)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Array
+from .messages import say
 
 
 def one_hot(labels: ArrayLike, classes: int) -> Array:
@@ -13,9 +14,9 @@ def one_hot(labels: ArrayLike, classes: int) -> Array:
     flat = np.asarray(labels).ravel()
     valid = (flat >= 0) & (flat < classes) & (flat == np.floor(flat))
     if not valid.all():
+        label = f"{flat[~valid][0]:g}"
         raise ValueError(
-            f"The label {flat[~valid][0]:g} is not a class. There are {classes} outputs, "
-            f"so labels are whole numbers from 0 to {classes - 1}."
+            say("core.label_not_a_class", label=label, count=classes, last=classes - 1)
         )
     rows = np.zeros((len(flat), classes))
     rows[np.arange(len(flat)), flat.astype(int)] = 1
@@ -34,8 +35,13 @@ def as_rows(t: ArrayLike, scores_shape: tuple[int, ...]) -> Array:
     if targets.size == samples * outputs and 1 in (samples, outputs):
         return targets.reshape(shape)
     raise ValueError(
-        f"The scores have shape {shape}, but t has shape {targets.shape}. "
-        f"Give one label, or one row of {outputs} numbers, for each of the {samples} samples."
+        say(
+            "core.wrong_target_shape",
+            shape=shape,
+            t_shape=targets.shape,
+            outputs=outputs,
+            samples=samples,
+        )
     )
 
 
@@ -47,8 +53,5 @@ def as_class_rows(t: ArrayLike, scores_shape: tuple[int, ...]) -> Array:
     wrong = (np.abs(rows.sum(axis=-1) - 1) > 1e-6) | (rows < 0).any(axis=-1)
     if wrong.any():
         row = np.atleast_2d(rows)[wrong.argmax()]
-        raise ValueError(
-            f"Softmax compares probabilities, but a row of t is {row.tolist()[:12]}. "
-            "Give class indices, or rows that are not negative and add up to 1."
-        )
+        raise ValueError(say("core.row_not_probabilities", row=row.tolist()[:12]))
     return rows

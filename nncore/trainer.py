@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from .arrays import Array
 from .batches import Batches, Progress
+from .messages import say
 from .network import Network
 from .optimizers import Optimizer
 from .schedules import SCHEDULES
@@ -42,10 +43,7 @@ class Trainer:
     ) -> None:
         inputs, targets = np.asarray(x, dtype=float), np.asarray(t)
         if inputs.ndim != 2 or not len(inputs) or batch_size < 1:
-            raise ValueError(
-                f"x has shape {inputs.shape} and the batch size is {batch_size}. "
-                "Give x a row for each sample, and use batches of 1 or more."
-            )
+            raise ValueError(say("core.no_batches", shape=inputs.shape, batch_size=batch_size))
         if not targets_are_rows:
             outputs = network.predict(inputs[:1]).shape[-1]
             targets = network.loss_layer.target_rows(targets, (len(inputs), outputs))
@@ -133,7 +131,6 @@ def mask(network: Network, names: Sequence[str]) -> Array:
             views[whole][tuple(map(int, index))] = 1
         except (KeyError, IndexError, ValueError, OverflowError):
             raise ValueError(
-                f"The network has no parameter {name!r}. It has {', '.join(views)}; "
-                "W1.0.2 means row 0, column 2 of W1."
+                say("core.unknown_parameter", name=repr(name), known=", ".join(views))
             ) from None
     return flat

@@ -8,6 +8,7 @@ from types import CodeType, FrameType
 import numpy as np
 
 from nncore.explanations import SPELLINGS
+from nncore.messages import say
 
 NUMBERS_SHOWN = 6
 ROWS_SHOWN = 4
@@ -36,7 +37,7 @@ def listing(code: CodeType) -> list[tuple[str, str]]:
 def notes_on(codes: Iterable[CodeType]) -> list[str]:
     """Where these methods' spelling differs from the book's."""
     names = dict.fromkeys(name for code in codes for name in code.co_names)
-    return [SPELLINGS[name] for name in names if name in SPELLINGS]
+    return [say(SPELLINGS[name]) for name in names if name in SPELLINGS]
 
 
 def variables_of(frame: FrameType, returned: object, samples: int, sample: int) -> dict[str, str]:

@@ -1,8 +1,7 @@
 """The choices that the page offers, read from the tables that define them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
-from inspect import getdoc
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ import orjson
 from nncore import ACTIVATIONS, DATASETS, LOSSES, OPTIMIZERS
 from nncore.features import FEATURES
 from nncore.initializers import INITIALIZERS
+from nncore.messages import say, sentences
 from nncore.schedules import SCHEDULES
 
 from ..data.sources import MOST_GENERATED_CLASSES, load
@@ -22,25 +22,20 @@ from ..wire import to_json
 from .networks import NETWORKS
 from .thumbnails import LEVELS, thumbnail
 
-SPELLINGS = {"normal": "N(0, 1)", "warmup": "Warm-up", "xor": "XOR"}
 
-
-def about(entry: object) -> str:
-    """The first paragraph of its docstring, on one line."""
-    return " ".join((getdoc(entry) or "").split("\n\n")[0].split())
-
-
-def in_words(name: str) -> str:
-    return SPELLINGS.get(name, name.replace("cross_", "cross-").replace("_", " ").capitalize())
+def words_for(kind: str, name: str) -> dict[str, str]:
+    """A choice that was added to its table, and not yet to the catalogue, is offered by name."""
+    known, key = sentences("choices"), f"{kind}_{name}"
+    return {
+        "label": say(f"choices.label_{key}") if f"label_{key}" in known else name,
+        "about": say(f"choices.about_{key}") if f"about_{key}" in known else "",
+    }
 
 
 def described(
-    table: Mapping[str, Any], more: Callable[[str], Mapping[str, Any]] = lambda name: {}
+    kind: str, names: Iterable[str], more: Callable[[str], Mapping[str, Any]] = lambda name: {}
 ) -> list[dict[str, Any]]:
-    return [
-        {"name": name, "label": in_words(name), "about": about(entry), **more(name)}
-        for name, entry in table.items()
-    ]
+    return [{"name": name, **words_for(kind, name), **more(name)} for name in names]
 
 
 def dataset_facts(name: str) -> dict[str, Any]:
@@ -69,16 +64,18 @@ def loss_facts(name: str) -> dict[str, Any]:
 
 def choices() -> dict[str, Any]:
     return {
-        "datasets": described({name: each.make for name, each in DATASETS.items()}, dataset_facts),
+        "datasets": described("dataset", DATASETS, dataset_facts),
         "features": [
             {"name": name, "label": feature.label, "coordinates": feature.coordinates}
             for name, feature in FEATURES.items()
         ],
-        "activations": described(ACTIVATIONS, activation_facts),
-        "losses": described(LOSSES, loss_facts),
-        "inits": described(INITIALIZERS),
-        "optimizers": described(OPTIMIZERS, lambda name: {"label": OPTIMIZERS[name].__name__}),
-        "schedules": described(SCHEDULES),
+        "activations": described("activation", ACTIVATIONS, activation_facts),
+        "losses": described("loss", LOSSES, loss_facts),
+        "inits": described("init", INITIALIZERS),
+        "optimizers": described(
+            "optimizer", OPTIMIZERS, lambda name: {"label": OPTIMIZERS[name].__name__}
+        ),
+        "schedules": described("schedule", SCHEDULES),
         "defaults": by_path(Spec().model_dump(exclude_none=True)),
         "limits": asdict(LIMITS) | {"saved_bytes": saved.MOST_BYTES},
     }

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..messages import say
 from .builders import Builder
 from .places import place_in, place_matching, place_of_error
 from .report import Finding, Place
@@ -17,38 +18,34 @@ def same(a: Any, b: Any) -> bool:
     return np.shape(a) == np.shape(b) and np.allclose(a, b, rtol=1e-5, atol=0, equal_nan=True)
 
 
-def unfit_grads(subject: Subject) -> list[Finding]:
+def malformed_grads(subject: Subject) -> list[Finding]:
     """What is wrong with `params` and `grads` before anything has run."""
     params, grads = subject.params, subject.grads
     place = place_matching(subject.cls, "__init__", r"grads.*=", r"params.*=")
     findings = []
     if any(isinstance(param, np.ndarray) and not is_float(param) for param in params):
-        message = (
-            "A parameter holds integers, so updates can't change it by a fraction. Use floats."
-        )
-        findings.append(Finding("integer", message, place))
+        findings.append(Finding("integer", say("checker.integer_param"), place))
     if len(grads) != len(params) and (grads or not hasattr(subject.layer, "grads")):
-        message = (
-            f"params holds {len(params)} but grads holds {len(grads)}. "
-            "Give each parameter an array of its own shape."
-        )
+        message = say("checker.wrong_grad_count", params=len(params), grads=len(grads))
         return [*findings, Finding("count", message, place)]
     for index, (param, grad) in enumerate(zip(params, grads, strict=False)):
         if not isinstance(grad, np.ndarray):
             continue
         if grad.shape != np.shape(param):
-            message = (
-                f"grads[{index}] has the wrong shape: {grad.shape}, where params[{index}] has "
-                f"{np.shape(param)}. Make it with np.zeros_like of that parameter."
+            message = say(
+                "checker.grad_made_in_wrong_shape",
+                index=index,
+                has=grad.shape,
+                wants=np.shape(param),
             )
             findings.append(Finding("shape", message, place))
         elif any(grad is other for other in params + grads[:index]) and not subject.is_model:
-            message = f"grads[{index}] is the very same array as another. Give it one of its own."
+            message = say("checker.shared_grad", index=index)
             findings.append(Finding("shared", message, place))
     return findings
 
 
-def cut_links(build: Builder, inputs: Inputs) -> list[Finding]:
+def rebound_grads(build: Builder, inputs: Inputs) -> list[Finding]:
     """A model gathers its layers' `grads` once, and from then on reads those same arrays."""
     subject = build()
     gathered, attributes = subject.grads, dict(getattr(subject.layer, "__dict__", {}))
@@ -63,10 +60,7 @@ def cut_links(build: Builder, inputs: Inputs) -> list[Finding]:
         }
         for name, now in {f"grads[{index}]": grad, **aliases}.items():
             if isinstance(now, np.ndarray) and not np.may_share_memory(now, before):
-                message = (
-                    f"{name} is replaced by a new array, which cuts the model's link to it: the "
-                    f"optimiser still reads the old one. Write in place: `self.{name}[...] =`."
-                )
+                message = say("checker.rebound", name=name)
                 patterns = (
                     rf"{re.escape(name)}(,.*)? = ",
                     r"grads(\[:\])? = ",
@@ -78,24 +72,15 @@ def cut_links(build: Builder, inputs: Inputs) -> list[Finding]:
     return []
 
 
-def piling_up(build: Builder, inputs: Inputs) -> list[Finding]:
+def accumulating_grads(build: Builder, inputs: Inputs) -> list[Finding]:
     subject = build()
     dout = gradient_from_above(subject.forward(inputs))
     first, second = subject.run(inputs, dout).grads, subject.run(inputs, dout).grads
     for index, grad in enumerate(second):
         if index >= len(first) or (grad is not None and not same(grad, first[index])):
             patterns = rf"grads\[{index}\].*\+", r"[-+]= ", r"add(\.at)?\(|append"
-            message = (
-                f"Gradients pile up: grads[{index}] accumulates, so the same batch gives another "
-                "value the second time. Overwrite it with `[...] =`, or zero it first."
-            )
-            return [
-                Finding(
-                    "piles_up",
-                    message,
-                    place_matching(subject.cls, subject.backward_name, *patterns),
-                )
-            ]
+            place = place_matching(subject.cls, subject.backward_name, *patterns)
+            return [Finding("piles_up", say("checker.piles_up", index=index), place)]
     return []
 
 
@@ -131,19 +116,18 @@ def changed_arrays(build: Builder, inputs: Inputs, backward: bool) -> list[Findi
             method = subject.backward_name if backward else subject.forward_name
             place = place_of_write(fresh, method, fresh_arrays[index], again)
             if index >= len(inputs):
-                message = f"It changes params[{index - len(inputs)}]. Leave that to the optimiser."
+                message = say("checker.changed_params", index=index - len(inputs))
                 return [Finding("changed_params", message, place)]
-            message = "It changes its input in place, which the caller still needs. Work on a copy."
-            return [Finding("changed_input", message, place)]
+            return [Finding("changed_input", say("checker.changed_input"), place)]
     return []
 
 
-def fragile_habits(build: Builder, inputs: Inputs) -> list[Finding]:
+def habit_warnings(build: Builder, inputs: Inputs) -> list[Finding]:
     """Habits that do no harm in a plain chain of layers, and so only earn a warning."""
     subject, warnings = build(), []
     cls, method = subject.cls, subject.backward_name
     if not hasattr(subject.layer, "params") or not hasattr(subject.layer, "grads"):
-        message = "A model that gathers params and grads needs both. Set them to empty lists."
+        message = say("checker.no_lists")
         warnings.append(Finding("no_lists", message, place_in(cls, subject.forward_name)))
     dout = gradient_from_above(subject.forward(inputs))
     handed = copy.copy(dout)
@@ -151,13 +135,12 @@ def fragile_habits(build: Builder, inputs: Inputs) -> list[Finding]:
     if not same(handed, dout):
         subject.forward(inputs)
         place = place_of_write(subject, method, dout, lambda: subject.backward_on(dout))
-        message = "It changes dout in place: safe in a chain, but not if two layers share a dout."
-        return [*warnings, Finding("changed_dout", message, place)]
+        return [*warnings, Finding("changed_dout", say("checker.changed_dout"), place)]
     try:
         repeats = first.dxs[0] is None or same(first.dxs[0], subject.backward_on(handed).dxs[0])
     except Crash:
         repeats = True  # It lets go of what forward saved, and says so.
     if not repeats:
-        message = "A second call gives another dx, since the first changed what forward saved."
+        message = say("checker.changed_saved_state")
         warnings.append(Finding("spends_its_state", message, place_in(cls, method)))
     return warnings

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import zip_longest
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -37,25 +37,31 @@ SHAPES: dict[int, list[Shapes]] = {
 
 @dataclass(frozen=True)
 class Builder:
-    """`rival` is another reading of the same constructor, which may be the intended one."""
+    """Makes a fresh layer. `label` gives the shapes of the parameters that it draws, if any.
 
+    `alternative` is another reading of the same constructor, which may be the intended one.
+    """
+
+    kind: Literal["no_params", "params", "instance"]
     label: str
     make: Callable[[], Any]
-    rival: "Builder | None" = None
+    alternative: "Builder | None" = None
 
     def __call__(self) -> Subject:
         with seeded(0):
             return Subject(call("__init__", self.make))
 
 
-def steadied(build: Builder) -> Builder:
+def repeatable(build: Builder) -> Builder:
     """No seed reaches `default_rng()`, so a layer that uses it is built once and copied."""
     first, second = build(), build()
-    one, other = (pickle.dumps((each.params, each.dice.first_states)) for each in (first, second))
+    one, other = (
+        pickle.dumps((each.params, each.random_sources.first_states)) for each in (first, second)
+    )
     return build if one == other else replace(build, make=lambda: copy.deepcopy(first.layer))
 
 
-def draw(shapes: Shapes) -> list[Any]:
+def random_params(shapes: Shapes) -> list[Any]:
     rng = np.random.default_rng(2)
     return [0.7 * rng.standard_normal(shape) for shape in shapes]
 
@@ -79,10 +85,12 @@ def takes_varargs(cls: Any) -> bool:
     return inspect.isfunction(cls.__init__) and bool(inspect.getfullargspec(cls.__init__).varargs)
 
 
-def from_shapes(cls: type, shapes: Shapes, rival: Builder | None = None) -> Builder:
+def from_shapes(cls: type, shapes: Shapes, alternative: Builder | None = None) -> Builder:
     named = zip(constructor_names(cls), shapes, strict=True)
     label = ", ".join(f"{name} {shape}" for name, shape in named)
-    return Builder(label, lambda: cls(*draw(shapes)), rival)
+    return Builder(
+        "params" if shapes else "no_params", label, lambda: cls(*random_params(shapes)), alternative
+    )
 
 
 def has_article_names(cls: type) -> bool:
@@ -95,7 +103,7 @@ def has_article_names(cls: type) -> bool:
 
 def keeps_as_params(cls: type, shapes: Shapes) -> bool:
     """Tells `Scale(gamma)` from `Dropout(ratio)`: only the first takes its parameters."""
-    arrays = draw(shapes)
+    arrays = random_params(shapes)
     try:
         params = listed(cls(*arrays), "params")
     except (Exception, SystemExit):
@@ -111,8 +119,10 @@ def builders_for_class(cls: type) -> list[Builder]:
         return [from_shapes(cls, shapes) for shapes in options]
     # A slope or a temperature may be meant as one number for all the columns.
     one_number = len(names) == 1 and not BIAS.fullmatch(names[0])
-    rival = from_shapes(cls, ((1,),)) if one_number else None
-    return [from_shapes(cls, shapes, rival) for shapes in options if keeps_as_params(cls, shapes)]
+    alternative = from_shapes(cls, ((1,),)) if one_number else None
+    return [
+        from_shapes(cls, shapes, alternative) for shapes in options if keeps_as_params(cls, shapes)
+    ]
 
 
 def builder_for_instance(layer: Any) -> Builder:
@@ -125,4 +135,4 @@ def builder_for_instance(layer: Any) -> Builder:
                 param += rng.uniform(0.1, 0.4, param.shape)
         return fresh
 
-    return Builder("a copy of your instance", make)
+    return Builder("instance", "", make)

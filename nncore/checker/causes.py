@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..messages import say
 from .builders import Builder
 from .places import lines_run, place_computing, place_matching, place_of_error
 from .report import Finding
@@ -15,9 +16,12 @@ from .subject import Crash, Inputs, Result
 
 Cause = tuple[str, str]
 
-TRANSPOSE = "A transpose is likely missing or misplaced: for x·W, dx = dout·Wᵀ and dW = xᵀ·dout."
 # NumPy's complaint when a row's sum, of shape (N,), meets the (N, D) array that it came from.
 LOST_AXIS = re.compile(r"broadcast together with shapes \((\d+),\d+\) \(\1,\)")
+
+
+class WrongDx(Finding):
+    """A finding about the numbers that `backward` returns for the first input."""
 
 
 @dataclass(frozen=True)
@@ -35,15 +39,11 @@ class Mismatch:
         return self.target.claimed(self.result)
 
 
-def absent(case: Mismatch) -> Cause | None:
+def missing(case: Mismatch) -> Cause | None:
     if case.claimed is None and not case.target.is_param:
-        return "no_return", "It returns nothing, so the layer before gets no gradient. Return dx."
+        return "no_return", say("checker.backward_returns_nothing")
     if case.claimed is None or (case.target.is_param and not np.any(case.claimed)):
-        name = case.target.name
-        return (
-            "not_written",
-            f"{name} is never filled in. Write into it, with `self.{name}[...] =`.",
-        )
+        return "not_written", say("checker.not_written", name=case.target.name)
     return None
 
 
@@ -51,33 +51,34 @@ def wrong_shape(case: Mismatch) -> Cause | None:
     has, wants = np.shape(case.claimed), case.target.slopes.shape
     if has == wants:
         return None
-    owner = f"params[{case.target.index}]" if case.target.is_param else "the input"
-    message = f"{case.target.name} has the wrong shape: {has}, where {owner} has {wants}."
+    values = {"name": case.target.name, "has": has, "wants": wants}
+    if case.target.is_param:
+        message = say("checker.wrong_shape_for_param", index=case.target.index, **values)
+    else:
+        message = say("checker.wrong_shape_for_input", **values)
     if len(has) == 2 and has[::-1] == wants and 1 not in has:
-        return "transpose", f"{message} {TRANSPOSE}"
-    return "shape", f"{message} A gradient has the shape of the array that it belongs to."
+        return "transpose", f"{message} " + say("checker.transpose_hint")
+    return "shape", f"{message} " + say("checker.shape_hint")
 
 
 def not_finite(case: Mismatch) -> Cause | None:
     if np.isfinite(case.claimed).all():
         return None
-    return "not_finite", f"{case.target.name} holds NaN or infinity. Look for a division by zero."
+    return "not_finite", say("checker.not_finite", name=case.target.name)
 
 
 def truncated(case: Mismatch) -> Cause | None:
     if np.asarray(case.claimed).dtype.kind not in "iu":
         return None
-    return "integer", f"{case.target.name} holds integers, so its fractions are lost. Use floats."
+    return "integer", say("checker.integer_gradient", name=case.target.name)
 
 
-def flat(case: Mismatch) -> Cause | None:
+def unused(case: Mismatch) -> Cause | None:
     if case.target.slopes.values.any():
         return None
-    owner = f"params[{case.target.index}]" if case.target.is_param else "its input"
-    return "unused", (
-        f"{case.target.name} is not zero, yet the output does not move when {owner} does. "
-        "Does forward round it, or use a copy of it?"
-    )
+    if case.target.is_param:
+        return "unused", say("checker.unused_param", name=case.target.name, index=case.target.index)
+    return "unused", say("checker.unused_input", name=case.target.name)
 
 
 def scaled(case: Mismatch) -> Cause | None:
@@ -85,38 +86,30 @@ def scaled(case: Mismatch) -> Cause | None:
     factor = float(slopes.pick(case.claimed) @ slopes.values / (slopes.values @ slopes.values))
     if factor == 0 or not slopes.match(case.claimed / factor):
         return None
+    times = f"{abs(factor):.3g}"
+    if np.isclose(factor, -1, rtol=0.01):
+        return "sign", say("checker.wrong_sign", name=name)
     if factor < 0:
-        size = "" if np.isclose(factor, -1, rtol=0.01) else f" and is {-factor:.3g} times the size"
-        return "sign", f"{name} has the wrong sign{size}, so an update would climb the loss."
+        return "sign", say("checker.wrong_sign_and_size", name=name, times=times)
     x = case.inputs[0]
-    for count, meaning in (
-        (len(x), "the batch size"),
-        (np.size(x), "the number of outputs in all"),
-    ):
+    for meaning, count in {"batch_size": len(x), "output_count": np.size(x)}.items():
         if count > 1 and np.isclose(factor, count, rtol=0.01):
-            return "missing_1_over_n", (
-                f"{name} is {count} times too large, and {count} is {meaning}: a missing 1/N. "
-                "Where forward takes a mean, backward divides by the same count."
+            return "missing_1_over_n", say(
+                f"checker.too_large_by_{meaning}", name=name, times=count
             )
         if count > 1 and np.isclose(factor, 1 / count, rtol=0.01):
-            return "mean_for_sum", (
-                f"{name} is {count} times too small, and {count} is {meaning}: a mean where a sum "
-                "belongs. Divide by N once, in the loss, and only if its forward does too."
-            )
+            return "mean_for_sum", say(f"checker.too_small_by_{meaning}", name=name, times=count)
     if np.ndim(case.dout) == 0 and np.isclose(factor, np.shape(x)[-1], rtol=0.01):
-        return "missing_1_over_n", (
-            f"{name} is {factor:.3g} times too large, which is the number of columns: forward's "
-            "mean is over every entry, so the 1/N must count them all."
-        )
-    cure = "A constant factor is off."
+        return "missing_1_over_n", say("checker.too_large_by_columns", name=name, times=times)
     if np.ndim(case.dout) == 0 and np.isclose(factor * np.shape(x)[-1], [1, len(x)], 0.01).any():
-        cure = "It divides by a count of columns or entries, where the batch size belongs."
-    return "factor", f"{name} is {factor:.3g} times the true gradient. {cure}"
+        return "factor", say("checker.wrong_divisor", name=name, times=times)
+    return "factor", say("checker.wrong_factor", name=name, times=times)
 
 
 def transposed(case: Mismatch) -> Cause | None:
     """With square weights, a missing transpose raises no error."""
-    cause = "transpose", f"{case.target.name} is wrong, and square weights hide why. {TRANSPOSE}"
+    message = say("checker.hidden_transpose", name=case.target.name)
+    cause = "transpose", f"{message} " + say("checker.transpose_hint")
     if case.target.slopes.match(np.transpose(case.claimed)):
         return cause
     for index, param in enumerate(case.build().params):
@@ -132,10 +125,7 @@ def transposed(case: Mismatch) -> Cause | None:
 def stale(case: Mismatch) -> Cause | None:
     if not case.target.is_right(case.build().run(case.inputs, case.dout)):
         return None
-    return "stale", (
-        f"{case.target.name} is right for a first batch, but not for the next. "
-        "Something saved from an earlier batch is still in use."
-    )
+    return "stale", say("checker.stale", name=case.target.name)
 
 
 def ignores_dout(case: Mismatch) -> Cause | None:
@@ -144,24 +134,34 @@ def ignores_dout(case: Mismatch) -> Cause | None:
     again = case.target.claimed(case.build().run(case.inputs, 2 * case.dout))
     if not np.array_equal(again, case.claimed):
         return None
-    return "ignores_dout", (
-        f"{case.target.name} does not depend on dout. "
-        "The chain rule multiplies this layer's slope by the gradient that came back."
-    )
+    return "ignores_dout", say("checker.ignores_dout", name=case.target.name)
 
 
 def unexplained(case: Mismatch) -> Cause:
     slopes = case.target.slopes
     claimed = slopes.pick(case.claimed)
-    worst = int(np.argmax(np.abs(claimed - slopes.values) - slopes.slack))
+    worst = int(np.argmax(np.abs(claimed - slopes.values) - slopes.allowed_error))
     entry = [int(i) for i in np.unravel_index(slopes.entries[worst], slopes.shape)]
-    return "formula", (
-        f"{case.target.name} is not the slope of forward: at {entry} it is {claimed[worst]:.4g}, "
-        f"but nudging that number gives {slopes.values[worst]:.4g}."
+    return "formula", say(
+        "checker.wrong_formula",
+        name=case.target.name,
+        entry=entry,
+        claimed=f"{claimed[worst]:.4g}",
+        measured=f"{slopes.values[worst]:.4g}",
     )
 
 
-TESTS = (absent, wrong_shape, not_finite, truncated, flat, stale, scaled, transposed, ignores_dout)
+TESTS = (
+    missing,
+    wrong_shape,
+    not_finite,
+    truncated,
+    unused,
+    stale,
+    scaled,
+    transposed,
+    ignores_dout,
+)
 
 
 def explain_mismatch(case: Mismatch) -> Finding:
@@ -171,7 +171,12 @@ def explain_mismatch(case: Mismatch) -> Finding:
     cls, method = subject.cls, subject.backward_name
     lines = lines_run(cls, method, lambda: subject.run(case.inputs, case.dout))
     place = place_computing(cls, method, target.index if target.is_param else None, lines)
-    return Finding(kind, message, place)
+    if target.is_param or case.claimed is None:
+        return Finding(kind, message, place)
+    if target.index == 0:
+        return WrongDx(kind, message, place)
+    meaning = say("checker.later_input_gradient", name=target.name, number=target.index + 1)
+    return Finding(kind, f"{message} {meaning}", place)
 
 
 def explain_crash(cls: type, crash: Crash) -> Finding:
@@ -181,11 +186,12 @@ def explain_crash(cls: type, crash: Crash) -> Finding:
     bad_product = swapped or re.search("not aligned|mismatch in its core dimension", text)
     no_comma = place_matching(cls, crash.method, r"^[Ww] = self\.params$")
     if no_comma.line != no_comma.method_line and (bad_product or "'list' object" in text):
-        message = "This takes the whole list, not the array in it. Add a comma: `W, = self.params`."
-        return Finding("shape", f"{message} ({text})", no_comma)
+        return Finding("shape", say("checker.missing_comma", error=text), no_comma)
     if bad_product and not resembles(crash.method, "forward"):
-        return Finding("transpose", f"The shapes don't fit. {TRANSPOSE} ({text})", place)
+        message = say("checker.shapes_do_not_fit", hint=say("checker.transpose_hint"), error=text)
+        return Finding("transpose", message, place)
+    if LOST_AXIS.search(text):
+        return Finding("shape", say("checker.lost_axis", error=text), place)
     if bad_product or re.search("broadcast|reshape", text):
-        hint = " A sum or a maximum may need keepdims=True." if LOST_AXIS.search(text) else ""
-        return Finding("shape", f"An array has the wrong shape.{hint} ({text})", place)
-    return Finding("exception", f"It raises {text}.", place)
+        return Finding("shape", say("checker.wrong_array_shape", error=text), place)
+    return Finding("exception", say("checker.raises_error", error=text), place)

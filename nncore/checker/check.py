@@ -10,7 +10,14 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from .builders import Builder, builder_for_instance, builders_for_class, constructor_names, steadied
+from ..messages import say
+from .builders import (
+    Builder,
+    builder_for_instance,
+    builders_for_class,
+    constructor_names,
+    repeatable,
+)
 from .causes import LOST_AXIS, explain_crash
 from .inputs import Case, cases_for, given_case
 from .places import place_in
@@ -18,10 +25,9 @@ from .randomness import seeded
 from .report import Finding, Report
 from .spelling import method_name, misspellings
 from .subject import Crash, Inputs, Subject, required
-from .trial import FORWARD_ONLY, run_trial
+from .trial import run_trial
 
 CRASHES = {"exception", "shape", "transpose"}
-BASE_CLASS = "It is a base class for other layers."
 
 
 class NoOutput(Exception):
@@ -42,13 +48,15 @@ def check_layer(layer: Any, *inputs: Any) -> Report:
         try:
             report = examine(layer, cls, inputs)
         except Crash as crash:
-            report = Report(cls.__name__, "wrong", "It raises.", [explain_crash(cls, crash)])
+            report = Report(
+                cls.__name__, "wrong", say("checker.raises"), [explain_crash(cls, crash)]
+            )
         except NoOutput as silent:
-            message = "It returns nothing. End it with `return out`."
+            message = say("checker.forward_returns_nothing")
             finding = Finding("no_return", message, place_in(cls, str(silent)))
-            report = Report(cls.__name__, "wrong", "It gives no output.", [finding])
+            report = Report(cls.__name__, "wrong", say("checker.no_output"), [finding])
         except Exception as error:  # Such as a layer of tensors, which NumPy can't compare.
-            summary = f"It could not be examined. ({type(error).__name__}: {error})"
+            summary = say("checker.could_not_examine", error=f"{type(error).__name__}: {error}")
             report = Report(cls.__name__, "unchecked", summary)
     if typos := misspellings(cls):
         summary = "" if report.verdict == "unchecked" else report.summary
@@ -59,21 +67,21 @@ def check_layer(layer: Any, *inputs: Any) -> Report:
 def examine(layer: Any, cls: type, inputs: Inputs) -> Report:
     name = cls.__name__
     if method_name(cls, "forward") is None:
-        return Report(name, "unchecked", "It has no forward method.")
+        return Report(name, "unchecked", say("checker.no_forward"))
     if inspect.isabstract(cls) or Protocol in cls.__bases__:
-        return Report(name, "unchecked", BASE_CLASS)
+        return Report(name, "unchecked", say("checker.base_class"))
     builders = builders_for_class(cls) if layer is cls else [builder_for_instance(layer)]
     crashes: list[Crash] = []
     for build in builders:
         if cases := usable_cases(build, inputs, crashes):
-            report = best_report(steadied(build), cases)
-            if report.findings and build.rival:
-                rival_cases = usable_cases(build.rival, inputs, [])
-                return (rival_cases and best_report(build.rival, rival_cases)) or report
+            report = best_report(repeatable(build), cases)
+            if report.findings and build.alternative:
+                other_cases = usable_cases(build.alternative, inputs, [])
+                return (other_cases and best_report(build.alternative, other_cases)) or report
             return report
     if method_name(cls, "backward") is None and not any(map(is_a_typo, crashes)):
-        return Report(name, "unchecked", FORWARD_ONLY)
-    return never_ran(cls, builders, crashes, bool(inputs))
+        return Report(name, "unchecked", say("checker.forward_only"))
+    return report_on_unrunnable(cls, builders, crashes, bool(inputs))
 
 
 def usable_cases(build: Builder, inputs: Inputs, crashes: list[Crash]) -> list[Case]:
@@ -108,8 +116,9 @@ def is_checkable(subject: Subject, case: Case, out: Any) -> bool:
         return True
     # An array of losses, with no `dout` to weigh them, could stand for its sum or its mean.
     backward = subject.backward
-    has_targets = any(word in case.label for word in ("indices", "targets"))
-    return not has_targets and (len(case.first) == 1 or not backward or bool(required(backward)))
+    return not case.has_targets and (
+        len(case.first) == 1 or not backward or bool(required(backward))
+    )
 
 
 def crashed(report: Report) -> bool:
@@ -137,22 +146,18 @@ def is_a_typo(crash: Crash) -> bool:
     return isinstance(crash.error, NameError) or bool(lacks_self)
 
 
-def never_ran(cls: type, builders: list[Builder], crashes: list[Crash], given: bool) -> Report:
+def report_on_unrunnable(
+    cls: type, builders: list[Builder], crashes: list[Crash], given: bool
+) -> Report:
     name = cls.__name__
     if not builders:
         signature = f"{name}({', '.join(constructor_names(cls))})"
-        summary = (
-            f"Only (), (W) and (W, b) can be built without help. Supply an instance: put "
-            f"`layer = {signature}`, with your values, in the file, or pass it to check_layer."
-        )
+        summary = say("checker.needs_instance", signature=signature)
         return Report(name, "unchecked", summary)
     if cls.__subclasses__() or any(isinstance(c.error, NotImplementedError) for c in crashes):
-        return Report(name, "unchecked", BASE_CLASS)
+        return Report(name, "unchecked", say("checker.base_class"))
     if fault := next((crash for crash in crashes if given or is_a_typo(crash)), None):
-        return Report(name, "wrong", "It could not be run.", [explain_crash(cls, fault)])
-    summary = (
-        "None of the inputs that were tried gave one finite array or loss. Supply an instance with "
-        f"its input: put `example = ({name}(...), x)` in the file, or pass both to check_layer."
-    )
+        return Report(name, "wrong", say("checker.could_not_run"), [explain_crash(cls, fault)])
+    summary = say("checker.needs_input", layer=name)
     hints = [explain_crash(cls, crash) for crash in crashes[:1]]
     return Report(name, "unchecked", summary, [], hints)

@@ -4,15 +4,16 @@ from dataclasses import replace
 from types import MethodType
 from typing import Any
 
+from ..messages import say
 from .builders import Builder
 from .causes import Mismatch, explain_crash, explain_mismatch
 from .inputs import Case
-from .repair import HINTS, find_repair
+from .repair import find_repair
 from .report import Finding
 from .slopes import Target, measure_targets
 from .subject import Crash, Inputs, Subject, gradient_from_above
 
-VAGUE = {"formula", "exception", "shape", "factor"}
+VAGUE_KINDS = {"formula", "exception", "shape", "factor"}
 
 
 def with_repair(
@@ -30,9 +31,10 @@ def with_repair(
     repair = first.kind != "stale" and find_repair(subject.cls, subject.backward_name, passes)
     if not repair:
         return findings
-    if first.kind in VAGUE:
+    if first.kind in VAGUE_KINDS:
         kind = "shape" if first.kind == "shape" else repair.kind
-        first = replace(first, kind=kind, message=f"{first.message} {HINTS[repair.kind]}")
+        hint = say(f"checker.repair_{repair.kind}")
+        first = replace(first, kind=kind, message=f"{first.message} {hint}")
     return [replace(first, place=repair.place, fix=repair.code)]
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -13,12 +13,18 @@ from .subject import Crash, Inputs, Subject, positional
 TARGET = re.compile(r"t|ts|y|y_true|targets?|labels?")
 FLAG = re.compile(r".*(train|flg|flag).*")
 
+CaseKind = Literal["plain", "class_indices", "one_hot", "binary", "second_input", "given"]
+
 
 @dataclass(frozen=True)
 class Case:
-    """A first batch, and perhaps a second with another size and a wider range."""
+    """A first batch, and perhaps a second with another size and a wider range.
+
+    `kind` tells what goes with x, or that the user gave it. `label` describes x in symbols.
+    """
 
     batches: list[Inputs]
+    kind: CaseKind
     label: str
     unbounded: bool = False
 
@@ -26,8 +32,12 @@ class Case:
     def first(self) -> Inputs:
         return self.batches[0]
 
+    @property
+    def has_targets(self) -> bool:
+        return self.kind in ("class_indices", "one_hot", "binary")
 
-def numbers(shape: tuple[int, ...], reach: float) -> Any:
+
+def spread_values(shape: tuple[int, ...], reach: float) -> Any:
     """Evenly spread over ±reach, in a shuffled order, so that every branch is met."""
     size = int(np.prod(shape))
     rng = np.random.default_rng(size)
@@ -62,7 +72,7 @@ def x_choices(subject: Subject, reach: float) -> Iterator[list[Any]]:
     def both(*shape: int) -> list[Any]:
         """−1 stands for the batch size."""
         sized = [tuple(rows if n == -1 else n for n in shape) for rows in (small, large)]
-        return [numbers(sized[0], 2), numbers(sized[1], reach)]
+        return [spread_values(sized[0], 2), spread_values(sized[1], reach)]
 
     for width in widths(subject):
         yield both(-1, width)
@@ -75,17 +85,22 @@ def x_choices(subject: Subject, reach: float) -> Iterator[list[Any]]:
         yield both(-1, width, 6, 6)
 
 
-def with_targets(subject: Subject) -> Iterator[tuple[list[Inputs], str]]:
+def with_targets(subject: Subject) -> Iterator[tuple[list[Inputs], CaseKind]]:
     # Wide scores would measure the small number that many add inside their logarithm.
     for xs in x_choices(subject, reach=2.5):
         classes = np.shape(subject.params[-1] if subject.params else xs[0])[-1:] or (1,)
         ts = [labels(len(x), classes[0]) for x in xs]
-        yield list(zip(xs, ts, strict=True)), "class indices"
-        yield [(x, np.eye(*classes)[t]) for x, t in zip(xs, ts, strict=True)], "one-hot targets"
+        yield list(zip(xs, ts, strict=True)), "class_indices"
+        yield [(x, np.eye(*classes)[t]) for x, t in zip(xs, ts, strict=True)], "one_hot"
         if xs[0].shape[1:] == (3,) and not subject.params:
-            yield [(x[:, 0].copy(), labels(len(x), 2)) for x in xs], "targets of 0 or 1"
-            yield [(x[:, :1].copy(), labels(len(x), 2)[:, None]) for x in xs], "targets of 0 or 1"
-            yield [(x, numbers(x.shape, 1)[::-1].copy()) for x in xs], "a second input"
+            yield [(x[:, 0].copy(), labels(len(x), 2)) for x in xs], "binary"
+            yield [(x[:, :1].copy(), labels(len(x), 2)[:, None]) for x in xs], "binary"
+            yield [(x, spread_values(x.shape, 1)[::-1].copy()) for x in xs], "second_input"
+
+
+def without_targets(subject: Subject) -> Iterator[tuple[list[Inputs], CaseKind]]:
+    for xs in x_choices(subject, reach=8):
+        yield [(x,) for x in xs], "plain"
 
 
 def takes_targets(subject: Subject) -> bool:
@@ -119,17 +134,18 @@ def training_flags(subject: Subject) -> list[bool]:
 
 def cases_for(subject: Subject) -> Iterator[Case]:
     flags = training_flags(subject)
-    plain = (([(x,) for x in xs], "") for xs in x_choices(subject, reach=8))
-    for batches, targets in with_targets(subject) if takes_targets(subject) else plain:
+    choices = with_targets if takes_targets(subject) else without_targets
+    for batches, kind in choices(subject):
         batches = [(*inputs, *flags) for inputs in batches]
         x = batches[0][0]
-        label = f"x {x.shape}" + f" with {targets}" * bool(targets)
+        label = f"x {x.shape}"
         if needs_probabilities(subject, batches[0]):
-            yield Case([(probabilities(x), *rest) for x, *rest in batches], f"0 < x < 1, {label}")
+            squeezed = [(probabilities(x), *rest) for x, *rest in batches]
+            yield Case(squeezed, kind, f"0 < x < 1, {label}")
         else:
-            yield Case(batches, label, unbounded=x.dtype.kind == "f" and not subject.is_model)
+            yield Case(batches, kind, label, unbounded=x.dtype.kind == "f" and not subject.is_model)
 
 
 def given_case(inputs: Inputs) -> Case:
     arrays = tuple(np.array(each) if isinstance(each, list) else each for each in inputs)
-    return Case([arrays], f"your x {np.shape(arrays[0])}")
+    return Case([arrays], "given", f"x {np.shape(arrays[0])}")

@@ -5,21 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from ..messages import say
 from .builders import Builder
 from .places import place_in, place_of_error, place_on_stack
 from .report import Finding
 from .subject import Crash, Inputs, Subject, gradient_from_above
 
 LARGE = 1000.0
-
-OVERFLOW = (
-    "Overflow: inputs near ±1000 give NaN or infinity, though the true values are modest. Keep the "
-    "argument of np.exp at or below 0; in a softmax, subtract each row's maximum first."
-)
-LOG_OF_ZERO = (
-    "Inputs near ±1000 round a number to 0, and its logarithm or reciprocal is infinite. "
-    "Work with logarithms throughout, or add a tiny number."
-)
 
 
 def is_finite(*values: Any) -> bool:
@@ -61,12 +53,14 @@ def try_large(subject: Subject, inputs: Inputs, backward: bool) -> Finding | Non
     except Crash as crash:
         if not isinstance(crash.error, OverflowError | FloatingPointError):
             return None  # A layer is free to refuse such inputs.
-        return Finding("overflow", OVERFLOW, place_of_error(subject.cls, method, crash.error))
+        place = place_of_error(subject.cls, method, crash.error)
+        return Finding("overflow", say("checker.overflow"), place)
     if stack := events.get("divide by zero"):
-        return Finding("log_of_zero", LOG_OF_ZERO, place_on_stack(subject.cls, method, stack))
+        place = place_on_stack(subject.cls, method, stack)
+        return Finding("log_of_zero", say("checker.infinite_logarithm"), place)
     first = next(iter(events.values()), None)
     place = place_on_stack(subject.cls, method, first) if first else place_in(subject.cls, method)
-    return Finding("overflow", OVERFLOW, place)
+    return Finding("overflow", say("checker.overflow"), place)
 
 
 def on_large_inputs(build: Builder, inputs: Inputs, backward: bool) -> Finding | None:

@@ -35,7 +35,7 @@ def generators_of(owner: Any) -> list[np.random.BitGenerator]:
     return found + [p._bit_generator for p in held if isinstance(p, np.random.RandomState)]
 
 
-class Dice:
+class RandomSources:
     """Every source of random numbers that a layer is likely to draw from."""
 
     def __init__(self, owner: Any) -> None:

@@ -11,14 +11,6 @@ from .report import Place
 
 MOST_EDITS = 300
 
-HINTS = {
-    "sign": "A term has the wrong sign.",
-    "transpose": "A transpose is missing or misplaced.",
-    "mean_for_sum": "It takes a mean where a sum belongs.",
-    "axis": "It sums over the wrong axis.",
-    "mask": "A comparison is the wrong way round.",
-    "operator": "It uses the wrong operation.",
-}
 SWAPS: dict[type, tuple[str, Any]] = {
     ast.Add: ("sign", ast.Sub),
     ast.Sub: ("sign", ast.Add),

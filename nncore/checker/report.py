@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from ..messages import say
+
 Verdict = Literal["right", "wrong", "unchecked"]
 
 
@@ -29,16 +31,18 @@ class Finding:
 
     def describe(self, layer: str) -> str:
         place = self.place
-        text = f"{layer}.{place.method}"
-        if place.line:
-            file = Path(place.file or "").name
-            in_a_cell = file.removesuffix(".py").isdigit() or not file.endswith(".py")
-            text += f" (line {place.line})" if in_a_cell else f" ({file}, line {place.line})"
-        text += f": {self.message}"
+        file = Path(place.file or "").name
+        values = {"method": f"{layer}.{place.method}", "message": self.message}
+        if not place.line:
+            text = say("checker.finding", **values)
+        elif file.removesuffix(".py").isdigit() or not file.endswith(".py"):  # A notebook's cell.
+            text = say("checker.finding_at_line", line=place.line, **values)
+        else:
+            text = say("checker.finding_in_file", file=file, line=place.line, **values)
         if self.fix:
-            return f"{text} Try `{self.fix}`."
+            return f"{text} " + say("checker.suggested_line", code=self.fix)
         if place.code and place.line != place.method_line:
-            return f"{text} The line is `{place.code}`."
+            return f"{text} " + say("checker.faulty_line", code=place.code)
         return text
 
 
@@ -56,6 +60,6 @@ class Report:
         return self.verdict == "right"
 
     def __repr__(self) -> str:
-        lines = [f"{self.name}: {self.verdict}. {self.summary}"]
+        lines = [say(f"checker.verdict_{self.verdict}", layer=self.name, summary=self.summary)]
         lines += [finding.describe(self.name) for finding in self.findings + self.warnings]
         return "\n  ".join(lines)

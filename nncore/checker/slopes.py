@@ -31,7 +31,7 @@ class Slopes:
     shape: tuple[int, ...]
     entries: Any
     values: Any
-    slack: Any
+    allowed_error: Any
 
     def pick(self, gradient: Any) -> Any:
         return np.asarray(gradient, dtype=float).reshape(-1)[self.entries]
@@ -41,7 +41,7 @@ class Slopes:
             return not self.values.any()
         if np.shape(gradient) != self.shape:
             return False
-        return bool((np.abs(self.pick(gradient) - self.values) <= self.slack).all())
+        return bool((np.abs(self.pick(gradient) - self.values) <= self.allowed_error).all())
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Target:
     def name(self) -> str:
         if self.is_param:
             return f"grads[{self.index}]"
-        return f"the gradient of input {self.index + 1}" if self.index else "dx"
+        return f"dx{self.index + 1}" if self.index else "dx"
 
     def claimed(self, result: Result) -> Any:
         return claim(result, self.is_param, self.index)
@@ -114,8 +114,8 @@ def measure(
         if largest == 0 or np.ptp(coarse, axis=0).sum() < spread.sum() / 2:
             return measure(loss, array, entries, size, single=True)
     rounding = 2 * size * precision.rounding / precision.step
-    slack = spread + rounding + precision.tolerance * (largest + 5 * np.abs(values))
-    return Slopes(array.shape, entries, values, slack)
+    allowed_error = spread + rounding + precision.tolerance * (largest + 5 * np.abs(values))
+    return Slopes(array.shape, entries, values, allowed_error)
 
 
 def measure_targets(

@@ -3,6 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
+from ..messages import say
 from .places import place_in
 from .report import Finding
 
@@ -46,6 +47,6 @@ def misspellings(cls: type) -> list[Finding]:
     findings = []
     for proper, name in names.items():
         if name not in (proper, None):
-            message = f"`{name}` is a misspelt `{proper}`, so it is never called. Rename it."
+            message = say("checker.misspelt", name=name, proper=proper)
             findings.append(Finding("misspelt", message, place_in(cls, str(name))))
     return findings

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .randomness import Dice
+from .randomness import RandomSources
 from .spelling import method_name
 
 Inputs = tuple[Any, ...]
@@ -72,7 +72,7 @@ class Subject:
         self.forward_name = method_name(self.cls, "forward") or "forward"
         self.backward_name = method_name(self.cls, "backward") or "backward"
         self.backward: Any = getattr(layer, self.backward_name, None)
-        self.dice = Dice(layer)
+        self.random_sources = RandomSources(layer)
         forward = getattr(layer, self.forward_name, None)
         self.arguments = required(forward) if forward else []
 
@@ -99,7 +99,7 @@ class Subject:
 
     def forward_on(self, inputs: Inputs) -> Any:
         """Hands the layer these very arrays, which it might change."""
-        self.dice.rewind()
+        self.random_sources.rewind()
         forward = getattr(self.layer, self.forward_name)
         return call(self.forward_name, forward, *self.reordered(inputs))
 

@@ -1,8 +1,13 @@
+from typing import get_args
+
 import numpy as np
 import pytest
 
 import nncore
 from nncore.checker import check_layer
+from nncore.checker.builders import Builder
+from nncore.checker.inputs import CaseKind
+from nncore.messages import sentences
 from tests.checker import right_layers
 from tests.checker.right_layers import Affine, Sigmoid
 
@@ -225,3 +230,46 @@ def test_a_backward_that_needs_more_than_dout_is_unchecked_and_says_why():
     report = check_layer(Updating)
     assert report.verdict == "unchecked"
     assert "takes (dout, lr)" in report.summary
+
+
+def test_with_malformed_grads_only_dx_is_still_judged():
+    class Malformed(Affine):
+        def __init__(self, W, b):
+            super().__init__(W, b)
+            self.grads[1] = np.zeros((1, len(b)))
+
+        def backward(self, dout):
+            return -super().backward(dout)
+
+    assert [finding.kind for finding in check_layer(Malformed).findings] == ["shape", "sign"]
+
+
+def test_a_wrong_gradient_of_a_second_input_says_which_input():
+    class Doubled(right_layers.Multiply):
+        def backward(self, dout):
+            first, second = super().backward(dout)
+            return first, 2 * second
+
+    assert check_layer(Doubled).findings[0].message == (
+        "dx2 is 2 times the true gradient. A constant factor is off. "
+        "dx2 is the gradient of input 2."
+    )
+
+
+@pytest.mark.parametrize(
+    ("layer", "inputs", "tried"),
+    [
+        (Sigmoid, [], "x (5, 3)"),
+        (Affine, [], "W (3, 4), b (4,) and x (5, 3)"),
+        (nncore.SoftmaxWithLoss, [], "x (5, 3) with class indices"),
+        (Dense(3, 2), [np.ones((2, 3))], "a copy of your instance and your x (2, 3)"),
+    ],
+)
+def test_the_summary_says_what_was_tried(layer, inputs, tried):
+    assert check_layer(layer, *inputs).summary == f"Tried on {tried}."
+
+
+def test_every_way_to_build_and_feed_a_layer_has_its_sentence():
+    builders, cases = get_args(Builder.__annotations__["kind"]), get_args(CaseKind)
+    written = {key for key in sentences("checker") if key.startswith("tried_")}
+    assert written == {f"tried_{builder}_{case}" for builder in builders for case in cases}

@@ -5,9 +5,10 @@ import operator
 import numpy as np
 import pytest
 
-from backprop_lab.inspect.formulas import equation
+from backprop_lab.inspect.formulas import equation, topic_reply
 from nncore import ACTIVATIONS, LOSSES, OPTIMIZERS, SGD, Affine, Dropout, MatMul, Network, Trainer
-from nncore.explanations import EXPLANATIONS, PENALTY
+from nncore.explanations import EXPLANATIONS, PENALTY, SPELLINGS, activation
+from nncore.messages import say
 
 # Every array is laid out (sample, input, output), with 1 for an axis that it lacks.
 OPERATIONS = {
@@ -118,3 +119,16 @@ def test_the_penaltys_formula_gives_what_the_trainer_adds():
 def test_a_formula_that_the_page_could_not_typeset_is_refused():
     with pytest.raises(ValueError, match=r"x\[0\]"):
         equation("y = x[0]")
+
+
+def test_an_activation_may_be_explained_in_words_that_are_not_in_the_catalogue():
+    explanation = activation("x / 2", "1 / 2", "It halves {{x}}.", "which is a half")
+    assert [topic_reply(topic)["sentence"] for (topic,) in explanation.values()] == [
+        "It halves {{x}}.",
+        "The gradient is multiplied by the curve's slope, which is a half.",
+    ]
+
+
+@pytest.mark.parametrize(("name", "message_id"), SPELLINGS.items())
+def test_the_note_on_a_spelling_names_it(name, message_id):
+    assert name in say(message_id)
