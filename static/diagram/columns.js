@@ -5,7 +5,9 @@ import { subscript } from "../core/format.js";
 /**
  * A layer with weights begins a column, and the layers that act on each value alone join it.
  * @typedef {object} Column
- * @property {string} title
+ * @property {"input" | "hidden" | "scores"} role
+ * @property {number} [number] Which hidden layer it is, if there are several.
+ * @property {string} [activation] The class of a hidden layer's activation.
  * @property {number} count Its neurons.
  * @property {{layer: number, symbol: string}[]} cells The values that each neuron has.
  * @property {string} [weights] The name of the matrix that leads into it.
@@ -28,7 +30,7 @@ function grouped({ layers, input_names }) {
   /** @type {Column[]} */
   const columns = [
     {
-      title: "Input",
+      role: "input",
       names: input_names,
       count: input_names.length,
       cells: [{ layer: -1, symbol: "x" }],
@@ -39,7 +41,7 @@ function grouped({ layers, input_names }) {
     const last = columns[columns.length - 1];
     const cell = { layer, symbol: "" };
     if (weights || width !== last.count || layer === 0) {
-      columns.push({ title: "", count: width, cells: [cell], weights, bias });
+      columns.push({ role: "hidden", count: width, cells: [cell], weights, bias });
     } else last.cells.push(cell);
   });
   return columns;
@@ -53,11 +55,11 @@ function named(columns, { layers }) {
     column.cells.forEach(
       (cell, j) => (cell.symbol = ("had"[j] ?? `d${"′".repeat(j - 2)}`) + number),
     );
-    const kind = column.cells[1] ? ` · ${layers[column.cells[1].layer].kind}` : "";
-    column.title = `Hidden${hidden.length > 1 ? ` ${i + 1}` : ""}${kind}`;
+    if (hidden.length > 1) column.number = i + 1;
+    if (column.cells[1]) column.activation = layers[column.cells[1].layer].kind;
   });
   const scores = columns[columns.length - 1];
-  scores.title = "Scores";
+  scores.role = "scores";
   scores.cells.forEach((cell, j) => (cell.symbol = "s" + "′".repeat(scores.cells.length - 1 - j)));
   return columns;
 }

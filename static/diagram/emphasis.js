@@ -3,6 +3,7 @@
 /** @import {Pick, State} from "../core/types.js" */
 /** @import {Layout} from "./layout.js" */
 import { el, freshContext, rem } from "../core/dom.js";
+import { say } from "../core/messages.js";
 import { palette } from "../core/palette.js";
 import { float } from "../core/tips.js";
 import { box } from "./boxes.js";
@@ -48,7 +49,7 @@ export class Emphasis {
     if (!hover || !scene) return;
     const { pick, x, y } = hover;
     const lines = describe(scene, reading, pick).map((line) => el("p", {}, line));
-    const hint = pick.kind === "param" ? "Click to inspect; drag up or down to change." : null;
+    const hint = pick.kind === "param" ? say("diagram.drag_hint") : null;
     this.#text.replaceChildren(...lines, ...(hint ? [el("small", {}, hint)] : []));
 
     const layer = pick.kind === "value" && pick.layer;

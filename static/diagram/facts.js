@@ -2,6 +2,7 @@
 /** @import {Reading} from "../core/stages.js" */
 /** @import {Pick, Scene} from "../core/types.js" */
 import { short, signed } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { at } from "../core/tensors.js";
 import { nameOf } from "./columns.js";
 
@@ -36,11 +37,13 @@ export function describe(scene, reading, pick) {
   const name = nameOf(scene, pick);
   const given = pick.kind === "value" && ownName(scene, pick.layer, pick.index);
   const full = given && given !== name ? `${name} (${given})` : name;
-  const lines = [value === undefined ? `${full}: not reached yet` : `${full} = ${short(value)}`];
+  const lines = [
+    value === undefined ? say("diagram.not_reached", { name: full }) : `${full} = ${short(value)}`,
+  ];
   if (gradient !== undefined) lines.push(`∂L/∂${name} = ${signed(gradient)}`);
-  if (updated !== undefined) lines.push(`after the update: ${short(updated)}`);
+  if (updated !== undefined) lines.push(say("diagram.updated_value", { value: short(updated) }));
   const scaled = given && (pick.layer < 0 || scene.task === "regression");
-  if (scaled && reading.state.run?.spec.data.table) lines.push("scaled for training");
+  if (scaled && reading.state.run?.spec.data.table) lines.push(say("diagram.scaled"));
   return lines;
 }
 

@@ -1,8 +1,10 @@
 /** The names over the diagram's columns and links. */
 /** @import {Box} from "../core/heatmaps.js" */
+/** @import {Column} from "./columns.js" */
 /** @import {Link} from "./layout.js" */
 /** @import {Overlay} from "./overlay.js" */
 import { el, setText } from "../core/dom.js";
+import { say } from "../core/messages.js";
 import { box, right } from "./boxes.js";
 import { LINE } from "./forms.js";
 import { shownParam } from "./weights.js";
@@ -17,9 +19,19 @@ export function addHeadings(overlay) {
   columns.forEach((_, c) => addColumnHeading(overlay, c));
   for (const link of links) addFlow(overlay, link);
   for (const first of predictions.slice(0, 1)) {
-    overlay.text("title", first.width > 60 ? "Prediction" : "y", centred(first, first.width, 0));
+    overlay.text(
+      "title",
+      first.width > 60 ? say("diagram.prediction") : "y",
+      centred(first, first.width, 0),
+    );
   }
-  overlay.text("title", "Loss", centred(loss, loss.width, 0));
+  overlay.text("title", say("diagram.loss"), centred(loss, loss.width, 0));
+}
+
+/** Its name, and a shorter one for where that doesn't fit. @param {Column} column */
+function namesOf({ role, number }) {
+  if (!number) return [say(`diagram.column_${role}`), say(`diagram.column_short_${role}`)];
+  return [say("diagram.hidden_layer", { number }), say("diagram.hidden_layer_short", { number })];
 }
 
 /** @param {Overlay} overlay  @param {number} c */
@@ -30,13 +42,15 @@ function addColumnHeading(overlay, c) {
   const tail = (predictions[0] ?? loss).x - right(place);
   const after = c + 1 < columns.length ? columns[c + 1].box.x - right(place) : 2 * tail;
   const room = place.width + Math.min(before, after) - 2;
-  const [name, kind] = column.title.split(" · ");
+  const [name, brief] = namesOf(column);
+  const full = column.activation ? `${name} · ${column.activation}` : name;
   const { cells } = neurons[0];
-  const brief = name.replace("Hidden ", "H").replace("Input", "In").replace("Scores", "s");
-  const title = cells.length && room > 135 ? column.title : room > 7.2 * name.length ? name : brief;
+  const title = cells.length && room > 135 ? full : room > 7.2 * name.length ? name : brief;
   overlay.text("title", title, centred(place, room, 0));
   if (!cells.length) {
-    const detail = [kind, form === "grid" && `×${column.count}`].filter(Boolean).join(" ");
+    const detail = [column.activation, form === "grid" && `×${column.count}`]
+      .filter(Boolean)
+      .join(" ");
     overlay.text("caption", detail, centred(place, room, 1));
   }
   // A value's symbol and its gradient's stand like the two numbers of a cell.
@@ -64,7 +78,7 @@ function addFlow(overlay, { from, to, matrix }) {
     const [full, bare] = {
       value: active ? [`${name} →`, "→"] : [name, width > 28 ? name : ""],
       gradient: [`← ∂L/∂${name}`, "←"],
-      updated: [`new ${name}`, width > 28 ? name : ""],
+      updated: [say("diagram.after_update", { name }), width > 28 ? name : ""],
     }[role];
     setText(node, width > 7 * full.length ? full : bare);
     node.className = `flow ${role} ${active ? "active" : ""}`;

@@ -5,6 +5,7 @@
 /** @import {Overlay} from "./overlay.js" */
 import { el, setText } from "../core/dom.js";
 import { short, signed, subscript } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { at } from "../core/tensors.js";
 import { box, middle, right } from "./boxes.js";
 import { keyOf } from "./columns.js";
@@ -136,7 +137,7 @@ function addPrediction(overlay, place, index) {
     const t = reading.targets()?.[index];
     setText(value, textOf(factsOf(reading, pick).value));
     if (!classified) setText(name, `t${wide ? " =" : ""} ${textOf(t)}`);
-    node.dataset.target = classified && t ? (roomy && wide ? "true: t = 1" : "✓") : "";
+    node.dataset.target = classified && t ? (roomy && wide ? say("diagram.true_class") : "✓") : "";
   });
 }
 
@@ -146,13 +147,13 @@ function addLoss(overlay) {
   const wide = loss.width > 60;
   const [sample, count, mean] = [el("b"), el("span"), el("b")];
   const share = el("span", { class: "gradient" });
-  const own = el("span", {}, wide ? "this sample, ℓ" : "sample ℓ");
+  const own = el("span", {}, wide ? say("diagram.sample_loss") : say("diagram.sample_loss_short"));
   overlay.button({ kind: "loss" }, "loss", loss, own, sample, count, mean, share);
   overlay.follow((reading) => {
     const losses = reading.losses();
     const N = reading.pass?.batch.size ?? "N";
     setText(sample, textOf(losses?.sample));
-    setText(count, wide ? `mean of ${N}, L` : "mean L");
+    setText(count, wide ? say("diagram.mean_loss", { size: N }) : say("diagram.mean_loss_short"));
     setText(mean, textOf(losses?.mean));
     const reached = reading.stage("backward", overlay.scene.layers.length);
     setText(share, reached ? `∂L/∂ℓ = 1/${N}` : PENDING);

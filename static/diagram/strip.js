@@ -2,16 +2,19 @@
 /** @import {Stage} from "../core/stages.js" */
 /** @import {Lab} from "../core/types.js" */
 import { byId, el } from "../core/dom.js";
+import { say } from "../core/messages.js";
 import { stagesOf } from "../core/stages.js";
 
-const SPOKEN = { batch: "", forward: ", outputs", backward: ", gradients", update: "" };
-const HEADINGS = { forward: "forward →", backward: "← backward" };
+/** @param {Stage["phase"]} phase */
+const isPass = (phase) => phase === "forward" || phase === "backward";
+
+/** A layer has two chips with one label, so their spoken names tell them apart. @param {Stage} stage */
+const spokenName = ({ phase, label }) =>
+  isPass(phase) ? say(`diagram.stage_name_${phase}`, { label }) : label;
 
 /** @param {Stage} stage */
-function tipFor({ phase, title }) {
-  if (phase === "batch") return "Go to the start of this update, where its batch is drawn.";
-  return phase === "update" ? "Go to the stage where the weights change." : `Go to: ${title}.`;
-}
+const tipFor = ({ phase, title }) =>
+  isPass(phase) ? say("diagram.go_to_stage", { title }) : say(`diagram.stage_tip_${phase}`);
 
 /** @param {Lab} lab */
 export function mountStrip(lab) {
@@ -34,7 +37,7 @@ export function mountStrip(lab) {
       chips = stages.map((stage, cursor) => {
         const attributes = {
           class: `chip ${stage.phase}`,
-          "aria-label": stage.label + SPOKEN[stage.phase],
+          "aria-label": spokenName(stage),
           "data-tip": tipFor(stage),
           onclick: () => lab.goToStage(cursor),
         };
@@ -42,9 +45,10 @@ export function mountStrip(lab) {
         return el("button", attributes, el("span", {}, stage.label), brief);
       });
       const withHeadings = stages.flatMap(({ phase }, i) => {
-        const begins =
-          (phase === "forward" || phase === "backward") && stages[i - 1].phase !== phase;
-        return begins ? [el("span", { class: "note" }, HEADINGS[phase]), chips[i]] : [chips[i]];
+        const begins = isPass(phase) && stages[i - 1].phase !== phase;
+        return begins
+          ? [el("span", { class: "note" }, say(`diagram.pass_${phase}`)), chips[i]]
+          : [chips[i]];
       });
       strip.replaceChildren(...withHeadings);
       squeeze();

@@ -1,6 +1,7 @@
 /** A question to the server about the run on the screen, which a tab asks as it draws. */
 /** @import {View} from "./types.js" */
 import { ApiError, post } from "../core/api.js";
+import { say } from "../core/messages.js";
 import { link, note } from "./explain.js";
 
 export class Question {
@@ -45,9 +46,12 @@ export class Question {
       this.#asked = null;
       redraw();
     };
-    return note(`${this.#asked.problem} `, link("Try again", "Ask the server once more.", again));
+    return note(
+      `${this.#asked.problem} `,
+      link(say("inspect.try_again"), say("inspect.try_again_tip"), again),
+    );
   }
 }
 
 /** For a tab that needs a batch and its gradients. */
-export const noProbe = () => [note("This tab is about the batch. Leave the probe to see it.")];
+export const noProbe = () => [note(say("inspect.needs_batch"))];

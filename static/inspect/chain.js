@@ -5,6 +5,7 @@
 /** @import {Working} from "./working.js" */
 import { el } from "../core/dom.js";
 import { whole } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { cursorOf, stagesOf } from "../core/stages.js";
 import { flat, row } from "../core/tensors.js";
 import { keyOf, nameOf } from "../diagram/columns.js";
@@ -20,7 +21,10 @@ import { aligned } from "./working.js";
 const MOST_PATHS = 12;
 
 /** @param {number} count */
-const counted = (count) => (count < 1e9 ? whole(count) : printed(count, 2));
+const countText = (count) => (count < 1e9 ? whole(count) : printed(count, 2));
+
+/** @param {number} index */
+const pathName = (index) => say("inspect.path_term", { number: index + 1 });
 
 /**
  * The first of what a layer's backward stage works out.
@@ -51,7 +55,7 @@ function hopsOf([first, ...later], neurons) {
   const isWeight = first.topic.formulas[0].target === "dW";
   const own = first.term(isWeight ? "W" : "b");
   /** @type {Term} */
-  const entry = isWeight ? first.term("x") : { value: 1, name: "for a bias" };
+  const entry = isWeight ? first.term("x") : { value: 1, name: say("inspect.bias_factor") };
   const hops = later.map((working, k) => {
     const place = { n, i: neurons[k], j: neurons[k + 1] ?? neurons[k] };
     const { W, L } = working.variables;
@@ -93,12 +97,13 @@ function sumLine(first, products, count) {
   /** @type {Term[]} */
   const terms = products.map((product, k) => ({
     value: calculate(product),
-    name: `path ${k + 1}`,
+    name: pathName(k),
     source: {},
   }));
-  if (count > terms.length) {
-    const others = counted(count - terms.length);
-    terms.push({ value: share.value - calculate(["+", ...terms]), name: `${others} weaker paths` });
+  const others = count - terms.length;
+  if (others > 0) {
+    const name = say("inspect.weaker_paths", { count: others, number: countText(others) });
+    terms.push({ value: share.value - calculate(["+", ...terms]), name });
   }
   return { result: share, tree: /** @type {Filled} */ (["+", ...aligned(terms)]) };
 }
@@ -109,19 +114,16 @@ export function draw(given) {
   if (!sheet.trace) return noProbe();
   const { scene, guide } = sheet;
   const pick = paramFor(given);
-  if (!pick) return nothing(given, "This network has no parameters.");
+  if (!pick) return nothing(given, say("inspect.no_parameters"));
   const [view, start] = [{ ...given, pick }, layerOf(sheet, pick.name)];
   const onTheWay = [...guide.layers.keys()].slice(start);
   const unknown = onTheWay.slice(0, -1).find((layer) => !guide.layers[layer].known);
   if (unknown !== undefined) {
     const { name } = scene.layers[unknown];
-    return nothing(
-      view,
-      `The paths pass through ${name}, whose rule is known only to its own code. Check can test it.`,
-    );
+    return nothing(view, say("inspect.paths_unknown_rule", { name }));
   }
   if (!traced(sheet, "backward", start)) {
-    return nothing(view, sheet.trace.stopped?.message ?? "The gradients didn't get this far.");
+    return nothing(view, sheet.trace.stopped?.message ?? say("inspect.gradients_stopped"));
   }
   const workings = onTheWay.map((layer) => backwardOf(view, layer));
   const [first] = workings;
@@ -143,10 +145,7 @@ export function draw(given) {
   };
   const linked = { ...view, follow };
   const lines = products.map((tree, k) => {
-    const line = lineNode(
-      { result: { value: calculate(tree), name: `path ${k + 1}` }, tree },
-      linked,
-    );
+    const line = lineNode({ result: { value: calculate(tree), name: pathName(k) }, tree }, linked);
     for (const type of ["pointerenter", "focusin"])
       line.addEventListener(type, () => light(view, litBy(hops[k])));
     for (const type of ["pointerleave", "focusout"])
@@ -154,8 +153,11 @@ export function draw(given) {
     return line;
   });
   const own = onTheWay.some((layer) => guide.layers[layer].own);
-  const ways = count === 1 ? "one path" : `${counted(count)} paths`;
-  const sentence = `${nameOf(scene, pick)} reaches the loss by ${ways}. Multiply along each, add the paths, then add the samples.`;
+  const sentence = say("inspect.paths", {
+    name: nameOf(scene, pick),
+    count,
+    number: countText(count),
+  });
   const total = first.lines(first.topic.formulas[0]).slice(-1);
   const batch = total.map((line) => lineNode(line, linked, own));
   const details = first.details.map((each) => equationNode(each, first, linked, own));

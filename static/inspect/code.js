@@ -1,6 +1,7 @@
 /** The Code tab: the Python that ran in this stage, with its variables' values. */
 /** @import {View} from "./types.js" */
 import { el } from "../core/dom.js";
+import { say } from "../core/messages.js";
 import { stagesOf } from "../core/stages.js";
 import { Question, noProbe } from "./asking.js";
 import { note } from "./explain.js";
@@ -10,7 +11,6 @@ import { note } from "./explain.js";
  */
 
 const question = new Question("code");
-const HOW = "Point at an underlined name, or tab to it, to see its value as the method returned.";
 
 /** @param {Method} method  @param {HTMLElement} readout */
 function methodNode({ name, tokens, variables }, readout) {
@@ -34,15 +34,18 @@ export function draw(view) {
   const { sheet, stage, sample } = view;
   if (!sheet.trace) return noProbe();
   const reply = question.reply(view, { sample });
-  if (stage.phase === "batch")
-    return [note("No layer has run yet. Go on a stage to see the first.")];
-  if (!reply) return [question.pending(view, "Reading the source…")];
+  if (stage.phase === "batch") return [note(say("inspect.code_not_run"))];
+  if (!reply) return [question.pending(view, say("inspect.code_loading"))];
   /** @type {{methods: Method[], notes: string[]} | undefined} */
   const ran = reply.stages[stagesOf(sheet.scene).indexOf(stage) - 1];
   if (!ran?.methods.length) {
-    return [note(sheet.trace.stopped?.message ?? "No method written in Python ran in this stage.")];
+    return [note(sheet.trace.stopped?.message ?? say("inspect.code_no_python"))];
   }
-  const readout = el("output", { class: "readout" }, el("span", { class: "note" }, HOW));
+  const readout = el(
+    "output",
+    { class: "readout" },
+    el("span", { class: "note" }, say("inspect.code_hint")),
+  );
   const methods = el("div", {}, ...ran.methods.map((method) => methodNode(method, readout)));
   const aside = el("div", { class: "beside" }, readout, ...ran.notes.map((text) => note(text)));
   return [el("div", { class: "split code" }, methods, aside)];

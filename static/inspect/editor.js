@@ -2,6 +2,7 @@
 /** @import {Lab} from "../core/types.js" */
 import { el, setText } from "../core/dom.js";
 import { numberField } from "../core/fields.js";
+import { say } from "../core/messages.js";
 import { at } from "../core/tensors.js";
 import { keyOf, nameOf } from "../diagram/columns.js";
 
@@ -10,8 +11,8 @@ export function editor(lab) {
   const picked = () => (lab.state.pick?.kind === "param" ? lab.state.pick : null);
   /** The field may be left by a click that picks something else. */
   let editing = picked();
-  const tip = "Type a new value, then press Enter. Everything that depends on it follows.";
-  const field = numberField({ label: "Value of the picked parameter", tip }, (value) => {
+  const tip = say("inspect.edit_tip");
+  const field = numberField({ label: say("inspect.edit_label"), tip }, (value) => {
     if (editing) lab.edit(editing.name, editing.index, value);
   });
   field.input.addEventListener("input", () => (editing = picked()));
@@ -24,10 +25,10 @@ export function editor(lab) {
       const others = frozen.filter((key) => key !== keyFor(pick));
       lab.set({ "net.frozen": others.length < frozen.length ? others : [...frozen, keyFor(pick)] });
     };
-    return el("button", { class: "chip", "data-tip": tip, onclick }, "Freeze");
+    return el("button", { class: "chip", "data-tip": tip, onclick }, say("inspect.freeze"));
   };
-  const one = freezer("Keep this number as it is through every update.", keyOf);
-  const all = freezer("Freeze every number of this matrix or vector.", (pick) => pick.name);
+  const one = freezer(say("inspect.freeze_tip"), keyOf);
+  const all = freezer(say("inspect.freeze_all_tip"), (pick) => pick.name);
   const name = el("span", { class: "name" });
   const node = el("div", { class: "editor" }, name, field.node, one, all);
 
@@ -39,8 +40,8 @@ export function editor(lab) {
       if (!wire || !scene) return;
       const { frozen } = run.spec.net;
       setText(name, nameOf(scene, pick));
-      setText(all, `all ${pick.name}`);
-      all.ariaLabel = `Freeze all ${pick.name}`;
+      setText(all, say("inspect.freeze_all_short", { name: pick.name }));
+      all.ariaLabel = say("inspect.freeze_all", { name: pick.name });
       one.ariaPressed = String(frozen.includes(keyOf(pick)));
       all.ariaPressed = String(frozen.includes(pick.name));
       field.show(at(wire, pick.index));
@@ -55,15 +56,8 @@ export const iconButton = (sign, label, tip, onclick) =>
 
 /** @param {Lab} lab */
 export function undoButtons(lab) {
-  const undo = iconButton(
-    "↶",
-    "Undo",
-    "Undo the last change to a weight or a setting (Ctrl+Z).",
-    () => lab.undo(),
-  );
-  const redo = iconButton("↷", "Redo", "Make the undone change again (Ctrl+Shift+Z).", () =>
-    lab.redo(),
-  );
+  const undo = iconButton("↶", say("inspect.undo"), say("inspect.undo_tip"), () => lab.undo());
+  const redo = iconButton("↷", say("inspect.redo"), say("inspect.redo_tip"), () => lab.redo());
   lab.store.watch(
     (state) => [state.canUndo, state.canRedo],
     ([canUndo, canRedo]) => {

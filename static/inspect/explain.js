@@ -4,8 +4,8 @@
 /** @import {Equation, Term, View} from "./types.js" */
 /** @import {Working} from "./working.js" */
 import { el } from "../core/dom.js";
-import { whole } from "../core/format.js";
 import { firstStep } from "../core/history.js";
+import { say } from "../core/messages.js";
 import { stagesOf } from "../core/stages.js";
 import { flat, row } from "../core/tensors.js";
 import { nameOf, symbolOf } from "../diagram/columns.js";
@@ -16,9 +16,6 @@ import { m, math, symbolNode, typeset } from "./typeset.js";
 import { layerOf, traced } from "./variables.js";
 
 const MOST_LISTED = 10;
-const PROBE = "The probe's inputs go through the layers.";
-export const BATCH =
-  "A batch of samples is drawn from the training data, to go through the layers together.";
 
 /** @param {string} text  @param {string} tip  @param {() => void} onclick */
 export const link = (text, tip, onclick) =>
@@ -59,7 +56,14 @@ function listNode(terms, symbol, chosen, view) {
   const kept = terms.filter((_, j) => view.unfolded || j < MOST_LISTED || j === chosen);
   const nodes = kept.map((term) => termNode(term, printed(term.value), view));
   const hidden = terms.length - kept.length;
-  if (hidden) nodes.push(termNode({ value: 0, name: `${hidden} more`, folded: true }, "…", view));
+  if (hidden)
+    nodes.push(
+      termNode(
+        { value: 0, name: say("inspect.more_terms", { count: hidden }), folded: true },
+        "…",
+        view,
+      ),
+    );
   const separated = nodes.flatMap((node) => [", ", node]).slice(1);
   return el("p", { class: "line" }, `${symbol} = (`, ...separated, ")");
 }
@@ -74,17 +78,18 @@ function batchNode(view, stage) {
     Array.from({ length }, (_, j) => working.term(variable, { ...working.place, j }));
   const picked = pick?.kind === "value" ? pick.index : 0;
   const inputs = listNode(termsOf("x", scene.input_names.length), "x", picked, view);
-  if (!trace) return topicNode(PROBE, [equationRow(route(scene), inputs)]);
+  if (!trace) return topicNode(say("inspect.probe"), [equationRow(route(scene), inputs)]);
 
   const label = scene.task === "classification" ? flat(pass.batch.t)[sample] : -1;
   const targets = termsOf("t", row(pass.batch.targets, sample).length);
   const unlinked = targets.map(({ name, value }) => ({ name, value }));
-  const truth = label < 0 ? "" : `, labelled “${scene.output_names[label]}”`;
+  const values = { number: sample + 1, size: pass.batch.size, layer: scene.layers[0].name };
   const which =
-    `This is sample ${sample + 1} of ${whole(pass.batch.size)}${truth}: x is its input and ` +
-    `t its target. Step sends it into ${scene.layers[0].name}.`;
+    label < 0
+      ? say("inspect.batch_sample", values)
+      : say("inspect.batch_sample_labelled", { ...values, label: scene.output_names[label] });
   const lists = el("div", { class: "lists" }, inputs, listNode(unlinked, "t", label, view));
-  return topicNode(BATCH, [equationRow(route(scene), lists), note(which)]);
+  return topicNode(say("inspect.batch"), [equationRow(route(scene), lists), note(which)]);
 }
 
 /**
@@ -113,7 +118,7 @@ function workingNode(working, view, stage) {
   const { topic, variables } = working;
   const row = sheet.guide.layers[stage.layer];
   if (!working.has(topic.formulas[0])) {
-    const why = sheet.trace?.stopped?.message ?? "The numbers overflowed before this stage.";
+    const why = sheet.trace?.stopped?.message ?? say("inspect.overflowed_earlier");
     const formula = typeset(topic.formulas[0], variables);
     return topicNode(topic.sentence, [equationRow(formula, note(why))]);
   }
@@ -124,7 +129,7 @@ function workingNode(working, view, stage) {
   const equations = [...formulas, ...working.details];
   const rows = equations.map((each) => equationNode(each, working, view, own));
   const penalty = variables.L && stage.phase === "forward" && traced(sheet, "update")?.penalty;
-  const apart = penalty && `The penalty on the weights, ${printed(penalty)}, is kept apart from L.`;
+  const apart = penalty && say("inspect.penalty_apart", { penalty: printed(penalty) });
   const figure =
     topic.curve && row.curves ? curveFigure(row.curves, working) : sharesOf(working, view);
   return topicNode(topic.sentence, [...rows, apart ? note(apart) : null], figure);
@@ -148,20 +153,17 @@ function originNote({ lab, sheet, pick, openTab }) {
       when === step && edit?.name === pick.name && `${edit.index}` === `${pick.index}`,
   );
   const earlier = !typed && step > firstStep(history);
-  const origin = typed
-    ? "was set by you"
-    : step
-      ? `is as update ${whole(step)} left it`
-      : "has its first value";
+  const origin = typed ? "edited" : step ? "updated" : "initial";
   return note(
-    `${nameOf(sheet.scene, pick)} ${origin}. `,
+    say(`inspect.origin_${origin}`, { name: nameOf(sheet.scene, pick), step }),
+    " ",
     earlier &&
-      link("See that update", "Go to the update that gave it this value.", () =>
+      link(say("inspect.see_update"), say("inspect.see_update_tip"), () =>
         lab.travel(step - 1, Infinity),
       ),
     earlier && sheet.trace && " · ",
     sheet.trace &&
-      link("See its paths to the loss", "Open the chain rule for it.", () => openTab("chain")),
+      link(say("inspect.see_paths"), say("inspect.see_paths_tip"), () => openTab("chain")),
   );
 }
 
@@ -175,10 +177,13 @@ function elsewhere(view, pick) {
   const now = stages.indexOf(stage);
   if (homes.includes(now)) return [];
   const cursor = homes.findLast((home) => home < now) ?? homes[0];
-  const verb = pick.kind === "param" ? "is used" : "is worked out";
-  const said = `${nameOf(sheet.scene, pick)}${cursor < now ? ", from" : ` ${verb} later, in`} “${stages[cursor].title}”. `;
-  const go = link("Go there", "Go to that stage.", () => follow({ cursor }));
-  const heading = el("p", { class: "note elsewhere" }, said, go);
+  const when = cursor < now ? "earlier" : pick.kind === "param" ? "used_later" : "computed_later";
+  const said = say(`inspect.pick_stage_${when}`, {
+    name: nameOf(sheet.scene, pick),
+    stage: stages[cursor].title,
+  });
+  const go = link(say("inspect.go_there"), say("inspect.go_there_tip"), () => follow({ cursor }));
+  const heading = el("p", { class: "note elsewhere" }, said, " ", go);
   return cursor < now ? [heading, stageNodes(view, stages[cursor])[0]] : [heading];
 }
 
@@ -194,6 +199,7 @@ export function draw(view) {
   const [here, there] = [stageNodes(view, stage), pick ? elsewhere(view, pick) : []];
   if (!view.justPicked || !there.length)
     return [here[0], originNote(view), ...here.slice(1), ...there];
-  const back = there.length > 1 && el("p", { class: "note elsewhere" }, "At this stage:");
+  const back =
+    there.length > 1 && el("p", { class: "note elsewhere" }, say("inspect.at_this_stage"));
   return [...there, originNote(view), back, ...here];
 }

@@ -2,6 +2,7 @@
 /** @import {Curve, Term, View} from "./types.js" */
 /** @import {Working} from "./working.js" */
 import { el } from "../core/dom.js";
+import { say } from "../core/messages.js";
 import { flat, largest } from "../core/tensors.js";
 import { printed } from "./lines.js";
 
@@ -56,13 +57,13 @@ export function curveFigure(curves, working) {
     }),
     svg("circle", { cx: across(x.value), cy: down(y.value), r: 3.2 }),
   ];
-  const flatHere = Math.abs(slope.value) < 0.02 ? ": flat" : "";
-  const tangent = el(
-    "span",
-    { class: "gradient" },
-    sloped && `slope ${printed(slope.value, 2)}${flatHere}`,
-  );
-  const label = `The curve, with a point where ${x.name} is ${printed(x.value)}, and its tangent`;
+  const values = { slope: printed(slope.value, 2) };
+  const steepness =
+    Math.abs(slope.value) < 0.02
+      ? say("inspect.curve_slope_flat", values)
+      : say("inspect.curve_slope", values);
+  const tangent = el("span", { class: "gradient" }, sloped && steepness);
+  const label = say("inspect.curve_label", { name: x.name, value: printed(x.value) });
   return figure(label, shapes, `● ${x.name}, ${y.name} · `, tangent);
 }
 
@@ -81,6 +82,6 @@ export function sharesFigure(shares, view) {
     return bar;
   });
   const axis = svg("path", { class: "axis", d: `M0,${down(0)}H${WIDTH}` });
-  const label = `Each sample's share as a bar. The largest is ${printed(largest(values))} in size`;
-  return figure(label, [axis, ...bars], "Each sample's share");
+  const label = say("inspect.shares_label", { largest: printed(largest(values)) });
+  return figure(label, [axis, ...bars], say("inspect.shares_caption"));
 }

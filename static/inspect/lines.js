@@ -3,6 +3,7 @@
 /** @import {Filled, Term, View} from "./types.js" */
 /** @import {Line} from "./working.js" */
 import { el } from "../core/dom.js";
+import { say, sayInParts } from "../core/messages.js";
 import { keyOf } from "../diagram/columns.js";
 import { RESULT_DIGITS, bracketed, calculate, digitsNeeded, numeral } from "./calculator.js";
 
@@ -33,7 +34,7 @@ export function termNode(term, text, view) {
   const { name, source, folded } = term;
   const aboutIt = source?.pick?.kind === "param" && source.cursor !== undefined;
   const picked = source?.pick && !aboutIt && keyOf(source.pick) === keyOf(view.pick);
-  const chosen = name.startsWith("sample") ? source?.sample === view.sample : picked;
+  const chosen = term.isSampleShare ? source?.sample === view.sample : picked;
   const classes = ["term", term.gradient && "gradient", chosen && "chosen"];
   const shared = { class: classes.filter(Boolean).join(" "), "data-name": name };
   if (!source && !folded) {
@@ -41,7 +42,7 @@ export function termNode(term, text, view) {
   }
   const link = {
     "aria-label": `${name}: ${text}`,
-    "data-tip": folded ? "The other terms, together. Show each." : `See where ${name} comes from.`,
+    "data-tip": folded ? say("inspect.folded_terms_tip") : say("inspect.term_tip", { name }),
     onclick: () => {
       if (source) view.follow(source);
       else view.unfold();
@@ -94,7 +95,12 @@ function written(tree, digits, view, leading) {
   }
   if (operation === "neg") return ["−", ...a];
   if (operation === "**") return [...a, el("sup", {}, ...b)];
-  if (operation === "if") return [...a, " if ", ...b, " > 0, else ", ...c];
+  if (operation === "if") {
+    const [value, condition, otherwise] = [a, [...b, " > 0"], c].map((part) =>
+      el("span", {}, ...part),
+    );
+    return sayInParts("inspect.formula_if", { value, condition, otherwise });
+  }
   const name = operation === "sqrt" ? "√" : operation;
   return [`${name}(`, ...a, ...(b ? [", ", ...b] : []), ")"];
 }
@@ -105,10 +111,11 @@ function written(tree, digits, view, leading) {
  */
 function disagreement(tree, own) {
   const value = calculate(tree);
-  const gives = Number.isFinite(value) ? `gives ${printed(value)}` : "overflows";
-  return own
-    ? `The book's rule ${gives}, which is not what this layer's code gave.`
-    : `A calculator ${gives} here: these numbers are at the limit of what 16 digits can hold.`;
+  if (!Number.isFinite(value)) {
+    return own ? say("inspect.rule_overflows") : say("inspect.calculator_overflows");
+  }
+  const values = { value: printed(value) };
+  return own ? say("inspect.rule_differs", values) : say("inspect.calculator_differs", values);
 }
 
 /**

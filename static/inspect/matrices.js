@@ -3,7 +3,7 @@
 /** @import {View} from "./types.js" */
 /** @import {Working} from "./working.js" */
 import { byId, el, rem } from "../core/dom.js";
-import { whole } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { note, probedStage } from "./explain.js";
 import { batchWorking, workingsFor } from "./focus.js";
 import { Grid, NUMBER_CELL_REM } from "./grid.js";
@@ -14,7 +14,6 @@ import { namesIn } from "./working.js";
 const MOVES = /** @type {Record<string, number[]>} */ ({
   ...{ ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] },
 });
-const HOW = "Point at a cell of the result, or use the arrow keys on it, to see what made it.";
 const SIGN_REM = 1.8;
 const WORKING_REM = 17;
 const THINNEST_ROW_REM = 0.6;
@@ -82,7 +81,7 @@ function listen(grid, cell, choose) {
     id: "matrix-result",
     tabIndex: 0,
     role: "application",
-    ariaLabel: `The result. ${HOW}`,
+    ariaLabel: say("inspect.matrix_result_label"),
   });
   node.addEventListener("pointermove", (event) => go(grid.cellAt(event)));
   node.addEventListener("pointerdown", (event) => go(grid.cellAt(event)));
@@ -102,10 +101,9 @@ function listen(grid, cell, choose) {
 function remarks(working, operands) {
   const [shown, all] = [working.size("n"), working.samples];
   return [
-    operands.some(({ matrix }) => matrix.repeated) &&
-      "The bias is one row, repeated for every sample (the pale copies).",
-    working.topic.matrices[0] === "Σ" && "Σ adds the rows, which undoes the bias's repeating.",
-    shown && shown < all && `The first ${shown} of ${whole(all)} samples are drawn.`,
+    operands.some(({ matrix }) => matrix.repeated) && say("inspect.matrix_repeated_bias"),
+    working.topic.matrices[0] === "Σ" && say("inspect.matrix_row_sum"),
+    shown && shown < all && say("inspect.matrix_first_samples", { count: shown, size: all }),
   ].filter(Boolean);
 }
 
@@ -139,11 +137,7 @@ function batchNodes(view, stage) {
   const words = sheet.trace ? ["x", ",", "t"] : ["x"];
   const { node, grids } = laidOut(words.map((word) => operand(word, working, false)));
   for (const [, grid] of grids) grid.mark(sample, null);
-  const text = note(
-    ["Each row is a sample, and the framed one is in the diagram.", ...remarks(working, [])].join(
-      " ",
-    ),
-  );
+  const text = note([say("inspect.matrix_batch"), ...remarks(working, [])].join(" "));
   return [el("div", { class: "matrices" }, node, el("div", { class: "beside" }, text))];
 }
 
@@ -172,7 +166,7 @@ export function draw(view) {
   lastPick = view.pick;
   const working =
     workings.find(({ topic }) => topic.formulas[0].target === chosenTarget) ?? workings[0];
-  if (!working) return [note(view.sheet.trace?.stopped?.message ?? "This stage has no matrices.")];
+  if (!working) return [note(view.sheet.trace?.stopped?.message ?? say("inspect.no_matrices"))];
   working.overSamples = "factors";
   const parts = partsOf(working);
   const { grids, node } = laidOut(parts);
@@ -207,7 +201,7 @@ export function draw(view) {
           working,
           grids.map(([part]) => part),
         ),
-        HOW,
+        say("inspect.matrix_hint"),
       ].join(" "),
     ),
   );

@@ -2,6 +2,7 @@
 /** @import {Matrix} from "./grid.js" */
 /** @import {Place} from "./types.js" */
 /** @import {Working} from "./working.js" */
+import { say } from "../core/messages.js";
 import { flat, shapeOf } from "../core/tensors.js";
 import { printed } from "./lines.js";
 import { namesIn } from "./working.js";
@@ -19,12 +20,12 @@ import { namesIn } from "./working.js";
 export function operand(word, working, result) {
   const [variable, transposed] = [word.replace("ᵀ", ""), word.endsWith("ᵀ")];
   const known = working.variables[variable];
-  if (variable === "g" && !known) return "(gradient + penalty)";
+  if (variable === "g" && !known) return say("inspect.gradient_with_penalty");
   if (typeof known?.data !== "object")
     return typeof known?.data === "number" ? `${known.symbol} = ${printed(known.data)}` : word;
   const { data, symbol, of } = known;
   const [stored, numbers] = [shapeOf(data), flat(data)];
-  const name = symbol === "w" ? known.name(working.place).replace(/^∂L\/∂|\[.*/g, "") : symbol;
+  const name = (symbol === "w" && known.arrayName) || symbol;
   const label = (of ? `∂${of}/∂${name}` : name) + (transposed ? "ᵀ" : "");
   if (stored.length === 1) {
     const repeated = !result && working.topic.formulas[0].target === "y";

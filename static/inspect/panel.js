@@ -2,6 +2,7 @@
 /** @import {Lab, Pass, Run, State} from "../core/types.js" */
 /** @import {Sheet, Source, Tab, View} from "./types.js" */
 import { el, loadStyle, oncePerFrame } from "../core/dom.js";
+import { say } from "../core/messages.js";
 import { onThemeChange } from "../core/palette.js";
 import { currentStage } from "../core/stages.js";
 import { keyOf } from "../diagram/columns.js";
@@ -13,14 +14,18 @@ export const probedRuns = new WeakMap();
 /** Whether updates are going by too fast to have stages. @param {State} state */
 export const racing = ({ playing, speed }) => playing && speed !== "stages";
 
-const RACING =
-  "Each update sends a batch forward, brings its gradients back, and moves every weight. " +
-  "Pause to go through the next one, number by number.";
+/** The tabs that the first screen doesn't need. @type {Record<string, () => Promise<Tab>>} */
+const LAZY_TABS = {
+  chain: () => import("./chain.js"),
+  matrices: () => import("./matrices.js"),
+  code: () => import("./code.js"),
+  check: () => import("./check.js"),
+};
 
 /** @param {string} name  @returns {Promise<Tab>} */
 async function loadTab(name) {
   const style = loadStyle(new URL("./tabs.css", import.meta.url));
-  const [tab] = await Promise.all([import(`./${name}.js`), style]);
+  const [tab] = await Promise.all([LAZY_TABS[name](), style]);
   return tab;
 }
 
@@ -57,7 +62,7 @@ export class Panel {
     try {
       tab = name === "explain" ? explain : await loadTab(name);
     } catch {
-      tab = { draw: () => [explain.note("This tab didn't load. Reload when the server is back.")] };
+      tab = { draw: () => [explain.note(say("inspect.load_failed"))] };
     }
     if (this.#wanted !== name) return;
     [this.#tab, this.node.dataset.tab, this.node.scrollTop] = [tab, name, 0];
@@ -119,8 +124,8 @@ export class Panel {
   /** What can be said with no trace. */
   #withoutNumbers() {
     const { state } = this.lab;
-    const sentence = racing(state) ? RACING : explain.BATCH;
-    const waiting = state.settled ? "This run has no numbers to show. Undo, or reset." : "";
+    const sentence = racing(state) ? say("inspect.training") : say("inspect.batch");
+    const waiting = state.settled ? say("inspect.no_numbers") : "";
     if (!state.scene) return [];
     const row = explain.equationRow(explain.route(state.scene), waiting);
     return [explain.topicNode(sentence, [row])];

@@ -33,6 +33,7 @@
  * @property {Wire | number} [data] Missing if the pass didn't get that far.
  * @property {(keyof Place)[]} axes
  * @property {(place: Place) => string} name
+ * @property {string} [arrayName] What the whole array is called, where its symbol is only w.
  * @property {(place: Place) => Source} [source]
  * @property {string} [tip] What it is, if it has no source.
  *
@@ -43,6 +44,7 @@
  * @property {string} [tip]
  * @property {number} [scale] The size of the largest part of the sum that it is a part of.
  * @property {boolean} [gradient]
+ * @property {boolean} [isSampleShare] Whether it is one sample's part in a sum over the batch.
  * @property {boolean} [folded] Whether it stands for terms that can be shown instead.
  * @property {{variable: string, place: Place}} [cell]
  *

@@ -2,6 +2,7 @@
 /** @import {Equation, Tree} from "./types.js" */
 /** @import {Variables} from "./variables.js" */
 import { precise } from "../core/format.js";
+import { sayInParts } from "../core/messages.js";
 import { bracketed } from "./calculator.js";
 import { plainSymbol } from "./working.js";
 
@@ -63,6 +64,14 @@ function sumNode(axis, body, context, taken) {
   return m("mrow", sigma, bracketed(body, "*", 0) ? brackets(node) : node);
 }
 
+/** @param {Element} value  @param {Element} tested  @param {Element} otherwise */
+function conditionalNode(value, tested, otherwise) {
+  const condition = m("mrow", tested, m("mo", ">"), m("mn", "0"));
+  const parts = sayInParts("inspect.formula_if", { value, condition, otherwise }).filter(Boolean);
+  const words = (/** @type {string} */ text) => m("mtext", text.replaceAll(" ", "\u00a0"));
+  return m("mrow", ...parts.map((part) => (typeof part === "string" ? words(part) : part)));
+}
+
 /** @param {Tree} tree  @param {Context} context  @param {string} taken  @returns {Element} */
 function treeNode(tree, context, taken) {
   if (typeof tree === "number") return m("mn", precise(tree));
@@ -75,12 +84,11 @@ function treeNode(tree, context, taken) {
     const enclosed = derivative || (operation !== "/" && bracketed(operand, operation, position));
     return enclosed ? brackets(node) : node;
   });
-  const words = (/** @type {string} */ text) => m("mtext", text.replaceAll(" ", "\u00a0"));
   if (operation === "/") return m("mfrac", a, b);
   if (operation === "**") return m("msup", a, b);
   if (operation === "sqrt") return m("msqrt", a);
   if (operation === "neg") return m("mrow", m("mo", "−"), a);
-  if (operation === "if") return m("mrow", a, words(" if "), b, m("mo", ">"), words("0, else "), c);
+  if (operation === "if") return conditionalNode(a, b, c);
   const sign = { "+": "+", "-": "−", "*": "⋅" }[operation];
   if (sign) return m("mrow", a, m("mo", sign), b);
   return m("mrow", m("mi", operation), b ? brackets(a, m("mo", ","), b) : brackets(a));

@@ -2,6 +2,7 @@
 /** @import {Stage} from "../core/stages.js" */
 /** @import {Pick, Place, Sheet, Variable, Wire} from "./types.js" */
 import { subscript } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { cursorOf } from "../core/stages.js";
 import { row, shapeOf } from "../core/tensors.js";
 import { nameOf, symbolOf } from "../diagram/columns.js";
@@ -50,7 +51,14 @@ function parameter({ scene, run }, name) {
   /** @param {Place} place  @returns {Pick} */
   const pick = (place) => ({ kind: "param", name, index: axes.map((axis) => place[axis]) });
   const source = (/** @type {Place} */ place) => ({ pick: pick(place) });
-  return { symbol: name, data, axes, name: (place) => nameOf(scene, pick(place)), source };
+  return {
+    symbol: name,
+    arrayName: name,
+    data,
+    axes,
+    name: (place) => nameOf(scene, pick(place)),
+    source,
+  };
 }
 
 /**
@@ -76,11 +84,12 @@ export function ofLayer(sheet, layer) {
   const dy = gradient(y, traced(sheet, "backward", layer + 1)?.dx, cursor - 1);
   const data = (back ?? traced(sheet, "forward", layer))?.slope;
   const name = (/** @type {Place} */ place) => `∂${y.name(place)}/∂${x.name(place)}`;
-  const tip = "0 for a value that was dropped, and otherwise 1 / (1 − dropout); 1 in prediction.";
+  const mask = say("inspect.mask_symbol");
+  const tip = say("inspect.mask_tip");
   /** @type {Variables} */
   const variables = {
     ...{ x, y, dx, dy, slope: { ...dx, of: y.symbol, data, name } },
-    mask: { symbol: "mask", data, axes: ["n", "j"], name: () => "mask", tip },
+    mask: { symbol: mask, data, axes: ["n", "j"], name: () => mask, tip },
   };
   for (const each of params.toReversed()) {
     const { W, dW } = ofParameter(sheet, each);
@@ -113,8 +122,12 @@ function ofLoss(sheet, n) {
       source: (place) => ({ pick, cursor, sample: place.n }),
     },
     L: { ...single("L", pass.loss ?? undefined, ""), source: () => ({ pick, cursor }) },
-    N: single("N", pass.batch.size, "The number of samples in this batch."),
-    top: single("top", scores && Math.max(...scores), "The largest score, taken from them all."),
+    N: single("N", pass.batch.size, say("inspect.batch_size_tip")),
+    top: single(
+      say("inspect.top_score_symbol"),
+      scores && Math.max(...scores),
+      say("inspect.top_score_tip"),
+    ),
   };
 }
 
@@ -151,40 +164,50 @@ function ofPenalty(sheet, name) {
   if (!data) return {};
   return {
     w: { ...W, symbol: "w" },
-    penalty: beside(sheet, W, "penalty", data),
-    l1: single("L1", l1, "The strength of the L1 penalty, from the set-up."),
-    l2: single("L2", l2, "The strength of the L2 penalty, from the set-up."),
+    penalty: beside(sheet, W, say("inspect.penalty_symbol"), data),
+    l1: single("L1", l1, say("inspect.l1_tip")),
+    l2: single("L2", l2, say("inspect.l2_tip")),
   };
 }
+
+/** @param {string} name */
+const oldName = (name) => say("inspect.before_update", { name });
+
+/** @param {string} name */
+const newName = (name) => say("inspect.after_update", { name });
 
 /** @param {Sheet} sheet  @param {string} name  @returns {Variables} */
 function ofUpdate(sheet, name) {
   const { run, trace } = sheet;
   const [{ W, dW }, update] = [ofParameter(sheet, name), traced(sheet, "update")];
   const after = trace?.stopped ? undefined : trace?.run;
-  const scheduled = run.spec.train.schedule === "constant" ? "" : ", times the schedule's share";
+  const rateTip =
+    run.spec.train.schedule === "constant"
+      ? say("inspect.rate_tip")
+      : say("inspect.scheduled_rate_tip");
   const penalty = ofPenalty(sheet, name);
   /** @type {Variables} */
   const variables = {
     ...{ dW, ...penalty, ...(penalty.w ? {} : { g: { ...dW, symbol: "w" } }) },
-    w: { ...W, symbol: "w", name: (place) => `old ${W.name(place)}` },
+    w: { ...W, symbol: "w", arrayName: oldName(name), name: (place) => oldName(W.name(place)) },
     w_new: {
       ...W,
       symbol: "w",
       data: after?.params[name],
-      name: (place) => `new ${W.name(place)}`,
+      arrayName: newName(name),
+      name: (place) => newName(W.name(place)),
     },
     d: beside(sheet, W, "d", update?.direction?.[name]),
-    lr: single("η", update?.lr, `The learning rate: the slider's value${scheduled}.`),
-    k: single("k", after?.optimizer.count, "How many updates this optimiser has made, with this."),
+    lr: single("η", update?.lr, rateTip),
+    k: single("k", after?.optimizer.count, say("inspect.update_count_tip")),
   };
   // An optimiser that has just been swapped in starts from zeros.
   const before = run.optimizer.name === run.spec.train.optimizer ? run.optimizer.state : {};
   for (const [slot, arrays] of Object.entries(after?.optimizer.state ?? {})) {
-    const tip = `${slot} as the last update left it. It starts from 0.`;
-    const old = beside(sheet, W, slot, before[slot]?.[name] ?? 0, `old ${slot}`);
+    const tip = say("inspect.optimizer_state_tip", { name: slot });
+    const old = beside(sheet, W, slot, before[slot]?.[name] ?? 0, oldName(slot));
     variables[slot] = { ...old, source: undefined, tip };
-    variables[`${slot}_new`] = beside(sheet, W, slot, arrays[name], `new ${slot}`);
+    variables[`${slot}_new`] = beside(sheet, W, slot, arrays[name], newName(slot));
   }
   return variables;
 }

@@ -1,7 +1,7 @@
 /** Fills a topic's formulas with the numbers at one place of a trace. */
 /** @import {Equation, Filled, Place, Term, Topic, Tree, Variable} from "./types.js" */
 /** @import {Variables} from "./variables.js" */
-import { whole } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { at, largest, shapeOf } from "../core/tensors.js";
 import { RESULT_DIGITS, calculate, digitsNeeded } from "./calculator.js";
 
@@ -134,7 +134,10 @@ export class Working {
       return shares.map((share, n) => (n < sent ? this.fill(body, { ...place, n }) : share));
     }
     if (this.overSamples !== "chosen" || shares.length <= 2) return aligned(shares);
-    const rest = together(shares.toSpliced(place.n, 1), `${whole(this.samples - 1)} more samples`);
+    const rest = together(
+      shares.toSpliced(place.n, 1),
+      say("inspect.more_samples", { count: this.samples - 1 }),
+    );
     return aligned([shares[place.n], rest]);
   }
 
@@ -148,11 +151,16 @@ export class Working {
       const filled = this.fill(body, { ...this.place, n });
       const single = typeof filled === "object" && !Array.isArray(filled) ? filled : null;
       const source = single?.source ?? { sample: n };
-      return { value: calculate(filled), name: `sample ${n + 1}`, source };
+      return {
+        value: calculate(filled),
+        name: say("inspect.sample_term", { number: n + 1 }),
+        source,
+        isSampleShare: true,
+      };
     });
     if (terms.length === this.samples) return terms;
-    const name = `the other ${whole(this.samples - terms.length)}`;
-    const tip = `The samples after the first ${terms.length}, together.`;
+    const name = say("inspect.unsent_samples", { count: this.samples - terms.length });
+    const tip = say("inspect.unsent_samples_tip", { count: terms.length });
     return [...terms, { value: total - calculate(["+", ...terms]), name, tip }];
   }
 
@@ -175,9 +183,8 @@ export class Working {
   #thisSample(tree) {
     if (!Array.isArray(tree) || tree[0] !== "sum_n" || !Array.isArray(tree[1])) return [];
     const filled = this.fill(/** @type {Tree} */ (tree[1]));
-    return [
-      { result: { value: calculate(filled), name: `sample ${this.place.n + 1}` }, tree: filled },
-    ];
+    const name = say("inspect.sample_term", { number: this.place.n + 1 });
+    return [{ result: { value: calculate(filled), name }, tree: filled }];
   }
 }
 
@@ -200,7 +207,8 @@ function folded(terms, chosen) {
   const telling = [...sizes.keys()].filter((k) => sizes[k] !== 0);
   const kept = telling.sort((a, b) => sizes[b] - sizes[a]).slice(0, KEPT_OF_A_LONG_SUM);
   const rest = terms.filter((_, k) => !kept.includes(k));
-  return [...terms.filter((_, k) => kept.includes(k)), together(rest, `${rest.length} more`)];
+  const others = together(rest, say("inspect.more_terms", { count: rest.length }));
+  return [...terms.filter((_, k) => kept.includes(k)), others];
 }
 
 /** Enough digits to show a small move. @param {number} old  @param {number} moved */

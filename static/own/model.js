@@ -5,8 +5,8 @@ import { ApiError, replyOf } from "../core/api.js";
 import { el, loadStyle, withCode } from "../core/dom.js";
 import { sleep } from "../core/driver.js";
 import { openDialog } from "../core/fields.js";
-import { counted } from "../core/format.js";
 import { askedAt } from "../core/history.js";
+import { say } from "../core/messages.js";
 import { setting } from "../core/settings.js";
 
 /**
@@ -48,13 +48,13 @@ async function fetchStatus() {
 
 /** @param {Status} status */
 function verdict({ slips, error }) {
-  if (error) return "not reloaded";
-  return slips.length ? counted(slips.length, "slip") : "";
+  if (error) return say("user_code.not_reloaded");
+  return slips.length ? say("user_code.mistakes", { count: slips.length }) : "";
 }
 
 /** @param {Lab} lab  @param {Status} status */
 function explainModel(lab, { name, file, notes, slips, error }) {
-  const facts = file ? [`It comes from ${file}, and each save reloads it.`, ...notes] : notes;
+  const facts = file ? [say("user_code.source_file", { file }), ...notes] : notes;
   const faults = error ? [error] : slips;
   const go = async () => {
     dialog.close();
@@ -63,18 +63,22 @@ function explainModel(lab, { name, file, notes, slips, error }) {
     else lab.start({ "data.name": "own" });
   };
   const dialog = openDialog(
-    `Your model: ${name}`,
+    say("user_code.title", { name }),
     ...facts.map((fact) => el("p", {}, fact)),
     ...faults.map((fault) => el("p", { class: "fault" }, ...withCode(fault))),
-    !faults.length && el("p", {}, "No slip was found in its layers."),
-    el("button", { onclick: go }, isOpen(lab) ? "Check its gradients" : "Open it"),
+    !faults.length && el("p", {}, say("user_code.no_mistakes")),
+    el(
+      "button",
+      { onclick: go },
+      isOpen(lab) ? say("user_code.check_gradients") : say("user_code.open"),
+    ),
   );
   dialog.classList.add("own");
 }
 
 /** @param {HTMLElement} root  @param {Lab} lab  @param {Status} status */
 function draw(root, lab, status) {
-  const tip = "Your own model: where it comes from, and any slips in its layers.";
+  const tip = say("user_code.button_tip");
   const button = el(
     "button",
     { class: "quiet", "data-tip": tip, onclick: () => explainModel(lab, status) },
@@ -85,12 +89,12 @@ function draw(root, lab, status) {
 }
 
 /** The run starts again, since the save may have changed the weights. @param {Lab} lab  @param {Status} status */
-function reload(lab, { file, error }) {
+function reload(lab, { file = "", error }) {
   if (error) {
-    const text = `${error} The page still shows the last version that loaded.`;
+    const text = say("user_code.reload_failed", { error });
     return lab.store.set({ notice: { text, tone: "error" } });
   }
-  lab.store.set({ notice: { text: `Reloaded ${file}.` } });
+  lab.store.set({ notice: { text: say("user_code.reloaded", { file }) } });
   const { moment, state } = lab;
   // A run that a lesson has just handed back isn't on screen yet, but its history is.
   const asked = state.starting ?? (moment && askedAt(moment.history, moment.step));
