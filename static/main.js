@@ -10,11 +10,11 @@ import { mountFiles, openStored } from "./files/index.js";
 import { mountInspect } from "./inspect/index.js";
 import { mountLessons, openLinkedLesson } from "./lessons/index.js";
 import { mountLoss } from "./loss/index.js";
-import { mountOwn } from "./own/index.js";
 import { mountSetup } from "./setup/index.js";
 import { mountTables } from "./tables/index.js";
 import { mountTransport } from "./transport/index.js";
 import { mountPages } from "./transport/pages.js";
+import { mountUserCode } from "./user-code/index.js";
 import { mountViews } from "./views/index.js";
 
 export const lab = new Lab();
@@ -33,7 +33,7 @@ const parts = [
   mountTables,
   mountFiles,
   mountLessons,
-  mountOwn,
+  mountUserCode,
 ];
 for (const mount of parts) mount(lab);
 lab.store.watch(

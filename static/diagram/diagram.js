@@ -1,18 +1,18 @@
 /** The live diagram: a canvas, with its numbers in elements on top. */
 /** @import {Store} from "../core/types.js" */
-/** @import {Emphasis, Hover} from "./emphasis.js" */
+/** @import {Highlight, Hover} from "./highlight.js" */
 import { byId, freshContext, oncePerFrame, rem } from "../core/dom.js";
 import { Reading, currentStage } from "../core/stages.js";
-import { hasBiasDots } from "./forms.js";
 import { addHeadings } from "./headings.js";
 import { addLabels } from "./labels.js";
 import { columnWith, layOut } from "./layout.js";
+import { hasBiasDots } from "./neuron-layout.js";
 import { Overlay } from "./overlay.js";
 import { paint } from "./paint.js";
 
 const FLOW_MS = 700;
 const UNITS_PER_REM = 14;
-const calm = matchMedia("(prefers-reduced-motion: reduce)");
+const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class Diagram {
   root = byId("diagram");
@@ -21,8 +21,8 @@ export class Diagram {
   overlay = null;
   repaint = oncePerFrame(() => this.#paint());
   #canvas = byId("diagram-canvas", HTMLCanvasElement);
-  /** Fetched when first needed, or else after the first update. @type {Emphasis | null} */
-  #emphasis = null;
+  /** Fetched when first needed, or else after the first update. @type {Highlight | null} */
+  #highlight = null;
   /** @type {Hover | null} */
   #hover = null;
   #stageBegan = -Infinity;
@@ -70,7 +70,7 @@ export class Diagram {
     const stage = currentStage(this.store.state);
     const params = (stage && this.store.state.scene?.layers[stage.layer]?.params) ?? [];
     const link = this.overlay?.layout.links.find(({ to }) => to.column.weights === params[0]);
-    const flows = link && !link.matrix && !calm.matches;
+    const flows = link && !link.matrix && !reducedMotion.matches;
     this.#stageBegan = flows ? performance.now() : -Infinity;
     if (!stage || !this.overlay || this.root.scrollWidth <= this.root.clientWidth) return;
     const { layout } = this.overlay;
@@ -83,7 +83,7 @@ export class Diagram {
     if (!this.overlay) return;
     const reading = new Reading(this.store.state);
     paint(context, this.overlay.layout, reading, 1);
-    this.#emphasis?.light(context, this.overlay.layout, reading.state, null);
+    this.#highlight?.draw(context, this.overlay.layout, reading.state, null);
   }
 
   #paint() {
@@ -96,17 +96,17 @@ export class Diagram {
     const context = freshContext(this.#canvas, width * unit, height * unit);
     paint(context, layout, reading, flow);
     const wanted = this.#hover || state.pick || state.lit.length || state.run?.step;
-    if (wanted && !this.#emphasis) this.#loadEmphasis();
-    this.#emphasis?.light(context, layout, state, this.#hover);
-    this.#emphasis?.showCard(layout, reading, this.#hover);
+    if (wanted && !this.#highlight) this.#loadHighlight();
+    this.#highlight?.draw(context, layout, state, this.#hover);
+    this.#highlight?.showCard(layout, reading, this.#hover);
     if (flow < 1) this.repaint();
   }
 
-  async #loadEmphasis() {
+  async #loadHighlight() {
     // If the server is away, the notice says so, and the numbers are still in the diagram.
-    const loaded = await import("./emphasis.js").catch(() => null);
+    const loaded = await import("./highlight.js").catch(() => null);
     if (!loaded) return;
-    this.#emphasis ??= new loaded.Emphasis();
+    this.#highlight ??= new loaded.Highlight();
     this.repaint();
   }
 }

@@ -6,8 +6,8 @@
 import { el, setText } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { box, right } from "./boxes.js";
-import { LINE } from "./forms.js";
-import { shownParam } from "./weights.js";
+import { LINE } from "./neuron-layout.js";
+import { shownParam } from "./shown-param.js";
 
 /** @param {Box} under  @param {number} width  @param {number} line */
 const centred = (under, width, line) =>

@@ -3,9 +3,9 @@
 import { byId } from "../core/dom.js";
 import { onThemeChange } from "../core/palette.js";
 import { Diagram } from "./diagram.js";
-import { listenToKeys, listenToPointer } from "./picking.js";
+import { listenToKeys, listenToPointer } from "./input.js";
 import { mountSamples } from "./samples.js";
-import { mountStrip } from "./strip.js";
+import { mountStageStrip } from "./stage-strip.js";
 
 /** @type {Diagram | undefined} */
 let mounted;
@@ -18,7 +18,7 @@ export function mountDiagram(lab) {
   const { store } = lab;
   const diagram = new Diagram(store);
   mounted = diagram;
-  mountStrip(lab);
+  mountStageStrip(lab);
   mountSamples(lab);
   listenToPointer(diagram, lab);
   listenToKeys(diagram, lab);

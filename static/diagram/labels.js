@@ -9,10 +9,10 @@ import { say } from "../core/messages.js";
 import { at } from "../core/tensors.js";
 import { box, middle, right } from "./boxes.js";
 import { keyOf } from "./columns.js";
-import { factsOf } from "./facts.js";
-import { LINE } from "./forms.js";
+import { numbersOf } from "./describe.js";
 import { portHeight } from "./layout.js";
-import { shownParam } from "./weights.js";
+import { LINE } from "./neuron-layout.js";
+import { shownParam } from "./shown-param.js";
 
 const PENDING = "·";
 const BESIDE = 50;
@@ -25,7 +25,7 @@ export function addLabels(overlay) {
   const { columns, links, predictions } = overlay.layout;
   columns.forEach((placed, c) => {
     if (c) addWeights(overlay, links[c - 1]);
-    addEntrances(overlay, placed);
+    addKeyboardEntries(overlay, placed);
     placed.neurons.forEach((_, i) => addNeuron(overlay, placed, i));
   });
   predictions.forEach((place, k) => addPrediction(overlay, place, k));
@@ -34,13 +34,13 @@ export function addLabels(overlay) {
 
 /** Where things have no buttons of their own, the keyboard enters by the first of them.
  * @param {Overlay} overlay  @param {Placed} placed */
-function addEntrances(overlay, { column, neurons, box: place }) {
+function addKeyboardEntries(overlay, { column, neurons, box: place }) {
   if (column.bias && !neurons[0].bias) {
-    overlay.button({ kind: "param", name: column.bias, index: [0] }, "entrance", place);
+    overlay.button({ kind: "param", name: column.bias, index: [0] }, "keyboard-entry", place);
   }
   if (neurons[0].cells.length) return;
   for (const { layer } of column.cells) {
-    overlay.button({ kind: "value", layer, index: 0 }, "entrance", place);
+    overlay.button({ kind: "value", layer, index: 0 }, "keyboard-entry", place);
   }
 }
 
@@ -73,9 +73,9 @@ function addCell(overlay, layer, index, place, form) {
     const backward = stage?.layer === layer + 1 && stage.phase === "backward";
     node.hidden = form === "beside" && !forward && !backward;
     if (node.hidden) return;
-    const facts = factsOf(reading, pick);
-    setText(value, textOf(facts.value));
-    setText(gradient, textOf(facts.gradient, signed));
+    const numbers = numbersOf(reading, pick);
+    setText(value, textOf(numbers.value));
+    setText(gradient, textOf(numbers.gradient, signed));
     value.classList.toggle("fresh", forward);
     gradient.classList.toggle("fresh", backward);
   });
@@ -108,7 +108,7 @@ function addWeights(overlay, link) {
   if (!name) return;
   if (!port) {
     const gap = box(right(from.box), to.box.y, to.box.x - right(from.box), to.box.height);
-    overlay.button({ kind: "param", name, index: [0, 0] }, "entrance", matrix ?? gap);
+    overlay.button({ kind: "param", name, index: [0, 0] }, "keyboard-entry", matrix ?? gap);
     return;
   }
   to.neurons.forEach((neuron, j) => {
@@ -135,7 +135,7 @@ function addPrediction(overlay, place, index) {
   const node = overlay.button(pick, style, place, ...parts);
   overlay.follow((reading) => {
     const t = reading.targets()?.[index];
-    setText(value, textOf(factsOf(reading, pick).value));
+    setText(value, textOf(numbersOf(reading, pick).value));
     if (!classified) setText(name, `t${wide ? " =" : ""} ${textOf(t)}`);
     node.dataset.target = classified && t ? (roomy && wide ? say("diagram.true_class") : "✓") : "";
   });

@@ -2,10 +2,10 @@
 /** @import {Box} from "../core/heatmaps.js" */
 /** @import {Scene} from "../core/types.js" */
 /** @import {Column} from "./columns.js" */
-/** @import {Fit, Form, Neuron, Style} from "./forms.js" */
+/** @import {Fit, Form, Neuron, Style} from "./neuron-layout.js" */
 import { box, middle, right } from "./boxes.js";
 import { columnsOf } from "./columns.js";
-import { FULL_HEIGHT, FULL_MAP, LINE, fit, grid, neuronIn } from "./forms.js";
+import { FULL_HEIGHT, FULL_MAP, LINE, fit, grid, neuronIn } from "./neuron-layout.js";
 
 /**
  * @typedef {{column: Column, form: Form, box: Box, neurons: Neuron[]}} Placed

@@ -8,8 +8,8 @@ import { numbersImage } from "../core/heatmaps.js";
 import { palette } from "../core/palette.js";
 import { flat, largest } from "../core/tensors.js";
 import { bottom, drawBoxes, right } from "./boxes.js";
-import { pointOn, traceLine } from "./lines.js";
-import { shownParam } from "./weights.js";
+import { shownParam } from "./shown-param.js";
+import { pointOn, traceLine } from "./weight-lines.js";
 
 /** Lines are drawn in a few thicknesses, each in one stroke. */
 const LEVELS = 8;
@@ -46,7 +46,7 @@ export function drawLink(context, link, reading, flow) {
     context.stroke(path);
   }
   context.restore();
-  if (active && flow < 1) drawSparks(context, link, backward ? 1 - flow : flow);
+  if (active && flow < 1) drawFlowDots(context, link, backward ? 1 - flow : flow);
 }
 
 /** @param {Link} link  @param {Numbers} numbers  @param {number} scale */
@@ -64,7 +64,7 @@ function pathsByLevel(link, numbers, scale) {
 }
 
 /** @param {CanvasRenderingContext2D} context  @param {Link} link  @param {number} t */
-function drawSparks(context, link, t) {
+function drawFlowDots(context, link, t) {
   const [inputs, outputs] = [link.from.column.count, link.to.column.count];
   context.beginPath();
   for (let k = 0; k < inputs * outputs; k++) {

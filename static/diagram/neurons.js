@@ -8,7 +8,7 @@ import { drawHeatMap, numbersImage } from "../core/heatmaps.js";
 import { palette, signColour } from "../core/palette.js";
 import { flat, largest, rows } from "../core/tensors.js";
 import { bottom, box, drawBoxes } from "./boxes.js";
-import { biasDot, hasBiasDots } from "./forms.js";
+import { biasDot, hasBiasDots } from "./neuron-layout.js";
 
 const SMALLEST_MAP = 9;
 

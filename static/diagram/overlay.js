@@ -6,7 +6,7 @@
 /** @import {Layout} from "./layout.js" */
 import { el } from "../core/dom.js";
 import { keyOf, nameOf } from "./columns.js";
-import { describe } from "./facts.js";
+import { describe } from "./describe.js";
 
 export class Overlay {
   /** @type {HTMLElement[]} */

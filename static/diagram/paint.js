@@ -4,9 +4,9 @@
 import { classColour, palette } from "../core/palette.js";
 import { bottom, drawBoxes, middle, right } from "./boxes.js";
 import { columnWith } from "./layout.js";
-import { traceCurve } from "./lines.js";
 import { drawLink } from "./links.js";
 import { drawColumn } from "./neurons.js";
+import { traceCurve } from "./weight-lines.js";
 
 /**
  * @param {CanvasRenderingContext2D} context  @param {Layout} layout  @param {Reading} reading
@@ -21,7 +21,7 @@ export function paint(context, layout, reading, flow) {
   context.scale(layout.unit, layout.unit);
 
   for (const link of layout.links) drawLink(context, link, reading, flow);
-  drawEnding(context, layout, stage?.layer === scene?.layers.length ? accent : null);
+  drawPredictionsAndLoss(context, layout, stage?.layer === scene?.layers.length ? accent : null);
   drawProbabilities(context, layout, reading);
   // Going forward a stage fills in its own output; going backward, the gradient of its input.
   const filling =
@@ -33,7 +33,7 @@ export function paint(context, layout, reading, flow) {
 
 /** From the scores, through the predictions, to the loss.
  * @param {CanvasRenderingContext2D} context  @param {Layout} layout  @param {string | null} accent */
-function drawEnding(context, { columns, predictions, loss }, accent) {
+function drawPredictionsAndLoss(context, { columns, predictions, loss }, accent) {
   const { edge, card, gradient } = palette();
   const scores = columns[columns.length - 1];
   context.save();

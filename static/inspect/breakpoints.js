@@ -3,12 +3,15 @@
 import { el, loadStyle } from "../core/dom.js";
 import { numberField, openDialog, selectField } from "../core/fields.js";
 import { say, sayInParts } from "../core/messages.js";
-import { racing } from "./panel.js";
+import { isPlayingFast } from "./panel.js";
 
 /** @param {State} state */
 const lossOf = ({ metrics }) => metrics?.train_loss ?? 1;
 
-/** The value to offer for each kind of condition. @type {Record<string, (state: State) => number>} */
+/**
+ * The value to offer for each kind of condition.
+ * @type {Record<string, (state: State) => number>}
+ */
 const SUGGESTIONS = {
   epoch: ({ run }) => (run?.epoch ?? 0) + 10,
   update: ({ run }) => (run?.step ?? 0) + 100,
@@ -54,7 +57,7 @@ export async function chooseBreakpoint(lab) {
     if (value.input.ariaInvalid === "true") return value.input.focus();
     dialog.close();
     lab.store.set({ until });
-    if (!racing({ ...lab.state, playing: true })) lab.setSpeed("normal");
+    if (!isPlayingFast({ ...lab.state, playing: true })) lab.setSpeed("normal");
     lab.play();
   };
   const clear = () => {

@@ -1,6 +1,6 @@
 /** The Chain rule tab: every path from one parameter to the loss, their products and their sum. */
 /** @import {Lit} from "../core/types.js" */
-/** @import {Crossing} from "./paths.js" */
+/** @import {PathLayer} from "./paths.js" */
 /** @import {Filled, Term, View} from "./types.js" */
 /** @import {Working} from "./working.js" */
 import { el } from "../core/dom.js";
@@ -9,13 +9,13 @@ import { say } from "../core/messages.js";
 import { cursorOf, stagesOf } from "../core/stages.js";
 import { flat, row } from "../core/tensors.js";
 import { keyOf, nameOf } from "../diagram/columns.js";
-import { noProbe } from "./asking.js";
 import { calculate } from "./calculator.js";
 import { equationNode, note, sharesOf } from "./explain.js";
-import { paramFor, workingsFor } from "./focus.js";
-import { lineNode, printed } from "./lines.js";
 import { strongestPaths } from "./paths.js";
+import { needsBatchNote } from "./request.js";
+import { paramFor, workingsFor } from "./selection.js";
 import { layerOf, traced } from "./variables.js";
+import { lineNode, printed } from "./worked-line.js";
 import { aligned } from "./working.js";
 
 const MOST_PATHS = 12;
@@ -31,18 +31,18 @@ const pathName = (index) => say("inspect.path_term", { number: index + 1 });
  * @param {View} view  @param {number} layer
  */
 function backwardOf(view, layer) {
-  const { scene } = view.sheet;
+  const { scene } = view.snapshot;
   return workingsFor(view, stagesOf(scene)[cursorOf(scene, "backward", layer)])[0];
 }
 
-/** @param {View} view  @param {number} layer  @returns {Crossing} */
-function crossing({ sheet, sample }, layer) {
-  const { params, width } = sheet.scene.layers[layer];
+/** @param {View} view  @param {number} layer  @returns {PathLayer} */
+function pathLayer({ snapshot, sample }, layer) {
+  const { params, width } = snapshot.scene.layers[layer];
   if (!params.length) {
-    const slopes = row(traced(sheet, "backward", layer)?.slope ?? [], sample);
+    const slopes = row(traced(snapshot, "backward", layer)?.slope ?? [], sample);
     return { width, dense: false, local: (from) => slopes[from] };
   }
-  const weights = flat(sheet.run.params[params[0]]);
+  const weights = flat(snapshot.run.params[params[0]]);
   return { width, dense: true, local: (from, to) => weights[from * width + to] };
 }
 
@@ -81,7 +81,7 @@ function light({ lab }, lit) {
 }
 
 /** @param {View} view  @param {string} why */
-function nothing(view, why) {
+function onlyNote(view, why) {
   light(view, []);
   return [note(why)];
 }
@@ -110,26 +110,26 @@ function sumLine(first, products, count) {
 
 /** @param {View} given */
 export function draw(given) {
-  const { sheet, sample } = given;
-  if (!sheet.trace) return noProbe();
-  const { scene, guide } = sheet;
+  const { snapshot, sample } = given;
+  if (!snapshot.trace) return needsBatchNote();
+  const { scene, explanations } = snapshot;
   const pick = paramFor(given);
-  if (!pick) return nothing(given, say("inspect.no_parameters"));
-  const [view, start] = [{ ...given, pick }, layerOf(sheet, pick.name)];
-  const onTheWay = [...guide.layers.keys()].slice(start);
-  const unknown = onTheWay.slice(0, -1).find((layer) => !guide.layers[layer].known);
+  if (!pick) return onlyNote(given, say("inspect.no_parameters"));
+  const [view, start] = [{ ...given, pick }, layerOf(snapshot, pick.name)];
+  const onTheWay = [...explanations.layers.keys()].slice(start);
+  const unknown = onTheWay.slice(0, -1).find((layer) => !explanations.layers[layer].known);
   if (unknown !== undefined) {
     const { name } = scene.layers[unknown];
-    return nothing(view, say("inspect.paths_unknown_rule", { name }));
+    return onlyNote(view, say("inspect.paths_unknown_rule", { name }));
   }
-  if (!traced(sheet, "backward", start)) {
-    return nothing(view, sheet.trace.stopped?.message ?? say("inspect.gradients_stopped"));
+  if (!traced(snapshot, "backward", start)) {
+    return onlyNote(view, snapshot.trace.stopped?.message ?? say("inspect.gradients_stopped"));
   }
   const workings = onTheWay.map((layer) => backwardOf(view, layer));
   const [first] = workings;
-  const crossings = onTheWay.slice(1, -1).map((layer) => crossing(view, layer));
-  const ends = row(traced(sheet, "backward", scene.layers.length)?.dx ?? [], sample);
-  const { paths, count } = strongestPaths(first.place.j, crossings, ends, MOST_PATHS);
+  const layers = onTheWay.slice(1, -1).map((layer) => pathLayer(view, layer));
+  const ends = row(traced(snapshot, "backward", scene.layers.length)?.dx ?? [], sample);
+  const { paths, count } = strongestPaths(first.place.j, layers, ends, MOST_PATHS);
   const hops = paths.map((neurons) => hopsOf(workings, neurons));
   const products = hops.map(
     (each) => /** @type {Filled} */ (["*", ...each.map(({ term }) => term)]),
@@ -152,7 +152,7 @@ export function draw(given) {
       line.addEventListener(type, () => line.isConnected && lightAll());
     return line;
   });
-  const own = onTheWay.some((layer) => guide.layers[layer].own);
+  const own = onTheWay.some((layer) => explanations.layers[layer].own);
   const sentence = say("inspect.paths", {
     name: nameOf(scene, pick),
     count,

@@ -4,29 +4,29 @@ import { el } from "../core/dom.js";
 import { say, sayInParts } from "../core/messages.js";
 import { cursorOf } from "../core/stages.js";
 import { nameOf, symbolOf } from "../diagram/columns.js";
-import { Question, noProbe } from "./asking.js";
 import { link, note } from "./explain.js";
-import { paramFor } from "./focus.js";
-import { lineNode, printed, termNode } from "./lines.js";
+import { TabRequest, needsBatchNote } from "./request.js";
+import { paramFor } from "./selection.js";
 import { layerOf } from "./variables.js";
+import { lineNode, printed, termNode } from "./worked-line.js";
 
 /**
  * @typedef {{layer: string, index: number, of: string, size: number, error: number | null,
  *   verdicts: Record<string, number>}} Row
  */
 
-const [one, all] = [new Question("nudge"), new Question("check")];
+const [one, all] = [new TabRequest("nudge"), new TabRequest("check")];
 
 /** @param {number} error */
 const errorText = (error) => (error ? error.toExponential(1) : "0");
 
 /** @param {View} view */
 function oneNumber(view) {
-  const { sheet } = view;
+  const { snapshot } = view;
   const pick = paramFor(view);
   if (!pick) return [note(say("inspect.no_parameters"))];
   const reply = one.reply(view, { name: pick.name, index: pick.index });
-  const name = nameOf(sheet.scene, pick);
+  const name = nameOf(snapshot.scene, pick);
   const heading = el("p", { class: "sentence" }, say("inspect.nudge", { name }));
   if (!reply) return [heading, one.pending(view, say("inspect.nudging"))];
   const { verdict, epsilon, above, below, slope, backpropagated, error } = reply;
@@ -40,7 +40,10 @@ function oneNumber(view) {
     ],
     ["*", 2, { value: epsilon, name: "ε" }],
   ];
-  const source = { pick, cursor: cursorOf(sheet.scene, "backward", layerOf(sheet, pick.name)) };
+  const source = {
+    pick,
+    cursor: cursorOf(snapshot.scene, "backward", layerOf(snapshot, pick.name)),
+  };
   /** @type {Term} */
   const term = { value: backpropagated, name: `∂L/∂${name}`, gradient: true, source };
   const gradient = termNode(term, printed(backpropagated, 6), view);
@@ -61,7 +64,7 @@ function oneNumber(view) {
 }
 
 /** @param {Row} row  @param {View} view */
-function rowNode({ layer, index, of, size, error, verdicts }, { sheet }) {
+function rowNode({ layer, index, of, size, error, verdicts }, { snapshot }) {
   const { right = 0, wrong = 0, kink = 0, unmeasurable = 0 } = verdicts;
   const nudged = right + wrong + kink + unmeasurable;
   const agreeing =
@@ -78,17 +81,17 @@ function rowNode({ layer, index, of, size, error, verdicts }, { sheet }) {
     "tr",
     { class: wrong ? "fault" : null },
     el("td", {}, layer),
-    el("th", { scope: "row" }, `∂L/∂${of === "input" ? symbolOf(sheet.scene, index - 1) : of}`),
+    el("th", { scope: "row" }, `∂L/∂${of === "input" ? symbolOf(snapshot.scene, index - 1) : of}`),
     el("td", {}, error === null ? say("inspect.not_measured") : errorText(error)),
     el("td", {}, counts.filter(Boolean).join(", ")),
   );
 }
 
 /** @param {Row[]} rows  @param {View} view */
-function summary(rows, { sheet, follow }) {
+function summary(rows, { snapshot, follow }) {
   const first = rows.find(({ verdicts }) => verdicts.wrong);
   if (first) {
-    const cursor = cursorOf(sheet.scene, "backward", first.index);
+    const cursor = cursorOf(snapshot.scene, "backward", first.index);
     const go = link(say("inspect.go_there"), say("inspect.go_to_wrong_tip"), () =>
       follow({ cursor }),
     );
@@ -119,7 +122,7 @@ function wholeNetwork(view) {
   ];
   const head = el("tr", {}, ...titles.map((title) => el("th", { scope: "col" }, title)));
   const body = el("tbody", {}, ...reply.rows.map((row) => rowNode(row, view)));
-  const some = reply.samples < view.sheet.pass.batch.size;
+  const some = reply.samples < view.snapshot.pass.batch.size;
   return [
     summary(reply.rows, view),
     el("table", {}, el("thead", {}, head), body),
@@ -132,7 +135,7 @@ function wholeNetwork(view) {
 
 /** @param {View} view */
 export function draw(view) {
-  if (!view.sheet.trace) return noProbe();
+  if (!view.snapshot.trace) return needsBatchNote();
   const halves = [oneNumber(view), wholeNetwork(view)].map((nodes) => el("div", {}, ...nodes));
   return [el("div", { class: "split check" }, ...halves)];
 }

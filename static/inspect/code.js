@@ -3,14 +3,14 @@
 import { el } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { stagesOf } from "../core/stages.js";
-import { Question, noProbe } from "./asking.js";
 import { note } from "./explain.js";
+import { TabRequest, needsBatchNote } from "./request.js";
 
 /**
  * @typedef {{name: string, tokens: [string, string][], variables: Record<string, string>}} Method
  */
 
-const question = new Question("code");
+const request = new TabRequest("code");
 
 /** @param {Method} method  @param {HTMLElement} readout */
 function methodNode({ name, tokens, variables }, readout) {
@@ -31,15 +31,15 @@ function methodNode({ name, tokens, variables }, readout) {
 
 /** @param {View} view */
 export function draw(view) {
-  const { sheet, stage, sample } = view;
-  if (!sheet.trace) return noProbe();
-  const reply = question.reply(view, { sample });
+  const { snapshot, stage, sample } = view;
+  if (!snapshot.trace) return needsBatchNote();
+  const reply = request.reply(view, { sample });
   if (stage.phase === "batch") return [note(say("inspect.code_not_run"))];
-  if (!reply) return [question.pending(view, say("inspect.code_loading"))];
+  if (!reply) return [request.pending(view, say("inspect.code_loading"))];
   /** @type {{methods: Method[], notes: string[]} | undefined} */
-  const ran = reply.stages[stagesOf(sheet.scene).indexOf(stage) - 1];
+  const ran = reply.stages[stagesOf(snapshot.scene).indexOf(stage) - 1];
   if (!ran?.methods.length) {
-    return [note(sheet.trace.stopped?.message ?? say("inspect.code_no_python"))];
+    return [note(snapshot.trace.stopped?.message ?? say("inspect.code_no_python"))];
   }
   const readout = el(
     "output",

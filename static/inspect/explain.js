@@ -10,10 +10,10 @@ import { stagesOf } from "../core/stages.js";
 import { flat, row } from "../core/tensors.js";
 import { nameOf, symbolOf } from "../diagram/columns.js";
 import { curveFigure, sharesFigure } from "./figures.js";
-import { batchWorking, homesOf, paramFor, workingsFor } from "./focus.js";
-import { lineNode, printed, termNode } from "./lines.js";
+import { batchWorking, cursorsFor, paramFor, workingsFor } from "./selection.js";
 import { m, math, symbolNode, typeset } from "./typeset.js";
 import { layerOf, traced } from "./variables.js";
+import { lineNode, printed, termNode } from "./worked-line.js";
 
 const MOST_LISTED = 10;
 
@@ -40,7 +40,7 @@ export function topicNode(sentence, rows, figure) {
 }
 
 /** x → h → a → s → y → L. @param {import("../core/types.js").Scene} scene */
-export function route(scene) {
+export function layerSequence(scene) {
   const symbols = [-1, ...scene.layers.keys()].map((layer) => symbolOf(scene, layer));
   if (symbols.length > 6) symbols.splice(3, symbols.length - 4, "⋯");
   const nodes = [...symbols, "y", "L"].flatMap((symbol) => [m("mo", "→"), symbolNode(symbol)]);
@@ -70,15 +70,15 @@ function listNode(terms, symbol, chosen, view) {
 
 /** @param {View} view  @param {Stage} stage */
 function batchNode(view, stage) {
-  const { sheet, sample, pick } = view;
-  const { scene, pass, trace } = sheet;
+  const { snapshot, sample, pick } = view;
+  const { scene, pass, trace } = snapshot;
   const working = batchWorking(view, stage);
   /** @param {string} variable  @param {number} length */
   const termsOf = (variable, length) =>
     Array.from({ length }, (_, j) => working.term(variable, { ...working.place, j }));
   const picked = pick?.kind === "value" ? pick.index : 0;
   const inputs = listNode(termsOf("x", scene.input_names.length), "x", picked, view);
-  if (!trace) return topicNode(say("inspect.probe"), [equationRow(route(scene), inputs)]);
+  if (!trace) return topicNode(say("inspect.probe"), [equationRow(layerSequence(scene), inputs)]);
 
   const label = scene.task === "classification" ? flat(pass.batch.t)[sample] : -1;
   const targets = termsOf("t", row(pass.batch.targets, sample).length);
@@ -89,7 +89,7 @@ function batchNode(view, stage) {
       ? say("inspect.batch_sample", values)
       : say("inspect.batch_sample_labelled", { ...values, label: scene.output_names[label] });
   const lists = el("div", { class: "lists" }, inputs, listNode(unlinked, "t", label, view));
-  return topicNode(say("inspect.batch"), [equationRow(route(scene), lists), note(which)]);
+  return topicNode(say("inspect.batch"), [equationRow(layerSequence(scene), lists), note(which)]);
 }
 
 /**
@@ -114,21 +114,21 @@ export function equationNode(equation, working, view, own) {
 
 /** @param {Working} working  @param {View} view  @param {Stage} stage */
 function workingNode(working, view, stage) {
-  const { sheet, pick } = view;
+  const { snapshot, pick } = view;
   const { topic, variables } = working;
-  const row = sheet.guide.layers[stage.layer];
+  const row = snapshot.explanations.layers[stage.layer];
   if (!working.has(topic.formulas[0])) {
-    const why = sheet.trace?.stopped?.message ?? say("inspect.overflowed_earlier");
+    const why = snapshot.trace?.stopped?.message ?? say("inspect.overflowed_earlier");
     const formula = typeset(topic.formulas[0], variables);
     return topicNode(topic.sentence, [equationRow(formula, note(why))]);
   }
   const { own = false } =
-    row ?? sheet.guide.layers[layerOf(sheet, paramFor(view)?.name ?? "")] ?? {};
-  const formulas = topic.formulas.filter((each) => sheet.trace || working.has(each));
+    row ?? snapshot.explanations.layers[layerOf(snapshot, paramFor(view)?.name ?? "")] ?? {};
+  const formulas = topic.formulas.filter((each) => snapshot.trace || working.has(each));
   if (pick?.kind === "loss" && formulas.length > 1 && variables.L) formulas.shift();
   const equations = [...formulas, ...working.details];
   const rows = equations.map((each) => equationNode(each, working, view, own));
-  const penalty = variables.L && stage.phase === "forward" && traced(sheet, "update")?.penalty;
+  const penalty = variables.L && stage.phase === "forward" && traced(snapshot, "update")?.penalty;
   const apart = penalty && say("inspect.penalty_apart", { penalty: printed(penalty) });
   const figure =
     topic.curve && row.curves ? curveFigure(row.curves, working) : sharesOf(working, view);
@@ -145,8 +145,8 @@ function stageNodes(view, stage) {
 }
 
 /** Where a parameter's value came from, and where to see more of it. @param {View} view */
-function originNote({ lab, sheet, pick, openTab }) {
-  const [{ history }, { step }] = [lab.state, sheet.run];
+function originNote({ lab, snapshot, pick, openTab }) {
+  const [{ history }, { step }] = [lab.state, snapshot.run];
   if (pick?.kind !== "param" || !history) return null;
   const typed = history.changes.some(
     ({ step: when, edit }) =>
@@ -155,14 +155,14 @@ function originNote({ lab, sheet, pick, openTab }) {
   const earlier = !typed && step > firstStep(history);
   const origin = typed ? "edited" : step ? "updated" : "initial";
   return note(
-    say(`inspect.origin_${origin}`, { name: nameOf(sheet.scene, pick), step }),
+    say(`inspect.origin_${origin}`, { name: nameOf(snapshot.scene, pick), step }),
     " ",
     earlier &&
       link(say("inspect.see_update"), say("inspect.see_update_tip"), () =>
         lab.travel(step - 1, Infinity),
       ),
-    earlier && sheet.trace && " · ",
-    sheet.trace &&
+    earlier && snapshot.trace && " · ",
+    snapshot.trace &&
       link(say("inspect.see_paths"), say("inspect.see_paths_tip"), () => openTab("chain")),
   );
 }
@@ -171,15 +171,15 @@ function originNote({ lab, sheet, pick, openTab }) {
  * What there is to say of a pick that the present stage doesn't work out.
  * @param {View} view  @param {import("./types.js").Pick} pick
  */
-function elsewhere(view, pick) {
-  const { sheet, stage, follow } = view;
-  const [stages, homes] = [stagesOf(sheet.scene), homesOf(sheet, pick)];
+function otherStageNodes(view, pick) {
+  const { snapshot, stage, follow } = view;
+  const [stages, cursors] = [stagesOf(snapshot.scene), cursorsFor(snapshot, pick)];
   const now = stages.indexOf(stage);
-  if (homes.includes(now)) return [];
-  const cursor = homes.findLast((home) => home < now) ?? homes[0];
+  if (cursors.includes(now)) return [];
+  const cursor = cursors.findLast((each) => each < now) ?? cursors[0];
   const when = cursor < now ? "earlier" : pick.kind === "param" ? "used_later" : "computed_later";
   const said = say(`inspect.pick_stage_${when}`, {
-    name: nameOf(sheet.scene, pick),
+    name: nameOf(snapshot.scene, pick),
     stage: stages[cursor].title,
   });
   const go = link(say("inspect.go_there"), say("inspect.go_there_tip"), () => follow({ cursor }));
@@ -188,15 +188,15 @@ function elsewhere(view, pick) {
 }
 
 /** The stage that a probe shows: the pick's, or else the prediction. @param {View} view */
-export function probedStage({ sheet, pick }) {
-  return stagesOf(sheet.scene)[homesOf(sheet, pick ?? { kind: "loss" })[0]];
+export function probedStage({ snapshot, pick }) {
+  return stagesOf(snapshot.scene)[cursorsFor(snapshot, pick ?? { kind: "loss" })[0]];
 }
 
 /** @param {View} view */
 export function draw(view) {
-  const { sheet, stage, pick } = view;
-  if (!sheet.trace) return [...stageNodes(view, probedStage(view)), originNote(view)];
-  const [here, there] = [stageNodes(view, stage), pick ? elsewhere(view, pick) : []];
+  const { snapshot, stage, pick } = view;
+  if (!snapshot.trace) return [...stageNodes(view, probedStage(view)), originNote(view)];
+  const [here, there] = [stageNodes(view, stage), pick ? otherStageNodes(view, pick) : []];
   if (!view.justPicked || !there.length)
     return [here[0], originNote(view), ...here.slice(1), ...there];
   const back =

@@ -4,7 +4,7 @@
 import { el } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { flat, largest } from "../core/tensors.js";
-import { printed } from "./lines.js";
+import { printed } from "./worked-line.js";
 
 const [WIDTH, HEIGHT, MARGIN] = [160, 84, 7];
 

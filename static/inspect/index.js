@@ -4,10 +4,10 @@ import { byId, el, loadStyle, setText } from "../core/dom.js";
 import { tabs } from "../core/fields.js";
 import { say } from "../core/messages.js";
 import { currentStage } from "../core/stages.js";
-import { editor, iconButton, undoButtons } from "./editor.js";
 import { link } from "./explain.js";
-import { printed } from "./lines.js";
-import { Panel, racing } from "./panel.js";
+import { Panel, isPlayingFast } from "./panel.js";
+import { paramEditor, iconButton, undoButtons } from "./param-editor.js";
+import { printed } from "./worked-line.js";
 
 const TABS = ["explain", "chain", "matrices", "code", "check"];
 
@@ -19,7 +19,7 @@ export const openTab = (name) => select(name);
 
 /** @param {State} state */
 const titleOf = (state) =>
-  racing(state)
+  isPlayingFast(state)
     ? say("inspect.title_training")
     : (currentStage(state)?.title ?? say("inspect.title_batch"));
 
@@ -29,14 +29,19 @@ export function mountInspect(lab) {
   loadStyle(new URL("./inspect.css", import.meta.url));
   const spoken = el("p", { class: "for-screen-readers", role: "status", id: "announcer" });
   const hint = el("span", { class: "note hint" }, say("inspect.pick_hint"));
-  const retrace = iconButton("↩", say("inspect.return_label"), say("inspect.return_tip"), () => {
-    const source = panel.trail.pop();
-    if (source) panel.follow(source, false);
-    if (retrace.hidden) panel.node.focus();
-  });
+  const returnButton = iconButton(
+    "↩",
+    say("inspect.return_label"),
+    say("inspect.return_tip"),
+    () => {
+      const source = panel.visited.pop();
+      if (source) panel.follow(source, false);
+      if (returnButton.hidden) panel.node.focus();
+    },
+  );
   const panel = new Panel(lab, openTab, () => {
-    retrace.hidden = !panel.trail.length;
-    hint.hidden = !!lab.state.pick || racing(lab.state);
+    returnButton.hidden = !panel.visited.length;
+    hint.hidden = !!lab.state.pick || isPlayingFast(lab.state);
     setText(spoken, announcement(lab.state, panel.node));
   });
   const items = TABS.map((name) => ({
@@ -46,8 +51,8 @@ export function mountInspect(lab) {
   }));
   const row = tabs(say("inspect.tabs"), items, panel.node, (name) => panel.show(name));
   select = row.select;
-  const tools = el("div", { class: "tools" }, row.node, ...undoButtons(lab), enlarger());
-  byId("stage").after(retrace, hint, editor(lab), tools);
+  const tools = el("div", { class: "tools" }, row.node, ...undoButtons(lab), enlargeButton());
+  byId("stage").after(returnButton, hint, paramEditor(lab), tools);
   byId("explain").append(probeNote(lab), panel.node, spoken);
   select("explain");
 
@@ -55,11 +60,11 @@ export function mountInspect(lab) {
   store.watch(
     (state) => {
       const { trace, scene, cursor, sample, pick, probe, page, settled } = state;
-      return racing(state)
+      return isPlayingFast(state)
         ? [scene]
         : [trace, scene, cursor, sample, pick, probe, page, !trace && settled];
     },
-    () => panel.takeIn(),
+    () => panel.update(),
   );
   mountBreakpointButton(lab);
 }
@@ -78,7 +83,7 @@ function announcement(state, body) {
     : say("inspect.spoken_stage", stage);
 }
 
-function enlarger() {
+function enlargeButton() {
   const button = iconButton("⤢", say("inspect.enlarge"), say("inspect.enlarge_tip"), () => {
     button.ariaPressed = String(byId("bench").classList.toggle("enlarged"));
   });

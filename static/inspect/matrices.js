@@ -5,10 +5,10 @@
 import { byId, el, rem } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { note, probedStage } from "./explain.js";
-import { batchWorking, workingsFor } from "./focus.js";
 import { Grid, NUMBER_CELL_REM } from "./grid.js";
-import { lineNode } from "./lines.js";
 import { operand, partsOf } from "./operands.js";
+import { batchWorking, workingsFor } from "./selection.js";
+import { lineNode } from "./worked-line.js";
 import { namesIn } from "./working.js";
 
 const MOVES = /** @type {Record<string, number[]>} */ ({
@@ -132,9 +132,9 @@ function chooser(workings, chosen, view) {
  * @param {View} view  @param {import("../core/stages.js").Stage} stage
  */
 function batchNodes(view, stage) {
-  const { sheet, sample } = view;
+  const { snapshot, sample } = view;
   const working = batchWorking(view, stage);
-  const words = sheet.trace ? ["x", ",", "t"] : ["x"];
+  const words = snapshot.trace ? ["x", ",", "t"] : ["x"];
   const { node, grids } = laidOut(words.map((word) => operand(word, working, false)));
   for (const [, grid] of grids) grid.mark(sample, null);
   const text = note([say("inspect.matrix_batch"), ...remarks(working, [])].join(" "));
@@ -159,20 +159,20 @@ function markSources(grids, working) {
 
 /** @param {View} view */
 export function draw(view) {
-  const stage = view.sheet.trace ? view.stage : probedStage(view);
+  const stage = view.snapshot.trace ? view.stage : probedStage(view);
   if (stage.phase === "batch") return batchNodes(view, stage);
   const workings = workingsFor(view, stage).filter((each) => each.has(each.topic.formulas[0]));
   if (view.justPicked && view.pick !== lastPick) chosenTarget = "";
   lastPick = view.pick;
   const working =
     workings.find(({ topic }) => topic.formulas[0].target === chosenTarget) ?? workings[0];
-  if (!working) return [note(view.sheet.trace?.stopped?.message ?? say("inspect.no_matrices"))];
+  if (!working) return [note(view.snapshot.trace?.stopped?.message ?? say("inspect.no_matrices"))];
   working.overSamples = "factors";
   const parts = partsOf(working);
   const { grids, node } = laidOut(parts);
   const [result, resultGrid] = grids[grids.length - 1];
   const worked = el("div", { class: "working", "aria-live": "polite" });
-  const own = view.sheet.guide.layers[stage.layer]?.own;
+  const own = view.snapshot.explanations.layers[stage.layer]?.own;
 
   listen(
     resultGrid,

@@ -4,7 +4,7 @@
 /** @import {Working} from "./working.js" */
 import { say } from "../core/messages.js";
 import { flat, shapeOf } from "../core/tensors.js";
-import { printed } from "./lines.js";
+import { printed } from "./worked-line.js";
 import { namesIn } from "./working.js";
 
 /**

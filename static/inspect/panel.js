@@ -1,6 +1,6 @@
 /** The body of the explanation: which numbers it shows, in which tab, and the trail of links. */
 /** @import {Lab, Pass, Run, State} from "../core/types.js" */
-/** @import {Sheet, Source, Tab, View} from "./types.js" */
+/** @import {Snapshot, Source, Tab, View} from "./types.js" */
 import { el, loadStyle, oncePerFrame } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { onThemeChange } from "../core/palette.js";
@@ -12,7 +12,7 @@ import * as explain from "./explain.js";
 export const probedRuns = new WeakMap();
 
 /** Whether updates are going by too fast to have stages. @param {State} state */
-export const racing = ({ playing, speed }) => playing && speed !== "stages";
+export const isPlayingFast = ({ playing, speed }) => playing && speed !== "stages";
 
 /** The tabs that the first screen doesn't need. @type {Record<string, () => Promise<Tab>>} */
 const LAZY_TABS = {
@@ -32,12 +32,12 @@ async function loadTab(name) {
 export class Panel {
   node = el("div", { id: "explain-body", tabindex: 0 });
   /** Where the user was before each link that they followed. @type {Source[]} */
-  trail = [];
+  visited = [];
   /** @type {Tab} */
   #tab = explain;
   #wanted = "explain";
-  /** @type {Sheet | null} */
-  #sheet = null;
+  /** @type {Snapshot | null} */
+  #snapshot = null;
   #last = { cursor: 0, pick: /** @type {State["pick"]} */ (null), step: 0 };
   #justPicked = false;
   #unfolded = false;
@@ -70,16 +70,16 @@ export class Panel {
   }
 
   /** An edit changes the run before its trace comes, so the two are paired as the trace arrives. */
-  takeIn() {
+  update() {
     const { scene, run, trace, cursor, pick } = this.lab.state;
-    if (scene && run && trace?.explain && trace !== this.#sheet?.trace) {
-      this.#sheet = { scene, run, trace, pass: trace, guide: trace.explain };
+    if (scene && run && trace?.explain && trace !== this.#snapshot?.trace) {
+      this.#snapshot = { scene, run, trace, pass: trace, explanations: trace.explain };
     }
     const [moved, picked] = [cursor !== this.#last.cursor, pick !== this.#last.pick];
     if (moved || picked) {
       [this.#justPicked, this.#unfolded, this.node.scrollTop] = [!moved, false, 0];
     }
-    if (!this.#following && (moved || picked || run?.step !== this.#last.step)) this.trail = [];
+    if (!this.#following && (moved || picked || run?.step !== this.#last.step)) this.visited = [];
     this.#last = { cursor, pick, step: run?.step ?? 0 };
     this.draw();
   }
@@ -91,7 +91,7 @@ export class Panel {
     if (to.cursor === cursor && to.sample === sample && keyOf(to.pick) === keyOf(pick)) {
       return this.draw();
     }
-    if (remember) this.trail.push({ pick, cursor, sample });
+    if (remember) this.visited.push({ pick, cursor, sample });
     this.#following = true;
     this.lab.store.set(probe ? { pick: to.pick } : { pick: to.pick, sample: to.sample });
     if (!probe && to.cursor !== cursor) this.lab.goToStage(to.cursor);
@@ -101,14 +101,14 @@ export class Panel {
 
   /** @returns {View | null} */
   get view() {
-    const [{ state }, traced] = [this.lab, this.#sheet];
+    const [{ state }, traced] = [this.lab, this.#snapshot];
     const [stage, pass] = [currentStage(state), state.probe?.pass];
     if (!traced || !stage || traced.trace !== state.trace || traced.scene !== state.scene)
       return null;
     const run = pass && probedRuns.get(pass);
     return {
       ...{ lab: this.lab, stage, pick: state.pick, openTab: this.openTab },
-      sheet: run ? { ...traced, run, pass, trace: null } : traced,
+      snapshot: run ? { ...traced, run, pass, trace: null } : traced,
       sample: run ? 0 : state.sample,
       justPicked: this.#justPicked,
       unfolded: this.#unfolded,
@@ -124,17 +124,17 @@ export class Panel {
   /** What can be said with no trace. */
   #withoutNumbers() {
     const { state } = this.lab;
-    const sentence = racing(state) ? say("inspect.training") : say("inspect.batch");
+    const sentence = isPlayingFast(state) ? say("inspect.training") : say("inspect.batch");
     const waiting = state.settled ? say("inspect.no_numbers") : "";
     if (!state.scene) return [];
-    const row = explain.equationRow(explain.route(state.scene), waiting);
+    const row = explain.equationRow(explain.layerSequence(state.scene), waiting);
     return [explain.topicNode(sentence, [row])];
   }
 
   draw() {
     const [{ node }, { state, store }] = [this, this.lab];
     if (state.page === "compare") return;
-    const view = racing(state) ? null : this.view;
+    const view = isPlayingFast(state) ? null : this.view;
     const focused = node.contains(document.activeElement) ? document.activeElement : null;
     const children = view ? this.#tab.draw(view) : this.#withoutNumbers();
     node.replaceChildren(...children.filter((child) => child instanceof Node));
@@ -142,7 +142,7 @@ export class Panel {
       const twin = focused.id ? document.getElementById(focused.id) : null;
       (twin ?? node).focus({ preventScroll: true });
     }
-    const lighting = view?.sheet.trace && node.dataset.tab === "chain";
+    const lighting = view?.snapshot.trace && node.dataset.tab === "chain";
     if (!lighting && this.#lighting) store.set({ lit: [] });
     this.#lighting = !!lighting;
     this.drawn();

@@ -2,22 +2,22 @@
 
 /**
  * One layer on the way. A dense one links every input to every output; the others link each to its own.
- * @typedef {{width: number, dense: boolean, local: (from: number, to: number) => number}} Crossing
- * @typedef {{neurons: number[], product: number}} Path `neurons` has the start, then one for each crossing.
+ * @typedef {{width: number, dense: boolean, local: (from: number, to: number) => number}} PathLayer
+ * @typedef {{neurons: number[], product: number}} Path `neurons` has the start, then one for each layer.
  */
 
 /**
  * The `most` paths with the largest products, in the diagram's order, and how many there are in all.
- * @param {number} start  @param {Crossing[]} crossings
+ * @param {number} start  @param {PathLayer[]} layers
  * @param {ArrayLike<number>} ends The loss's derivative for each neuron of the last layer.
  * @param {number} most
  */
-export function strongestPaths(start, crossings, ends, most) {
-  const reach = bestOnward(crossings, ends);
+export function strongestPaths(start, layers, ends, most) {
+  const reach = bestOnward(layers, ends);
   /** @type {Path[]} */
   let paths = [{ neurons: [start], product: 1 }];
   let count = 1;
-  crossings.forEach(({ width, dense, local }, k) => {
+  layers.forEach(({ width, dense, local }, k) => {
     const longer = paths.flatMap(({ neurons, product }) => {
       const from = neurons[k];
       const onward = dense ? [...Array(width).keys()] : [from];
@@ -26,9 +26,9 @@ export function strongestPaths(start, crossings, ends, most) {
         product: product * local(from, to),
       }));
     });
-    const promise = (/** @type {Path} */ path) =>
+    const bestProduct = (/** @type {Path} */ path) =>
       Math.abs(path.product) * reach[k + 1](path.neurons[k + 1]);
-    const kept = new Set(longer.toSorted((a, b) => promise(b) - promise(a)).slice(0, most));
+    const kept = new Set(longer.toSorted((a, b) => bestProduct(b) - bestProduct(a)).slice(0, most));
     paths = longer.filter((path) => kept.has(path));
     count *= dense ? width : 1;
   });
@@ -37,11 +37,11 @@ export function strongestPaths(start, crossings, ends, most) {
 
 /**
  * For each layer and neuron, the size of the largest product from there on.
- * @param {Crossing[]} crossings  @param {ArrayLike<number>} ends
+ * @param {PathLayer[]} layers  @param {ArrayLike<number>} ends
  */
-function bestOnward(crossings, ends) {
+function bestOnward(layers, ends) {
   const reach = [(/** @type {number} */ neuron) => Math.abs(ends[neuron])];
-  for (const { width, dense, local } of crossings.toReversed()) {
+  for (const { width, dense, local } of layers.toReversed()) {
     const [next, known] = [reach[0], /** @type {number[]} */ ([])];
     /** @param {number} from */
     const best = (from) => {

@@ -15,12 +15,12 @@
  * @typedef {{reach: number, y: Wire}} Curve
  * @typedef {{forward: Topic[], backward: Topic[], curves?: Curve[], own: boolean,
  *   known: boolean}} Row
- * @typedef {{layers: Row[], update: Topic, penalty: Topic, frozen: Topic}} Guide
+ * @typedef {{layers: Row[], update: Topic, penalty: Topic, frozen: Topic}} Explanations
  *
- * @typedef {object} Sheet Numbers that belong together: a pass, and the run that made it.
+ * @typedef {object} Snapshot Numbers that belong together: a pass, and the run that made it.
  * @property {import("../core/types.js").Scene} scene
  * @property {import("../core/types.js").Run} run
- * @property {Guide} guide
+ * @property {Explanations} explanations
  * @property {import("../core/types.js").Pass} pass
  * @property {import("../core/types.js").Trace | null} trace Null for a probe.
  *
@@ -52,7 +52,7 @@
  *
  * @typedef {object} View What a tab draws from.
  * @property {import("../core/types.js").Lab} lab
- * @property {Sheet} sheet
+ * @property {Snapshot} snapshot
  * @property {import("../core/stages.js").Stage} stage
  * @property {number} sample
  * @property {Pick | null} pick

@@ -1,6 +1,6 @@
 /** Where in a trace each variable of a stage's formulas is, and what it is called. */
 /** @import {Stage} from "../core/stages.js" */
-/** @import {Pick, Place, Sheet, Variable, Wire} from "./types.js" */
+/** @import {Pick, Place, Snapshot, Variable, Wire} from "./types.js" */
 import { subscript } from "../core/format.js";
 import { say } from "../core/messages.js";
 import { cursorOf } from "../core/stages.js";
@@ -9,11 +9,11 @@ import { nameOf, symbolOf } from "../diagram/columns.js";
 
 /** @typedef {Record<string, Variable>} Variables */
 
-/** @param {Sheet} sheet  @param {string} phase  @param {number} [index] */
+/** @param {Snapshot} snapshot  @param {string} phase  @param {number} [index] */
 export const traced = ({ pass }, phase, index) =>
   pass.stages.find((stage) => stage.phase === phase && stage.index === index);
 
-/** @param {Sheet} sheet  @param {string} name */
+/** @param {Snapshot} snapshot  @param {string} name */
 export const layerOf = ({ scene }, name) =>
   scene.layers.findIndex(({ params }) => params.includes(name));
 
@@ -21,28 +21,28 @@ export const layerOf = ({ scene }, name) =>
  * @param {string} symbol  @param {number | undefined} data  @param {string} tip
  * @returns {Variable}
  */
-const single = (symbol, data, tip) => ({ symbol, data, tip, axes: [], name: () => symbol });
+const scalar = (symbol, data, tip) => ({ symbol, data, tip, axes: [], name: () => symbol });
 
 /**
  * What a layer gave.
- * @param {Sheet} sheet  @param {number} layer  @param {"i" | "j"} axis  @returns {Variable}
+ * @param {Snapshot} snapshot  @param {number} layer  @param {"i" | "j"} axis  @returns {Variable}
  */
-function output(sheet, layer, axis) {
+function output(snapshot, layer, axis) {
   /** @param {Place} place  @returns {Pick} */
   const pick = (place) => ({ kind: "value", layer, index: place[axis] });
-  const cursor = layer < 0 ? 0 : cursorOf(sheet.scene, "forward", layer);
+  const cursor = layer < 0 ? 0 : cursorOf(snapshot.scene, "forward", layer);
   return {
-    symbol: symbolOf(sheet.scene, layer),
-    data: layer < 0 ? sheet.pass.batch.x : traced(sheet, "forward", layer)?.output,
+    symbol: symbolOf(snapshot.scene, layer),
+    data: layer < 0 ? snapshot.pass.batch.x : traced(snapshot, "forward", layer)?.output,
     axes: ["n", axis],
-    name: (place) => nameOf(sheet.scene, pick(place)),
+    name: (place) => nameOf(snapshot.scene, pick(place)),
     source: (place) => ({ pick: pick(place), cursor, sample: place.n }),
   };
 }
 
 /**
  * A parameter before the update.
- * @param {Sheet} sheet  @param {string} name  @returns {Variable}
+ * @param {Snapshot} snapshot  @param {string} name  @returns {Variable}
  */
 function parameter({ scene, run }, name) {
   const data = run.params[name];
@@ -72,17 +72,20 @@ function gradient(variable, data, cursor) {
   return { ...variable, of: "L", data, name, source };
 }
 
-/** @param {Sheet} sheet  @param {number} layer  @returns {Variables} */
-export function ofLayer(sheet, layer) {
-  const params = sheet.scene.layers[layer]?.params ?? [];
-  const [x, y] = [output(sheet, layer - 1, params.length ? "i" : "j"), output(sheet, layer, "j")];
+/** @param {Snapshot} snapshot  @param {number} layer  @returns {Variables} */
+export function layerVariables(snapshot, layer) {
+  const params = snapshot.scene.layers[layer]?.params ?? [];
+  const [x, y] = [
+    output(snapshot, layer - 1, params.length ? "i" : "j"),
+    output(snapshot, layer, "j"),
+  ];
   const [back, cursor] = [
-    traced(sheet, "backward", layer),
-    cursorOf(sheet.scene, "backward", layer),
+    traced(snapshot, "backward", layer),
+    cursorOf(snapshot.scene, "backward", layer),
   ];
   const dx = gradient(x, back?.dx, cursor);
-  const dy = gradient(y, traced(sheet, "backward", layer + 1)?.dx, cursor - 1);
-  const data = (back ?? traced(sheet, "forward", layer))?.slope;
+  const dy = gradient(y, traced(snapshot, "backward", layer + 1)?.dx, cursor - 1);
+  const data = (back ?? traced(snapshot, "forward", layer))?.slope;
   const name = (/** @type {Place} */ place) => `∂${y.name(place)}/∂${x.name(place)}`;
   const mask = say("inspect.mask_symbol");
   const tip = say("inspect.mask_tip");
@@ -92,21 +95,21 @@ export function ofLayer(sheet, layer) {
     mask: { symbol: mask, data, axes: ["n", "j"], name: () => mask, tip },
   };
   for (const each of params.toReversed()) {
-    const { W, dW } = ofParameter(sheet, each);
+    const { W, dW } = parameterVariables(snapshot, each);
     Object.assign(
       variables,
       { [each[0]]: W, [`d${each[0]}`]: dW },
-      each[0] === "W" && ofPenalty(sheet, each),
+      each[0] === "W" && penaltyVariables(snapshot, each),
     );
   }
   return variables;
 }
 
-/** @param {Sheet} sheet  @param {number} n  @returns {Variables} */
-function ofLoss(sheet, n) {
-  const { scene, pass } = sheet;
+/** @param {Snapshot} snapshot  @param {number} n  @returns {Variables} */
+function lossVariables(snapshot, n) {
+  const { scene, pass } = snapshot;
   const last = scene.layers.length;
-  const { x, y, dx, dy } = ofLayer(sheet, last);
+  const { x, y, dx, dy } = layerVariables(snapshot, last);
   const [pick, cursor] = [/** @type {Pick} */ ({ kind: "loss" }), cursorOf(scene, "forward", last)];
   const scores = typeof x.data === "object" ? row(x.data, n) : undefined;
   return {
@@ -117,13 +120,13 @@ function ofLoss(sheet, n) {
       source: (place) => ({ cursor: 0, sample: place.n }),
     },
     l: {
-      ...{ symbol: "ℓ", data: traced(sheet, "forward", last)?.losses, axes: ["n"] },
+      ...{ symbol: "ℓ", data: traced(snapshot, "forward", last)?.losses, axes: ["n"] },
       name: () => "ℓ",
       source: (place) => ({ pick, cursor, sample: place.n }),
     },
-    L: { ...single("L", pass.loss ?? undefined, ""), source: () => ({ pick, cursor }) },
-    N: single("N", pass.batch.size, say("inspect.batch_size_tip")),
-    top: single(
+    L: { ...scalar("L", pass.loss ?? undefined, ""), source: () => ({ pick, cursor }) },
+    N: scalar("N", pass.batch.size, say("inspect.batch_size_tip")),
+    top: scalar(
       say("inspect.top_score_symbol"),
       scores && Math.max(...scores),
       say("inspect.top_score_tip"),
@@ -131,20 +134,21 @@ function ofLoss(sheet, n) {
   };
 }
 
-/** @param {Sheet} sheet  @param {string} name */
-function ofParameter(sheet, name) {
-  const W = parameter(sheet, name);
-  const cursor = cursorOf(sheet.scene, "backward", layerOf(sheet, name));
-  return { W, dW: gradient(W, sheet.trace?.grads[name], cursor) };
+/** @param {Snapshot} snapshot  @param {string} name */
+function parameterVariables(snapshot, name) {
+  const W = parameter(snapshot, name);
+  const cursor = cursorOf(snapshot.scene, "backward", layerOf(snapshot, name));
+  return { W, dW: gradient(W, snapshot.trace?.grads[name], cursor) };
 }
 
 /**
  * Something that the update works out for each number of `W`.
- * @param {Sheet} sheet  @param {Variable} W  @param {string} symbol  @param {Variable["data"]} data
+ * @param {Snapshot} snapshot  @param {Variable} W  @param {string} symbol
+ * @param {Variable["data"]} data
  * @returns {Variable}
  */
-function beside(sheet, W, symbol, data, name = symbol) {
-  const cursor = cursorOf(sheet.scene, "update");
+function perParameter(snapshot, W, symbol, data, name = symbol) {
+  const cursor = cursorOf(snapshot.scene, "update");
   return {
     ...W,
     symbol,
@@ -156,17 +160,17 @@ function beside(sheet, W, symbol, data, name = symbol) {
 
 /**
  * Nothing, unless the parameter has a penalty.
- * @param {Sheet} sheet  @param {string} name  @returns {Variables}
+ * @param {Snapshot} snapshot  @param {string} name  @returns {Variables}
  */
-function ofPenalty(sheet, name) {
-  const [W, { l1, l2 }] = [parameter(sheet, name), sheet.run.spec.train];
-  const data = name[0] === "W" && traced(sheet, "update")?.penalty_grads?.[name];
+function penaltyVariables(snapshot, name) {
+  const [W, { l1, l2 }] = [parameter(snapshot, name), snapshot.run.spec.train];
+  const data = name[0] === "W" && traced(snapshot, "update")?.penalty_grads?.[name];
   if (!data) return {};
   return {
     w: { ...W, symbol: "w" },
-    penalty: beside(sheet, W, say("inspect.penalty_symbol"), data),
-    l1: single("L1", l1, say("inspect.l1_tip")),
-    l2: single("L2", l2, say("inspect.l2_tip")),
+    penalty: perParameter(snapshot, W, say("inspect.penalty_symbol"), data),
+    l1: scalar("L1", l1, say("inspect.l1_tip")),
+    l2: scalar("L2", l2, say("inspect.l2_tip")),
   };
 }
 
@@ -176,16 +180,16 @@ const oldName = (name) => say("inspect.before_update", { name });
 /** @param {string} name */
 const newName = (name) => say("inspect.after_update", { name });
 
-/** @param {Sheet} sheet  @param {string} name  @returns {Variables} */
-function ofUpdate(sheet, name) {
-  const { run, trace } = sheet;
-  const [{ W, dW }, update] = [ofParameter(sheet, name), traced(sheet, "update")];
+/** @param {Snapshot} snapshot  @param {string} name  @returns {Variables} */
+function updateVariables(snapshot, name) {
+  const { run, trace } = snapshot;
+  const [{ W, dW }, update] = [parameterVariables(snapshot, name), traced(snapshot, "update")];
   const after = trace?.stopped ? undefined : trace?.run;
   const rateTip =
     run.spec.train.schedule === "constant"
       ? say("inspect.rate_tip")
       : say("inspect.scheduled_rate_tip");
-  const penalty = ofPenalty(sheet, name);
+  const penalty = penaltyVariables(snapshot, name);
   /** @type {Variables} */
   const variables = {
     ...{ dW, ...penalty, ...(penalty.w ? {} : { g: { ...dW, symbol: "w" } }) },
@@ -197,27 +201,30 @@ function ofUpdate(sheet, name) {
       arrayName: newName(name),
       name: (place) => newName(W.name(place)),
     },
-    d: beside(sheet, W, "d", update?.direction?.[name]),
-    lr: single("η", update?.lr, rateTip),
-    k: single("k", after?.optimizer.count, say("inspect.update_count_tip")),
+    d: perParameter(snapshot, W, "d", update?.direction?.[name]),
+    lr: scalar("η", update?.lr, rateTip),
+    k: scalar("k", after?.optimizer.count, say("inspect.update_count_tip")),
   };
   // An optimiser that has just been swapped in starts from zeros.
   const before = run.optimizer.name === run.spec.train.optimizer ? run.optimizer.state : {};
   for (const [slot, arrays] of Object.entries(after?.optimizer.state ?? {})) {
     const tip = say("inspect.optimizer_state_tip", { name: slot });
-    const old = beside(sheet, W, slot, before[slot]?.[name] ?? 0, oldName(slot));
+    const old = perParameter(snapshot, W, slot, before[slot]?.[name] ?? 0, oldName(slot));
     variables[slot] = { ...old, source: undefined, tip };
-    variables[`${slot}_new`] = beside(sheet, W, slot, arrays[name], newName(slot));
+    variables[`${slot}_new`] = perParameter(snapshot, W, slot, arrays[name], newName(slot));
   }
   return variables;
 }
 
 /**
- * @param {Sheet} sheet  @param {Stage} stage  @param {number} sample
+ * @param {Snapshot} snapshot  @param {Stage} stage  @param {number} sample
  * @param {string} [param] The parameter to update.
  */
-export function variablesOf(sheet, { phase, layer }, sample, param = "") {
-  if (phase === "update") return ofUpdate(sheet, param);
-  if (phase === "batch") return { ...ofLoss(sheet, sample), x: output(sheet, -1, "j") };
-  return layer < sheet.scene.layers.length ? ofLayer(sheet, layer) : ofLoss(sheet, sample);
+export function variablesOf(snapshot, { phase, layer }, sample, param = "") {
+  if (phase === "update") return updateVariables(snapshot, param);
+  if (phase === "batch")
+    return { ...lossVariables(snapshot, sample), x: output(snapshot, -1, "j") };
+  return layer < snapshot.scene.layers.length
+    ? layerVariables(snapshot, layer)
+    : lossVariables(snapshot, sample);
 }

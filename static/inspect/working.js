@@ -204,8 +204,8 @@ const together = (terms, name) => ({ value: calculate(["+", ...terms]), name, fo
 function folded(terms, chosen) {
   if (terms.length <= LONGEST_SUM) return terms;
   const sizes = terms.map((term, k) => (k === chosen ? Infinity : Math.abs(calculate(term))));
-  const telling = [...sizes.keys()].filter((k) => sizes[k] !== 0);
-  const kept = telling.sort((a, b) => sizes[b] - sizes[a]).slice(0, KEPT_OF_A_LONG_SUM);
+  const nonzero = [...sizes.keys()].filter((k) => sizes[k] !== 0);
+  const kept = nonzero.sort((a, b) => sizes[b] - sizes[a]).slice(0, KEPT_OF_A_LONG_SUM);
   const rest = terms.filter((_, k) => !kept.includes(k));
   const others = together(rest, say("inspect.more_terms", { count: rest.length }));
   return [...terms.filter((_, k) => kept.includes(k)), others];

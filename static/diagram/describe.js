@@ -12,7 +12,7 @@ import { nameOf } from "./columns.js";
  * @param {Pick} pick
  * @returns {{value?: number, gradient?: number, updated?: number}}
  */
-export function factsOf(reading, pick) {
+export function numbersOf(reading, pick) {
   if (pick.kind === "loss") return { value: reading.losses()?.mean };
   if (pick.kind === "value") {
     const [values, gradients] = [reading.values(pick.layer), reading.gradients(pick.layer)];
@@ -33,9 +33,9 @@ export function factsOf(reading, pick) {
  * @param {Scene} scene  @param {Reading} reading  @param {Pick} pick
  */
 export function describe(scene, reading, pick) {
-  const { value, gradient, updated } = factsOf(reading, pick);
+  const { value, gradient, updated } = numbersOf(reading, pick);
   const name = nameOf(scene, pick);
-  const given = pick.kind === "value" && ownName(scene, pick.layer, pick.index);
+  const given = pick.kind === "value" && dataName(scene, pick.layer, pick.index);
   const full = given && given !== name ? `${name} (${given})` : name;
   const lines = [
     value === undefined ? say("diagram.not_reached", { name: full }) : `${full} = ${short(value)}`,
@@ -51,7 +51,7 @@ export function describe(scene, reading, pick) {
  * The data's own name for an input or an output.
  * @param {Scene} scene  @param {number} layer  @param {number} index
  */
-function ownName(scene, layer, index) {
+function dataName(scene, layer, index) {
   if (layer < 0) return scene.input_names[index];
   return layer >= scene.layers.length - 1 ? scene.output_names[index] : null;
 }

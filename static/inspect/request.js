@@ -4,7 +4,7 @@ import { ApiError, post } from "../core/api.js";
 import { say } from "../core/messages.js";
 import { link, note } from "./explain.js";
 
-export class Question {
+export class TabRequest {
   /**
    * @type {{trace: unknown, key: string, abort: AbortController, reply?: any, problem?: string} |
    *   null}
@@ -20,17 +20,17 @@ export class Question {
    * The reply, once it has come; the view is then drawn again. Each trace is asked about once.
    * @param {View} view  @param {object} details
    */
-  reply({ sheet, redraw }, details = {}) {
+  reply({ snapshot, redraw }, details = {}) {
     const key = JSON.stringify(details);
-    if (this.#asked?.trace === sheet.trace && this.#asked.key === key) return this.#asked.reply;
+    if (this.#asked?.trace === snapshot.trace && this.#asked.key === key) return this.#asked.reply;
     this.#asked?.abort.abort();
-    const asked = (this.#asked = { trace: sheet.trace, key, abort: new AbortController() });
+    const asked = (this.#asked = { trace: snapshot.trace, key, abort: new AbortController() });
     const { signal } = asked.abort;
     const keep = (/** @type {object} */ outcome) => {
       Object.assign(asked, outcome);
       if (!signal.aborted) redraw();
     };
-    post(this.route, { run: sheet.run, ...details }, signal).then(
+    post(this.route, { run: snapshot.run, ...details }, signal).then(
       (reply) => keep({ reply }),
       (error) => {
         if (error instanceof ApiError) keep({ problem: error.message });
@@ -54,4 +54,4 @@ export class Question {
 }
 
 /** For a tab that needs a batch and its gradients. */
-export const noProbe = () => [note(say("inspect.needs_batch"))];
+export const needsBatchNote = () => [note(say("inspect.needs_batch"))];

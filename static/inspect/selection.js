@@ -1,21 +1,21 @@
 /** Which stage explains a pick, and which of a stage's numbers to work through. */
 /** @import {Stage} from "../core/stages.js" */
-/** @import {Pick, Place, Sheet, Topic, Variable, View} from "./types.js" */
+/** @import {Pick, Place, Snapshot, Topic, Variable, View} from "./types.js" */
 import { cursorOf, stagesOf } from "../core/stages.js";
 import { row, shapeOf } from "../core/tensors.js";
 import { keyOf } from "../diagram/columns.js";
-import { layerOf, ofLayer, traced, variablesOf } from "./variables.js";
+import { layerOf, layerVariables, traced, variablesOf } from "./variables.js";
 import { Working } from "./working.js";
 
 /**
  * The cursors of the stages that work a pick out, or use it if it is a parameter.
- * @param {Sheet} sheet  @param {Pick} pick
+ * @param {Snapshot} snapshot  @param {Pick} pick
  */
-export function homesOf(sheet, pick) {
-  const { scene } = sheet;
+export function cursorsFor(snapshot, pick) {
+  const { scene } = snapshot;
   const last = scene.layers.length;
   const layer =
-    pick.kind === "param" ? layerOf(sheet, pick.name) : pick.kind === "loss" ? last : pick.layer;
+    pick.kind === "param" ? layerOf(snapshot, pick.name) : pick.kind === "loss" ? last : pick.layer;
   const forward = layer < 0 ? 0 : cursorOf(scene, "forward", layer);
   const backward = cursorOf(
     scene,
@@ -52,29 +52,30 @@ function strongest({ data }, sample, count = Infinity) {
  * The picked parameter, or else the weight of the first layer that this sample pulls hardest.
  * @param {View} view  @returns {(Pick & {kind: "param"}) | null}
  */
-export function paramFor({ sheet, pick, sample }) {
+export function paramFor({ snapshot, pick, sample }) {
   if (pick?.kind === "param") return pick;
-  const [name] = Object.keys(sheet.run.params);
+  const [name] = Object.keys(snapshot.run.params);
   if (!name) return null;
-  const { x, dy } = ofLayer(sheet, layerOf(sheet, name));
-  const shape = shapeOf(sheet.run.params[name]);
+  const { x, dy } = layerVariables(snapshot, layerOf(snapshot, name));
+  const shape = shapeOf(snapshot.run.params[name]);
   const ends = shape.length > 1 ? [x, dy] : [dy];
   return { kind: "param", name, index: ends.map((end, k) => strongest(end, sample, shape[k])) };
 }
 
 /**
  * The neuron of a layer's output that a pick touches, if it touches one.
- * @param {Sheet} sheet  @param {Pick | null} pick  @param {number} layer
+ * @param {Snapshot} snapshot  @param {Pick | null} pick  @param {number} layer
  */
-function touched(sheet, pick, layer) {
-  const { layers } = sheet.scene;
+function selectedNeuron(snapshot, pick, layer) {
+  const { layers } = snapshot.scene;
   const column = (/** @type {number} */ k) =>
     layers.findLastIndex((each, at) => at <= k && each.params.length);
-  const width = layer < 0 ? sheet.scene.input_names.length : (layers[layer] ?? layers.at(-1)).width;
+  const width =
+    layer < 0 ? snapshot.scene.input_names.length : (layers[layer] ?? layers.at(-1)).width;
   let index;
   if (pick?.kind === "value" && column(pick.layer) === column(layer)) index = pick.index;
   if (pick?.kind === "param") {
-    const own = layerOf(sheet, pick.name);
+    const own = layerOf(snapshot, pick.name);
     if (own === column(layer)) index = pick.index.at(-1);
     else if (pick.index.length > 1 && column(own - 1) === column(layer)) index = pick.index[0];
   }
@@ -86,19 +87,19 @@ function touched(sheet, pick, layer) {
  * @param {View} view  @param {Stage} stage  @returns {Place}
  */
 function placeFor(view, { phase, layer }) {
-  const { sheet, pick, sample: n } = view;
+  const { snapshot, pick, sample: n } = view;
   if (phase === "update") {
     const index = paramFor(view)?.index ?? [0];
     return { n, i: index[0], j: index[index.length - 1] };
   }
-  const { layers } = sheet.scene;
-  const [i, j] = [touched(sheet, pick, layer - 1), touched(sheet, pick, layer)];
+  const { layers } = snapshot.scene;
+  const [i, j] = [selectedNeuron(snapshot, pick, layer - 1), selectedNeuron(snapshot, pick, layer)];
   if (layer === layers.length) {
-    const telling = sheet.pass.batch.targets ?? traced(sheet, "forward", layer)?.output;
-    return { n, i: 0, j: j ?? (telling ? largestAt(row(telling, n)) : 0) };
+    const targets = snapshot.pass.batch.targets ?? traced(snapshot, "forward", layer)?.output;
+    return { n, i: 0, j: j ?? (targets ? largestAt(row(targets, n)) : 0) };
   }
   // Both passes follow the neuron with the largest gradient: a saturated one is a poor example.
-  const { x, dx, dy } = ofLayer(sheet, layer);
+  const { x, dx, dy } = layerVariables(snapshot, layer);
   const gradient = layers[layer].params.length ? dy : dx;
   return { n, i: i ?? strongest(x, n), j: j ?? strongest(gradient, n) };
 }
@@ -108,38 +109,49 @@ function placeFor(view, { phase, layer }) {
  * @param {View} view  @param {Stage} stage  @returns {Topic[]}
  */
 function topicsFor(view, { phase, layer }) {
-  const { sheet, pick } = view;
-  const { guide, run, scene } = sheet;
+  const { snapshot, pick } = view;
+  const { explanations, run, scene } = snapshot;
   if (phase === "batch") return [];
   if (phase === "update") {
     const param = paramFor(view);
-    return param ? [isFrozen(run.spec.net.frozen, param) ? guide.frozen : guide.update] : [];
+    return param
+      ? [isFrozen(run.spec.net.frozen, param) ? explanations.frozen : explanations.update]
+      : [];
   }
   const ownParam = pick?.kind === "param" && scene.layers[layer]?.params.includes(pick.name);
   const isInput = pick?.kind === "value" && pick.layer === layer - 1;
   const wanted = ownParam ? `d${pick.name[0]}` : isInput ? "dx" : "";
   const rank = (/** @type {Topic} */ topic) => Number(topic.formulas[0].target !== wanted);
-  return guide.layers[layer][phase].toSorted((a, b) => rank(a) - rank(b));
+  return explanations.layers[layer][phase].toSorted((a, b) => rank(a) - rank(b));
 }
 
 /** Everything that a stage works out, around the pick. @param {View} view  @param {Stage} stage */
 export function workingsFor(view, stage) {
-  const { sheet, sample, unfolded } = view;
+  const { snapshot, sample, unfolded } = view;
   const topics = topicsFor(view, stage);
   if (!topics.length) return [];
   const param = stage.phase === "update" ? paramFor(view)?.name : undefined;
-  const [variables, place] = [variablesOf(sheet, stage, sample, param), placeFor(view, stage)];
+  const [variables, place] = [variablesOf(snapshot, stage, sample, param), placeFor(view, stage)];
   return topics
     .filter(({ formulas }) => formulas[0].target in variables)
     .map((topic) => {
       const penalised = variables.penalty && ["dW", "w_new"].includes(topic.formulas[0].target);
-      const details = [...(penalised ? sheet.guide.penalty.formulas : []), ...topic.details];
-      return new Working({ ...topic, details }, variables, place, sheet.pass.batch.size, unfolded);
+      const details = [
+        ...(penalised ? snapshot.explanations.penalty.formulas : []),
+        ...topic.details,
+      ];
+      return new Working(
+        { ...topic, details },
+        variables,
+        place,
+        snapshot.pass.batch.size,
+        unfolded,
+      );
     });
 }
 
 /** The batch's inputs and targets, which no formula works out. @param {View} view  @param {Stage} stage */
-export function batchWorking({ sheet, sample }, stage) {
-  const [variables, place] = [variablesOf(sheet, stage, sample), { n: sample, i: 0, j: 0 }];
-  return new Working(sheet.guide.frozen, variables, place, sheet.pass.batch.size);
+export function batchWorking({ snapshot, sample }, stage) {
+  const [variables, place] = [variablesOf(snapshot, stage, sample), { n: sample, i: 0, j: 0 }];
+  return new Working(snapshot.explanations.frozen, variables, place, snapshot.pass.batch.size);
 }

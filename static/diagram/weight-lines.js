@@ -7,7 +7,7 @@ import { portHeight } from "./layout.js";
  * Where a line's curve starts and ends.
  * @param {Link} link  @param {number} i  @param {number} j
  */
-function course(link, i, j) {
+function endpoints(link, i, j) {
   const source = link.from.neurons[i].box;
   const x1 = link.to.neurons[j].box.x - link.port;
   return { x0: right(source), y0: middle(source), x1, y1: portHeight(link, i, j) };
@@ -20,7 +20,7 @@ export function traceCurve(path, { x0, y0, x1, y1 }) {
 }
 
 /** @param {CanvasPath} path  @param {Link} link  @param {number} i  @param {number} j */
-export const traceLine = (path, link, i, j) => traceCurve(path, course(link, i, j));
+export const traceLine = (path, link, i, j) => traceCurve(path, endpoints(link, i, j));
 
 /** The point a share `t` of the way along a weight's line, or its place in the matrix.
  * @param {Link} link  @param {number} i  @param {number} j  @param {number} t */
@@ -30,7 +30,7 @@ export function pointOn(link, i, j, t) {
     const [across, down] = [(j + 0.5) / link.to.column.count, (i + 0.5) / link.from.column.count];
     return [x + across * width, y + down * height];
   }
-  const { x0, y0, x1, y1 } = course(link, i, j);
+  const { x0, y0, x1, y1 } = endpoints(link, i, j);
   const across = 1.5 * t * (1 - t) + t ** 3;
   return [x0 + (x1 - x0) * across, y0 + (y1 - y0) * t * t * (3 - 2 * t)];
 }

@@ -8,7 +8,7 @@ import { stagesOf } from "../core/stages.js";
 /** @param {Stage["phase"]} phase */
 const isPass = (phase) => phase === "forward" || phase === "backward";
 
-/** A layer has two chips with one label, so their spoken names tell them apart. @param {Stage} stage */
+/** A layer has two chips with one label, so this tells them apart. @param {Stage} stage */
 const spokenName = ({ phase, label }) =>
   isPass(phase) ? say(`diagram.stage_name_${phase}`, { label }) : label;
 
@@ -17,7 +17,7 @@ const tipFor = ({ phase, title }) =>
   isPass(phase) ? say("diagram.go_to_stage", { title }) : say(`diagram.stage_tip_${phase}`);
 
 /** @param {Lab} lab */
-export function mountStrip(lab) {
+export function mountStageStrip(lab) {
   const strip = byId("strip");
   /** @type {HTMLElement[]} */
   let chips = [];

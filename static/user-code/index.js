@@ -3,7 +3,7 @@
 import { byId } from "../core/dom.js";
 
 /** @param {Lab} lab */
-export function mountOwn(lab) {
+export function mountUserCode(lab) {
   const root = byId("own-model");
   if (!root.hasAttribute("data-showing")) return;
   if (!location.hash) history.replaceState(history.state, "", "#data.name=own");

@@ -7,15 +7,15 @@ import { say } from "../core/messages.js";
 import { palette } from "../core/palette.js";
 import { float } from "../core/tips.js";
 import { box } from "./boxes.js";
-import { describe } from "./facts.js";
-import { drawLitLabels, outline } from "./lights.js";
+import { describe } from "./describe.js";
 import { mapPainter } from "./neurons.js";
+import { drawLitLabels, outline } from "./outlines.js";
 
 const ENLARGED_REM = 9;
 
 /** @typedef {{pick: Pick, x: number, y: number}} Hover */
 
-export class Emphasis {
+export class Highlight {
   #text = el("div");
   #map = el("canvas");
   #card = el(
@@ -33,7 +33,7 @@ export class Emphasis {
    * @param {CanvasRenderingContext2D} context  @param {Layout} layout  @param {State} state
    * @param {Hover | null} hover
    */
-  light(context, layout, { lit, pick }, hover) {
+  draw(context, layout, { lit, pick }, hover) {
     const { ink, gradient } = palette();
     const paths = lit.map((each) => each.pick);
     const chosen = [hover?.pick, pick].filter((each) => !!each);

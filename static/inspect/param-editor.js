@@ -7,7 +7,7 @@ import { at } from "../core/tensors.js";
 import { keyOf, nameOf } from "../diagram/columns.js";
 
 /** @param {Lab} lab */
-export function editor(lab) {
+export function paramEditor(lab) {
   const picked = () => (lab.state.pick?.kind === "param" ? lab.state.pick : null);
   /** The field may be left by a click that picks something else. */
   let editing = picked();
@@ -18,7 +18,7 @@ export function editor(lab) {
   field.input.addEventListener("input", () => (editing = picked()));
 
   /** @param {string} tip  @param {(pick: NonNullable<typeof editing>) => string} keyFor */
-  const freezer = (tip, keyFor) => {
+  const freezeButton = (tip, keyFor) => {
     const onclick = () => {
       const [pick, frozen] = [picked(), lab.state.run?.spec.net.frozen ?? []];
       if (!pick) return;
@@ -27,8 +27,8 @@ export function editor(lab) {
     };
     return el("button", { class: "chip", "data-tip": tip, onclick }, say("inspect.freeze"));
   };
-  const one = freezer(say("inspect.freeze_tip"), keyOf);
-  const all = freezer(say("inspect.freeze_all_tip"), (pick) => pick.name);
+  const one = freezeButton(say("inspect.freeze_tip"), keyOf);
+  const all = freezeButton(say("inspect.freeze_all_tip"), (pick) => pick.name);
   const name = el("span", { class: "name" });
   const node = el("div", { class: "editor" }, name, field.node, one, all);
 

@@ -4,9 +4,9 @@
 /** @import {Layout} from "./layout.js" */
 import { palette } from "../core/palette.js";
 import { box, drawBoxes, overlap, right } from "./boxes.js";
-import { LINE, biasDot } from "./forms.js";
 import { columnWith } from "./layout.js";
-import { pointOn, traceLine } from "./lines.js";
+import { LINE, biasDot } from "./neuron-layout.js";
+import { pointOn, traceLine } from "./weight-lines.js";
 
 /** @param {Layout} layout  @param {Pick} pick */
 const linkOf = ({ links }, pick) =>

@@ -5,8 +5,8 @@
 import { at, shapeOf } from "../core/tensors.js";
 import { box, overlap } from "./boxes.js";
 import { keyOf } from "./columns.js";
-import { biasDot, hasBiasDots } from "./forms.js";
-import { weightAt } from "./lines.js";
+import { biasDot, hasBiasDots } from "./neuron-layout.js";
+import { weightAt } from "./weight-lines.js";
 
 const DRAG_FROM_PIXELS = 5;
 const CHANGE_PER_PIXEL = 0.02;
@@ -113,7 +113,7 @@ export function listenToKeys(diagram, lab) {
     const { run } = lab.state;
     const focused = target instanceof HTMLElement && diagram.overlay?.picks.get(target);
     if (!focused || !run || event.ctrlKey || event.metaKey) return;
-    const pick = (target.matches(".entrance") && lab.state.pick) || focused;
+    const pick = (target.matches(".keyboard-entry") && lab.state.pick) || focused;
     const sideways = shiftKey && { ArrowLeft: [0, -1], ArrowRight: [0, 1] }[key];
     const by = sideways || { ArrowUp: [-1, 0], ArrowDown: [1, 0] }[key];
     const nudge = { "+": 1, "=": 1, "-": -1 }[key];

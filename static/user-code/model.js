@@ -47,13 +47,13 @@ async function fetchStatus() {
 }
 
 /** @param {Status} status */
-function verdict({ slips, error }) {
+function warning({ slips, error }) {
   if (error) return say("user_code.not_reloaded");
   return slips.length ? say("user_code.mistakes", { count: slips.length }) : "";
 }
 
 /** @param {Lab} lab  @param {Status} status */
-function explainModel(lab, { name, file, notes, slips, error }) {
+function openModelDialog(lab, { name, file, notes, slips, error }) {
   const facts = file ? [say("user_code.source_file", { file }), ...notes] : notes;
   const faults = error ? [error] : slips;
   const go = async () => {
@@ -73,7 +73,7 @@ function explainModel(lab, { name, file, notes, slips, error }) {
       isOpen(lab) ? say("user_code.check_gradients") : say("user_code.open"),
     ),
   );
-  dialog.classList.add("own");
+  dialog.classList.add("user-model");
 }
 
 /** @param {HTMLElement} root  @param {Lab} lab  @param {Status} status */
@@ -81,9 +81,9 @@ function draw(root, lab, status) {
   const tip = say("user_code.button_tip");
   const button = el(
     "button",
-    { class: "quiet", "data-tip": tip, onclick: () => explainModel(lab, status) },
+    { class: "quiet", "data-tip": tip, onclick: () => openModelDialog(lab, status) },
     el("code", {}, status.file ?? status.name),
-    verdict(status) && el("strong", {}, verdict(status)),
+    warning(status) && el("strong", {}, warning(status)),
   );
   root.replaceChildren(button);
 }
@@ -107,7 +107,7 @@ function reload(lab, { file = "", error }) {
 
 /** @param {HTMLElement} root  @param {Lab} lab */
 export async function mountModel(root, lab) {
-  await loadStyle(new URL("./own.css", import.meta.url));
+  await loadStyle(new URL("./user-code.css", import.meta.url));
   /** @type {Status | null} */
   let known = null;
   while (!known || known.file) {
