@@ -1,5 +1,27 @@
 """Backprop Lab: what a run is, and what can be done to one."""
 
-from .api.showing import show
+import sys
+from typing import Any
 
-__all__ = ["show"]
+
+def show(
+    model: Any, x: Any = None, t: Any = None, *, port: int = 0, browser: bool = True
+) -> str | None:
+    """Steps through a copy of `model`, on the data `x` and `t`, or else on the spiral.
+
+    `model` has `layers`, each with `forward`, `backward`, `params` and `grads`, or is a function
+    that returns such a model. In a notebook the page appears under the cell, and its address is
+    returned. In a script the call lasts until Ctrl+C. Port 0 is any free one.
+    """
+    # Importing the package must not import a door, since a browser has none of these.
+    from .api.launch import serve_user_model
+    from .user_code.user_model import UserModel
+
+    user_model = UserModel(model, x, t)
+    ipython = sys.modules.get("IPython")
+    if hasattr(ipython and ipython.get_ipython(), "kernel"):
+        from .notebook import show_inline
+
+        return show_inline(user_model, port)
+    serve_user_model(user_model, port, browser)
+    return None

@@ -2,6 +2,19 @@
 
 from collections.abc import Callable
 
+from typing_extensions import TypedDict
+
+
+class Problem(TypedDict):
+    code: str
+    message: str
+
+
+class Stopped(TypedDict):
+    reason: str
+    """`diverged`, `breakpoint` or `exception`."""
+    message: str
+
 
 class Refusal(Exception):
     """Input that the lab won't take. The message names the cause and the cure."""
@@ -12,12 +25,12 @@ class Refusal(Exception):
         self.message = message
         self.status = status
 
-    def reply(self) -> dict[str, dict[str, str]]:
+    def reply(self) -> dict[str, Problem]:
         return {"error": {"code": self.code, "message": self.message}}
 
 
 class NotReady(Refusal):
-    """Work that can't be sliced must come first. Run `prepare` off the loop, and start again."""
+    """Work that can't be sliced must come first. Call `prepare`, and start again."""
 
     def __init__(self, prepare: Callable[[], object]) -> None:
         super().__init__("busy", "The server is reading other tables. Try again shortly.", 429)
@@ -32,5 +45,5 @@ class Halt(Exception):
         self.reason = reason
         self.message = message
 
-    def reply(self) -> dict[str, str]:
+    def reply(self) -> Stopped:
         return {"reason": self.reason, "message": self.message}

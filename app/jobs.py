@@ -1,13 +1,19 @@
-"""Long work is a generator that yields between short slices, so that others can have a turn."""
+"""Long work is a generator that yields between short slices, so that others can have a turn.
 
-from collections.abc import Generator
+Work that can't be sliced, such as reading a table, is yielded as a function. Whoever runs the job
+calls it before going on: on another thread, if it has one.
+"""
+
+from collections.abc import Callable, Generator
 from time import perf_counter
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 T = TypeVar("T")
-Job: TypeAlias = Generator[None, None, T]
+Unsliced: TypeAlias = Callable[[], None]
+Job: TypeAlias = Generator[Any, None, T]
+"""It yields None or `Unsliced`. With that union as its type, mypy would refuse a bare `yield`."""
 
 SLICE_SECONDS = 0.004
 CALL_SECONDS = 2.0
@@ -25,20 +31,28 @@ class Turns:
             self.began = perf_counter()
 
 
-def advance(job: Job[T]) -> None:
+def unsliced(work: Callable[[], T]) -> Job[T]:
+    results: list[T] = []
+    yield lambda: results.append(work())
+    return results[0]
+
+
+def advance(job: Job[T]) -> Unsliced | None:
     """Run one slice; the last raises StopIteration with the result.
 
     Overflow is an ordinary event here, which jobs test for and report in words.
     """
     with np.errstate(all="ignore"):
-        next(job)
+        work: Unsliced | None = next(job)
+    return work
 
 
 def finish(job: Job[T]) -> T:
     """Run a job to its end, for callers with nothing else to do."""
     while True:
         try:
-            advance(job)
+            if work := advance(job):
+                work()
         except StopIteration as end:
             result: T = end.value
             return result

@@ -9,7 +9,7 @@ import uvicorn
 from .api.launch import address, claim_port
 from .api.server import create_app
 from .api.settings import Settings
-from .data.user_source import UserSource, here
+from .data.user_source import UserSource
 
 MOST_SERVERS = 12
 FRAME_HEIGHT = 720
@@ -17,14 +17,15 @@ FRAME_HEIGHT = 720
 servers: deque[uvicorn.Server] = deque()
 
 
-def start_server(shown: UserSource, port: int) -> str:
+def start_server(source: UserSource, port: int) -> str:
     """The socket listens before the server starts, so a request that comes early just waits."""
     settings = Settings()
     listener = socket.create_server((settings.host, claim_port(settings.host, port)))
-    server = uvicorn.Server(uvicorn.Config(create_app(settings), ws="none", log_config=None))
+    server = uvicorn.Server(
+        uvicorn.Config(create_app(settings, source), ws="none", log_config=None)
+    )
 
     def run() -> None:
-        here.shown = shown
         with listener:
             server.run([listener])
 
@@ -36,9 +37,9 @@ def start_server(shown: UserSource, port: int) -> str:
     return address(settings.host, listener.getsockname()[1])
 
 
-def show_inline(shown: UserSource, port: int) -> str:
+def show_inline(source: UserSource, port: int) -> str:
     from IPython.display import IFrame, display
 
-    url = start_server(shown, port)
+    url = start_server(source, port)
     display(IFrame(url, "100%", FRAME_HEIGHT, ['title="Backprop Lab"']))  # type: ignore[no-untyped-call]
     return url

@@ -90,7 +90,7 @@ class OneOf:
 def refusal_for(errors: Iterable[Mapping[str, Any]]) -> Refusal:
     """Pydantic's first complaint, as one sentence that begins with the key's path."""
     error = next(iter(errors))
-    parts = (str(part)[:60] for part in error["loc"] if part != "body")
+    parts = (str(part)[:60] for part in error["loc"])
     path = ".".join(part for part in parts if not part.startswith("<"))
     if error["type"] == "value_error":
         text = str(error["ctx"]["error"])

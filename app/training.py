@@ -8,14 +8,14 @@ from .engine.curves import Curves, next_point
 from .engine.head_start import HeadStart
 from .engine.open_run import OpenRun
 from .engine.overflow import update
-from .engine.reports import Reply, Views, report
+from .engine.reports import Report, Views, report
 from .engine.run import Run
 from .errors import Halt
 from .jobs import CALL_SECONDS, SLICE_SECONDS, Job, Turns, finish
 from .spec import Spec
 
 
-def start(spec: Spec, views: Views | None = None) -> Job[Reply]:
+def start(spec: Spec, views: Views | None = None) -> Job[Report]:
     opened, views = OpenRun(spec), views or Views()
     curves = Curves(opened, health=views.health)
     yield from curves.visit()
@@ -29,7 +29,7 @@ def train(
     seconds: float = CALL_SECONDS,
     until: Breakpoint | None = None,
     head_start: HeadStart | None = None,
-) -> Job[Reply]:
+) -> Job[Report]:
     """Take up to `steps` updates: fewer if `seconds` pass, the run overflows or `until` holds."""
     deadline = perf_counter() + seconds
     last, views, halt = run.step + steps, views or Views(), None
@@ -45,7 +45,7 @@ def train(
     quick = opened.step - run.step >= seconds / SLICE_SECONDS
     unfinished = quick and not halt and opened.step < last
     # A user's model may be reloaded meanwhile, and work on large data can't be kept brief.
-    brief = views.sample and not reply["metrics"]["sampled"] and not opened.is_own
+    brief = views.sample and not reply["metrics"]["sampled"] and not opened.has_user_model
     if head_start and unfinished and brief:
         head_start.begin(reply["run"], opened, views.health)
     return reply

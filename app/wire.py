@@ -4,9 +4,11 @@ import base64
 import math
 from typing import Annotated, Any
 
+import msgspec
 import numpy as np
-import orjson
+from numpy.typing import NDArray
 from pydantic import BaseModel, PlainSerializer, PlainValidator, WithJsonSchema
+from typing_extensions import TypeAliasType
 
 from nncore.arrays import Array
 
@@ -42,45 +44,62 @@ def unpack(value: dict[str, Any]) -> Array:
 
 
 NUMBERS = {"type": "array", "items": {"type": "number"}}
+SHAPE = {"type": "array", "items": {"type": "integer"}}
 PACKED = {
     "type": "object",
-    "properties": {
-        "shape": {"type": "array", "items": {"type": "integer"}},
-        "float64": {"type": "string"},
-    },
+    "properties": {"shape": SHAPE, "float64": {"type": "string"}},
     "required": ["shape", "float64"],
 }
-WireArray = Annotated[
-    Array,
-    PlainValidator(read_array),
-    PlainSerializer(lambda array: array, when_used="always", return_type=Any),
-    WithJsonSchema({"anyOf": [NUMBERS, {"type": "array", "items": NUMBERS}, PACKED]}),
-]
+BYTES = {
+    "type": "object",
+    "properties": {"shape": SHAPE, "uint8": {"type": "string"}},
+    "required": ["shape", "uint8"],
+}
 
-
-def to_base64(content: bytes) -> str:
-    return base64.b64encode(content).decode()
+WireArray = TypeAliasType(
+    "WireArray",
+    Annotated[
+        NDArray[Any],
+        PlainValidator(read_array),
+        PlainSerializer(lambda array: array, when_used="always", return_type=Any),
+        WithJsonSchema({"anyOf": [NUMBERS, {"type": "array", "items": NUMBERS}, PACKED]}),
+    ],
+)
+ByteArray = TypeAliasType(
+    "ByteArray", Annotated[NDArray[np.uint8], PlainValidator(np.asarray), WithJsonSchema(BYTES)]
+)
 
 
 def to_json(value: object, *, packed: bool = False) -> bytes:
-    """Serialise models and arrays. Bytes always travel as base64; floats do when `packed`."""
+    """Bytes always travel as base64, and large arrays of floats do when `packed`.
+
+    A schema's keys that are None are left out.
+    """
 
     def encode(item: object) -> object:
         if isinstance(item, BaseModel):
             return {key: each for key, each in item if each is not None}
-        if isinstance(item, np.generic):
-            return item.item()
-        if not isinstance(item, np.ndarray):
+        if not isinstance(item, np.ndarray | np.generic):
             raise TypeError(type(item))
-        if item.dtype == np.uint8:
-            return {"shape": item.shape, "uint8": to_base64(item.tobytes())}
+        if item.ndim and item.dtype == np.uint8:
+            return {"shape": item.shape, "uint8": item.tobytes()}
         if packed and item.dtype == float and item.size >= PACKED_FROM:
-            data = item.astype("<f8", copy=False).tobytes()
-            return {"shape": item.shape, "float64": to_base64(data)}
-        contiguous = np.ascontiguousarray(item)
-        return orjson.Fragment(orjson.dumps(contiguous, option=orjson.OPT_SERIALIZE_NUMPY))
+            return {"shape": item.shape, "float64": item.astype("<f8", copy=False).tobytes()}
+        return item.tolist()
 
-    return orjson.dumps(value, default=encode)
+    return msgspec.json.encode(value, enc_hook=encode)
+
+
+class TooDeep(ValueError):
+    """JSON whose lists lie too deep inside one another to be parsed."""
+
+
+def from_json(text: bytes | str) -> Any:
+    """It raises ValueError unless `text` is JSON whose numbers are all finite."""
+    try:
+        return msgspec.json.decode(text)
+    except RecursionError as error:
+        raise TooDeep(error) from None
 
 
 def finite_or_none(number: float | Array) -> float | None:

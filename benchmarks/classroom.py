@@ -12,9 +12,8 @@ from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
 
-import brotli
+import msgspec
 import numpy as np
-import orjson
 import psutil
 
 from tests.servers import Server, running
@@ -45,9 +44,9 @@ class Connection:
 
     async def post(self, name: str, **request: object) -> Any:
         """The reply, after waiting and asking again for as long as the server is busy."""
-        body = orjson.dumps(request)
+        body = msgspec.json.encode(request)
         head = (
-            f"POST /api/{name}?packed HTTP/1.1\r\nhost: localhost\r\naccept-encoding: br\r\n"
+            f"POST /api/{name}?packed HTTP/1.1\r\nhost: localhost\r\n"
             f"content-type: application/json\r\ncontent-length: {len(body)}\r\n\r\n"
         )
         while True:
@@ -55,7 +54,7 @@ class Connection:
             status, content = await self.reply()
             self.tally.statuses[status] += 1
             if status != 429:
-                return orjson.loads(content)
+                return msgspec.json.decode(content)
             await asyncio.sleep(0.7 * (0.5 + random.random()))
 
     async def reply(self) -> tuple[int, bytes]:
@@ -69,8 +68,7 @@ class Connection:
                 chunks.append((await self.reader.readexactly(size + 2))[:-2])
             await self.reader.readline()
             content = b"".join(chunks)
-        compressed = "content-encoding" in headers
-        return int(first.split()[1]), brotli.decompress(content) if compressed else content
+        return int(first.split()[1]), content
 
 
 async def learner(server: Connection) -> None:

@@ -1,1 +1,1 @@
-"""HTTP only: validate, call, serialise."""
+"""The HTTP door to the operations, and the page that it serves."""

@@ -7,12 +7,17 @@ import socket
 import threading
 import time
 import webbrowser
+from functools import partial
+from typing import TYPE_CHECKING
 
 import uvicorn
 from starlette.types import ASGIApp
 
 from ..errors import Refusal
 from .settings import Settings
+
+if TYPE_CHECKING:
+    from ..data.user_source import UserSource
 
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -48,7 +53,7 @@ def class_addresses(port: int) -> list[str]:
     return [address(ip, port) for ip in usable or [socket.gethostname()]]
 
 
-def open_when_ready(host: str, port: int, fragment: str = "") -> None:
+def open_when_ready(host: str, port: int) -> None:
     def wait_and_open() -> None:
         for _ in range(600):
             try:
@@ -56,36 +61,42 @@ def open_when_ready(host: str, port: int, fragment: str = "") -> None:
             except OSError:
                 time.sleep(0.05)
             else:
-                webbrowser.open(address(host, port) + fragment)
+                webbrowser.open(address(host, port))
                 return
 
     threading.Thread(target=wait_and_open, daemon=True).start()
 
 
-def application() -> ASGIApp:
+def application(user_source: "UserSource | None" = None) -> ASGIApp:
     """What each worker serves. All that its imports make is kept, so the collector may skip it."""
     gc.disable()
     try:
         from .server import create_app
 
-        return create_app()
+        return create_app(user_source=user_source)
     finally:
         gc.freeze()
         gc.enable()
 
 
-def launch(settings: Settings, port: int, workers: int, browser: bool, fragment: str = "") -> None:
+def launch(
+    settings: Settings,
+    port: int,
+    workers: int,
+    browser: bool,
+    user_source: "UserSource | None" = None,
+) -> None:
     """Serve until interrupted."""
     port = claim_port(settings.host, port)
     local = EVERY_ADDRESS.get(settings.host, settings.host)
-    print(f"Backprop Lab is at {address(local, port)}{fragment}  (Ctrl+C stops it)", flush=True)
+    print(f"Backprop Lab is at {address(local, port)}  (Ctrl+C stops it)", flush=True)
     if settings.host in EVERY_ADDRESS:
         print(f"Give the class this address: {' or '.join(class_addresses(port))}", flush=True)
     if browser:
-        open_when_ready(local, port, fragment)
+        open_when_ready(local, port)
     settings.export()
     uvicorn.run(
-        "backprop_lab.api.launch:application",
+        partial(application, user_source) if user_source else f"{__name__}:application",
         factory=True,
         host=settings.host,
         port=port,
@@ -96,3 +107,11 @@ def launch(settings: Settings, port: int, workers: int, browser: bool, fragment:
         timeout_keep_alive=75,
         timeout_graceful_shutdown=3,
     )
+
+
+def serve_user_model(source: "UserSource", port: int, browser: bool) -> None:
+    """Serves on loopback alone, since the page runs the user's code."""
+    status = source.status()
+    for note in status["notes"] + status["slips"]:
+        print(note)
+    launch(Settings(), port, 1, browser, source)

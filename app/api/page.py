@@ -3,17 +3,17 @@
 from functools import cache
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from nncore.messages import page_sentences, say
 
-from ..data.user_source import is_showing
+from ..folders import folder
 from ..jobs import finish
 from ..setup.choices import choices
 from ..spec import Spec
 from ..training import start
-from .assets import folder, plotly_address
-from .compression import best_encoding, compress, encoded_reply
+from .assets import plotly_address
 
 router = APIRouter(include_in_schema=False)
 templates = Environment(
@@ -38,6 +38,5 @@ def context() -> dict[str, object]:
 
 @router.api_route("/", methods=["GET", "HEAD"])
 async def page(request: Request) -> Response:
-    html = templates.get_template("index.html").render(context(), own=is_showing()).encode()
-    encoding = best_encoding(request.headers)
-    return encoded_reply(compress(html, encoding, 5), encoding, "text/html")
+    own = request.app.state.host.user_source is not None
+    return HTMLResponse(templates.get_template("index.html").render(context(), own=own))

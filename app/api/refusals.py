@@ -1,12 +1,11 @@
 """Every refusal leaves in one form: `{"error": {"code": …, "message": …}}`."""
 
 from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from ..errors import Halt, Refusal
-from ..schema import quoted, refusal_for
+from ..schema import quoted
 from ..wire import to_json
 
 
@@ -27,8 +26,6 @@ def as_refusal(request: Request, error: Exception) -> Refusal:
         case MemoryError():
             message = "The server ran out of memory. Try again, or use less data or fewer neurons."
             return Refusal("out_of_memory", message, 413)
-        case RequestValidationError():
-            return refusal_for(error.errors())
         case HTTPException(status_code=404):
             where = quoted(request.url.path)
             return Refusal("not_found", f"There is nothing at {where}. See openapi.json.", 404)
@@ -48,7 +45,6 @@ def handle_refusals(app: FastAPI) -> None:
         Refusal,
         Halt,
         MemoryError,
-        RequestValidationError,
         HTTPException,
         ClientDisconnect,
     ):

@@ -11,19 +11,16 @@ from collections.abc import Callable
 from itertools import count
 from time import perf_counter
 
-from fastapi import Request, Response
+from fastapi import Request
 from starlette.requests import ClientDisconnect
 
 from ..errors import Refusal
-from ..jobs import Job, T, advance
+from ..jobs import Job, T, Unsliced, advance
 from ..limits import LIMITS
-from ..wire import to_json
-from .compression import best_encoding, compress, encoded_reply
+from .uploads import off_the_loop
 
 # Waiting counts for a little, so that a stream of short jobs can't starve a long one for ever.
 SECONDS_WAITED_PER_SECOND_SERVED = 20
-# A larger reply is mostly weights, whose bits don't compress.
-WORTH_COMPRESSING = range(4_000, 200_000)
 
 
 class Scheduler:
@@ -45,16 +42,26 @@ class Scheduler:
                     if await request.is_disconnected():
                         raise ClientDisconnect
                     began = perf_counter()
-                    advance(job)
+                    unsliced = advance(job)
                     served += perf_counter() - began
                 except StopIteration as end:
                     result: T = end.value
                     return result
                 finally:
                     asyncio.get_running_loop().call_soon(self.give_next_turn)
+                if unsliced:
+                    await self.stand_aside(unsliced)
         finally:
             self.jobs -= 1
             job.close()
+
+    async def stand_aside(self, work: Unsliced) -> None:
+        """A job that waits for a reader takes no other job's place."""
+        self.jobs -= 1
+        try:
+            await off_the_loop(work)
+        finally:
+            self.jobs += 1
 
     def while_idle(self, work: Callable[[], bool]) -> None:
         """Call `work` between the loop's other duties, until it gives False or a job arrives."""
@@ -87,17 +94,3 @@ class Scheduler:
                 turn.set_result(None)
                 return
         self.busy = False
-
-
-def json_reply(request: Request, value: object) -> Response:
-    """With `?packed` in the address, large arrays travel as base64."""
-    body = to_json(value, packed="packed" in request.query_params)
-    encoding = best_encoding(request.headers) if len(body) in WORTH_COMPRESSING else "identity"
-    effort = 1 if request.scope["path"].endswith("/train") else 5  # Play asks 30 times a second.
-    return encoded_reply(compress(body, encoding, effort), encoding, "application/json")
-
-
-async def compute(request: Request, job: Job[object]) -> Response:
-    """Run a job in its turn, and reply with its result."""
-    worker: Scheduler = request.app.state.worker
-    return json_reply(request, await worker.run(job, request))

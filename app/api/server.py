@@ -1,25 +1,30 @@
 """The application: its routes, behind the guard."""
 
+from functools import cache, partial
 from importlib.metadata import version
+from pathlib import Path
 
 from fastapi import FastAPI
 
-from ..engine.head_start import HeadStart
-from . import assets, compare, diagnosis, files, inspect, lessons, own, page, runs, tables
+from ..data.user_source import UserSource
+from ..operations.operation import Host
+from . import assets, page, routes
 from .guard import Guard
+from .openapi import openapi
 from .refusals import handle_refusals
 from .scheduler import Scheduler
 from .settings import Settings
 
 
-def create_app(settings: Settings | None = None) -> FastAPI:
+def create_app(settings: Settings | None = None, user_source: UserSource | None = None) -> FastAPI:
     # FastAPI's /docs and /redoc load their scripts from another host.
     app = FastAPI(
         title="Backprop Lab", version=version("backprop-lab"), docs_url=None, redoc_url=None
     )
-    app.state.settings = settings = settings or Settings.exported()
-    app.state.worker = Scheduler()
-    app.state.head_start = HeadStart()
+    settings = settings or Settings.exported()
+    app.state.host = Host(Path(settings.lessons) if settings.lessons else None, user_source)
+    app.state.scheduler = Scheduler()
+    app.openapi = cache(partial(openapi, app))  # type: ignore[method-assign]
     handle_refusals(app)
     app.add_middleware(Guard, settings=settings)
 
@@ -27,7 +32,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     async def healthz() -> dict[str, str]:
         return {"status": "ok"}
 
-    for part in (runs, inspect, diagnosis, compare, tables, files, lessons, own, page, assets):
+    app.router.routes += routes.operation_routes()
+    for part in (routes, page, assets):
         app.include_router(part.router)
-    app.mount("/static", assets.PageFiles())
+    app.mount("/static", assets.page_files())
     return app

@@ -14,7 +14,6 @@ from ..limits import LIMITS
 ATTACHED_BYTES = LIMITS.table_bytes + LIMITS.body_bytes
 # Two, so that a large table doesn't hold up a small one, and few, since each takes much memory.
 READERS = ThreadPoolExecutor(2, "table-reader")
-BYTES = {"content": {"application/octet-stream": {"schema": {"type": "string"}}}, "required": True}
 
 
 class Uploads:
@@ -35,10 +34,12 @@ class Uploads:
 
 
 UPLOADS = Uploads()
+READS = Uploads()
 
 
 async def off_the_loop(work: Callable[[], T]) -> T:
-    return await asyncio.get_running_loop().run_in_executor(READERS, work)
+    with READS.room(0):
+        return await asyncio.get_running_loop().run_in_executor(READERS, work)
 
 
 def declared_size(request: Request, most: int) -> int:

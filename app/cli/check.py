@@ -42,7 +42,7 @@ def check_apart(file: Path) -> dict[str, Any]:
             sys.executable,
             "-P",
             "-m",
-            "backprop_lab.user_code.checking",
+            "backprop_lab.cli.check_process",
             str(file),
             str(reply),
         ]

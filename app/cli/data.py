@@ -3,11 +3,14 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Final
 
 import typer
 
 from . import table_options as options
+
+if TYPE_CHECKING:
+    from ..data.tables.replies import ColumnSummary, TablePreview
 
 MOST_COLUMNS_SHOWN = 60
 
@@ -39,10 +42,10 @@ def data(
         sheet=sheet,
     )
     if as_json:
-        keys = ("name", "role", "missing", "mean")
+        keys: Final = ("name", "role", "missing", "mean")
         columns = [{key: column[key] for key in keys} for column in report["columns"]]
-        summary = {key: report[key] for key in ("rows", "task", "classes")}
-        print(json.dumps(summary | {"columns": columns}, indent=2))
+        summary = {"rows": report["rows"], "task": report["task"], "classes": report["classes"]}
+        print(json.dumps({**summary, "columns": columns}, indent=2))
     else:
         print_report(report)
     print_notes(report["notes"])
@@ -50,7 +53,7 @@ def data(
         print_notes([report["problem"]["message"]])
 
 
-def read(file: Path, target: str | None, **choices: Any) -> dict[str, Any]:
+def read(file: Path, target: str | None, **choices: Any) -> "TablePreview":
     """The table's preview. A terminal shows a spinner meanwhile."""
     from ..data.tables.opening import preview_file
 
@@ -68,7 +71,7 @@ def print_notes(notes: list[str]) -> None:
         print(note, file=sys.stderr)
 
 
-def headline(report: dict[str, Any]) -> str:
+def headline(report: "TablePreview") -> str:
     target = next(column["name"] for column in report["columns"] if column["role"] == "target")
     line = f"{report['table'].name}: {report['rows']:,} rows, {report['task']} of {target}"
     if classes := report["classes"]:
@@ -78,15 +81,15 @@ def headline(report: dict[str, Any]) -> str:
     return line
 
 
-def how_read(report: dict[str, Any]) -> str:
+def how_read(report: "TablePreview") -> str:
     reading = report["table"].reading
     parts = [f"sheet {reading.sheet}"] if reading.sheet else [reading.encoding, reading.separator]
     parts.append(f"header in row {reading.header_row}" if reading.header_row else "no header")
     parts.append("decimal comma" if reading.decimal == "," else "decimal point")
-    return "Read as: " + ", ".join(parts)
+    return "Read as: " + ", ".join(filter(None, parts))
 
 
-def print_report(report: dict[str, Any]) -> None:
+def print_report(report: "TablePreview") -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
@@ -106,7 +109,7 @@ def print_report(report: dict[str, Any]) -> None:
     console.print(headline(report), how_read(report), table, sep="\n")
 
 
-def column_line(position: int, column: dict[str, Any]) -> list[str]:
+def column_line(position: int, column: "ColumnSummary") -> list[str]:
     holds = {"number": "numbers", "date": "dates", "empty": "nothing"}
     return [
         str(position),

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from .. import training
 from ..data.tables.defaults import default_epochs
 from ..data.tables.opening import spec_for
+from ..data.tables.replies import TablePreview
 from ..data.tables.roles import find_column
 from ..data.tables.source import columns_of, file_of
 from ..engine.curves import Curves
@@ -30,7 +31,7 @@ class Fitted(NamedTuple):
     stopped: str | None
 
 
-def begin(report: dict[str, Any], asked: Sections) -> Saved:
+def begin(report: TablePreview, asked: Sections) -> Saved:
     """A new run on a previewed table."""
     reply = finish(training.start(spec_for(report, asked), Views(health=True, sample=True)))
     return saved_at_start(reply["run"], reply["curves"], file_of(report["table"]))

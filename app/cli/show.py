@@ -15,10 +15,11 @@ def show(
     browser: Annotated[bool, typer.Option(help="Open the page once it is ready.")] = True,
 ) -> None:
     """Open your own model in the page. Saving the file reloads it."""
-    from ..api.showing import serve
+    from ..api.launch import serve_user_model
     from ..user_code.watching import WatchedFile
+    from .timeout import within
 
     file, _, name = target.rpartition(":")
     if not file or not name.isidentifier():  # No name, though perhaps a Windows drive.
         file, name = target, "model"
-    serve(WatchedFile(Path(file), name), port, browser)
+    serve_user_model(WatchedFile(Path(file), name, within), port, browser)

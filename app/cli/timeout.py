@@ -6,11 +6,9 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
+from ..user_code.time_limit import TookTooLong
+
 T = TypeVar("T")
-
-
-class TookTooLong(BaseException):
-    """Not an `Exception`, so that the user's `except Exception` doesn't swallow it."""
 
 
 def within(seconds: float, function: Callable[[], T]) -> T:

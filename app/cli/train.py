@@ -77,11 +77,11 @@ def check_writable(out: Path | None, file: Path) -> None:
 
 
 def save(saved: "Saved", out: Path) -> None:
-    from ..storage.saved import saved_json
+    from ..wire import to_json
 
     partial = out.with_name(f"{out.name}.partial")  # A failed write must not spoil the last run.
     try:
-        partial.write_bytes(saved_json(saved))
+        partial.write_bytes(to_json(saved, packed=True))
         partial.replace(out)
     except OSError as error:
         raise Refusal(

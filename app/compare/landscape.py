@@ -3,19 +3,19 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from nncore.arrays import Array
 from nncore.trainer import mask
 
 from ..engine.metrics import sample_of
 from ..engine.open_run import OpenRun
-from ..engine.reports import Reply
 from ..engine.run import Run
 from ..engine.sizes import PRODUCTS_PER_SLICE
 from ..errors import Refusal
 from ..jobs import Job
 from ..schema import quoted
-from ..wire import finite_or_none
+from ..wire import WireArray, finite_or_none
 from .stacks import products, scores_at
 
 SIZES = (41, 31, 21, 15, 11)
@@ -25,12 +25,29 @@ MARGIN = 0.25
 NUDGE = 1e-6
 
 
+class Landscape(TypedDict):
+    x: list[float]
+    y: list[float]
+    losses: list[list[float | None]]
+    """A row for each of `y`."""
+    sampled: bool
+    here: list[float]
+    loss: float | None
+    gradient: list[float] | None
+    path: list[list[float]]
+    captured: float | None
+    directions: list[dict[str, WireArray]]
+    weights: Sequence[str] | None
+    movers: list[str]
+    """The weights that moved most."""
+
+
 def landscape(
     run: Run,
     path: Sequence[dict[str, Array]] = (),
     weights: Sequence[str] | None = None,
     aspect: float = 1.0,
-) -> Job[Reply]:
+) -> Job[Landscape]:
     """The plane is that of two `weights`, such as W1.0.2, or else the path's two main directions.
 
     Missing weights are those that moved most. A point (a, b) stands for the present parameters

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from time import perf_counter
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from nncore.arrays import Array
 
 from ..engine.open_run import OpenRun
-from ..engine.reports import Reply
 from ..engine.run import Run
 from ..engine.sizes import PRODUCTS_PER_SLICE
 from ..jobs import CALL_SECONDS, Job, Turns
@@ -19,7 +19,15 @@ from .stacks import groups, network_over, products, scores_at
 MOST_PRODUCTS_FOR_TRAIN_LOSSES = 4 * PRODUCTS_PER_SLICE
 
 
-def preview(run: Run, rates: Sequence[float], seconds: float = CALL_SECONDS) -> Job[Reply]:
+class UpdatePreview(TypedDict):
+    before: float | None
+    losses: list[float | None]
+    train_losses: list[float | None] | None
+    share: float
+    """What the schedule leaves of each rate."""
+
+
+def preview(run: Run, rates: Sequence[float], seconds: float = CALL_SECONDS) -> Job[UpdatePreview]:
     """`losses[i]` is the batch's loss after an update at `rates[i]`, or None if it overflows.
 
     If `seconds` pass first, the list is shorter than `rates`. Dropout keeps the update's masks.

@@ -31,14 +31,14 @@ def products(opened: OpenRun, rows: int) -> int:
 def groups(opened: OpenRun, items: Iterable[Item], rows: int) -> Iterator[list[Item]]:
     """As many at a time as can be stacked for `rows` samples. A user's own layers can't stack."""
     values = 1 + opened.network.flat.size + rows * neurons_in(opened.network)
-    size = 1 if opened.is_own else max(1, VALUES_PER_STACK // values)
+    size = 1 if opened.has_user_model else max(1, VALUES_PER_STACK // values)
     remaining = iter(items)
     while group := list(islice(remaining, size)):
         yield group
 
 
 def network_over(opened: OpenRun, flats: list[Array]) -> Network:
-    """A stack with these parameters. For one set, it is the lab's own network, overwritten."""
+    """A stack with these parameters. For one set, it is the open run's own network, overwritten."""
     if len(flats) > 1:
         return opened.network.with_params(np.array(flats))
     opened.network.flat[...] = flats[0]

@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from time import perf_counter
+from typing import NotRequired
 
 from pydantic import Field
+from typing_extensions import TypedDict
 
 from ..data.dataset import Split
-from ..engine.curves import FIGURES
-from ..engine.metrics import Score, metrics_of, splits_of
+from ..engine.curves import FIGURES, CurveColumns
+from ..engine.metrics import Metrics, Score, metrics_of, splits_of
 from ..engine.open_run import OpenRun
-from ..engine.pictures import GRID_SIZES, picture
-from ..engine.reports import Reply
+from ..engine.pictures import GRID_SIZES, Picture, picture
 from ..engine.run import Run
 from ..engine.sizes import PRODUCTS_PER_SLICE
-from ..errors import Refusal
+from ..errors import Refusal, Stopped
 from ..jobs import CALL_SECONDS, SLICE_SECONDS, Job, Turns
 from ..limits import LIMITS
 from ..memory import reserve
@@ -35,9 +36,19 @@ class Options(Schema):
     """Each member's regions, on a grid of at most this many points a side."""
 
 
+class SweepResult(TypedDict):
+    lr: float
+    step: int
+    metrics: Metrics
+    stopped: Stopped | None
+    curves: CurveColumns
+    run: Run
+    picture: NotRequired[Picture]
+
+
 def sweep(
     run: Run, rates: Sequence[float], steps: int, options: Options | None = None
-) -> Job[list[Reply]]:
+) -> Job[list[SweepResult]]:
     """A result for each rate, in order."""
     opened = OpenRun.open(run)
     check_count(opened, len(rates))
@@ -46,7 +57,9 @@ def sweep(
     return (yield from Sweep(opened, members, options or Options()).results_after(steps))
 
 
-def sweep_on(runs: Sequence[Run], steps: int, options: Options | None = None) -> Job[list[Reply]]:
+def sweep_on(
+    runs: Sequence[Run], steps: int, options: Options | None = None
+) -> Job[list[SweepResult]]:
     """Go on from the runs in a sweep's results."""
     opened = OpenRun.open(runs[0])
     check_count(opened, len(runs))
@@ -84,14 +97,14 @@ def check_count(opened: OpenRun, count: int) -> None:
 
 
 class Sweep:
-    """`lab` is the bench on which each member in turn is measured, or trained alone."""
+    """`opened` is where each member in turn is measured, or trained alone."""
 
     def __init__(self, opened: OpenRun, members: list[Member], options: Options) -> None:
         self.opened, self.members, self.options = opened, members, options
         self.deadline = perf_counter() + options.seconds
         self.turns, self.per_slice = Turns(), 1
 
-    def results_after(self, steps: int) -> Job[list[Reply]]:
+    def results_after(self, steps: int) -> Job[list[SweepResult]]:
         yield from self.train(steps)
         opened, results = self.opened, []
         cost = len(self.members) * products(opened, len(opened.data.train) + len(opened.data.test))
@@ -155,14 +168,15 @@ class Sweep:
         losses, accuracies = yield from scores_at(self.opened, flats, split)
         return list(map(Score, losses.tolist(), accuracies.tolist()))
 
-    def result(self, member: Member) -> Job[Reply]:
+    def result(self, member: Member) -> Job[SweepResult]:
         opened, halt = self.opened, member.halt
+        assert member.metrics, "Every member is measured first."
         opened.spec = member.spec_in(opened)
-        result: Reply = {
+        result: SweepResult = {
             "lr": member.lr,
             "step": member.snapshot.progress.step,
             "metrics": member.metrics,
-            "stopped": halt and halt.reply(),
+            "stopped": halt.reply() if halt else None,
             "curves": member.curves,
             "run": opened.run(member.snapshot),
         }

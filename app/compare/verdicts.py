@@ -7,10 +7,10 @@ from typing import Annotated, Literal, TypeAlias
 
 import numpy as np
 from pydantic import Field
+from typing_extensions import TypedDict
 
 from ..engine.metrics import guessing_loss, sample_of, score
 from ..engine.open_run import OpenRun
-from ..engine.reports import Reply
 from ..engine.run import Run
 from ..errors import Refusal
 from ..jobs import Job
@@ -47,7 +47,16 @@ class Outcome(Schema):
         return max((after - before for before, after in pairwise(self.late)), default=0.0)
 
 
-def verdicts_on(run: Run, outcomes: Sequence[Outcome]) -> Job[Reply]:
+class Verdicts(TypedDict):
+    verdicts: list[Verdict]
+    best: float | None
+
+
+class SweepVerdicts(Verdicts):
+    first_loss: float
+
+
+def verdicts_on(run: Run, outcomes: Sequence[Outcome]) -> Job[SweepVerdicts]:
     """Judge the outcomes of a sweep that began at `run`."""
     opened = OpenRun.open(run)
     split = sample_of(opened, opened.data.train)
@@ -56,10 +65,10 @@ def verdicts_on(run: Run, outcomes: Sequence[Outcome]) -> Job[Reply]:
         raise Refusal(
             "diverged", "With these weights the loss overflows, so no rate can help. Reset first."
         )
-    return {"first_loss": first_loss} | judge(first_loss, guessing_loss(opened, split), outcomes)
+    return {"first_loss": first_loss, **judge(first_loss, guessing_loss(opened, split), outcomes)}
 
 
-def judge(first_loss: float, guessing: float, outcomes: Sequence[Outcome]) -> Reply:
+def judge(first_loss: float, guessing: float, outcomes: Sequence[Outcome]) -> Verdicts:
     """`best` is the rate with the lowest final loss among those that learn, or None."""
     lowest = min(outcomes, key=lambda outcome: (outcome.level, outcome.lr))
     # Falling from a huge first loss to that of a guess is no achievement, if any rate does better.

@@ -16,6 +16,8 @@ from ..spec import DataSpec
 from ..wire import to_json
 from .cache import Cache
 from .dataset import Dataset, Split
+from .tables.source import load_table
+from .user_source import user_source
 
 MOST_GENERATED_CLASSES = 6
 BYTES_PER_POINT = 300  # A painted one is also held as a list, and as text in the cache's keys.
@@ -29,8 +31,6 @@ def load(spec: DataSpec) -> tuple[DataSpec, Dataset]:
     if spec.name == "inline":
         return inline(spec)
     if spec.name == "table":
-        from .tables.source import load_table
-
         if spec.table is None:
             raise invalid(
                 "The table (data.table) is missing: an address can't carry one. "
@@ -39,9 +39,7 @@ def load(spec: DataSpec) -> tuple[DataSpec, Dataset]:
         table, data = load_table(spec.table, spec.test_share, spec.seed)
         return spec.model_copy(update={"table": table}), data
     if spec.name == "own":
-        from .user_source import own_data
-
-        return spec, own_data(spec)
+        return spec, user_source().dataset(spec)
     return cached_built_in(spec)
 
 

@@ -1,42 +1,42 @@
-"""The model that this thread's server shows. Only `show` sets it: no request can load code."""
+"""The user's own model, as a source of data and networks. No request can load one: `show` does."""
 
-import threading
-from typing import Protocol
+from contextvars import ContextVar
+from typing import NotRequired, Protocol
+
+from typing_extensions import TypedDict
 
 from nncore import Network
 
 from ..errors import Refusal
-from ..spec import DataSpec, Spec
+from ..spec import DataSpec
 from .dataset import Dataset
+
+
+class UserModelStatus(TypedDict):
+    name: str
+    notes: list[str]
+    """What the lab supplied."""
+    slips: list[str]
+    file: NotRequired[str]
+    version: NotRequired[float]
+    """It changes when the file is saved."""
+    error: NotRequired[str]
+    """Why the file's last version can't be loaded."""
 
 
 class UserSource(Protocol):
     def dataset(self, spec: DataSpec) -> Dataset: ...
-
     def network(self, seed: int) -> Network: ...
-
-    def status(self) -> dict[str, object]: ...
-
-
-# A server does all its work on one thread, and each cell of a notebook starts its own server.
-here = threading.local()
+    def status(self) -> UserModelStatus: ...
 
 
-def is_showing() -> bool:
-    return hasattr(here, "shown")
+# Each cell of a notebook has a server with a model of its own, so this can't be a plain global.
+USER_SOURCE: ContextVar[UserSource | None] = ContextVar("user_source", default=None)
 
 
-def shown() -> UserSource:
-    if not is_showing():
+def user_source() -> UserSource:
+    source = USER_SOURCE.get()
+    if source is None:
         message = "This server has no model of yours. Start it with backprop-lab show FILE.py:NAME."
         raise Refusal("no_model", message)
-    current: UserSource = here.shown
-    return current
-
-
-def own_data(spec: DataSpec) -> Dataset:
-    return shown().dataset(spec)
-
-
-def own_network(spec: Spec) -> Network:
-    return shown().network(spec.net.seed)
+    return source

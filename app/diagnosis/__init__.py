@@ -1,6 +1,6 @@
 """What is wrong with a run, in words, with the evidence and a cure."""
 
-from typing import Any
+from typing_extensions import TypedDict
 
 from ..engine.metrics import measure
 from ..engine.open_run import OpenRun
@@ -8,6 +8,7 @@ from ..engine.overflow import update
 from ..engine.run import Run
 from ..errors import Halt
 from ..jobs import Job
+from .findings import Finding
 from .measurements import Measurements
 from .of_curves import bouncing, crawling, diverged, overfitting
 from .of_layers import dead, identical, saturated, vanishing
@@ -15,6 +16,11 @@ from .past import Past
 
 # Causes come before their effects, so the first finding's cure is the one to take.
 CHECKS = (identical, diverged, dead, bouncing, saturated, vanishing, crawling, overfitting)
+
+
+class Diagnosis(TypedDict):
+    step: int
+    findings: list[Finding]
 
 
 def overflows(opened: OpenRun) -> Job[bool]:
@@ -30,7 +36,7 @@ def overflows(opened: OpenRun) -> Job[bool]:
     return False
 
 
-def diagnose(run: Run, past: Past) -> Job[dict[str, Any]]:
+def diagnose(run: Run, past: Past) -> Job[Diagnosis]:
     opened, findings = OpenRun.open(run), []
     try:
         metrics = yield from measure(opened, sample=True)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.health import RECTIFIERS
+from ..engine.first_weights import scaled_init
 from ..engine.rates import to_one_digit
 from .findings import Cure
 from .measurements import Measurements
@@ -51,10 +51,10 @@ def retreat(measured: Measurements) -> Cure:
 def afresh(measured: Measurements, activation: str | None = None) -> Cure | None:
     """Start again with first weights that suit the activation, which may be a new one."""
     net = measured.opened.spec.net
-    if measured.opened.is_own:
+    if measured.opened.has_user_model:
         return None
     present = set(net.activations)
-    init = "he" if ({activation} if activation else present) <= RECTIFIERS else "xavier"
+    init = scaled_init([activation] if activation else present)
     settings: dict[str, Any] = {"net.init": init, "train.lr": None}
     label, changes = f"{RULES[init]} weights", [f"{RULES[init]}'s first weights"]
     if activation and present != {activation}:

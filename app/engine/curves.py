@@ -1,7 +1,10 @@
 """The curves of a run. Their points fall on fixed steps, however training is divided."""
 
 from contextlib import suppress
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import WithJsonSchema
+from typing_extensions import TypeAliasType
 
 from ..errors import Halt
 from ..jobs import Job
@@ -10,6 +13,16 @@ from .metrics import measure
 from .open_run import OpenRun
 
 FIGURES = ("train_loss", "test_loss", "train_accuracy", "test_accuracy")
+
+COLUMNS_SCHEMA = {
+    "type": "object",
+    "properties": {"step": {"type": "array", "items": {"type": "number"}}},
+    "required": ["step"],
+    "additionalProperties": {"type": "array", "items": {}},
+}
+CurveColumns = TypeAliasType(
+    "CurveColumns", Annotated[dict[str, list[Any]], WithJsonSchema(COLUMNS_SCHEMA)]
+)
 
 
 def stride(step: int) -> int:
@@ -33,7 +46,7 @@ class Curves:
 
     def __init__(self, opened: OpenRun, *, health: bool = False) -> None:
         self.opened, self.health = opened, health
-        self.columns: dict[str, list[Any]] = {name: [] for name in ("step", "rate", *FIGURES)}
+        self.columns: CurveColumns = {name: [] for name in ("step", "rate", *FIGURES)}
 
     def visit(self) -> Job[None]:
         """Add a point, if the run stands on one."""

@@ -1,8 +1,9 @@
 """Loss and accuracy over a split, without the penalty."""
 
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from nncore import Network
 from nncore.arrays import Array

@@ -13,6 +13,7 @@ from nncore.streams import stream
 
 from ..data import sources
 from ..data.dataset import Dataset
+from ..data.user_source import user_source
 from ..errors import Refusal
 from ..schema import quoted
 from ..spec import Spec
@@ -82,7 +83,7 @@ class OpenRun:
     def fill(self, flat: Array, arrays: dict[str, Array], key: str) -> None:
         """Copy `arrays` into `flat`. `key` is their place in the request."""
         views = self.network.unflatten(flat)
-        if self.is_own and shapes_of(arrays) != self.network.shapes:
+        if self.has_user_model and shapes_of(arrays) != self.network.shapes:
             raise earlier_version(shapes_of(arrays), self.network.shapes)
         for name in sorted(arrays.keys() ^ views.keys()):
             fault = f"has no {name}" if name in views else f"has a stray {quoted(name)}"
@@ -97,13 +98,13 @@ class OpenRun:
             view[...] = arrays[name]
 
     @property
-    def is_own(self) -> bool:
+    def has_user_model(self) -> bool:
         """Whether the layers are a user's: they can't stack, obey no bound, and may raise."""
         return self.spec.data.name == "own"
 
     @property
     def rate(self) -> float:
-        """The spec's learning rate, which an open lab always has."""
+        """The spec's learning rate, which an open run always has."""
         return self.spec.train.lr or 0
 
     @property
@@ -159,9 +160,7 @@ def earlier_version(then: Shapes, now: Shapes) -> Refusal:
 
 def build_network(spec: Spec, data: Dataset, first_weights: bool) -> Network:
     if spec.data.name == "own":
-        from ..data.user_source import own_network
-
-        return own_network(spec)
+        return user_source().network(spec.net.seed)
     net = spec.net
     sizes = [data.train.x.shape[1], *net.hidden, data.train.t.shape[1]]
     make_room(sizes, len(data.train), spec.train.batch_size)

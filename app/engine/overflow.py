@@ -18,7 +18,7 @@ def surely_finite_loss(opened: OpenRun) -> bool:
     No layer of ours multiplies the size of its input by more than about ‖parameters‖·√width, so
     the scores are below the product of those factors. Under 10¹⁵⁰, even their square is finite.
     """
-    if opened.is_own:
+    if opened.has_user_model:
         return False
     flat = opened.network.flat
     factor = math.log10(2 + math.sqrt(np.vdot(flat, flat))) + 2
@@ -34,7 +34,7 @@ def is_finite(opened: OpenRun) -> Job[bool]:
     if not np.isfinite(opened.network.flat).all():
         return False
     # No bound holds for a user's model, so it is measured after every slice, and on a sample.
-    for split in splits_of(opened, sample=opened.is_own):
+    for split in splits_of(opened, sample=opened.has_user_model):
         if len(split) and not np.isfinite((yield from score(opened.network, split)).loss):
             return False
     return True

@@ -1,15 +1,17 @@
 """The prediction, and each neuron's value, over the plane, as bytes for the page to colour."""
 
-from typing import Any
+from typing import NotRequired
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import TypedDict
 
 from nncore import Network
 from nncore.arrays import Array
 
 from ..jobs import Job
 from ..memory import reserve
+from ..wire import ByteArray, WireArray
 from .open_run import OpenRun
 from .scene import target_scale
 from .sizes import BYTES_PER_VALUE, PRODUCTS_PER_SLICE, neurons_in
@@ -19,6 +21,15 @@ GRID_SIZES = (97, 73, 49, 37, 25, 13)
 PRODUCTS_PER_PICTURE = 200_000_000
 BYTES_PER_LAYER = 24_000
 MOST_CLASSES_DRAWN = 12
+
+
+class Picture(TypedDict):
+    regions: ByteArray
+    """(outputs, size, size): each class's probability, or the value over `target_scale`."""
+    neurons: NotRequired[dict[str, ByteArray]]
+    """Heat maps, by a layer's index, or −1 for the inputs."""
+    curve: NotRequired[WireArray]
+    """With one input, the predicted value along it."""
 
 
 def signed_bytes(values: Array, scale: Array | float) -> NDArray[np.uint8]:
@@ -45,12 +56,8 @@ def heat_maps(values: Array, size: int) -> NDArray[np.uint8]:
     return signed_bytes(maps, np.maximum(np.abs(maps).max(axis=(1, 2), keepdims=True), 1))
 
 
-def picture(opened: OpenRun, most: int, *, neurons: bool = True) -> Job[dict[str, Any]]:
-    """The network over a grid of at most `most` points a side.
-
-    `regions` is (outputs, size, size): each class's probability, or the predicted value over the
-    scene's `target_scale`. `neurons` maps a layer's index, or −1 for the inputs, to its heat maps.
-    """
+def picture(opened: OpenRun, most: int, *, neurons: bool = True) -> Job[Picture]:
+    """The network over a grid of at most `most` points a side."""
     network, data = opened.network, opened.data
     # Every input and neuron is held for the whole grid, which bounds it where parameters are few.
     values = data.train.x.shape[1] + neurons_in(network)
@@ -70,7 +77,7 @@ def picture(opened: OpenRun, most: int, *, neurons: bool = True) -> Job[dict[str
 
     y = network.loss_layer.predict(columns[ends[-1]])
     classified = data.task == "classification"
-    result: dict[str, Any] = {"regions": regions(y, size, 1 if classified else target_scale(data))}
+    result: Picture = {"regions": regions(y, size, 1 if classified else target_scale(data))}
     if data.plane.kind == "line" and not classified:
         result["curve"] = np.nan_to_num(y[:size, 0])
     if neurons:

@@ -1,13 +1,15 @@
 """One pass through the network, in the form that a reply carries."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Literal, NotRequired
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from nncore.arrays import Array
 from nncore.trace import Stage, trace
 
+from ..wire import WireArray
 from .open_run import OpenRun
 from .overflow import diverged
 from .scene import points_of
@@ -15,12 +17,48 @@ from .scene import points_of
 SAMPLES_SHOWN = 64
 
 
+class Inputs(TypedDict):
+    x: WireArray
+    size: int
+    points: WireArray
+    """Where the samples lie on the plane."""
+
+
+class Batch(Inputs):
+    t: WireArray
+    """Classes or rows, as the data has it."""
+    targets: WireArray
+    """Always rows."""
+
+
+class TracedStage(TypedDict):
+    phase: Literal["forward", "backward", "update"]
+    layer: str
+    index: NotRequired[int]
+    output: NotRequired[WireArray]
+    losses: NotRequired[WireArray]
+    dx: NotRequired[WireArray]
+    slope: NotRequired[WireArray]
+    lr: NotRequired[float]
+    penalty: NotRequired[float]
+    penalty_grads: NotRequired[dict[str, WireArray]]
+    direction: NotRequired[dict[str, WireArray]]
+
+
+class Pass(TypedDict):
+    """A batch, forward and backward."""
+
+    batch: Batch
+    loss: float | None
+    stages: list[TracedStage]
+
+
 class Recording:
     """Keeps the stages as they run, so that those before an overflow or an error are not lost."""
 
     def __init__(self, opened: OpenRun, samples: int = SAMPLES_SHOWN) -> None:
         self.opened, self.samples = opened, samples
-        self.stages: list[dict[str, Any]] = []
+        self.stages: list[TracedStage] = []
         self.grads: dict[str, Array] = {}
         self.loss: float | None = None
 
@@ -38,18 +76,19 @@ class Recording:
         read = zip(self.opened.network.shapes, self.opened.network.grads, strict=True)
         return all(np.array_equal(self.grads[name], grad) for name, grad in read)
 
-    def shown(self, stage: Stage) -> dict[str, Any]:
-        per_sample = {
-            "output" if stage.phase == "forward" else "dx": stage.values,
-            "losses": stage.losses,
-            "slope": stage.slope,
-        }
-        return {"phase": stage.phase, "layer": stage.layer, "index": stage.index} | {
-            key: values[: self.samples] for key, values in per_sample.items() if values is not None
-        }
+    def shown(self, stage: Stage) -> TracedStage:
+        shown: TracedStage = {"phase": stage.phase, "layer": stage.layer, "index": stage.index}
+        if stage.phase == "forward":
+            shown["output"] = stage.values[: self.samples]
+        else:
+            shown["dx"] = stage.values[: self.samples]
+        if stage.losses is not None:
+            shown["losses"] = stage.losses[: self.samples]
+        if stage.slope is not None:
+            shown["slope"] = stage.slope[: self.samples]
+        return shown
 
-    def batch(self, x: Array, t: Array) -> dict[str, Any]:
-        """`t` is classes or rows, as the data has it; `targets` is always rows."""
+    def batch(self, x: Array, t: Array) -> Batch:
         data, size = self.opened.data, len(x)
         x, t = x[: self.samples], t[: self.samples]
         return {

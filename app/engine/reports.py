@@ -1,23 +1,24 @@
 """What every reply says of a run: the run, its metrics, and whatever else was asked for."""
 
 from contextlib import suppress
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, NotRequired, cast
 
 from pydantic import Field
+from typing_extensions import TypedDict
 
-from ..errors import Halt
+from ..errors import Halt, Stopped
 from ..jobs import Job
 from ..limits import LIMITS
 from ..schema import OneOf, Schema
-from .curves import Curves
-from .metrics import measure
+from .curves import CurveColumns, Curves
+from .metrics import Metrics, measure
 from .open_run import OpenRun
-from .pictures import GRID_SIZES, picture
-from .recording import Recording
-from .scene import scene
-from .views import EXTRA_VIEWS
+from .pictures import GRID_SIZES, Picture, picture
+from .recording import Pass, Recording
+from .run import Run
+from .scene import Scene, scene
+from .views import EXTRA_VIEWS, ExtraViews
 
-Reply: TypeAlias = dict[str, Any]
 ExtraView = Annotated[str, OneOf(EXTRA_VIEWS, "view")]
 
 
@@ -37,11 +38,22 @@ class Views(Schema):
     extra: list[ExtraView] = Field([], max_length=8)
 
 
-def report(opened: OpenRun, views: Views, curves: Curves, halt: Halt | None = None) -> Job[Reply]:
-    reply: Reply = {"run": opened.run(), "curves": curves.columns}
+class Report(TypedDict):
+    run: Run
+    metrics: Metrics
+    curves: CurveColumns
+    """The points that this call passed."""
+    stopped: Stopped | None
+    scene: NotRequired[Scene]
+    picture: NotRequired[Picture]
+    glance: NotRequired[Pass]
+    extra: NotRequired[ExtraViews]
+
+
+def report(opened: OpenRun, views: Views, curves: Curves, halt: Halt | None = None) -> Job[Report]:
+    run = opened.run()
     products = (len(opened.data.train) + len(opened.data.test)) * opened.network.flat.size
-    sample = views.sample or products > LIMITS.exact_products
-    reply["metrics"] = metrics = yield from measure(opened, sample=sample)
+    metrics = yield from measure(opened, sample=views.sample or products > LIMITS.exact_products)
     if metrics["train_loss"] is None:
         # A user's model gives NaN where its code raises, and keeps the cause as `fault`.
         halt = getattr(opened.network, "fault", None) or Halt(
@@ -49,20 +61,28 @@ def report(opened: OpenRun, views: Views, curves: Curves, halt: Halt | None = No
             "With these weights the loss overflows, so it can't be measured. "
             "Make the largest weights smaller, or reset.",
         )
-    reply["stopped"] = halt and halt.reply()
+    stopped = halt.reply() if halt else None
+    reply = Report(run=run, metrics=metrics, curves=curves.columns, stopped=stopped)
     if views.scene:
         reply["scene"] = scene(opened)
     if views.picture:
         reply["picture"] = yield from picture(opened, views.picture)
     if views.glance:
         reply["glance"] = glance(opened)
-    for name in views.extra:
-        with suppress(Halt):  # As in `glance`.
-            reply.setdefault("extra", {})[name] = yield from EXTRA_VIEWS[name](opened)
+    if views.extra:
+        reply["extra"] = yield from extra_views(opened, views.extra)
     return reply
 
 
-def glance(opened: OpenRun) -> Reply:
+def extra_views(opened: OpenRun, names: list[str]) -> Job[ExtraViews]:
+    made = {}
+    for name in names:
+        with suppress(Halt):  # As in `glance`.
+            made[name] = yield from EXTRA_VIEWS[name](opened)
+    return cast(ExtraViews, made)
+
+
+def glance(opened: OpenRun) -> Pass:
     x, t = opened.trainer.next_batch()
     recording = Recording(opened, samples=1)
     opened.trainer.seed_dropout()

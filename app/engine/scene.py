@@ -1,23 +1,69 @@
 """What the page needs once for a set-up: the layers, the names and the points to draw."""
 
-from typing import Any
+import math
+from typing import Literal
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from nncore.arrays import Array
 from nncore.trace import layer_kind, layer_names
 
 from ..data.dataset import Dataset, Split
+from ..wire import WireArray
+from .first_weights import Doubt, doubt_about, ends_of
 from .open_run import OpenRun
 from .rates import suggested_rates
+from .stages import Stage, stages_of
 
 POINTS_DRAWN = {"train": 2000, "test": 500}
 
 
-def scene(opened: OpenRun) -> dict[str, Any]:
+class Layer(TypedDict):
+    name: str
+    kind: str
+    params: list[str]
+    width: int
+
+
+class PlaneView(TypedDict):
+    kind: Literal["inputs", "line", "components"]
+    names: list[str]
+    extent: list[float]
+    """Left, right, bottom, top."""
+    captured: float
+
+
+class DrawnPoints(TypedDict):
+    rows: int
+    """How many there are in all."""
+    points: WireArray
+    labels: WireArray
+    """Each point's class, or the first of its targets."""
+
+
+class Scene(TypedDict):
+    layers: list[Layer]
+    stages: list[Stage]
+    loss: str
+    task: Literal["classification", "regression"]
+    input_names: list[str]
+    output_names: list[str]
+    image: tuple[int, int] | None
+    plane: PlaneView
+    target_scale: float
+    train: DrawnPoints
+    test: DrawnPoints
+    rates: dict[str, float]
+    """The suggested rate for each optimiser."""
+    doubt: Doubt | None
+
+
+def scene(opened: OpenRun) -> Scene:
     data, plane = opened.data, opened.data.plane
     return {
         "layers": layers(opened),
+        "stages": stages_of(opened.network),
         "loss": layer_kind(opened.network.loss_layer),
         "task": data.task,
         "input_names": data.input_names,
@@ -25,18 +71,19 @@ def scene(opened: OpenRun) -> dict[str, Any]:
         "image": data.image,
         "plane": {
             "kind": plane.kind,
-            "names": plane.names,
-            "extent": plane.extent,
+            "names": list(plane.names),
+            "extent": list(plane.extent),
             "captured": plane.captured,
         },
         "target_scale": target_scale(data),
         "train": drawn(data, data.train, POINTS_DRAWN["train"]),
         "test": drawn(data, data.test, POINTS_DRAWN["test"]),
         "rates": suggested_rates(opened.spec, data),
+        "doubt": None if opened.has_user_model else doubt_about(opened.spec.net, ends_of(data)),
     }
 
 
-def layers(opened: OpenRun) -> list[dict[str, Any]]:
+def layers(opened: OpenRun) -> list[Layer]:
     network = opened.network
     outputs = network.outputs(opened.data.train.x[:2])
     return [
@@ -56,10 +103,12 @@ def points_of(data: Dataset, x: Array, t: Array) -> Array:
     return data.plane.project(x, t[:, 0] if data.task == "regression" else None)
 
 
-def drawn(data: Dataset, split: Split, most: int) -> dict[str, Any]:
-    """`labels` holds each point's class, or the first of its targets."""
+def drawn(data: Dataset, split: Split, most: int) -> DrawnPoints:
     some = split.sample(most)
     labels = some.t.argmax(axis=1) if data.task == "classification" else some.t[:, 0]
-    # Seven digits place a point well enough, and halve the reply.
-    points = np.clip(points_of(data, some.x, some.t), -1e38, 1e38).astype(np.float32)
+    points = points_of(data, some.x, some.t)
+    # A millionth of the plane places a point well enough, and halves the reply.
+    left, right, bottom, top = data.plane.extent
+    places = 6 - math.floor(math.log10(max(min(right - left, top - bottom), 1e-100)))
+    points = np.round(points, places)
     return {"rows": len(split), "points": points, "labels": labels}

@@ -22,6 +22,10 @@ def neurons_in(network: Network) -> int:
     return sum(shape[-1] for shape in network.shapes.values() if len(shape) > 1)
 
 
+def parameters_in(sizes: list[int]) -> int:
+    return sum((inputs + 1) * outputs for inputs, outputs in pairwise(sizes))
+
+
 def rows_per_slice(parameters: int) -> int:
     """How many rows can be measured before others get a turn."""
     return max(16, PRODUCTS_PER_SLICE // (parameters + 5000))
@@ -30,7 +34,7 @@ def rows_per_slice(parameters: int) -> int:
 def make_room(sizes: list[int], rows: int, batch_size: int) -> None:
     """Refuse a network that is past a limit, or for which there is no memory just now."""
     shape, neurons = "-".join(map(str, sizes)), sum(sizes)
-    parameters = sum((inputs + 1) * outputs for inputs, outputs in pairwise(sizes))
+    parameters = parameters_in(sizes)
     if parameters > LIMITS.parameters:
         raise Refusal(
             "too_large",

@@ -1,25 +1,29 @@
 """One update, with every stage of it recorded."""
 
-from typing import Any
+from nncore.arrays import Array
 
 from ..errors import Halt
-from ..inspect.explanations import guide
 from ..jobs import Job
+from ..wire import WireArray
 from .curves import Curves
 from .open_run import OpenRun
 from .overflow import update
-from .recording import Recording, all_finite
-from .reports import Reply, Views, report
-from .run import Run
+from .recording import Pass, Recording, TracedStage, all_finite
+from .reports import Report, Views, report
 
 
-def trace_update(run: Run, views: Views | None = None) -> Job[Reply]:
+class TracedUpdate(Report, Pass):
+    """Its `run` is the one after the update."""
+
+    grads: dict[str, WireArray]
+
+
+def trace_update(opened: OpenRun, views: Views) -> Job[TracedUpdate]:
     """If the update can't be taken, the reply has the stages that could, and the same run."""
-    opened, views = OpenRun.open(run), views or Views()
     recording, curves, halt = Recording(opened), Curves(opened, health=views.health), None
     batch = recording.batch(*opened.trainer.next_batch())
 
-    def record(x: Any, t: Any) -> None:
+    def record(x: Array, t: Array) -> None:
         recording.backpropagate(x, t)
         recording.stages += update_stage(opened, recording)
 
@@ -29,9 +33,8 @@ def trace_update(run: Run, views: Views | None = None) -> Job[Reply]:
     except Halt as raised:
         halt = raised
     reply = yield from report(opened, views, curves, halt)
-    if views.explain:
-        reply["explain"] = guide(opened, recording)
-    return reply | {
+    return {
+        **reply,
         "batch": batch,
         "loss": recording.loss,
         "grads": recording.grads,
@@ -39,25 +42,23 @@ def trace_update(run: Run, views: Views | None = None) -> Job[Reply]:
     }
 
 
-def update_stage(opened: OpenRun, recording: Recording) -> list[dict[str, Any]]:
+def update_stage(opened: OpenRun, recording: Recording) -> list[TracedStage]:
     """The update that is about to be taken, or nothing if its own terms overflow.
 
     Each parameter becomes old − lr·direction. For SGD the direction is `grads` + `penalty_grads`,
     so it isn't repeated, unless a layer has put its gradient where the optimiser doesn't read it.
     """
     trainer, train = opened.trainer, opened.spec.train
-    arrays = {}
+    named = opened.network.unflatten
+    stage = TracedStage(
+        phase="update",
+        layer=type(trainer.optimizer).__name__,
+        lr=opened.rate_in_force,
+        penalty=trainer.penalty(),
+    )
     if train.l1 or train.l2:
-        arrays["penalty_grads"] = trainer.penalty_gradient()
+        stage["penalty_grads"] = named(trainer.penalty_gradient())
     if trainer.optimizer.slots or not recording.grads_arrived():
-        arrays["direction"] = trainer.next_direction()
-    penalty = trainer.penalty()
-    if not all_finite([penalty, *arrays.values()]):
-        return []
-    stage = {
-        "phase": "update",
-        "layer": type(trainer.optimizer).__name__,
-        "lr": opened.rate_in_force,
-        "penalty": penalty,
-    }
-    return [stage | {key: opened.network.unflatten(flat) for key, flat in arrays.items()}]
+        stage["direction"] = named(trainer.next_direction())
+    arrays = [*stage.get("penalty_grads", {}).values(), *stage.get("direction", {}).values()]
+    return [stage] if all_finite([stage["penalty"], *arrays]) else []

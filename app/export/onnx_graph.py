@@ -6,11 +6,11 @@ Its input `x` has the number columns, with NaN for a gap. Text columns go to a s
 from typing import Any
 
 import numpy as np
-import orjson
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from ..errors import Refusal
 from ..spec.table import CategoryColumn, NumberColumn, Step
+from ..wire import to_json
 from .formula import Term
 from .trained_model import TrainedModel, missing_texts, spellings
 
@@ -156,6 +156,6 @@ def onnx_model(model: TrainedModel) -> bytes:
         producer_name="Backprop Lab",
         doc_string=model.summary,
     )
-    helper.set_model_props(proto, {port: orjson.dumps(names[port]).decode() for port in names})
+    helper.set_model_props(proto, {port: to_json(names[port]).decode() for port in names})
     content: bytes = proto.SerializeToString()
     return content

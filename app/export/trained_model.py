@@ -51,7 +51,7 @@ class TrainedModel:
 
 def trained_model_of(opened: OpenRun) -> TrainedModel:
     spec, data, loss = opened.spec, opened.data, opened.network.loss_layer
-    if opened.is_own:
+    if opened.has_user_model:
         message = "This model is your own code, so there is none to write. Save keeps its weights."
         raise Refusal("own_model", message)
     recipe = spec.data.table.recipe if spec.data.table else None

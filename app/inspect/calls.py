@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from types import CodeType, FrameType
-from typing import Any
+
+from typing_extensions import TypedDict
 
 from nncore.trace import trace
 
@@ -15,11 +16,27 @@ from ..errors import Halt
 from ..jobs import Job
 from .listing import listing, notes_on, variables_of
 
-Calls = dict[tuple[int, CodeType], dict[str, Any]]
+Calls = dict[tuple[int, CodeType], dict[str, str]]
 """By the identity of an object and a method of it: the variables as that method returned."""
 
 
-def code_that_ran(run: Run, sample: int) -> Job[dict[str, Any]]:
+class Method(TypedDict):
+    name: str
+    tokens: list[tuple[str, str]]
+    """Pairs of a kind and its text."""
+    variables: dict[str, str]
+
+
+class StageCode(TypedDict):
+    methods: list[Method]
+    notes: list[str]
+
+
+class CodeThatRan(TypedDict):
+    stages: list[StageCode]
+
+
+def code_that_ran(run: Run, sample: int) -> Job[CodeThatRan]:
     """For each stage of the next update, in the trace's order: its methods, and notes on them."""
     opened = OpenRun.open(run)
     network, trainer = opened.network, opened.trainer
@@ -66,9 +83,9 @@ def watching(subjects: list[object], samples: int, sample: int, keep_last: bool)
         sys.setprofile(previous)
 
 
-def stage_code(subject: object, calls: Calls) -> dict[str, Any]:
+def stage_code(subject: object, calls: Calls) -> StageCode:
     ran = {code: variables for (owner, code), variables in calls.items() if owner == id(subject)}
-    methods = [
+    methods: list[Method] = [
         {"name": code.co_qualname, "tokens": listing(code), "variables": variables}
         for code, variables in ran.items()
     ]

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from nncore import relative_error
 from nncore.arrays import Array
@@ -19,12 +19,42 @@ from ..errors import Refusal
 from ..jobs import Job
 from ..schema import quoted
 from ..wire import finite_or_none
-from .nudging import Nudged, Passes, judge
+from .nudging import Nudged, Passes, Verdict, judge
 
 # A whole check does about this many multiplications, which takes a second or so.
 PRODUCTS = 4e9
 PRODUCTS_PER_LAYER_CALL = 2e5
 FEWEST_NUMBERS, MOST_NUMBERS = 2, 64
+
+
+class NumberCheck(TypedDict):
+    verdict: Verdict
+    epsilon: float
+    above: float | None
+    below: float | None
+    slope: float | None
+    backpropagated: float
+    error: float | None
+
+
+class ArrayCheck(TypedDict):
+    size: int
+    verdicts: dict[str, int]
+    """How many numbers got each."""
+    error: float | None
+    """Over the numbers that could be judged."""
+
+
+class CheckRow(ArrayCheck):
+    layer: str
+    index: int
+    of: str
+    """A parameter's name, or `input`."""
+
+
+class NetworkCheck(TypedDict):
+    rows: list[CheckRow]
+    samples: int
 
 
 def traced_stages(passes: Passes) -> Job[list[Stage]]:
@@ -39,7 +69,7 @@ def traced_stages(passes: Passes) -> Job[list[Stage]]:
     return stages
 
 
-def check_one(run: Run, name: str, index: list[int]) -> Job[dict[str, Any]]:
+def check_one(run: Run, name: str, index: list[int]) -> Job[NumberCheck]:
     """One parameter's gradient over the whole of the next batch, without the penalty."""
     opened = OpenRun.open(run)
     param = opened.network.unflatten(opened.network.flat).get(name)
@@ -63,7 +93,7 @@ def check_one(run: Run, name: str, index: list[int]) -> Job[dict[str, Any]]:
     }
 
 
-def check_all(run: Run) -> Job[dict[str, Any]]:
+def check_all(run: Run) -> Job[NetworkCheck]:
     """A row for each gradient, in the order of the backward pass.
 
     A wrong gradient spoils all that follow from it, so the first wrong row is the one to mend.
@@ -73,16 +103,16 @@ def check_all(run: Run) -> Job[dict[str, Any]]:
     stages = yield from traced_stages(passes)
     inputs = [passes.x, *(stage.values for stage in stages if stage.phase == "forward")]
     params = opened.network.unflatten(opened.network.flat)
-    count, rows = affordable_numbers(passes), []
+    count = affordable_numbers(passes)
+    rows: list[CheckRow] = []
     for stage in (each for each in stages if each.phase == "backward"):
-        where = {"layer": stage.layer, "index": stage.index}
         for name, grad in stage.grads.items():
             nudger = partial(passes.of_param, params[name])
             row = yield from check_array(passes, nudger, params[name], grad, count)
-            rows.append(where | {"of": name} | row)
+            rows.append({"layer": stage.layer, "index": stage.index, "of": name, **row})
         nudger = partial(passes.of_input, stage.index)
         row = yield from check_array(passes, nudger, inputs[stage.index], stage.values, count)
-        rows.append(where | {"of": "input"} | row)
+        rows.append({"layer": stage.layer, "index": stage.index, "of": "input", **row})
     return {"rows": rows, "samples": len(passes.x)}
 
 
@@ -110,8 +140,7 @@ def check_array(
     values: Array,
     grad: Array,
     count: int,
-) -> Job[dict[str, Any]]:
-    """`error` is over the numbers that could be judged, and `verdicts` counts every kind."""
+) -> Job[ArrayCheck]:
     verdicts: Counter[str] = Counter()
     measured, answers = [], []
     for place in chosen(grad, count):

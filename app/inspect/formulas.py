@@ -7,11 +7,27 @@ import ast
 from functools import cache
 from typing import Any, TypeAlias
 
+from typing_extensions import TypedDict
+
 from nncore.explanations import Topic
 
-Tree: TypeAlias = float | str | list["Tree"]
+Tree: TypeAlias = float | str | list[Any]
 
 OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
+
+
+class Equation(TypedDict):
+    target: str
+    tree: Tree
+
+
+class ExplainedTopic(TypedDict):
+    sentence: str
+    formulas: list[Equation]
+    details: list[Equation]
+    safe: list[Equation]
+    matrices: list[str]
+    curve: bool
 
 
 def tree_of(node: ast.expr) -> Tree:
@@ -32,12 +48,12 @@ def tree_of(node: ast.expr) -> Tree:
 
 
 @cache
-def equation(formula: str) -> dict[str, Tree]:
+def equation(formula: str) -> Equation:
     target, right = formula.split(" = ")
     return {"target": target, "tree": tree_of(ast.parse(right, mode="eval").body)}
 
 
-def topic_reply(topic: Topic) -> dict[str, Any]:
+def topic_reply(topic: Topic) -> ExplainedTopic:
     return {
         "sentence": topic.sentence,
         "formulas": [equation(each) for each in topic.formulas],

@@ -1,23 +1,30 @@
 """One point of the plane, sent forward through the network as it predicts."""
 
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from nncore.arrays import Array
 from nncore.layers import Dropout
 from nncore.trace import Stage, layer_names
 
 from ..engine.open_run import OpenRun
-from ..engine.recording import Recording, all_finite
+from ..engine.recording import Inputs, Recording, TracedStage, all_finite
 from ..engine.run import Run
 from ..errors import Halt, Refusal
 from ..jobs import Job
 
 
-def probe(run: Run, point: list[float]) -> Job[dict[str, Any]]:
+class Probe(TypedDict):
     """A pass with no target, and so with no loss and no backward stages."""
+
+    batch: Inputs
+    loss: None
+    stages: list[TracedStage]
+
+
+def probe_at(run: Run, point: list[float]) -> Job[Probe]:
     opened = OpenRun.open(run)
     points = np.array([point])
     x = opened.data.plane.lift(points)

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from ..errors import Refusal
 from ..schema import quoted
 from .format import Mistake, blaming, parse
 from .plan import Leg, plan
+from .replies import ListedLesson
 
 
 @dataclass(frozen=True)
@@ -56,17 +56,14 @@ class Library:
     def lesson(self, name: str) -> Plan:
         return load(self.path(name))
 
-    def listing(self) -> list[dict[str, Any]]:
-        """A file with a mistake is listed with its `problem`."""
-        return [
-            {"name": name, "own": name in self.own} | described(path)
-            for name, path in self.files.items()
-        ]
+    def listing(self) -> list[ListedLesson]:
+        return [self.listed(name) for name in self.files]
 
-
-def described(path: Path) -> dict[str, Any]:
-    try:
-        lesson = load(path)
-    except Mistake as mistake:
-        return {"problem": mistake.message}
-    return {"title": lesson.title, "summary": lesson.summary, "steps": len(lesson.legs)}
+    def listed(self, name: str) -> ListedLesson:
+        own = name in self.own
+        try:
+            lesson = self.lesson(name)
+        except Mistake as mistake:
+            return {"name": name, "own": own, "problem": mistake.message}
+        title, summary, steps = lesson.title, lesson.summary, len(lesson.legs)
+        return {"name": name, "own": own, "title": title, "summary": summary, "steps": steps}

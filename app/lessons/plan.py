@@ -1,19 +1,17 @@
 """The run that a step follows. Runs are deterministic, so the file fixes every update of it."""
 
-import math
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from nncore.arrays import Array
 
-from ..engine.curves import Curves
 from ..engine.open_run import OpenRun
 from ..engine.run import Run
-from ..errors import Halt
+from ..engine.stages import FIRST_STAGE
 from ..jobs import Job
 from ..schema import quoted
 from ..spec import Spec, by_path
-from ..training import train_to
+from ..storage.history import Change, checkpoint_of
+from ..storage.replay import replay
 from ..wire import to_json
 from .format import Lesson, Sections, Step, blaming
 
@@ -30,13 +28,13 @@ class Course:
 
     setup: Sections
     weights: dict[str, Array]
-    changes: tuple[tuple[int, Sections], ...] = ()
+    changes: tuple[Change, ...] = ()
 
 
 @dataclass(frozen=True)
 class Point:
     update: int = 0
-    stage: str = "Batch"
+    stage: str = FIRST_STAGE
 
 
 @dataclass(frozen=True)
@@ -77,7 +75,7 @@ def changed(course: Course, update: int, change: Sections) -> Course:
         if not path.startswith("train.") and path not in LIVE_KEYS:
             raise ValueError(f"{quoted(path)} can't change during a run. Put it in setup.")
     Spec.read(merged(course.setup, change))
-    return replace(course, changes=(*course.changes, (update, change)))
+    return replace(course, changes=(*course.changes, Change(step=update, settings=by_path(change))))
 
 
 def goal_of(step: Step, start: Point) -> Point:
@@ -88,7 +86,7 @@ def goal_of(step: Step, start: Point) -> Point:
             f"to_update is {step.to_update}, but the run is already at update {start.update}. "
             "Raise it, or start a new run with setup = {}."
         )
-    return Point(step.to_update, step.to_stage or "Batch")
+    return Point(step.to_update, step.to_stage or FIRST_STAGE)
 
 
 def first_run(course: Course) -> Run:
@@ -105,27 +103,14 @@ def first_run(course: Course) -> Run:
     return opened.run()
 
 
-def with_settings(run: Run, change: Sections) -> Run:
-    spec = Spec.read(merged(run.spec.model_dump(), change))
-    return run.model_copy(update={"spec": spec})
-
-
-def replay(course: Course, update: int) -> Job[Run]:
+def run_after(course: Course, update: int) -> Job[Run]:
     """The run after so many updates, or just before the one that overflows."""
     key = to_json([course.setup, course.weights, course.changes, update])
     if key in replays:
         return replays[key]
-    run = first_run(course)
-    for when, change in course.changes:
-        run = with_settings((yield from trained(run, when)), change)
-    replays[key] = run = yield from trained(run, update)
+    first = first_run(course)
+    run = (yield from replay(first.spec, checkpoint_of(first), course.changes, update)).run
+    replays[key] = run
     if len(replays) > MOST_REPLAYS_KEPT:
         del replays[next(iter(replays))]
     return run
-
-
-def trained(run: Run, update: int) -> Job[Run]:
-    opened = OpenRun.open(run)
-    with suppress(Halt):
-        yield from train_to(opened, update, math.inf, Curves(opened), None)
-    return opened.run()

@@ -1,1 +1,1 @@
-"""What the sidebar needs beyond the spec: thumbnails, and networks that suit the data."""
+"""What the sidebar needs beyond the spec: its choices, thumbnails, and advice on a change."""

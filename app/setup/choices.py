@@ -5,7 +5,6 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-import orjson
 
 from nncore import ACTIVATIONS, DATASETS, LOSSES, OPTIMIZERS
 from nncore.features import FEATURES
@@ -14,12 +13,11 @@ from nncore.messages import say, sentences
 from nncore.schedules import SCHEDULES
 
 from ..data.sources import MOST_GENERATED_CLASSES, load
-from ..engine.signals import input_sizes, response
+from ..engine.signals import response
 from ..limits import LIMITS
 from ..spec import DataSpec, Spec, by_path
 from ..storage import saved
-from ..wire import to_json
-from .networks import NETWORKS
+from ..wire import from_json, to_json
 from .thumbnails import LEVELS, thumbnail
 
 
@@ -46,9 +44,7 @@ def dataset_facts(name: str) -> dict[str, Any]:
         "most_classes": MOST_GENERATED_CLASSES if source.any_classes else source.classes,
         "generated": source.noise is not None,
         "inputs": data.train.x.shape[1],
-        "power": round(input_sizes(data)[0]),
-        "network": NETWORKS.get(name, {}),
-        "thumbnail": orjson.loads(to_json(thumbnail(data))) | {"levels": LEVELS},
+        "thumbnail": from_json(to_json(thumbnail(data))) | {"levels": LEVELS},
     }
 
 

@@ -101,3 +101,12 @@ def by_path(sections: Spec | dict[str, dict[str, Any]]) -> dict[str, Any]:
         for section, keys in dict(sections).items()
         for key, value in dict(keys).items()
     }
+
+
+def nested(settings: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """The reverse of `by_path`."""
+    sections: dict[str, dict[str, Any]] = {}
+    for path, value in settings.items():
+        section, _, key = path.partition(".")
+        sections.setdefault(section, {})[key] = value
+    return sections

@@ -7,10 +7,9 @@ rows are parted by semicolons.
 from typing import Any
 from urllib.parse import parse_qsl
 
-import orjson
-
 from ..errors import Refusal
 from ..schema import quoted
+from ..wire import from_json
 from . import Spec
 
 LISTS = {"net.hidden", "net.frozen", "data.features"}
@@ -36,7 +35,7 @@ def read_link(fragment: str) -> dict[str, dict[str, Any]]:
 def read_value(path: str, text: str) -> object:
     try:
         if text.startswith(("[", "{")):
-            return orjson.loads(text)
+            return from_json(text)
         if path in ROWS:
             rows = [[float(cell) for cell in row.split(",")] for row in text.split(";") if row]
             return rows[0] if path == "data.t" and rows and ";" not in text else rows

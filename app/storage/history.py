@@ -1,26 +1,19 @@
-"""A run's past as a saved file holds it. The page, which replays it, has it in history.js."""
+"""A run's past: what was changed and when, checkpoints to replay from, and the curves."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 
-from ..engine.run import OptimizerState, Run, shapes_of
+from ..engine.curves import COLUMNS_SCHEMA
+from ..engine.run import OptimizerState, Run, Shapes, shapes_of
 from ..errors import Refusal
 from ..limits import LIMITS
 from ..schema import Count, Schema, quoted
-from ..spec import Spec, by_path
+from ..spec import Spec, by_path, nested
 from ..wire import WireArray, to_json
-
-
-def nested(settings: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    sections: dict[str, dict[str, Any]] = {}
-    for path, value in settings.items():
-        section, _, key = path.partition(".")
-        sections.setdefault(section, {})[key] = value
-    return sections
 
 
 def known_settings(settings: dict[str, Any]) -> dict[str, Any]:
@@ -33,7 +26,11 @@ def known_settings(settings: dict[str, Any]) -> dict[str, Any]:
 
 Settings = Annotated[dict[str, Any], AfterValidator(known_settings)]
 Curves = Mapping[str, list[Any]]
-CurveColumns = Annotated[dict[str, list[float | list[float | None] | None]], Field(max_length=64)]
+StoredCurves = Annotated[
+    dict[str, list[float | list[float | None] | None]],
+    Field(max_length=64),
+    WithJsonSchema(COLUMNS_SCHEMA, mode="serialization"),
+]
 
 
 class Checkpoint(Schema):
@@ -53,18 +50,23 @@ class Edit(Schema):
 
 
 class Change(Schema):
+    """Something that the user did, just before update `step` + 1."""
+
     step: Count
     settings: Settings | None = None
     suggested: Settings | None = None
+    """Settings that followed, which the user didn't choose."""
     edit: Edit | None = None
 
 
 class History(Schema):
     spec: Spec
+    """As it was at the first checkpoint."""
     asked: Settings
+    """The part of `spec` that the user chose."""
     changes: list[Change] = Field(max_length=LIMITS.history_changes)
     checkpoints: list[Checkpoint] = Field(min_length=1, max_length=LIMITS.checkpoints)
-    curves: CurveColumns
+    curves: StoredCurves
 
     @model_validator(mode="after")
     def in_order(self) -> Self:
@@ -73,8 +75,6 @@ class History(Schema):
             raise ValueError("curves.step should be a list of numbers.")
         if not (rising(steps) and rising(each.step for each in self.checkpoints)):
             raise ValueError("The steps of the curves and of the checkpoints should rise.")
-        if any(first.step > second.step for first, second in pairwise(self.changes)):
-            raise ValueError("The changes should be in the order of their steps.")
         return self
 
     def check_holds(self, run: Run) -> None:
@@ -86,26 +86,42 @@ class History(Schema):
                     raise ValueError(
                         f"The checkpoint at step {checkpoint.step} has other shapes than params."
                     )
-        for edit in (change.edit for change in self.changes if change.edit):
-            shape = shapes.get(edit.name, ())
-            if len(shape) != len(edit.index) or any(map(int.__ge__, edit.index, shape)):
-                raise ValueError(f"A change edits {quoted(edit.name)} where it has no value.")
+        check_changes(self.changes, shapes)
 
     def leads_to(self, run: Run) -> bool:
         """Whether `run` is one of the checkpoints, with the changes up to its step made."""
         here = next((each for each in self.checkpoints if each.step == run.step), None)
         if here is None:
             return False
-        settings = by_path(self.spec)
-        params = {name: array.copy() for name, array in here.params.items()}
-        for change in self.changes:
-            if change.step <= run.step:
-                settings |= (change.suggested or {}) | (change.settings or {})
-            if change.edit and change.step == run.step:
-                params[change.edit.name][tuple(change.edit.index)] = change.edit.value
-        edited = here.model_copy(update={"params": params})
-        same_spec = not differences(run.spec, Spec.read(nested(settings)))
-        return same_spec and to_json(edited) == to_json(checkpoint_of(run))
+        replayed = run_at(self.spec, here, self.changes)
+        same_spec = not differences(run.spec, replayed.spec)
+        return same_spec and to_json(checkpoint_of(replayed)) == to_json(checkpoint_of(run))
+
+
+def check_changes(changes: list[Change], shapes: Shapes) -> None:
+    """Raise ValueError unless they are in order, and every edit is of a value that exists."""
+    if any(first.step > second.step for first, second in pairwise(changes)):
+        raise ValueError("The changes should be in the order of their steps.")
+    for edit in (change.edit for change in changes if change.edit):
+        shape = shapes.get(edit.name, ())
+        if len(shape) != len(edit.index) or any(map(int.__ge__, edit.index, shape)):
+            raise ValueError(f"A change edits {quoted(edit.name)} where it has no value.")
+
+
+def run_at(spec: Spec, checkpoint: Checkpoint, changes: Iterable[Change]) -> Run:
+    """The run at a checkpoint, with the changes up to its step made. `spec` is from before them."""
+    settings: dict[str, Any] = {}
+    params = dict(checkpoint.params)
+    for change in changes:
+        if change.step <= checkpoint.step:
+            settings |= (change.suggested or {}) | (change.settings or {})
+        if change.step == checkpoint.step and (edit := change.edit):
+            params[edit.name] = params[edit.name].copy()
+            params[edit.name][tuple(edit.index)] = edit.value
+    if settings:
+        spec = Spec.read(nested(by_path(spec) | settings))
+    fields: dict[str, Any] = dict(checkpoint) | {"spec": spec, "params": params}
+    return Run.model_construct(**fields)
 
 
 def rising(steps: Iterable[float]) -> bool:

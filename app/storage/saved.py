@@ -10,15 +10,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Self
 
-import orjson
 from pydantic import BeforeValidator, Field, model_validator
 
+from ..data.tables.source import prepare_table
 from ..engine.open_run import OpenRun
 from ..engine.run import FORMAT, Run
 from ..errors import Refusal
 from ..limits import LIMITS, MB
 from ..schema import Count, quoted
-from ..wire import to_base64, to_json
+from ..wire import from_json
 from .history import Curves, History, begun, extended
 
 # The run fits a request, and so do its checkpoints. Base64 adds a third to the table.
@@ -80,8 +80,8 @@ def parse(content: bytes, name: str) -> object:
     if sum(map(text.count, b",[{")) > MOST_VALUES:
         raise too_large(name)
     try:
-        return orjson.loads(text)
-    except orjson.JSONDecodeError:
+        return from_json(text)
+    except ValueError:
         raise damaged(name, "Its JSON is broken or cut short.") from None
 
 
@@ -116,7 +116,7 @@ def opening(name: str) -> Iterator[None]:
 
 
 def read_with_table(content: bytes, name: str) -> Saved:
-    """Read a file and make its table ready. It may be slow, and any thread may call it."""
+    """Read a file and make its table ready, which may be slow."""
     saved = read_saved(content, name)
     data = saved.spec.data
     if data.table and saved.file is None:
@@ -126,15 +126,13 @@ def read_with_table(content: bytes, name: str) -> Saved:
             "Use a file made by Save or by train --out.",
         )
     if data.table:
-        from ..data.tables.source import prepare_table
-
         with opening(name):
             prepare_table(saved.file, data.table, data.test_share, data.seed)
     return saved
 
 
 def checked(saved: Saved, name: str) -> Saved:
-    """`saved`, if its run opens. A user's model is known only to its server's own thread."""
+    """`saved`, if its run opens."""
     with opening(name):
         OpenRun.open(saved.run)
     return saved
@@ -143,11 +141,6 @@ def checked(saved: Saved, name: str) -> Saved:
 def load_saved(path: Path) -> Saved:
     check_size(path.stat().st_size, path.name)
     return checked(read_with_table(path.read_bytes(), path.name), path.name)
-
-
-def for_the_page(saved: Saved) -> Saved:
-    """The page needs a history, and has the table's bytes already."""
-    return saved.model_copy(update={"history": saved.history or begun(saved.run, {}), "file": None})
 
 
 def saved_at_start(run: Run, curves: Curves, file: bytes | None = None) -> Saved:
@@ -160,8 +153,3 @@ def saved_after(before: Saved, run: Run, curves: Curves) -> Saved:
     history = before.history or begun(before.run, {})
     history = extended(history, before.run, run, curves)
     return Saved.model_construct(**dict(run), history=history, file=before.file)
-
-
-def saved_json(saved: Saved) -> bytes:
-    file = None if saved.file is None else to_base64(saved.file)
-    return to_json(saved.model_copy(update={"file": file}), packed=True)

@@ -1,11 +1,5 @@
-"""Checks every layer class in a file.
+"""Checks every layer class in a file."""
 
-`python -m` on this module does it in a process of its own, so that nothing that the file prints,
-starts or exits can spoil the report.
-"""
-
-import json
-import os
 import sys
 from dataclasses import asdict
 from functools import partial
@@ -20,10 +14,10 @@ from nncore.checker.builders import has_article_names
 from nncore.checker.randomness import reachable
 from nncore.checker.spelling import is_layer_class
 
-from ..cli.timeout import TookTooLong, within
 from ..errors import Refusal
 from .loader import Loader, shown
 from .script import Script
+from .time_limit import TookTooLong, Within
 
 SECONDS_A_STATEMENT = 2
 SECONDS_A_LAYER = 10
@@ -51,7 +45,7 @@ def subjects_for(cls: type, held: list[Any]) -> list[tuple[Any, ...]]:
     return [(cls,), *instance] if has_article_names(cls) else instance or [(cls,)]
 
 
-def check_class(cls: type, held: list[Any]) -> Report:
+def check_class(cls: type, held: list[Any], within: Within) -> Report:
     try:
         for subject in subjects_for(cls, held):
             report = within(SECONDS_A_LAYER, partial(check_layer, *subject))
@@ -63,13 +57,13 @@ def check_class(cls: type, held: list[Any]) -> Report:
     return report
 
 
-def check_file(path: Path) -> dict[str, Any]:
-    loader = Loader(path, SECONDS_A_STATEMENT)
+def check_file(path: Path, within: Within) -> dict[str, Any]:
+    loader = Loader(path, SECONDS_A_STATEMENT, within)
     module = loader.load(Script.classes_and_instances)
     values = [value for name, value in vars(module).items() if not name.startswith("__")]
     held = [part for value in values for part in reachable(value)]
     with loader.in_charge():  # A method may import a sibling, or plot.
-        reports = {cls: check_class(cls, held) for cls in layer_classes(module, path)}
+        reports = {cls: check_class(cls, held, within) for cls in layer_classes(module, path)}
     return {
         "file": shown(loader.path),
         "layers": [as_json(report) for report in blame_layers_not_models(reports)],
@@ -99,12 +93,3 @@ def as_json(report: Report) -> dict[str, Any]:
         finding |= finding.pop("place")
         finding["file"] = finding["file"] and shown(finding["file"])
     return plain
-
-
-if __name__ == "__main__":
-    file, reply = Path(sys.argv[1]), Path(sys.argv[2])
-    try:
-        reply.write_text(json.dumps(check_file(file)))
-    except Refusal as refusal:
-        reply.write_text(json.dumps(refusal.reply()))
-    os._exit(0)  # The file's threads and exit handlers are not waited for.

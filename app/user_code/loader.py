@@ -16,10 +16,10 @@ import chardet
 
 from nncore.checker.randomness import seeded
 
-from ..cli.timeout import TookTooLong, within
 from ..errors import Refusal
 from .plotting import plotting_spec
 from .script import Script, Statement
+from .time_limit import TookTooLong, Within
 
 PACKAGE = "your_code"
 SECONDS_TO_IMPORT = 60
@@ -41,8 +41,8 @@ def text_of(path: Path) -> str:
 class Loader:
     """While it loads, it is also the finder and loader of the user's other modules."""
 
-    def __init__(self, path: Path, seconds: float) -> None:
-        self.path, self.seconds = path.resolve(), seconds
+    def __init__(self, path: Path, seconds: float, within: Within) -> None:
+        self.path, self.seconds, self.within = path.resolve(), seconds, within
         self.sources: dict[Path, str] = {}
         self.modules: list[str] = []
         self.failures: dict[str, str] = {}
@@ -113,7 +113,7 @@ class Loader:
         for statement in script.needed_for(wanted):
             seconds = SECONDS_TO_IMPORT if statement.essential else self.seconds
             try:
-                within(seconds, partial(exec, statement.code, vars(module)))
+                self.within(seconds, partial(exec, statement.code, vars(module)))
             except Refusal:
                 raise
             except (Exception, SystemExit, TookTooLong) as error:

@@ -17,6 +17,7 @@ from nncore.checker.trial import draws_random_numbers
 from nncore.losses import Loss
 
 from ..data.dataset import Dataset
+from ..data.user_source import UserModelStatus
 from ..errors import Halt
 from ..spec import DEFAULT_SEED, DataSpec
 from .data import FEWEST_ROWS_TO_SPLIT, inputs_from, samples_from, spiral_for
@@ -134,5 +135,5 @@ class UserModel:
         parts = self.by_seed.get(seed, self.parts).copy()
         return OwnNetwork(self.wrapped_layers(parts), self.make_loss(parts.loss))
 
-    def status(self) -> dict[str, object]:
+    def status(self) -> UserModelStatus:
         return {"name": self.name, "notes": self.notes, "slips": self.slips}

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from nncore import Network
 
-from ..cli.timeout import TookTooLong, within
 from ..data.dataset import Dataset
+from ..data.user_source import UserModelStatus
 from ..errors import Refusal
 from ..spec import DataSpec
 from .loader import Loader, shown
+from .time_limit import TookTooLong, Within
 from .user_model import UserModel
 
 SECONDS_A_STATEMENT = 20
@@ -26,17 +27,17 @@ def stamp(path: Path) -> tuple[int, int] | None:
 class WatchedFile:
     """After a save that can't be loaded, it goes on showing the last model that could."""
 
-    def __init__(self, path: Path, name: str) -> None:
-        self.path, self.name = path.resolve(), name
+    def __init__(self, path: Path, name: str, within: Within) -> None:
+        self.path, self.name, self.within = path.resolve(), name, within
         # A time, and not a count, so that an open page also notices a restart.
         self.version, self.error = time.time(), ""
         self.stamps: dict[Path, tuple[int, int] | None] = {}
-        self.loader = self.last_good = Loader(self.path, SECONDS_A_STATEMENT)
+        self.loader = self.last_good = Loader(self.path, SECONDS_A_STATEMENT, self.within)
         self.user_model = self.load()
 
     def load(self) -> UserModel:
         self.loader.unload()
-        self.loader = Loader(self.path, SECONDS_A_STATEMENT)
+        self.loader = Loader(self.path, SECONDS_A_STATEMENT, self.within)
         self.stamps = {path: stamp(path) for path in (self.path, *self.stamps)}
         try:
             values = vars(self.loader.load(lambda _: {self.name, "x", "t"}))
@@ -51,7 +52,7 @@ class WatchedFile:
             raise Refusal("no_model", f"{message} {cure}")
         arguments = values[self.name], values.get("x"), values.get("t")
         try:
-            user_model = within(SECONDS_A_STATEMENT, lambda: UserModel(*arguments))
+            user_model = self.within(SECONDS_A_STATEMENT, lambda: UserModel(*arguments))
         except TookTooLong:
             message = f"{self.name} was stopped after {SECONDS_A_STATEMENT} s."
             raise Refusal("cannot_load", f"{message} Look for a loop that never ends.") from None
@@ -77,10 +78,11 @@ class WatchedFile:
     def network(self, seed: int) -> Network:
         return self.user_model.network(seed)
 
-    def status(self) -> dict[str, object]:
+    def status(self) -> UserModelStatus:
         self.refresh()
         file = f"{self.path.name}:{self.name}"
-        return self.user_model.status() | {
+        return {
+            **self.user_model.status(),
             "file": file,
             "version": self.version,
             "error": self.error,

@@ -1,6 +1,5 @@
 """Training on between requests changes no bits, and is used only for the run that was sent."""
 
-import orjson
 import pytest
 
 from backprop_lab.engine.head_start import HeadStart
@@ -9,14 +8,14 @@ from backprop_lab.engine.run import Run
 from backprop_lab.jobs import finish
 from backprop_lab.spec import Spec
 from backprop_lab.training import run_ahead, start, train
-from backprop_lab.wire import to_json
+from backprop_lab.wire import from_json, to_json
 
 VIEWS = Views(sample=True, health=True)
 FLAT_OUT = 10**7
 
 
 def as_json(value):
-    return orjson.loads(to_json(value))
+    return from_json(to_json(value))
 
 
 @pytest.fixture

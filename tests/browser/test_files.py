@@ -7,7 +7,8 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
-from backprop_lab.storage.saved import saved_at_start, saved_json
+from backprop_lab.storage.saved import saved_at_start
+from backprop_lab.wire import to_json
 from tests.browser.page import PHONE, LabPage
 from tests.chromium import CLASSROOM
 from tests.files.cases import HOSTILE, command, csv_bytes, imported, on_table
@@ -352,7 +353,7 @@ def test_a_columns_name_stays_text_in_an_exported_chart(visit):
     name = HOSTILE[1]
     content = csv_bytes([["x", name], *([n, n * n / 7] for n in range(20))])
     run = on_table(content, ["feature", "target"], "regression")
-    lab = open_file(visit(), saved_json(saved_at_start(run, {}, content)))
+    lab = open_file(visit(), to_json(saved_at_start(run, {}, content)))
     lab.page.locator("#views").scroll_into_view_if_needed()
     lab.page.get_by_label("Training view", exact=True).select_option("fit")
     lab.page.wait_for_selector("#views .scatterlayer .trace")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from backprop_lab.setup.networks import NETWORKS
+from backprop_lab.setup.advice import NETWORKS
 from nncore import DATASETS
 from tests.diagnosis.patient import Patient
 

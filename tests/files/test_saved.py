@@ -11,7 +11,8 @@ from backprop_lab import training
 from backprop_lab.errors import Refusal
 from backprop_lab.jobs import finish
 from backprop_lab.storage import saved as saving
-from backprop_lab.storage.saved import load_saved, read_saved, saved_after, saved_json
+from backprop_lab.storage.saved import load_saved, read_saved, saved_after
+from backprop_lab.wire import to_json
 from tests.files.cases import command, imported
 from tests.files.damage import damaged
 
@@ -50,7 +51,7 @@ def test_saving_and_opening_between_updates_changes_no_bit(tmp_path):
     for steps in (33, 37):
         reply = finish(training.train(saved.run, steps))
         (tmp_path / "run.json").write_bytes(
-            saved_json(saved_after(saved, reply["run"], reply["curves"]))
+            to_json(saved_after(saved, reply["run"], reply["curves"]))
         )
         saved = load_saved(tmp_path / "run.json")
     assert all(np.array_equal(saved.params[name], straight.params[name]) for name in saved.params)

@@ -8,7 +8,7 @@ from backprop_lab.jobs import finish
 from backprop_lab.lessons import rehearse
 from backprop_lab.lessons.figures import figures_of
 from backprop_lab.lessons.library import load
-from backprop_lab.lessons.plan import replay
+from backprop_lab.lessons.plan import run_after
 from tests import reference
 
 FOLDER = Path(__file__).parents[2] / "templates" / "lessons"
@@ -18,7 +18,7 @@ every_lesson = pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem
 
 def facts_after(name, step):
     leg = load(FOLDER / f"{name}.toml").legs[step - 1]
-    return finish(figures_of(finish(replay(leg.course, leg.goal.update))))
+    return finish(figures_of(finish(run_after(leg.course, leg.goal.update))))
 
 
 def test_there_are_nine_lessons():

@@ -104,6 +104,7 @@ def about(run, size=1.0, number=0.5):
     past = {"step": list(range(20)), "rate": curve, "train_loss": curve, "test_loss": curve}
     outcomes = [{"lr": size, "losses": curve}, {"lr": 0, "losses": [], "overflowed": True}]
     path = [{name: scaled(array, number, 0) for name, array in run["params"].items()}]
+    later = min(run["step"] + 5, 2**53 - 1)
     more = {
         "step": {"views": VIEWS},
         "train": train | {"views": VIEWS, "until": {"kind": "gradient_over", "value": size}},
@@ -124,4 +125,15 @@ def about(run, size=1.0, number=0.5):
         "api/start": {"spec": run["spec"], "views": VIEWS},
         "api/sweep/on": train | {"runs": [run, run]},
         "api/open": run,
+        "api/replay": {
+            "spec": run["spec"],
+            "checkpoint": {key: run[key] for key in run.keys() - {"format", "spec"}},
+            "changes": [
+                {"step": run["step"], "edit": {"name": "W1", "index": [0, 0], "value": number}},
+                {"step": later, "settings": {"train.lr": size}},
+            ],
+            "step": later,
+            "seconds": 0.05,
+            "views": VIEWS,
+        },
     }

@@ -1,15 +1,18 @@
-"""Whatever a route is sent, there is no 500, no hang and no NaN. The schema says what to send."""
+"""Whatever a route is sent, there is no 500, no hang and no NaN, and a success fits its schema."""
 
 import json
 import re
+from functools import cache
 from urllib.parse import quote
 
 import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from hypothesis_jsonschema import from_schema
+from jsonschema import Draft202012Validator
 
 from backprop_lab.api.server import create_app
+from backprop_lab.operations import OPERATIONS
 from backprop_lab.spec import Spec
 from tests.files.damage import damaged
 from tests.limits.capped import JSON, check_reply
@@ -34,7 +37,16 @@ def examples(share):
 def post(client, path, body, **options):
     response = client.post(path, content=json.dumps(body), headers=JSON, **options)
     check_reply(response)
+    if response.status_code == 200:
+        reply_validator(path).validate(response.json())
     return response
+
+
+@cache
+def reply_validator(path):
+    _, route = ROUTES[path]
+    schema = route["responses"]["200"]["content"]["application/json"]["schema"]
+    return Draft202012Validator(schema | {"components": SCHEMA["components"]})
 
 
 def resolved(schema):
@@ -56,6 +68,12 @@ def valid(client):
         "api/start": about(on_table)["api/start"],
         "api/export": about(on_table)["api/export"],
         "api/link": fragment,
+        "api/advise": {
+            "before": {"net.hidden": [8]},
+            "wanted": {"data.name": "digits", "net.hidden": [512, 512]},
+            "ends": {"inputs": 2, "outputs": 3},
+        },
+        "api/lessons/source": {"lesson": LESSON["lesson"]},
         "api/moment": fragment | post(client, "api/share", {"run": RUN}).json(),
         "api/tables/preview": {"table": on_table["spec"]["data"]["table"], "target": "kind"},
         "api/lessons/open": LESSON,
@@ -79,7 +97,11 @@ def test_every_route_has_a_request_that_succeeds(client, valid, path):
 @pytest.mark.parametrize("path", BODIES)
 def test_any_values_that_the_schema_allows_get_a_sound_reply(client, valid, path):
     # A random run never fits its spec, so runs stay valid here, and the next tests vary them.
-    keys = {k: v for k, v in BODIES[path]["properties"].items() if k not in ("run", "runs")}
+    keys = {
+        k: v
+        for k, v in BODIES[path]["properties"].items()
+        if k not in ("run", "runs", "checkpoint")
+    }
 
     @examples(0.25)
     @given(st.fixed_dictionaries({}, optional={key: values_of(keys[key]) for key in keys}))
@@ -124,7 +146,10 @@ def test_any_parameters_and_any_bytes_get_a_sound_reply(client, valid, path):
     def send(chosen, body):
         address = path.format(name=quote(str(chosen.get("name")), safe=""))
         query = {key: value for key, value in chosen.items() if value is not None}
-        check_reply(client.request(method, address, params=query, content=body))
+        response = client.request(method, address, params=query, content=body)
+        check_reply(response)
+        if response.status_code == 200 and path.removeprefix("api/") in OPERATIONS:
+            reply_validator(path).validate(response.json())
 
     send()
 

@@ -2,6 +2,7 @@ import sys
 
 import pytest
 
+from backprop_lab.cli.timeout import within
 from backprop_lab.errors import Refusal
 from backprop_lab.user_code.loader import Loader
 from tests.own.files import write
@@ -13,7 +14,7 @@ def load(tmp_path):
     loaders = []
 
     def run(source, *names, file="net.py", seconds=20):
-        loaders.append(Loader(write(tmp_path, source, file), seconds))
+        loaders.append(Loader(write(tmp_path, source, file), seconds, within))
         return vars(loaders[-1].load(lambda _: set(names))) | {"loader": loaders[-1]}
 
     yield run

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from backprop_lab import training
-from backprop_lab.data import user_source as own
+from backprop_lab.cli.timeout import within
+from backprop_lab.data.user_source import USER_SOURCE
 from backprop_lab.engine import stepping
+from backprop_lab.engine.open_run import OpenRun
 from backprop_lab.engine.reports import Views
 from backprop_lab.engine.views import EXTRA_VIEWS
 from backprop_lab.errors import Refusal
@@ -49,15 +51,16 @@ model = Net()
 
 @pytest.fixture
 def show(tmp_path):
-    """Shows a file's model on this thread, and gives the reply to starting a run."""
+    """Shows a file's model, and gives the reply to starting a run."""
 
     def start(source, name="model", **net):
-        own.here.shown = WatchedFile(write(tmp_path, source), name)
+        USER_SOURCE.set(WatchedFile(write(tmp_path, source), name, within))
         return started(**net)
 
     yield start
-    if isinstance(shown := vars(own.here).pop("shown", None), WatchedFile):
+    if isinstance(shown := USER_SOURCE.get(), WatchedFile):
         shown.loader.unload()
+    USER_SOURCE.set(None)
 
 
 def started(**net):
@@ -66,7 +69,7 @@ def started(**net):
 
 
 def step(run):
-    return finish(stepping.trace_update(run))
+    return finish(stepping.trace_update(OpenRun.open(run), Views()))
 
 
 def trained(run, steps):
@@ -89,7 +92,7 @@ def test_an_update_equals_the_models_own_and_leaves_the_model_unchanged():
     model = classes()["TwoLayerNet"](2, 5, 2)
     x = np.random.default_rng(0).normal(size=(40, 2))
     before = copy.deepcopy(model)
-    own.here.shown = UserModel(model, x, (x[:, 0] > 0).astype(int))
+    USER_SOURCE.set(UserModel(model, x, (x[:, 0] > 0).astype(int)))
     reply = step(started()["run"])
     trained(reply["run"], 20)
     assert all(map(np.array_equal, model.params + model.grads, before.params + before.grads))
@@ -126,7 +129,7 @@ def test_the_example_learns_its_own_data(show):
 )
 def test_the_check_marks_the_first_wrong_stage(show, old, new, stage):
     assert first_wrong(show(edited(old, new))["run"]) == stage
-    assert len(own.shown().status()["slips"]) == 1
+    assert len(USER_SOURCE.get().status()["slips"]) == 1
 
 
 def test_a_cut_link_stops_the_weights_as_it_would_at_home(show):
@@ -197,7 +200,7 @@ def test_a_random_layer_gives_the_same_run_however_it_is_divided(show):
 @pytest.mark.parametrize("outputs", [2, 3])
 def test_weights_with_a_row_for_each_output_are_shown_as_x_times_w(outputs):
     W = np.arange(2.0 * outputs).reshape(outputs, 2)
-    own.here.shown = UserModel([RowsAreOutputs(W, np.zeros(outputs))])
+    USER_SOURCE.set(UserModel([RowsAreOutputs(W, np.zeros(outputs))]))
     first = started()["run"]
     reply = step(first)
     assert reply["stages"][0]["output"] == pytest.approx(reply["batch"]["x"] @ first.params["W1"])
@@ -216,7 +219,7 @@ def test_saving_a_sibling_reloads_and_a_broken_save_keeps_the_last_model(show, t
     for text, width, error in (("= 12", 12, ""), ("= = 1", 12, "syntax error"), ("= 7", 7, "")):
         write(tmp_path, f"WIDTH {text}", "sizes.py")
         assert started()["run"].params["b1"].shape == (width,)
-        found = own.shown().status()["error"]
+        found = USER_SOURCE.get().status()["error"]
         assert error in found if error else not found
 
 

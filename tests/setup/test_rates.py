@@ -8,7 +8,7 @@ from backprop_lab.engine.open_run import OpenRun
 from backprop_lab.engine.rates import suggested_rates
 from backprop_lab.engine.signals import sensitivity
 from backprop_lab.jobs import finish
-from backprop_lab.setup.networks import NETWORKS
+from backprop_lab.setup.advice import NETWORKS
 from backprop_lab.spec import Spec
 from nncore import ACTIVATIONS, DATASETS, OPTIMIZERS, Network, dense_layers
 from nncore.initializers import INITIALIZERS

@@ -3,7 +3,6 @@
 import unicodedata
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -14,10 +13,10 @@ from ...schema import quoted
 from ...spec.table import Mark
 from .cells import MISSING, NOT_A_NUMBER, evident_mark, is_date, is_number, number, tidy
 from .head import spread
+from .replies import Kind
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
-Kind = Literal["number", "text", "date", "empty"]
 
 
 @dataclass

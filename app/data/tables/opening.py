@@ -10,6 +10,7 @@ from ...spec import Spec
 from ...spec.table import Role, TableSpec
 from .choices import settle, target_of
 from .preview import preview
+from .replies import TablePreview
 from .roles import find_column
 from .source import add_file, columns_of, prepare_table
 
@@ -23,7 +24,7 @@ def read_file(path: Path, most: int) -> bytes:
         raise Refusal("no_file", message) from None
 
 
-def preview_file(path: Path, target: str | None = None, **choices: Any) -> dict[str, Any]:
+def preview_file(path: Path, target: str | None = None, **choices: Any) -> TablePreview:
     """`choices` are `task`, `ignore`, `use` and the keys of a `Reading`."""
     task, ignore, use = (choices.pop(key, None) for key in ("task", "ignore", "use"))
     name = path.name.encode(errors="replace").decode()[:255]
@@ -47,11 +48,11 @@ def preview_file(path: Path, target: str | None = None, **choices: Any) -> dict[
     return preview(spec.model_copy(update={"roles": roles}))
 
 
-def spec_for(report: dict[str, Any], asked: dict[str, dict[str, Any]]) -> Spec:
+def spec_for(report: TablePreview, asked: dict[str, dict[str, Any]]) -> Spec:
     """The spec that a preview suggests, with `asked` on top, and with its data prepared."""
     if problem := report["problem"]:
         raise Refusal(problem["code"], problem["message"])
-    suggested = report["spec"]
+    suggested = report["spec"] or {}
     spec = Spec.read({part: keys | asked.get(part, {}) for part, keys in suggested.items()})
     prepare_table(None, report["table"], spec.data.test_share, spec.data.seed)
     return spec

@@ -1,7 +1,5 @@
 """How a table was read, for the page's preview and the `data` command."""
 
-from typing import Any
-
 import numpy as np
 
 from ...errors import Refusal
@@ -11,6 +9,7 @@ from .choices import features_of, network_ends, settle, target_of
 from .columns import Column
 from .defaults import starting_settings
 from .reader import Table
+from .replies import ColumnSummary, TablePreview
 from .roles import classes_of, reasons_for
 from .source import columns_of
 
@@ -41,7 +40,7 @@ def bars(column: Column) -> list[int]:
     return counts
 
 
-def describe(column: Column, role: Role, reason: str | None) -> dict[str, Any]:
+def describe(column: Column, role: Role, reason: str | None) -> ColumnSummary:
     return {
         "name": column.name,
         "role": role,
@@ -73,14 +72,13 @@ def gap_notes(table: Table, spec: TableSpec) -> list[str]:
     return notes
 
 
-def preview(spec: TableSpec, target: str | None = None) -> dict[str, Any]:
-    """`spec` in the reply starts a run. It is None if `problem` says why none can be started."""
+def preview(spec: TableSpec, target: str | None = None) -> TablePreview:
     table = columns_of(spec)
     spec = settle(table, spec, target)
     roles, goal = spec.roles or [], table.columns[target_of(spec)]
     used = [column for column, role in zip(table.columns, roles, strict=True) if role != "ignored"]
     noted = [note for column in used for note in column.notes]
-    reply: dict[str, Any] = {
+    reply: TablePreview = {
         "rows": len(goal.present),
         "task": spec.task,
         "classes": None,
@@ -102,6 +100,8 @@ def preview(spec: TableSpec, target: str | None = None) -> dict[str, Any]:
             reply["class_counts"] = np.bincount(np.searchsorted(values, goal.present)).tolist()
         reply["inputs"], reply["outputs"] = ends = network_ends(table, spec)
     except Refusal as refusal:
-        return reply | {"problem": {"code": refusal.code, "message": refusal.message}}
-    data = {"name": "table", "table": spec}
-    return reply | {"spec": {"data": data, **starting_settings(reply["rows"], *ends)}}
+        reply["problem"] = refusal.reply()["error"]
+    else:
+        data = {"name": "table", "table": spec}
+        reply["spec"] = {"data": data, **starting_settings(reply["rows"], *ends)}
+    return reply

@@ -3,10 +3,21 @@
 from collections.abc import Callable
 from typing import Any
 
+from typing_extensions import TypedDict
+
 from ...jobs import Job
 from ..open_run import OpenRun
-from .bending import bending
-from .predictions import confusion, fit
+from .bending import Bending, bending
+from .predictions import Confusion, Fit, confusion, fit
+
+
+class ExtraViews(TypedDict, total=False):
+    """One that doesn't suit the task is None. Those that are for each split are keyed by it."""
+
+    confusion: dict[str, Confusion] | None
+    fit: dict[str, Fit] | None
+    bending: Bending
+
 
 EXTRA_VIEWS: dict[str, Callable[[OpenRun], Job[Any]]] = {
     "confusion": confusion,

@@ -1,19 +1,34 @@
 """A grid over the inputs, and the data on it, as each layer bends them."""
 
-from typing import Any
-
 import numpy as np
+from typing_extensions import TypedDict
 
 from nncore.arrays import Array
 
 from ...data.projection import principal_axes
 from ...jobs import Job
+from ...wire import WireArray
 from ..open_run import OpenRun
 from ..pictures import column_ends
 from ..scene import drawn
 
 LINES, POINTS_ON_A_LINE = 9, 33
 POINTS_DRAWN = 240
+
+
+class BentPanel(TypedDict):
+    name: str
+    width: int
+    captured: float
+    points: WireArray
+    """The grid's, and then the data's."""
+
+
+class Bending(TypedDict):
+    lines: int
+    line_points: int
+    labels: WireArray
+    panels: list[BentPanel]
 
 
 def grid_lines(opened: OpenRun) -> Array:
@@ -46,13 +61,13 @@ def flatten(values: Array, like: Array) -> tuple[Array, float]:
     return points / reach if reach > 1e-12 else np.zeros_like(points), captured
 
 
-def bending(opened: OpenRun) -> Job[dict[str, Any]]:
+def bending(opened: OpenRun) -> Job[Bending]:
     """A panel for the inputs and for each later column: the grid's points, then the data's."""
     network, data = opened.network, opened.data
     x = np.concatenate([grid_lines(opened), data.train.sample(POINTS_DRAWN).x])
     plane, _ = flatten(data.plane.project(x), x)
-    inputs = {"name": "Input", "width": len(data.plane.origin), "captured": data.plane.captured}
-    panels = [inputs | {"points": plane}]
+    width, captured = len(data.plane.origin), data.plane.captured
+    panels = [BentPanel(name="Input", width=width, captured=captured, points=plane)]
     ends = column_ends(network)
     network.set_training(False)
     for place, layer in enumerate(network.layers):

@@ -1,13 +1,13 @@
 """Predictions set against the truth: a confusion matrix, or predicted against true values."""
 
-from typing import Any
-
 import numpy as np
+from typing_extensions import TypedDict
 
 from nncore.arrays import Array
 
 from ...data.dataset import Split
 from ...jobs import Job
+from ...wire import WireArray
 from ..metrics import splits_of
 from ..open_run import OpenRun
 from ..sizes import rows_per_slice
@@ -15,6 +15,18 @@ from ..sizes import rows_per_slice
 MOST_CLASSES = 20
 POINTS_DRAWN = 300
 LARGEST_DRAWN = 1e150
+
+
+class Confusion(TypedDict):
+    rows: int
+    counts: WireArray
+    """By true class, and then by predicted class."""
+
+
+class Fit(TypedDict):
+    rows: int
+    true: WireArray
+    predicted: WireArray
 
 
 def scores_of(opened: OpenRun, split: Split) -> Job[Array]:
@@ -26,12 +38,12 @@ def scores_of(opened: OpenRun, split: Split) -> Job[Array]:
     return np.concatenate(blocks)
 
 
-def confusion(opened: OpenRun) -> Job[dict[str, Any] | None]:
+def confusion(opened: OpenRun) -> Job[dict[str, Confusion] | None]:
     """For each split, `counts[true][predicted]`. Past 20 classes, the rest share the last place."""
     if opened.data.task != "classification":
         return None
     size = min(len(opened.data.output_names), MOST_CLASSES)
-    result = {}
+    result: dict[str, Confusion] = {}
     for name, split in zip(("train", "test"), splits_of(opened, sample=True), strict=True):
         if len(split):
             scores = yield from scores_of(opened, split)
@@ -41,11 +53,11 @@ def confusion(opened: OpenRun) -> Job[dict[str, Any] | None]:
     return result
 
 
-def fit(opened: OpenRun) -> Job[dict[str, Any] | None]:
+def fit(opened: OpenRun) -> Job[dict[str, Fit] | None]:
     """For each split, the first target and its prediction, on at most 300 fixed rows."""
     if opened.data.task != "regression":
         return None
-    result = {}
+    result: dict[str, Fit] = {}
     for name, whole in (("train", opened.data.train), ("test", opened.data.test)):
         if len(split := whole.sample(POINTS_DRAWN)):
             y = opened.network.loss_layer.predict((yield from scores_of(opened, split)))[:, 0]

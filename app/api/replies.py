@@ -1,0 +1,32 @@
+"""Writing a reply as JSON."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Any
+
+from fastapi import Response
+from fastapi.responses import StreamingResponse
+
+from ..wire import to_json
+
+CHUNK_BYTES = 256_000
+
+
+def json_reply(reply: Any, packed: bool, long_list: str | None) -> Response:
+    """If `packed`, large arrays travel as base64. A `long_list` is the reply's only key."""
+    if long_list:
+        chunks = item_by_item(long_list, reply[long_list], packed)
+        return StreamingResponse(chunks, media_type="application/json")
+    return Response(to_json(reply, packed=packed), media_type="application/json")
+
+
+async def item_by_item(key: str, items: list[Any], packed: bool) -> AsyncIterator[bytes]:
+    """As one text, many large runs would fill memory."""
+    chunk = b"{%b:[" % to_json(key)
+    for number, item in enumerate(items):
+        chunk += (b"," if number else b"") + to_json(item, packed=packed)
+        if len(chunk) >= CHUNK_BYTES:
+            yield chunk
+            chunk = b""
+            await asyncio.sleep(0)
+    yield chunk + b"]}"

@@ -1,0 +1,113 @@
+"""A route under /api for each operation."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, Request, Response
+from starlette.datastructures import QueryParams
+from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
+
+from ..data.tables.source import check_file
+from ..errors import Refusal
+from ..limits import LIMITS
+from ..memory import account
+from ..operations import OPERATIONS
+from ..operations.lessons import LessonRequest
+from ..operations.operation import EmptyRequest, FileRequest, Operation
+from ..schema import Schema
+from ..spec import DataSpec
+from ..training import run_ahead
+from .bodies import parse_json, read_body, read_json
+from .replies import json_reply
+from .uploads import ATTACHED_BYTES, UPLOADS, declared_size, off_the_loop
+
+ATTACHED = "/api/tables/attached"
+
+router = APIRouter()
+AnyOperation = Operation[Any, Any]
+
+
+def method_of(operation: AnyOperation) -> str:
+    return "GET" if operation.request is EmptyRequest else "POST"
+
+
+def takes_json(operation: AnyOperation) -> bool:
+    return not issubclass(operation.request, EmptyRequest | FileRequest)
+
+
+async def performed(operation: AnyOperation, body: Schema, request: Request) -> Any:
+    state = request.app.state
+    reply = await state.scheduler.run(operation.perform(body, state.host), request)
+    state.scheduler.while_idle(partial(run_ahead, state.host.head_start))
+    return reply
+
+
+async def answer(operation: AnyOperation, request: Request) -> Response:
+    """A file travels as the body, with the request's other keys in the address."""
+    keys = dict(request.query_params)
+    packed = keys.pop("packed", None) is not None
+    if issubclass(operation.request, FileRequest):
+        body = operation.request.read(keys, strict=False)
+        size = declared_size(request, body.MOST_BYTES)
+        body.check_size(size)
+        with UPLOADS.room(size):
+            body.file = await read_body(request, body.MOST_BYTES)
+            reply = await performed(operation, body, request)
+    else:
+        value = await read_json(request) if takes_json(operation) else {}
+        reply = await performed(operation, operation.request.read(value), request)
+    return json_reply(reply, packed, operation.long_list)
+
+
+async def answer_attached(request: Request) -> Response:
+    """Repeat a request that got `table_missing`, and reply as `path` does.
+
+    The body is three parts with a line break after the first two: the spec's `data` as JSON, the
+    request's JSON, and the file. They travel together so that any worker can answer.
+    """
+    path, _, query = request.query_params.get("path", "").partition("?")
+    operation = OPERATIONS.get(path.removeprefix("/").removeprefix("api/"))
+    if not operation or not takes_json(operation):
+        raise Refusal("invalid", "Give path as the call to repeat, such as api/step.")
+    with UPLOADS.room(min(declared_size(request, ATTACHED_BYTES), ATTACHED_BYTES)):
+        parts = (await read_body(request, ATTACHED_BYTES)).split(b"\n", 2)
+        if len(parts) < 3 or len(parts[0]) > LIMITS.body_bytes:
+            raise Refusal("invalid", "Send the data's spec, the request and the file, a line each.")
+        table = DataSpec.read(parse_json(parts[0])).table
+        if table is None:
+            raise Refusal("invalid", "The first line needs data.table, from the upload's reply.")
+        await off_the_loop(lambda: check_file(parts.pop(), table))
+    reply = await performed(operation, operation.request.read(parse_json(parts[1])), request)
+    return json_reply(reply, "packed" in QueryParams(query), operation.long_list)
+
+
+class Accounted:
+    """An endpoint whose memory is accounted for until its reply has been sent."""
+
+    def __init__(self, respond: Callable[[Request], Awaitable[Response]]) -> None:
+        self.respond = respond
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with account():
+            response = await self.respond(Request(scope, receive))
+            await response(scope, receive, send)
+
+
+@router.get("/api/lessons/{name}.toml")
+async def lesson_file(name: str, request: Request) -> Response:
+    """A lesson's file, to copy and change."""
+    body = LessonRequest.read({"lesson": name})
+    source = await performed(OPERATIONS["lessons/source"], body, request)
+    disposition = {"content-disposition": f"attachment; filename*=utf-8''{quote(source['name'])}"}
+    return Response(source["file"], headers=disposition, media_type="application/toml")
+
+
+def operation_routes() -> list[Route]:
+    routes = [
+        Route(f"/api/{name}", Accounted(partial(answer, each)), methods=[method_of(each)])
+        for name, each in OPERATIONS.items()
+    ]
+    return [*routes, Route(ATTACHED, Accounted(answer_attached), methods=["POST"])]

@@ -1,0 +1,20 @@
+"""The process in which `check` runs a user's file, so that nothing that the file prints, starts or
+exits can spoil the report. Its arguments are that file, and the one to write the reply to.
+"""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+from ..errors import Refusal
+from ..user_code.checking import check_file
+from .timeout import within
+
+if __name__ == "__main__":
+    file, reply = Path(sys.argv[1]), Path(sys.argv[2])
+    try:
+        reply.write_text(json.dumps(check_file(file, within)))
+    except Refusal as refusal:
+        reply.write_text(json.dumps(refusal.reply()))
+    os._exit(0)  # The file's threads and exit handlers are not waited for.

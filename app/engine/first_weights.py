@@ -1,0 +1,77 @@
+"""Which first weights suit a network: for the sidebar's advice, and for a diagnosis's cures."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from nncore.messages import say
+
+from ..data.dataset import Dataset
+from ..schema import Schema
+from ..spec import NetSpec
+from .health import RECTIFIERS
+from .signals import input_sizes, response
+
+MOST_GROWTH = 48
+FADING_DEPTH = 4
+
+
+class Ends(Schema):
+    """What a network has to fit."""
+
+    inputs: int = Field(ge=1, lt=2**31)
+    outputs: int = Field(ge=1, lt=2**31)
+    power: float = Field(0, ge=0)
+    """The mean of a row's Σx²."""
+
+
+class Doubt(TypedDict):
+    """Why a network is unlikely to learn."""
+
+    text: str
+    label: str
+    cure: dict[str, Any]
+    """Settings, where None means the default."""
+
+
+def ends_of(data: Dataset) -> Ends:
+    power, _ = input_sizes(data)
+    return Ends(inputs=data.train.x.shape[1], outputs=data.train.t.shape[1], power=round(power))
+
+
+def scaled_init(activations: Iterable[str]) -> Literal["he", "xavier"]:
+    """A rectifier silences half of its inputs, which He's larger weights make up for."""
+    return "he" if set(activations) <= RECTIFIERS else "xavier"
+
+
+def suited_init(net: NetSpec, ends: Ends) -> Literal["he", "normal"]:
+    """With N(0, 1) weights, each layer multiplies a signal's variance by about its width × the
+    share that its activation lets through. Once that has grown too far, He's weights learn better.
+    """
+    growth = max(ends.inputs, ends.power)
+    for activation, width in zip(net.activations, net.hidden, strict=False):
+        growth *= max(1, round(response(activation, 1.0).slope, 2) * width)
+    return "he" if growth > MOST_GROWTH else "normal"
+
+
+def doubt_about(net: NetSpec, ends: Ends) -> Doubt | None:
+    def use_he(text: str) -> Doubt:
+        return Doubt(text=text, label=say("advice.use_he"), cure={"net.init": "he"})
+
+    if net.slip:
+        label = say("advice.remove_slip")
+        return Doubt(text=say("advice.slip"), label=label, cure={"net.slip": None})
+    if not net.hidden:
+        return None
+    if net.init == "zeros":
+        return use_he(say("advice.zeros"))
+    if net.init == "small" and len(net.hidden) > 1:
+        return use_he(say("advice.small"))
+    if net.activations.count("sigmoid") >= FADING_DEPTH:
+        label = say("advice.use_tanh")
+        return Doubt(text=say("advice.fading"), label=label, cure={"net.activation": "tanh"})
+    if net.init == "normal" and suited_init(net, ends) != "normal":
+        return use_he(say("advice.too_large"))
+    return None

@@ -1,0 +1,66 @@
+"""What an operation is, and how a door performs one."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar, Generic, TypeVar
+
+from pydantic import Field
+
+from ..data.user_source import USER_SOURCE, UserSource
+from ..engine.head_start import HeadStart
+from ..errors import NotReady
+from ..jobs import Job, unsliced
+from ..schema import Schema
+
+Request = TypeVar("Request", bound=Schema)
+Reply = TypeVar("Reply")
+
+
+@dataclass(frozen=True)
+class Host:
+    """What a door holds from one request to the next."""
+
+    lessons: Path | None = None
+    """A folder of a teacher's own lessons."""
+    user_source: UserSource | None = None
+    head_start: HeadStart = field(default_factory=HeadStart)
+
+
+class EmptyRequest(Schema):
+    pass
+
+
+class FileRequest(Schema):
+    """A request that comes with a file, which a door carries as bytes and not as JSON."""
+
+    MOST_BYTES: ClassVar[int]
+    file: bytes = Field(b"", repr=False)
+
+    def check_size(self, size: int) -> None:
+        """Refuse a file of more than `MOST_BYTES`. A door asks before it takes the file in."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Operation(Generic[Request, Reply]):
+    name: str
+    request: type[Request]
+    reply: type[Reply]
+    job: Callable[[Request, Host], Job[Reply] | Reply]
+    """Its docstring describes the operation. Work that is over at once may return the reply."""
+    long_list: str | None = None
+    """The key of a list in the reply that may be too large to write out all at once."""
+
+    def perform(self, request: Request, host: Host) -> Job[Reply]:
+        USER_SOURCE.set(host.user_source)
+        try:
+            return (yield from self.attempt(request, host))
+        except NotReady as waiting:
+            prepare = waiting.prepare
+        yield from unsliced(prepare)
+        return (yield from self.attempt(request, host))
+
+    def attempt(self, request: Request, host: Host) -> Job[Reply]:
+        work = self.job(request, host)
+        return (yield from work) if isinstance(work, Generator) else work

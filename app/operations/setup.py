@@ -1,0 +1,44 @@
+"""Setting a run up: from an address, from the sidebar, or from the user's own model."""
+
+from typing import Any
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from ..data.user_source import UserModelStatus, user_source
+from ..engine.first_weights import Ends
+from ..limits import LIMITS
+from ..schema import Schema
+from ..setup import advice
+from ..spec.address import read_link
+from ..storage.history import Settings
+from .operation import EmptyRequest, Host
+
+
+class LinkRequest(Schema):
+    fragment: str = Field(max_length=LIMITS.link_characters)
+
+
+class LinkedSpec(TypedDict):
+    spec: dict[str, dict[str, Any]]
+
+
+def link(request: LinkRequest, host: Host) -> LinkedSpec:
+    """The keys of the spec that an address sets."""
+    return {"spec": read_link(request.fragment)}
+
+
+class AdviseRequest(Schema):
+    before: Settings
+    wanted: Settings
+    ends: Ends
+
+
+def advise(request: AdviseRequest, host: Host) -> advice.Advice:
+    """The settings that are wanted, with whatever else must change so that the run can learn."""
+    return advice.advise(request.before, request.wanted, request.ends)
+
+
+def user_model(request: EmptyRequest, host: Host) -> UserModelStatus:
+    """The model's name, what the lab supplied, the slips in its layers, and its file's version."""
+    return user_source().status()

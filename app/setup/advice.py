@@ -1,0 +1,103 @@
+"""What follows from a change to the data or the network, so that the new run can learn."""
+
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from nncore import DATASETS
+from nncore.messages import say
+
+from ..data.sources import load
+from ..engine.first_weights import Ends, ends_of, suited_init
+from ..engine.sizes import parameters_in
+from ..limits import LIMITS
+from ..spec import DataSpec, NetSpec, Spec, nested
+
+Settings = dict[str, Any]
+# The sets that the default network learns poorly, and what they get instead.
+NETWORKS: dict[str, Settings] = {
+    "bumps": {"net.hidden": [8], "net.activation": "tanh"},
+    "curve": {"net.hidden": [8], "net.activation": "tanh"},
+    "iris": {"net.hidden": [8]},
+    "digits": {"net.hidden": [16], "net.activation": "tanh"},
+}
+
+
+class Advice(TypedDict):
+    settings: Settings
+    notes: list[str]
+    """A sentence for each thing that had to change too."""
+
+
+def advise(before: Settings, wanted: Settings, present: Ends) -> Advice:
+    """The whole set-up, for a user who had chosen `before` and has now chosen `wanted`.
+
+    `present` is for data that isn't built in.
+    """
+    name = spec_of(wanted).data.name
+    if name in DATASETS and spec_of(before).data.name not in DATASETS:
+        # The other settings were for that data.
+        changed = {path: value for path, value in wanted.items() if before.get(path) != value}
+        before = own_rate(before)
+        wanted = before | changed
+    old, settings, notes = spec_of(before), dict(wanted), []
+
+    if shape_of(old.net) == shape_of(spec_of(wanted).net) == usual_shape(old.data.name):
+        settings = without(settings, "net.hidden", "net.activation") | NETWORKS.get(name, {})
+        if name in NETWORKS and usual_shape(name) != shape_of(old.net):
+            notes.append(say("advice.suited_network"))
+
+    spec = spec_of(settings)
+    ends = ends_for(spec.data, present)
+    if (hidden := narrowed(spec.net.hidden, ends)) != spec.net.hidden:
+        settings["net.hidden"] = spec.net.hidden = hidden
+        notes.append(say("advice.narrowed", width=max(hidden), limit=LIMITS.parameters))
+
+    # First weights follow the network, unless the user has chosen some against the advice.
+    chosen, init = wanted.get("net.init"), suited_init(spec.net, ends)
+    follows = not chosen or chosen == suited_init(old.net, ends_for(old.data, present)) == "he"
+    if follows and init != spec.net.init:
+        settings = settings | {"net.init": init} if init == "he" else without(settings, "net.init")
+        notes.append(say(f"advice.init_now_{init}"))
+    return Advice(settings=settings, notes=notes)
+
+
+def spec_of(settings: Settings) -> Spec:
+    return Spec.read(nested(settings))
+
+
+def without(settings: Settings, *paths: str) -> Settings:
+    return {path: value for path, value in settings.items() if path not in paths}
+
+
+def own_rate(settings: Settings) -> Settings:
+    """A rate that the user gave a table, with the optimiser that it was meant for."""
+    if settings.get("data.name") != "table" or "train.lr" not in settings:
+        return {}
+    return {path: settings[path] for path in ("train.lr", "train.optimizer") if path in settings}
+
+
+def shape_of(net: NetSpec) -> object:
+    return net.hidden, net.activation
+
+
+def usual_shape(name: str) -> object:
+    return shape_of(spec_of(NETWORKS.get(name, {})).net)
+
+
+def ends_for(data: DataSpec, present: Ends) -> Ends:
+    """A built-in set is measured as it comes, so that painting or a new draw changes no advice."""
+    if data.name not in DATASETS:
+        return present
+    usual = ends_of(load(DataSpec(name=data.name))[1])
+    inputs = usual.inputs + len(data.features)
+    return Ends(inputs=inputs, outputs=data.classes or usual.outputs, power=usual.power)
+
+
+def narrowed(hidden: list[int], ends: Ends) -> list[int]:
+    """The widest layers are narrowed until the network fits the limit."""
+    for most in range(max(hidden, default=1), 0, -1):
+        hidden = [min(width, most) for width in hidden]
+        if parameters_in([ends.inputs, *hidden, ends.outputs]) <= LIMITS.parameters:
+            break
+    return hidden
