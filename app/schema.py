@@ -13,6 +13,9 @@ from .errors import Refusal
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Count = Annotated[int, Field(ge=0, lt=2**53)]  # JavaScript's whole numbers end at 2⁵³.
 
+FILLED_IN: dict[str, Any] = {"x-filled-in": True}
+"""Marks a key that a request may leave out, and that every reply has."""
+
 # `repr` would write out all of a huge list, and overflow the stack on a deep one.
 BRIEF = reprlib.Repr()
 BRIEF.maxlevel, BRIEF.maxlist = 3, 16
@@ -69,7 +72,7 @@ class Schema(BaseModel):
 
 @dataclass(frozen=True, eq=False)
 class OneOf:
-    """Annotates a string that must be a key of `table`."""
+    """Annotates a string that must be a key of `table`. To the page's types it is any string."""
 
     table: Iterable[str]
     what: str
@@ -84,7 +87,7 @@ class OneOf:
         return core_schema.no_info_after_validator_function(self.check, handler(source))
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: Callable[[Any], Any]) -> Any:
-        return handler(schema) | {"enum": list(self.table)}
+        return handler(schema) | {"enum": list(self.table), "tsType": "string"}
 
 
 def refusal_for(errors: Iterable[Mapping[str, Any]]) -> Refusal:

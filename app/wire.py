@@ -49,11 +49,13 @@ PACKED = {
     "type": "object",
     "properties": {"shape": SHAPE, "float64": {"type": "string"}},
     "required": ["shape", "float64"],
+    "additionalProperties": False,
 }
 BYTES = {
     "type": "object",
     "properties": {"shape": SHAPE, "uint8": {"type": "string"}},
     "required": ["shape", "uint8"],
+    "additionalProperties": False,
 }
 
 WireArray = TypeAliasType(

@@ -13,6 +13,7 @@ from ..jobs import finish
 from ..setup.choices import choices
 from ..spec import Spec
 from ..training import start
+from ..wire import from_json, to_json
 from .assets import plotly_address
 
 router = APIRouter(include_in_schema=False)
@@ -29,7 +30,8 @@ templates = Environment(
 def context() -> dict[str, object]:
     first_loss = finish(start(Spec()))["metrics"]["train_loss"]
     return {
-        "choices": choices() | {"plotly": plotly_address()},
+        "choices": from_json(to_json(choices())),
+        "plotly": plotly_address(),
         "first_loss": first_loss,
         "messages": page_sentences(),
         "say": say,

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from pydantic import Field, field_validator
 
-from ..schema import Count, Schema
+from ..schema import FILLED_IN, Count, Schema
 from ..spec import OptimizerName, Spec
 from ..wire import WireArray
 
@@ -33,7 +33,7 @@ class Run(Schema):
     position: Count = 0
     """How many training rows this epoch has used."""
     params: dict[str, WireArray] = Field(max_length=1000)
-    optimizer: OptimizerState | None = None
+    optimizer: OptimizerState | None = Field(None, json_schema_extra=FILLED_IN)
 
     @field_validator("format")
     @classmethod

@@ -14,6 +14,7 @@ from ..inspect.check import NetworkCheck, NumberCheck
 from ..inspect.probe import Probe
 from ..lessons.replies import CheckedStep, OpenedStep
 from ..setup.advice import Advice
+from ..setup.choices import Choices
 from . import compare, files, inspect, lessons, runs, setup, tables
 from .operation import EmptyRequest, Operation
 
@@ -22,6 +23,7 @@ TABLE: list[Operation[Any, Any]] = [
     Operation("step", runs.StepRequest, runs.Trace, runs.step),
     Operation("train", runs.TrainRequest, Report, runs.train),
     Operation("replay", runs.ReplayRequest, runs.Replay, runs.replay),
+    Operation("choices", EmptyRequest, Choices, setup.offered),
     Operation("link", setup.LinkRequest, setup.LinkedSpec, setup.link),
     Operation("advise", setup.AdviseRequest, Advice, setup.advise),
     Operation("own", EmptyRequest, UserModelStatus, setup.user_model),

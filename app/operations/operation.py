@@ -35,7 +35,7 @@ class FileRequest(Schema):
     """A request that comes with a file, which a door carries as bytes and not as JSON."""
 
     MOST_BYTES: ClassVar[int]
-    file: bytes = Field(b"", repr=False)
+    file: bytes = Field(b"", repr=False, json_schema_extra={"tsType": "Blob"})
 
     def check_size(self, size: int) -> None:
         """Refuse a file of more than `MOST_BYTES`. A door asks before it takes the file in."""

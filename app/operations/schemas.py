@@ -7,6 +7,7 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
 from pydantic_core import core_schema
 
+from ..schema import FILLED_IN
 from . import TABLE
 
 Schemas = dict[str, JsonSchemaValue]
@@ -28,7 +29,7 @@ class AsSent(GenerateJsonSchema):
         described = super().model_fields_schema(schema)
         if self.mode == "serialization":
             keys = described["properties"]
-            described["required"] = [key for key in keys if NULL not in keys[key].get("anyOf", [])]
+            described["required"] = [key for key in keys if is_always_sent(keys[key])]
             described["properties"] = {key: without_null(keys[key]) for key in keys}
         return described
 
@@ -38,6 +39,10 @@ class AsSent(GenerateJsonSchema):
 
     def typed_dict_schema(self, schema: core_schema.TypedDictSchema) -> JsonSchemaValue:
         return super().typed_dict_schema(schema) | CLOSED
+
+
+def is_always_sent(schema: JsonSchemaValue) -> bool:
+    return FILLED_IN.items() <= schema.items() or NULL not in schema.get("anyOf", [])
 
 
 def without_null(schema: JsonSchemaValue) -> JsonSchemaValue:

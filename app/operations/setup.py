@@ -10,9 +10,15 @@ from ..engine.first_weights import Ends
 from ..limits import LIMITS
 from ..schema import Schema
 from ..setup import advice
+from ..setup.choices import Choices, choices
 from ..spec.address import read_link
 from ..storage.history import Settings
 from .operation import EmptyRequest, Host
+
+
+def offered(request: EmptyRequest, host: Host) -> Choices:
+    """What the sidebar offers, with the defaults and the limits."""
+    return choices()
 
 
 class LinkRequest(Schema):

@@ -1,10 +1,11 @@
 """The choices that the page offers, read from the tables that define them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from nncore import ACTIVATIONS, DATASETS, LOSSES, OPTIMIZERS
 from nncore.features import FEATURES
@@ -13,65 +14,93 @@ from nncore.messages import say, sentences
 from nncore.schedules import SCHEDULES
 
 from ..data.sources import MOST_GENERATED_CLASSES, load
-from ..engine.signals import response
 from ..limits import LIMITS
 from ..spec import DataSpec, Spec, by_path
 from ..storage import saved
-from ..wire import from_json, to_json
-from .thumbnails import LEVELS, thumbnail
+from .thumbnails import Thumbnail, thumbnail
 
 
-def words_for(kind: str, name: str) -> dict[str, str]:
-    """A choice that was added to its table, and not yet to the catalogue, is offered by name."""
+class Choice(TypedDict):
+    name: str
+    label: str
+    about: str
+
+
+class DataChoice(Choice):
+    classes: int | None
+    most_classes: int | None
+    generated: bool
+    inputs: int
+    thumbnail: Thumbnail
+
+
+class FeatureChoice(TypedDict):
+    name: str
+    label: str
+    coordinates: int
+
+
+class LossChoice(Choice):
+    probabilities: bool
+    """It squeezes its scores into probabilities, so it can't reach other targets."""
+
+
+class Choices(TypedDict):
+    datasets: list[DataChoice]
+    features: list[FeatureChoice]
+    activations: list[Choice]
+    losses: list[LossChoice]
+    inits: list[Choice]
+    optimizers: list[Choice]
+    schedules: list[Choice]
+    defaults: dict[str, Any]
+    limits: dict[str, int]
+
+
+def choice(kind: str, name: str) -> Choice:
+    """One that was added to its table, and not yet to the catalogue, is offered by name."""
     known, key = sentences("choices"), f"{kind}_{name}"
     return {
+        "name": name,
         "label": say(f"choices.label_{key}") if f"label_{key}" in known else name,
         "about": say(f"choices.about_{key}") if f"about_{key}" in known else "",
     }
 
 
-def described(
-    kind: str, names: Iterable[str], more: Callable[[str], Mapping[str, Any]] = lambda name: {}
-) -> list[dict[str, Any]]:
-    return [{"name": name, **words_for(kind, name), **more(name)} for name in names]
+def class_choices(kind: str, classes: Mapping[str, type]) -> list[Choice]:
+    return [{**choice(kind, name), "label": each.__name__} for name, each in classes.items()]
 
 
-def dataset_facts(name: str) -> dict[str, Any]:
+def data_choice(name: str) -> DataChoice:
     source = DATASETS[name]
     _, data = load(DataSpec(name=name))
     return {
+        **choice("dataset", name),
         "classes": source.classes,
         "most_classes": MOST_GENERATED_CLASSES if source.any_classes else source.classes,
         "generated": source.noise is not None,
         "inputs": data.train.x.shape[1],
-        "thumbnail": from_json(to_json(thumbnail(data))) | {"levels": LEVELS},
+        "thumbnail": thumbnail(data),
     }
 
 
-def activation_facts(name: str) -> dict[str, Any]:
-    """`gain` is the share of a gradient's variance that gets through it."""
-    return {"label": ACTIVATIONS[name].__name__, "gain": round(response(name, 1.0).slope, 2)}
+def loss_choice(name: str) -> LossChoice:
+    largest = LOSSES[name]().predict(np.full((1, 2), 2.0)).max()
+    return {**choice("loss", name), "probabilities": bool(largest <= 1)}
 
 
-def loss_facts(name: str) -> dict[str, Any]:
-    """A loss that squeezes its scores into probabilities can't reach other targets."""
-    return {"probabilities": bool(LOSSES[name]().predict(np.full((1, 2), 2.0)).max() <= 1)}
-
-
-def choices() -> dict[str, Any]:
+def choices() -> Choices:
     return {
-        "datasets": described("dataset", DATASETS, dataset_facts),
+        "datasets": list(map(data_choice, DATASETS)),
         "features": [
             {"name": name, "label": feature.label, "coordinates": feature.coordinates}
             for name, feature in FEATURES.items()
         ],
-        "activations": described("activation", ACTIVATIONS, activation_facts),
-        "losses": described("loss", LOSSES, loss_facts),
-        "inits": described("init", INITIALIZERS),
-        "optimizers": described(
-            "optimizer", OPTIMIZERS, lambda name: {"label": OPTIMIZERS[name].__name__}
-        ),
-        "schedules": described("schedule", SCHEDULES),
+        "activations": class_choices("activation", ACTIVATIONS),
+        "losses": list(map(loss_choice, LOSSES)),
+        "inits": [choice("init", name) for name in INITIALIZERS],
+        "optimizers": class_choices("optimizer", OPTIMIZERS),
+        "schedules": [choice("schedule", name) for name in SCHEDULES],
         "defaults": by_path(Spec().model_dump(exclude_none=True)),
         "limits": asdict(LIMITS) | {"saved_bytes": saved.MOST_BYTES},
     }

@@ -11,7 +11,7 @@ from nncore.schedules import SCHEDULES
 from nncore.slips import SLIPS
 
 from ..limits import LIMITS
-from ..schema import OneOf, Schema, Seed
+from ..schema import FILLED_IN, OneOf, Schema, Seed
 from ..wire import WireArray
 from .table import NumberColumn, TableSpec
 
@@ -62,7 +62,7 @@ class DataSpec(Schema):
 class NetSpec(Schema):
     hidden: list[Width] = Field([4], max_length=LIMITS.layers)
     activation: Activations = "sigmoid"
-    loss: LossName | None = None
+    loss: LossName | None = Field(None, json_schema_extra=FILLED_IN)
     init: Init = "normal"
     dropout: float = Field(0.0, ge=0, lt=1)
     frozen: list[Annotated[str, Field(max_length=32)]] = Field([], max_length=LIMITS.frozen)
@@ -80,7 +80,7 @@ class NetSpec(Schema):
 
 class TrainSpec(Schema):
     optimizer: OptimizerName = "sgd"
-    lr: Rate | None = None
+    lr: Rate | None = Field(None, json_schema_extra=FILLED_IN)
     batch_size: int = Field(10, ge=1, lt=2**31)
     l1: float = Field(0.0, ge=0, le=1e6)
     l2: float = Field(0.0, ge=0, le=1e6)

@@ -2,8 +2,7 @@
  * Every chart goes through here. Plotly's mode bar can upload a chart, so it is hidden, and its
  * labels would render tags, so all text is escaped.
  */
-import { choices } from "./choices.js";
-import { el, loadScript, rem } from "./dom.js";
+import { byId, el, loadScript, rem } from "./dom.js";
 import { onThemeChange, palette } from "./palette.js";
 
 /** @typedef {{data: object[], layout?: Record<string, any>}} Figure */
@@ -12,7 +11,7 @@ const LABELS = new Set(["name", "text", "title", "hovertext", "ticktext", "x", "
 
 /** Plotly is large, so it is fetched when the first chart is drawn. @returns {Promise<any>} */
 export async function plotly() {
-  await loadScript(choices.plotly);
+  await loadScript(byId("plotly", HTMLMetaElement).content);
   return Reflect.get(window, "Plotly");
 }
 
