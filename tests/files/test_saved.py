@@ -17,7 +17,7 @@ from tests.files.cases import command, imported
 from tests.files.damage import damaged
 
 # The page saved it. Every release must open it, so it is never written again.
-SAMPLE = Path(__file__).with_name("format-1.json")
+SAMPLE = Path(__file__).parents[1] / "release" / "format-1" / "runs" / "format-1.json"
 KEPT = json.loads(SAMPLE.read_bytes())
 
 
