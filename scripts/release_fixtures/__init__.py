@@ -1,0 +1,1 @@
+"""Makes tests/release/: what a release stores, and what it shows for each stored thing."""
