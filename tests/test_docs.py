@@ -1,32 +1,26 @@
 """The manual's examples run, its links lead somewhere, and its limits are the real ones."""
 
 import re
-import subprocess
-import sys
 from dataclasses import fields
 from pathlib import Path
 
 import pytest
 
 from backprop_lab.limits import Limits
+from tests.manual import EXAMPLE, run_examples
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
     path: path.read_text(encoding="utf-8")
     for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 }
-EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if EXAMPLE.search(PAGES[p])], ids=lambda p: p.name
 )
 def test_the_python_examples_run(page, server, tmp_path):
-    code = "\n".join(EXAMPLE.findall(PAGES[page])).replace("http://127.0.0.1:8000/", server.url)
-    (tmp_path / "example.py").write_text(code, encoding="utf-8")
-    command = [sys.executable, "example.py"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
-    assert result.returncode == 0, result.stderr
+    run_examples(PAGES[page], server.url, tmp_path)
 
 
 def test_every_link_leads_to_a_file_and_the_readme_lists_every_page():
