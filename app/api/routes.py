@@ -107,7 +107,7 @@ async def lesson_file(name: str, request: Request) -> Response:
 
 def operation_routes() -> list[Route]:
     routes = [
-        Route(f"/api/{name}", Accounted(partial(answer, each)), methods=[method_of(each)])
+        Route(f"/api/{name}", Accounted(partial(answer, each)), methods={method_of(each), "POST"})
         for name, each in OPERATIONS.items()
     ]
     return [*routes, Route(ATTACHED, Accounted(answer_attached), methods=["POST"])]

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from ..data.user_source import USER_SOURCE, UserSource
 from ..engine.head_start import HeadStart
-from ..errors import NotReady
+from ..errors import Halt, NotReady, Refusal
 from ..jobs import Job, unsliced
 from ..schema import Schema
 
@@ -62,5 +62,8 @@ class Operation(Generic[Request, Reply]):
         return (yield from self.attempt(request, host))
 
     def attempt(self, request: Request, host: Host) -> Job[Reply]:
-        work = self.job(request, host)
-        return (yield from work) if isinstance(work, Generator) else work
+        try:
+            work = self.job(request, host)
+            return (yield from work) if isinstance(work, Generator) else work
+        except Halt as halt:  # A user's layer raised, in a call that has no run to give back.
+            raise Refusal(halt.reason, halt.message) from None

@@ -65,7 +65,7 @@ def test_a_damaged_run_is_refused_by_its_cause(api, refusal, damage, cause):
 
 @pytest.mark.parametrize(
     "body",
-    [b"", b"{", b"[]", b"null", b"\xff\xfe", b'{"spec": {"train": {"lr": NaN}}}', b"[" * 100_000],
+    [b"", b"{", b"[]", b"null", b"\xff\xfe", b'{"spec": {"train": {"lr": NaN}}}'],
     ids=lambda body: repr(body[:12]),
 )
 def test_a_body_that_is_not_a_json_object_is_refused(client, body):

@@ -59,7 +59,8 @@ def test_a_request_at_a_limit_works_and_one_past_it_is_told_the_limit(client, lo
 
 @of_limit("body_depth")
 @pytest.mark.parametrize(
-    ("depth", "code"), [(16, "invalid"), (17, "too_large"), (1000, "too_large")]
+    ("depth", "code"),
+    [(16, "invalid"), (17, "too_large"), (1000, "too_large"), (100_000, "too_large")],
 )
 def test_a_body_past_the_depth_is_refused_before_its_keys_are_read(client, depth, code):
     body = '{"spec":' + "[" * (depth - 1) + "]" * (depth - 1) + "}"

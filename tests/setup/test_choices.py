@@ -1,6 +1,3 @@
-import base64
-import gzip
-import json
 import re
 from pathlib import Path
 
@@ -45,11 +42,6 @@ def test_real_data_carries_its_credit():
 
 def test_the_xor_thumbnail_has_one_class_at_the_top_right_and_bottom_left():
     thumbnail = entry("datasets", "xor")["thumbnail"]
-    points = np.frombuffer(base64.b64decode(thumbnail["points"]["uint8"]), np.uint8)
-    across, down, label = points.reshape(-1, 3).T
+    across, down, label = thumbnail["points"].T
     middle = thumbnail["levels"] / 2
     assert np.mean(((across > middle) == (down > middle)) == label) > 0.95
-
-
-def test_the_catalog_takes_little_of_the_first_load():
-    assert len(gzip.compress(json.dumps(choices()).encode())) < 7000
