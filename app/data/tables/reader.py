@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import repeat
 
@@ -36,6 +37,13 @@ class Table:
     top: Rows  # the file's first rows, among which the header is chosen
     sheets: list[str]
     notes: list[str]
+    file: TextFile | Workbook
+    places: list[int]  # where each column is in the file, counted from 0
+
+    def cells_of(self, rows: Iterable[int]) -> Rows:
+        """Each column's cell as it is written, for some of `row_numbers` (not positions)."""
+        found = self.file.rows_at([int(row) for row in rows])
+        return [[cell(row, place).strip()[:60] for place in self.places] for row in found]
 
     @property
     def nbytes(self) -> int:
@@ -81,6 +89,8 @@ def read_table(content: bytes, reading: Reading) -> Table:
         [[text[:30] for text in row if text][:6] for row in file.head[: layout.first + 5]],
         file.sheets,
         file.notes + layout.notes + doubts + unit_notes(head, layout) + dropped,
+        file,
+        places,
     )
 
 

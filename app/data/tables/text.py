@@ -116,6 +116,10 @@ class TextFile:
             raise unclosed_quote(len(rows) + 1) from None
         return rows, offsets
 
+    def rows_at(self, numbers: list[int]) -> Rows:
+        rows = list(split(map(bytes.decode, io.BytesIO(self.data)), self.separator))
+        return [rows[number - 1] for number in numbers]
+
     def body(self, head: Head, layout: Layout, decimal: Mark) -> pd.DataFrame:
         """The rows from `layout.first` on. A column holds numbers, or else the cells' text."""
         body = Body(self.data, self.offsets[layout.first], layout.first, self.separator)

@@ -15,7 +15,7 @@ from ...schema import quoted
 from ...spec.table import Mark, Reading
 from .bounds import check_cells, size_in_words, too_big
 from .cells import spell
-from .head import HEAD_ROWS, Head
+from .head import HEAD_ROWS, Head, Rows
 from .layout import Layout
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -113,6 +113,9 @@ class Workbook:
         self.notes = []
         if len(self.sheets) > 1:
             self.notes.append(f"Of {len(self.sheets)} sheets, {quoted(sheet.name)} is read.")
+
+    def rows_at(self, numbers: list[int]) -> Rows:
+        return [list(map(shown, self.rows[number - 1])) for number in numbers]
 
     def body(self, head: Head, layout: Layout, decimal: Mark) -> pd.DataFrame:
         """The rows from `layout.first` on. A column holds numbers, or else the cells' text."""
