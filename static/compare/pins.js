@@ -1,14 +1,15 @@
 /** The runs that have been pinned. Each is stored like an autosave, so it outlasts a reload. */
 /** @import {Lab} from "../core/types.js" */
-/** @import {Kept} from "../files/vault.js" */
+/** @import {StoredRun as Kept} from "../files/database.js" */
 /** @import {Result} from "./requests.js" */
 import { CHECKPOINT_BYTES } from "../core/history.js";
 import { sameJson } from "../core/settings.js";
 import { Store } from "../core/store.js";
-import { STORING, attempt } from "../files/index.js";
+import { attempt } from "../files/attempt.js";
+import { STORING } from "../files/index.js";
 import { FORMAT, slimmed } from "../files/moments.js";
-import { jot, jotted, newSlot } from "../files/tab.js";
-import { discard, keep, keptIn } from "../files/vault.js";
+import { newSlot, readSession as jotted, writeSession as jot } from "../files/tab.js";
+import { deleteRun as discard, storeRun as keep, storedRun as keptIn } from "../files/database.js";
 
 /**
  * `letter` fixes a pin's name and colour, whichever others come and go. `slot` is its place in the

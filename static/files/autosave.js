@@ -3,8 +3,8 @@
 import { fragmentFor, pageKeys } from "../core/address.js";
 import { lastStep } from "../core/history.js";
 import { FORMAT, STORED_BYTES, slimmed } from "./moments.js";
-import { carryEntryOverReloads, jot, markEntry, newSlot, wipeJottings } from "./tab.js";
-import { emptyVault, keep } from "./vault.js";
+import { carryEntryOverReloads, writeSession, markEntry, newSlot, clearSession } from "./tab.js";
+import { clearDatabase, storeRun } from "./database.js";
 
 const PAUSED_MS = 300;
 const PLAYING_MS = 3000;
@@ -39,12 +39,12 @@ export class Autosave {
     carryEntryOverReloads();
     this.lab.store.watch(
       (state) => [state.history, state.run, state.cursor, state.starting, state.travelling],
-      () => this.#see(),
+      () => this.#track(),
     );
-    addEventListener("pagehide", () => this.#note());
+    addEventListener("pagehide", () => this.#writeNote());
     document.addEventListener("visibilitychange", () => {
-      // While this tab was hidden, another may have emptied the vault.
-      if (document.hidden) this.#note();
+      // While this tab was hidden, another may have emptied the database.
+      if (document.hidden) this.#writeNote();
       else this.#written = undefined;
       this.write();
     });
@@ -53,13 +53,13 @@ export class Autosave {
   /** Finish with this slot, and go on in another. */
   moveTo(slot = newSlot()) {
     this.#written = undefined; // So that the stage is written too.
-    this.#note();
+    this.#writeNote();
     this.write();
     this.slot = slot;
     this.moment = this.#asked = this.#written = undefined;
   }
 
-  #see() {
+  #track() {
     const { moment, state } = this.lab;
     // A lesson borrows the screen, and hands the learner's own run back at its end.
     if (!moment || pageKeys().has("lesson")) return;
@@ -80,8 +80,8 @@ export class Autosave {
     if (!moment || (moment.history === written?.history && moment.step === written.step)) return;
     this.#written = moment;
     const slim = slimmed(moment, this.lab.state.playing ? QUICK_BYTES : STORED_BYTES);
-    jot("slot", this.slot);
-    keep(this.slot, { moment: slim }).then(
+    writeSession("slot", this.slot);
+    storeRun(this.slot, { moment: slim }).then(
       () => this.report(null),
       (error) => {
         this.#written = undefined;
@@ -90,17 +90,17 @@ export class Autosave {
     );
   }
 
-  #note() {
+  #writeNote() {
     if (!this.#asked) return;
-    jot("set-up", { slot: this.slot, asked: this.#asked });
+    writeSession("set-up", { slot: this.slot, asked: this.#asked });
     if (!this.moment) return;
     const note = { format: FORMAT, slot: this.slot, at: Date.now() };
-    jot("slot", this.slot);
+    writeSession("slot", this.slot);
     const [moment, last] = [slimmed(this.moment, QUICK_BYTES), lastStep(this.moment.history)];
-    if (jot("note", { ...note, moment, last })) return;
-    // The weights don't fit, so they will be replayed from those in the vault.
+    if (writeSession("note", { ...note, moment, last })) return;
+    // The weights don't fit, so they will be replayed from those in the database.
     const history = { ...moment.history, checkpoints: [] };
-    jot("note", { ...note, moment: { ...moment, history }, last });
+    writeSession("note", { ...note, moment: { ...moment, history }, last });
   }
 
   /** Delete every tab's stored runs and tables. This one is stored again if it changes. */
@@ -108,7 +108,7 @@ export class Autosave {
     this.moment = undefined;
     this.moveTo();
     markEntry(undefined);
-    wipeJottings();
-    return emptyVault();
+    clearSession();
+    return clearDatabase();
   }
 }

@@ -78,7 +78,7 @@ function row({ name, about, formats }, status) {
         status.textContent = `Downloaded ${fileName}.`;
       } catch (error) {
         const textContent = `${label} failed. ${/** @type {Error} */ (error).message}`;
-        Object.assign(status, { textContent, className: "obstacle" });
+        Object.assign(status, { textContent, className: "failure" });
       }
       button.ariaDisabled = null;
     });

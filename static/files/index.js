@@ -2,9 +2,10 @@
 /** @import {Lab} from "../core/types.js" */
 import { pageKeys } from "../core/address.js";
 import { byId, el } from "../core/dom.js";
+import { attempt } from "./attempt.js";
 import { Autosave } from "./autosave.js";
-import { save } from "./save.js";
-import { entry, jotted } from "./tab.js";
+import { save, saveFile } from "./save.js";
+import { entry, readSession } from "./tab.js";
 
 /** An embedded lab stores nothing: its tab is another page's. */
 export const STORING = window === top && !pageKeys().has("embed");
@@ -12,20 +13,10 @@ export const STORING = window === top && !pageKeys().has("embed");
 /** @type {Autosave | undefined} */
 let autosave;
 
-/** Do something, and say why if it fails. @param {Lab} lab  @param {string} failure  @param {() => Promise<unknown>} act */
-export function attempt(lab, failure, act) {
-  return act().catch((error) => {
-    lab.store.set({ notice: { text: `${failure} ${error.message}`.trim(), tone: "error" } });
-  });
-}
-
 /** @param {Lab} lab  @param {File} file */
 export function openFile(lab, file) {
   return attempt(lab, "", async () => (await import("./open.js")).openFile(lab, file));
 }
-
-/** @param {Lab} lab */
-export const saveFile = (lab) => attempt(lab, "The run wasn't saved.", () => save(lab));
 
 /** @param {Lab} lab */
 async function forget(lab) {
@@ -85,12 +76,12 @@ export function mountFiles(lab) {
 
 /** Gives true if it opened a run. @param {Lab} lab  @param {boolean} first Whether the page has just loaded. */
 export async function openStored(lab, first) {
-  const known = entry() || (first && jotted("slot"));
+  const known = entry() || (first && readSession("slot"));
   const matters = pageKeys().has("moment") || (autosave && (known || autosave.moment));
   if (!matters) {
     autosave?.moveTo();
     return false;
   }
-  const arriving = async () => (await import("./arrival.js")).arrive(lab, first, autosave);
-  return (await attempt(lab, "", arriving)) === true;
+  const opening = async () => (await import("./restore.js")).openFromAddress(lab, first, autosave);
+  return (await attempt(lab, "", opening)) === true;
 }

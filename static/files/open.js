@@ -5,9 +5,9 @@ import { post, replyOf } from "../core/api.js";
 import { choices } from "../core/choices.js";
 import { whole } from "../core/format.js";
 import { bytesOf } from "../core/tensors.js";
-import { hold } from "../tables/held.js";
 import { opened } from "./autosave.js";
 import { overLimit } from "./sizes.js";
+import { cacheFile } from "./table-files.js";
 
 /** @typedef {Run & {history: History, cursor: number}} Saved */
 
@@ -32,7 +32,7 @@ export async function openFile(lab, file) {
   );
   if (spec.data.table) {
     const { file: uint8 } = JSON.parse(await file.text());
-    hold(spec.data.table.hash, new Blob([bytesOf({ shape: [], uint8 })]));
+    cacheFile(spec.data.table.hash, new Blob([bytesOf({ shape: [], uint8 })]));
   }
   const before = lab.moment;
   show(lab, { history, step, cursor });

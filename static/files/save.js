@@ -1,8 +1,9 @@
 /** Save. It asks nothing of the server, so work can be kept while the server is away. */
 /** @import {Lab, Run} from "../core/types.js" */
 import { el } from "../core/dom.js";
+import { attempt } from "./attempt.js";
+import { tableFile } from "./database.js";
 import { STORED_BYTES, runOf, slimmed } from "./moments.js";
-import { tableFile } from "./vault.js";
 
 const DOWNLOAD_MS = 60_000;
 
@@ -41,3 +42,6 @@ export async function save({ moment }) {
   }
   download(new Blob([...parts, "}\n"], { type: "application/json" }), `${stemOf(run)}.json`);
 }
+
+/** @param {Lab} lab */
+export const saveFile = (lab) => attempt(lab, "The run wasn't saved.", () => save(lab));

@@ -8,8 +8,8 @@ import { whole } from "../core/format.js";
 import { askedAt } from "../core/history.js";
 import { flattened } from "../core/settings.js";
 import { copyButton } from "./copy.js";
-import { saveFile } from "./index.js";
 import { runOf } from "./moments.js";
+import { saveFile } from "./save.js";
 
 const LONG_LINK = 2000;
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
@@ -58,7 +58,7 @@ async function section(title, about, make) {
     node.append(el("p", { class: "note" }, about), ...copyable(await make(), title));
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    node.append(el("p", { class: "obstacle" }, error.message));
+    node.append(el("p", { class: "failure" }, error.message));
   }
   return node;
 }

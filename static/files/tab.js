@@ -1,5 +1,5 @@
 /**
- * What belongs to this tab alone. Each entry of its session history names a slot in the vault, which
+ * What belongs to this tab alone. Each entry of its session history names a slot in the database, which
  * tells a reload from a followed link: a link's entry names none. Session storage holds a note of
  * the last moment, because a closing page can't wait for IndexedDB.
  */
@@ -40,12 +40,12 @@ export function wasReloaded() {
 
 /** Chromium drops an entry's state if the address is rewritten just as a reload begins. */
 export function carryEntryOverReloads() {
-  if (wasReloaded() && !entry()) markEntry(jotted("entry") ?? undefined);
-  addEventListener("pagehide", () => jot("entry", entry()));
+  if (wasReloaded() && !entry()) markEntry(readSession("entry") ?? undefined);
+  addEventListener("pagehide", () => writeSession("entry", entry()));
 }
 
 /** False if storage is full or forbidden. @param {(typeof KEYS)[number]} key  @param {unknown} value */
-export function jot(key, value) {
+export function writeSession(key, value) {
   try {
     sessionStorage.removeItem(PREFIX + key);
     if (value) sessionStorage.setItem(PREFIX + key, JSON.stringify(value));
@@ -55,10 +55,10 @@ export function jot(key, value) {
   }
 }
 
-export const wipeJottings = () => KEYS.forEach((key) => jot(key, null));
+export const clearSession = () => KEYS.forEach((key) => writeSession(key, null));
 
 /** @param {(typeof KEYS)[number]} key  @returns {any} */
-export function jotted(key) {
+export function readSession(key) {
   try {
     return JSON.parse(sessionStorage.getItem(PREFIX + key) ?? "null");
   } catch {

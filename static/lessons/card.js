@@ -4,9 +4,9 @@
 import { ApiError, post } from "../core/api.js";
 import { byId, el, setText } from "../core/dom.js";
 import { whole } from "../core/format.js";
-import { Conductor } from "./conductor.js";
+import { StepRunner } from "./runner.js";
 import { Question, prose } from "./question.js";
-import { arrived } from "./track.js";
+import { isRunReady } from "./position.js";
 
 const WANDERED = "The network has changed, so this text no longer describes it.";
 
@@ -41,15 +41,15 @@ export class Card {
     this.address = address;
     this.step = step;
     this.done = done;
-    this.conductor = new Conductor(lab, step);
+    this.runner = new StepRunner(lab, step);
     this.question = new Question(step);
     /** Whether the numbers can be marked before the lab moves, which allows another try. */
-    this.sum = step.numbers.length > 0 && step.goal.update === step.start.update;
+    this.isCalculation = step.numbers.length > 0 && step.goal.update === step.start.update;
     this.result = el("div", { class: "result", "aria-live": "polite" });
     this.actions = this.#actions();
     this.driftText = el("p");
     const tip = "Put the network back as this part of the lesson has it. Undo reverses that.";
-    const onclick = () => (this.found ? this.conductor.run() : this.conductor.setUp());
+    const onclick = () => (this.found ? this.runner.run() : this.runner.setUp());
     const again = el("button", { "data-tip": tip, onclick }, "Set it up again");
     this.drift = el("div", { class: "drift", role: "status", hidden: true }, this.driftText, again);
     const onsubmit = (/** @type {Event} */ event) => {
@@ -61,18 +61,20 @@ export class Card {
   }
 
   begin() {
-    this.conductor.begin(() => this.#moved());
+    this.runner.begin(() => this.#moved());
   }
 
   end() {
     this.#ended.abort();
-    this.conductor.end();
+    this.runner.end();
   }
 
   #actions() {
     const { start, goal } = this.step;
-    const tip = this.sum ? "Compare your numbers with the run's." : "Run the network, and see.";
-    const label = this.sum ? "Check" : "Run it";
+    const tip = this.isCalculation
+      ? "Compare your numbers with the run's."
+      : "Run the network, and see.";
+    const label = this.isCalculation ? "Check" : "Run it";
     const go = el("button", { class: "primary", "data-tip": tip }, label);
     const reveal = { type: "button", class: "quiet", "data-tip": "Give the answer." };
     const show = el("button", { ...reveal, onclick: () => this.#run() }, "Show me");
@@ -80,17 +82,17 @@ export class Card {
     let other = `or press Step ${stages === 1 ? "once" : `${stages} times`}`;
     if (updates) other = `or press Play, which stops at update ${whole(goal.update)}`;
     const note = (updates || stages) > 0 && el("span", { class: "note" }, other);
-    return el("div", { class: "actions" }, go, this.sum ? show : note);
+    return el("div", { class: "actions" }, go, this.isCalculation ? show : note);
   }
 
   async #submit() {
-    const skipped = !this.sum && this.question.blank;
+    const skipped = !this.isCalculation && this.question.blank;
     if (!skipped && !this.question.validate()) return;
-    if (this.sum) {
-      if (!this.conductor.onCourse || !this.conductor.runAtStart) this.conductor.setUp();
+    if (this.isCalculation) {
+      if (!this.runner.hasStepRun || !this.runner.runAtStart) this.runner.setUp();
       this.lab.pause();
       await this.lab.settled();
-      const found = await this.#check(this.conductor.runAtStart);
+      const found = await this.#check(this.runner.runAtStart);
       if (!found || this.found) return;
       if (found.marks.some((mark) => mark !== "right")) return this.question.correct(found);
     }
@@ -104,17 +106,17 @@ export class Card {
     if (getComputedStyle(byId("lesson")).position === "sticky") {
       byId(trains ? "prediction" : "network").scrollIntoView();
     }
-    this.conductor.run();
+    this.runner.run();
     this.#moved();
   }
 
   #moved() {
     const { state } = this.lab;
     const { start, goal, question } = this.step;
-    if (arrived(state)) this.#showDrift(state.run?.step);
+    if (isRunReady(state)) this.#showDrift(state.run?.step);
     const standsStill = start.update === goal.update && start.cursor === goal.cursor;
     if (this.found || this.#checking || (standsStill && question && !this.#asked)) return;
-    const run = this.conductor.runAtGoal;
+    const run = this.runner.runAtGoal;
     if (run) this.#conclude(run);
   }
 
@@ -124,8 +126,8 @@ export class Card {
     const from = found?.update ?? step.start.update;
     const within = update !== undefined && update >= from && update <= step.goal.update;
     const elsewhere = `These figures are from update ${whole(from)}, and the lab is at another.`;
-    this.drift.hidden = this.conductor.onCourse && within;
-    setText(this.driftText, this.conductor.onCourse ? elsewhere : WANDERED);
+    this.drift.hidden = this.runner.hasStepRun && within;
+    setText(this.driftText, this.runner.hasStepRun ? elsewhere : WANDERED);
   }
 
   /** @param {Run} run */
@@ -134,7 +136,7 @@ export class Card {
     this.found = await this.#check(run);
     this.#checking = false;
     if (!this.found) return;
-    this.result.replaceChildren(...findings(this.found, this.question.settle(this.found)));
+    this.result.replaceChildren(...findings(this.found, this.question.showAnswers(this.found)));
     this.actions.hidden = true;
     this.#moved();
     this.done(this.#asked);

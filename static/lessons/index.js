@@ -1,32 +1,32 @@
 /** Lessons and the tour. Only the tour's offer is loaded before one of them is opened. */
 /** @import {Lab} from "../core/types.js" */
-/** @import {Room} from "./room.js" */
+/** @import {LessonPanel} from "./panel.js" */
 import { pageKeys } from "../core/address.js";
 import { byId, el } from "../core/dom.js";
-import { keep, recall } from "./memory.js";
+import { writeStored, readStored } from "./storage.js";
 
-/** @type {Room | undefined} */
-let room;
+/** @type {LessonPanel | undefined} */
+let panel;
 
 /** @param {Lab} lab */
-async function roomOf(lab) {
-  const { Room } = await import("./room.js");
-  return (room ??= new Room(lab));
+async function panelOf(lab) {
+  const { LessonPanel } = await import("./panel.js");
+  return (panel ??= new LessonPanel(lab));
 }
 
 /** @param {Lab} lab */
 export function mountLessons(lab) {
   const text = "The lessons didn't load. Reload the page once the server is back.";
-  const absent = () => lab.store.set({ page: "network", notice: { text, tone: "error" } });
+  const failed = () => lab.store.set({ page: "network", notice: { text, tone: "error" } });
   lab.store.watch(
     (state) => state.page === "lessons",
     (open) => {
-      if (!open) room?.leave();
-      else if (!pageKeys().has("lesson")) roomOf(lab).then((opened) => opened.showList(), absent);
+      if (!open) panel?.leave();
+      else if (!pageKeys().has("lesson")) panelOf(lab).then((opened) => opened.showList(), failed);
     },
   );
-  warnOfSlips(lab);
-  if (!recall("visited") && !pageKeys().has("embed")) offerTour();
+  warnOfPlantedMistake(lab);
+  if (!readStored("visited") && !pageKeys().has("embed")) offerTour();
 }
 
 /** Open the lesson that the address names. It gives false if it names none. @param {Lab} lab */
@@ -34,15 +34,15 @@ export async function openLinkedLesson(lab) {
   const keys = pageKeys();
   const name = keys.get("lesson");
   if (name === undefined) {
-    if (room?.teaching) lab.store.set({ page: "network" });
+    if (panel?.inLesson) lab.store.set({ page: "network" });
     return false;
   }
   lab.store.set({ page: "lessons" });
-  return (await roomOf(lab)).showStep(name, Math.trunc(Number(keys.get("step"))) || 1);
+  return (await panelOf(lab)).showStep(name, Math.trunc(Number(keys.get("step"))) || 1);
 }
 
 /** No control shows a planted slip, so away from its lesson it is said in words. @param {Lab} lab */
-function warnOfSlips(lab) {
+function warnOfPlantedMistake(lab) {
   const notice = {
     text: "This network's layers have a mistake planted in them, so its weights can't learn.",
     action: { label: "Mend it", run: () => lab.set({ "net.slip": undefined }) },
@@ -50,15 +50,15 @@ function warnOfSlips(lab) {
   lab.store.watch(
     ({ run, page, starting, travelling }) =>
       !!run?.spec.net.slip && page !== "lessons" && !starting && travelling === null,
-    (slipped) => {
-      if (slipped) lab.store.set({ notice });
+    (planted) => {
+      if (planted) lab.store.set({ notice });
       else if (lab.state.notice === notice) lab.store.set({ notice: null });
     },
   );
 }
 
 function offerTour() {
-  keep("visited", true);
+  writeStored("visited", true);
   const onclick = async () => (await import("./tour.js")).startTour();
   const tip = "A minute's look at the parts of the page. You can use them as it goes.";
   const attributes = { id: "tour-offer", class: "chip", "data-tip": tip, onclick };

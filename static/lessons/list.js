@@ -1,16 +1,16 @@
 /** The list of lessons, and how far this browser's learner has come in each. */
 /** @import {Listed} from "./types.js" */
 import { el } from "../core/dom.js";
-import { keep, recall } from "./memory.js";
+import { writeStored, readStored } from "./storage.js";
 
 /** The last step finished, by lesson. @returns {Map<string, number>} */
-const progress = () => new Map(Object.entries(recall("lessons") ?? {}));
+const progress = () => new Map(Object.entries(readStored("lessons") ?? {}));
 
 /** @param {string} name  @param {number} step */
 export function noteProgress(name, step) {
   const all = progress();
   all.set(name, Math.max(step, all.get(name) ?? 0));
-  keep("lessons", Object.fromEntries(all));
+  writeStored("lessons", Object.fromEntries(all));
 }
 
 /** @param {Listed} lesson  @param {number} number  @param {(name: string, step: number) => void} open */
@@ -33,7 +33,7 @@ export function listOf(lessons, open) {
     some.length
       ? [
           el("h2", { tabindex: -1 }, title),
-          el("ol", { class: "shelf" }, ...some.map((each, i) => entry(each, i + 1, open))),
+          el("ol", { class: "lesson-list" }, ...some.map((each, i) => entry(each, i + 1, open))),
         ]
       : [];
   const [own, builtIn] = [true, false].map((is) => lessons.filter((each) => each.own === is));

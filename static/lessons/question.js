@@ -83,7 +83,7 @@ export class Question {
   }
 
   /** Show the answers. It gives whether the learner was right, or null if they made no guess. @param {Found} found */
-  settle({ choices, answers, marks }) {
+  showAnswers({ choices, answers, marks }) {
     this.node.disabled = true;
     this.advice.replaceChildren();
     answers.forEach((answer, i) => {

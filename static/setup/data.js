@@ -2,14 +2,11 @@
 /** @import {Form} from "./form.js" */
 import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
-import { chooseFile, editTable } from "../tables/index.js";
+import { editTable } from "../tables/index.js";
+import { chooseFile } from "../tables/picker.js";
+import { FIRST_SETS, builtIn } from "./datasets.js";
 import { part, section } from "./form.js";
 import { dataButton } from "./thumbnails.js";
-
-export const FIRST_SETS = 4;
-
-/** The built-in set of this name, if there is one. @param {string} name */
-export const builtIn = (name) => choices.datasets.find((set) => set.name === name);
 
 /** @param {Form} form */
 function drawButton(form) {

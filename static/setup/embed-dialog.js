@@ -4,14 +4,18 @@ import { fragmentFor } from "../core/address.js";
 import { el, loadStyle } from "../core/dom.js";
 import { numberField, openDialog } from "../core/fields.js";
 import { copyButton } from "../files/copy.js";
-import { GROUPS, USUAL } from "./parts.js";
+import { GROUPS, DEFAULT_PARTS } from "./parts.js";
 
 const PREVIEW_WIDTH = 900;
 
 /** @param {string} title  @param {import("./parts.js").Part[]} parts */
 function checkboxes(title, parts) {
   const boxes = parts.map(({ name, label }) => {
-    const box = el("input", { type: "checkbox", value: name, checked: USUAL.includes(name) });
+    const box = el("input", {
+      type: "checkbox",
+      value: name,
+      checked: DEFAULT_PARTS.includes(name),
+    });
     return el("label", {}, box, label);
   });
   return el("fieldset", {}, el("legend", {}, title), ...boxes);

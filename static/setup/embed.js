@@ -8,16 +8,16 @@ const CONTAINERS =
   "#transport, #transport .group, #bench, #results, #settings, #settings > section";
 
 /** @type {HTMLAnchorElement | undefined} */
-let wayOut;
+let fullLabLink;
 
 /** A link to the same set-up in the whole lab. @param {Lab} lab */
-function linkOut(lab) {
+function addFullLabLink(lab) {
   const link = el("a", { target: "_blank" }, "Open in Backprop Lab ↗");
   lab.store.watch(
     (state) => state.run?.spec,
     () => (link.href = `${location.pathname}#${fragmentFor(lab.asked).fragment}`),
   );
-  document.body.append(el("footer", { id: "way-out" }, link));
+  document.body.append(el("footer", { id: "full-lab-link" }, link));
   return link;
 }
 
@@ -35,7 +35,7 @@ export async function applyEmbed(lab, text) {
     node.classList.toggle("left-out", embedded && !needed);
   }
   document.body.classList.toggle("embedded", embedded);
-  wayOut ??= linkOut(lab);
+  fullLabLink ??= addFullLabLink(lab);
   if (unknown.length) {
     const known = PARTS.map(({ name }) => name).join(", ");
     const text = `There is no part “${unknown[0].slice(0, 40)}” to embed. The parts are ${known}.`;

@@ -4,7 +4,7 @@ import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
 import { stepper } from "../core/fields.js";
 import { whole } from "../core/format.js";
-import { FIRST_SETS, builtIn } from "./data.js";
+import { FIRST_SETS, builtIn } from "./datasets.js";
 import { row } from "./form.js";
 import { dataButton } from "./thumbnails.js";
 

@@ -6,9 +6,9 @@ import { numberField, selectField } from "../core/fields.js";
 import { whole } from "../core/format.js";
 import { flat } from "../core/tensors.js";
 import { activationsOf, parameterCount } from "./advice.js";
-import { builtIn } from "./data.js";
+import { builtIn } from "./datasets.js";
 import { row } from "./form.js";
-import { allAlike, sizesOf } from "./network.js";
+import { allAlike, sizesOf } from "./shape.js";
 
 /** @param {Form} form */
 function extraInputs(form) {
@@ -84,7 +84,7 @@ function lossRow(form) {
 }
 
 /** @param {Form} form */
-function budget(form) {
+function parameterNote(form) {
   const limit = choices.limits.parameters;
   const node = el("p", { class: "note" });
   form.watch(() => {
@@ -110,5 +110,5 @@ export function rows(form) {
   form.watch((now) => (dropout.hidden = !now["net.hidden"].length));
   const tip = "Start again from another seed, which draws other first weights and batches.";
   const reseed = el("div", { class: "buttons" }, form.reseed("net.seed", "New weights", tip));
-  return [...layers, budget(form), extraInputs(form), lossRow(form), dropout, init, reseed];
+  return [...layers, parameterNote(form), extraInputs(form), lossRow(form), dropout, init, reseed];
 }

@@ -6,12 +6,7 @@ import { selectField, stepper } from "../core/fields.js";
 import { whole } from "../core/format.js";
 import { activationsOf, doubtAbout, parameterCount } from "./advice.js";
 import { part, row, section } from "./form.js";
-
-/** @param {unknown[]} items */
-export const allAlike = (items) => new Set(items).size <= 1;
-
-/** The sizes of the run's layers, inputs first. @param {Form} form  @returns {number[]} */
-export const sizesOf = ({ ends, now }) => [ends.inputs, ...now["net.hidden"], ends.outputs];
+import { allAlike, sizesOf } from "./shape.js";
 
 /** @param {Form} form */
 function layersRow(form) {

@@ -42,12 +42,15 @@ export const GROUPS = {
 export const PARTS = Object.values(GROUPS).flat();
 
 /** What a bare `#embed` shows. */
-export const USUAL = ["reset", "step", "play", "rate", "diagram", "prediction", "loss"];
+export const DEFAULT_PARTS = ["reset", "step", "play", "rate", "diagram", "prediction", "loss"];
 
 /** Read the value of `embed`. @param {string} text */
 export function readParts(text) {
   const names = text.split(/[\s,]+/).filter(Boolean);
   const known = (/** @type {string} */ name) => PARTS.some((each) => each.name === name);
   const shown = names.filter(known);
-  return { shown: shown.length ? shown : USUAL, unknown: names.filter((name) => !known(name)) };
+  return {
+    shown: shown.length ? shown : DEFAULT_PARTS,
+    unknown: names.filter((name) => !known(name)),
+  };
 }

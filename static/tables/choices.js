@@ -37,7 +37,7 @@ function choice(label, tip, pairs, value, commit) {
 }
 
 /** @param {Preview} preview */
-function outcomes({ classes, class_counts: counts, columns }) {
+function targetSummary({ classes, class_counts: counts, columns }) {
   if (!classes || !counts) {
     const mean = columns.find(({ role }) => role === "target")?.mean;
     if (typeof mean !== "number") return null;
@@ -61,7 +61,7 @@ function outcomes({ classes, class_counts: counts, columns }) {
 }
 
 /** @param {Draft} draft  @param {Preview} preview */
-export function goalChoices(draft, preview) {
+export function targetChoices(draft, preview) {
   const names = preview.columns.map(({ name }, i) => [String(i), name]);
   const target = String(preview.columns.findIndex(({ role }) => role === "target"));
   const targetTip = "The column that the network learns to predict from the features.";
@@ -71,7 +71,7 @@ export function goalChoices(draft, preview) {
     { class: "choices goal" },
     choice("Target", targetTip, names, target, (i) => draft.setRole(Number(i), "target")),
     choice("Task", taskTip, Object.entries(TASKS), preview.task, (task) => draft.setTask(task)),
-    outcomes(preview),
+    targetSummary(preview),
   );
 }
 

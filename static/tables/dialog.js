@@ -7,13 +7,13 @@ import { openDialog } from "../core/fields.js";
 import { counted, percent } from "../core/format.js";
 import { flattened, setting } from "../core/settings.js";
 import { megabytes } from "../files/sizes.js";
-import { goalChoices, readingChoices } from "./choices.js";
+import { targetChoices, readingChoices } from "./choices.js";
 import { Draft } from "./draft.js";
 import { grid, pager } from "./grid.js";
-import { chooseFile } from "./index.js";
+import { chooseFile } from "./picker.js";
 
 /** @param {Preview} preview */
-function plan({ rows, columns, inputs, outputs, spec }) {
+function summaryOf({ rows, columns, inputs, outputs, spec }) {
   if (!spec) return "";
   const features = columns.filter(({ role }) => role === "feature").length;
   const shape = [inputs, ...spec.net.hidden, outputs].join("\u00a0→\u00a0");
@@ -49,7 +49,7 @@ class PreviewDialog {
   #grid = el("div", { class: "cells", tabindex: 0, role: "region", "aria-label": "First rows" });
   #key = el("div", { class: "cells-key" });
   #notes = el("ul", { class: "notes", tabindex: 0, "aria-label": "Notes on the reading" });
-  #plan = el("p", { role: "status" });
+  #summary = el("p", { role: "status" });
 
   /** @param {Lab} lab  @param {File | Table} source */
   constructor(lab, source) {
@@ -65,7 +65,7 @@ class PreviewDialog {
     this.use = el("button", use, "Use this table");
     const other = { "data-tip": "Choose a different file.", onclick: () => chooseFile() };
     const buttons = el("div", {}, el("button", other, "Another file…"), this.use);
-    const footer = el("footer", {}, progress.node, this.#plan, buttons);
+    const footer = el("footer", {}, progress.node, this.#summary, buttons);
     this.node = openDialog(source.name, this.#choices, this.#problem, this.#grid, this.#key);
     this.node.append(this.#notes, footer);
     this.node.classList.add("table-preview");
@@ -89,7 +89,7 @@ class PreviewDialog {
     const problem = draft.error || preview?.problem?.message || "";
     Object.assign(this.#problem, { textContent: problem, hidden: !problem });
     this.use.disabled = !!problem;
-    const goal = preview ? [goalChoices(draft, preview)] : [];
+    const goal = preview ? [targetChoices(draft, preview)] : [];
     this.#choices.replaceChildren(
       ...goal,
       ...(goal.length || draft.curable ? [readingChoices(draft)] : []),
@@ -97,7 +97,7 @@ class PreviewDialog {
     this.#notes.replaceChildren(...(preview?.notes ?? []).map((note) => el("li", {}, note)));
     this.#notes.hidden = !preview?.notes.length;
     this.#grid.hidden = this.#key.hidden = !preview;
-    setText(this.#plan, preview ? plan(preview) : "");
+    setText(this.#summary, preview ? summaryOf(preview) : "");
     if (preview) this.#drawCells(preview);
   }
 

@@ -3,8 +3,8 @@
 import { ApiError, post } from "../core/api.js";
 import { choices } from "../core/choices.js";
 import { overLimit } from "../files/sizes.js";
-import { hold } from "./held.js";
-import { upload } from "./sending.js";
+import { cacheFile } from "../files/table-files.js";
+import { upload } from "./upload.js";
 
 /** A copy, which stays readable when the file is changed or moved. @param {File} file */
 async function copyOf(file) {
@@ -121,7 +121,7 @@ export class Draft {
       this.progress = share;
       this.#changed(false);
     });
-    hold(read.table.hash, blob);
+    cacheFile(read.table.hash, blob);
     this.#source = read.table;
     return read;
   }

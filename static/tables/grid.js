@@ -26,7 +26,7 @@ function histogram(counts) {
 }
 
 /** @param {Column} column  @param {Preview} preview */
-function holds({ kind, mean, distinct, reason, role }, { classes }) {
+function summaryOf({ kind, mean, distinct, reason, role }, { classes }) {
   if (reason) return reason;
   if (role === "target" && classes) return counted(classes.length, "class", "classes");
   if (mean !== null) return `mean ${short(mean)}`;
@@ -50,7 +50,7 @@ function heading(draft, preview, index) {
     el("b", { title: column.name }, column.name),
     role.node,
     histogram(column.bars),
-    el("span", { class: "note" }, holds(column, preview)),
+    el("span", { class: "note" }, summaryOf(column, preview)),
     el("span", { class: "note" }, column.missing ? `${whole(column.missing)} missing` : ""),
   );
 }

@@ -2,7 +2,9 @@
 /** @import {Lab} from "../core/types.js" */
 import { onTableMissing } from "../core/api.js";
 import { el, loadStyle } from "../core/dom.js";
-import { attempt, openFile } from "../files/index.js";
+import { attempt } from "../files/attempt.js";
+import { openFile } from "../files/index.js";
+import { picker } from "./picker.js";
 
 const style = () => loadStyle(new URL("./tables.css", import.meta.url));
 
@@ -15,24 +17,25 @@ function open(lab, file) {
   });
 }
 
-const picker = el("input", { type: "file", id: "table-file", hidden: true });
-export const chooseFile = () => picker.click();
-
 /** Show again how the run's table is read. @param {Lab} lab */
 export const editTable = (lab) => open(lab);
 
 /** @param {Lab} lab */
 function takeDrops(lab) {
   const text = "Drop a table or a saved run to open it";
-  const veil = el("div", { class: "drop-veil", popover: "manual", "aria-hidden": "true" }, text);
-  document.body.append(veil);
+  const overlay = el(
+    "div",
+    { class: "drop-overlay", popover: "manual", "aria-hidden": "true" },
+    text,
+  );
+  document.body.append(overlay);
   let depth = 0;
   for (const type of /** @type {const} */ (["dragenter", "dragover", "dragleave", "drop"])) {
     addEventListener(type, (event) => {
       if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
       depth = { dragenter: depth + 1, dragover: depth, dragleave: depth - 1, drop: 0 }[type];
-      void style().then(() => veil.togglePopover(depth > 0));
+      void style().then(() => overlay.togglePopover(depth > 0));
       if (type === "drop" && event.dataTransfer.files[0])
         void open(lab, event.dataTransfer.files[0]);
     });
@@ -41,7 +44,7 @@ function takeDrops(lab) {
 
 /** @param {Lab} lab */
 export function mountTables(lab) {
-  onTableMissing(async (...request) => (await import("./sending.js")).resend(...request));
+  onTableMissing(async (...request) => (await import("./upload.js")).resend(...request));
   document.body.append(picker);
   picker.addEventListener("change", () => {
     if (picker.files?.[0]) void open(lab, picker.files[0]);

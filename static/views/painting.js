@@ -7,7 +7,7 @@ import { el, throttled } from "../core/dom.js";
 import { whole } from "../core/format.js";
 import { signColour } from "../core/palette.js";
 import { setting } from "../core/settings.js";
-import { builtIn } from "../setup/data.js";
+import { builtIn } from "../setup/datasets.js";
 import { classIcon } from "./legend.js";
 import { apart } from "./pointing.js";
 

@@ -17,8 +17,8 @@ from tests.servers import running
 
 RUN_KEYS = ("format", "spec", "step", "epoch", "position", "params", "optimizer")
 STORED = """(async () => {
-    const { keptIn } = await import(new URL('static/files/vault.js', location.href));
-    return (await keptIn(history.state.autosave.slot))?.moment.step;
+    const { storedRun } = await import(new URL('static/files/database.js', location.href));
+    return (await storedRun(history.state.autosave.slot))?.moment.step;
 })()"""
 
 
@@ -273,9 +273,9 @@ def test_forget_leaves_nothing_stored(visit):
     lab.button("Forget my data").click()
     expect(lab.page.locator("#notices")).to_contain_text("are deleted")
     assert reload(lab).text("updates") == "0"
-    vault = "(await import(new URL('static/files/vault.js', location.href)))"
+    database = "(await import(new URL('static/files/database.js', location.href)))"
     assert (
-        lab.evaluate(f"await {vault}.keptIn('{slot}') ?? await {vault}.tableFile('{table}')")
+        lab.evaluate(f"await {database}.storedRun('{slot}') ?? await {database}.tableFile('{table}')")
         is None
     )
     assert lab.evaluate("sessionStorage.length") == 0

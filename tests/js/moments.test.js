@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { slimmed } from "../../static/files/moments.js";
-import { rejoined } from "../../static/files/rejoin.js";
+import { mergedHistory } from "../../static/files/merge-history.js";
 
 const checkpoint = (step, w = step) => ({ step, params: { b1: [w] }, optimizer: { state: {} } });
 const history = (steps, changes = [], spec = {}) => ({
@@ -20,7 +20,8 @@ test("a stored moment keeps the first, the present and the last checkpoint", () 
 
 test("checkpoints from after two histories part are not carried over", () => {
   const earlier = history([0, 10, 20, 30], [rate(5, 1), rate(20, 2)]);
-  const carried = (changes, last = 99) => stepsOf(rejoined(history([], changes), earlier, last));
+  const carried = (changes, last = 99) =>
+    stepsOf(mergedHistory(history([], changes), earlier, last));
   assert.deepEqual(carried([rate(5, 1), rate(20, 2)]), [0, 10, 20, 30]);
   assert.deepEqual(carried([rate(5, 1), rate(20, 2)], 25), [0, 10, 20]);
   assert.deepEqual(carried([rate(5, 1)]), [0, 10, 20]);
@@ -30,7 +31,7 @@ test("checkpoints from after two histories part are not carried over", () => {
 
 test("nothing is carried over from another set-up or other first weights", () => {
   const earlier = history([0, 10]);
-  assert.deepEqual(stepsOf(rejoined(history([0], [], { net: 1 }), earlier, 99)), [0]);
+  assert.deepEqual(stepsOf(mergedHistory(history([0], [], { net: 1 }), earlier, 99)), [0]);
   const edited = { ...earlier, checkpoints: [checkpoint(0, 5)] };
-  assert.deepEqual(stepsOf(rejoined(edited, earlier, 99)), [0]);
+  assert.deepEqual(stepsOf(mergedHistory(edited, earlier, 99)), [0]);
 });

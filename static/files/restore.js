@@ -5,44 +5,44 @@
 import { pageKeys } from "../core/address.js";
 import { ApiError, post } from "../core/api.js";
 import { whole } from "../core/format.js";
-import { attempt } from "./index.js";
+import { attempt } from "./attempt.js";
 import { FORMAT, runOf } from "./moments.js";
 import { openLink, show } from "./open.js";
-import { rejoined } from "./rejoin.js";
-import { entry, jotted, wasReloaded } from "./tab.js";
-import { keep, keptIn, tableFile } from "./vault.js";
+import { mergedHistory } from "./merge-history.js";
+import { entry, readSession, wasReloaded } from "./tab.js";
+import { storeRun, storedRun, tableFile } from "./database.js";
 
 const UNUSABLE = "The autosaved run can't be opened.";
 
 /** @param {string} slot  @returns {Note | null} */
-function noteOn(slot) {
-  const note = jotted("note");
+function noteFor(slot) {
+  const note = readSession("note");
   return note?.slot === slot && note.format === FORMAT ? note : null;
 }
 
-/** The later of the vault's record and the closing page's note. @param {string} slot */
-async function storedIn(slot) {
-  const note = noteOn(slot);
-  const kept = await keptIn(slot).catch(() => undefined); // The note may do without it.
-  if (kept && kept.format > FORMAT) throw new Error("A newer release stored it.");
-  if (!note || (kept && kept.at > note.at)) return kept?.moment;
+/** The later of the database's record and the closing page's note. @param {string} slot */
+async function latestMoment(slot) {
+  const note = noteFor(slot);
+  const stored = await storedRun(slot).catch(() => undefined); // The note may do without it.
+  if (stored && stored.format > FORMAT) throw new Error("A newer release stored it.");
+  if (!note || (stored && stored.at > note.at)) return stored?.moment;
   const noted = note.moment.history;
-  const history = kept ? rejoined(noted, kept.moment.history, note.last) : noted;
+  const history = stored ? mergedHistory(noted, stored.moment.history, note.last) : noted;
   return history.checkpoints.length ? { ...note.moment, history } : undefined;
 }
 
-/** This page's note will replace the last one, so that goes into the vault. @param {string} slot */
-async function settleNote(slot) {
-  const moment = noteOn(slot) && (await storedIn(slot));
-  if (moment) await keep(slot, { moment });
+/** This page's note will replace the last one, so that goes into the database. @param {string} slot */
+async function storeNote(slot) {
+  const moment = noteFor(slot) && (await latestMoment(slot));
+  if (moment) await storeRun(slot, { moment });
 }
 
 /** Gives true if the slot had a run. @param {Lab} lab  @param {string} slot */
 async function restore(lab, slot) {
-  const moment = await storedIn(slot);
+  const moment = await latestMoment(slot);
   if (!moment) return false;
   const { table } = moment.history.spec.data;
-  if (table) await tableFile(table.hash); // Held now, in case another tab empties the vault.
+  if (table) await tableFile(table.hash); // Cached now, in case another tab empties the database.
   // The server may have lower limits now, or another model. If it is only away, the lab waits.
   await post("train", { run: runOf(moment), steps: 0, views: { sample: true } }).catch((error) => {
     if (!(error instanceof ApiError && error.passing)) throw error;
@@ -52,7 +52,7 @@ async function restore(lab, slot) {
 }
 
 /** Once the link's run is on screen, offer the one that it displaced. @param {Lab} lab  @param {Moment | undefined} before  @param {() => void} run */
-function offerWayBack(lab, before, run) {
+function offerEarlierRun(lab, before, run) {
   const at = before?.step ? `, at update ${whole(before.step)},` : "";
   const text = `This run is the link's. Your own${at} is kept.`;
   const stop = lab.store.watch(
@@ -68,32 +68,32 @@ function offerWayBack(lab, before, run) {
 }
 
 /** A reload, or the browser's Back. @param {Lab} lab  @param {import("./tab.js").Entry} known  @param {boolean} first */
-async function comeBack(lab, { slot, worked }, first) {
+async function resume(lab, { slot, worked }, first) {
   if (worked && (await attempt(lab, UNUSABLE, () => restore(lab, slot)))) return true;
-  const setUp = first && jotted("set-up");
+  const setUp = first && readSession("set-up");
   if (setUp?.slot !== slot || lab.state.notice) return false;
   lab.start(setUp.asked); // The address may not have caught up with it.
   return true;
 }
 
 /** Gives true if it opened a run. @param {Lab} lab  @param {boolean} first  @param {Autosave} [autosave] */
-export async function arrive(lab, first, autosave) {
-  const [before, last] = [autosave?.moment, autosave && first && jotted("slot")];
+export async function openFromAddress(lab, first, autosave) {
+  const [before, last] = [autosave?.moment, autosave && first && readSession("slot")];
   const bare = last && !location.hash && { slot: last, worked: true };
   const linked = pageKeys().has("moment") || pageKeys().has("lesson");
   const known = autosave && !linked && (entry() || bare);
   // A duplicated tab has its twin's entries, and must not write to its twin's slot.
   autosave?.moveTo(known && (!first || wasReloaded()) ? known.slot : undefined);
-  if (known) return comeBack(lab, known, first);
+  if (known) return resume(lab, known, first);
 
   const recover = async () => {
     if (!(await restore(lab, last))) throw new Error("This browser no longer has it.");
   };
   if (last) {
-    attempt(lab, "Your earlier run wasn't stored.", () => settleNote(last));
-    offerWayBack(lab, undefined, () => attempt(lab, UNUSABLE, recover));
+    attempt(lab, "Your earlier run wasn't stored.", () => storeNote(last));
+    offerEarlierRun(lab, undefined, () => attempt(lab, UNUSABLE, recover));
   }
-  if (before && !pageKeys().has("lesson")) offerWayBack(lab, before, () => lab.open(before));
+  if (before && !pageKeys().has("lesson")) offerEarlierRun(lab, before, () => lab.open(before));
   if (!pageKeys().has("moment")) return false;
   const failure = "The link's moment can't be opened.";
   const worked = await attempt(lab, failure, () => openLink(lab).then(() => true));

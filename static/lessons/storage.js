@@ -1,7 +1,7 @@
 /** Small things that the browser remembers between visits. Its storage may be forbidden or full. */
 
 /** @param {string} key  @returns {any} */
-export function recall(key) {
+export function readStored(key) {
   try {
     return JSON.parse(localStorage.getItem(`backprop-lab.${key}`) ?? "null");
   } catch {
@@ -10,7 +10,7 @@ export function recall(key) {
 }
 
 /** @param {string} key  @param {unknown} value */
-export function keep(key, value) {
+export function writeStored(key, value) {
   try {
     localStorage.setItem(`backprop-lab.${key}`, JSON.stringify(value));
   } catch {

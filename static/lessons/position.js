@@ -13,18 +13,19 @@ export const historyFor = ({ run, asked, curves, changes }) => ({
 });
 
 /** The parts of a history that fix every update. @param {History} history */
-export const causesOf = ({ spec, checkpoints, changes }) => [spec, checkpoints[0], changes];
+export const definingParts = ({ spec, checkpoints, changes }) => [spec, checkpoints[0], changes];
 
 /** Whether two histories give the same run. @param {History} one  @param {History} other */
-export function sameCourse(one, other) {
-  const theirs = causesOf(other);
-  const same = (/** @type {object} */ cause, /** @type {number} */ i) =>
-    cause === theirs[i] || JSON.stringify(cause) === JSON.stringify(theirs[i]);
-  return causesOf(one).every(same);
+export function sameRun(one, other) {
+  const theirs = definingParts(other);
+  const same = (/** @type {object} */ part, /** @type {number} */ i) =>
+    part === theirs[i] || JSON.stringify(part) === JSON.stringify(theirs[i]);
+  return definingParts(one).every(same);
 }
 
 /** Whether `state.run` belongs to `state.history`, and isn't about to be replaced. @param {State} state */
-export const arrived = ({ run, starting, travelling }) => !!run && !starting && travelling === null;
+export const isRunReady = ({ run, starting, travelling }) =>
+  !!run && !starting && travelling === null;
 
 /** The run at the goal if the lab has got that far, or where it overflowed. @param {State} state  @param {Point} goal  @returns {Run | null} */
 export function runAtGoal({ history, run, cursor, stopped }, goal) {

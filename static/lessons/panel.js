@@ -5,19 +5,19 @@ import { setPageKey } from "../core/address.js";
 import { ApiError, post, replyOf } from "../core/api.js";
 import { byId, el, loadStyle } from "../core/dom.js";
 import { slimmed } from "../files/moments.js";
-import { jot, jotted } from "../files/tab.js";
+import { writeSession, readSession } from "../files/tab.js";
 import { Card } from "./card.js";
 import { listOf, noteProgress } from "./list.js";
 
 const STORED_BYTES = 5e5;
 
-export class Room {
+export class LessonPanel {
   /** @type {Card | null} */
   #card = null;
   /** @type {{moment: Moment | null, until: State["until"]}} */
   #own = { moment: null, until: null };
   /** Counts what has been asked for, so that a slow reply can't undo a later choice. */
-  #turn = 0;
+  #latestRequest = 0;
   #root = byId("lesson");
   #styled = loadStyle(new URL("./lessons.css", import.meta.url));
 
@@ -26,7 +26,7 @@ export class Room {
     this.lab = lab;
   }
 
-  get teaching() {
+  get inLesson() {
     return !!this.#card;
   }
 
@@ -54,14 +54,14 @@ export class Room {
     else this.#putAside();
     setPageKey("lesson", lesson);
     setPageKey("step", String(step));
-    this.#teach(lesson, step, reply, hadFocus);
+    this.#drawStep(lesson, step, reply, hadFocus);
     return true;
   }
 
   leave() {
     const { lab } = this;
     const moment = this.#card && this.#own.moment && lab.moment;
-    this.#turn++;
+    this.#latestRequest++;
     this.#finish();
     this.#root.replaceChildren();
     if (!moment) return;
@@ -71,19 +71,19 @@ export class Room {
 
   /** The reply, or its `fault`, or null if something else has been asked for since. @param {Promise<any>} pending */
   async #fetch(pending) {
-    const turn = ++this.#turn;
+    const request = ++this.#latestRequest;
     const answered = pending.catch((error) => {
       if (error instanceof ApiError) return { fault: error.message };
       throw error;
     });
     const [reply] = await Promise.all([answered, this.#styled]);
-    return turn === this.#turn ? reply : null;
+    return request === this.#latestRequest ? reply : null;
   }
 
   #putAside() {
     const { moment, state, store } = this.lab;
-    if (moment) jot("own-run", slimmed(moment, STORED_BYTES));
-    this.#own = { moment: moment ?? jotted("own-run"), until: state.until };
+    if (moment) writeSession("own-run", slimmed(moment, STORED_BYTES));
+    this.#own = { moment: moment ?? readSession("own-run"), until: state.until };
     store.set({ until: null, notice: null });
   }
 
@@ -92,14 +92,14 @@ export class Room {
     if (!this.#card) return;
     this.#card.end();
     this.#card = null;
-    jot("own-run", null);
+    writeSession("own-run", null);
     const { moment, until } = this.#own;
     this.lab.store.set({ until, pick: null });
     if (moment) this.lab.open(moment);
   }
 
   /** @param {string} lesson  @param {number} step  @param {Opened} opened  @param {boolean} focus */
-  #teach(lesson, step, opened, focus) {
+  #drawStep(lesson, step, opened, focus) {
     const last = step === opened.titles.length;
     const onward = () => (last ? this.showList() : this.showStep(lesson, step + 1));
     const nextTip = last ? "Return to the list, and to your own run." : opened.titles[step];

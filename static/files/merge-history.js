@@ -8,7 +8,7 @@ import { sameJson } from "../core/settings.js";
  * @param {History} later  @param {History} earlier  @param {number} last Its last step.
  * @returns {History}
  */
-export function rejoined(later, earlier, last) {
+export function mergedHistory(later, earlier, last) {
   const [own] = later.checkpoints;
   if (!sameJson(later.spec, earlier.spec) || (own && !sameJson(own, earlier.checkpoints[0])))
     return later;

@@ -4,7 +4,7 @@
 const files = new Map();
 
 /** @param {string} hash */
-export const fileOf = (hash) => files.get(hash);
+export const cachedFile = (hash) => files.get(hash);
 
 /** @param {string} hash  @param {Blob} blob */
-export const hold = (hash, blob) => void files.set(hash, blob);
+export const cacheFile = (hash, blob) => void files.set(hash, blob);

@@ -1,7 +1,7 @@
 /** Sending a table's bytes: at first, and again to a server that doesn't have them. */
 /** @import {Preview, Reading, Table} from "./types.js" */
 import { ApiError, replyOf } from "../core/api.js";
-import { tableFile } from "../files/vault.js";
+import { tableFile } from "../files/database.js";
 
 /**
  * Unlike fetch, XMLHttpRequest tells how much has been sent.

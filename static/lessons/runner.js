@@ -3,13 +3,13 @@
 /** @import {Opened} from "./types.js" */
 import { lastStep } from "../core/history.js";
 import { openTab } from "../inspect/index.js";
-import { arrived, causesOf, historyFor, runAtGoal, sameCourse, speedFor } from "./track.js";
+import { isRunReady, definingParts, historyFor, runAtGoal, sameRun, speedFor } from "./position.js";
 
 const FEWEST_WATCHED = 10;
 
-export class Conductor {
+export class StepRunner {
   /** Whether the lab holds the step's run, at whatever update. */
-  onCourse = false;
+  hasStepRun = false;
   /** The learner's speed, while the lesson plays at another. @type {string | null} */
   #speed = null;
   #picked = false;
@@ -27,18 +27,18 @@ export class Conductor {
   /** Set the lab up, and call `moved` whenever it moves. @param {() => void} moved */
   begin(moved) {
     const { store } = this.lab;
-    const followCourse = () => {
+    const compareRuns = () => {
       const { history } = store.state;
-      this.onCourse = !!history && sameCourse(history, this.history);
+      this.hasStepRun = !!history && sameRun(history, this.history);
     };
-    followCourse();
+    compareRuns();
     this.setUp();
     this.#watchers = [
-      store.watch(({ history }) => history && causesOf(history), followCourse),
+      store.watch(({ history }) => history && definingParts(history), compareRuns),
       store.watch(
-        (state) => [this.onCourse, arrived(state), state.run, state.cursor, state.playing],
+        (state) => [this.hasStepRun, isRunReady(state), state.run, state.cursor, state.playing],
         () => {
-          this.#steer();
+          this.#followLab();
           moved();
         },
       ),
@@ -50,7 +50,7 @@ export class Conductor {
     for (const stop of this.#watchers) stop();
     this.lab.pause();
     this.#restoreSpeed();
-    this.#arm(false);
+    this.#setBreakpoint(false);
   }
 
   setUp() {
@@ -58,7 +58,8 @@ export class Conductor {
     const { update, cursor } = this.step.start;
     const present = lab.state.history;
     // A longer history would give the step's outcome away in the loss chart.
-    const ready = this.onCourse && arrived(lab.state) && present && lastStep(present) === update;
+    const ready =
+      this.hasStepRun && isRunReady(lab.state) && present && lastStep(present) === update;
     this.#picked = false;
     lab.store.setQuietly({ sample: 0, probe: null, painting: false });
     if (ready && lab.state.run?.step === update) lab.goToStage(cursor);
@@ -70,8 +71,8 @@ export class Conductor {
   run() {
     const { lab } = this;
     const { update, cursor } = this.step.goal;
-    if (!this.onCourse) return lab.open({ history: this.history, step: update, cursor });
-    const updates = arrived(lab.state) ? update - (lab.state.run?.step ?? 0) : -1;
+    if (!this.hasStepRun) return lab.open({ history: this.history, step: update, cursor });
+    const updates = isRunReady(lab.state) ? update - (lab.state.run?.step ?? 0) : -1;
     if (updates === 0) return lab.goToStage(cursor);
     const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
     if (updates < FEWEST_WATCHED || still) return lab.travel(update, cursor);
@@ -85,7 +86,7 @@ export class Conductor {
   /** @returns {Run | null} */
   get runAtGoal() {
     const { state } = this.lab;
-    return this.onCourse && arrived(state) ? runAtGoal(state, this.step.goal) : null;
+    return this.hasStepRun && isRunReady(state) ? runAtGoal(state, this.step.goal) : null;
   }
 
   /** The run that a step within one update is about. */
@@ -93,13 +94,13 @@ export class Conductor {
     return runAtGoal(this.lab.state, { update: this.step.start.update, cursor: 0 });
   }
 
-  #steer() {
+  #followLab() {
     const { lab, step } = this;
     const { run, playing, stopped } = lab.state;
     if (!playing) this.#restoreSpeed();
-    if (!run || !arrived(lab.state)) return;
-    this.#arm(this.onCourse && run.step < step.goal.update);
-    if (!this.onCourse) return;
+    if (!run || !isRunReady(lab.state)) return;
+    this.#setBreakpoint(this.hasStepRun && run.step < step.goal.update);
+    if (!this.hasStepRun) return;
     if (!this.#picked) {
       this.#picked = true;
       lab.store.set({ pick: step.pick });
@@ -111,7 +112,7 @@ export class Conductor {
   }
 
   /** Have Play stop at the goal, unless the learner has set a breakpoint. @param {boolean} wanted */
-  #arm(wanted) {
+  #setBreakpoint(wanted) {
     const { store, state } = this.lab;
     if (wanted && !state.until) store.set({ until: this.breakpoint });
     if (!wanted && state.until === this.breakpoint) store.set({ until: null });

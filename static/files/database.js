@@ -1,9 +1,9 @@
 /** Autosaved runs and their tables, in IndexedDB. docs/saving.md describes the records. */
 /** @import {Moment} from "../core/types.js" */
-import { fileOf, hold } from "../tables/held.js";
+import { cachedFile, cacheFile } from "./table-files.js";
 import { FORMAT } from "./moments.js";
 
-/** @typedef {{format: number, at: number, moment: Moment}} Kept */
+/** @typedef {{format: number, at: number, moment: Moment}} StoredRun */
 
 const STORES = ["slots", "runs", "tables"];
 const KEPT_MS = 7 * 24 * 3600 * 1000;
@@ -37,15 +37,15 @@ async function transact(mode, work) {
 }
 
 /** Store a run, with its table. @param {string} slot  @param {{moment: Moment}} record */
-export function keep(slot, record) {
-  const kept = { ...record, format: FORMAT, at: Date.now() };
-  const table = kept.moment.history.spec.data.table?.hash;
-  const file = fileOf(table);
+export function storeRun(slot, record) {
+  const stored = { ...record, format: FORMAT, at: Date.now() };
+  const table = stored.moment.history.spec.data.table?.hash;
+  const file = cachedFile(table);
   return transact("readwrite", async (slots, runs, tables) => {
-    slots.put({ slot, at: kept.at, table }, slot);
-    runs.put(kept, slot);
+    slots.put({ slot, at: stored.at, table }, slot);
+    runs.put(stored, slot);
     const all = (await result(slots.getAll())).sort((a, b) => b.at - a.at);
-    const recent = all.filter(({ at }, i) => i < MOST_SLOTS && at > kept.at - KEPT_MS);
+    const recent = all.filter(({ at }, i) => i < MOST_SLOTS && at > stored.at - KEPT_MS);
     for (const old of all.slice(recent.length)) {
       slots.delete(old.slot);
       runs.delete(old.slot);
@@ -56,22 +56,22 @@ export function keep(slot, record) {
   });
 }
 
-/** @param {string} slot  @returns {Promise<Kept | undefined>} */
-export const keptIn = (slot) => transact("readonly", (_, runs) => result(runs.get(slot)));
+/** @param {string} slot  @returns {Promise<StoredRun | undefined>} */
+export const storedRun = (slot) => transact("readonly", (_, runs) => result(runs.get(slot)));
 
 /** @param {string} slot */
-export const discard = (slot) =>
+export const deleteRun = (slot) =>
   transact("readwrite", async (slots, runs) => [slots, runs].map((store) => store.delete(slot)));
 
 /** A table's bytes: the page's own, or after a reload the stored ones. @param {string} hash */
 export async function tableFile(hash) {
-  if (!fileOf(hash)) {
+  if (!cachedFile(hash)) {
     const reading = transact("readonly", (...stores) => result(stores[2].get(hash)));
     const file = await reading.catch(() => undefined);
-    if (file) hold(hash, file);
+    if (file) cacheFile(hash, file);
   }
-  return fileOf(hash);
+  return cachedFile(hash);
 }
 
-export const emptyVault = () =>
+export const clearDatabase = () =>
   transact("readwrite", async (...stores) => stores.forEach((store) => store.clear()));

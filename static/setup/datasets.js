@@ -1,0 +1,8 @@
+/** The built-in data sets. */
+import { choices } from "../core/choices.js";
+
+/** How many are shown before the other rows are opened. */
+export const FIRST_SETS = 4;
+
+/** The built-in set of this name, if there is one. @param {string} name */
+export const builtIn = (name) => choices.datasets.find((set) => set.name === name);
