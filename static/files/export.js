@@ -4,7 +4,7 @@ import { post } from "../core/api.js";
 import { charts } from "../core/charts.js";
 import { byId, el, loadStyle } from "../core/dom.js";
 import { openDialog } from "../core/fields.js";
-import { whole } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { bytesOf } from "../core/tensors.js";
 import { runOf } from "./moments.js";
 import { chartFile, diagramPng } from "./pictures.js";
@@ -27,22 +27,22 @@ const fromServer = (moment, to) => async () => {
 /** @param {Moment} moment  @returns {Item[]} */
 function models(moment) {
   return [
-    ["NumPy", "A short script with predict(x).", ".py"],
-    ["PyTorch", "An nn.Sequential that you can train further.", ".py"],
-    ["ONNX", "For other languages and runtimes, in float32.", ".onnx"],
-  ].map(([name, about, format]) => {
-    return { name, about, formats: { [format]: fromServer(moment, name.toLowerCase()) } };
-  });
+    ["numpy", "NumPy", say("files.export_numpy_about"), ".py"],
+    ["pytorch", "PyTorch", say("files.export_pytorch_about"), ".py"],
+    ["onnx", "ONNX", say("files.export_onnx_about"), ".onnx"],
+  ].map(([to, name, about, format]) => ({
+    name,
+    about,
+    formats: { [format]: fromServer(moment, to) },
+  }));
 }
 
 /** @param {Moment} moment  @returns {Item[]} */
 function numbers(moment) {
   return [
-    ["Curves", "Loss, accuracy and rate, through the run."],
-    ["Predictions", "A row for each training and test sample."],
-  ].map(([name, about]) => {
-    return { name, about, formats: { CSV: fromServer(moment, name.toLowerCase()) } };
-  });
+    ["curves", say("files.export_curves"), say("files.export_curves_about")],
+    ["predictions", say("files.export_predictions"), say("files.export_predictions_about")],
+  ].map(([to, name, about]) => ({ name, about, formats: { CSV: fromServer(moment, to) } }));
 }
 
 /** Those that are on screen. @param {Moment} moment  @returns {Item[]} */
@@ -57,34 +57,46 @@ function pictures(moment) {
     return { name: chart.title, about: "", formats: { SVG: as("svg"), PNG: as("png") } };
   });
   if (!byId("diagram").offsetWidth) return items;
-  const caption = () => `After ${whole(moment.step)} updates · ${byId("stage").textContent}`;
+  const caption = () =>
+    say("files.diagram_caption", { count: moment.step, stage: byId("stage").textContent });
   /** @type {Maker} */
   const PNG = async () => [await diagramPng(caption()), `${stem}-diagram.png`];
-  return [{ name: "Diagram", about: "", formats: { PNG } }, ...items];
+  return [{ name: say("files.export_diagram"), about: "", formats: { PNG } }, ...items];
 }
 
 /** @param {Item} item  @param {HTMLElement} status */
 function row({ name, about, formats }, status) {
   const buttons = Object.entries(formats).map(([format, make]) => {
-    const label = `${name} as ${format}`;
-    const button = el("button", { "aria-label": label, "data-tip": `Download ${label}.` }, format);
+    const values = { name, format };
+    const [label, tip] = [say("files.export_item", values), say("files.export_item_tip", values)];
+    const button = el("button", { "aria-label": label, "data-tip": tip }, format);
     button.addEventListener("click", async () => {
       if (button.ariaDisabled) return;
       button.ariaDisabled = "true";
-      Object.assign(status, { textContent: `Preparing ${label}…`, className: "note" });
+      status.textContent = say("files.export_preparing", values);
+      status.className = "note";
       try {
         const [blob, fileName] = await make();
         download(blob, fileName);
-        status.textContent = `Downloaded ${fileName}.`;
+        status.textContent = say("files.export_downloaded", { file: fileName });
       } catch (error) {
-        const textContent = `${label} failed. ${/** @type {Error} */ (error).message}`;
-        Object.assign(status, { textContent, className: "failure" });
+        const reason = /** @type {Error} */ (error).message;
+        status.textContent = say("files.export_item_failed", { ...values, reason });
+        status.className = "failure";
       }
       button.ariaDisabled = null;
     });
     return button;
   });
   return el("li", {}, el("p", {}, name, " ", el("span", { class: "note" }, about)), ...buttons);
+}
+
+/** Its **starred** words stand out, and the rest is set as a note. @param {string} text */
+function heading(text) {
+  const parts = text
+    .split("**")
+    .map((part, i) => (i % 2 ? part : part && el("span", { class: "note" }, part)));
+  return el("h3", {}, ...parts);
 }
 
 /** @param {Lab} lab */
@@ -94,22 +106,17 @@ export async function openExport(lab) {
   const { moment } = lab;
   if (!moment) return;
   const status = el("p", { class: "note", role: "status" });
-  /** @param {string} title  @param {string} about  @param {Item[]} items */
-  const section = (title, about, items) =>
-    el(
-      "section",
-      {},
-      el("h3", {}, title, " ", el("span", { class: "note" }, about)),
-      el("ul", {}, ...items.map((item) => row(item, status))),
-    );
+  /** @param {string} title  @param {Item[]} items */
+  const section = (title, items) =>
+    el("section", {}, heading(title), el("ul", {}, ...items.map((item) => row(item, status))));
   const own = moment.history.spec.data.name === "own";
   const dialog = openDialog(
-    "Export",
+    say("files.export"),
     own
-      ? section("Model", "is your own code, so there is none to write. Save keeps its weights.", [])
-      : section("Model", "with its preprocessing, so it takes raw rows", models(moment)),
-    section("Numbers", "", numbers(moment)),
-    section("Pictures", "of what is on screen", pictures(moment)),
+      ? section(say("files.export_heading_own_model"), [])
+      : section(say("files.export_heading_model"), models(moment)),
+    section(say("files.export_heading_numbers"), numbers(moment)),
+    section(say("files.export_heading_pictures"), pictures(moment)),
     status,
   );
   dialog.classList.add("files");

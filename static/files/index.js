@@ -2,6 +2,7 @@
 /** @import {Lab} from "../core/types.js" */
 import { pageKeys } from "../core/address.js";
 import { byId, el } from "../core/dom.js";
+import { say } from "../core/messages.js";
 import { attempt } from "./attempt.js";
 import { Autosave } from "./autosave.js";
 import { save, saveFile } from "./save.js";
@@ -21,19 +22,18 @@ export function openFile(lab, file) {
 /** @param {Lab} lab */
 async function forget(lab) {
   await autosave?.forget();
-  const text =
-    "Stored runs and tables are deleted from this browser. " +
-    "The run on screen is stored again only if you change it.";
-  lab.store.set({ notice: { text } });
+  lab.store.set({ notice: { text: say("files.forgotten") } });
 }
 
 /** @param {Lab} lab  @param {HTMLElement} mark */
 function startAutosave(lab, mark) {
   autosave = new Autosave(lab, (error) => {
     if (error && mark.hidden) {
-      const cause = error.name === "QuotaExceededError" ? "is full" : "can't be used";
-      const text = `Autosave failed: this browser's storage ${cause}. Save a file to keep the run.`;
-      const action = { label: "Save a file", run: () => saveFile(lab) };
+      const full = error.name === "QuotaExceededError";
+      const text = full
+        ? say("files.autosave_storage_full")
+        : say("files.autosave_storage_unusable");
+      const action = { label: say("files.save_a_file"), run: () => saveFile(lab) };
       lab.store.set({ notice: { text, tone: "error", action } });
     }
     mark.hidden = !error;
@@ -48,29 +48,24 @@ export function mountFiles(lab) {
     if (chooser.files?.length) openFile(lab, chooser.files[0]);
     chooser.value = "";
   });
-  /** @param {string} name  @param {string} tip  @param {() => Promise<unknown>} act */
-  const button = (name, tip, act) => {
-    const onclick = () => attempt(lab, `${name} failed.`, act);
-    return el("button", { class: "quiet", "data-tip": tip, onclick }, name);
+  /** @param {string} name  @param {() => Promise<unknown>} act */
+  const button = (name, act) => {
+    const onclick = () => attempt(lab, say(`files.menu_${name}_failed`), act);
+    const tip = say(`files.menu_${name}_tip`);
+    return el("button", { class: "quiet", "data-tip": tip, onclick }, say(`files.menu_${name}`));
   };
-  const tip = "The last autosave failed, so this run may not outlast the tab. Save it as a file.";
+  const tip = say("files.not_autosaved_tip");
   const mark = el("span", { style: "color: var(--danger)", hidden: true, "data-tip": tip });
-  mark.append("Not autosaved");
+  mark.append(say("files.not_autosaved"));
   byId("file-menu").append(
     mark,
-    button("Open", "Go on with a run from a saved file.", async () => chooser.click()),
-    button("Save", "Download this run, its history and its data, as one file.", () => save(lab)),
-    button("Export", "Download the model as code, or its numbers and pictures.", async () =>
-      (await import("./export.js")).openExport(lab),
-    ),
-    button("Share", "Get a link to this set-up, or to this very moment.", async () =>
-      (await import("./share.js")).openShare(lab),
-    ),
+    button("open", async () => chooser.click()),
+    button("save", () => save(lab)),
+    button("export", async () => (await import("./export.js")).openExport(lab)),
+    button("share", async () => (await import("./share.js")).openShare(lab)),
   );
   if (!STORING) return;
-  const forgetting =
-    "For a shared computer: delete every run and table that this browser autosaved.";
-  byId("file-menu").append(button("Forget my data", forgetting, () => forget(lab)));
+  byId("file-menu").append(button("forget", () => forget(lab)));
   startAutosave(lab, mark);
 }
 

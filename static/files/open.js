@@ -3,10 +3,10 @@
 import { pageKeys, setPageKey } from "../core/address.js";
 import { post, replyOf } from "../core/api.js";
 import { choices } from "../core/choices.js";
-import { whole } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { bytesOf } from "../core/tensors.js";
 import { opened } from "./autosave.js";
-import { overLimit } from "./sizes.js";
+import { megabytes } from "./sizes.js";
 import { cacheFile } from "./table-files.js";
 
 /** @typedef {Run & {history: History, cursor: number}} Saved */
@@ -19,12 +19,14 @@ export function show(lab, moment) {
 
 /** @param {Lab} lab  @param {File} file */
 export async function openFile(lab, file) {
+  const { name, size } = file;
+  const limit = choices.limits.saved_bytes;
   // The browser would send it all before it read the server's refusal.
-  if (file.size > choices.limits.saved_bytes) {
-    const cause = overLimit(`'${file.name}'`, file.size, choices.limits.saved_bytes);
-    throw new Error(`${cause} Choose a file that Backprop Lab saved.`);
+  if (size > limit) {
+    const sizes = { size: megabytes(size), limit: megabytes(limit) };
+    throw new Error(say("files.open_too_large", { name, ...sizes }));
   }
-  lab.store.set({ notice: { text: `Opening '${file.name}'…` } });
+  lab.store.set({ notice: { text: say("files.opening", { name }) } });
   const path = `api/open?packed&name=${encodeURIComponent(file.name)}`;
   /** @type {Saved} */
   const { history, step, cursor, spec } = await replyOf(
@@ -36,8 +38,9 @@ export async function openFile(lab, file) {
   }
   const before = lab.moment;
   show(lab, { history, step, cursor });
-  const text = `Opened '${file.name}', at update ${whole(step)}.`;
-  lab.store.set({ notice: { text: before ? `${text} Undo returns to the run you had.` : text } });
+  const values = { name, update: step };
+  const text = before ? say("files.opened_over_run", values) : say("files.opened", values);
+  lab.store.set({ notice: { text } });
 }
 
 /** Open the moment that the address holds, and take it out of the address. @param {Lab} lab */

@@ -2,6 +2,7 @@
 /** @import {Chart} from "../core/charts.js" */
 import { escaped, plotly } from "../core/charts.js";
 import { byId, el, rem } from "../core/dom.js";
+import { say } from "../core/messages.js";
 import { palette } from "../core/palette.js";
 import { bytesOf } from "../core/tensors.js";
 import { paintDiagram } from "../diagram/index.js";
@@ -9,8 +10,6 @@ import { paintDiagram } from "../diagram/index.js";
 const SCALE = 3;
 const MOST_PIXELS = 16e6; // Safari's largest canvas.
 const CHART = { width: 800, height: 480 };
-const LEGEND =
-  "Blue is positive and orange is negative. Dashed lines and pink numbers are gradients.";
 
 /** @param {CSSStyleDeclaration} style */
 const fontOf = (style) =>
@@ -77,7 +76,7 @@ export function diagramPng(caption) {
   Object.assign(context, { fillStyle: ink, font: `600 ${0.95 * margin}px ${font}` });
   context.fillText(caption, margin, 1.7 * margin, sheet.width);
   Object.assign(context, { fillStyle: muted, font: `${0.8 * margin}px ${font}` });
-  context.fillText(LEGEND, margin, height - margin, sheet.width);
+  context.fillText(say("files.diagram_legend"), margin, height - margin, sheet.width);
 
   context.translate(margin, 2.6 * margin);
   context.save();
@@ -86,7 +85,9 @@ export function diagramPng(caption) {
   context.translate(-sheet.x, -sheet.y);
   drawElement(context, byId("diagram-labels"));
   return new Promise((resolve, reject) =>
-    canvas.toBlob((blob) => (blob ? resolve(blob) : reject(new Error("It is too large to draw.")))),
+    canvas.toBlob((blob) =>
+      blob ? resolve(blob) : reject(new Error(say("files.diagram_too_large"))),
+    ),
   );
 }
 
@@ -102,7 +103,10 @@ export async function chartFile(chart, format) {
     title: { text: escaped(chart.title, true), x: 0.02, font: { size: 17, color: palette().ink } },
     font: { size: 13 },
     // On the page, a chart through time has no room to name its axis.
-    xaxis: { ...(!layout.xaxis?.ticktext && { title: { text: "update" } }), ...layout.xaxis },
+    xaxis: {
+      ...(!layout.xaxis?.ticktext && { title: { text: say("files.chart_update_axis") } }),
+      ...layout.xaxis,
+    },
     margin: { l: 70, r: 30, t: 55, b: 55 },
     showlegend: true,
   };

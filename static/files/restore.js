@@ -4,15 +4,13 @@
 /** @import {Note} from "./tab.js" */
 import { pageKeys } from "../core/address.js";
 import { ApiError, post } from "../core/api.js";
-import { whole } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { attempt } from "./attempt.js";
+import { storeRun, storedRun, tableFile } from "./database.js";
+import { mergedHistory } from "./merge-history.js";
 import { FORMAT, runOf } from "./moments.js";
 import { openLink, show } from "./open.js";
-import { mergedHistory } from "./merge-history.js";
 import { entry, readSession, wasReloaded } from "./tab.js";
-import { storeRun, storedRun, tableFile } from "./database.js";
-
-const UNUSABLE = "The autosaved run can't be opened.";
 
 /** @param {string} slot  @returns {Note | null} */
 function noteFor(slot) {
@@ -24,7 +22,7 @@ function noteFor(slot) {
 async function latestMoment(slot) {
   const note = noteFor(slot);
   const stored = await storedRun(slot).catch(() => undefined); // The note may do without it.
-  if (stored && stored.format > FORMAT) throw new Error("A newer release stored it.");
+  if (stored && stored.format > FORMAT) throw new Error(say("files.autosave_too_new"));
   if (!note || (stored && stored.at > note.at)) return stored?.moment;
   const noted = note.moment.history;
   const history = stored ? mergedHistory(noted, stored.moment.history, note.last) : noted;
@@ -53,14 +51,16 @@ async function restore(lab, slot) {
 
 /** Once the link's run is on screen, offer the one that it displaced. @param {Lab} lab  @param {Moment | undefined} before  @param {() => void} run */
 function offerEarlierRun(lab, before, run) {
-  const at = before?.step ? `, at update ${whole(before.step)},` : "";
-  const text = `This run is the link's. Your own${at} is kept.`;
+  const text = before?.step
+    ? say("files.link_opened_own_kept_at", { update: before.step })
+    : say("files.link_opened_own_kept");
   const stop = lab.store.watch(
     (state) => state.history?.spec,
     (spec, { notice }) => {
       if (spec === before?.history.spec || !spec) return;
       queueMicrotask(stop);
-      if (!notice) lab.store.set({ notice: { text, action: { label: "Return to my run", run } } });
+      if (!notice)
+        lab.store.set({ notice: { text, action: { label: say("files.return_to_own_run"), run } } });
     },
   );
   // A link to the same set-up replaces nothing, and a run that the user then starts isn't its.
@@ -69,7 +69,8 @@ function offerEarlierRun(lab, before, run) {
 
 /** A reload, or the browser's Back. @param {Lab} lab  @param {import("./tab.js").Entry} known  @param {boolean} first */
 async function resume(lab, { slot, worked }, first) {
-  if (worked && (await attempt(lab, UNUSABLE, () => restore(lab, slot)))) return true;
+  if (worked && (await attempt(lab, say("files.autosave_not_opened"), () => restore(lab, slot))))
+    return true;
   const setUp = first && readSession("set-up");
   if (setUp?.slot !== slot || lab.state.notice) return false;
   lab.start(setUp.asked); // The address may not have caught up with it.
@@ -87,15 +88,15 @@ export async function openFromAddress(lab, first, autosave) {
   if (known) return resume(lab, known, first);
 
   const recover = async () => {
-    if (!(await restore(lab, last))) throw new Error("This browser no longer has it.");
+    if (!(await restore(lab, last))) throw new Error(say("files.autosave_gone"));
   };
   if (last) {
-    attempt(lab, "Your earlier run wasn't stored.", () => storeNote(last));
-    offerEarlierRun(lab, undefined, () => attempt(lab, UNUSABLE, recover));
+    attempt(lab, say("files.earlier_run_not_stored"), () => storeNote(last));
+    offerEarlierRun(lab, undefined, () => attempt(lab, say("files.autosave_not_opened"), recover));
   }
   if (before && !pageKeys().has("lesson")) offerEarlierRun(lab, before, () => lab.open(before));
   if (!pageKeys().has("moment")) return false;
-  const failure = "The link's moment can't be opened.";
+  const failure = say("files.link_not_opened");
   const worked = await attempt(lab, failure, () => openLink(lab).then(() => true));
   return worked === true || !first;
 }

@@ -1,6 +1,7 @@
 /** Save. It asks nothing of the server, so work can be kept while the server is away. */
 /** @import {Lab, Run} from "../core/types.js" */
 import { el } from "../core/dom.js";
+import { say } from "../core/messages.js";
 import { attempt } from "./attempt.js";
 import { tableFile } from "./database.js";
 import { STORED_BYTES, runOf, slimmed } from "./moments.js";
@@ -24,7 +25,7 @@ function base64Of(blob) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(String(reader.result).split(",")[1]);
-    reader.onerror = () => reject(new Error("Its table can't be read. Choose that file again."));
+    reader.onerror = () => reject(new Error(say("files.save_table_unreadable")));
     reader.readAsDataURL(blob.slice());
   });
 }
@@ -37,11 +38,11 @@ export async function save({ moment }) {
   const parts = [JSON.stringify({ ...run, history, cursor }).slice(0, -1)];
   if (run.spec.data.table) {
     const file = await tableFile(run.spec.data.table.hash);
-    if (!file) throw new Error("The page no longer has its table. Choose that file again.");
+    if (!file) throw new Error(say("files.save_table_gone"));
     parts.push(',"file":"', await base64Of(file), '"');
   }
   download(new Blob([...parts, "}\n"], { type: "application/json" }), `${stemOf(run)}.json`);
 }
 
 /** @param {Lab} lab */
-export const saveFile = (lab) => attempt(lab, "The run wasn't saved.", () => save(lab));
+export const saveFile = (lab) => attempt(lab, say("files.not_saved"), () => save(lab));

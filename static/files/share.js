@@ -4,8 +4,8 @@ import { fragmentFor } from "../core/address.js";
 import { ApiError, post } from "../core/api.js";
 import { el, loadStyle } from "../core/dom.js";
 import { openDialog } from "../core/fields.js";
-import { whole } from "../core/format.js";
 import { askedAt } from "../core/history.js";
+import { say } from "../core/messages.js";
 import { flattened } from "../core/settings.js";
 import { copyButton } from "./copy.js";
 import { runOf } from "./moments.js";
@@ -18,8 +18,11 @@ const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 function linkTo(settings, others) {
   const { fragment, omitted } = fragmentFor(settings, others);
   if (omitted.length) {
-    const cause = omitted.includes("data.table") ? "Your table" : "This much data";
-    throw new ApiError("too_large", `${cause} can't go in a link. Send the file instead.`, false);
+    const isTable = omitted.includes("data.table");
+    const message = isTable
+      ? say("files.share_table_too_large")
+      : say("files.share_data_too_large");
+    throw new ApiError("too_large", message, false);
   }
   // An address with no fragment would bring back a tab's own run.
   return new URL(`#${fragment || "data.name=spiral"}`, location.href).href;
@@ -40,11 +43,11 @@ async function momentLink(moment) {
 /** @param {string} link  @param {string} title */
 function copyable(link, title) {
   const field = el("input", { type: "text", readonly: true, value: link, "aria-label": title });
-  field.dataset.tip = "The link. You can also select it and copy it yourself.";
+  field.dataset.tip = say("files.share_link_tip");
   field.addEventListener("focus", () => field.select());
-  const button = copyButton(field, "Put this link on the clipboard.");
+  const button = copyButton(field, say("files.share_copy_tip"));
   button.className = "primary";
-  const warning = `It has ${whole(link.length)} characters, and some chat programs cut long links.`;
+  const warning = say("files.share_long_link", { length: link.length });
   return [
     el("div", { class: "link" }, field, button),
     ...(link.length > LONG_LINK ? [el("p", { class: "note" }, warning)] : []),
@@ -71,11 +74,11 @@ export async function openShare(lab) {
   const asked = askedAt(moment.history, moment.step);
   const [now, setUp] = await Promise.all([
     section(
-      "Link to this moment",
-      `Update ${whole(runOf(moment).step)}, at this stage and with these very weights.`,
+      say("files.share_moment"),
+      say("files.share_moment_about", { update: runOf(moment).step }),
       () => momentLink(moment),
     ),
-    section("Link to the set-up", "The same data, network and settings, untrained.", async () =>
+    section(say("files.share_setup"), say("files.share_setup_about"), async () =>
       linkTo(asked, []),
     ),
     loadStyle(new URL("./files.css", import.meta.url)),
@@ -86,16 +89,14 @@ export async function openShare(lab) {
     (await import("../setup/embed-dialog.js")).openEmbedDialog(lab);
   };
   const tips = {
-    file: "Download one file with the run, its history and its data. Anyone can Open it.",
-    embed: "Get the code that puts this lab inside a page of your own.",
+    file: say("files.share_file_tip"),
+    embed: say("files.share_embed_tip"),
   };
   const own = moment.history.spec.data.name === "own";
-  const local = own
-    ? "These links work on this computer only, while it shows your model: they don't hold its code."
-    : "These links work on this computer only. To serve others, use --host 0.0.0.0.";
+  const local = own ? say("files.share_local_own_model") : say("files.share_local");
   const fileClass = now.querySelector("input") ? null : "primary";
   const dialog = openDialog(
-    "Share",
+    say("files.share"),
     now,
     linkable && setUp,
     linkable && LOOPBACK.test(location.hostname) && el("p", { class: "note" }, local),
@@ -105,11 +106,11 @@ export async function openShare(lab) {
       el(
         "button",
         { class: fileClass, "data-tip": tips.file, onclick: () => saveFile(lab) },
-        "Save the file",
+        say("files.share_file"),
       ),
       linkable &&
         !own &&
-        el("button", { "data-tip": tips.embed, onclick: embed }, "Embed in a page…"),
+        el("button", { "data-tip": tips.embed, onclick: embed }, say("files.share_embed")),
     ),
   );
   dialog.classList.add("files");

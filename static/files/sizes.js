@@ -1,9 +1,6 @@
 /** The sizes of files, in words. */
 import { precise } from "../core/format.js";
+import { say } from "../core/messages.js";
 
 /** @param {number} bytes */
-export const megabytes = (bytes) => `${precise(bytes / (1 << 20), 4)} MB`;
-
-/** @param {string} subject  @param {number} size  @param {number} most */
-export const overLimit = (subject, size, most) =>
-  `${subject} is ${megabytes(size)}, and the limit is ${megabytes(most)}.`;
+export const megabytes = (bytes) => say("files.megabytes", { size: precise(bytes / (1 << 20), 4) });

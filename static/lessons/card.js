@@ -3,20 +3,23 @@
 /** @import {Found, Opened} from "./types.js" */
 import { ApiError, post } from "../core/api.js";
 import { byId, el, setText } from "../core/dom.js";
-import { whole } from "../core/format.js";
-import { StepRunner } from "./runner.js";
-import { Question, prose } from "./question.js";
+import { say } from "../core/messages.js";
 import { isRunReady } from "./position.js";
-
-const WANDERED = "The network has changed, so this text no longer describes it.";
+import { Question, prose } from "./question.js";
+import { StepRunner } from "./runner.js";
 
 /** @param {Found} found  @param {boolean | null} right */
 function findings({ claims, why }, right) {
-  const doubt = "This run doesn't bear that out.";
+  const doubt = say("lessons.claim_not_borne_out");
   const items = claims.map(({ says, holds }) =>
     el("li", { "data-holds": String(holds) }, prose("div", says), !holds && el("b", {}, doubt)),
   );
-  const verdict = right === null ? "The run shows" : right ? "You were right" : "Not this time";
+  const verdict =
+    right === null
+      ? say("lessons.verdict_no_guess")
+      : right
+        ? say("lessons.verdict_right")
+        : say("lessons.verdict_wrong");
   return [
     el("h3", { "data-right": String(right) }, verdict),
     el("ul", { class: "claims" }, ...items),
@@ -48,9 +51,9 @@ export class Card {
     this.result = el("div", { class: "result", "aria-live": "polite" });
     this.actions = this.#actions();
     this.driftText = el("p");
-    const tip = "Put the network back as this part of the lesson has it. Undo reverses that.";
+    const tip = say("lessons.set_up_again_tip");
     const onclick = () => (this.found ? this.runner.run() : this.runner.setUp());
-    const again = el("button", { "data-tip": tip, onclick }, "Set it up again");
+    const again = el("button", { "data-tip": tip, onclick }, say("lessons.set_up_again"));
     this.drift = el("div", { class: "drift", role: "status", hidden: true }, this.driftText, again);
     const onsubmit = (/** @type {Event} */ event) => {
       event.preventDefault();
@@ -71,16 +74,19 @@ export class Card {
 
   #actions() {
     const { start, goal } = this.step;
-    const tip = this.isCalculation
-      ? "Compare your numbers with the run's."
-      : "Run the network, and see.";
-    const label = this.isCalculation ? "Check" : "Run it";
+    const tip = this.isCalculation ? say("lessons.check_tip") : say("lessons.run_tip");
+    const label = this.isCalculation ? say("lessons.check") : say("lessons.run");
     const go = el("button", { class: "primary", "data-tip": tip }, label);
-    const reveal = { type: "button", class: "quiet", "data-tip": "Give the answer." };
-    const show = el("button", { ...reveal, onclick: () => this.#run() }, "Show me");
+    const reveal = { type: "button", class: "quiet", "data-tip": say("lessons.show_answer_tip") };
+    const show = el(
+      "button",
+      { ...reveal, onclick: () => this.#run() },
+      say("lessons.show_answer"),
+    );
     const [updates, stages] = [goal.update - start.update, goal.cursor - start.cursor];
-    let other = `or press Step ${stages === 1 ? "once" : `${stages} times`}`;
-    if (updates) other = `or press Play, which stops at update ${whole(goal.update)}`;
+    const other = updates
+      ? say("lessons.or_press_play", { update: goal.update })
+      : say("lessons.or_press_step", { count: stages });
     const note = (updates || stages) > 0 && el("span", { class: "note" }, other);
     return el("div", { class: "actions" }, go, this.isCalculation ? show : note);
   }
@@ -125,9 +131,9 @@ export class Card {
     const { found, step } = this;
     const from = found?.update ?? step.start.update;
     const within = update !== undefined && update >= from && update <= step.goal.update;
-    const elsewhere = `These figures are from update ${whole(from)}, and the lab is at another.`;
+    const elsewhere = say("lessons.figures_from_other_update", { update: from });
     this.drift.hidden = this.runner.hasStepRun && within;
-    setText(this.driftText, this.runner.hasStepRun ? elsewhere : WANDERED);
+    setText(this.driftText, this.runner.hasStepRun ? elsewhere : say("lessons.network_changed"));
   }
 
   /** @param {Run} run */

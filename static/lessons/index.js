@@ -3,6 +3,7 @@
 /** @import {LessonPanel} from "./panel.js" */
 import { pageKeys } from "../core/address.js";
 import { byId, el } from "../core/dom.js";
+import { say } from "../core/messages.js";
 import { writeStored, readStored } from "./storage.js";
 
 /** @type {LessonPanel | undefined} */
@@ -16,8 +17,8 @@ async function panelOf(lab) {
 
 /** @param {Lab} lab */
 export function mountLessons(lab) {
-  const text = "The lessons didn't load. Reload the page once the server is back.";
-  const failed = () => lab.store.set({ page: "network", notice: { text, tone: "error" } });
+  const failed = () =>
+    lab.store.set({ page: "network", notice: { text: say("lessons.not_loaded"), tone: "error" } });
   lab.store.watch(
     (state) => state.page === "lessons",
     (open) => {
@@ -44,8 +45,11 @@ export async function openLinkedLesson(lab) {
 /** No control shows a planted slip, so away from its lesson it is said in words. @param {Lab} lab */
 function warnOfPlantedMistake(lab) {
   const notice = {
-    text: "This network's layers have a mistake planted in them, so its weights can't learn.",
-    action: { label: "Mend it", run: () => lab.set({ "net.slip": undefined }) },
+    text: say("lessons.planted_mistake"),
+    action: {
+      label: say("lessons.mend_planted_mistake"),
+      run: () => lab.set({ "net.slip": undefined }),
+    },
   };
   lab.store.watch(
     ({ run, page, starting, travelling }) =>
@@ -60,7 +64,7 @@ function warnOfPlantedMistake(lab) {
 function offerTour() {
   writeStored("visited", true);
   const onclick = async () => (await import("./tour.js")).startTour();
-  const tip = "A minute's look at the parts of the page. You can use them as it goes.";
+  const tip = say("lessons.tour_offer_tip");
   const attributes = { id: "tour-offer", class: "chip", "data-tip": tip, onclick };
-  byId("pages").after(el("button", attributes, "New here? Take the tour"));
+  byId("pages").after(el("button", attributes, say("lessons.tour_offer")));
 }

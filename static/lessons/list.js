@@ -1,6 +1,7 @@
 /** The list of lessons, and how far this browser's learner has come in each. */
 /** @import {Listed} from "./types.js" */
 import { el } from "../core/dom.js";
+import { say } from "../core/messages.js";
 import { writeStored, readStored } from "./storage.js";
 
 /** The last step finished, by lesson. @returns {Map<string, number>} */
@@ -20,7 +21,9 @@ function entry({ name, title, summary, steps = 1, problem }, number, open) {
   const done = finished >= steps;
   const onclick = () => open(name, done ? 1 : finished + 1);
   const badge = el("i", { class: done && "done", "aria-hidden": "true" }, done ? "✓" : number);
-  const standing = done ? "done" : finished > 0 && `${finished} of ${steps}`;
+  const standing = done
+    ? say("lessons.progress_done")
+    : finished > 0 && say("lessons.progress", { finished, steps });
   const heading = el("span", {}, el("b", {}, title), standing && el("small", {}, ` ${standing}`));
   const about = el("span", { class: "note" }, summary);
   return el("li", {}, el("button", { "data-lesson": name, onclick }, badge, heading, about));
@@ -38,11 +41,11 @@ export function listOf(lessons, open) {
       : [];
   const [own, builtIn] = [true, false].map((is) => lessons.filter((each) => each.own === is));
   const onclick = async () => (await import("./tour.js")).startTour();
-  const tip = "A minute's look at the parts of the page.";
+  const tip = say("lessons.tour_start_tip");
   return [
-    ...group("From your teacher", own),
-    ...group("Lessons", builtIn),
-    el("p", { class: "note" }, "Your own run is put aside during a lesson, and returns after it."),
-    el("button", { class: "chip", "data-tip": tip, onclick }, "Take the tour"),
+    ...group(say("lessons.list_from_teacher"), own),
+    ...group(say("lessons.list_built_in"), builtIn),
+    el("p", { class: "note" }, say("lessons.list_note")),
+    el("button", { class: "chip", "data-tip": tip, onclick }, say("lessons.tour_start")),
   ];
 }

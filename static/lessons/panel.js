@@ -4,6 +4,7 @@
 import { setPageKey } from "../core/address.js";
 import { ApiError, post, replyOf } from "../core/api.js";
 import { byId, el, loadStyle } from "../core/dom.js";
+import { say } from "../core/messages.js";
 import { slimmed } from "../files/moments.js";
 import { writeSession, readSession } from "../files/tab.js";
 import { Card } from "./card.js";
@@ -65,8 +66,8 @@ export class LessonPanel {
     this.#finish();
     this.#root.replaceChildren();
     if (!moment) return;
-    const action = { label: "Use the lesson's instead", run: () => lab.open(moment) };
-    lab.store.set({ notice: { text: "Your own run is as you left it.", action } });
+    const action = { label: say("lessons.use_lesson_run"), run: () => lab.open(moment) };
+    lab.store.set({ notice: { text: say("lessons.own_run_restored"), action } });
   }
 
   /** The reply, or its `fault`, or null if something else has been asked for since. @param {Promise<any>} pending */
@@ -102,8 +103,12 @@ export class LessonPanel {
   #drawStep(lesson, step, opened, focus) {
     const last = step === opened.titles.length;
     const onward = () => (last ? this.showList() : this.showStep(lesson, step + 1));
-    const nextTip = last ? "Return to the list, and to your own run." : opened.titles[step];
-    const next = el("button", { "data-tip": nextTip, onclick: onward }, last ? "Done" : "Next");
+    const nextTip = last ? say("lessons.done_tip") : opened.titles[step];
+    const next = el(
+      "button",
+      { "data-tip": nextTip, onclick: onward },
+      last ? say("lessons.done") : say("lessons.next"),
+    );
     const card = new Card(this.lab, { lesson, step }, opened, (asked) => {
       noteProgress(lesson, step);
       next.classList.add("primary");
@@ -122,14 +127,25 @@ export class LessonPanel {
   /** @param {string} lesson  @param {string} title */
   #header(lesson, title) {
     const onclick = () => this.showList();
-    const tip = "Return to the list of lessons, and to your own run.";
-    const all = { class: "quiet", "aria-label": "All lessons", "data-tip": tip, onclick };
+    const tip = say("lessons.all_lessons_tip");
+    const all = {
+      class: "quiet",
+      "aria-label": say("lessons.all_lessons"),
+      "data-tip": tip,
+      onclick,
+    };
     const file = {
       href: `api/lessons/${encodeURIComponent(lesson)}.toml`,
       download: true,
-      "data-tip": "Download this lesson, to change it and serve it with --lessons FOLDER.",
+      "data-tip": say("lessons.source_tip"),
     };
-    return el("header", {}, el("button", all, "‹"), el("p", {}, title), el("a", file, "Source"));
+    return el(
+      "header",
+      {},
+      el("button", all, "‹"),
+      el("p", {}, title),
+      el("a", file, say("lessons.source")),
+    );
   }
 
   /** @param {string} lesson  @param {number} step  @param {string[]} titles */
@@ -139,7 +155,7 @@ export class LessonPanel {
       const current = i + 1 === step && "step";
       return el("button", { "aria-current": current, "data-tip": title, onclick }, i + 1);
     });
-    return el("nav", { "aria-label": "Parts of the lesson" }, ...dots);
+    return el("nav", { "aria-label": say("lessons.steps") }, ...dots);
   }
 
   /** @param {HTMLElement} view  @param {boolean} focus */

@@ -2,6 +2,7 @@
 /** @import {Found, Opened} from "./types.js" */
 import { el } from "../core/dom.js";
 import { parseNumber } from "../core/format.js";
+import { say } from "../core/messages.js";
 
 /** An element that holds the server's rendering of a lesson's Markdown. @param {"div" | "span" | "legend" | "p"} tag  @param {string} html */
 export const prose = (tag, html) => Object.assign(el(tag, { class: "prose" }), { innerHTML: html });
@@ -9,7 +10,8 @@ export const prose = (tag, html) => Object.assign(el(tag, { class: "prose" }), {
 /** @param {HTMLElement} row  @param {boolean} right */
 function marked(row, right) {
   row.dataset.mark = right ? "right" : "wrong";
-  const sign = el("b", { role: "img", "aria-label": row.dataset.mark }, right ? "✓" : "✗");
+  const label = right ? say("lessons.mark_right") : say("lessons.mark_wrong");
+  const sign = el("b", { role: "img", "aria-label": label }, right ? "✓" : "✗");
   row.querySelector(".mark")?.replaceChildren(sign);
 }
 
@@ -28,7 +30,7 @@ function choiceRow(label) {
 
 /** @param {string} label */
 function numberRow(label) {
-  const tip = "Type your answer, then press Enter. Three digits are enough.";
+  const tip = say("lessons.answer_tip");
   const oninput = () => unmarked(row);
   const input = el("input", { class: "number", autocomplete: "off", "data-tip": tip, oninput });
   const mark = el("span", { class: "mark" });
@@ -77,8 +79,8 @@ export class Question {
   correct({ marks }) {
     marks.forEach((mark, i) => marked(this.rows[i].row, mark === "right"));
     const signs = marks.every((mark) => mark !== "wrong");
-    const hint = signs ? "The size is right. Look at the sign." : prose("span", this.step.hint);
-    this.advice.replaceChildren("Not yet. ", hint);
+    const hint = signs ? say("lessons.hint_sign") : prose("span", this.step.hint);
+    this.advice.replaceChildren(say("lessons.not_yet"), " ", hint);
     this.rows[marks.findIndex((mark) => mark !== "right")].input.focus();
   }
 

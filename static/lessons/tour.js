@@ -1,16 +1,10 @@
 /** A short tour. Its card sits beside each part in turn, and the page stays usable throughout. */
 import { byId, el, loadStyle, setText } from "../core/dom.js";
+import { say } from "../core/messages.js";
 import { float } from "../core/tips.js";
 
-/** The id of a part of the page, and what to say about it. */
-const STOPS = [
-  ["network", "This is a real network, stopped. Inputs enter on the left; the loss, on the right, says how wrong it is. Click any neuron or line to look into it."],
-  ["stepping", "Press Step a few times. The numbers go forward a layer at a time, then the gradients come back, and then the weights change."],
-  ["explanation", "Each stage is explained here: its formula, the sum with this sample's numbers, and the code that ran."],
-  ["playing", "Press Play to train, and watch the borders in the Prediction card bend round the points."],
-  ["rate", "The learning rate is how far each update moves the weights. Drag it while it plays. Drag along the loss curve to go back in time."],
-  ["pages", "Lessons ask you to predict what the network will do, and then run it. Start with the first."],
-]; // prettier-ignore
+/** The ids of the parts of the page that it visits. */
+const STOPS = ["network", "stepping", "explanation", "playing", "rate", "pages"];
 
 export async function startTour() {
   await loadStyle(new URL("./tour.css", import.meta.url));
@@ -26,10 +20,10 @@ class Tour {
   #text = el("p", { "aria-live": "polite" });
   #count = el("span", { class: "note" });
   #next = el("button", { class: "primary", onclick: () => this.show(this.#stop + 1) });
-  #close = el("button", { class: "quiet", onclick: () => this.#end() }, "End the tour");
+  #close = el("button", { class: "quiet", onclick: () => this.#end() }, say("lessons.tour_end"));
   #card = el(
     "section",
-    { id: "tour", class: "card", "aria-label": "Tour" },
+    { id: "tour", class: "card", "aria-label": say("lessons.tour") },
     this.#text,
     el("footer", {}, this.#count, this.#close, this.#next),
   );
@@ -44,7 +38,7 @@ class Tour {
   }
 
   get #part() {
-    return byId(STOPS[this.#stop][0]);
+    return byId(STOPS[this.#stop]);
   }
 
   /** @param {number} stop */
@@ -53,9 +47,9 @@ class Tour {
     this.#part.classList.remove("toured");
     this.#stop = stop;
     this.#part.classList.add("toured");
-    setText(this.#text, STOPS[stop][1]);
-    setText(this.#count, `${stop + 1} of ${STOPS.length}`);
-    setText(this.#next, stop + 1 < STOPS.length ? "Next" : "Done");
+    setText(this.#text, say(`lessons.tour_stop_${STOPS[stop]}`));
+    setText(this.#count, say("lessons.tour_progress", { stop: stop + 1, stops: STOPS.length }));
+    setText(this.#next, stop + 1 < STOPS.length ? say("lessons.next") : say("lessons.done"));
     this.#part.scrollIntoView({ block: "nearest" });
     this.#place();
     this.#next.focus({ preventScroll: true });

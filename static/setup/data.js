@@ -2,6 +2,7 @@
 /** @import {Form} from "./form.js" */
 import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
+import { say } from "../core/messages.js";
 import { editTable } from "../tables/index.js";
 import { chooseFile } from "../tables/picker.js";
 import { FIRST_SETS, builtIn } from "./datasets.js";
@@ -13,12 +14,12 @@ function drawButton(form) {
   const { store } = form.lab;
   const possible = () => !!builtIn(form.now["data.name"])?.generated;
   const onclick = () => {
-    const text = "Points can be added to generated data only. Pick the spiral, say, and then draw.";
+    const text = say("setup.draw_points_refused");
     const page = store.state.page === "compare" ? "network" : store.state.page;
     store.set(possible() ? { painting: !store.state.painting, page } : { notice: { text } });
   };
-  const tip = "Add training points of your own, by clicking or dragging on the prediction.";
-  const button = el("button", { "data-tip": tip, onclick }, "Draw points");
+  const tip = say("setup.draw_points_tip");
+  const button = el("button", { "data-tip": tip, onclick }, say("setup.draw_points"));
   store.watch(
     (state) => state.painting,
     (painting) => (button.ariaPressed = String(painting)),
@@ -31,36 +32,48 @@ function drawButton(form) {
 }
 
 function fileButton() {
-  const tip =
-    "Train on your own table: CSV, text or xlsx. You can also drop a file or paste cells.";
-  return el("button", { "data-tip": tip, onclick: () => chooseFile() }, "Your file…");
+  const tip = say("setup.own_file_tip");
+  return el("button", { "data-tip": tip, onclick: () => chooseFile() }, say("setup.own_file"));
 }
 
 /** @param {Form} form */
 function columnsButton(form) {
-  const tip = "See how the table is read, and change its columns' roles.";
+  const tip = say("setup.columns_tip");
   const onclick = () => editTable(form.lab);
-  const button = el("button", { "data-tip": tip, onclick }, "Columns and target…");
+  const button = el("button", { "data-tip": tip, onclick }, say("setup.columns"));
   const node = el("div", { class: "buttons" }, button);
   form.watch((now) => (node.hidden = now["data.name"] !== "table"));
   return node;
+}
+
+/** @param {import("../core/types.js").Settings} now  @returns {string} */
+function dataName({ "data.name": name, "data.table": table }) {
+  if (name === "own") return say("setup.data_own");
+  return builtIn(name)?.label.toLowerCase() ?? table?.name ?? name;
 }
 
 /** @param {Form} form */
 export function dataSection(form) {
   const summary = el("span");
   form.watch((now, { scene, starting }) => {
-    const name = now["data.name"] === "table" ? now["data.table"]?.name : now["data.name"];
-    const task = scene?.task === "regression" ? "regression" : `${form.ends.outputs} classes`;
-    if (!starting) setText(summary, (summary.title = `${name} · ${task}`));
+    if (starting) return;
+    const name = dataName(now);
+    const text =
+      scene?.task === "regression"
+        ? say("setup.data_summary_regression", { name })
+        : say("setup.data_summary_classes", { name, count: form.ends.outputs });
+    setText(summary, (summary.title = text));
   });
   const sets = choices.datasets.slice(0, FIRST_SETS).map((set) => dataButton(form, set));
-  const moreTip = "Regression and real data, and the size, noise and classes of this set.";
-  const more = form.more("More data and noise", moreTip, () => import("./more-data.js"));
+  const moreTip = say("setup.more_data_tip");
+  const more = form.more(say("setup.more_data"), moreTip, () => import("./more-data.js"));
   return section(
-    "Data",
+    say("setup.data"),
     summary,
-    part("sets", el("div", { class: "sets", role: "group", "aria-label": "Data sets" }, ...sets)),
+    part(
+      "sets",
+      el("div", { class: "sets", role: "group", "aria-label": say("setup.data_sets") }, ...sets),
+    ),
     el("div", { class: "buttons" }, part("file", fileButton()), part("draw", drawButton(form))),
     part("file", columnsButton(form)),
     part("more-data", more),

@@ -3,32 +3,33 @@
 import { fragmentFor } from "../core/address.js";
 import { el, loadStyle } from "../core/dom.js";
 import { numberField, openDialog } from "../core/fields.js";
+import { say } from "../core/messages.js";
 import { copyButton } from "../files/copy.js";
 import { GROUPS, DEFAULT_PARTS } from "./parts.js";
 
 const PREVIEW_WIDTH = 900;
 
-/** @param {string} title  @param {import("./parts.js").Part[]} parts */
-function checkboxes(title, parts) {
-  const boxes = parts.map(({ name, label }) => {
+/** @param {string} group  @param {import("./parts.js").Part[]} parts */
+function checkboxes(group, parts) {
+  const boxes = parts.map(({ name }) => {
     const box = el("input", {
       type: "checkbox",
       value: name,
       checked: DEFAULT_PARTS.includes(name),
     });
-    return el("label", {}, box, label);
+    return el("label", {}, box, say(`setup.embed_part_${name.replace("-", "_")}`));
   });
-  return el("fieldset", {}, el("legend", {}, title), ...boxes);
+  return el("fieldset", {}, el("legend", {}, say(`setup.embed_group_${group}`)), ...boxes);
 }
 
-/** @param {string} label */
-function output(label) {
+/** @param {string} label  @param {string} copyTip */
+function output(label, copyTip) {
   const field = el("input", { readonly: true, "aria-label": label, onfocus: () => field.select() });
-  const button = copyButton(field, `Copy the ${label} to the clipboard.`);
+  const button = copyButton(field, copyTip);
   /** @param {string} text */
   const show = (text) => {
     field.value = text;
-    button.textContent = "Copy";
+    button.textContent = say("files.copy");
   };
   return { node: el("div", { class: "output" }, el("span", {}, label), field, button), show };
 }
@@ -43,7 +44,7 @@ function preview() {
   const node = el("div", { class: "preview", inert: true });
   const fit = () => node.style.setProperty("--shrink", String(node.clientWidth / PREVIEW_WIDTH));
   new ResizeObserver(fit).observe(node);
-  const frame = el("iframe", { title: "Preview", width: PREVIEW_WIDTH });
+  const frame = el("iframe", { title: say("setup.embed_preview"), width: PREVIEW_WIDTH });
   /** @param {string} address  @param {number} height */
   const show = (address, height) => {
     frame.height = String(height);
@@ -61,13 +62,15 @@ export async function openEmbedDialog(lab) {
   lab.pause();
   const { omitted } = fragmentFor(lab.asked);
   if (omitted.length) {
-    const text = "This data is too large for an address, so it can't be embedded. Save the run.";
+    const text = say("setup.embed_too_large");
     return lab.store.set({ notice: { text, tone: "error" } });
   }
   let height = 560;
-  const groups = Object.entries(GROUPS).map(([title, parts]) => checkboxes(title, parts));
+  const groups = Object.entries(GROUPS).map(([group, parts]) => checkboxes(group, parts));
   const choices = el("div", { class: "choices" }, ...groups);
-  const [link, html, picture] = [output("Link"), output("HTML"), preview()];
+  const link = output(say("setup.embed_link"), say("setup.embed_copy_link_tip"));
+  const html = output("HTML", say("setup.embed_copy_html_tip"));
+  const picture = preview();
   const update = () => {
     const ticked = [...choices.querySelectorAll("input")].filter((box) => box.checked);
     // With none named, the page would show the usual ones.
@@ -79,9 +82,9 @@ export async function openEmbedDialog(lab) {
     picture.show(address, height);
     tall.show(height);
   };
-  const tip = "The frame's height in pixels. Its width follows the page that holds it.";
+  const tip = say("setup.embed_height_tip");
   const tall = numberField(
-    { label: "Height", tip, min: 200, max: 2000, integer: true },
+    { label: say("setup.embed_height"), tip, min: 200, max: 2000, integer: true },
     (value) => {
       height = value;
       update();
@@ -91,11 +94,11 @@ export async function openEmbedDialog(lab) {
   const note = el(
     "p",
     { class: "note" },
-    "It opens this set-up, untrained. Readers must be able to reach this server, and another site may frame it only if it was started like this:",
+    say("setup.embed_note"),
     el("code", {}, "backprop-lab serve --allow-frame https://that.site"),
   );
-  const size = el("div", { class: "output" }, el("span", {}, "Height"), tall.node);
+  const size = el("div", { class: "output" }, el("span", {}, say("setup.embed_height")), tall.node);
   const result = el("div", { class: "result" }, picture.node, size, link.node, html.node, note);
-  openDialog("Embed in your own page", el("div", { id: "embed-dialog" }, choices, result));
+  openDialog(say("setup.embed_title"), el("div", { id: "embed-dialog" }, choices, result));
   update();
 }

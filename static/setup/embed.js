@@ -2,6 +2,7 @@
 /** @import {Lab} from "../core/types.js" */
 import { fragmentFor } from "../core/address.js";
 import { el, loadStyle } from "../core/dom.js";
+import { say } from "../core/messages.js";
 import { PARTS, readParts } from "./parts.js";
 
 const CONTAINERS =
@@ -12,7 +13,7 @@ let fullLabLink;
 
 /** A link to the same set-up in the whole lab. @param {Lab} lab */
 function addFullLabLink(lab) {
-  const link = el("a", { target: "_blank" }, "Open in Backprop Lab ↗");
+  const link = el("a", { target: "_blank" }, say("setup.embed_open_full_lab"));
   lab.store.watch(
     (state) => state.run?.spec,
     () => (link.href = `${location.pathname}#${fragmentFor(lab.asked).fragment}`),
@@ -38,7 +39,7 @@ export async function applyEmbed(lab, text) {
   fullLabLink ??= addFullLabLink(lab);
   if (unknown.length) {
     const known = PARTS.map(({ name }) => name).join(", ");
-    const text = `There is no part “${unknown[0].slice(0, 40)}” to embed. The parts are ${known}.`;
+    const text = say("setup.embed_unknown_part", { name: unknown[0].slice(0, 40), known });
     lab.store.set({ notice: { text, tone: "error" } });
   }
 }

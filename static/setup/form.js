@@ -6,6 +6,7 @@ import { choices } from "../core/choices.js";
 import { el } from "../core/dom.js";
 import { numberField, selectField } from "../core/fields.js";
 import { precise } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { flattened } from "../core/settings.js";
 import { advised, endsOf, farOff } from "./advice.js";
 
@@ -72,8 +73,11 @@ export class Form {
     const { lab } = this;
     const [own, suited] = [lab.asked["train.lr"], lab.state.scene?.rates[optimizer]];
     if (own === undefined || !suited || !farOff(own, suited)) return;
-    const text = `Your rate of ${precise(own)} is kept, but this set-up does well near ${suited}.`;
-    const action = { label: `Use ${suited}`, run: () => lab.set({ "train.lr": suited }) };
+    const text = say("setup.rate_kept", { own: precise(own), suited });
+    const action = {
+      label: say("setup.use_rate", { rate: suited }),
+      run: () => lab.set({ "train.lr": suited }),
+    };
     this.#offer = { text: [...notes, text].join(" "), action };
     lab.store.set({ notice: this.#offer });
   }
@@ -95,7 +99,8 @@ export class Form {
     this.watch((now) => {
       const chosen = options.options.find(({ name }) => name === now[path]);
       field.show(now[path]);
-      field.node.dataset.tip = `${options.tip} ${chosen ? `${chosen.label}: ${chosen.about}` : ""}`;
+      const about = chosen && say("setup.choice_tip", { name: chosen.label, about: chosen.about });
+      field.node.dataset.tip = `${options.tip} ${about ?? ""}`;
     });
     return row(options.label, field.node);
   }

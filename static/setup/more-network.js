@@ -3,7 +3,7 @@
 import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
 import { numberField, selectField } from "../core/fields.js";
-import { whole } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { flat } from "../core/tensors.js";
 import { activationsOf, parameterCount } from "./advice.js";
 import { builtIn } from "./datasets.js";
@@ -19,7 +19,7 @@ function extraInputs(form) {
         .filter((each) => form.now["data.features"].includes(each) !== (each === name));
       form.reshape({ "data.features": wanted.length ? wanted : undefined });
     };
-    const tip = `Give the network ${label} as an input of its own.`;
+    const tip = say("setup.extra_input_tip", { feature: label });
     const chip = el("button", { class: "chip", "data-tip": tip, onclick }, label);
     form.watch((now) => {
       chip.hidden = coordinates > (builtIn(now["data.name"])?.inputs ?? 0);
@@ -29,10 +29,10 @@ function extraInputs(form) {
   });
   const group = el(
     "div",
-    { class: "chips", role: "group", "aria-label": "Extra inputs" },
+    { class: "chips", role: "group", "aria-label": say("setup.extra_inputs") },
     ...chips,
   );
-  const node = row("Extra inputs", group);
+  const node = row(say("setup.extra_inputs"), group);
   node.classList.add("stacked");
   form.watch((now) => (node.hidden = !builtIn(now["data.name"])?.generated));
   return node;
@@ -40,21 +40,21 @@ function extraInputs(form) {
 
 /** @param {Form} form  @param {number} i */
 function layerRow(form, i) {
-  const name = `Layer ${i + 1}`;
+  const layer = i + 1;
   const range = { min: 1, max: choices.limits.width, integer: true };
   const width = numberField(
-    { label: `${name} neurons`, tip: "Neurons in this layer alone.", ...range },
+    { label: say("setup.layer_neurons", { layer }), tip: say("setup.layer_neurons_tip"), ...range },
     (value) => form.reshape({ "net.hidden": form.now["net.hidden"].with(i, value) }),
   );
-  const tip = "The activation of this layer alone.";
+  const tip = say("setup.layer_activation_tip");
   const activation = selectField(
-    { label: `${name} activation`, tip, options: choices.activations },
+    { label: say("setup.layer_activation", { layer }), tip, options: choices.activations },
     (value) => {
       const names = activationsOf(form.now).with(i, value);
       form.reshape({ "net.activation": allAlike(names) ? value : names });
     },
   );
-  const node = row(name, width.node, activation.node);
+  const node = row(say("setup.layer", { layer }), width.node, activation.node);
   node.classList.add("layer");
   form.watch((now) => {
     const hidden = now["net.hidden"];
@@ -68,10 +68,10 @@ function layerRow(form, i) {
 
 /** @param {Form} form */
 function lossRow(form) {
-  const tip = "How wrong a prediction is, as one number.";
-  const node = form.menu("net.loss", { label: "Loss function", tip, options: choices.losses });
+  const tip = say("setup.loss_tip");
+  const node = form.menu("net.loss", { label: say("setup.loss"), tip, options: choices.losses });
   node.classList.add("stacked");
-  const why = el("p", { class: "note" }, "The other losses need targets from 0 to 1.");
+  const why = el("p", { class: "note" }, say("setup.losses_unavailable"));
   node.append(why);
   form.watch((_, { scene }) => {
     const targets = scene?.task === "regression" ? flat(scene.train.labels) : [];
@@ -88,8 +88,8 @@ function parameterNote(form) {
   const limit = choices.limits.parameters;
   const node = el("p", { class: "note" });
   form.watch(() => {
-    const count = parameterCount(sizesOf(form));
-    setText(node, `${whole(count)} of ${whole(limit)} parameters`);
+    const used = parameterCount(sizesOf(form));
+    setText(node, say("setup.parameters_used", { used, limit }));
   });
   return node;
 }
@@ -98,17 +98,21 @@ function parameterNote(form) {
 export function rows(form) {
   const layers = Array.from({ length: choices.limits.layers }, (_, i) => layerRow(form, i));
   const init = form.menu("net.init", {
-    label: "First weights",
-    tip: "How the weights are drawn before training.",
+    label: say("setup.first_weights"),
+    tip: say("setup.first_weights_tip"),
     options: choices.inits,
   });
   const dropout = form.number("net.dropout", {
-    label: "Dropout",
-    tip: "The share of hidden neurons that are silenced at random for each training sample.",
+    label: say("setup.dropout"),
+    tip: say("setup.dropout_tip"),
     ...{ min: 0, max: 0.99 },
   });
   form.watch((now) => (dropout.hidden = !now["net.hidden"].length));
-  const tip = "Start again from another seed, which draws other first weights and batches.";
-  const reseed = el("div", { class: "buttons" }, form.reseed("net.seed", "New weights", tip));
+  const tip = say("setup.new_weights_tip");
+  const reseed = el(
+    "div",
+    { class: "buttons" },
+    form.reseed("net.seed", say("setup.new_weights"), tip),
+  );
   return [...layers, parameterNote(form), extraInputs(form), lossRow(form), dropout, init, reseed];
 }

@@ -3,16 +3,15 @@
 import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
 import { selectField, stepper } from "../core/fields.js";
-import { whole } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { activationsOf, doubtAbout, parameterCount } from "./advice.js";
 import { part, row, section } from "./form.js";
 import { allAlike, sizesOf } from "./shape.js";
 
 /** @param {Form} form */
 function layersRow(form) {
-  const tip =
-    "Layers of neurons between the input and the scores. With none, borders are straight.";
-  const options = { label: "Hidden layers", tip, min: 0, max: choices.limits.layers };
+  const tip = say("setup.hidden_layers_tip");
+  const options = { label: say("setup.hidden_layers"), tip, min: 0, max: choices.limits.layers };
   const field = stepper(options, (length) => {
     const { "net.hidden": old, "net.activation": activation } = form.now;
     const last = old.at(-1) ?? choices.defaults["net.hidden"][0];
@@ -27,33 +26,39 @@ function layersRow(form) {
 
 /** @param {Form} form */
 function neuronsRow(form) {
-  const tip =
-    "Neurons in each hidden layer. If layers differ, this shows the widest and sets them all.";
-  const field = stepper({ label: "Neurons", tip, min: 1, max: choices.limits.width }, (width) =>
-    form.reshape({ "net.hidden": form.now["net.hidden"].map(() => width) }),
+  const tip = say("setup.neurons_tip");
+  const field = stepper(
+    { label: say("setup.neurons"), tip, min: 1, max: choices.limits.width },
+    (width) => form.reshape({ "net.hidden": form.now["net.hidden"].map(() => width) }),
   );
-  const node = row("Neurons", field.node);
+  const node = row(say("setup.neurons"), field.node);
   form.watch(({ "net.hidden": hidden }) => {
     node.hidden = !hidden.length;
     field.show(Math.max(1, ...hidden));
-    setText(node.children[0], allAlike(hidden) ? "Neurons" : "Neurons, most");
+    setText(
+      node.children[0],
+      allAlike(hidden) ? say("setup.neurons") : say("setup.neurons_widest"),
+    );
   });
   return node;
 }
 
 /** @param {Form} form */
 function activationRow(form) {
-  const field = selectField({ label: "Activation", options: choices.activations }, (name) =>
-    form.reshape({ "net.activation": name }),
+  const field = selectField(
+    { label: say("setup.activation"), options: choices.activations },
+    (name) => form.reshape({ "net.activation": name }),
   );
-  field.node.append(el("option", { value: "", hidden: true, disabled: true }, "Mixed"));
-  const node = row("Activation", field.node);
+  field.node.append(
+    el("option", { value: "", hidden: true, disabled: true }, say("setup.activation_mixed")),
+  );
+  const node = row(say("setup.activation"), field.node);
   form.watch((now) => {
     const names = activationsOf(now);
     const shared = choices.activations.find(({ name }) => allAlike([name, ...names]));
     node.hidden = !names.length;
     field.show(shared?.name ?? "");
-    field.node.dataset.tip = `The bend that each hidden neuron gives its sum. ${shared?.about ?? ""}`;
+    field.node.dataset.tip = `${say("setup.activation_tip")} ${shared?.about ?? ""}`;
   });
   return node;
 }
@@ -69,7 +74,7 @@ function warning(form) {
   const text = el("span");
   const button = el("button", {
     class: "chip",
-    "data-tip": "Start again with this change.",
+    "data-tip": say("setup.apply_advice_tip"),
     onclick,
   });
   const node = el("p", { class: "note warning", role: "status", hidden: true }, text, button);
@@ -86,8 +91,7 @@ function warning(form) {
 /** @param {Form} form */
 export function networkSection(form) {
   const summary = el("span");
-  const tip =
-    "Extra inputs, each layer's own size and activation, the loss, first weights and dropout.";
+  const tip = say("setup.more_network_tip");
   const controls = el(
     "div",
     {},
@@ -97,19 +101,20 @@ export function networkSection(form) {
     part("more-network", warning(form)),
     part(
       "more-network",
-      form.more("Inputs, loss, first weights", tip, () => import("./more-network.js")),
+      form.more(say("setup.more_network"), tip, () => import("./more-network.js")),
     ),
   );
-  const own = el("p", { class: "note" }, "Your code makes this network. Change it there.");
+  const own = el("p", { class: "note" }, say("setup.own_network_note"));
   form.watch((now, { starting }) => {
     controls.hidden = summary.hidden = now["data.name"] === "own";
     own.hidden = !controls.hidden;
     if (starting) return;
     const sizes = sizesOf(form);
-    const count = `${whole(parameterCount(sizes))} parameters`;
+    const count = parameterCount(sizes);
     const shape = sizes.join(" → ");
-    setText(summary, shape.length > 17 ? count : shape);
-    summary.dataset.tip = `${shape}: ${count}, of at most ${whole(choices.limits.parameters)}.`;
+    const limit = choices.limits.parameters;
+    setText(summary, shape.length > 17 ? say("setup.network_summary", { count }) : shape);
+    summary.dataset.tip = say("setup.network_summary_tip", { shape, count, limit });
   });
-  return section("Network", summary, controls, own);
+  return section(say("setup.network"), summary, controls, own);
 }

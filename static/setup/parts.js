@@ -1,41 +1,41 @@
 /** The parts of the page that `#embed=…` can name. No DOM. */
 
-/** @typedef {{name: string, label: string, selector: string}} Part */
+/** @typedef {{name: string, selector: string}} Part */
 
-/** @param {string} name  @param {string} label  @returns {Part} */
-const part = (name, label, selector = `[data-part="${name}"]`) => ({ name, label, selector });
+/** @param {string} name  @returns {Part} */
+const part = (name, selector = `[data-part="${name}"]`) => ({ name, selector });
 
 /** @type {Record<string, Part[]>} */
 export const GROUPS = {
-  Controls: [
-    part("reset", "Reset", "#reset"),
-    part("step", "Step and Back", "#back, #step, #finish"),
-    part("play", "Play", "#play"),
-    part("speed", "Speed and breakpoints", "#speed, #breakpoints"),
-    part("rate", "Learning rate", "#rate"),
-    part("readouts", "Epoch, loss and accuracy", "#readouts"),
-    part("menu", "Pages and file menu", "#masthead"),
+  controls: [
+    part("reset", "#reset"),
+    part("step", "#back, #step, #finish"),
+    part("play", "#play"),
+    part("speed", "#speed, #breakpoints"),
+    part("rate", "#rate"),
+    part("readouts", "#readouts"),
+    part("menu", "#masthead"),
   ],
-  Cards: [
-    part("diagram", "Diagram", "#network"),
-    part("explanation", "Explanation", "#explanation"),
-    part("prediction", "Prediction", "#prediction"),
-    part("loss", "Loss curve", "#loss-card"),
-    part("views", "Training views", "#views"),
-    part("diagnosis", "Diagnosis", "#diagnosis"),
+  cards: [
+    part("diagram", "#network"),
+    part("explanation", "#explanation"),
+    part("prediction", "#prediction"),
+    part("loss", "#loss-card"),
+    part("views", "#views"),
+    part("diagnosis", "#diagnosis"),
   ],
-  "Set-up": [
-    part("sets", "Data sets"),
-    part("file", "Your file"),
-    part("draw", "Draw points"),
-    part("more-data", "More data and noise"),
-    part("layers", "Hidden layers"),
-    part("neurons", "Neurons"),
-    part("activation", "Activation"),
-    part("more-network", "Inputs, loss, first weights"),
-    part("optimizer", "Optimiser"),
-    part("batch", "Batch size"),
-    part("more-training", "Regularisation, schedule"),
+  setup: [
+    part("sets"),
+    part("file"),
+    part("draw"),
+    part("more-data"),
+    part("layers"),
+    part("neurons"),
+    part("activation"),
+    part("more-network"),
+    part("optimizer"),
+    part("batch"),
+    part("more-training"),
   ],
 };
 

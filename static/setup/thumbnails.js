@@ -2,6 +2,7 @@
 /** @import {Form} from "./form.js" */
 /** @typedef {import("../core/choices.js").Choices["datasets"][number]} DataSet */
 import { el, freshContext } from "../core/dom.js";
+import { say } from "../core/messages.js";
 import { classColour, onThemeChange, palette, signColour } from "../core/palette.js";
 import { bytesOf } from "../core/tensors.js";
 
@@ -35,7 +36,8 @@ export function dataButton(form, set) {
   const canvas = el("canvas", { "aria-hidden": "true" });
   const onclick = () =>
     form.now["data.name"] !== set.name && form.reshape({ "data.name": set.name });
-  const attributes = { "aria-label": set.label, "data-tip": `${set.label}. ${set.about}`, onclick };
+  const tip = say("setup.data_set_tip", { name: set.label, about: set.about });
+  const attributes = { "aria-label": set.label, "data-tip": tip, onclick };
   const button = el("button", attributes, canvas, el("span", {}, set.label));
   draw(canvas, set);
   onThemeChange(() => draw(canvas, set));

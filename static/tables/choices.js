@@ -4,22 +4,16 @@
 import { el } from "../core/dom.js";
 import { selectField } from "../core/fields.js";
 import { short, whole } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { classColour } from "../core/palette.js";
 
 const MOST_CLASSES_SHOWN = 10;
-const TASKS = { classification: "Classification", regression: "Regression" };
-const SEPARATORS = {
-  ...{ comma: "Comma", semicolon: "Semicolon", tab: "Tab", bar: "Bar |" },
-  ...{ spaces: "Spaces", aligned: "By position" },
-};
-const MARKS = { ".": "Point: 1.5", ",": "Comma: 1,5" };
-const ENCODINGS = {
-  ...{ "utf-8": "UTF-8", "utf-16": "UTF-16", cp1252: "Western", "mac-roman": "Western (Mac)" },
-  ...{ cp850: "Western (DOS)", cp1250: "Central European", cp1257: "Baltic", cp1251: "Cyrillic" },
-  ...{ "koi8-r": "Cyrillic (KOI8)", cp1253: "Greek", cp1254: "Turkish", cp1255: "Hebrew" },
-  ...{ cp1256: "Arabic", cp874: "Thai", cp1258: "Vietnamese", gb18030: "Chinese (GBK)" },
-  ...{ cp950: "Chinese (Big5)", cp932: "Japanese", euc_jp: "Japanese (EUC)", cp949: "Korean" },
-};
+const TASKS = ["classification", "regression"];
+const SEPARATORS = ["comma", "semicolon", "tab", "bar", "spaces", "aligned"];
+const ENCODINGS = [
+  "utf-8", "utf-16", "cp1252", "mac-roman", "cp850", "cp1250", "cp1257", "cp1251", "koi8-r", "cp1253",
+  "cp1254", "cp1255", "cp1256", "cp874", "cp1258", "gb18030", "cp950", "cp932", "euc_jp", "cp949",
+]; // prettier-ignore
 
 /**
  * A select under its caption. A value that isn't among the options is added to them.
@@ -29,7 +23,7 @@ const ENCODINGS = {
 function choice(label, tip, pairs, value, commit) {
   const options = pairs.map(([name, text]) => ({ name, label: text }));
   if (!options.some(({ name }) => name === value)) {
-    options.unshift({ name: value, label: value.toUpperCase() || "Guess" });
+    options.unshift({ name: value, label: value.toUpperCase() || say("tables.guess") });
   }
   const field = selectField({ label, tip, options }, commit);
   field.show(value);
@@ -41,10 +35,8 @@ function targetSummary({ classes, class_counts: counts, columns }) {
   if (!classes || !counts) {
     const mean = columns.find(({ role }) => role === "target")?.mean;
     if (typeof mean !== "number") return null;
-    const tip =
-      "The network learns the target as standard deviations from its mean, and the loss is in " +
-      "those units. Exports give the file's own.";
-    return el("p", { class: "note", "data-tip": tip }, `Mean ${short(mean)}. Learnt standardised.`);
+    const text = say("tables.target_mean", { mean: short(mean) });
+    return el("p", { class: "note", "data-tip": say("tables.target_mean_tip") }, text);
   }
   const items = classes.slice(0, MOST_CLASSES_SHOWN).map((name, k) => {
     const swatch = el("span", { class: "swatch" });
@@ -54,23 +46,31 @@ function targetSummary({ classes, class_counts: counts, columns }) {
   const more = classes.length - items.length;
   const attributes = {
     class: "legend",
-    "aria-label": "Classes",
-    "data-tip": "Each class, and its rows.",
+    "aria-label": say("tables.classes"),
+    "data-tip": say("tables.classes_tip"),
   };
-  return el("ul", attributes, ...items, more > 0 && el("li", {}, `and ${whole(more)} more`));
+  return el(
+    "ul",
+    attributes,
+    ...items,
+    more > 0 && el("li", {}, say("tables.more_classes", { more })),
+  );
 }
 
 /** @param {Draft} draft  @param {Preview} preview */
 export function targetChoices(draft, preview) {
   const names = preview.columns.map(({ name }, i) => [String(i), name]);
   const target = String(preview.columns.findIndex(({ role }) => role === "target"));
-  const targetTip = "The column that the network learns to predict from the features.";
-  const taskTip = "Classification picks one of the target's values; regression predicts a number.";
+  const tasks = TASKS.map((name) => [name, say(`tables.task_is_${name}`)]);
+  const targetTip = say("tables.target_tip");
+  const taskTip = say("tables.task_tip");
   return el(
     "div",
     { class: "choices goal" },
-    choice("Target", targetTip, names, target, (i) => draft.setRole(Number(i), "target")),
-    choice("Task", taskTip, Object.entries(TASKS), preview.task, (task) => draft.setTask(task)),
+    choice(say("tables.target"), targetTip, names, target, (i) =>
+      draft.setRole(Number(i), "target"),
+    ),
+    choice(say("tables.task"), taskTip, tasks, preview.task, (task) => draft.setTask(task)),
     targetSummary(preview),
   );
 }
@@ -79,38 +79,50 @@ export function targetChoices(draft, preview) {
 function headerRows(preview) {
   const rows = preview?.top ?? Array.from({ length: 20 }, () => null);
   const listed = rows.flatMap((cells, i) => {
-    const text = cells ? `: ${cells.join(", ").slice(0, 40)}` : "";
-    return cells?.length === 0 ? [] : [[String(i + 1), `Row ${i + 1}${text}`]];
+    if (cells?.length === 0) return [];
+    const row = i + 1;
+    const text = cells
+      ? say("tables.header_row_with_cells", { row, cells: cells.join(", ").slice(0, 40) })
+      : say("tables.header_row_number", { row });
+    return [[String(row), text]];
   });
-  return [["0", "No header"], ...listed];
+  return [["0", say("tables.no_header")], ...listed];
 }
 
 /** After a failed reading the controls stay, since one of them may be the cure. @param {Draft} draft */
 export function readingChoices(draft) {
   const { preview } = draft;
   const reading = { ...preview?.table.reading, ...draft.reading };
-  /** @param {keyof Reading} key  @param {string} label  @param {string} tip  @param {string[][]} pairs */
-  const control = (key, label, tip, pairs) =>
-    choice(label, tip, pairs, String(reading[key] ?? ""), (text) => {
-      const value = key === "header_row" ? Number(text) : text;
-      draft.setReading({ [key]: text === "" ? undefined : value });
-    });
+  /** @param {keyof Reading} key  @param {string[][]} pairs */
+  const control = (key, pairs) =>
+    choice(
+      say(`tables.reading_${key}`),
+      say(`tables.reading_${key}_tip`),
+      pairs,
+      String(reading[key] ?? ""),
+      (text) => {
+        const value = key === "header_row" ? Number(text) : text;
+        draft.setReading({ [key]: text === "" ? undefined : value });
+      },
+    );
   const sheets = (preview?.sheets ?? []).map((name) => [name, name]);
   const isText = !sheets.length;
-  const tips = {
-    sheet: "The sheet that holds the table.",
-    header: "The row that names the columns. Rows above it are left out.",
-    separator: "What stands between the cells of a row.",
-    decimal: "Settles whether 1,234 is about a thousand or about one.",
-    encoding: "How the file stores letters. Change it if names look garbled.",
-  };
+  const separators = SEPARATORS.map((name) => [name, say(`tables.separator_is_${name}`)]);
+  const marks = [
+    [".", say("tables.decimal_point")],
+    [",", say("tables.decimal_comma")],
+  ];
+  const encodings = ENCODINGS.map((name) => [
+    name,
+    say(`tables.encoding_is_${name.replace("-", "_")}`),
+  ]);
   return el(
     "div",
     { class: "choices reading" },
-    sheets.length > 1 && control("sheet", "Sheet", tips.sheet, sheets),
-    control("header_row", "Header row", tips.header, headerRows(preview)),
-    isText && control("separator", "Separator", tips.separator, Object.entries(SEPARATORS)),
-    control("decimal", "Decimal mark", tips.decimal, Object.entries(MARKS)),
-    isText && control("encoding", "Encoding", tips.encoding, Object.entries(ENCODINGS)),
+    sheets.length > 1 && control("sheet", sheets),
+    control("header_row", headerRows(preview)),
+    isText && control("separator", separators),
+    control("decimal", marks),
+    isText && control("encoding", encodings),
   );
 }

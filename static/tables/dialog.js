@@ -4,7 +4,8 @@
 import { keepingFocus } from "../compare/focus.js";
 import { el, setText } from "../core/dom.js";
 import { openDialog } from "../core/fields.js";
-import { counted, percent } from "../core/format.js";
+import { percent } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { flattened, setting } from "../core/settings.js";
 import { megabytes } from "../files/sizes.js";
 import { targetChoices, readingChoices } from "./choices.js";
@@ -17,13 +18,16 @@ function summaryOf({ rows, columns, inputs, outputs, spec }) {
   if (!spec) return "";
   const features = columns.filter(({ role }) => role === "feature").length;
   const shape = [inputs, ...spec.net.hidden, outputs].join("\u00a0→\u00a0");
-  const wider = inputs === features ? "" : ", with an input for each category";
-  return `${counted(rows, "row")} and ${counted(features, "feature")}. The network starts as ${shape}${wider}.`;
+  const network =
+    inputs === features
+      ? say("tables.network_shape", { shape })
+      : say("tables.network_shape_with_categories", { shape });
+  return `${say("tables.rows_and_features", { rows, count: features })} ${network}`;
 }
 
 /** A bar for the upload, and then a clock for the server's reading. @param {number} size */
 function progressLine(size) {
-  const bar = el("progress", { "aria-label": "Reading the table" });
+  const bar = el("progress", { "aria-label": say("tables.progress_reading") });
   const text = el("span", { class: "note" });
   const node = el("div", { class: "reading-progress", hidden: true }, bar, text);
   let began = 0;
@@ -33,11 +37,17 @@ function progressLine(size) {
     node.hidden = share === null;
     if (share !== null && share < 1) {
       bar.value = share;
-      return setText(text, `Sending ${percent(share)} of ${megabytes(size)}`);
+      return setText(
+        text,
+        say("tables.progress_sending", { share: percent(share), size: megabytes(size) }),
+      );
     }
     bar.removeAttribute("value");
     const seconds = Math.floor((performance.now() - began) / 1000);
-    setText(text, seconds ? `Reading the table, ${seconds} s so far` : "Reading the table");
+    setText(
+      text,
+      seconds ? say("tables.progress_reading_for", { seconds }) : say("tables.progress_reading"),
+    );
   };
   return { node, show };
 }
@@ -46,25 +56,30 @@ class PreviewDialog {
   #from = 0;
   #choices = el("div", { class: "all-choices" });
   #problem = el("p", { class: "notice error", role: "alert", hidden: true });
-  #grid = el("div", { class: "cells", tabindex: 0, role: "region", "aria-label": "First rows" });
+  #grid = el("div", {
+    class: "cells",
+    tabindex: 0,
+    role: "region",
+    "aria-label": say("tables.first_rows"),
+  });
   #key = el("div", { class: "cells-key" });
-  #notes = el("ul", { class: "notes", tabindex: 0, "aria-label": "Notes on the reading" });
+  #notes = el("ul", { class: "notes", tabindex: 0, "aria-label": say("tables.notes") });
   #summary = el("p", { role: "status" });
 
   /** @param {Lab} lab  @param {File | Table} source */
   constructor(lab, source) {
     this.lab = lab;
     const progress = progressLine(source instanceof File ? source.size : 0);
-    const useTip = "Start a new run on this table. Undo brings the present run back.";
+    const useTip = say("tables.use_tip");
     const use = {
       class: "primary",
       "data-tip": useTip,
       disabled: true,
       onclick: () => this.#use(),
     };
-    this.use = el("button", use, "Use this table");
-    const other = { "data-tip": "Choose a different file.", onclick: () => chooseFile() };
-    const buttons = el("div", {}, el("button", other, "Another file…"), this.use);
+    this.use = el("button", use, say("tables.use"));
+    const other = { "data-tip": say("tables.other_file_tip"), onclick: () => chooseFile() };
+    const buttons = el("div", {}, el("button", other, say("tables.other_file")), this.use);
     const footer = el("footer", {}, progress.node, this.#summary, buttons);
     this.node = openDialog(source.name, this.#choices, this.#problem, this.#grid, this.#key);
     this.node.append(this.#notes, footer);
@@ -110,8 +125,7 @@ class PreviewDialog {
       this.#grid.replaceChildren(grid(this.draft, preview, from));
       this.#grid.scrollLeft = 0;
     });
-    const key =
-      "The first rows, as the file has them. Bars count the rows: by value, from low to high, or by category.";
+    const key = say("tables.first_rows_legend");
     this.#key.replaceChildren(el("p", { class: "note" }, key), parts ?? "");
   }
 

@@ -2,7 +2,8 @@
 /** @import {Preview, Reading, Role, Table} from "./types.js" */
 import { ApiError, post } from "../core/api.js";
 import { choices } from "../core/choices.js";
-import { overLimit } from "../files/sizes.js";
+import { say } from "../core/messages.js";
+import { megabytes } from "../files/sizes.js";
 import { cacheFile } from "../files/table-files.js";
 import { upload } from "./upload.js";
 
@@ -10,13 +11,14 @@ import { upload } from "./upload.js";
 async function copyOf(file) {
   const most = choices.limits.table_bytes;
   if (file.size > most) {
-    const cause = overLimit("The file", file.size, most);
-    throw new Error(`${cause} Save a part of its rows or columns, and open that.`);
+    throw new Error(
+      say("tables.file_too_large", { size: megabytes(file.size), limit: megabytes(most) }),
+    );
   }
   try {
     return new Blob([await file.arrayBuffer()]);
   } catch {
-    throw new Error("The browser can't read it. Choose a file, not a folder.");
+    throw new Error(say("tables.file_unreadable"));
   }
 }
 

@@ -3,16 +3,11 @@
 /** @import {Column, Preview, Role} from "./types.js" */
 import { el } from "../core/dom.js";
 import { selectField } from "../core/fields.js";
-import { counted, short, whole } from "../core/format.js";
+import { short } from "../core/format.js";
+import { say } from "../core/messages.js";
 
 const COLUMNS_AT_ONCE = 40;
-const ROLES = [
-  { name: "feature", label: "Feature" },
-  { name: "target", label: "Target" },
-  { name: "ignored", label: "Ignored" },
-];
-const ROLE_TIP = "Features are the network's inputs, and the target is what it predicts.";
-const TARGET_TIP = "This is what the network predicts. To free it, make another column the target.";
+const ROLES = ["feature", "target", "ignored"];
 
 /** @param {number[]} counts */
 function histogram(counts) {
@@ -28,19 +23,21 @@ function histogram(counts) {
 /** @param {Column} column  @param {Preview} preview */
 function summaryOf({ kind, mean, distinct, reason, role }, { classes }) {
   if (reason) return reason;
-  if (role === "target" && classes) return counted(classes.length, "class", "classes");
-  if (mean !== null) return `mean ${short(mean)}`;
-  if (kind === "text") return counted(distinct, "category", "categories");
-  return kind === "date" ? "dates" : "empty";
+  if (role === "target" && classes) return say("tables.column_classes", { count: classes.length });
+  if (mean !== null) return say("tables.column_mean", { mean: short(mean) });
+  if (kind === "text") return say("tables.column_categories", { count: distinct });
+  return kind === "date" ? say("tables.column_dates") : say("tables.column_empty");
 }
 
 /** @param {Draft} draft  @param {Preview} preview  @param {number} index */
 function heading(draft, preview, index) {
   const column = preview.columns[index];
   const isTarget = column.role === "target";
-  const role = selectField(
-    { label: `Role of ${column.name}`, tip: isTarget ? TARGET_TIP : ROLE_TIP, options: ROLES },
-    (name) => draft.setRole(index, /** @type {Role} */ (name)),
+  const label = say("tables.role_of_column", { name: column.name });
+  const tip = isTarget ? say("tables.role_of_target_tip") : say("tables.role_tip");
+  const options = ROLES.map((name) => ({ name, label: say(`tables.role_is_${name}`) }));
+  const role = selectField({ label, tip, options }, (name) =>
+    draft.setRole(index, /** @type {Role} */ (name)),
   );
   role.show(column.role);
   for (const option of role.node.options) option.disabled = isTarget && option.value !== "target";
@@ -51,7 +48,11 @@ function heading(draft, preview, index) {
     role.node,
     histogram(column.bars),
     el("span", { class: "note" }, summaryOf(column, preview)),
-    el("span", { class: "note" }, column.missing ? `${whole(column.missing)} missing` : ""),
+    el(
+      "span",
+      { class: "note" },
+      column.missing ? say("tables.column_missing", { missing: column.missing }) : "",
+    ),
   );
 }
 
@@ -69,7 +70,12 @@ export function grid(draft, preview, from) {
     ),
   );
   const headings = columns.map((_, i) => heading(draft, preview, from + i));
-  const top = el("tr", {}, el("th", { scope: "col", class: "corner" }, "Row"), ...headings);
+  const top = el(
+    "tr",
+    {},
+    el("th", { scope: "col", class: "corner" }, say("tables.row_heading")),
+    ...headings,
+  );
   return el("table", {}, el("thead", {}, top), el("tbody", {}, ...rows));
 }
 
@@ -79,10 +85,13 @@ export function pager(count, from, show) {
   const options = [];
   for (let first = 0; first < count; first += COLUMNS_AT_ONCE) {
     const last = Math.min(count, first + COLUMNS_AT_ONCE);
-    options.push({ name: String(first), label: `Columns ${first + 1}–${last} of ${whole(count)}` });
+    const label = say("tables.columns_range", { first: first + 1, last, total: count });
+    options.push({ name: String(first), label });
   }
-  const tip = "The table is wide, so it is shown a part at a time.";
-  const field = selectField({ label: "Columns shown", tip, options }, (name) => show(Number(name)));
+  const tip = say("tables.columns_shown_tip");
+  const field = selectField({ label: say("tables.columns_shown"), tip, options }, (name) =>
+    show(Number(name)),
+  );
   field.show(String(from));
   return field.node;
 }

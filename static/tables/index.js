@@ -2,6 +2,7 @@
 /** @import {Lab} from "../core/types.js" */
 import { onTableMissing } from "../core/api.js";
 import { el, loadStyle } from "../core/dom.js";
+import { say } from "../core/messages.js";
 import { attempt } from "../files/attempt.js";
 import { openFile } from "../files/index.js";
 import { picker } from "./picker.js";
@@ -11,7 +12,7 @@ const style = () => loadStyle(new URL("./tables.css", import.meta.url));
 /** @param {Lab} lab  @param {File} [file] Without one, the run's own table. */
 function open(lab, file) {
   if (file && /\.json$/i.test(file.name)) return openFile(lab, file);
-  return attempt(lab, "The file wasn't opened.", async () => {
+  return attempt(lab, say("tables.file_not_opened"), async () => {
     const [{ openPreview }] = await Promise.all([import("./dialog.js"), style()]);
     openPreview(lab, file);
   });
@@ -22,7 +23,7 @@ export const editTable = (lab) => open(lab);
 
 /** @param {Lab} lab */
 function takeDrops(lab) {
-  const text = "Drop a table or a saved run to open it";
+  const text = say("tables.drop_here");
   const overlay = el(
     "div",
     { class: "drop-overlay", popover: "manual", "aria-hidden": "true" },
@@ -55,7 +56,7 @@ export function mountTables(lab) {
     if (target instanceof Element && target.closest("input, textarea")) return;
     // A spreadsheet also offers a picture of the cells, so their text comes first.
     const text = clipboardData?.getData("text/plain") ?? "";
-    const cells = /[\r\n]/.test(text.trim()) && new File([text], "Pasted cells");
+    const cells = /[\r\n]/.test(text.trim()) && new File([text], say("tables.pasted_cells"));
     const file = cells || clipboardData?.files[0];
     if (file && !file.type.startsWith("image/")) void open(lab, file);
   });

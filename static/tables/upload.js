@@ -1,6 +1,7 @@
 /** Sending a table's bytes: at first, and again to a server that doesn't have them. */
 /** @import {Preview, Reading, Table} from "./types.js" */
 import { ApiError, replyOf } from "../core/api.js";
+import { say } from "../core/messages.js";
 import { tableFile } from "../files/database.js";
 
 /**
@@ -52,7 +53,7 @@ export async function resend(path, body, signal) {
   const data = dataIn(JSON.parse(body));
   const blob = data && (await tableFile(data.table.hash));
   if (!blob) {
-    const message = "This tab doesn't have the run's table. Open its file or the saved run again.";
+    const message = say("tables.table_gone");
     throw new ApiError("table_missing", message, false);
   }
   const address = `api/tables/attached?${new URLSearchParams({ path })}`;

@@ -274,10 +274,8 @@ def test_forget_leaves_nothing_stored(visit):
     expect(lab.page.locator("#notices")).to_contain_text("are deleted")
     assert reload(lab).text("updates") == "0"
     database = "(await import(new URL('static/files/database.js', location.href)))"
-    assert (
-        lab.evaluate(f"await {database}.storedRun('{slot}') ?? await {database}.tableFile('{table}')")
-        is None
-    )
+    assert lab.evaluate(f"await {database}.storedRun('{slot}')") is None
+    assert lab.evaluate(f"await {database}.tableFile('{table}')") is None
     assert lab.evaluate("sessionStorage.length") == 0
 
 
