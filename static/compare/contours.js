@@ -1,9 +1,10 @@
 /** The landscape's figure. */
 /** @import {Figure} from "../core/charts.js" */
 import { rem } from "../core/dom.js";
-import { precise, short, whole } from "../core/format.js";
+import { precise, short } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { mix, palette, rgb } from "../core/palette.js";
-import { titled } from "./figures.js";
+import { axisTitle } from "./figures.js";
 
 /**
  * @typedef {object} Landscape
@@ -41,14 +42,22 @@ function surface({ x, y, losses }) {
   const tint = (colour, share) => `rgb(${mix(rgb(card), rgb(colour), share)})`;
   return {
     ...{ type: "contour", x, y, z, ncontours: LEVELS, hoverinfo: "text" },
-    text: losses.map((row) => row.map((loss) => (loss === null ? "overflow" : short(loss)))),
+    text: losses.map((row) =>
+      row.map((loss) => (loss === null ? say("compare.overflow") : short(loss))),
+    ),
     colorscale: [
       [0, tint(good, 0.5)],
       [0.45, tint(muted, 0.07)],
       [1, tint(muted, 0.6)],
     ],
     line: { color: `${muted}70`, width: 0.7 },
-    colorbar: { tickvals, ticktext, title: { text: "loss" }, thickness: 10, outlinewidth: 0 },
+    colorbar: {
+      tickvals,
+      ticktext,
+      title: { text: say("compare.axis_loss") },
+      thickness: 10,
+      outlinewidth: 0,
+    },
   };
 }
 
@@ -77,7 +86,7 @@ export function landscapeFigure(landscape, steps, now, names) {
     ...{ x: part.map(({ point }) => point[0]), y: part.map(({ point }) => point[1]) },
     ...{ mode: "lines+markers", line: { color: ink, width: 2, dash }, hoverinfo: "text" },
     marker: { color: ink, size: dash === "solid" ? 4.5 : 3 },
-    hovertext: part.map(({ step }) => `Update ${whole(step)}: click to go there`),
+    hovertext: part.map(({ step }) => say("compare.path_point_tip", { step })),
     customdata: part.map(({ step }) => step),
   });
   const marker = { color: card, size: 11, line: { color: ink, width: 2.5 } };
@@ -87,13 +96,13 @@ export function landscapeFigure(landscape, steps, now, names) {
     .map(([{ point, step }, neighbour]) => {
       const away = neighbour.point[1] > point[1] ? -1 : 1;
       const look = { showarrow: false, font: { color: ink }, bgcolor: `${card}cc` };
-      const text = `update ${whole(step)}`;
+      const text = say("compare.path_end", { step });
       return { x: point[0], y: point[1], yshift: 1.3 * away * rem(), text, ...look };
     });
   /** @param {number[]} values  @param {string} name */
   const axis = (values, name) => {
     const range = [values[0], values[values.length - 1]];
-    return { ...titled(name), range, showgrid: false, ticks: "", constrain: "domain" };
+    return { ...axisTitle(name), range, showgrid: false, ticks: "", constrain: "domain" };
   };
   return {
     data: [

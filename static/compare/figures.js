@@ -4,9 +4,10 @@
 import { logAxis } from "../core/charts.js";
 import { rem } from "../core/dom.js";
 import { precise } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { classColour, palette } from "../core/palette.js";
 import { lossLine } from "./requests.js";
-import { LABELLED } from "./slider.js";
+import { AXIS_RATES } from "./slider.js";
 
 /** Class colours, beginning with those that the usual data sets leave free. */
 const SERIES = [5, 4, 9, 7, 6, 3, 8, 11, 10, 1, 0, 2];
@@ -47,7 +48,7 @@ export function lossAxis(losses, ceiling = Infinity) {
 }
 
 /** @param {string} text */
-export const titled = (text) => ({ title: { text, standoff: 0.3 * rem() } });
+export const axisTitle = (text) => ({ title: { text, standoff: 0.3 * rem() } });
 
 /**
  * Loss by update. Runs that soar are cut off, so that the others can be told apart.
@@ -56,7 +57,7 @@ export const titled = (text) => ({ title: { text, standoff: 0.3 * rem() } });
 export function curvesFigure(data) {
   const ceiling = 5 * Math.max(...data.map(({ y }) => y[0] ?? 0));
   const losses = data.flatMap(({ y }) => y);
-  const xaxis = { ...titled("update"), showgrid: false };
+  const xaxis = { ...axisTitle(say("compare.axis_update")), showgrid: false };
   return { data, layout: { xaxis, yaxis: lossAxis(losses, ceiling).yaxis, hovermode: "closest" } };
 }
 
@@ -74,8 +75,8 @@ export function seriesLine(i) {
 }
 
 export function rateAxis() {
-  const ticks = { tickvals: LABELLED, ticktext: LABELLED.map((rate) => precise(rate)) };
-  return { ...titled("rate"), ...ticks, type: "log", showgrid: false };
+  const ticks = { tickvals: AXIS_RATES, ticktext: AXIS_RATES.map((rate) => precise(rate)) };
+  return { ...axisTitle(say("compare.axis_rate")), ...ticks, type: "log", showgrid: false };
 }
 
 /** Marks the chosen run's point. @param {number} x  @param {number} y */

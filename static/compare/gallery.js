@@ -4,12 +4,12 @@
 /** @import {Pins} from "./pins.js" */
 /** @import {Result} from "./requests.js" */
 import { el } from "../core/dom.js";
-import { whole } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { colourKeys } from "../views/legend.js";
-import { figuresOf, lossText, openButton, regions, swatch } from "./cards.js";
+import { metricsOf, lossText, openButton, regions, swatch } from "./results.js";
 
 /**
- * @typedef {object} Exhibit
+ * @typedef {object} Item
  * @property {Result} result
  * @property {number} colour A class's number.
  * @property {string} caption Under its small picture.
@@ -18,9 +18,9 @@ import { figuresOf, lossText, openButton, regions, swatch } from "./cards.js";
  */
 
 export class Gallery {
-  closer = el("div", { class: "card closer" });
-  shelves = el("div", { class: "card shelves" });
-  /** @type {Map<Result, {exhibit: Exhibit, button: HTMLElement}>} */
+  detail = el("div", { class: "card detail" });
+  node = el("div", { class: "card gallery" });
+  /** @type {Map<Result, {item: Item, button: HTMLElement}>} */
   #shown = new Map();
 
   /** @param {Lab} lab  @param {Pins} pins  @param {(result: Result) => void} [chosen] */
@@ -32,59 +32,64 @@ export class Gallery {
 
   /** The gallery, arranged around these charts. @param {HTMLElement[]} charts */
   around(...charts) {
-    return [el("div", { class: "abreast" }, ...charts, this.closer), this.shelves];
+    return [el("div", { class: "side-by-side" }, ...charts, this.detail), this.node];
   }
 
-  /** @param {{title: string, exhibits: Exhibit[]}[]} shelves */
-  show(shelves) {
+  /** @param {{title: string, items: Item[]}[]} groups */
+  show(groups) {
     this.#shown.clear();
-    const rows = shelves.map(({ title, exhibits }) => {
-      const buttons = exhibits.map((exhibit) => this.#thumbnail(exhibit));
-      const shelf = el("div", { class: "shelf", role: "group", "aria-label": title }, ...buttons);
-      const { scene } = exhibits[0].result;
+    const rows = groups.map(({ title, items }) => {
+      const buttons = items.map((item) => this.#thumbnail(item));
+      const row = el(
+        "div",
+        { class: "thumbnails", role: "group", "aria-label": title },
+        ...buttons,
+      );
+      const { scene } = items[0].result;
       const legend = el("ul", { class: "legend" }, ...colourKeys(scene));
-      return el("div", {}, el("header", {}, el("p", { class: "note" }, title), legend), shelf);
+      return el("div", {}, el("header", {}, el("p", { class: "note" }, title), legend), row);
     });
-    this.shelves.replaceChildren(...rows);
+    this.node.replaceChildren(...rows);
   }
 
   /** @param {Result} result */
   choose(result) {
-    for (const [each, { exhibit, button }] of this.#shown) {
+    for (const [each, { item, button }] of this.#shown) {
       button.ariaPressed = String(each === result);
-      if (each === result) this.closer.replaceChildren(...this.#closerLook(exhibit));
+      if (each === result) this.detail.replaceChildren(...this.#detailOf(item));
     }
     this.chosen?.(result);
   }
 
-  /** @param {Exhibit} exhibit */
-  #thumbnail(exhibit) {
-    const { result, colour, caption, heading } = exhibit;
-    const outcome = result.stopped ? "overflow" : `loss ${lossText(result.metrics.train_loss)}`;
-    const name = `${heading}: ${outcome}`;
+  /** @param {Item} item */
+  #thumbnail(item) {
+    const { result, colour, caption, heading } = item;
+    const name = result.stopped
+      ? say("compare.thumbnail_overflow", { run: heading })
+      : say("compare.thumbnail_loss", { run: heading, loss: lossText(result.metrics.train_loss) });
     const onclick = () => {
       this.choose(result);
-      this.closer.scrollIntoView({ block: "nearest" });
+      this.detail.scrollIntoView({ block: "nearest" });
     };
     const picture = result.stopped ? el("b", {}, "∞") : regions(result, true);
     picture.ariaHidden = "true";
     const spoken = el("span", { class: "for-screen-readers" }, `, ${name}`);
-    const attributes = { "data-tip": `${name}. Choose it for a closer look.`, onclick };
+    const attributes = { "data-tip": say("compare.thumbnail_tip", { summary: name }), onclick };
     const button = el("button", attributes, picture, swatch(colour), caption, spoken);
-    this.#shown.set(result, { exhibit, button });
+    this.#shown.set(result, { item, button });
     return button;
   }
 
-  /** @param {Exhibit} exhibit */
-  #closerLook({ result, colour, heading, action }) {
-    const rows = figuresOf(result).map(([name, value]) =>
-      el("div", {}, el("dt", {}, name), el("dd", {}, value)),
+  /** @param {Item} item */
+  #detailOf({ result, colour, heading, action }) {
+    const rows = metricsOf(result).map(([metric, value]) =>
+      el("div", {}, el("dt", {}, say(`compare.metric_${metric}`)), el("dd", {}, value)),
     );
-    const overflow = `The numbers overflowed after update ${whole(result.step)}.`;
-    const onclick = () => this.pins.add(result) && (pin.textContent = "Pinned");
-    const tip = "Keep this run under Pinned runs, to see it beside others.";
+    const overflow = say("compare.overflowed_after", { step: result.step });
+    const onclick = () => this.pins.add(result) && (pin.textContent = say("compare.pin_done"));
+    const tip = say("compare.pin_tip");
     /** @type {HTMLButtonElement} */
-    const pin = el("button", { "data-tip": tip, onclick }, "Pin");
+    const pin = el("button", { "data-tip": tip, onclick }, say("compare.pin"));
     return [
       el("h3", {}, swatch(colour), heading),
       regions(result),

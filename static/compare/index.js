@@ -3,6 +3,7 @@
  */
 /** @import {Lab} from "../core/types.js" */
 import { byId } from "../core/dom.js";
+import { say } from "../core/messages.js";
 import { mountPreview } from "./preview.js";
 
 /** @param {Lab} lab */
@@ -11,7 +12,7 @@ export function mountCompare(lab) {
   let page;
   const failed = () => {
     page = undefined;
-    byId("compare").textContent = "This page didn't load. Reload once the server is back.";
+    byId("compare").textContent = say("compare.page_not_loaded");
   };
   const load = () => (page ??= import("./page.js").then((code) => code.mountPage(lab), failed));
   lab.store.watch(

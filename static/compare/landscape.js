@@ -5,26 +5,23 @@ import { el, rem } from "../core/dom.js";
 import { selectField } from "../core/fields.js";
 import { percent } from "../core/format.js";
 import { firstStep, lastStep } from "../core/history.js";
+import { say } from "../core/messages.js";
 import { keyOf, nameOf } from "../diagram/columns.js";
 import { key } from "../views/legend.js";
-import { lossText } from "./cards.js";
+import { lossText } from "./results.js";
 import { landscapeFigure } from "./contours.js";
-import { Panel, chartCard, isQuick, present } from "./panel.js";
+import { Panel, chartCard, isQuick, currentRun } from "./panel.js";
 import { pathOf } from "./path.js";
-import { ask, part } from "./requests.js";
+import { ask, subtask } from "./requests.js";
 
 const UPDATES_AHEAD = 1000;
-const WORDS = {
-  question: "What does training walk on?",
-  about: "The loss over a flat slice through the present weights, with the path seen from above.",
-  action: "Draw",
-  tip: "Measure the loss over the plane, around the weights as they are now.",
-};
-const PLANES = [
-  { name: "path", label: "The path's main directions" },
-  { name: "weights", label: "Two weights" },
-];
-const DIRECTIONS = ["the path's main direction", "its second direction"];
+
+const panelText = () => ({
+  question: say("compare.landscape_question"),
+  about: say("compare.landscape_about"),
+  action: say("compare.landscape_action"),
+  tip: say("compare.landscape_tip"),
+});
 
 /** @param {Scene} scene  @param {string} path Such as W1.0.2. */
 function weightName(scene, path) {
@@ -34,21 +31,28 @@ function weightName(scene, path) {
 
 /** @param {Landscape} landscape  @param {boolean} ahead */
 function finding({ captured, loss, sampled }, ahead) {
-  const here = `The loss here is ${lossText(loss)}${sampled ? ", on a fixed sample" : ""}.`;
-  if (captured === null) return `${here} The weights haven't moved, so there is no path.`;
-  const path = ahead ? "the path that training will take" : "the path";
-  const rest = captured < 0.9995 ? " The rest lies off the plane, where the loss differs." : "";
-  return `This plane captures ${percent(captured)} of ${path}.${rest} ${here}`;
+  const here = say(sampled ? "compare.loss_here_sampled" : "compare.loss_here", {
+    loss: lossText(loss),
+  });
+  if (captured === null) return `${here} ${say("compare.no_path")}`;
+  const sentences = [
+    say(ahead ? "compare.captures_future_path" : "compare.captures_path", {
+      share: percent(captured),
+    }),
+    captured < 0.9995 && say("compare.path_off_plane"),
+    here,
+  ];
+  return sentences.filter(Boolean).join(" ");
 }
 
 function legend() {
   return el(
     "ul",
     { class: "legend" },
-    key("now", "now", "The present weights."),
-    key("stroke trail", "path so far", "Click a point of the path to go to that update."),
-    key("stroke trail dashed", "path to come", "Where training goes from here."),
-    key("stroke gradient", "downhill (−gradient)", "The steepest way down within this plane."),
+    key("now", say("compare.key_now"), say("compare.key_now_tip")),
+    key("stroke trail", say("compare.key_past"), say("compare.key_past_tip")),
+    key("stroke trail dashed", say("compare.key_future"), say("compare.key_future_tip")),
+    key("stroke gradient", say("compare.key_downhill"), say("compare.key_downhill_tip")),
   );
 }
 
@@ -64,14 +68,17 @@ function endOfPath(lab, history) {
 
 /** @param {Lab} lab */
 export function landscapePanel(lab) {
-  const tip = "Slice along the two directions in which training moved most, or along two weights.";
-  const plane = selectField({ label: "Plane", tip, options: PLANES }, () => panel.run());
-  const axes = ["Weight across", "Weight up"].map((label) => {
-    const about = "The weight along this axis. Those that moved most come first.";
+  const tip = say("compare.landscape_plane_tip");
+  const planes = ["path", "weights"].map((name) => ({ name, label: say(`compare.plane_${name}`) }));
+  const plane = selectField({ label: say("compare.landscape_plane"), tip, options: planes }, () =>
+    panel.run(),
+  );
+  const axes = [say("compare.weight_across"), say("compare.weight_up")].map((label) => {
+    const about = say("compare.weight_axis_tip");
     return selectField({ label, tip: about, options: [] }, () => panel.run()).node;
   });
   const chosen = el("span", { class: "labelled", hidden: true }, ...axes);
-  const { node, chart } = chartCard("Training loss", legend());
+  const { node, chart } = chartCard(say("compare.landscape_title"), legend());
   node.classList.add("landscape");
   /** @type {{run: Run, scene: Scene} | null} */
   let drawn = null;
@@ -101,12 +108,12 @@ export function landscapePanel(lab) {
     });
   };
 
-  const panel = new Panel(WORDS, [plane.node, chosen], async (work) => {
-    const { run, scene, moment } = await present(lab);
+  const panel = new Panel(panelText(), [plane.node, chosen], async (work) => {
+    const { run, scene, moment } = await currentRun(lab);
     const { history } = moment;
     attempted = run;
     const last = endOfPath(lab, history);
-    const path = paths.get(history) ?? (await pathOf(part(work, 0, 2), history, last));
+    const path = paths.get(history) ?? (await pathOf(subtask(work, 0, 2), history, last));
     paths.set(history, path);
     const { clientWidth: width, clientHeight: height } = panel.body;
     const aspect = Math.min(3, Math.max(0.5, (width - 9 * rem()) / (height - 6 * rem())));
@@ -115,15 +122,18 @@ export function landscapePanel(lab) {
     const landscape = await ask(work, "landscape", { ...request, aspect: aspect || 1 });
     drawn = { run, scene };
     offerWeights(scene, landscape);
-    const names = landscape.weights?.map((each) => weightName(scene, each)) ?? DIRECTIONS;
+    const names = landscape.weights?.map((each) => weightName(scene, each)) ?? [
+      say("compare.axis_main_direction"),
+      say("compare.axis_second_direction"),
+    ];
     const steps = path.map(({ step }) => step);
     panel.finding.textContent = finding(landscape, last > lastStep(history));
     if (!node.isConnected) panel.body.replaceChildren(node);
     lab.store.announce();
     chart.draw(() => landscapeFigure(landscape, steps, run.step, names));
   });
-  panel.invite("Draw, and the loss will appear here as contours, with training's path across it.");
-  panel.outdated.textContent = "The run has moved on since this was drawn.";
+  panel.showPlaceholder(say("compare.landscape_placeholder"));
+  panel.outdated.textContent = say("compare.landscape_outdated");
   chart.onClick((point) => point.customdata !== undefined && lab.travel(point.customdata));
 
   /** @type {Run | null} */

@@ -2,6 +2,7 @@
 /** @import {Lab} from "../core/types.js" */
 import { byId, el, loadStyle } from "../core/dom.js";
 import { tabs } from "../core/fields.js";
+import { say } from "../core/messages.js";
 import { landscapePanel } from "./landscape.js";
 import { isQuick } from "./panel.js";
 import { pinnedPanel } from "./pinned.js";
@@ -13,13 +14,7 @@ import { sweepPanel } from "./sweep.js";
 const styled = loadStyle(new URL("./compare.css", import.meta.url));
 const [stored] = await Promise.all([storedPins(), styled]);
 
-const TABS = [
-  { name: "sweep", label: "Rates", tip: "Train 32 rates at once, and find the best." },
-  { name: "landscape", label: "Landscape", tip: "The loss as a map, with training's path on it." },
-  { name: "race", label: "Optimisers", tip: "Race all the optimisers, each at its best rate." },
-  { name: "seeds", label: "Seeds", tip: "Repeat a set-up, to tell luck from a result." },
-  { name: "pinned", label: "Pinned runs", tip: "Keep runs, and see them side by side." },
-];
+const TABS = ["sweep", "landscape", "race", "seeds", "pinned"];
 
 /** @param {Lab} lab */
 export function mountPage(lab) {
@@ -40,7 +35,12 @@ export function mountPage(lab) {
     if (unasked && !state.playing && isQuick(state)) panels[current].run();
   };
   const holder = el("div", {}, ...Object.values(panels).map((panel) => panel.node));
-  const row = tabs("Comparisons", TABS, holder, (name) => {
+  const items = TABS.map((name) => ({
+    name,
+    label: say(`compare.tab_${name}`),
+    tip: say(`compare.tab_tip_${name}`),
+  }));
+  const row = tabs(say("compare.tabs"), items, holder, (name) => {
     current = name;
     for (const [each, panel] of Object.entries(panels)) panel.node.hidden = each !== name;
     answerIfQuick();
@@ -53,7 +53,9 @@ export function mountPage(lab) {
     (state) => state.pins.length,
     (count) => {
       const tab = row.node.children[TABS.length - 1];
-      tab.textContent = count ? `Pinned runs (${count})` : "Pinned runs";
+      tab.textContent = count
+        ? say("compare.tab_with_pins", { pins: count })
+        : say("compare.tab_pinned");
     },
   );
   return {

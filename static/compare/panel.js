@@ -7,8 +7,9 @@ import { Chart } from "../core/charts.js";
 import { el, setText } from "../core/dom.js";
 import { numberField } from "../core/fields.js";
 import { parameterCount } from "../core/history.js";
+import { say } from "../core/messages.js";
 
-/** @typedef {SetUp & {run: Run, scene: Scene, moment: Moment}} Present */
+/** @typedef {SetUp & {run: Run, scene: Scene, moment: Moment}} CurrentRun */
 
 const MOST_UPDATES = 1_000_000;
 /** Parameters × rows in a batch. Up to here, a tab answers its question without being asked. */
@@ -16,9 +17,9 @@ const QUICK = 30_000;
 
 /**
  * The run as it stands, once any run that was asked for has arrived.
- * @param {Lab} lab  @returns {Promise<Present>}
+ * @param {Lab} lab  @returns {Promise<CurrentRun>}
  */
-export async function present(lab) {
+export async function currentRun(lab) {
   const { run, starting, travelling } = lab.state;
   if (!run || starting || travelling !== null) {
     lab.pause();
@@ -26,7 +27,7 @@ export async function present(lab) {
   }
   const { state, asked, moment } = lab;
   const known = { run: state.run, spec: state.run?.spec, scene: state.scene, asked, moment };
-  return /** @type {Present} */ (known);
+  return /** @type {CurrentRun} */ (known);
 }
 
 /** @param {State} state */
@@ -50,10 +51,16 @@ export function chartCard(title, legend) {
 
 /** A field for how many updates to train. */
 export function updatesField() {
-  const tip = "How many updates each run is trained for.";
-  const options = { label: "Updates for each run", tip, min: 1, max: MOST_UPDATES, integer: true };
+  const tip = say("compare.updates_tip");
+  const options = {
+    label: say("compare.updates_field"),
+    tip,
+    min: 1,
+    max: MOST_UPDATES,
+    integer: true,
+  };
   const field = numberField(options, (value) => field.show((control.value = value)));
-  const control = { value: 1000, node: labelled("Updates", field.node) };
+  const control = { value: 1000, node: labelled(say("compare.updates"), field.node) };
   field.show(control.value);
   return control;
 }
@@ -62,12 +69,12 @@ export class Panel {
   /** The answer, in a sentence. */
   finding = el("p", { class: "finding", role: "status" });
   /** Says that the answer is for a run that has since changed. */
-  outdated = el("p", { class: "superseded", hidden: true });
+  outdated = el("p", { class: "stale", hidden: true });
   body = el("div", { class: "answer" });
   /** Whether it has been asked before. */
   asked = false;
   #message = el("p", { class: "message", role: "alert", hidden: true });
-  #bar = el("progress", { max: 1, "aria-label": "Progress" });
+  #bar = el("progress", { max: 1, "aria-label": say("compare.progress") });
   #cancelled = new AbortController();
 
   /**
@@ -80,15 +87,15 @@ export class Panel {
     this.button = el("button", { class: "primary", "data-tip": tip, onclick }, action);
     const cancel = () => {
       this.#cancelled.abort();
-      this.#say("Cancelled.");
+      this.#showMessage(say("compare.cancelled"));
       this.button.focus();
     };
-    const cancelTip = "Stop this work. The run in the debugger isn't touched.";
+    const cancelTip = say("compare.cancel_tip");
     this.working = el(
       "span",
       { class: "labelled", hidden: true },
       this.#bar,
-      el("button", { onclick: cancel, "data-tip": cancelTip }, "Cancel"),
+      el("button", { onclick: cancel, "data-tip": cancelTip }, say("compare.cancel")),
     );
     const intro = el("div", {}, el("h2", {}, question), el("p", { class: "note" }, about));
     const tools = el("div", { class: "tools" }, this.working, ...controls, this.button);
@@ -98,14 +105,14 @@ export class Panel {
   }
 
   /** @param {string} text */
-  #say(text) {
+  #showMessage(text) {
     setText(this.#message, text);
     this.#message.hidden = !text;
   }
 
   /** Shown until there is an answer. @param {string} text */
-  invite(text) {
-    this.body.replaceChildren(el("p", { class: "card invitation" }, text));
+  showPlaceholder(text) {
+    this.body.replaceChildren(el("p", { class: "card placeholder" }, text));
   }
 
   /** Any work that is under way gives way to this. */
@@ -115,14 +122,14 @@ export class Panel {
     const { signal } = mine;
     [this.asked, this.#bar.value, this.working.hidden] = [true, 0, false];
     this.node.ariaBusy = "true";
-    this.#say("");
+    this.#showMessage("");
     try {
       const progress = (/** @type {number} */ share) => void (this.#bar.value = share);
-      await answer({ signal, progress, waiting: (text) => this.#say(text) });
+      await answer({ signal, progress, waiting: (text) => this.#showMessage(text) });
     } catch (error) {
       if (signal.aborted) return;
       if (!(error instanceof ApiError)) throw error;
-      this.#say(error.message);
+      this.#showMessage(error.message);
     } finally {
       if (mine === this.#cancelled) [this.working.hidden, this.node.ariaBusy] = [true, null];
     }

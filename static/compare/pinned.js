@@ -7,39 +7,41 @@
 /** @import {Result, Work} from "./requests.js" */
 import { byId, el, throttled } from "../core/dom.js";
 import { precise, whole } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { palette } from "../core/palette.js";
-import { figuresOf, legendItems, openButton, regions, swatch } from "./cards.js";
+import { metricsOf, legendItems, openButton, regions, swatch } from "./results.js";
 import { differences } from "./differences.js";
 import { curveOf, curvesFigure, seriesColour, seriesLine } from "./figures.js";
 import { keepingFocus } from "./focus.js";
-import { Panel, chartCard, present } from "./panel.js";
+import { Panel, chartCard, currentRun } from "./panel.js";
 import { sameRun } from "./pins.js";
-import { part, trained, varied } from "./requests.js";
+import { subtask, trainRun, withOverrides } from "./requests.js";
 
 const REDRAW_MS = 400;
 const UPDATES_FROM_THE_START = 1000;
-const WORDS = {
-  question: "What difference does a setting make?",
-  about: "Pin this run, change anything on the left, and train again.",
-  action: "Pin this run",
-  tip: "Keep the run as it is now, to see it beside the ones that follow.",
-};
+
+const panelText = () => ({
+  question: say("compare.pinned_question"),
+  about: say("compare.pinned_about"),
+  action: say("compare.pinned_action"),
+  tip: say("compare.pinned_tip"),
+});
 
 /**
  * One-click changes.
- * @type {{text: string, builtIn?: boolean, change: (spec: Spec) => Settings}[]}
+ * @type {{id: string, builtIn?: boolean, change: (spec: Spec) => Settings}[]}
  */
 const EXPERIMENTS = [
   {
-    text: "a tenth of the rate",
+    id: "rate",
     change: ({ train }) => ({ "train.lr": Number(precise(train.lr / 10)) }),
   },
   {
-    text: "4 × the batch",
+    id: "batch",
     change: ({ train }) => ({ "train.batch_size": 4 * train.batch_size }),
   },
   {
-    text: "twice the neurons",
+    id: "neurons",
     builtIn: true,
     change: ({ net }) => ({
       "net.hidden": net.hidden.length ? net.hidden.map((width) => 2 * width) : [2],
@@ -48,14 +50,14 @@ const EXPERIMENTS = [
     }),
   },
   {
-    text: "another activation",
+    id: "activation",
     builtIn: true,
     change: ({ net }) => ({ "net.activation": net.activation === "tanh" ? "relu" : "tanh" }),
   },
 ];
 
 /** The run in the debugger. @param {Lab} lab  @returns {Result | null} */
-function presentResult({ state, moment, asked }) {
+function currentResult({ state, moment, asked }) {
   const { run, scene, metrics, picture } = state;
   if (!run || !scene || !metrics || !picture || !moment || state.travelling !== null) return null;
   const all = moment.history.curves;
@@ -63,7 +65,7 @@ function presentResult({ state, moment, asked }) {
   const curves = { step: all.step.slice(0, count), train_loss: all.train_loss?.slice(0, count) };
   const { step, spec } = run;
   return {
-    label: "Now",
+    label: say("compare.current_run"),
     step,
     spec,
     asked,
@@ -80,12 +82,12 @@ function presentResult({ state, moment, asked }) {
 const colourOf = (result) => ("letter" in result ? seriesColour(result.letter) : "var(--ink)");
 
 /**
- * What the user changed along the way, which the settings alone don't show.
+ * How often the user changed something along the way, which the settings alone don't show.
  * @param {Result} result
  */
-function changesOn({ moment: { history }, step }) {
+function changeCount({ moment: { history }, step }) {
   const made = history.changes.filter((each) => each.step < step && (each.step > 0 || each.edit));
-  return String(new Set(made.map((each) => each.step)).size || "none");
+  return new Set(made.map((each) => each.step)).size;
 }
 
 /** @param {Lab} lab  @param {Pins} pins  @param {(Result | Pin)[]} results */
@@ -97,35 +99,45 @@ function table(lab, pins, results) {
   };
   /** @param {Result | Pin} result */
   const actions = (result) => {
-    if (!("letter" in result)) return el("span", { class: "note" }, "in the debugger");
-    const attributes = { "aria-label": `Remove ${result.label}`, "data-tip": "Unpin this run." };
+    if (!("letter" in result)) return el("span", { class: "note" }, say("compare.in_debugger"));
+    const attributes = {
+      "aria-label": say("compare.remove_run", { run: result.label }),
+      "data-tip": say("compare.remove_tip"),
+    };
     const remove = el("button", { ...attributes, onclick: () => pins.remove(result) }, "✕");
     return el("div", { class: "buttons" }, openButton(lab, result), remove);
   };
-  const figures = results.map((result) => new Map(figuresOf(result)));
-  const names = new Set(figures.flatMap((each) => [...each.keys()]));
-  const changes = results.map(changesOn);
+  const figures = results.map((result) => new Map(metricsOf(result)));
+  const metrics = new Set(figures.flatMap((each) => [...each.keys()]));
+  const changes = results.map(changeCount);
   const heads = results.map((result) =>
     el("th", { scope: "col" }, swatch(colourOf(result)), result.label),
   );
   const body = [
     row(
-      "Prediction",
+      say("compare.row_prediction"),
       results.map((result) => regions(result)),
     ),
     ...differences(results.map(({ spec }) => spec)).map((d) => row(d.name, d.values, "differs")),
-    changes.some((text) => text !== "none") && row("Changes on the way", changes, "differs"),
-    row(
-      "Updates",
-      results.map(({ step, stopped }) => whole(step) + (stopped ? ", overflowed" : "")),
-    ),
-    ...[...names].map((name) =>
+    changes.some(Boolean) &&
       row(
-        name,
-        figures.map((each) => each.get(name) ?? "doesn't apply"),
+        say("compare.row_changes"),
+        changes.map((count) => count || say("compare.none")),
+        "differs",
+      ),
+    row(
+      say("compare.updates"),
+      results.map(({ step, stopped }) =>
+        stopped ? say("compare.updates_overflowed", { step }) : whole(step),
       ),
     ),
-    row("Run", results.map(actions)),
+    ...[...metrics].map((metric) =>
+      row(
+        say(`compare.metric_${metric}`),
+        figures.map((each) => each.get(metric) ?? say("compare.not_applicable")),
+      ),
+    ),
+    row(say("compare.row_run"), results.map(actions)),
   ];
   const head = el("thead", {}, el("tr", {}, el("td"), ...heads));
   return el("table", {}, head, el("tbody", {}, ...body));
@@ -137,38 +149,47 @@ function table(lab, pins, results) {
  * @param {(spec: Spec) => Settings} change
  */
 async function experiment(lab, pins, work, change) {
-  const base = await present(lab);
+  const base = await currentRun(lab);
   const steps = base.run.step || UPDATES_FROM_THE_START;
-  const setUps = [base, varied(base, change(base.spec))];
+  const setUps = [base, withOverrides(base, change(base.spec))];
   for (const [i, setUp] of setUps.entries()) {
-    if (!pins.add(await trained(part(work, i, setUps.length), setUp, steps, ""))) return;
+    if (!pins.add(await trainRun(subtask(work, i, setUps.length), setUp, steps, ""))) return;
   }
 }
 
 /** @param {Lab} lab  @param {Pins} pins */
 export function pinnedPanel(lab, pins) {
-  const panel = new Panel(WORDS, [], async () => {
-    await present(lab);
-    const result = presentResult(lab);
+  const panel = new Panel(panelText(), [], async () => {
+    await currentRun(lab);
+    const result = currentResult(lab);
     if (result) pins.add(result);
   });
-  const chips = EXPERIMENTS.map(({ text, change }) => {
-    const tip = `Train this set-up as it is, and with ${text}, for equally long. Pin both.`;
+  const chips = EXPERIMENTS.map(({ id, change }) => {
+    const tip = say(`compare.experiment_tip_${id}`);
     const onclick = () => panel.run((work) => experiment(lab, pins, work, change));
-    return el("button", { class: "chip", "data-tip": tip, onclick }, text);
+    return el(
+      "button",
+      { class: "chip", "data-tip": tip, onclick },
+      say(`compare.experiment_${id}`),
+    );
   });
-  panel.finding.append(el("span", {}, "Or compare this set-up with"), ...chips);
+  panel.finding.append(el("span", {}, say("compare.experiments_heading")), ...chips);
   const legend = el("ul", { class: "legend" });
-  const { node, chart } = chartCard("Loss while training", legend);
-  const side = el("div", { class: "card pins", tabindex: 0, role: "group", "aria-label": "Runs" });
-  panel.body.append(el("div", { class: "abreast" }, node, side));
+  const { node, chart } = chartCard(say("compare.curves_title"), legend);
+  const side = el("div", {
+    class: "card pins",
+    tabindex: 0,
+    role: "group",
+    "aria-label": say("compare.pinned_table"),
+  });
+  panel.body.append(el("div", { class: "side-by-side" }, node, side));
 
   const isShown = () => !panel.node.hidden && !byId("compare").hidden;
   const redraw = throttled(() => {
     if (!isShown()) return;
     // Replacing a button while it is held down would lose the click.
     if (side.querySelector("button:active")) return redraw();
-    const now = presentResult(lab);
+    const now = currentResult(lab);
     const unpinned = now && !pins.all.some((pin) => sameRun(pin, now)) ? [now] : [];
     /** @type {(Result | Pin)[]} */
     const results = [...pins.all, ...unpinned];

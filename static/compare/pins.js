@@ -3,6 +3,7 @@
 /** @import {StoredRun as Kept} from "../files/database.js" */
 /** @import {Result} from "./requests.js" */
 import { CHECKPOINT_BYTES } from "../core/history.js";
+import { say } from "../core/messages.js";
 import { sameJson } from "../core/settings.js";
 import { Store } from "../core/store.js";
 import { attempt } from "../files/attempt.js";
@@ -19,6 +20,9 @@ import { deleteRun as discard, storeRun as keep, storedRun as keptIn } from "../
 
 const LETTERS = [..."ABCDEFGH"];
 
+/** @param {number} letter */
+const labelOf = (letter) => say("compare.pinned_run", { letter: LETTERS[letter] });
+
 /** @param {Result} a  @param {Result} b */
 export const sameRun = (a, b) =>
   a.step === b.step && a.metrics.train_loss === b.metrics.train_loss && sameJson(a.spec, b.spec);
@@ -28,7 +32,9 @@ export async function storedPins() {
   /** @type {string[]} */
   const slots = (STORING && jotted("pins")) || [];
   const kept = await Promise.all(slots.map((slot) => keptIn(slot).catch(() => undefined)));
-  return /** @type {(Kept & Pin)[]} */ (kept.filter((each) => each?.format === FORMAT));
+  const pins = /** @type {(Kept & Pin)[]} */ (kept.filter((each) => each?.format === FORMAT));
+  // The stored label may be in another language.
+  return pins.map((pin) => ({ ...pin, label: labelOf(pin.letter) }));
 }
 
 export class Pins {
@@ -47,13 +53,13 @@ export class Pins {
     if (this.all.some((pin) => sameRun(pin, result))) return true;
     const letter = LETTERS.findIndex((_, i) => this.all.every((pin) => pin.letter !== i));
     if (letter < 0) {
-      const text = `${LETTERS.length} runs are pinned, which is the most. Remove one first.`;
+      const text = say("compare.too_many_pins", { most: LETTERS.length });
       this.lab.store.set({ notice: { text, tone: "error" } });
       return false;
     }
     const moment = slimmed(result.moment, CHECKPOINT_BYTES / LETTERS.length);
-    const pin = { ...result, moment, letter, slot: newSlot(), label: `Run ${LETTERS[letter]}` };
-    const failure = `${pin.label} is pinned, but won't outlast a reload: it couldn't be stored.`;
+    const pin = { ...result, moment, letter, slot: newSlot(), label: labelOf(letter) };
+    const failure = say("compare.pin_not_stored", { run: pin.label });
     this.#change([...this.all, pin], failure, () => keep(pin.slot, pin));
     return true;
   }
@@ -61,9 +67,13 @@ export class Pins {
   /** @param {Pin} pin */
   remove(pin) {
     const others = this.all.filter((each) => each !== pin);
-    this.#change(others, `${pin.label} is still stored.`, () => discard(pin.slot));
-    const action = { label: "Pin it again", run: () => void this.add(pin) };
-    this.lab.store.set({ notice: { text: `${pin.label} was removed.`, action } });
+    this.#change(others, say("compare.pin_still_stored", { run: pin.label }), () =>
+      discard(pin.slot),
+    );
+    const action = { label: say("compare.pin_again"), run: () => void this.add(pin) };
+    this.lab.store.set({
+      notice: { text: say("compare.pin_removed", { run: pin.label }), action },
+    });
   }
 
   /** @param {Pin[]} pins  @param {string} failure  @param {() => Promise<unknown>} write */

@@ -1,8 +1,9 @@
 /** Draws the preview. It is a plain canvas, so that the point keeps up with the slider. */
 import { freshContext, rem } from "../core/dom.js";
 import { precise, short } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { palette } from "../core/palette.js";
-import { LABELLED, NOTCHES, placeOf } from "./slider.js";
+import { AXIS_RATES, NOTCHES, placeOf } from "./slider.js";
 
 /**
  * @typedef {object} Curve Losses by rate. One that overflows is Infinity.
@@ -20,9 +21,8 @@ import { LABELLED, NOTCHES, placeOf } from "./slider.js";
 const MARGIN = { left: 2.9, right: 0.8, top: 0.95, bottom: 1.2 };
 /** Less than this share of the deepest fall is too small to count. */
 const SLIGHT = 0.05;
-const ZONE_NAMES = { small: "too small", good: "helps", far: "too far" };
 
-/** @param {Curve} curve  @param {number} loss  @returns {keyof typeof ZONE_NAMES} */
+/** @param {Curve} curve  @param {number} loss  @returns {"small" | "good" | "far"} */
 export function zoneOf({ before, lowest }, loss) {
   const slight = Math.max(SLIGHT * (before - lowest), 1e-4 * before);
   if (Math.abs(loss - before) <= slight) return "small";
@@ -89,11 +89,12 @@ function drawZones(context, { x, top, bottom }, curve) {
     const colour = { small: muted, good, far: gradient }[zone];
     context.fillStyle = `${colour}18`;
     context.fillRect(from, top, to - from, bottom - top);
-    const half = context.measureText(ZONE_NAMES[zone]).width / 2;
+    const name = say(`compare.zone_${zone}`);
+    const half = context.measureText(name).width / 2;
     const centre = Math.max((from + to) / 2, free + half);
     if (to - from > 0.8 * half && centre + half < to + 10) {
       context.fillStyle = colour;
-      context.fillText(ZONE_NAMES[zone], centre, top / 2);
+      context.fillText(name, centre, top / 2);
       free = centre + half + 4;
     }
     first = i + 1;
@@ -106,7 +107,7 @@ function drawZones(context, { x, top, bottom }, curve) {
  */
 function drawAxes(context, { x, y, bottom }, { before, lowest }, unit) {
   context.fillStyle = context.strokeStyle = palette().muted;
-  for (const rate of LABELLED) {
+  for (const rate of AXIS_RATES) {
     context.fillText(precise(rate), x(rate), bottom + 0.62 * unit);
   }
   context.textAlign = "right";

@@ -4,16 +4,16 @@
 import { ApiError, post } from "../core/api.js";
 import { byId, el, loadStyle, oncePerFrame, setText } from "../core/dom.js";
 import { precise, short } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { onThemeChange } from "../core/palette.js";
 import { currentStage } from "../core/stages.js";
 import { drawPreview, placeAt, zoneOf } from "./preview-plot.js";
-import { sameButForRate } from "./situation.js";
-import { NOTCHES, notchAt, spread } from "./slider.js";
+import { sameButForRate } from "./same-run.js";
+import { NOTCHES, notchAt, spacedRates } from "./slider.js";
 
 const SECONDS = 0.7;
 /** A large network may not get through them all, so each part of the list spans the slider. */
-const COARSE_TO_FINE = [...spread(15), ...spread(29), ...NOTCHES];
-const WORDS = { small: "barely moves", good: "falls", far: "rises" };
+const COARSE_TO_FINE = [...spacedRates(15), ...spacedRates(29), ...NOTCHES];
 
 /** @param {State} state */
 const isShown = (state) =>
@@ -79,14 +79,16 @@ class Previewer {
 /** @param {Curve} curve  @param {number} rate */
 function sentence(curve, rate) {
   const loss = curve.losses.get(rate);
-  if (loss === undefined) return `Measuring the loss at ${precise(rate)}…`;
-  if (!Number.isFinite(loss + curve.before)) return `At ${precise(rate)} the loss overflows.`;
-  const scheduled = curve.share === 1 ? "" : ` × ${precise(curve.share, 2)} (schedule)`;
+  const at = { rate: precise(rate) };
+  if (loss === undefined) return say("compare.preview_measuring_rate", at);
+  if (!Number.isFinite(loss + curve.before)) return say("compare.preview_overflows", at);
   const [zone, ends] = [zoneOf(curve, loss), [curve.before, loss]];
   // A rise or a fall must not read as no change.
   const needsDigits = zone !== "small" && short(curve.before) === short(loss);
-  const change = ends.map((each) => (needsDigits ? precise(each) : short(each))).join(" → ");
-  return `At ${precise(rate)}${scheduled} it ${WORDS[zone]}: ${change}`;
+  const [before, after] = ends.map((each) => (needsDigits ? precise(each) : short(each)));
+  const values = { ...at, before, after };
+  if (curve.share === 1) return say(`compare.preview_change_${zone}`, values);
+  return say(`compare.preview_scheduled_${zone}`, { ...values, share: precise(curve.share, 2) });
 }
 
 /** @param {Lab} lab  @param {() => void} sweep */
@@ -95,22 +97,24 @@ export function mountPreview(lab, sweep) {
   const root = byId("preview");
   const canvas = el("canvas", {
     role: "img",
-    "aria-label": "This batch's loss after the update, for each rate on the slider",
-    "data-tip":
-      "Each rate moves the weights a different distance in the same direction. Drag here, or " +
-      "the slider: nothing is changed until you go on.",
+    "aria-label": say("compare.preview_plot"),
+    "data-tip": say("compare.preview_plot_tip"),
   });
   const note = el("p", { class: "note", "data-testid": "preview-value" });
   const trainKey = el(
     "span",
-    { class: "note", "data-tip": "The loss over all the training data, after the same update." },
+    { class: "note", "data-tip": say("compare.preview_all_data_tip") },
     el("i", { class: "stroke" }),
-    "all data",
+    say("compare.preview_all_data"),
   );
-  const tip = "One update is only a hint. Train with 32 rates, and see which ends lowest.";
-  const button = el("button", { class: "chip", onclick: sweep, "data-tip": tip }, "Try 32 rates");
+  const tip = say("compare.preview_sweep_tip");
+  const button = el(
+    "button",
+    { class: "chip", onclick: sweep, "data-tip": tip },
+    say("compare.preview_sweep"),
+  );
   const area = el("div", {}, canvas);
-  const header = el("header", {}, el("h3", {}, "This batch's loss, by rate"), button);
+  const header = el("header", {}, el("h3", {}, say("compare.preview_title")), button);
   root.append(header, area, el("footer", {}, note, trainKey));
 
   const size = { width: 0, height: 0 };
@@ -120,7 +124,10 @@ export function mountPreview(lab, sweep) {
     const current = previewer.run && sameButForRate(previewer.run, run);
     const [curve, rate] = [current ? previewer.curve : null, run.spec.train.lr];
     drawPreview(canvas, size, curve, rate);
-    setText(note, previewer.problem || (curve ? sentence(curve, rate) : "Measuring…"));
+    setText(
+      note,
+      previewer.problem || (curve ? sentence(curve, rate) : say("compare.preview_measuring")),
+    );
     note.dataset.loss = String(curve?.losses.get(rate) ?? "");
     trainKey.hidden = !curve?.trainLosses.size;
   });

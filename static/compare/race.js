@@ -8,36 +8,38 @@
 /** @import {Ending, Result, SetUp, Work} from "./requests.js" */
 import { choices } from "../core/choices.js";
 import { el } from "../core/dom.js";
-import { precise, whole } from "../core/format.js";
-import { legendItems, lossText } from "./cards.js";
+import { precise } from "../core/format.js";
+import { say } from "../core/messages.js";
+import { legendItems, lossText } from "./results.js";
 import { differences } from "./differences.js";
 import { curveOf, curvesFigure, lossAxis, rateAxis, ringAt } from "./figures.js";
 import { seriesColour, seriesLine } from "./figures.js";
 import { Gallery } from "./gallery.js";
-import { Panel, chartCard, isQuick, present, updatesField } from "./panel.js";
-import { finalLoss, part, started, swept, varied } from "./requests.js";
-import { placeOf, spread } from "./slider.js";
+import { Panel, chartCard, isQuick, currentRun, updatesField } from "./panel.js";
+import { finalLoss, subtask, startRun, sweepRates, withOverrides } from "./requests.js";
+import { placeOf, spacedRates } from "./slider.js";
 
 /** @typedef {Result & {rates: number[], losses: number[]}} Racer With its sweep's final losses. */
 
 const LEAST_RATE = 1e-4;
 const RACED = ["train.optimizer", "train.lr"];
-const WORDS = {
-  question: "Which optimiser is fastest?",
-  about: "All start from the first weights, and each gets the best rate of a sweep of its own.",
-  action: "Race them",
-  tip: "Find each optimiser's best rate, and compare them at those rates.",
-};
+
+const panelText = () => ({
+  question: say("compare.race_question"),
+  about: say("compare.race_about"),
+  action: say("compare.race_action"),
+  tip: say("compare.race_tip"),
+});
 
 /**
  * @param {Work} work  @param {SetUp} base  @param {Choice} optimizer  @param {number[]} rates
  * @param {number} steps  @returns {Promise<Racer>}
  */
-async function atItsBest(work, base, { name, label }, rates, steps) {
-  const { run } = await started(work, varied(base, { "train.optimizer": name }));
-  const { members, best = members.toSorted(byLoss)[0] } = await swept(work, run, rates, steps);
-  const setUp = varied(base, { "train.optimizer": name, "train.lr": best.lr });
-  const { history, scene } = await started(work, setUp);
+async function runAtBestRate(work, base, { name, label }, rates, steps) {
+  const { run } = await startRun(work, withOverrides(base, { "train.optimizer": name }));
+  const { members, best = members.toSorted(byLoss)[0] } = await sweepRates(work, run, rates, steps);
+  const setUp = withOverrides(base, { "train.optimizer": name, "train.lr": best.lr });
+  const { history, scene } = await startRun(work, setUp);
   const moment = { history, step: best.step, cursor: 0 };
   return { ...best, ...setUp, label, scene, moment, rates, losses: members.map(finalLoss) };
 }
@@ -50,10 +52,7 @@ function finding(results, steps) {
   const ranked = results.toSorted(byLoss);
   const [first, last] = [ranked[0], ranked[ranked.length - 1]];
   const [low, high] = [first, last].map((result) => lossText(finalLoss(result)));
-  return (
-    `After update ${whole(steps)}, ${first.label} is lowest at ${low} and ${last.label} highest ` +
-    `at ${high}. That is one start: under Seeds, repeat the race before you believe it.`
-  );
+  return say("compare.race_result", { steps, first: first.label, low, last: last.label, high });
 }
 
 /** @param {Racer[]} racers  @param {Result} chosen */
@@ -77,8 +76,11 @@ function sweepsFigure(racers, chosen) {
 }
 
 /** @param {Racer} result  @param {number} i */
-function exhibitOf(result, i) {
-  const heading = `${result.label} at ${precise(result.spec.train.lr)}`;
+function itemOf(result, i) {
+  const heading = say("compare.optimizer_at_rate", {
+    optimizer: result.label,
+    rate: precise(result.spec.train.lr),
+  });
   const caption = `${result.label} ${lossText(finalLoss(result))}`;
   return { result, colour: seriesColour(i), caption, heading };
 }
@@ -87,8 +89,8 @@ function exhibitOf(result, i) {
 export function racePanel(lab, pins) {
   const updates = updatesField();
   const legend = el("ul", { class: "legend" });
-  const curves = chartCard("Loss while training", legend);
-  const sweeps = chartCard("Final loss, by rate");
+  const curves = chartCard(say("compare.curves_title"), legend);
+  const sweeps = chartCard(say("compare.final_losses_title"));
   /** @type {Racer[]} */
   let results = [];
   const gallery = new Gallery(lab, pins, (chosen) => {
@@ -97,27 +99,27 @@ export function racePanel(lab, pins) {
     sweeps.chart.draw(() => sweepsFigure(results, chosen));
   });
   const layout = gallery.around(curves.node, sweeps.node);
-  gallery.shelves.classList.add("podium");
+  gallery.node.classList.add("ranked");
 
-  const panel = new Panel(WORDS, [updates.node], async (work) => {
-    const [base, steps] = [await present(lab), updates.value];
-    const rates = spread(isQuick(lab.state) ? 25 : 13, placeOf(LEAST_RATE));
+  const panel = new Panel(panelText(), [updates.node], async (work) => {
+    const [base, steps] = [await currentRun(lab), updates.value];
+    const rates = spacedRates(isQuick(lab.state) ? 25 : 13, placeOf(LEAST_RATE));
     const found = [];
     for (const [i, optimizer] of choices.optimizers.entries()) {
-      const share = part(work, i, choices.optimizers.length);
-      found.push(await atItsBest(share, base, optimizer, rates, steps));
+      const share = subtask(work, i, choices.optimizers.length);
+      found.push(await runAtBestRate(share, base, optimizer, rates, steps));
     }
     results = found;
-    const exhibits = results.map(exhibitOf).sort((a, b) => byLoss(a.result, b.result));
-    gallery.show([{ title: "Each one's prediction and final loss, lowest first", exhibits }]);
-    gallery.choose(exhibits[0].result);
+    const items = results.map(itemOf).sort((a, b) => byLoss(a.result, b.result));
+    gallery.show([{ title: say("compare.race_gallery"), items }]);
+    gallery.choose(items[0].result);
     legend.replaceChildren(...legendItems(results.map(({ label }, i) => [seriesColour(i), label])));
     panel.finding.textContent = finding(results, steps);
     panel.body.replaceChildren(...layout);
     lab.store.announce();
   });
-  panel.invite("Race them, and each optimiser's curve and prediction will appear here.");
-  panel.outdated.textContent = "The set-up has changed since this race. Race them again.";
+  panel.showPlaceholder(say("compare.race_placeholder"));
+  panel.outdated.textContent = say("compare.race_outdated");
 
   /** @param {Spec} spec */
   const isOtherThanRaced = (spec) =>

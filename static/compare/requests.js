@@ -57,7 +57,7 @@ export async function ask({ signal, waiting }, name, request) {
  * The `index`-th of `count` equal parts of a piece of work.
  * @param {Work} work  @param {number} index  @param {number} count  @returns {Work}
  */
-export function part(work, index, count) {
+export function subtask(work, index, count) {
   return { ...work, progress: (share) => work.progress((index + share) / count) };
 }
 
@@ -65,7 +65,7 @@ export function part(work, index, count) {
  * A set-up with other settings.
  * @param {SetUp} setUp  @param {Settings} settings  @returns {SetUp}
  */
-export function varied({ spec, asked }, settings) {
+export function withOverrides({ spec, asked }, settings) {
   return { spec: withSettings(spec, settings), asked: { ...asked, ...settings } };
 }
 
@@ -73,7 +73,7 @@ export function varied({ spec, asked }, settings) {
  * A new run at its first weights, with the history that the debugger would give it.
  * @param {Work} work  @param {SetUp} setUp
  */
-export async function started(work, { spec, asked }) {
+export async function startRun(work, { spec, asked }) {
   const views = { health: true, sample: true, scene: true };
   /** @type {Report & {scene: Scene}} */
   const reply = await ask(work, "start", { spec, views });
@@ -81,7 +81,7 @@ export async function started(work, { spec, asked }) {
 }
 
 /** @param {Curves} before  @param {Curves} after  @returns {Curves} */
-function joined(before, after) {
+function joinCurves(before, after) {
   const columns = Object.keys(after).map((name) => [name, [...before[name], ...after[name]]]);
   return Object.fromEntries(columns);
 }
@@ -91,14 +91,14 @@ function joined(before, after) {
  * @param {Work} work  @param {SetUp} setUp  @param {number} steps  @param {string} label
  * @returns {Promise<Result>}
  */
-export async function trained(work, setUp, steps, label) {
-  const { history, scene, ...first } = await started(work, setUp);
+export async function trainRun(work, setUp, steps, label) {
+  const { history, scene, ...first } = await startRun(work, setUp);
   let { run, curves } = first;
   for (;;) {
     const views = { sample: true, picture: GRID };
     const request = { run, steps: steps - run.step, seconds: SECONDS, views };
     const { metrics, picture, stopped, ...reply } = await ask(work, "train", request);
-    [run, curves] = [reply.run, joined(curves, reply.curves)];
+    [run, curves] = [reply.run, joinCurves(curves, reply.curves)];
     work.progress(run.step / steps);
     if (!stopped && run.step < steps) continue;
     const { step, spec } = run;
@@ -112,7 +112,7 @@ export async function trained(work, setUp, steps, label) {
  * Train these rates together. Only their endings are kept, since large runs would fill memory.
  * @param {Work} work  @param {Run} run  @param {number[]} rates  @param {number} steps
  */
-async function sweptTogether(work, run, rates, steps) {
+async function sweepTogether(work, run, rates, steps) {
   const every = Math.ceil(steps / CURVE_POINTS);
   // A large network is costly to send, so it trains for longer on each trip.
   const seconds = bytesIn(run) > BYTES_PER_REQUEST / 10 ? 2 : SECONDS;
@@ -126,7 +126,7 @@ async function sweptTogether(work, run, rates, steps) {
   for (;;) {
     for (const { lr, run: next, ...ending } of reply.results) {
       const before = endings.get(lr)?.curves;
-      const curves = before ? joined(before, ending.curves) : ending.curves;
+      const curves = before ? joinCurves(before, ending.curves) : ending.curves;
       endings.set(lr, { ...ending, curves });
       if (ending.stopped || ending.step >= last) unfinished.delete(lr);
       else unfinished.set(lr, next);
@@ -143,14 +143,14 @@ async function sweptTogether(work, run, rates, steps) {
  * Train each rate from `run`, and have the server judge them.
  * @param {Work} work  @param {Run} run  @param {number[]} rates  @param {number} steps
  */
-export async function swept(work, run, rates, steps) {
+export async function sweepRates(work, run, rates, steps) {
   const bytes = bytesIn(run) + JSON.stringify(run.spec).length;
   const together = Math.max(1, Math.floor(BYTES_PER_REQUEST / bytes));
   const count = Math.ceil(rates.length / together);
   const endings = [];
   for (let i = 0; i < count; i++) {
     const some = rates.slice(i * together, (i + 1) * together);
-    endings.push(...(await sweptTogether(part(work, i, count), run, some, steps)));
+    endings.push(...(await sweepTogether(subtask(work, i, count), run, some, steps)));
     work.progress((i + 1) / count);
   }
   const outcomes = endings.map((ending, i) => {
@@ -163,7 +163,7 @@ export async function swept(work, run, rates, steps) {
   /** @type {Member[]} */
   const members = endings.map((ending, i) => {
     const { step, train_loss } = ending.curves;
-    const curves = joined(origin, { step, train_loss });
+    const curves = joinCurves(origin, { step, train_loss });
     return { ...ending, curves, lr: rates[i], verdict: verdicts[i] };
   });
   return { members, firstLoss, best: members.find(({ lr }) => lr === best) };

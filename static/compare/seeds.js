@@ -8,34 +8,27 @@
 import { ApiError } from "../core/api.js";
 import { el } from "../core/dom.js";
 import { selectField, stepper } from "../core/fields.js";
+import { say } from "../core/messages.js";
 import { classColour } from "../core/palette.js";
 import { sameJson } from "../core/settings.js";
-import { legendItems, lossText } from "./cards.js";
+import { legendItems, lossText } from "./results.js";
 import { curvesFigure, lossAxis, seriesColour, seriesLine } from "./figures.js";
 import { Gallery } from "./gallery.js";
-import { Panel, chartCard, labelled, present, updatesField } from "./panel.js";
-import { finalLoss, lossLine, part, trained, varied } from "./requests.js";
-import { band, leaders, median } from "./spread.js";
+import { Panel, chartCard, labelled, currentRun, updatesField } from "./panel.js";
+import { finalLoss, lossLine, subtask, trainRun, withOverrides } from "./requests.js";
+import { band, leaders, median } from "./statistics.js";
 
 /** @typedef {{label: string, runs: Result[]}} Repeated */
 
 const UNLIKELY = 0.05;
-const WORDS = {
-  question: "Was it luck?",
-  about: "Each seed gives other first weights and another order of batches.",
-  action: "Repeat",
-  tip: "Train each set-up from the beginning, once for each seed.",
-};
-const SOURCES = [
-  { name: "present", label: "This set-up" },
-  { name: "pins", label: "The pinned runs" },
-  { name: "race", label: "The optimisers' race" },
-];
-/** @type {Record<string, string>} */
-const MISSING = {
-  pins: "No run is pinned yet. Pin some under Pinned runs, then repeat them here.",
-  race: "There has been no race yet. Run one under Optimisers, then repeat it here.",
-};
+const SOURCES = ["present", "pins", "race"];
+
+const panelText = () => ({
+  question: say("compare.seeds_question"),
+  about: say("compare.seeds_about"),
+  action: say("compare.seeds_action"),
+  tip: say("compare.seeds_tip"),
+});
 
 /** @param {Repeated[]} all  @returns {Figure} */
 function bands(all) {
@@ -66,7 +59,9 @@ function endings(all) {
       mode: "markers",
       marker: { color, size: 8, symbol: runs.map(({ stopped }) => (stopped ? "x" : "circle")) },
       hoverinfo: "text",
-      hovertext: runs.map(({ label }, seed) => `${label}: ${lossText(losses[seed])}`),
+      hovertext: runs.map(({ label }, seed) =>
+        say("compare.run_and_loss", { run: label, loss: lossText(losses[seed]) }),
+      ),
     };
     const bar = { x: [i - 0.35, i + 0.35], y: [middle, middle], mode: "lines", hoverinfo: "skip" };
     return [{ ...bar, line: { color, width: 2 } }, dots];
@@ -82,70 +77,79 @@ function finding(all) {
   const count = finals[0].length;
   if (all.length === 1) {
     const [losses] = finals;
-    const [low, middle, high] = [Math.min(...losses), median(losses), Math.max(...losses)];
-    return (
-      `The seed alone moves the final loss between ${lossText(low)} and ${lossText(high)}; the ` +
-      `median is ${lossText(middle)}. One run can't show a difference that is smaller than that.`
+    const [low, middle, high] = [Math.min(...losses), median(losses), Math.max(...losses)].map(
+      lossText,
     );
+    return say("compare.seeds_range", { low, high, median: middle });
   }
   const { first, second, wins, chance } = leaders(finals);
-  const ending = chance < UNLIKELY && wins > count / 2 ? "is unlikely to be" : "could be";
-  return (
-    `${all[first].label} has the lowest median, ${lossText(median(finals[first]))}. It beats the ` +
-    `next, ${all[second].label}, on ${wins} of ${count} seeds, which ${ending} luck.`
-  );
+  const significant = chance < UNLIKELY && wins > count / 2;
+  return say(significant ? "compare.seeds_significant" : "compare.seeds_inconclusive", {
+    first: all[first].label,
+    second: all[second].label,
+    median: lossText(median(finals[first])),
+    wins,
+    seeds: count,
+  });
 }
 
 /** @param {Repeated} repeated  @param {number} i */
-function shelfOf({ label, runs }, i) {
-  const exhibits = runs.map((result) => {
+function rowOf({ label, runs }, i) {
+  const items = runs.map((result) => {
     const caption = lossText(finalLoss(result));
     return { result, colour: seriesColour(i), caption, heading: result.label };
   });
-  return { title: `${label}: each seed's prediction and final loss`, exhibits };
+  return { title: say("compare.seeds_gallery", { run: label }), items };
 }
 
 /** @param {Lab} lab  @param {Pins} pins  @param {() => Result[]} raced */
 export function seedsPanel(lab, pins, raced) {
   let count = 8;
-  const seedsTip = "How many times each set-up is trained.";
-  const seeds = stepper({ label: "Number of seeds", tip: seedsTip, min: 2, max: 16 }, (value) =>
-    seeds.show((count = value)),
+  const seedsTip = say("compare.seed_count_tip");
+  const seeds = stepper(
+    { label: say("compare.seed_count_field"), tip: seedsTip, min: 2, max: 16 },
+    (value) => seeds.show((count = value)),
   );
   seeds.show(count);
-  const tip = "Which set-ups to repeat. Each keeps its latest settings throughout.";
-  const source = selectField({ label: "What to repeat", tip, options: SOURCES }, () => panel.run());
+  const tip = say("compare.seeds_source_tip");
+  const options = SOURCES.map((name) => ({ name, label: say(`compare.source_${name}`) }));
+  const source = selectField({ label: say("compare.seeds_source"), tip, options }, () =>
+    panel.run(),
+  );
   const updates = updatesField();
   const legend = el("ul", { class: "legend" });
-  const curves = chartCard("Median loss, and the range", legend);
-  const finals = chartCard("Each seed's final loss, and the median");
+  const curves = chartCard(say("compare.seeds_curves_title"), legend);
+  const finals = chartCard(say("compare.seeds_finals_title"));
   const gallery = new Gallery(lab, pins);
   const layout = gallery.around(curves.node, finals.node);
 
   /** @returns {Promise<(SetUp & {label: string})[]>} */
   const setUps = async () => {
     const name = source.node.value;
-    if (name === "present") return [{ ...(await present(lab)), label: "This set-up" }];
+    if (name === "present")
+      return [{ ...(await currentRun(lab)), label: say("compare.source_present") }];
     const chosen = name === "pins" ? pins.all : raced();
-    if (!chosen.length) throw new ApiError("nothing", MISSING[name], false);
+    if (!chosen.length) throw new ApiError("nothing", say(`compare.missing_${name}`), false);
     return chosen;
   };
 
-  const controls = [source.node, labelled("Seeds", seeds.node), updates.node];
-  const panel = new Panel(WORDS, controls, async (work) => {
+  const controls = [source.node, labelled(say("compare.seed_count"), seeds.node), updates.node];
+  const panel = new Panel(panelText(), controls, async (work) => {
     const [chosen, steps, times] = [await setUps(), updates.value, count];
     const firstSeed = chosen[0].spec.net.seed;
     /** @type {Repeated[]} */
     const all = chosen.map(({ label }) => ({ label, runs: [] }));
     for (let n = 0; n < chosen.length * times; n++) {
       const [i, seed] = [Math.floor(n / times), (firstSeed + (n % times)) % 2 ** 32];
-      const [setUp, share] = [chosen[i], part(work, n, chosen.length * times)];
-      const label = `${setUp.label}, seed ${seed}`;
-      all[i].runs.push(await trained(share, varied(setUp, { "net.seed": seed }), steps, label));
+      const [setUp, share] = [chosen[i], subtask(work, n, chosen.length * times)];
+      const label = say("compare.run_with_seed", { run: setUp.label, seed });
+      all[i].runs.push(
+        await trainRun(share, withOverrides(setUp, { "net.seed": seed }), steps, label),
+      );
     }
     repeated = source.node.value === "present" ? chosen[0] : null;
     legend.replaceChildren(...legendItems(all.map(({ label }, i) => [seriesColour(i), label])));
-    gallery.show(all.map(shelfOf));
+    gallery.show(all.map(rowOf));
     gallery.choose(all[0].runs[0]);
     panel.finding.textContent = finding(all);
     panel.body.replaceChildren(...layout);
@@ -153,8 +157,8 @@ export function seedsPanel(lab, pins, raced) {
     finals.chart.draw(() => endings(all));
     lab.store.announce();
   });
-  panel.invite("Repeat, and the spread of the curves and predictions will appear here.");
-  panel.outdated.textContent = "The set-up has changed since these runs. Repeat it again.";
+  panel.showPlaceholder(say("compare.seeds_placeholder"));
+  panel.outdated.textContent = say("compare.seeds_outdated");
 
   /** What "This set-up" was. @type {SetUp | null} */
   let repeated = null;

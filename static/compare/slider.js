@@ -10,17 +10,17 @@ export const NOTCHES = Array.from({ length: Math.round((max - min) / step) + 1 }
 );
 
 /** @param {number} share */
-const within = (share) => Math.min(1, Math.max(0, share));
+const clamp = (share) => Math.min(1, Math.max(0, share));
 
 /** From 0 at the slider's left end to 1 at its right. @param {number} rate */
-export const placeOf = (rate) => within((Math.log10(rate) - min) / (max - min));
+export const placeOf = (rate) => clamp((Math.log10(rate) - min) / (max - min));
 
 /** The notch nearest to a place. @param {number} place */
-export const notchAt = (place) => NOTCHES[Math.round(within(place) * (NOTCHES.length - 1))];
+export const notchAt = (place) => NOTCHES[Math.round(clamp(place) * (NOTCHES.length - 1))];
 
 /** So many notches, evenly spread from the place `from` to the right end. @param {number} count */
-export const spread = (count, from = 0) =>
+export const spacedRates = (count, from = 0) =>
   Array.from({ length: count }, (_, i) => notchAt(from + ((1 - from) * i) / (count - 1)));
 
 /** The rates that an axis names: every other power of ten. */
-export const LABELLED = spread(max - min + 1).filter((_, i) => i % 2);
+export const AXIS_RATES = spacedRates(max - min + 1).filter((_, i) => i % 2);

@@ -1,44 +1,50 @@
 /** The sweep: 32 rates, trained from the present weights on the same batches. */
 /** @import {Figure} from "../core/charts.js" */
 /** @import {Lab} from "../core/types.js" */
-/** @import {Present} from "./panel.js" */
+/** @import {CurrentRun} from "./panel.js" */
 /** @import {Pins} from "./pins.js" */
 /** @import {Member, Result} from "./requests.js" */
 import { el, setText } from "../core/dom.js";
-import { counted, precise, short, whole } from "../core/format.js";
+import { precise, short } from "../core/format.js";
 import { withChange } from "../core/history.js";
+import { say } from "../core/messages.js";
 import { classColour, palette } from "../core/palette.js";
-import { lossText } from "./cards.js";
+import { lossText } from "./results.js";
 import { curveOf, curvesFigure, lossAxis, rateAxis, ringAt } from "./figures.js";
 import { Gallery } from "./gallery.js";
-import { Panel, chartCard, present, updatesField } from "./panel.js";
-import { finalLoss, swept, varied } from "./requests.js";
-import { sameButForRate } from "./situation.js";
-import { spread } from "./slider.js";
+import { Panel, chartCard, currentRun, updatesField } from "./panel.js";
+import { finalLoss, sweepRates, withOverrides } from "./requests.js";
+import { sameButForRate } from "./same-run.js";
+import { spacedRates } from "./slider.js";
 import { VERDICTS, colourTrack, verdictLegend } from "./verdicts.js";
 
 /** @typedef {Member & Result} Entry */
 /**
- * @typedef {{from: Present, steps: number, firstLoss: number, members: Entry[], best?: Entry}}
+ * @typedef {{from: CurrentRun, steps: number, firstLoss: number, members: Entry[], best?: Entry}}
  *   Sweep
  */
 
-const RATES = spread(32);
-const WORDS = {
-  question: "Which learning rate is best here?",
-  about: "32 rates train from the present weights, on the same batches. Your run isn't touched.",
-  action: "Sweep 32 rates",
-  tip: "Train a copy of the network at each of 32 rates, and colour the slider with the result.",
-};
+const RATES = spacedRates(32);
 
-/** @param {Present} from  @param {Member} member  @returns {Entry} */
+const panelText = () => ({
+  question: say("compare.sweep_question"),
+  about: say("compare.sweep_about"),
+  action: say("compare.sweep_action"),
+  tip: say("compare.sweep_tip"),
+});
+
+/** @param {CurrentRun} from  @param {Member} member  @returns {Entry} */
 function entryOf(from, member) {
   const settings = { "train.lr": member.lr };
   const history = withChange(from.moment.history, { step: from.run.step, settings });
   const moment = { history, step: member.step, cursor: 0 };
-  const label = `Rate ${precise(member.lr)}`;
-  return { ...member, ...varied(from, settings), label, scene: from.scene, moment };
+  const label = say("compare.rate_run", { rate: precise(member.lr) });
+  return { ...member, ...withOverrides(from, settings), label, scene: from.scene, moment };
 }
+
+/** @param {Entry} entry */
+const verdictText = ({ lr, verdict }) =>
+  say(`compare.rate_verdict_${verdict}`, { rate: precise(lr) });
 
 /** @param {Entry} entry */
 const colourOf = (entry) => classColour(VERDICTS[entry.verdict].colour);
@@ -65,11 +71,20 @@ function finalLosses({ members, firstLoss }, chosen) {
       symbol: members.map(({ verdict }) => VERDICTS[verdict].symbol),
     },
     hoverinfo: "text",
-    hovertext: members.map((each, i) => `${each.label} ${each.verdict}: ${lossText(losses[i])}`),
+    hovertext: members.map((each, i) =>
+      say("compare.run_and_loss", { run: verdictText(each), loss: lossText(losses[i]) }),
+    ),
   };
-  const levels = [{ loss: firstLoss, text: "before", yanchor: "bottom", yshift: 3 }];
+  const levels = [
+    { loss: firstLoss, text: say("compare.level_before"), yanchor: "bottom", yshift: 3 },
+  ];
   if (losses.some((loss) => loss > ceiling)) {
-    levels.push({ loss: clamp(Infinity), text: "this or worse", yanchor: "top", yshift: 0 });
+    levels.push({
+      loss: clamp(Infinity),
+      text: say("compare.level_ceiling"),
+      yanchor: "top",
+      yshift: 0,
+    });
   }
   const line = { color: muted, width: 1, dash: "dot" };
   const shapes = levels.map(({ loss }) => {
@@ -93,37 +108,42 @@ function finalLosses({ members, firstLoss }, chosen) {
 
 /** @param {Sweep} sweep */
 function finding({ members, best, firstLoss, steps }) {
-  const updates = counted(steps, "update");
-  if (!best) return `No rate lowers the loss from ${short(firstLoss)} in ${updates}.`;
+  const values = { before: short(firstLoss), count: steps };
+  if (!best) return say("compare.sweep_no_best", values);
   const learners = members.filter(({ verdict }) => verdict === "learns").map(({ lr }) => lr);
   const [least, most] = [learners[0], learners[learners.length - 1]].map((lr) => precise(lr));
-  const others = learners.length > 1 ? ` Rates from ${least} to ${most} learn.` : "";
-  const fall = `the loss falls from ${short(firstLoss)} to ${short(finalLoss(best))}`;
-  return `The best is ${precise(best.lr)}: ${fall} in ${updates}.${others}`;
+  const fall = say("compare.sweep_best", {
+    ...values,
+    rate: precise(best.lr),
+    after: short(finalLoss(best)),
+  });
+  return learners.length > 1
+    ? `${fall} ${say("compare.sweep_learning_range", { least, most })}`
+    : fall;
 }
 
 /** @param {Lab} lab  @param {number} rate  @param {string} text */
 function useButton(lab, rate, text) {
-  const tip = "Set the slider to this rate. The weights stay as they are.";
+  const tip = say("compare.use_tip");
   return el("button", { "data-tip": tip, onclick: () => lab.set({ "train.lr": rate }) }, text);
 }
 
 /** @param {Lab} lab  @param {Entry} entry  @param {boolean} isBest */
-function exhibitOf(lab, entry, isBest) {
+function itemOf(lab, entry, isBest) {
   return {
     result: entry,
     colour: VERDICTS[entry.verdict].colour,
     caption: entry.lr < 1e-3 ? entry.lr.toExponential(1) : precise(entry.lr),
-    heading: `${entry.label} ${isBest ? "is best" : entry.verdict}`,
-    action: useButton(lab, entry.lr, "Use"),
+    heading: isBest ? say("compare.rate_is_best", { rate: precise(entry.lr) }) : verdictText(entry),
+    action: useButton(lab, entry.lr, say("compare.use")),
   };
 }
 
 /** @param {Lab} lab  @param {Pins} pins */
 export function sweepPanel(lab, pins) {
   const updates = updatesField();
-  const curves = chartCard("Loss while training", verdictLegend());
-  const finals = chartCard("Final loss, by rate");
+  const curves = chartCard(say("compare.curves_title"), verdictLegend());
+  const finals = chartCard(say("compare.final_losses_title"));
   /** @type {Sweep | null} */
   let sweep = null;
   const gallery = new Gallery(lab, pins, (result) => {
@@ -134,27 +154,25 @@ export function sweepPanel(lab, pins) {
   const layout = gallery.around(curves.node, finals.node);
   finals.chart.onClick(({ pointIndex }) => sweep && gallery.choose(sweep.members[pointIndex]));
 
-  const panel = new Panel(WORDS, [updates.node], async (work) => {
+  const panel = new Panel(panelText(), [updates.node], async (work) => {
     lab.pause();
-    const [from, steps] = [await present(lab), updates.value];
-    const { firstLoss, ...found } = await swept(work, from.run, RATES, steps);
+    const [from, steps] = [await currentRun(lab), updates.value];
+    const { firstLoss, ...found } = await sweepRates(work, from.run, RATES, steps);
     const members = found.members.map((member) => entryOf(from, member));
     const best = members.find(({ lr }) => lr === found.best?.lr);
     sweep = { from, steps, firstLoss, members, best };
-    const offer = best ? [useButton(lab, best.lr, `Use ${precise(best.lr)}`)] : [];
+    const offer = best
+      ? [useButton(lab, best.lr, say("compare.use_rate", { rate: precise(best.lr) }))]
+      : [];
     panel.finding.replaceChildren(el("span", {}, finding(sweep)), ...offer);
-    const exhibits = members.map((entry) => exhibitOf(lab, entry, entry === best));
-    gallery.show([{ title: "What each rate ends up predicting", exhibits }]);
+    const items = members.map((entry) => itemOf(lab, entry, entry === best));
+    gallery.show([{ title: say("compare.sweep_gallery"), items }]);
     gallery.choose(best ?? members[0]);
     panel.body.replaceChildren(...layout);
-    const origin = `update ${whole(from.run.step)}`;
-    setText(panel.outdated, `The run has changed since this sweep, from ${origin}. Sweep again.`);
+    setText(panel.outdated, say("compare.sweep_outdated", { step: from.run.step }));
     lab.store.announce();
   });
-  panel.invite(
-    "Sweep, and each rate's curve, final loss and prediction will appear here. " +
-      "On a large network, begin with fewer updates.",
-  );
+  panel.showPlaceholder(say("compare.sweep_placeholder"));
 
   lab.store.watch(
     ({ run, starting }) => [sweep, !starting && !!sweep && sameButForRate(sweep.from.run, run)],

@@ -4,31 +4,30 @@
 /** @import {Member, Verdict} from "./requests.js" */
 import { byId, el } from "../core/dom.js";
 import { precise } from "../core/format.js";
-import { legendItems } from "./cards.js";
+import { say } from "../core/messages.js";
+import { legendItems } from "./results.js";
 import { placeOf } from "./slider.js";
 
 /**
  * Each `colour` is a class's number.
- * @type {Record<Verdict, {colour: number, symbol: string, tip: string}>}
+ * @type {Record<Verdict, {colour: number, symbol: string}>}
  */
 export const VERDICTS = {
-  crawls: { colour: 10, symbol: "circle-open", tip: "Too small: the loss falls far too slowly." },
-  learns: { colour: 0, symbol: "circle", tip: "The loss falls well, and stays down." },
-  bounces: {
-    colour: 2,
-    symbol: "diamond",
-    tip: "Too large: updates overshoot, so the loss jumps about or sticks high.",
-  },
-  diverges: {
-    colour: 8,
-    symbol: "x",
-    tip: "The loss overflows, or settles at over five times its first value.",
-  },
+  crawls: { colour: 10, symbol: "circle-open" },
+  learns: { colour: 0, symbol: "circle" },
+  bounces: { colour: 2, symbol: "diamond" },
+  diverges: { colour: 8, symbol: "x" },
 };
 
 export function verdictLegend() {
   const keys = Object.entries(VERDICTS);
-  const items = legendItems(keys.map(([name, { colour, tip }]) => [colour, name, tip]));
+  const items = legendItems(
+    keys.map(([name, { colour }]) => [
+      colour,
+      say(`compare.verdict_${name}`),
+      say(`compare.verdict_tip_${name}`),
+    ]),
+  );
   return el("ul", { class: "legend" }, ...items);
 }
 
@@ -50,7 +49,8 @@ export function colourTrack(sweep) {
   track.style.background = `linear-gradient(to right, ${stops.join(", ")})`;
   track.append(verdictLegend());
   if (!best) return;
-  const mark = el("b", { "data-tip": "The best rate of the sweep." }, `best ${precise(best.lr)}`);
+  const text = say("compare.best_mark", { rate: precise(best.lr) });
+  const mark = el("b", { "data-tip": say("compare.best_mark_tip") }, text);
   mark.style.left = `${100 * placeOf(best.lr)}%`;
   track.append(mark);
 }

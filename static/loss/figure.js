@@ -4,6 +4,7 @@ import { logAxis } from "../core/charts.js";
 import { rem } from "../core/dom.js";
 import { precise } from "../core/format.js";
 import { firstStep, lastStep } from "../core/history.js";
+import { say } from "../core/messages.js";
 import { palette } from "../core/palette.js";
 
 /** In rem. The timeline under the chart lines up with these. */
@@ -40,7 +41,9 @@ function labelOf({ settings = {}, edit }) {
   if (!path) return edit?.name ?? "";
   const key = path.split(".")[1];
   if (typeof value === "object") return key;
-  return typeof value === "number" ? `${key === "lr" ? "rate" : key} ${precise(value, 3)}` : value;
+  if (typeof value !== "number") return value;
+  const number = precise(value, 3);
+  return key === "lr" ? say("loss.rate_change", { rate: number }) : `${key} ${number}`;
 }
 
 /**
@@ -87,7 +90,7 @@ export function lossFigure({ run, metrics }, history) {
       x.push(here);
       y.push(metrics[name]);
     }
-    return { name: name.split("_")[0], x, y, mode: "lines", line: { color, width: 1.6 } };
+    return { name: say(`loss.line_${name}`), x, y, mode: "lines", line: { color, width: 1.6 } };
   };
   const lines = [curve("train_loss", ink), curve("test_loss", good)];
   const now = { x: [here], y: [metrics?.train_loss], mode: "markers", cliponaxis: false };
@@ -98,13 +101,20 @@ export function lossFigure({ run, metrics }, history) {
   const scheduled =
     history.spec.train.schedule !== "constant" ||
     history.changes.some((change) => change.settings?.["train.schedule"]);
-  const rate = { name: "rate", x: steps, y: rates, yaxis: "y2", mode: "lines", fill: "tozeroy" };
+  const rate = {
+    name: say("loss.line_rate"),
+    x: steps,
+    y: rates,
+    yaxis: "y2",
+    mode: "lines",
+    fill: "tozeroy",
+  };
   const unit = rem();
-  const rateAxis = { domain: [0, 0.2], tickvals: [Math.max(...rates) / 2], ticktext: ["rate"] };
+  const rateAxis = { domain: [0, 0.2], tickvals: [Math.max(...rates) / 2], ticktext: [rate.name] };
   return {
     data: [
       ...lines,
-      { ...now, name: "now", marker: { color: ink, size: 7 } },
+      { ...now, name: say("loss.line_now"), marker: { color: ink, size: 7 } },
       ...(scheduled ? [{ ...rate, line: { color: muted, width: 1 } }] : []),
     ],
     layout: {
@@ -117,7 +127,7 @@ export function lossFigure({ run, metrics }, history) {
         showline: true,
         anchor: scheduled ? "y2" : "y",
         tickformat: "~s",
-        ticksuffix: " updates",
+        ticksuffix: ` ${say("loss.axis_unit")}`,
         showticksuffix: "first",
       },
       yaxis: {

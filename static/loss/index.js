@@ -1,16 +1,17 @@
 /** The loss curves, along which one can travel back in time. */
-/** @import {Lab, State} from "../core/types.js" */
+/** @import {Lab, Metrics, State} from "../core/types.js" */
 import { Chart } from "../core/charts.js";
 import { byId, rem, setText, throttled } from "../core/dom.js";
-import { percent, short, whole } from "../core/format.js";
+import { percent, short } from "../core/format.js";
 import { firstStep, lastStep } from "../core/history.js";
+import { say } from "../core/messages.js";
 import { MARGIN, lossFigure, span } from "./figure.js";
 
 const REDRAW_MS = 250;
 
 /** @param {Lab} lab */
 export function mountLoss(lab) {
-  const chart = new Chart(byId("loss-chart"), "Loss");
+  const chart = new Chart(byId("loss-chart"), say("loss.title"));
   const redraw = throttled(() => {
     const { history } = lab.state;
     if (!history) return;
@@ -35,17 +36,24 @@ function showTimeline({ history, run, scene, metrics, travelling }) {
   byId("test-key").hidden = metrics.test_loss === null;
   byId("change-key").hidden = !history.changes.length;
 
-  const { test_loss: loss, test_accuracy: accuracy } = metrics;
-  const untested = scene?.test.rows ? "The test loss can't be measured" : "No test data";
-  const parts = [
-    loss === null ? untested : `Test loss ${short(loss)}`,
-    accuracy !== null && `accuracy ${percent(accuracy)}`,
-    metrics.sampled && "on a fixed sample",
-  ];
-  let note = parts.filter(Boolean).join(", ");
-  if (step < end) note = `At update ${whole(step)} of ${whole(end)}. ${note}`;
-  if (travelling !== null) note = `Replaying to update ${whole(step)}…`;
+  let note = testNote(metrics, !!scene?.test.rows);
+  if (metrics.sampled) note = say("loss.note_sampled", { note });
+  if (step < end) note = `${say("loss.at_update", { step, end })} ${note}`;
+  if (travelling !== null) note = say("loss.replaying", { step });
   setText(byId("loss-note"), note);
+}
+
+/** @param {Metrics} metrics  @param {boolean} hasTestData */
+function testNote({ test_loss: loss, test_accuracy: share }, hasTestData) {
+  if (loss === null && !hasTestData) return say("loss.no_test_data");
+  if (share === null) {
+    return loss === null
+      ? say("loss.test_unmeasured")
+      : say("loss.test_loss", { loss: short(loss) });
+  }
+  const accuracy = percent(share);
+  if (loss === null) return say("loss.test_unmeasured_with_accuracy", { accuracy });
+  return say("loss.test_loss_with_accuracy", { loss: short(loss), accuracy });
 }
 
 /** @param {Lab} lab */

@@ -4,6 +4,7 @@ import { byId, setText } from "../core/dom.js";
 import { bindNumber } from "../core/fields.js";
 import { percent, precise } from "../core/format.js";
 import { firstStep } from "../core/history.js";
+import { say } from "../core/messages.js";
 import { SPEEDS } from "../core/pace.js";
 import { setting } from "../core/settings.js";
 
@@ -35,7 +36,7 @@ function mountButtons(lab, toggle) {
   lab.store.watch(
     (state) => [state.playing, state.speed, canGoBack(state)],
     ([playing, name, back]) => {
-      setText(byId("play-label"), playing ? "Pause" : "Play");
+      setText(byId("play-label"), say(playing ? "transport.pause" : "transport.play"));
       byId("play").classList.toggle("playing", playing);
       speed.value = name;
       // Not `disabled`, which would drop the keyboard's focus on reaching the first stage.
@@ -122,9 +123,9 @@ function mountReadouts({ store }) {
       const { train_loss: loss, train_accuracy: accuracy, sampled } = metrics;
       setText(byId("epoch"), String(run.epoch));
       setText(byId("updates"), String(run.step));
-      const label = sampled ? "Loss, sampled" : "Loss";
+      const label = say(sampled ? "transport.loss_sampled" : "transport.loss");
       if (loss !== null) setText(byId("loss"), lossText(loss));
-      setText(byId("loss-label"), loss === null ? "Last finite loss" : label);
+      setText(byId("loss-label"), loss === null ? say("transport.last_finite_loss") : label);
       byId("accuracy-readout").hidden = accuracy === null;
       setText(byId("accuracy"), percent(accuracy ?? 0));
     },

@@ -3,16 +3,14 @@
 import { post } from "../core/api.js";
 import { el, freshContext, setText } from "../core/dom.js";
 import { percent } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { onThemeChange, palette } from "../core/palette.js";
 import { drawPoints, scaleOf } from "../core/plot.js";
 import { rows } from "../core/tensors.js";
-import { follow } from "./following.js";
+import { poll } from "./refresh.js";
 
 const EVERY_MS = 250;
 const EXTENT = [-1.08, 1.08, -1.08, 1.08];
-const NOTE =
-  "Hidden layers bend the grid until the last, straight layer can do the rest. Each picture is " +
-  "scaled to fit. Past two neurons it is a flat view, showing the stated share of the variance.";
 
 /**
  * @typedef {{name: string, width: number, captured: number, points: Wire}} Panel
@@ -40,7 +38,10 @@ function drawPanel(canvas, data, { lines, line_points: length, labels }, panel) 
 
 /** @param {Lab} lab  @returns {import("./card.js").View} */
 export function bending(lab) {
-  const [panels, note] = [el("div", { class: "panels" }), el("p", { class: "note" }, NOTE)];
+  const [panels, note] = [
+    el("div", { class: "panels" }),
+    el("p", { class: "note" }, say("views.bending_note")),
+  ];
   /** @type {Bending | null} */
   let bent = null;
   const draw = () => {
@@ -64,7 +65,7 @@ export function bending(lab) {
   new ResizeObserver(() => requestAnimationFrame(draw)).observe(panels);
   onThemeChange(draw);
   const start = () =>
-    follow(lab, {
+    poll(lab, {
       everyMs: EVERY_MS,
       ask: async ({ run }, signal) => {
         const views = { sample: true, extra: ["bending"] };
@@ -73,7 +74,7 @@ export function bending(lab) {
       show: (answer) => {
         bent = answer;
         panels.classList.remove("outdated");
-        setText(note, answer ? NOTE : "This view can't be made for the run as it stands.");
+        setText(note, answer ? say("views.bending_note") : say("views.bending_unavailable"));
         draw();
       },
       outdated: () => panels.classList.add("outdated"),

@@ -1,8 +1,9 @@
 /** The card of training views, which shows one at a time and fetches each when it is chosen. */
 /** @import {Lab, Scene} from "../core/types.js" */
 import { byId, el } from "../core/dom.js";
+import { say } from "../core/messages.js";
 import { gradientBars } from "./gradients.js";
-import { enlargeButton, styled } from "./later.js";
+import { enlargeButton, withStyle } from "./lazy.js";
 
 /**
  * @typedef {object} View
@@ -10,49 +11,48 @@ import { enlargeButton, styled } from "./later.js";
  * @property {() => () => void} start Keeps it up to date, until what it returns is called.
  *
  * @typedef {object} Choice
- * @property {string} label
  * @property {(lab: Lab) => View | Promise<View>} make
  * @property {(scene: Scene) => boolean} [suits]
  */
 
 /** @param {Scene} scene */
-const classified = (scene) => scene.task === "classification";
+const isClassification = (scene) => scene.task === "classification";
 /** @param {Scene} scene */
-const layered = (scene) => scene.layers.length > 1;
+const hasHiddenLayers = (scene) => scene.layers.length > 1;
 /** @param {string} name  @returns {Choice["make"]} */
 const overTime = (name) => async (lab) =>
-  (await styled(import("./over-time.js"))).overTime(lab, name);
+  (await withStyle(import("./over-time.js"))).overTime(lab, name);
 
 /** @type {Record<string, Choice>} */
 const VIEWS = {
-  gradients: { label: "Gradient size", make: gradientBars },
-  accuracy: { label: "Accuracy over time", make: overTime("accuracy"), suits: classified },
+  gradients: { make: gradientBars },
+  accuracy: { make: overTime("accuracy"), suits: isClassification },
   confusion: {
-    label: "Confusion matrix",
-    make: async (lab) => (await styled(import("./confusion.js"))).confusion(lab),
-    suits: classified,
+    make: async (lab) => (await withStyle(import("./confusion.js"))).confusion(lab),
+    suits: isClassification,
   },
   fit: {
-    label: "Predicted against true",
-    make: async (lab) => (await styled(import("./fit.js"))).fit(lab),
-    suits: (scene) => !classified(scene),
+    make: async (lab) => (await withStyle(import("./fit.js"))).fit(lab),
+    suits: (scene) => !isClassification(scene),
   },
-  gradient_size: { label: "Gradients over time", make: overTime("gradient_size") },
-  spread: { label: "Activation spread", make: overTime("spread"), suits: layered },
-  flat: { label: "Dead and saturated neurons", make: overTime("flat"), suits: layered },
+  gradient_size: { make: overTime("gradient_size") },
+  spread: { make: overTime("spread"), suits: hasHiddenLayers },
+  flat: { make: overTime("flat"), suits: hasHiddenLayers },
   bending: {
-    label: "How layers bend the grid",
-    make: async (lab) => (await styled(import("./bending.js"))).bending(lab),
+    make: async (lab) => (await withStyle(import("./bending.js"))).bending(lab),
   },
 };
 
 /** @param {Lab} lab */
 export function mountCard(lab) {
-  const tip = "Choose what this card shows about training.";
+  const tip = say("views.menu_tip");
   const onchange = () => show(menu.value);
-  const menu = el("select", { "aria-label": "Training view", "data-tip": tip, onchange });
+  const menu = el("select", { "aria-label": say("views.menu"), "data-tip": tip, onchange });
   const [content, body] = [el("div", { class: "views" }), el("div", { class: "view" })];
-  content.append(el("header", {}, menu, enlargeButton(lab, "Training views", content)), body);
+  content.append(
+    el("header", {}, menu, enlargeButton(lab, say("views.card_title"), content)),
+    body,
+  );
   byId("views").append(content);
 
   /** @type {Map<string, View>} */
@@ -72,18 +72,19 @@ export function mountCard(lab) {
     } catch (error) {
       if (!(error instanceof Error)) throw error;
       shown = "";
-      body.replaceChildren(el("p", { class: "note" }, `This view didn't load: ${error.message}`));
+      const text = say("views.not_loaded", { reason: error.message });
+      body.replaceChildren(el("p", { class: "note" }, text));
     }
   }
 
   lab.store.watch(
-    ({ scene }) => [scene?.task, scene && layered(scene)],
+    ({ scene }) => [scene?.task, scene && hasHiddenLayers(scene)],
     (_, { scene }) => {
       const names = Object.keys(VIEWS).filter(
         (name) => scene && (VIEWS[name].suits?.(scene) ?? true),
       );
       menu.replaceChildren(
-        ...names.map((name) => el("option", { value: name }, VIEWS[name].label)),
+        ...names.map((name) => el("option", { value: name }, say(`views.view_${name}`))),
       );
       if (scene) show((menu.value = names.includes(shown) ? shown : names[0]));
     },

@@ -1,9 +1,9 @@
 /** The confusion matrix: how often each true class is taken for each other. */
 /** @import {Lab, Scene} from "../core/types.js" */
 import { el } from "../core/dom.js";
-import { whole } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { rows } from "../core/tensors.js";
-import { withEachPicture } from "./following.js";
+import { drawWithPicture } from "./refresh.js";
 import { classIcon } from "./legend.js";
 
 /** With more classes than these, the columns have no room for names, and then for counts. */
@@ -12,7 +12,7 @@ const [NAMES_FIT, COUNTS_FIT] = [4, 10];
 /** @param {Scene} scene  @param {number[][]} counts */
 function table({ output_names: all }, counts) {
   const names = counts.map((_, k) =>
-    k === counts.length - 1 && all.length > counts.length ? "the rest" : all[k],
+    k === counts.length - 1 && all.length > counts.length ? say("views.other_classes") : all[k],
   );
   /** @param {number} k  @param {"row" | "col"} scope */
   const heading = (k, scope) => {
@@ -23,7 +23,11 @@ function table({ output_names: all }, counts) {
   const body = counts.map((row, truth) => {
     const total = row.reduce((a, b) => a + b);
     const cells = row.map((count, guess) => {
-      const title = `${whole(count)} of ${names[truth]}, taken for ${names[guess]}`;
+      const title = say("views.confusion_cell", {
+        rows: count,
+        truth: names[truth],
+        guess: names[guess],
+      });
       const cell = el("td", { title, class: !count && "none" }, el("span", {}, count));
       const colour = truth === guess ? "var(--good)" : "var(--danger)";
       const strength = count && 10 + (30 * count) / total;
@@ -35,7 +39,7 @@ function table({ output_names: all }, counts) {
   const head = el("tr", {}, el("td"), ...names.map((_, k) => heading(k, "col")));
   const brief = names.every((name) => name.length < 3);
   const kinds = ["confusion", names.length > COUNTS_FIT && "crowded", brief && "brief"];
-  const caption = el("caption", { class: "note" }, "true ↓, predicted →");
+  const caption = el("caption", { class: "note" }, say("views.confusion_axes"));
   const parts = [caption, el("thead", {}, head), el("tbody", {}, ...body)];
   return el("table", { class: kinds.filter(Boolean).join(" ") }, ...parts);
 }
@@ -50,8 +54,8 @@ export function confusion(lab) {
       chosen = name;
       draw();
     };
-    const tip = `Count the points that training ${name === "train" ? "sees" : "never sees"}.`;
-    return el("button", { class: "chip", "data-tip": tip, onclick }, name);
+    const tip = say(`views.count_tip_${name}`);
+    return el("button", { class: "chip", "data-tip": tip, onclick }, say(`views.split_${name}`));
   });
   const [area, note] = [el("div"), el("p", { class: "note" })];
   const draw = () => {
@@ -61,17 +65,20 @@ export function confusion(lab) {
     chips.forEach((chip, i) => (chip.ariaPressed = String(splits[i] === split)));
     chips[1].hidden = !extra.confusion?.test;
     if (!scene || !found) {
-      note.textContent = "Waiting for predictions to count.";
+      note.textContent = say("views.confusion_waiting");
       return area.replaceChildren();
     }
     const counts = rows(found.counts).map((row) => [...row]);
     const right = counts.reduce((sum, row, k) => sum + row[k], 0);
     const merged = scene.output_names.length > counts.length;
-    const sampled = found.rows < scene[split].rows ? ", in a fixed sample" : "";
-    const verdict = merged ? "on the diagonal" : "right (green)";
-    note.textContent = `${whole(right)} of ${whole(found.rows)} ${verdict}${sampled}.`;
+    const tally = merged ? "diagonal" : "right";
+    const values = { right, rows: found.rows };
+    note.textContent =
+      found.rows < scene[split].rows
+        ? say(`views.sampled_tally_${tally}`, values)
+        : say(`views.tally_${tally}`, values);
     area.replaceChildren(table(scene, counts));
   };
   const node = el("div", {}, area, el("div", { class: "beside" }, ...chips, note));
-  return { node, start: () => withEachPicture(lab, "confusion", draw) };
+  return { node, start: () => drawWithPicture(lab, "confusion", draw) };
 }

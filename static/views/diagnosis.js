@@ -3,8 +3,9 @@
 import { post } from "../core/api.js";
 import { byId, el, setText } from "../core/dom.js";
 import { firstStep } from "../core/history.js";
+import { say } from "../core/messages.js";
 import { keepsRun, merged, setting } from "../core/settings.js";
-import { follow } from "./following.js";
+import { poll } from "./refresh.js";
 
 const EVERY_MS = 1000;
 
@@ -67,7 +68,10 @@ export function mountDiagnosis(lab) {
     for (const { fault } of findings) dismissed.add(fault);
     draw();
   };
-  const words = { "aria-label": "Hide this diagnosis", "data-tip": "Hide this for this run." };
+  const words = {
+    "aria-label": say("views.hide_diagnosis"),
+    "data-tip": say("views.hide_diagnosis_tip"),
+  };
   const header = el("header", {}, title, el("button", { class: "quiet", ...words, onclick }, "✕"));
   root.classList.add("card");
   root.append(header, el("p", {}, evidence, " ", meaning), cure);
@@ -93,7 +97,7 @@ export function mountDiagnosis(lab) {
     root.classList.toggle("outdated", outdated);
   }
 
-  follow(lab, {
+  poll(lab, {
     everyMs: EVERY_MS,
     ask: (state, signal) => diagnose(state, showing, signal),
     show: (answer) => {

@@ -2,6 +2,7 @@
 /** @import {Curves, Lab, Scene, State} from "../core/types.js" */
 import { el, setText, throttled } from "../core/dom.js";
 import { short } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { Reading } from "../core/stages.js";
 import { flat, largest } from "../core/tensors.js";
 
@@ -57,7 +58,7 @@ function bar(name) {
   const show = (size) => {
     const share = size ? Math.max(0.01, (Math.log10(size) - LOW) / (HIGH - LOW)) : 0;
     fill.style.width = `${100 * Math.min(1, share)}%`;
-    setText(text, size === null ? "not yet" : short(size));
+    setText(text, size === null ? say("views.gradient_pending") : short(size));
     text.classList.toggle("note", size === null);
   };
   return { node, show };
@@ -65,7 +66,7 @@ function bar(name) {
 
 /** @param {Lab} lab  @returns {import("./card.js").View} */
 export function gradientBars(lab) {
-  const tip = "The root mean square of each gradient. A bar spans 10⁻⁶ to 100, in powers of ten.";
+  const tip = say("views.gradients_tip");
   const [list, note] = [el("ul", { class: "bars", "data-tip": tip }), el("p", { class: "note" })];
   /** @type {ReturnType<typeof bar>[]} */
   let bars = [];
@@ -79,8 +80,7 @@ export function gradientBars(lab) {
     }
     const values = sizes(lab.state, names);
     bars.forEach((each, i) => each.show(values[i] ?? null));
-    const source = glance ? "On a fixed few rows" : "Filled in on the way backward";
-    setText(note, `${source}; log scale.`);
+    setText(note, say(glance ? "views.gradients_sampled" : "views.gradients_traced"));
   };
   const drawSoon = throttled(draw, PLAYING_MS);
   const start = () =>

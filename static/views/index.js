@@ -2,7 +2,7 @@
 /** @import {Lab} from "../core/types.js" */
 import { loadStyle } from "../core/dom.js";
 import { mountCard } from "./card.js";
-import { styled } from "./later.js";
+import { withStyle } from "./lazy.js";
 import { mountPrediction } from "./prediction.js";
 
 /** @param {Lab} lab */
@@ -17,7 +17,7 @@ export async function mountViews(lab) {
     async (begun) => {
       if (!begun || fetched) return;
       fetched = true;
-      const diagnosis = await styled(import("./diagnosis.js")).catch(() => null);
+      const diagnosis = await withStyle(import("./diagnosis.js")).catch(() => null);
       fetched = !!diagnosis;
       diagnosis?.mountDiagnosis(lab);
     },

@@ -2,6 +2,7 @@
 /** @import {Scene} from "../core/types.js" */
 import { el, freshContext } from "../core/dom.js";
 import { precise } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { classColour } from "../core/palette.js";
 import { traceMarker } from "../core/plot.js";
 
@@ -26,17 +27,17 @@ export const key = (icon, text, tip) =>
 /** What the colours mean. @param {Scene} scene */
 export function colourKeys({ task, plane, output_names: names, target_scale: scale }) {
   if (task === "classification") {
-    const tip = "A point has its true class's colour; the ground has the predicted class's.";
     const keys = names.slice(0, MOST_CLASSES).map((name, k) => {
-      return el("li", { "data-tip": `${name}. ${tip}` }, classIcon(k), el("span", {}, name));
+      const tip = say("views.class_tip", { name });
+      return el("li", { "data-tip": tip }, classIcon(k), el("span", {}, name));
     });
     const more = names.length - keys.length;
-    return more ? [...keys, el("li", {}, `${more} more repeat these colours`)] : keys;
+    return more ? [...keys, el("li", {}, say("views.more_classes", { more }))] : keys;
   }
   if (plane.kind === "line") {
-    return [key("stroke ink", "prediction", "What the network gives at each input.")];
+    return [key("stroke ink", say("views.key_prediction"), say("views.key_prediction_tip"))];
   }
-  const tip = `A point shows its true ${names[0]}, and the ground shows the predicted one.`;
+  const tip = say("views.target_tip", { target: names[0] });
   const end = precise(scale, 2);
   return [el("li", { "data-tip": tip }, `−${end}`, el("i", { class: "ramp" }), `+${end}`)];
 }

@@ -4,6 +4,7 @@ import { Chart, logAxis } from "../core/charts.js";
 import { el, rem, throttled } from "../core/dom.js";
 import { percent, short } from "../core/format.js";
 import { lastStep } from "../core/history.js";
+import { say } from "../core/messages.js";
 import { mix, onThemeChange, palette, rgb } from "../core/palette.js";
 import { MARGIN, span } from "../loss/figure.js";
 import { paramsOf, valueAt } from "./gradients.js";
@@ -20,9 +21,7 @@ const [SMALLEST, LARGEST] = [1e-12, 1e12];
  * @property {string} color
  *
  * @typedef {object} Kind
- * @property {string} title
  * @property {boolean} shares Whether it runs from 0 to 100%; if not, it is logarithmic.
- * @property {string} note
  * @property {(scene: Scene) => Line[]} lines
  */
 
@@ -50,20 +49,16 @@ function activations({ layers }) {
 /** @type {Record<string, Kind>} */
 const KINDS = {
   accuracy: {
-    title: "Accuracy",
     shares: true,
-    note: "The share of points whose likeliest class is the true one, by update.",
     lines: (scene) => [
-      { name: "train", column: "train_accuracy", color: palette().ink },
+      { name: say("views.split_train"), column: "train_accuracy", color: palette().ink },
       ...(scene.test.rows
-        ? [{ name: "test", column: "test_accuracy", color: palette().good }]
+        ? [{ name: say("views.split_test"), column: "test_accuracy", color: palette().good }]
         : []),
     ],
   },
   gradient_size: {
-    title: "Gradient size",
     shares: false,
-    note: "Root mean square, by update. If early layers lie far below late ones, gradients vanish.",
     lines: (scene) => {
       const weights = paramsOf(scene).filter((name) => name.startsWith("W"));
       const lines = weights.map((name, place) => ({ name, place, column: "gradient_size" }));
@@ -71,9 +66,7 @@ const KINDS = {
     },
   },
   spread: {
-    title: "Activation spread",
     shares: false,
-    note: "How much a neuron's value varies between samples. Near 0, a layer passes nothing on.",
     lines: (scene) => {
       const lines = activations(scene).map(({ name }, place) => ({
         name,
@@ -84,15 +77,11 @@ const KINDS = {
     },
   },
   flat: {
-    title: "Dead and saturated neurons",
     shares: true,
-    note:
-      "Dead: neurons that are off for every row tried. Saturated: values on the flat ends of a " +
-      "sigmoid or tanh. Either way, little or no gradient gets back.",
     lines: (scene) => {
       const lines = activations(scene).map(({ name, kind }, place) => {
         const column = ["Sigmoid", "Tanh"].includes(kind) ? "saturated" : "dead";
-        return { name: `${name} ${column}`, place, column };
+        return { name: say(`views.layer_${column}`, { layer: name }), place, column };
       });
       return shaded(lines, palette().good);
     },
@@ -136,7 +125,7 @@ function figure(kind, scene, history, step) {
 export function overTime(lab, name) {
   const kind = KINDS[name];
   const [area, legend] = [el("div"), el("ul", { class: "legend" })];
-  const chart = new Chart(area, kind.title);
+  const chart = new Chart(area, say(`views.chart_title_${name}`));
   const draw = throttled(() => {
     const { scene, history, run, metrics } = lab.state;
     if (!scene || !history || !run) return;
@@ -152,6 +141,7 @@ export function overTime(lab, name) {
     legend.replaceChildren(...keys);
   }, REDRAW_MS);
   onThemeChange(draw);
-  const node = el("div", { class: "charted" }, area, legend, el("p", { class: "note" }, kind.note));
+  const note = el("p", { class: "note" }, say(`views.chart_note_${name}`));
+  const node = el("div", { class: "charted" }, area, legend, note);
   return { node, start: () => lab.store.watch((s) => [s.history, s.run, s.metrics], draw) };
 }

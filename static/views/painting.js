@@ -1,15 +1,15 @@
 /** Painting points of one's own, which join the training data and keep the run. */
 /** @import {Lab, Scene} from "../core/types.js" */
-/** @import {Looks} from "./plane.js" */
-/** @import {Tool} from "./pointing.js" */
+/** @import {DisplayStore} from "./canvases.js" */
+/** @import {Tool} from "./pointer.js" */
 import { choices } from "../core/choices.js";
 import { el, throttled } from "../core/dom.js";
-import { whole } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { signColour } from "../core/palette.js";
 import { setting } from "../core/settings.js";
 import { builtIn } from "../setup/datasets.js";
 import { classIcon } from "./legend.js";
-import { apart } from "./pointing.js";
+import { screenDistance } from "./pointer.js";
 
 /** Shares of the plane's side. */
 const [SPACING, ERASER] = [0.035, 0.05];
@@ -26,7 +26,7 @@ function brushesFor({ task, plane, output_names: names }) {
   if (task === "classification") {
     return names.map((name, target) => ({ target, name, icon: classIcon(target) }));
   }
-  if (plane.kind === "line") return [{ target: 0, name: "Point" }];
+  if (plane.kind === "line") return [{ target: 0, name: say("views.point_brush") }];
   return VALUES.map((target) => {
     const icon = el("i", { class: "swatch" });
     const strength = `${100 * Math.abs(target)}%`;
@@ -45,10 +45,10 @@ class Painter {
   #gesture = 0;
   #sendSoon = throttled(() => this.#send(), SEND_MS);
 
-  /** @param {Lab} lab  @param {Looks} looks */
-  constructor(lab, looks) {
+  /** @param {Lab} lab  @param {DisplayStore} display */
+  constructor(lab, display) {
     this.lab = lab;
-    this.looks = looks;
+    this.display = display;
   }
 
   get possible() {
@@ -58,30 +58,30 @@ class Painter {
   /** @returns {number[][]} */
   get points() {
     if (this.#unsent) return this.#unsent;
-    return this.looks.state.blank ? [] : (setting(this.lab.state, "data.points") ?? []);
+    return this.display.state.blank ? [] : (setting(this.lab.state, "data.points") ?? []);
   }
 
   /** @type {Tool} */
   use = (point, first) => {
-    const { lab, looks, points } = this;
+    const { lab, display, points } = this;
     const { scene } = lab.state;
     if (!scene || !this.possible) return;
     if (first) [this.#gesture, this.#last] = [performance.now(), null];
     if (this.brush < 0) {
-      const kept = points.filter((each) => apart(lab, each, point) > ERASER);
+      const kept = points.filter((each) => screenDistance(lab, each, point) > ERASER);
       if (kept.length < points.length) this.#replace(kept);
       return;
     }
-    if (this.#last && apart(lab, this.#last, point) < SPACING) return;
+    if (this.#last && screenDistance(lab, this.#last, point) < SPACING) return;
     const most = choices.limits.painted_points;
     if (points.length >= most) {
-      const text = `You can paint ${whole(most)} points at most. Erase some to make room.`;
+      const text = say("views.too_many_painted", { most });
       return lab.store.set({ notice: { text } });
     }
     this.#last = point;
     const { target } = brushesFor(scene)[this.brush];
     const painted = scene.plane.kind === "line" ? point : [...point, target];
-    looks.set({ wet: [...looks.state.wet, painted] });
+    display.set({ pending: [...display.state.pending, painted] });
     this.#replace([...points, painted]);
   };
 
@@ -97,33 +97,33 @@ class Painter {
   }
 
   #send() {
-    const { lab, looks, points } = this;
+    const { lab, display, points } = this;
     this.#unsent = null;
-    const alone = looks.state.blank || setting(lab.state, "data.size") === 0;
+    const alone = display.state.blank || setting(lab.state, "data.size") === 0;
     // A run needs something to train on, so an empty plane waits for its first point.
-    if (alone && !points.length) return looks.set({ blank: true, wet: [] });
-    const fresh = looks.state.blank && { "data.size": 0 };
+    if (alone && !points.length) return display.set({ blank: true, pending: [] });
+    const fresh = display.state.blank && { "data.size": 0 };
     lab.set({ "data.points": points, ...fresh }, this.#gesture);
-    looks.set({ blank: false });
+    display.set({ blank: false });
   }
 
   /** Once the scene has caught up, it draws the new points itself. */
-  dry() {
-    if (!this.#unsent && this.looks.state.wet.length) this.looks.set({ wet: [] });
+  clearPending() {
+    if (!this.#unsent && this.display.state.pending.length) this.display.set({ pending: [] });
   }
 }
 
 /**
  * Fill `root` with brushes while painting is on.
- * @param {Lab} lab  @param {Looks} looks  @param {HTMLElement} root  @returns {Tool}
+ * @param {Lab} lab  @param {DisplayStore} display  @param {HTMLElement} root  @returns {Tool}
  */
-export function painter(lab, looks, root) {
-  const tool = new Painter(lab, looks);
+export function painter(lab, display, root) {
+  const tool = new Painter(lab, display);
   const note = el("p", { class: "note", role: "status" });
   lab.store.watch(
     (state) => [state.painting, JSON.stringify(state.scene?.output_names), tool.possible],
     ([painting], { scene }) => {
-      looks.set({ blank: false, wet: [] });
+      display.set({ blank: false, pending: [] });
       const controls = painting && scene && tool.possible ? buttons(tool, scene) : [];
       root.replaceChildren(...controls, ...(painting ? [note] : []));
       if (painting) root.closest(".card")?.scrollIntoView({ block: "nearest" });
@@ -131,19 +131,19 @@ export function painter(lab, looks, root) {
   );
   const describe = () => {
     const count = tool.points.length;
-    let text = count ? `${whole(count)} painted.` : "Click or drag on the plane to add points.";
-    if (looks.state.blank) text = "The plane is blank. Your first point starts a new run.";
-    note.textContent = tool.possible ? text : "Only generated data, like the spiral, takes points.";
+    let text = count ? say("views.painted", { points: count }) : say("views.nothing_painted");
+    if (display.state.blank) text = say("views.plane_is_blank");
+    note.textContent = tool.possible ? text : say("views.cannot_paint");
   };
   lab.store.watch((state) => [state.run?.spec, state.painting], describe);
-  looks.watch((look) => look.blank, describe);
+  display.watch((options) => options.blank, describe);
   lab.store.watch(
     (state) => [state.scene, state.settled],
-    () => tool.dry(),
+    () => tool.clearPending(),
   );
   lab.store.watch(
     (state) => state.starting,
-    (starting) => starting && looks.set({ blank: false }),
+    (starting) => starting && display.set({ blank: false }),
   );
   return tool.use;
 }
@@ -161,15 +161,17 @@ function buttons(tool, scene) {
     [eraser, ...brushes].forEach((each, i) => (each.ariaPressed = String(i - 1 === brush)));
   };
   const brushes = brushesFor(scene).map(({ name, icon }, i) =>
-    chip(name, "Paint points that have this target.", () => choose(i), icon),
+    chip(name, say("views.brush_tip"), () => choose(i), icon),
   );
-  const eraser = chip("Erase", "Rub out points that you painted.", () => choose(-1));
-  const clear = chip("Clear", "Remove every point that you painted.", () => tool.clear());
-  const blank = chip("Blank plane", "Start again with only the points that you paint.", () => {
-    tool.looks.set({ blank: true, wet: [] });
+  const eraser = chip(say("views.erase"), say("views.erase_tip"), () => choose(-1));
+  const clear = chip(say("views.clear"), say("views.clear_tip"), () => tool.clear());
+  const blank = chip(say("views.blank_plane"), say("views.blank_plane_tip"), () => {
+    tool.display.set({ blank: true, pending: [] });
     choose(Math.max(0, tool.brush));
   });
-  const done = chip("Done", "Stop painting.", () => tool.lab.store.set({ painting: false }));
+  const done = chip(say("views.done"), say("views.done_tip"), () =>
+    tool.lab.store.set({ painting: false }),
+  );
   choose(0);
   return [...brushes, eraser, clear, blank, done];
 }

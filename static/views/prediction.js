@@ -1,75 +1,77 @@
 /** The Prediction card: the regions under the data, and the keys to them. */
 /** @import {Lab, Scene} from "../core/types.js" */
-/** @import {Looks} from "./plane.js" */
-/** @import {Tool} from "./pointing.js" */
+/** @import {DisplayStore} from "./canvases.js" */
+/** @import {Tool} from "./pointer.js" */
 import { byId, el } from "../core/dom.js";
-import { percent, whole } from "../core/format.js";
+import { percent } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { onThemeChange, palette } from "../core/palette.js";
 import { Store } from "../core/store.js";
 import { shapeOf } from "../core/tensors.js";
-import { enlargeButton, styled } from "./later.js";
+import { enlargeButton, withStyle } from "./lazy.js";
 import { colourKeys, key } from "./legend.js";
-import { nextPicture } from "./marks.js";
-import { planeCanvases } from "./plane.js";
-import { mountPointing, prober } from "./pointing.js";
-
-const HOW = "Click a spot to send it through the network, or use the arrow keys and Enter.";
+import { nextPicture } from "./overlays.js";
+import { planeCanvases } from "./canvases.js";
+import { mountPointing, probeTool } from "./pointer.js";
 
 /** @param {Lab} lab */
 export function mountPrediction(lab) {
   const off = { hard: false, test: false, blank: false };
-  /** @type {Looks} */
-  const looks = new Store({ side: 0, colours: palette(), wet: [], cursor: null, ...off });
-  onThemeChange(() => looks.set({ colours: palette() }));
+  /** @type {DisplayStore} */
+  const display = new Store({ side: 0, colours: palette(), pending: [], cursor: null, ...off });
+  onThemeChange(() => display.set({ colours: palette() }));
 
-  const words = { "aria-label": `Prediction over the inputs. ${HOW}`, "data-tip": HOW };
+  const how = say("views.probe_tip");
+  const words = { "aria-label": `${say("views.plane")} ${how}`, "data-tip": how };
   const attributes = { class: "plane", role: "application", tabindex: 0, ...words };
-  const area = el("div", attributes, ...planeCanvases(lab, looks));
-  new ResizeObserver(() => looks.set({ side: area.clientWidth })).observe(area);
+  const area = el("div", attributes, ...planeCanvases(lab, display));
+  new ResizeObserver(() => display.set({ side: area.clientWidth })).observe(area);
 
   const [brushes, note] = [el("div", { class: "brushes" }), el("p", { class: "note" })];
   const content = el("div", { class: "prediction" });
-  const title = el("h2", {}, "Prediction");
-  const large = enlargeButton(lab, "Prediction", content);
-  const header = el("header", {}, title, ...switches(lab, looks), large);
-  content.append(header, area, el("div", { class: "keys" }, legend(lab, looks), note, brushes));
+  const title = el("h2", {}, say("views.prediction"));
+  const large = enlargeButton(lab, say("views.prediction"), content);
+  const header = el("header", {}, title, ...switches(lab, display), large);
+  content.append(header, area, el("div", { class: "keys" }, legend(lab, display), note, brushes));
   byId("prediction").append(content);
 
   lab.store.watch(
     (state) => state.scene,
     (scene, { run }) => (note.textContent = scene ? caveats(scene, !!run?.spec.data.table) : ""),
   );
-  const probe = prober(lab);
+  const probe = probeTool(lab);
   /** @type {Promise<Tool> | undefined} */
   let painter;
   lab.store.watch(
     (state) => state.painting,
     (painting) => {
       area.classList.toggle("painting", painting);
-      area.dataset.tip = painting ? "Click or drag to paint, or use the arrows and Enter." : HOW;
+      area.dataset.tip = painting ? say("views.painting_tip") : how;
       if (painting)
-        painter ??= styled(import("./painting.js")).then((m) => m.painter(lab, looks, brushes));
+        painter ??= withStyle(import("./painting.js")).then((m) =>
+          m.painter(lab, display, brushes),
+        );
     },
   );
-  mountPointing(lab, looks, area, async (point, first) => {
+  mountPointing(lab, display, area, async (point, first) => {
     (lab.state.painting ? await painter : probe)?.(point, first);
   });
 }
 
-/** @param {Lab} lab  @param {Looks} looks */
-function switches(lab, looks) {
+/** @param {Lab} lab  @param {DisplayStore} display */
+function switches(lab, display) {
   /** @param {"test" | "hard"} name  @param {string} text  @param {string} tip */
   const chip = (name, text, tip) => {
-    const onclick = () => looks.set({ [name]: !looks.state[name] });
+    const onclick = () => display.set({ [name]: !display.state[name] });
     const button = el("button", { class: "chip", "data-tip": tip, onclick }, text);
-    looks.watch(
-      (look) => look[name],
+    display.watch(
+      (options) => options[name],
       (on) => (button.ariaPressed = String(on)),
     );
     return button;
   };
-  const test = chip("test", "Test points", "Also show the points that training never sees.");
-  const hard = chip("hard", "Hard", "Colour each spot by its likeliest class, with no blending.");
+  const test = chip("test", say("views.test_points"), say("views.test_points_tip"));
+  const hard = chip("hard", say("views.hard"), say("views.hard_tip"));
   lab.store.watch(
     (state) => state.scene,
     (scene) => {
@@ -80,14 +82,14 @@ function switches(lab, looks) {
   return [test, hard];
 }
 
-/** @param {Lab} lab  @param {Looks} looks */
-function legend(lab, looks) {
+/** @param {Lab} lab  @param {DisplayStore} display */
+function legend(lab, display) {
   const [colours, marks] = [el("ul", { class: "legend" }), el("ul", { class: "legend marks" })];
-  const batch = key("ring", "batch", "The points of this update's batch.");
-  const sample = key("ring bold", "sample", "The point whose numbers the diagram shows.");
-  const probe = key("cross", "probe", "Your point. Click it again to take it away.");
-  const test = key("hollow", "test", "Points that training never sees are hollow.");
-  const next = key("stroke dashed ink", "next", "Where this update will move the solid lines.");
+  const batch = key("ring", say("views.key_batch"), say("views.key_batch_tip"));
+  const sample = key("ring bold", say("views.key_sample"), say("views.key_sample_tip"));
+  const probe = key("cross", say("views.key_probe"), say("views.key_probe_tip"));
+  const test = key("hollow", say("views.key_test"), say("views.key_test_tip"));
+  const next = key("stroke dashed ink", say("views.key_next"), say("views.key_next_tip"));
   marks.append(batch, sample, probe, test, next);
   const showColours = () => {
     const { scene } = lab.state;
@@ -98,13 +100,13 @@ function legend(lab, looks) {
     batch.hidden = state.painting;
     sample.hidden = state.painting || !!state.probe;
     probe.hidden = !state.probe;
-    test.hidden = !looks.state.test || !state.scene?.test.rows;
+    test.hidden = !display.state.test || !state.scene?.test.rows;
     next.hidden = !nextPicture(state);
   };
   lab.store.watch((state) => state.scene, showColours);
-  looks.watch((look) => look.colours, showColours);
+  display.watch((options) => options.colours, showColours);
   lab.store.watch((s) => [s.scene, s.painting, s.probe, s.trace, s.cursor], showMarks);
-  looks.watch((look) => look.test, showMarks);
+  display.watch((options) => options.test, showMarks);
   return el("div", {}, colours, marks);
 }
 
@@ -113,11 +115,12 @@ function caveats({ plane, input_names: inputs, output_names: outputs, task, trai
   const [drawn] = shapeOf(train.points);
   const sentences = [
     plane.kind === "components" &&
-      `A flat slice through ${whole(inputs.length)} inputs, showing ${percent(plane.captured)} ` +
-        "of their variance. A point may be predicted unlike the ground under it.",
-    task === "regression" && outputs.length > 1 && `It shows the first target, ${outputs[0]}.`,
-    standardised && "Numbers are standardised.",
-    drawn < train.rows && `${whole(drawn)} of ${whole(train.rows)} training points are drawn.`,
+      say("views.projected", { inputs: inputs.length, share: percent(plane.captured) }),
+    task === "regression" &&
+      outputs.length > 1 &&
+      say("views.first_target", { target: outputs[0] }),
+    standardised && say("views.standardised"),
+    drawn < train.rows && say("views.points_drawn", { drawn, rows: train.rows }),
   ];
   return sentences.filter(Boolean).join(" ");
 }

@@ -1,6 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from app.spec import Spec, by_path
+from nncore.messages import page_sentences
 from tests.browser.page import PHONE
 
 SLOW = 60_000
@@ -41,7 +43,7 @@ def finished(lab):
 
 
 def assert_opens_with_its_loss(lab, panel, updates):
-    shown = float(panel.locator(".closer dd").first.inner_text())
+    shown = float(panel.locator(".detail dd").first.inner_text())
     panel.get_by_role("button", name="in the debugger").click()
     assert lab.settle().text("updates") == str(updates)
     assert float(lab.text("loss")) == pytest.approx(shown, abs=6e-4)
@@ -165,7 +167,7 @@ def test_the_landscapes_path_is_the_one_that_training_took(visit, api):
 def test_the_race_has_every_optimiser_and_can_be_repeated_over_seeds(visit):
     lab = visit()
     race = open_tab(lab, "Optimisers", 100)
-    expect(race.locator(".shelf button")).to_have_count(7)
+    expect(race.locator(".thumbnails button")).to_have_count(7)
     race.get_by_role("button", name="Adam at").click()
     assert_opens_with_its_loss(lab, race, 100)
     assert lab.evaluate("lab.state.run.spec.train.optimizer") == "adam"
@@ -199,3 +201,8 @@ def test_every_tab_fits_the_width_and_passes_axe(visit, options):
         open_tab(lab.settle(), name, updates)
         assert lab.serious_findings() == []
         assert lab.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_every_setting_has_a_name_for_the_table_of_pinned_runs():
+    needed = {f"compare.setting_{path.replace('.', '_')}" for path in by_path(Spec())}
+    assert needed == {name for name in page_sentences() if name.startswith("compare.setting_")}

@@ -1,8 +1,9 @@
+import "./english.js";
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { differences } from "../../static/compare/differences.js";
-import { sameButForRate } from "../../static/compare/situation.js";
-import { band, chanceOfSplit, leaders } from "../../static/compare/spread.js";
+import { sameButForRate } from "../../static/compare/same-run.js";
+import { band, chanceOfSplit, leaders } from "../../static/compare/statistics.js";
 import { withSettings } from "../../static/core/settings.js";
 
 const spec = { data: { name: "spiral" }, net: { hidden: [4] }, train: { lr: 1, l2: 0 } };

@@ -2,26 +2,26 @@
 /** @import {Lab, Scene, State} from "../core/types.js" */
 import { el, freshContext } from "../core/dom.js";
 import { drawPoints, drawRegions, scaleOf } from "../core/plot.js";
-import { drawAxes, drawBatch, drawBoundaries, drawCross, nextPicture } from "./marks.js";
+import { drawAxes, drawBatch, drawBoundaries, drawCross, nextPicture } from "./overlays.js";
 
 /**
- * @typedef {object} Look How the plane is shown.
+ * @typedef {object} Display How the plane is shown.
  * @property {number} side
  * @property {object} colours
  * @property {boolean} hard
  * @property {boolean} test
  * @property {boolean} blank Cleared for painting, until the first point starts a new run.
- * @property {number[][]} wet Painted points that the scene doesn't have yet.
+ * @property {number[][]} pending Painted points that the scene doesn't have yet.
  * @property {number[] | null} cursor Where the keyboard points.
  *
- * @typedef {import("../core/store.js").Store<Look>} Looks
- * @typedef {(context: CanvasRenderingContext2D, scene: Scene, look: Look) => void} Draw
+ * @typedef {import("../core/store.js").Store<Display>} DisplayStore
+ * @typedef {(context: CanvasRenderingContext2D, scene: Scene, options: Display) => void} Draw
  */
 
-/** @param {Lab} lab  @param {Looks} looks */
-export function planeCanvases(lab, looks) {
+/** @param {Lab} lab  @param {DisplayStore} display */
+export function planeCanvases(lab, display) {
   /**
-   * @param {string} name  @param {(state: State, look: Look) => unknown[]} inputs
+   * @param {string} name  @param {(state: State, options: Display) => unknown[]} inputs
    * @param {Draw} draw
    */
   const layer = (name, inputs, draw) => {
@@ -29,20 +29,26 @@ export function planeCanvases(lab, looks) {
     /** @type {unknown[]} */
     let drawn = [];
     const redraw = () => {
-      const [{ scene }, look] = [lab.state, looks.state];
-      const now = [scene, look.side, look.colours, look.blank, ...inputs(lab.state, look)];
-      if (!scene || !look.side || now.every((input, i) => input === drawn[i])) return;
+      const [{ scene }, options] = [lab.state, display.state];
+      const now = [
+        scene,
+        options.side,
+        options.colours,
+        options.blank,
+        ...inputs(lab.state, options),
+      ];
+      if (!scene || !options.side || now.every((input, i) => input === drawn[i])) return;
       drawn = now;
-      draw(freshContext(canvas, look.side, look.side), scene, look);
+      draw(freshContext(canvas, options.side, options.side), scene, options);
     };
     lab.store.watch((state) => state, redraw);
-    looks.watch((look) => look, redraw);
+    display.watch((options) => options, redraw);
     return canvas;
   };
 
   const regions = layer(
     "regions",
-    (state, look) => [state.picture, look.hard],
+    (state, options) => [state.picture, options.hard],
     (context, scene, { side, hard, blank }) => {
       const { picture } = lab.state;
       if (picture && !blank) drawRegions(context, scene, picture, side, hard);
@@ -50,7 +56,7 @@ export function planeCanvases(lab, looks) {
   );
   const points = layer(
     "points",
-    (_, look) => [look.test],
+    (_, options) => [options.test],
     (context, scene, { side, test, blank }) => {
       if (!blank) drawPoints(context, scene, scene.train, side);
       if (!blank && test) drawPoints(context, scene, scene.test, side, true);
@@ -59,20 +65,20 @@ export function planeCanvases(lab, looks) {
   );
   const marks = layer(
     "marks",
-    (state, { wet, cursor }) => {
+    (state, { pending, cursor }) => {
       const { trace, sample, probe, painting } = state;
-      return [trace, sample, probe, painting, trace && nextPicture(state), wet, cursor];
+      return [trace, sample, probe, painting, trace && nextPicture(state), pending, cursor];
     },
-    (context, scene, look) => drawMarks(context, scene, lab.state, look),
+    (context, scene, options) => drawMarks(context, scene, lab.state, options),
   );
   return [regions, points, marks];
 }
 
 /**
  * @param {CanvasRenderingContext2D} context  @param {Scene} scene  @param {State} state
- * @param {Look} look
+ * @param {Display} options
  */
-function drawMarks(context, scene, state, { side, wet, cursor, blank }) {
+function drawMarks(context, scene, state, { side, pending, cursor, blank }) {
   const { toPixel } = scaleOf(scene, side);
   const next = nextPicture(state);
   if (next && state.picture && !blank) {
@@ -80,8 +86,8 @@ function drawMarks(context, scene, state, { side, wet, cursor, blank }) {
     drawBoundaries(context, scene, next, side, true);
   }
   if (!state.painting) drawBatch(context, scene, state, side);
-  const labels = wet.map((point) => point[point.length - 1]);
-  drawPoints(context, scene, { rows: wet.length, points: wet, labels }, side);
+  const labels = pending.map((point) => point[point.length - 1]);
+  drawPoints(context, scene, { rows: pending.length, points: pending, labels }, side);
   if (state.probe) drawCross(context, toPixel(state.probe.point), 2.4);
   if (cursor) drawCross(context, toPixel(cursor), 1);
 }

@@ -2,6 +2,7 @@
 /** @import {Picture, Scene, State} from "../core/types.js" */
 import { rem } from "../core/dom.js";
 import { precise } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { palette } from "../core/palette.js";
 import { drawCurve, scaleOf } from "../core/plot.js";
 import { Reading } from "../core/stages.js";
@@ -36,7 +37,8 @@ function ticks(low, high, side) {
 export function drawAxes(context, scene, side) {
   const { names, extent, kind } = scene.plane;
   const [{ toPixel }, { ink, font }, unit] = [scaleOf(scene, side), palette(), rem()];
-  const [across, up] = kind === "components" ? ["component 1", "component 2"] : names;
+  const [across, up] =
+    kind === "components" ? [1, 2].map((number) => say("views.component", { number })) : names;
   Object.assign(context, { font: `${0.72 * unit}px ${font}`, fillStyle: `${ink}bb` });
   Object.assign(context, { textAlign: "center", textBaseline: "bottom" });
   for (const tick of ticks(extent[0], extent[1], side)) {
@@ -60,7 +62,7 @@ export function drawAxes(context, scene, side) {
  * Stroke the present path in ink, on a halo that parts it from the points.
  * @param {CanvasRenderingContext2D} context  @param {number} width
  */
-function strokeClearly(context, width) {
+function strokeWithHalo(context, width) {
   Object.assign(context, { strokeStyle: `${palette().card}aa`, lineWidth: width + 2 }).stroke();
   Object.assign(context, { strokeStyle: palette().ink, lineWidth: width }).stroke();
 }
@@ -75,7 +77,7 @@ export function drawBatch(context, scene, { trace, sample, probe }, side) {
     const chosen = i === sample && !probe;
     context.beginPath();
     context.arc(...toPixel(point), (chosen ? 4 : 2.5) + side / 85, 0, 2 * Math.PI);
-    strokeClearly(context, chosen ? 2.4 : 0.9);
+    strokeWithHalo(context, chosen ? 2.4 : 0.9);
   }
 }
 
@@ -88,7 +90,7 @@ export function drawCross(context, [x, y], width) {
     context.moveTo(x, y + 2.5 * way);
     context.lineTo(x, y + 10 * way);
   }
-  strokeClearly(context, width);
+  strokeWithHalo(context, width);
 }
 
 /**

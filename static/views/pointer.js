@@ -1,6 +1,6 @@
 /** Pointing at the plane, by mouse, finger or keyboard: to probe it, or to paint on it. */
 /** @import {Lab} from "../core/types.js" */
-/** @import {Looks} from "./plane.js" */
+/** @import {DisplayStore} from "./canvases.js" */
 import { scaleOf } from "../core/plot.js";
 
 /** @typedef {(point: number[], first: boolean) => void} Tool `first` begins a drag. */
@@ -14,7 +14,7 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
  * How far apart two points look, as a share of the side.
  * @param {Lab} lab  @param {number[]} a  @param {number[]} b
  */
-export function apart({ state }, a, b) {
+export function screenDistance({ state }, a, b) {
   if (!state.scene) return 0;
   const [[ax, ay], [bx, by]] = [a, b].map(scaleOf(state.scene, 1).toPixel);
   return Math.hypot(ax - bx, ay - by);
@@ -24,17 +24,17 @@ export function apart({ state }, a, b) {
  * Sends a point through the network. A click on the probe takes it away.
  * @param {Lab} lab  @returns {Tool}
  */
-export function prober(lab) {
+export function probeTool(lab) {
   let removed = false;
   return (point, first) => {
     const { probe } = lab.state;
-    if (first) removed = !!probe && apart(lab, probe.point, point) < 0.8 * NEAR;
+    if (first) removed = !!probe && screenDistance(lab, probe.point, point) < 0.8 * NEAR;
     lab.store.set({ probe: removed ? null : { point } });
   };
 }
 
-/** @param {Lab} lab  @param {Looks} looks  @param {HTMLElement} area  @param {Tool} use */
-export function mountPointing(lab, looks, area, use) {
+/** @param {Lab} lab  @param {DisplayStore} display  @param {HTMLElement} area  @param {Tool} use */
+export function mountPointing(lab, display, area, use) {
   /** The point at these shares of the way across and down. @param {number[]} shares */
   const pointAt = (shares) => {
     const [x, y] = shares.map((share) => Math.max(0, Math.min(1, share)));
@@ -63,14 +63,14 @@ export function mountPointing(lab, looks, area, use) {
   area.addEventListener("pointerup", (event) => mayScroll(event) && follow(event, true));
 
   let place = [0.5, 0.5];
-  area.addEventListener("focus", () => looks.set({ cursor: pointAt(place) }));
-  area.addEventListener("blur", () => looks.set({ cursor: null }));
+  area.addEventListener("focus", () => display.set({ cursor: pointAt(place) }));
+  area.addEventListener("blur", () => display.set({ cursor: null }));
   area.addEventListener("keydown", (event) => {
     const way = ARROWS[event.key];
     if (way) {
       const by = KEY_MOVE * (event.shiftKey ? 4 : 1);
       place = place.map((share, i) => Math.max(0, Math.min(1, share + by * way[i])));
-      looks.set({ cursor: pointAt(place) });
+      display.set({ cursor: pointAt(place) });
     } else if (event.key === "Enter") use(pointAt(place), true);
     else if (event.key === "Escape" && lab.state.probe) lab.store.set({ probe: null });
     else return;

@@ -5,13 +5,13 @@ import { throttled } from "../core/dom.js";
 
 const PLAYING_MS = 300;
 /** During Play, a follower waits this many times as long as its last answer took. */
-const PATIENCE = 8;
+const WAIT_FACTOR = 8;
 
 /**
  * For a cheap view, which comes with every picture.
  * @param {Lab} lab  @param {string} name  @param {() => void} draw  @returns {() => void} Stops.
  */
-export function withEachPicture(lab, name, draw) {
+export function drawWithPicture(lab, name, draw) {
   lab.want([name]);
   const drawSoon = throttled(draw, PLAYING_MS);
   const stop = lab.store.watch(
@@ -36,7 +36,7 @@ export function withEachPicture(lab, name, draw) {
  * @param {(state: State) => void} follower.outdated
  * @returns {() => void} Stops.
  */
-export function follow(lab, { everyMs, ask, show, outdated }) {
+export function poll(lab, { everyMs, ask, show, outdated }) {
   /** @type {Run | null} */
   let asked = null;
   /** @type {AbortController | null} */
@@ -63,7 +63,7 @@ export function follow(lab, { everyMs, ask, show, outdated }) {
     });
     if (signal.aborted) return;
     pending = null;
-    due = Math.max(due, began + PATIENCE * (performance.now() - began));
+    due = Math.max(due, began + WAIT_FACTOR * (performance.now() - began));
     show(answer);
   };
   const stops = [

@@ -3,6 +3,7 @@
 /** @import {Result} from "./requests.js" */
 import { byId, el, freshContext, rem } from "../core/dom.js";
 import { percent, short } from "../core/format.js";
+import { say } from "../core/messages.js";
 import { onThemeChange } from "../core/palette.js";
 import { drawPoints, drawRegions } from "../core/plot.js";
 import { show } from "../files/open.js";
@@ -18,7 +19,10 @@ onThemeChange(() => {
  * @param {Pick<Result, "scene" | "picture" | "label">} result
  */
 export function regions({ scene, picture, label }, small = false) {
-  const canvas = el("canvas", { role: "img", "aria-label": `${label}: its prediction` });
+  const canvas = el("canvas", {
+    role: "img",
+    "aria-label": say("compare.prediction_of_run", { run: label }),
+  });
   const side = (small ? 6 : 13) * rem();
   const paint = () => {
     const context = freshContext(canvas, side, side);
@@ -42,16 +46,17 @@ export const legendItems = (keys) =>
   keys.map(([colour, name, tip]) => el("li", { "data-tip": tip }, swatch(colour), name));
 
 /** @param {number | null} loss */
-export const lossText = (loss) => (loss === null || loss === Infinity ? "overflow" : short(loss));
+export const lossText = (loss) =>
+  loss === null || loss === Infinity ? say("compare.overflow") : short(loss);
 
-/** @param {Result} result  @returns {[string, string][]} */
-export function figuresOf({ metrics, scene }) {
+/** Each metric's id, and its value as text. @param {Result} result  @returns {[string, string][]} */
+export function metricsOf({ metrics, scene }) {
   const tested = scene.test.rows > 0;
   const accuracy = tested ? metrics.test_accuracy : metrics.train_accuracy;
   const figures = [
-    [metrics.sampled ? "Loss, sampled" : "Loss", lossText(metrics.train_loss)],
-    tested && ["Test loss", lossText(metrics.test_loss)],
-    accuracy !== null && [tested ? "Test accuracy" : "Accuracy", percent(accuracy)],
+    [metrics.sampled ? "loss_sampled" : "loss", lossText(metrics.train_loss)],
+    tested && ["test_loss", lossText(metrics.test_loss)],
+    accuracy !== null && [tested ? "test_accuracy" : "accuracy", percent(accuracy)],
   ];
   return /** @type {[string, string][]} */ (figures.filter(Boolean));
 }
@@ -62,7 +67,11 @@ export function openButton(lab, { moment, label }) {
     show(lab, moment);
     lab.store.set({ page: "network" });
   };
-  const tip = "Open this run in the debugger. Undo brings back the one that is there now.";
-  const attributes = { "aria-label": `Open ${label} in the debugger`, "data-tip": tip, onclick };
-  return el("button", attributes, "Open");
+  const tip = say("compare.open_tip");
+  const attributes = {
+    "aria-label": say("compare.open_run", { run: label }),
+    "data-tip": tip,
+    onclick,
+  };
+  return el("button", attributes, say("compare.open"));
 }

@@ -1,18 +1,22 @@
 /** Fetching the parts of this column that the first screen doesn't need. */
 /** @import {Lab} from "../core/types.js" */
 import { el, loadStyle } from "../core/dom.js";
+import { say } from "../core/messages.js";
 
 /** A module, once its style has come too. @template M  @param {Promise<M>} module */
-export async function styled(module) {
-  const [loaded] = await Promise.all([module, loadStyle(new URL("./more.css", import.meta.url))]);
+export async function withStyle(module) {
+  const [loaded] = await Promise.all([module, loadStyle(new URL("./lazy.css", import.meta.url))]);
   return loaded;
 }
 
 /** @param {Lab} lab  @param {string} title  @param {HTMLElement} content */
 export function enlargeButton(lab, title, content) {
   const onclick = async () =>
-    (await styled(import("./enlarge.js"))).enlarge(lab, title, content, button);
-  const words = { "aria-label": `Enlarge: ${title}`, "data-tip": "Open this large." };
+    (await withStyle(import("./enlarge.js"))).enlarge(lab, title, content, button);
+  const words = {
+    "aria-label": say("views.enlarge", { title }),
+    "data-tip": say("views.enlarge_tip"),
+  };
   /** @type {HTMLElement} */
   const button = el("button", { class: "quiet enlarge", ...words, onclick }, "⤢");
   return button;
