@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from typing_extensions import TypedDict
 
+from nncore.messages import say
+
 
 class Problem(TypedDict):
     code: str
@@ -17,23 +19,32 @@ class Stopped(TypedDict):
 
 
 class Refusal(Exception):
-    """Input that the lab won't take. The message names the cause and the cure."""
+    """Input that the lab won't take. The message names the cause and the cure.
 
-    def __init__(self, code: str, message: str, status: int = 422) -> None:
+    Where it names a key, `plain` says the same in the page's words, for someone who never saw one.
+    """
+
+    def __init__(self, code: str, message: str, status: int = 422, plain: str = "") -> None:
         super().__init__(message)
         self.code = code
         self.message = message
         self.status = status
+        self.plain = plain or message
 
-    def reply(self) -> dict[str, Problem]:
-        return {"error": {"code": self.code, "message": self.message}}
+    def reply(self, plain: bool = False) -> dict[str, Problem]:
+        return {"error": {"code": self.code, "message": self.plain if plain else self.message}}
+
+
+def bad_setting(key: str, plain: str) -> Refusal:
+    """For a fault that is told in the page's words. Programs are also told which key to change."""
+    return Refusal("invalid", say("requests.fault_at", place=key, fault=plain), plain=plain)
 
 
 class NotReady(Refusal):
     """Work that can't be sliced must come first. Call `prepare`, and start again."""
 
     def __init__(self, prepare: Callable[[], object]) -> None:
-        super().__init__("busy", "The server is reading other tables. Try again shortly.", 429)
+        super().__init__("busy", say("server.reading_other_tables"), 429)
         self.prepare = prepare
 
 

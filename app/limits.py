@@ -4,6 +4,8 @@ import os
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from nncore.messages import say
+
 MB = 1 << 20
 
 
@@ -69,14 +71,22 @@ def from_environment() -> Limits:
         if not (text and variable.startswith("BACKPROP_LAB_MAX_")):
             continue
         if variable not in known:
-            raise SystemExit(f"{variable} isn't a limit. The limits are {', '.join(known)}.")
+            raise SystemExit(say("server.unknown_limit", variable=variable, known=", ".join(known)))
         name = known[variable].name
         least, most = known[variable].metadata["least"], getattr(Limits, name)
         if not text.isdecimal() or not 1 <= float(text) <= most:
-            raise SystemExit(f"{variable} is {text!r}. Use a whole number from {least} to {most}.")
+            raise SystemExit(
+                say(
+                    "server.limit_out_of_range",
+                    variable=variable,
+                    value=repr(text),
+                    least=least,
+                    most=most,
+                )
+            )
         if int(text) < least:
             raise SystemExit(
-                f"{variable} is {text}, but the page needs {least}. Raise or unset it."
+                say("server.limit_too_low", variable=variable, value=text, least=least)
             )
         lowered[name] = int(text)
     return Limits(**lowered)

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from nncore.messages import say
+
 from .errors import Refusal
 from .limits import LIMITS, MB
 
@@ -39,5 +41,5 @@ def reserve(what: str, size: int) -> None:
     LARGE[id(own)] = own
     if len(LARGE) > 1 and sum(sum(each.values()) for each in LARGE.values()) > LIMITS.held_bytes:
         del LARGE[id(own)]
-        message = "The server's memory is taken by other large requests. Try again in a moment."
+        message = say("server.memory_taken")
         raise Refusal("busy", message, 429)

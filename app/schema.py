@@ -1,12 +1,16 @@
 """The base of everything that arrives as JSON, and the wording of its refusal."""
 
+import re
 import reprlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
-from pydantic_core import core_schema
+from pydantic_core import ErrorDetails, core_schema
+
+from nncore.messages import say, sentences
 
 from .errors import Refusal
 
@@ -15,6 +19,16 @@ Count = Annotated[int, Field(ge=0, lt=2**53)]  # JavaScript's whole numbers end 
 
 FILLED_IN: dict[str, Any] = {"x-filled-in": True}
 """Marks a key that a request may leave out, and that every reply has."""
+
+# Pydantic's types of error that break the same rule as another.
+SAME_RULE = {
+    "int_parsing": "int_type",
+    "int_from_float": "int_type",
+    "float_parsing": "float_type",
+    "bool_parsing": "bool_type",
+    "model_type": "dict_type",
+    "model_attributes_type": "dict_type",
+}
 
 # `repr` would write out all of a huge list, and overflow the stack on a deep one.
 BRIEF = reprlib.Repr()
@@ -58,7 +72,7 @@ class Schema(BaseModel):
             for key in value:
                 if key not in cls.model_fields:
                     known = ", ".join(cls.model_fields)
-                    raise ValueError(f"There is no key {quoted(key)}. The keys are {known}.")
+                    raise ValueError(say("requests.unknown_key", key=quoted(key), known=known))
         return value
 
     @classmethod
@@ -67,7 +81,7 @@ class Schema(BaseModel):
         try:
             return cls.model_validate(value, strict=strict)
         except ValidationError as error:
-            raise refusal_for(error.errors()) from None
+            raise refusal_for(error.errors()[0]) from None
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,12 +89,13 @@ class OneOf:
     """Annotates a string that must be a key of `table`. To the page's types it is any string."""
 
     table: Iterable[str]
-    what: str
+    kind: str
+    """It picks the sentence that refuses another name."""
 
     def check(self, name: str) -> str:
         if name not in self.table:
             known = ", ".join(self.table)
-            raise ValueError(f"There is no {self.what} {quoted(name)}. Use one of {known}.")
+            raise ValueError(say(f"requests.unknown_{self.kind}", name=quoted(name), known=known))
         return name
 
     def __get_pydantic_core_schema__(self, source: type, handler: Callable[[type], Any]) -> Any:
@@ -90,21 +105,46 @@ class OneOf:
         return handler(schema) | {"enum": list(self.table), "tsType": "string"}
 
 
-def refusal_for(errors: Iterable[Mapping[str, Any]]) -> Refusal:
-    """Pydantic's first complaint, as one sentence that begins with the key's path."""
-    error = next(iter(errors))
-    parts = (str(part)[:60] for part in error["loc"])
-    path = ".".join(part for part in parts if not part.startswith("<"))
-    if error["type"] == "value_error":
-        text = str(error["ctx"]["error"])
-        return Refusal("invalid", f"{path}: {text}" if path else text)
-    if not path:
-        return Refusal("invalid", "Send a JSON object, with Content-Type: application/json.")
+def fault_of(error: ErrorDetails) -> str:
+    """What pydantic found wrong with a value, in our own sentences, which don't say where."""
+    kind, context = SAME_RULE.get(error["type"], error["type"]), error.get("ctx", {})
+    if kind == "value_error":
+        return str(context["error"])
+    if kind in ("too_long", "string_too_long"):
+        return say(f"requests.size_{kind}", size=len(error["input"]), most=context["max_length"])
+    if f"rule_{kind}" not in sentences("requests"):
+        return say("requests.wrong_value")
+    values = {
+        name: f"{value:.15g}" if isinstance(value, float) else value
+        for name, value in context.items()
+    }
+    if "expected" in context:  # Pydantic lists the choices, with English between them.
+        values["expected"] = ", ".join(re.findall(r"'[^']*'|\d+", context["expected"]))
+    return say(f"requests.rule_{kind}", **values)
+
+
+def setting_at(place: Sequence[str]) -> str | None:
+    """The page's name for the setting that a path such as spec.net.hidden.0 goes through."""
+    for section, key in pairwise(place):
+        if f"label_{section}_{key}" in sentences("settings"):
+            return say(f"settings.label_{section}_{key}")
+    return None
+
+
+def refusal_for(error: ErrorDetails) -> Refusal:
+    """Its message begins with the key's path, and its plain form with the setting's name."""
+    place = [part for part in (str(each)[:60] for each in error["loc"]) if not part.startswith("<")]
+    key, setting, fault = ".".join(place), setting_at(place), fault_of(error)
+    if not key:
+        is_ours = error["type"] == "value_error"
+        return Refusal("invalid", fault if is_ours else say("requests.not_an_object"))
     if error["type"] == "missing":
-        return Refusal("invalid", f"{path} is missing. Add it to the request.")
-    if error["type"] in ("too_long", "string_too_long"):
-        size, most = len(error["input"]), error["ctx"]["max_length"]
-        what = "items" if error["type"] == "too_long" else "characters"
-        return Refusal("invalid", f"{path} has {size:,} {what}. Give at most {most:,}.")
-    rule = error["msg"].replace("Input should", "It should")[:300]
-    return Refusal("invalid", f"{path} is {quoted(error['input'])}. {rule}.")
+        return Refusal("invalid", say("requests.key_missing", key=key))
+    if error["type"] in ("value_error", "too_long", "string_too_long"):
+        message = say("requests.fault_at", place=key, fault=fault)
+        plain = setting and say("requests.fault_at", place=setting, fault=fault)
+    else:
+        value = quoted(error["input"])
+        message = say("requests.key_is", key=key, value=value, fault=fault)
+        plain = setting and say("requests.setting_is", setting=setting, value=value, fault=fault)
+    return Refusal("invalid", message, plain=plain or "")

@@ -11,6 +11,7 @@ from pydantic import BaseModel, PlainSerializer, PlainValidator, WithJsonSchema
 from typing_extensions import TypeAliasType
 
 from nncore.arrays import Array
+from nncore.messages import say
 
 PACKED_FROM = 512
 
@@ -22,9 +23,9 @@ def read_array(value: Any) -> Array:
     except (KeyError, TypeError, ValueError, OverflowError):
         array = np.array(None)
     if array.dtype.kind not in "iuf" or array.ndim not in (1, 2):
-        raise ValueError("Give a list of numbers, or a list of equally long rows of numbers.")
+        raise ValueError(say("requests.not_an_array"))
     if not np.isfinite(array).all():
-        raise ValueError("Every number must be finite. Replace the NaN or infinity.")
+        raise ValueError(say("requests.not_finite"))
     return array.astype(float, copy=False)
 
 

@@ -7,6 +7,8 @@ from typing import Any
 
 from fastapi import Request
 
+from nncore.messages import say
+
 from ..errors import Refusal
 from ..limits import LIMITS
 from ..memory import reserve
@@ -41,7 +43,7 @@ async def next_chunk(stream: AsyncIterator[bytes]) -> bytes:
         async with asyncio.timeout(LIMITS.silent_seconds):
             return await anext(stream)
     except TimeoutError:
-        message = f"No more of the request came for {LIMITS.silent_seconds} s. Send it again."
+        message = say("requests.stalled", seconds=LIMITS.silent_seconds)
         raise Refusal("stalled", message, 408) from None
 
 
@@ -59,19 +61,16 @@ def parse_json(body: bytes) -> Any:
     # A value is two bytes to send but tens to hold, so they are counted before parsing.
     lists, values = body.count(b"[") + body.count(b"{"), body.count(b",") + 1
     if lists > LIMITS.body_lists:
-        raise too_many(LIMITS.body_lists, "lists and objects")
+        raise too_large(say("requests.too_many_lists", most=LIMITS.body_lists))
     if values > LIMITS.body_values:
-        raise too_many(LIMITS.body_values, "values")
+        raise too_large(say("requests.too_many_values", most=LIMITS.body_values))
     reserve("parsed", BYTES_PER_LIST * lists + BYTES_PER_NUMBER * values)
     try:
         value = from_json(body)
     except TooDeep:
         raise too_deep() from None
     except ValueError as error:
-        message = (
-            f"The body isn't valid JSON: {str(error)[:200]}. "
-            "Send a JSON object, with finite numbers only."
-        )
+        message = say("requests.bad_json", cause=str(error)[:200])
         raise Refusal("bad_json", message, 400) from None
     check_depth(value)
     return value
@@ -88,7 +87,7 @@ def check_depth(value: object) -> None:
 
 
 def too_deep() -> Refusal:
-    return too_many(LIMITS.body_depth, "lists and objects inside one another")
+    return too_large(say("requests.too_deep", most=LIMITS.body_depth))
 
 
 def contents(value: object) -> Iterable[object]:
@@ -98,9 +97,8 @@ def contents(value: object) -> Iterable[object]:
 
 
 def too_many_bytes(most: int) -> Refusal:
-    message = f"The request is larger than the limit of {most:,} bytes. Send less."
+    return too_large(say("requests.too_many_bytes", most=most))
+
+
+def too_large(message: str) -> Refusal:
     return Refusal("too_large", message, 413)
-
-
-def too_many(most: int, what: str) -> Refusal:
-    return Refusal("too_large", f"The request has more than {most:,} {what}. Send less.", 413)

@@ -5,6 +5,8 @@ from urllib.parse import urlsplit
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from nncore.messages import say
+
 from ..errors import Refusal
 from ..schema import quoted
 from .refusals import refuse
@@ -50,14 +52,11 @@ class Guard:
         headers = Headers(scope=scope)
         host = headers.get("host", "")
         if self.checks_host and not self.knows(host):
-            message = (
-                f"This server doesn't answer to the name {quoted(host)}. "
-                "Use localhost, or start it with --allow-host and that name."
-            )
+            message = say("server.foreign_host", host=quoted(host))
             return Refusal("foreign_host", message, 400)
         works = scope["method"] not in ("GET", "HEAD") or "/api/" in scope["path"]
         if works and from_another_site(headers):
-            message = "Pages of other sites can't use this server. Open its own page."
+            message = say("server.foreign_origin")
             return Refusal("foreign_origin", message, 403)
         return None
 

@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING
 import uvicorn
 from starlette.types import ASGIApp
 
+from nncore.messages import say
+
 from ..errors import Refusal
 from .settings import Settings
 
@@ -30,13 +32,12 @@ def claim_port(host: str, port: int) -> int:
             return int(probe.getsockname()[1])
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            message = (
-                f"Port {port} is already in use, perhaps by another Backprop Lab. "
-                f"Stop that program, or choose another port with --port {port % 65535 + 1}."
-            )
+            message = say("server.port_in_use", port=port, other=port % 65535 + 1)
+        elif error.errno and error.errno > 0:
+            reason = os.strerror(error.errno)
+            message = say("server.cannot_listen", host=host, port=port, reason=reason)
         else:
-            reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "No such host"
-            message = f"Can't listen on {host}, port {port}. {reason}. Change --host or --port."
+            message = say("server.no_such_host", host=host, port=port)
         raise Refusal("cannot_listen", message) from None
 
 
@@ -89,9 +90,9 @@ def launch(
     """Serve until interrupted."""
     port = claim_port(settings.host, port)
     local = EVERY_ADDRESS.get(settings.host, settings.host)
-    print(f"Backprop Lab is at {address(local, port)}  (Ctrl+C stops it)", flush=True)
+    print(say("server.serving_at", address=address(local, port)), flush=True)
     if settings.host in EVERY_ADDRESS:
-        print(f"Give the class this address: {' or '.join(class_addresses(port))}", flush=True)
+        print(say("server.class_address", addresses=", ".join(class_addresses(port))), flush=True)
     if browser:
         open_when_ready(local, port)
     settings.export()

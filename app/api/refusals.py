@@ -4,6 +4,8 @@ from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from nncore.messages import say
+
 from ..errors import Halt, Refusal
 from ..schema import quoted
 from ..wire import to_json
@@ -24,17 +26,21 @@ def as_refusal(request: Request, error: Exception) -> Refusal:
         case Halt():  # A user's layer raised, in a call that has no run to give back.
             return Refusal(error.reason, error.message)
         case MemoryError():
-            message = "The server ran out of memory. Try again, or use less data or fewer neurons."
+            message = say("server.out_of_memory")
             return Refusal("out_of_memory", message, 413)
         case HTTPException(status_code=404):
             where = quoted(request.url.path)
-            return Refusal("not_found", f"There is nothing at {where}. See openapi.json.", 404)
+            return Refusal("not_found", say("requests.not_found", path=where), 404)
         case HTTPException(status_code=405):
-            message = f"This address doesn't take {request.method}. See openapi.json."
+            message = say("requests.wrong_method", method=request.method)
             return Refusal("wrong_method", message, 405)
         case HTTPException():
-            return Refusal("bad_request", f"{error.detail}.", error.status_code)
-    return Refusal("gone", "The client left before the reply was ready.", 499)
+            return Refusal(
+                "bad_request",
+                say("requests.bad_request", status=error.status_code),
+                error.status_code,
+            )
+    return Refusal("gone", say("requests.client_left"), 499)
 
 
 def handle_refusals(app: FastAPI) -> None:

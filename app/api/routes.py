@@ -10,6 +10,8 @@ from starlette.datastructures import QueryParams
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
+from nncore.messages import say
+
 from ..data.tables.source import check_file
 from ..errors import Refusal
 from ..limits import LIMITS
@@ -71,14 +73,14 @@ async def answer_attached(request: Request) -> Response:
     path, _, query = request.query_params.get("path", "").partition("?")
     operation = OPERATIONS.get(path.removeprefix("/").removeprefix("api/"))
     if not operation or not takes_json(operation):
-        raise Refusal("invalid", "Give path as the call to repeat, such as api/step.")
+        raise Refusal("invalid", say("requests.attached_path"))
     with UPLOADS.room(min(declared_size(request, ATTACHED_BYTES), ATTACHED_BYTES)):
         parts = (await read_body(request, ATTACHED_BYTES)).split(b"\n", 2)
         if len(parts) < 3 or len(parts[0]) > LIMITS.body_bytes:
-            raise Refusal("invalid", "Send the data's spec, the request and the file, a line each.")
+            raise Refusal("invalid", say("requests.attached_parts"))
         table = DataSpec.read(parse_json(parts[0])).table
         if table is None:
-            raise Refusal("invalid", "The first line needs data.table, from the upload's reply.")
+            raise Refusal("invalid", say("requests.attached_table"))
         await off_the_loop(lambda: check_file(parts.pop(), table))
     reply = await performed(operation, operation.request.read(parse_json(parts[1])), request)
     return json_reply(reply, "packed" in QueryParams(query), operation.long_list)

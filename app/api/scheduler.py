@@ -14,6 +14,8 @@ from time import perf_counter
 from fastapi import Request
 from starlette.requests import ClientDisconnect
 
+from nncore.messages import say
+
 from ..errors import Refusal
 from ..jobs import Job, T, Unsliced, advance
 from ..limits import LIMITS
@@ -32,7 +34,7 @@ class Scheduler:
 
     async def run(self, job: Job[T], request: Request) -> T:
         if self.jobs >= LIMITS.jobs:
-            raise Refusal("busy", "The server is busy. Try again in a moment.", 429)
+            raise Refusal("busy", say("server.busy"), 429)
         self.jobs += 1
         served = 0.0
         try:

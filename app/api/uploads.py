@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 from fastapi import Request
 
+from nncore.messages import say
+
 from ..errors import Refusal
 from ..jobs import T
 from ..limits import LIMITS
@@ -25,7 +27,7 @@ class Uploads:
     @contextmanager
     def room(self, size: int) -> Iterator[None]:
         if self.count >= LIMITS.jobs or self.size + size > 3 * ATTACHED_BYTES:
-            raise Refusal("busy", "The server is reading other tables. Try again shortly.", 429)
+            raise Refusal("busy", say("server.reading_other_tables"), 429)
         self.count, self.size = self.count + 1, self.size + size
         try:
             yield

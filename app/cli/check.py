@@ -11,6 +11,8 @@ from typing import Annotated, Any
 
 import typer
 
+from nncore.messages import say
+
 from ..errors import Refusal
 
 MOST_SECONDS = 180
@@ -53,13 +55,11 @@ def check_apart(file: Path) -> dict[str, Any]:
                     command, stdin=nothing, stdout=nothing, stderr=log, timeout=MOST_SECONDS
                 )
         except subprocess.TimeoutExpired:
-            errors.write_text(f"It was stopped after {MOST_SECONDS} s.")
+            errors.write_text(say("commands.check_stopped", seconds=MOST_SECONDS), "utf-8")
         if reply.exists():
             return dict(json.loads(reply.read_text()))
-        last_words = errors.read_text(errors="replace").strip().rpartition("\n")[2]
-    message = (
-        f"{file} ended Python before the check was done. Move its layers to a file of their own."
-    )
+        last_words = errors.read_text("utf-8", errors="replace").strip().rpartition("\n")[2]
+    message = say("commands.check_ended_early", file=file)
     return Refusal("cannot_load", f"{message} {last_words}".strip()).reply()
 
 
@@ -68,29 +68,36 @@ def print_wrapped(text: str, indent: int) -> None:
     print(textwrap.fill(text, 100, initial_indent=margin, subsequent_indent=margin))
 
 
-def print_finding(name: str, finding: dict[str, Any], label: str = "") -> None:
-    where = f" at {finding['file']}:{finding['line']}" if finding["line"] else ""
-    if finding["line"] != finding["method_line"]:
-        where += f" (the method starts at line {finding['method_line']})"
-    typer.secho(f"    {label}{name}.{finding['method']}{where}", bold=True)
+def heading_of(layer: str, finding: dict[str, Any]) -> str:
+    method, place = f"{layer}.{finding['method']}", f"{finding['file']}:{finding['line']}"
+    if not finding["line"]:
+        return method
+    if finding["line"] == finding["method_line"]:
+        return say("commands.finding_at", method=method, place=place)
+    return say("commands.finding_within", method=method, place=place, line=finding["method_line"])
+
+
+def print_finding(heading: str, finding: dict[str, Any]) -> None:
+    typer.secho(f"    {heading}", bold=True)
     print_wrapped(finding["message"], 6)
     if finding["code"]:
         typer.secho(f"      {finding['line']:>4} | {finding['code']}", fg="cyan")
     if finding["fix"]:
-        typer.secho(f"       try | {finding['fix']}", fg="green")
+        typer.secho(f"      {say('commands.try'):>4} | {finding['fix']}", fg="green")
 
 
 def print_reply(reply: dict[str, Any]) -> None:
     for layer in reply["layers"]:
-        verdict = typer.style(layer["verdict"], fg=COLOURS[layer["verdict"]], bold=True)
-        typer.echo(f"{layer['name']}: {verdict}")
+        verdict = say(f"commands.verdict_{layer['verdict']}")
+        typer.echo(f"{layer['name']}: {typer.style(verdict, COLOURS[layer['verdict']], bold=True)}")
         if layer["summary"]:
             print_wrapped(layer["summary"], 4)
         for finding in layer["findings"]:
-            print_finding(layer["name"], finding)
+            print_finding(heading_of(layer["name"], finding), finding)
         for finding in layer["warnings"]:
-            print_finding(layer["name"], finding, "Note: ")
+            print_finding(say("commands.note", note=heading_of(layer["name"], finding)), finding)
     for note in reply["notes"]:
-        print_wrapped(f"Note: {note} The check went on without it.", 0)
+        print_wrapped(say("commands.check_went_on", fault=note), 0)
     counts = Counter(layer["verdict"] for layer in reply["layers"])
-    print("\n" + ", ".join(f"{counts[each]} {each}" for each in COLOURS if counts[each]) + ".")
+    tally = (say(f"commands.tally_{each}", layers=counts[each]) for each in COLOURS if counts[each])
+    print(f"\n{', '.join(tally)}.")

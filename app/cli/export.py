@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from nncore.messages import say
+
 from ..errors import Refusal
 from ..export import FILE_NAMES, Target
 
@@ -25,12 +27,12 @@ def export(
 
     path = out or Path(FILE_NAMES[to])
     if path.exists() and (out is None or path.samefile(run)):
-        raise Refusal("exists", f"That would overwrite {path}. Name another file with --out.")
+        raise Refusal("exists", say("commands.would_overwrite", file=path))
     saved = load_saved(run)
     content = finish(exported(saved.run, to, saved.history.curves if saved.history else {}))
     try:
         path.write_bytes(content)
     except OSError as error:
-        message = f"{path} can't be written: {error.strerror}. Name another file with --out."
+        message = say("commands.unwritable", file=path, cause=error.strerror)
         raise Refusal("unwritable", message) from None
-    typer.echo(f"Wrote {path}", err=True)
+    typer.echo(say("commands.wrote", file=path), err=True)

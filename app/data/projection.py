@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from nncore.arrays import Array
+from nncore.messages import say
 from nncore.streams import stream
 
 
@@ -60,11 +61,11 @@ def plane_for(
         origin = x.mean(axis=0)
         axes, captured = principal_axes(x - origin)
         extent = bounds((x - origin) @ axes.T)
-        labels = ("first principal component", "second principal component")
+        labels = (say("data.first_component"), say("data.second_component"))
         return Plane("components", origin, axes, labels, extent, captured, expand)
     if width == 1:
         points = np.column_stack([x, np.zeros(len(x)) if heights is None else heights])
-        labels = (names[0], "" if heights is None else "target")
+        labels = (names[0], "" if heights is None else say("data.target_axis"))
     else:
         points, labels = x, (names[0], names[1])
     extent = (-reach, reach, -reach, reach) if reach else bounds(points)

@@ -8,10 +8,12 @@ from nncore import DATASETS, load_data
 from nncore.arrays import Array, Indices
 from nncore.datasets import DataSource, split_rows
 from nncore.features import FEATURES, with_features
+from nncore.messages import say
 from nncore.targets import one_hot
 
-from ..errors import Refusal
+from ..errors import Refusal, bad_setting
 from ..limits import LIMITS
+from ..schema import setting_at
 from ..spec import DataSpec
 from ..wire import to_json
 from .cache import Cache
@@ -32,10 +34,7 @@ def load(spec: DataSpec) -> tuple[DataSpec, Dataset]:
         return inline(spec)
     if spec.name == "table":
         if spec.table is None:
-            raise invalid(
-                "The table (data.table) is missing: an address can't carry one. "
-                "Choose its file again, or open the saved run."
-            )
+            raise bad_setting("data.table", say("data.table_missing"))
         table, data = load_table(spec.table, spec.test_share, spec.seed)
         return spec.model_copy(update={"table": table}), data
     if spec.name == "own":
@@ -60,10 +59,10 @@ def check_keys_apply(spec: DataSpec) -> None:
     }
     for key, is_stray in stray.items():
         if is_stray:
-            raise invalid(
-                f"data.{key} doesn't apply to the data {spec.name!r}. "
-                "Leave it out, or change data.name."
-            )
+            message = say("data.stray_key", key=f"data.{key}", data=repr(spec.name))
+            setting = setting_at(["data", key])
+            plain = setting and say("data.stray_setting", setting=setting, data=repr(spec.name))
+            raise Refusal("invalid", message, plain=plain or "")
 
 
 def numbered(symbol: str, count: int) -> list[str]:
@@ -71,14 +70,14 @@ def numbered(symbol: str, count: int) -> list[str]:
 
 
 def class_names(count: int) -> list[str]:
-    return [f"class {k}" for k in range(count)]
+    return [say("data.class_name", number=k) for k in range(count)]
 
 
 def class_rows(labels: Array | Indices, classes: int, key: str) -> Array:
     try:
         return one_hot(labels, classes)
     except ValueError as error:
-        raise invalid(f"data.{key}: {error}") from None
+        raise bad_setting(f"data.{key}", str(error)) from None
 
 
 def divide(spec: DataSpec, x: Array, t: Array, classified: bool) -> tuple[Split, Split]:
@@ -90,28 +89,19 @@ def divide(spec: DataSpec, x: Array, t: Array, classified: bool) -> tuple[Split,
 def inline(spec: DataSpec) -> tuple[DataSpec, Dataset]:
     x, t = spec.x, spec.t
     if x is None or t is None or x.ndim != 2 or not x.size or not t.size:
-        raise invalid("Inline data needs data.x, a row of numbers for each sample, and data.t.")
+        raise invalid(say("data.inline_incomplete"))
     if len(x) != len(t):
-        raise invalid(f"data.x has {len(x)} rows but data.t has {len(t)}. Give a target for each.")
+        raise invalid(say("data.inline_row_counts", inputs=len(x), targets=len(t)))
     if max(np.abs(x).max(), np.abs(t).max()) > LARGEST_INPUT:
-        raise invalid(f"The data holds a number larger than {LARGEST_INPUT:g}. Scale it down.")
+        raise invalid(say("data.number_too_large", most=f"{LARGEST_INPUT:g}"))
     classified = t.ndim == 1
     outputs = (spec.classes or max(int(t.max()), 0) + 1) if classified else t.shape[1]
     if classified and outputs > LIMITS.classes:
-        raise invalid(
-            f"data.t has the label {t.max():g}, and the limit is {LIMITS.classes:,} classes. Count "
-            "classes from 0, or give each target as a row, like [[1.5], [2.0]], to predict values."
-        )
+        raise invalid(say("data.label_too_large", label=f"{t.max():g}", most=LIMITS.classes))
     if (columns := max(x.shape[1], outputs)) > LIMITS.table_columns:
-        raise invalid(
-            f"The data has {columns:,} columns, and the limit is {LIMITS.table_columns:,}. "
-            "Leave some out."
-        )
+        raise invalid(say("data.too_many_columns", columns=columns, most=LIMITS.table_columns))
     if x.size + len(x) * outputs > LIMITS.inline_cells:
-        raise invalid(
-            f"Inline data may hold {LIMITS.inline_cells:,} numbers, with one for each class of "
-            "each row. Upload larger data as a table."
-        )
+        raise invalid(say("data.inline_too_large", most=LIMITS.inline_cells))
     train, test = divide(spec, x, class_rows(t, outputs, "t") if classified else t, classified)
     data = Dataset(
         train,
@@ -128,14 +118,26 @@ def classes_for(spec: DataSpec, source: DataSource) -> int | None:
         return source.classes
     if source.any_classes and spec.classes and 2 <= spec.classes <= MOST_GENERATED_CLASSES:
         return spec.classes
-    has = f"2 to {MOST_GENERATED_CLASSES}" if source.any_classes else source.classes or "no"
-    raise invalid(f"data.classes is {spec.classes}, but {spec.name} has {has} classes. Change it.")
+    if source.any_classes:
+        fault = say(
+            "data.classes_out_of_range",
+            data=spec.name,
+            most=MOST_GENERATED_CLASSES,
+            asked=spec.classes,
+        )
+    elif source.classes:
+        fault = say(
+            "data.classes_fixed", data=spec.name, classes=source.classes, asked=spec.classes
+        )
+    else:
+        fault = say("data.classes_absent", data=spec.name)
+    raise bad_setting("data.classes", fault)
 
 
 def with_painted(train: Split, points: list[list[float]], classes: int | None) -> Split:
     width = train.x.shape[1]
     if any(len(point) != width + 1 for point in points):
-        raise invalid(f"Give each of data.points as {width} coordinates and then its target.")
+        raise bad_setting("data.points", say("data.painted_point_size", count=width))
     painted = np.array(points).reshape(-1, width + 1)
     t = class_rows(painted[:, -1], classes, "points") if classes else painted[:, -1:]
     return Split(np.concatenate([train.x, painted[:, :-1]]), np.concatenate([train.t, t]))
@@ -160,12 +162,14 @@ def built_in(spec: DataSpec) -> tuple[DataSpec, Dataset]:
     train, test = divide(spec, x, t, classified=bool(classes))
     train = with_painted(train, spec.points, classes)
     if not len(train):
-        raise invalid("There is nothing to train on. Raise data.size, or paint some points.")
+        raise bad_setting("data.size", say("data.nothing_to_train_on"))
 
     coordinates = x.shape[1]
     for name in spec.features:
         if FEATURES[name].coordinates > coordinates:
-            raise invalid(f"{spec.name} has one input, so {name} can't be made. Leave it out.")
+            raise bad_setting(
+                "data.features", say("data.feature_needs_two_inputs", data=spec.name, feature=name)
+            )
     expand = partial(with_features, names=spec.features)
     names = list(source.input_names) or numbered("x", coordinates)
     generated = source.noise is not None

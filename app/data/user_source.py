@@ -6,6 +6,7 @@ from typing import NotRequired, Protocol
 from typing_extensions import TypedDict
 
 from nncore import Network
+from nncore.messages import say
 
 from ..errors import Refusal
 from ..spec import DataSpec
@@ -37,6 +38,6 @@ USER_SOURCE: ContextVar[UserSource | None] = ContextVar("user_source", default=N
 def user_source() -> UserSource:
     source = USER_SOURCE.get()
     if source is None:
-        message = "This server has no model of yours. Start it with backprop-lab show FILE.py:NAME."
+        message = say("user_code.no_model_served")
         raise Refusal("no_model", message)
     return source

@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from nncore.messages import say
+
 from ..errors import Halt
 from ..jobs import Job
 from ..schema import Schema
@@ -29,25 +31,24 @@ class Breakpoint(Schema):
         """Raise `Halt` if the condition holds."""
         if self.kind == "update":
             if opened.step >= self.value:
-                raise self.halt(opened, "that is as far as it was asked to go")
+                raise self.halt(opened)
             return
         if self.kind == "epoch":
             if opened.trainer.progress.epoch >= self.value:
-                raise self.halt(opened, f"{opened.trainer.progress.epoch:,} epochs are done")
+                raise self.halt(opened, count=opened.trainer.progress.epoch)
             return
         watched, side = self.kind.split("_")
         if watched == "loss":
             loss = (yield from score(opened.network, sample_of(opened, opened.data.train))).loss
-            figures = {"the training loss": float(loss)}
+            figures = {watched: float(loss)}
         else:
             # The coming batch's gradient, which is the one that stepping will now show.
             opened.trainer.seed_dropout()
             opened.network.backpropagate(*opened.trainer.next_batch())
-            sizes = gradient_sizes(opened.network).items()
-            figures = {f"the size of {name}'s gradient": size for name, size in sizes}
+            figures = gradient_sizes(opened.network)
         for name, figure in figures.items():
             if figure < self.value if side == "under" else figure > self.value:
-                raise self.halt(opened, f"{name} is {figure:.4g}, which is {side} {self.value:g}")
+                raise self.halt(opened, name=name, figure=f"{figure:.4g}", bound=f"{self.value:g}")
 
-    def halt(self, opened: OpenRun, because: str) -> Halt:
-        return Halt("breakpoint", f"Stopped after update {opened.step:,}: {because}.")
+    def halt(self, opened: OpenRun, **values: object) -> Halt:
+        return Halt("breakpoint", say(f"runs.stopped_at_{self.kind}", update=opened.step, **values))

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from nncore import LOSSES, OPTIMIZERS, Affine, Network, Trainer, dense_layers
 from nncore.arrays import Array
 from nncore.batches import Progress
+from nncore.messages import say
 from nncore.optimizers import Optimizer
 from nncore.slips import SLIPS
 from nncore.streams import stream
@@ -86,14 +87,24 @@ class OpenRun:
         if self.has_user_model and shapes_of(arrays) != self.network.shapes:
             raise earlier_version(shapes_of(arrays), self.network.shapes)
         for name in sorted(arrays.keys() ^ views.keys()):
-            fault = f"has no {name}" if name in views else f"has a stray {quoted(name)}"
-            raise Refusal("invalid", f"{key} {fault}. Give it exactly {', '.join(views)}.")
+            if name in views:
+                message = say("runs.array_missing", key=key, name=name, known=", ".join(views))
+            else:
+                message = say(
+                    "runs.array_stray", key=key, name=quoted(name), known=", ".join(views)
+                )
+            raise Refusal("invalid", message)
         for name, view in views.items():
             if arrays[name].shape != view.shape:
                 raise Refusal(
                     "invalid",
-                    f"{key}.{name} has shape {arrays[name].shape}, but the spec needs "
-                    f"{view.shape}. Start a new run to change the network's shape.",
+                    say(
+                        "runs.array_shape",
+                        key=key,
+                        name=name,
+                        shape=arrays[name].shape,
+                        needed=view.shape,
+                    ),
                 )
             view[...] = arrays[name]
 
@@ -150,12 +161,9 @@ class OpenRun:
 
 def earlier_version(then: Shapes, now: Shapes) -> Refusal:
     name = next(name for name in (*now, *then) if then.get(name) != now.get(name))
-    had, has = (f"shape {each[name]}" if name in each else "none" for each in (then, now))
-    return Refusal(
-        "invalid",
-        f"This run is from an earlier version of your model: for {quoted(name)} it has {had}, "
-        f"and the model now has {has}. Go on with a new run.",
-    )
+    change = "added" if name not in then else "removed" if name not in now else "reshaped"
+    values = {"name": quoted(name), "then": then.get(name), "now": now.get(name)}
+    return Refusal("invalid", say(f"runs.earlier_model_{change}", **values))
 
 
 def build_network(spec: Spec, data: Dataset, first_weights: bool) -> Network:

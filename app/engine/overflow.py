@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from nncore.messages import say
 from nncore.trainer import Pass
 
 from ..errors import Halt
@@ -42,16 +43,12 @@ def is_finite(opened: OpenRun) -> Job[bool]:
 
 def diverged(opened: OpenRun) -> Halt:
     train, rate = opened.spec.train, opened.rate
-    cure = f"Lower the learning rate from {rate:g}, and go back a little or reset."
+    cure = say("runs.lower_the_rate", rate=f"{rate:g}")
     if train.optimizer == "sgd" and 2 < rate * train.l2 < math.inf:
-        cure = (
-            f"The learning rate × L2 is {rate * train.l2:g}; above 2, each update overshoots zero "
-            "and makes the weights larger. Lower one of them, and reset."
-        )
+        cure = say("runs.penalty_overshoots", product=f"{rate * train.l2:g}")
     return Halt(
         "diverged",
-        f"The numbers overflowed in update {opened.step + 1:,}, so training stopped just before "
-        f"it, at the last finite state. {cure}",
+        say("runs.overflowed", update=opened.step + 1, cure=cure),
     )
 
 

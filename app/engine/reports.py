@@ -6,6 +6,8 @@ from typing import Annotated, NotRequired, cast
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from nncore.messages import say
+
 from ..errors import Halt, Stopped
 from ..jobs import Job
 from ..limits import LIMITS
@@ -57,9 +59,7 @@ def report(opened: OpenRun, views: Views, curves: Curves, halt: Halt | None = No
     if metrics["train_loss"] is None:
         # A user's model gives NaN where its code raises, and keeps the cause as `fault`.
         halt = getattr(opened.network, "fault", None) or Halt(
-            "diverged",
-            "With these weights the loss overflows, so it can't be measured. "
-            "Make the largest weights smaller, or reset.",
+            "diverged", say("runs.loss_overflows")
         )
     stopped = halt.reply() if halt else None
     reply = Report(run=run, metrics=metrics, curves=curves.columns, stopped=stopped)

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 from pydantic import Field, field_validator
 
+from nncore.messages import say
+
 from ..schema import FILLED_IN, Count, Schema
 from ..spec import OptimizerName, Spec
 from ..wire import WireArray
@@ -39,8 +41,5 @@ class Run(Schema):
     @classmethod
     def known_format(cls, number: int) -> int:
         if number != FORMAT:
-            raise ValueError(
-                f"This run is in format {number}, and this Backprop Lab reads format {FORMAT}. "
-                "Open it with the version that made it, or a later one."
-            )
+            raise ValueError(say("runs.wrong_format", format=number, known=FORMAT))
         return number

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from nncore import Network
+from nncore.messages import say
 
 from ..errors import Refusal
 from ..limits import LIMITS
@@ -38,20 +39,21 @@ def make_room(sizes: list[int], rows: int, batch_size: int) -> None:
     if parameters > LIMITS.parameters:
         raise Refusal(
             "too_large",
-            f"A {shape} network has {parameters:,} parameters, and the limit is "
-            f"{LIMITS.parameters:,}. Use fewer or narrower hidden layers.",
+            say(
+                "runs.too_many_parameters",
+                shape=shape,
+                parameters=parameters,
+                limit=LIMITS.parameters,
+            ),
         )
     batch_size = min(batch_size, rows)
-    most, limit, what = min(
+    most, limit, counted = min(
         (LIMITS.batch_values // neurons, LIMITS.batch_values, "neurons"),
         (LIMITS.batch_products // parameters, LIMITS.batch_products, "parameters"),
     )
     if batch_size > most:
-        raise Refusal(
-            "too_large",
-            f"A batch of {batch_size:,} rows is too much for a {shape} network: the limit on "
-            f"rows × {what} is {limit:,}. Use a batch size of at most {most:,}.",
-        )
+        values = {"batch_size": batch_size, "shape": shape, "limit": limit, "most": most}
+        raise Refusal("too_large", say(f"runs.batch_too_large_{counted}", **values))
     measured = min(rows, rows_per_slice(parameters))
     per_neuron = max(BYTES_PER_BATCH_VALUE * batch_size, BYTES_PER_VALUE * measured)
     reserve("network", BYTES_PER_PARAMETER * parameters + per_neuron * neurons)

@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 
 from nncore import relative_error
 from nncore.arrays import Array
+from nncore.messages import say
 from nncore.streams import stream
 from nncore.trace import Stage, trace
 
@@ -62,8 +63,8 @@ def traced_stages(passes: Passes) -> Job[list[Stage]]:
     stages = []
     for stage in trace(passes.opened.network, passes.x.copy(), passes.t):
         if not all_finite([stage.values, *stage.grads.values()]):
-            message = f"The numbers overflow in {stage.layer}, so there is nothing to check."
-            raise Refusal("overflow", f"{message} Undo, or reset.")
+            message = say("inspect.layer_overflows", layer=stage.layer)
+            raise Refusal("overflow", message)
         stages.append(stage)
         yield
     return stages
@@ -75,7 +76,7 @@ def check_one(run: Run, name: str, index: list[int]) -> Job[NumberCheck]:
     param = opened.network.unflatten(opened.network.flat).get(name)
     if param is None or len(index) != param.ndim or any(np.greater_equal(index, param.shape)):
         shapes = ", ".join(f"{each} {shape}" for each, shape in opened.network.shapes.items())
-        message = f"The network has no {quoted(name)} at {index}. Its parameters are {shapes}."
+        message = say("inspect.no_such_number", name=quoted(name), index=index, shapes=shapes)
         raise Refusal("invalid", message)
     passes, place = Passes(opened), tuple(index)
     stages = yield from traced_stages(passes)

@@ -23,7 +23,7 @@ def listing(code: CodeType) -> list[tuple[str, str]]:
     try:
         source = dedent(inspect.getsource(code))
     except OSError:
-        return [("comment", f"# Python has no source for {code.co_qualname}.")]
+        return [("comment", "# " + say("inspect.no_source", method=code.co_qualname))]
     tokens: list[tuple[str, str]] = []
     for token, text in PythonLexer(ensurenl=False).get_tokens(source):
         kind = next((kinds[family] for family in token.split() if family in kinds), "plain")
@@ -71,7 +71,9 @@ def describe(value: object, samples: int = -1, sample: int = 0) -> str:
         return f"({shape})  {numbers(array.ravel())}"
     rows = array.reshape(-1, array.shape[-1])
     if len(rows) == samples:
-        return f"({shape})  sample {sample + 1}: {numbers(rows[sample])}"
+        return f"({shape})  " + say(
+            "inspect.sample_values", sample=sample + 1, values=numbers(rows[sample])
+        )
     more = ["…"] * (len(rows) > ROWS_SHOWN)
     return "\n".join([f"({shape})", *map(numbers, rows[:ROWS_SHOWN]), *more])
 
@@ -85,4 +87,4 @@ def numbers(row: np.ndarray) -> str:
 
 def written(number: float, digits: int) -> str:
     """The variables of an update that overflows are shown too, since they say where it did."""
-    return f"{number:.{digits}g}".replace("inf", "∞").replace("nan", "undefined")
+    return f"{number:.{digits}g}".replace("inf", "∞").replace("nan", say("inspect.not_a_number"))

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from nncore.arrays import Array
+from nncore.messages import say
 
 from ..engine.open_run import OpenRun
 from ..errors import Refusal
@@ -55,14 +56,10 @@ class Passes:
         self.x, self.t = (each[:most_samples] for each in opened.trainer.next_batch())
         self.still = self.run()
         if not math.isfinite(self.still.loss):
-            message = "The loss of this batch overflows, so it can't be nudged. Undo, or reset."
+            message = say("inspect.loss_overflows")
             raise Refusal("overflow", message)
         if self.run().loss != self.still.loss:
-            raise Refusal(
-                "random",
-                "The same batch gave two different losses, so nudging can't measure a slope. "
-                "Give the layer that is random a fixed seed.",
-            )
+            raise Refusal("random", say("inspect.loss_is_random"))
 
     def run(
         self, slopes: bool = False, into: int = -1, index: tuple[int, ...] = (), by: float = 0

@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 
 from nncore.arrays import Array
 from nncore.layers import Dropout
+from nncore.messages import say
 from nncore.trace import Stage, layer_names
 
 from ..engine.open_run import OpenRun
@@ -31,7 +32,7 @@ def probe_at(run: Run, point: list[float]) -> Job[Probe]:
     yield
     stages = forward_stages(opened, x)
     if not all_finite([x, *(each for stage in stages for each in (stage.values, stage.slope))]):
-        message = "The network overflows at that point. Probe one that is nearer to the data."
+        message = say("inspect.probe_overflows")
         raise Refusal("overflow", message)
     return {
         "batch": {"x": x, "size": 1, "points": points},

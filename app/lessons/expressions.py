@@ -16,6 +16,8 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markdown_it import MarkdownIt
 from pydantic import AfterValidator, Field
 
+from nncore.messages import say
+
 from ..engine.health import size_of
 from ..schema import quoted
 
@@ -29,7 +31,7 @@ def written(value: Any, digits: int = DIGITS) -> Any:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return value
     if not math.isfinite(value):
-        return "too large to hold"
+        return say("lessons.overflowed_number")
     if isinstance(value, int) or 10**digits <= abs(value) < 1e9:
         text = f"{value:,.0f}"
     else:
@@ -86,7 +88,9 @@ def reading(source: str) -> Iterator[None]:
         yield
     except (TemplateError, ArithmeticError, TypeError, ValueError, RecursionError) as error:
         cause = str(error).rstrip(".")
-        raise ValueError(f"{quoted(source.strip())} can't be worked out: {cause}.") from None
+        raise ValueError(
+            say("lessons.bad_expression", source=quoted(source.strip()), cause=cause)
+        ) from None
 
 
 @lru_cache(maxsize=1024)
@@ -119,14 +123,14 @@ def evaluate(source: str, figures: Mapping[str, Any]) -> Any:
 def holds(source: str, figures: Mapping[str, Any]) -> bool:
     value = evaluate(source, figures)
     if not isinstance(value, bool):
-        raise ValueError(f"{quoted(source)} isn't true or false. Compare it, as in loss < 1.")
+        raise ValueError(say("lessons.not_a_condition", source=quoted(source)))
     return value
 
 
 def number(source: str, figures: Mapping[str, Any]) -> float:
     value = evaluate(source, figures)
     if isinstance(value, bool) or not isinstance(value, int | float):
-        raise ValueError(f"{quoted(source)} isn't one number. Pick one, as in h[0] or W1[0][1].")
+        raise ValueError(say("lessons.not_a_number", source=quoted(source)))
     return value
 
 

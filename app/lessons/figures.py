@@ -35,13 +35,13 @@ def listed(arrays: dict[str, Array]) -> Figures:
 def figures_of(run: Run) -> Job[Figures]:
     """The run as it stands, the pass that comes next, and under `after` the run one update on."""
     opened = OpenRun.open(run)
-    figures = (yield from standing(opened)) | coming_pass(opened) | hidden_layer(opened)
+    figures = (yield from present_figures(opened)) | coming_pass(opened) | hidden_layer(opened)
     with suppress(Halt):
         yield from update(opened, 1)
-    return figures | {"after": (yield from standing(opened))}
+    return figures | {"after": (yield from present_figures(opened))}
 
 
-def standing(opened: OpenRun) -> Job[Figures]:
+def present_figures(opened: OpenRun) -> Job[Figures]:
     metrics = yield from measure(opened)
     known = {
         "loss": metrics["train_loss"],

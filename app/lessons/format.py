@@ -1,14 +1,17 @@
 """What a lesson's file may hold, and how a mistake in one is reported."""
 
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from nncore.messages import say
 
 from ..errors import Refusal
-from ..schema import Schema
+from ..schema import Schema, fault_of
 from ..wire import WireArray
 from .expressions import Expression, Prose
 
@@ -52,11 +55,11 @@ class Step(Schema):
     @model_validator(mode="after")
     def fits_together(self) -> Self:
         if self.choices and self.numbers:
-            raise ValueError("It has both choices and numbers. Keep one of them.")
+            raise ValueError(say("lessons.choices_and_numbers"))
         if bool(self.question) != bool(self.choices or self.numbers):
-            raise ValueError("A question goes with choices or numbers. Add what is missing.")
+            raise ValueError(say("lessons.question_incomplete"))
         if self.change and self.starts_afresh:
-            raise ValueError("It starts a new run, so move the keys of change into setup.")
+            raise ValueError(say("lessons.change_in_new_run"))
         return self
 
 
@@ -69,14 +72,17 @@ class Lesson(Schema):
 
 
 @contextmanager
-def blaming(place: str) -> Iterator[None]:
-    """Put `place` in front of any complaint from the block. Places nest, outermost first."""
+def located(place: str) -> Iterator[None]:
+    """Put `place` in front of any complaint from the block. Places nest, outermost first.
+
+    A place is written in the file's own keys, such as `step 2, claim 1`.
+    """
     try:
         yield
     except Mistake as mistake:
         raise Mistake(f"{place}, {mistake.message}") from None
     except (Refusal, ValueError) as error:
-        raise Mistake(f"{place}: {error}") from None
+        raise mistake_at(place, str(error)) from None
 
 
 class Mistake(Refusal):
@@ -86,23 +92,22 @@ class Mistake(Refusal):
         super().__init__("bad_lesson", message)
 
 
+def mistake_at(place: str, fault: str) -> Mistake:
+    return Mistake(say("requests.fault_at", place=place, fault=fault))
+
+
 def parse(text: str) -> Lesson:
     try:
         return Lesson.model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
-        raise ValueError(f"It isn't valid TOML. {error}.") from None
+        raise ValueError(say("lessons.bad_toml", cause=error)) from None
     except ValidationError as error:
-        raise complaint(error.errors()[0]) from None
+        raise located_error(error.errors()[0]) from None
 
 
-def complaint(error: Mapping[str, Any]) -> Exception:
+def located_error(error: ErrorDetails) -> Exception:
     """Pydantic's complaint, with steps and claims counted from 1 as a teacher counts them."""
     parts = [part for part in error["loc"] if part != "[key]"]
     place = "".join(f" {part + 1}" if isinstance(part, int) else f", {part}" for part in parts)
-    if error["type"] == "value_error":
-        text = str(error["ctx"]["error"])
-    elif error["type"] == "missing":
-        text = "It is missing. Add it."
-    else:
-        text = error["msg"].replace("Input should", "It should") + "."
-    return Mistake(f"{place.removeprefix(', ')}: {text}") if place else ValueError(text)
+    fault = fault_of(error)
+    return mistake_at(place.removeprefix(", "), fault) if place else ValueError(fault)

@@ -4,35 +4,37 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from nncore.messages import say
+
 from ..errors import Refusal
 from ..schema import quoted
-from .format import Mistake, blaming, parse
-from .plan import Leg, plan
+from .format import Mistake, located, parse
+from .plan import PlannedStep, plan
 from .replies import ListedLesson
 
 
 @dataclass(frozen=True)
-class Plan:
+class PlannedLesson:
     file: str
     title: str
     summary: str
-    legs: list[Leg]
+    steps: list[PlannedStep]
 
 
-def load(path: Path) -> Plan:
-    with blaming(path.name):
+def load(path: Path) -> PlannedLesson:
+    with located(path.name):
         try:
-            return planned(path.name, path.read_text(encoding="utf-8-sig"))
+            return planned_lesson(path.name, path.read_text(encoding="utf-8-sig"))
         except UnicodeDecodeError:
-            raise ValueError("It isn't UTF-8 text. Save it as UTF-8.") from None
+            raise ValueError(say("lessons.not_utf8")) from None
         except OSError as error:
-            raise ValueError(f"It can't be read: {error.strerror}.") from None
+            raise ValueError(say("lessons.unreadable", cause=error.strerror)) from None
 
 
 @lru_cache(maxsize=128)
-def planned(file: str, text: str) -> Plan:
+def planned_lesson(file: str, text: str) -> PlannedLesson:
     lesson = parse(text)
-    return Plan(file, lesson.title, lesson.summary, plan(lesson))
+    return PlannedLesson(file, lesson.title, lesson.summary, plan(lesson))
 
 
 def files_in(folder: Path | None) -> dict[str, Path]:
@@ -49,11 +51,11 @@ class Library:
 
     def path(self, name: str) -> Path:
         if name not in self.files:
-            message = f"There is no lesson {quoted(name)}. Choose one from the list of lessons."
+            message = say("lessons.unknown_lesson", name=quoted(name))
             raise Refusal("not_found", message, 404)
         return self.files[name]
 
-    def lesson(self, name: str) -> Plan:
+    def lesson(self, name: str) -> PlannedLesson:
         return load(self.path(name))
 
     def listing(self) -> list[ListedLesson]:
@@ -65,5 +67,5 @@ class Library:
             lesson = self.lesson(name)
         except Mistake as mistake:
             return {"name": name, "own": own, "problem": mistake.message}
-        title, summary, steps = lesson.title, lesson.summary, len(lesson.legs)
+        title, summary, steps = lesson.title, lesson.summary, len(lesson.steps)
         return {"name": name, "own": own, "title": title, "summary": summary, "steps": steps}

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from nncore import Network
+from nncore.messages import say
 from nncore.trainer import mask
 
 from ..engine.curves import Curves
@@ -17,9 +18,9 @@ from ..spec import by_path
 from ..wire import to_json
 from .expressions import FUNCTIONS, as_html, holds, number, written
 from .figures import Figures, figures_of, symbols
-from .format import Step, blaming
-from .library import Plan
-from .plan import Leg, Point, first_run, run_after
+from .format import Step, located
+from .library import PlannedLesson
+from .plan import PlannedStep, Point, first_run, run_after
 from .replies import (
     CheckedClaim,
     CheckedStep,
@@ -34,73 +35,76 @@ from .replies import (
 TOLERANCE = 0.02
 
 
-def leg_of(lesson: Plan, step: int) -> Leg:
-    if not 1 <= step <= len(lesson.legs):
-        message = f"{lesson.file} has no step {step}. Ask for one from 1 to {len(lesson.legs)}."
+def planned_step(lesson: PlannedLesson, step: int) -> PlannedStep:
+    if not 1 <= step <= len(lesson.steps):
+        message = say("lessons.unknown_step", file=lesson.file, step=step, last=len(lesson.steps))
         raise Refusal("not_found", message, 404)
-    return lesson.legs[step - 1]
+    return lesson.steps[step - 1]
 
 
-def open_step(lesson: Plan, step: int) -> Job[OpenedStep]:
+def open_step(lesson: PlannedLesson, step: int) -> Job[OpenedStep]:
     """The step's words, and what the page needs to set the lab up: a run and its changes."""
-    leg = leg_of(lesson, step)
+    planned = planned_step(lesson, step)
     named = yield from earlier_figures(lesson, step)
-    with blaming(f"{lesson.file}, step {step}"):
-        opened = OpenRun.open(first_run(leg.course))
+    with located(f"{lesson.file}, step {step}"):
+        opened = OpenRun.open(first_run(planned.run_plan))
         curves = Curves(opened, health=True)
         yield from curves.visit()
-        start = yield from run_after(leg.course, leg.start.update)
+        start = yield from run_after(planned.run_plan, planned.start.update)
         network = OpenRun.open(start).network
         figures = yield from figures_of(start)
-        check_name(leg.step, figures)
-        first, goal = stretch(leg, network)
+        check_name(planned.step, figures)
+        first, goal = start_and_goal(planned, network)
         return {
             "lesson": lesson.title,
-            "titles": [each.step.title for each in lesson.legs],
+            "titles": [each.step.title for each in lesson.steps],
             "run": opened.run(),
             "curves": curves.columns,
-            "asked": by_path(leg.course.setup),
-            "changes": list(leg.course.changes),
+            "asked": by_path(planned.run_plan.setup),
+            "changes": list(planned.run_plan.changes),
             "start": first,
             "goal": goal,
-            "pick": picked(leg.step.pick, network, figures) if leg.step.pick else None,
-            "tab": leg.step.tab,
-            **asking(leg.step, figures | named | {"before": figures}),
+            "pick": picked(planned.step.pick, network, figures) if planned.step.pick else None,
+            "tab": planned.step.tab,
+            **words_of(planned.step, figures | named | {"before": figures}),
         }
 
 
 def check_step(
-    lesson: Plan, step: int, run: Run, guesses: Sequence[float] = ()
+    lesson: PlannedLesson, step: int, run: Run, guesses: Sequence[float] = ()
 ) -> Job[CheckedStep]:
     """What `run` shows at the end of the step. `guesses` are the numbers that the learner typed."""
-    leg = leg_of(lesson, step)
+    planned = planned_step(lesson, step)
     named = yield from earlier_figures(lesson, step)
-    with blaming(f"{lesson.file}, step {step}"):
-        start = yield from run_after(leg.course, leg.start.update)
-    if to_json(run.spec) != to_json(start.spec) or not start.step <= run.step <= leg.goal.update:
-        raise Refusal("invalid", "This run isn't the step's. Set the step up again.")
-    with blaming(f"{lesson.file}, step {step}"):
+    with located(f"{lesson.file}, step {step}"):
+        start = yield from run_after(planned.run_plan, planned.start.update)
+    if (
+        to_json(run.spec) != to_json(start.spec)
+        or not start.step <= run.step <= planned.goal.update
+    ):
+        raise Refusal("invalid", say("lessons.other_run"))
+    with located(f"{lesson.file}, step {step}"):
         before = yield from figures_of(start)
         figures = (yield from figures_of(run)) | named | {"before": before}
-        return findings(leg.step, run.step, figures, guesses)
+        return findings(planned.step, run.step, figures, guesses)
 
 
-def earlier_figures(lesson: Plan, step: int) -> Job[dict[str, Figures]]:
+def earlier_figures(lesson: PlannedLesson, step: int) -> Job[dict[str, Figures]]:
     named = {}
-    for earlier, leg in enumerate(lesson.legs[: step - 1], 1):
-        if leg.step.name:
-            with blaming(f"{lesson.file}, step {earlier}"):
-                run = yield from run_after(leg.course, leg.goal.update)
-                named[leg.step.name] = yield from figures_of(run)
+    for earlier, planned in enumerate(lesson.steps[: step - 1], 1):
+        if planned.step.name:
+            with located(f"{lesson.file}, step {earlier}"):
+                run = yield from run_after(planned.run_plan, planned.goal.update)
+                named[planned.step.name] = yield from figures_of(run)
     return named
 
 
 def check_name(step: Step, figures: Figures) -> None:
     if step.name in {"before", *figures, *FUNCTIONS}:
-        raise ValueError(f"The name {quoted(step.name)} already has a meaning. Choose another.")
+        raise ValueError(say("lessons.name_taken", name=quoted(step.name)))
 
 
-def stretch(leg: Leg, network: Network) -> tuple[LessonPoint, LessonPoint]:
+def start_and_goal(planned: PlannedStep, network: Network) -> tuple[LessonPoint, LessonPoint]:
     """Where the step starts and ends. A file names a stage by its id or by its English title."""
     stages = stages_of(network)
     cursors = {name: i for i, stage in enumerate(stages) for name in (stage["id"], stage["title"])}
@@ -108,13 +112,13 @@ def stretch(leg: Leg, network: Network) -> tuple[LessonPoint, LessonPoint]:
     def place(point: Point) -> tuple[int, int]:
         if point.stage not in cursors:
             known = ", ".join(f"{stage['id']} ({stage['title']})" for stage in stages)
-            raise ValueError(f"There is no stage {quoted(point.stage)}. Use one of {known}.")
+            raise ValueError(say("lessons.unknown_stage", stage=quoted(point.stage), known=known))
         return point.update, cursors[point.stage]
 
-    start, goal = place(leg.start), place(leg.goal)
+    start, goal = place(planned.start), place(planned.goal)
     if goal < start:
         title = stages[start[1]]["title"]
-        raise ValueError(f"to_stage comes before {title}. Set from_stage, or to_update.")
+        raise ValueError(say("lessons.stage_is_past", stage=title))
     return {"update": start[0], "cursor": start[1]}, {"update": goal[0], "cursor": goal[1]}
 
 
@@ -126,14 +130,14 @@ def picked(pick: str, network: Network, figures: Figures) -> PickedValue | Picke
         return {"kind": "value", "layer": layer, "index": int(index[0])}
     whole = all(map(str.isdecimal, index)) and 0 < len(index) == len(network.shapes.get(name, ()))
     if not whole:
-        raise ValueError(f"pick is {quoted(pick)}. Name one value or weight, like h.0 or W1.0.2.")
+        raise ValueError(say("lessons.bad_pick", pick=quoted(pick)))
     mask(network, [pick])
     return {"kind": "param", "name": name, "index": [int(i) for i in index]}
 
 
-def asking(step: Step, figures: Figures) -> StepWords:
+def words_of(step: Step, figures: Figures) -> StepWords:
     def written_out(key: str, source: str) -> str:
-        with blaming(key):
+        with located(key):
             return as_html(source, figures, inline=key != "text")
 
     return {
@@ -146,20 +150,20 @@ def asking(step: Step, figures: Figures) -> StepWords:
 
 
 def findings(step: Step, update: int, figures: Figures, guesses: Sequence[float]) -> CheckedStep:
-    with blaming("choices"):
+    with located("choices"):
         choices = [holds(condition, figures) for condition in step.choices.values()]
-    with blaming("numbers"):
+    with located("numbers"):
         answers = [number(source, figures) for source in step.numbers.values()]
     marks = [
         mark(guess, answer, step.within) for guess, answer in zip(guesses, answers, strict=False)
     ]
     claims: list[CheckedClaim] = []
     for count, claim in enumerate(step.claim, 1):
-        with blaming(f"claim {count}"):
+        with located(f"claim {count}"):
             claims.append(
                 {"says": as_html(claim.says, figures), "holds": holds(claim.check, figures)}
             )
-    with blaming("why"):
+    with located("why"):
         why = as_html(step.why, figures)
     return {
         "update": update,

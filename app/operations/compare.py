@@ -5,6 +5,8 @@ from typing import Annotated
 from pydantic import Field, field_validator
 from typing_extensions import TypedDict
 
+from nncore.messages import say
+
 from ..compare import landscape as landscapes
 from ..compare import preview as previews
 from ..compare import sweep as sweeps
@@ -38,7 +40,7 @@ class SweepRequest(sweeps.Options):
     @classmethod
     def some_rates(cls, rates: object) -> object:
         if isinstance(rates, list) and not 1 <= len(rates) <= LIMITS.rates:
-            raise ValueError(f"There are {len(rates):,}. Give from 1 to {LIMITS.rates} rates.")
+            raise ValueError(say("requests.wrong_rate_count", given=len(rates), most=LIMITS.rates))
         return rates
 
 

@@ -30,7 +30,7 @@ def opened_run(file: saved.Saved) -> OpenedRun:
 
 class OpenRequest(FileRequest):
     MOST_BYTES = saved.MOST_BYTES
-    name: str = Field("The file", max_length=1000)
+    name: str = Field("run.json", max_length=1000)
 
     def check_size(self, size: int) -> None:
         saved.check_size(size, self.name)

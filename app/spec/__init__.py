@@ -16,11 +16,11 @@ from ..wire import WireArray
 from .table import NumberColumn, TableSpec
 
 Activation = Annotated[str, OneOf(ACTIVATIONS, "activation")]
-DataName = Annotated[str, OneOf([*DATASETS, "inline", "table", "own"], "data set")]
-Feature = Annotated[str, OneOf(FEATURES, "extra input")]
-Init = Annotated[str, OneOf(INITIALIZERS, "rule for first weights")]
+DataName = Annotated[str, OneOf([*DATASETS, "inline", "table", "own"], "dataset")]
+Feature = Annotated[str, OneOf(FEATURES, "feature")]
+Init = Annotated[str, OneOf(INITIALIZERS, "init")]
 LossName = Annotated[str, OneOf(LOSSES, "loss")]
-OptimizerName = Annotated[str, OneOf(OPTIMIZERS, "optimiser")]
+OptimizerName = Annotated[str, OneOf(OPTIMIZERS, "optimizer")]
 Slip = Annotated[str, OneOf(SLIPS, "slip")]
 Schedule = Annotated[str, OneOf(SCHEDULES, "schedule")]
 

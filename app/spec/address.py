@@ -7,6 +7,8 @@ rows are parted by semicolons.
 from typing import Any
 from urllib.parse import parse_qsl
 
+from nncore.messages import say
+
 from ..errors import Refusal
 from ..schema import quoted
 from ..wire import from_json
@@ -40,7 +42,7 @@ def read_value(path: str, text: str) -> object:
             rows = [[float(cell) for cell in row.split(",")] for row in text.split(";") if row]
             return rows[0] if path == "data.t" and rows and ";" not in text else rows
     except ValueError:
-        message = f"{quoted(path)} is {quoted(text)}. Write numbers like 1,2;3,4, or as JSON."
+        message = say("requests.bad_rows_in_address", key=quoted(path), value=quoted(text))
         raise Refusal("invalid", message) from None
     if path in LISTS or (path == "net.activation" and "," in text):
         return [item.strip() for item in text.split(",") if item.strip()]

@@ -7,6 +7,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 
+from nncore.messages import say
+
 from ..engine.curves import COLUMNS_SCHEMA
 from ..engine.run import OptimizerState, Run, Shapes, shapes_of
 from ..errors import Refusal
@@ -72,9 +74,9 @@ class History(Schema):
     def in_order(self) -> Self:
         steps: list[Any] | None = self.curves.get("step")
         if steps is None or not all(isinstance(step, float) for step in steps):
-            raise ValueError("curves.step should be a list of numbers.")
+            raise ValueError(say("storage.steps_not_numbers"))
         if not (rising(steps) and rising(each.step for each in self.checkpoints)):
-            raise ValueError("The steps of the curves and of the checkpoints should rise.")
+            raise ValueError(say("storage.steps_out_of_order"))
         return self
 
     def check_holds(self, run: Run) -> None:
@@ -83,9 +85,7 @@ class History(Schema):
         for checkpoint in self.checkpoints:
             for arrays in (checkpoint.params, *checkpoint.optimizer.state.values()):
                 if shapes_of(arrays) != shapes:
-                    raise ValueError(
-                        f"The checkpoint at step {checkpoint.step} has other shapes than params."
-                    )
+                    raise ValueError(say("storage.checkpoint_shapes", step=checkpoint.step))
         check_changes(self.changes, shapes)
 
     def leads_to(self, run: Run) -> bool:
@@ -101,11 +101,11 @@ class History(Schema):
 def check_changes(changes: list[Change], shapes: Shapes) -> None:
     """Raise ValueError unless they are in order, and every edit is of a value that exists."""
     if any(first.step > second.step for first, second in pairwise(changes)):
-        raise ValueError("The changes should be in the order of their steps.")
+        raise ValueError(say("storage.changes_out_of_order"))
     for edit in (change.edit for change in changes if change.edit):
         shape = shapes.get(edit.name, ())
         if len(shape) != len(edit.index) or any(map(int.__ge__, edit.index, shape)):
-            raise ValueError(f"A change edits {quoted(edit.name)} where it has no value.")
+            raise ValueError(say("storage.edit_has_no_place", name=quoted(edit.name)))
 
 
 def run_at(spec: Spec, checkpoint: Checkpoint, changes: Iterable[Change]) -> Run:

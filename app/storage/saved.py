@@ -12,6 +12,8 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from nncore.messages import say
+
 from ..data.tables.source import prepare_table
 from ..engine.open_run import OpenRun
 from ..engine.run import FORMAT, Run
@@ -31,7 +33,7 @@ def from_base64(text: object) -> object:
     try:
         return base64.b64decode(text, validate=True) if isinstance(text, str) else text
     except ValueError:
-        raise ValueError("It should be the table's bytes, in base64.") from None
+        raise ValueError(say("storage.table_not_base64")) from None
 
 
 class Saved(Run):
@@ -63,14 +65,12 @@ def read_saved(content: bytes, name: str) -> Saved:
         raise not_a_run(name)
     if type(version := value.get("format")) is int and version > FORMAT:
         raise Refusal(
-            "newer_file",
-            f"{quoted(name)} is in format {version}, and this Backprop Lab reads format {FORMAT}. "
-            "Open it with a newer release.",
+            "newer_file", say("storage.newer_file", file=quoted(name), format=version, known=FORMAT)
         )
     try:
         return Saved.read(value)
     except Refusal as refusal:
-        raise damaged(name, refusal.message.removesuffix(" Add it to the request.")) from None
+        raise damaged(name, refusal.message) from None
 
 
 def parse(content: bytes, name: str) -> object:
@@ -82,24 +82,23 @@ def parse(content: bytes, name: str) -> object:
     try:
         return from_json(text)
     except ValueError:
-        raise damaged(name, "Its JSON is broken or cut short.") from None
+        raise damaged(name, say("storage.broken_json")) from None
 
 
 def too_large(name: str) -> Refusal:
-    message = (
-        f"{quoted(name)} is larger than a saved run can be: {MOST_BYTES // MB:,} MB, with "
-        f"{MOST_VALUES:,} values. Choose a file that Backprop Lab saved."
+    message = say(
+        "storage.file_too_large", file=quoted(name), megabytes=MOST_BYTES // MB, values=MOST_VALUES
     )
     return Refusal("too_large", message, 413)
 
 
 def not_a_run(name: str) -> Refusal:
-    message = f"{quoted(name)} isn't a saved run. Choose a file made by Save or by train --out."
+    message = say("storage.not_a_run", file=quoted(name))
     return Refusal("not_a_run", message)
 
 
 def damaged(name: str, fault: str) -> Refusal:
-    return Refusal("damaged_file", f"{quoted(name)} is damaged. {fault} Open another copy of it.")
+    return Refusal("damaged_file", say("storage.damaged_file", file=quoted(name), fault=fault))
 
 
 def check_size(size: int, name: str) -> None:
@@ -112,7 +111,11 @@ def opening(name: str) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        raise Refusal(refusal.code, f"{quoted(name)} can't be opened. {refusal.message}") from None
+        message, plain = (
+            say("storage.cannot_open", file=quoted(name), fault=fault)
+            for fault in (refusal.message, refusal.plain)
+        )
+        raise Refusal(refusal.code, message, plain=plain) from None
 
 
 def read_with_table(content: bytes, name: str) -> Saved:
@@ -122,8 +125,7 @@ def read_with_table(content: bytes, name: str) -> Saved:
     if data.table and saved.file is None:
         raise Refusal(
             "no_table",
-            f"{quoted(name)} doesn't hold its table, {quoted(data.table.name)}. "
-            "Use a file made by Save or by train --out.",
+            say("storage.table_not_held", file=quoted(name), table=quoted(data.table.name)),
         )
     if data.table:
         with opening(name):

@@ -13,6 +13,7 @@ from time import perf_counter
 import numpy as np
 
 from nncore.batches import Progress
+from nncore.messages import say
 
 from ..engine.curves import Curves
 from ..engine.open_run import OpenRun, Snapshot
@@ -34,25 +35,20 @@ def write_moment(run: Run, cursor: int) -> str:
     flat, state, count, progress = OpenRun.open(run).snapshot()
     numbers = np.concatenate([flat, *state]).astype("<f8")
     if numbers.size > LIMITS.link_numbers:
-        what = "weights and the optimiser's memory" if state else "weights"
-        raise Refusal(
-            "too_large",
-            f"The {what} are {numbers.size:,} numbers, and a link can carry "
-            f"{LIMITS.link_numbers:,}. Send the file instead.",
-        )
+        carried = "with_memory" if state else "weights"
+        sizes = {"numbers": numbers.size, "most": LIMITS.link_numbers}
+        raise Refusal("too_large", say(f"storage.link_too_large_{carried}", **sizes))
     text = base64.urlsafe_b64encode(numbers.tobytes()).decode().rstrip("=")
     return f"{FORMAT}.{progress.step}.{progress.epoch}.{progress.position}.{count}.{cursor}.{text}"
 
 
 def read_moment(moment: str, opened: OpenRun) -> tuple[Snapshot, int]:
-    """The moment's state, which must fit `lab`'s network, and its cursor."""
+    """The moment's state, which must fit the open run's network, and its cursor."""
     version = moment.partition(".")[0]
     if re.fullmatch("[0-9]{1,9}", version) and int(version) > FORMAT:
-        message = f"This link is in format {version}, and this Backprop Lab reads format {FORMAT}."
-        raise Refusal("newer_link", f"{message} Open it with a newer release.")
-    damaged = Refusal(
-        "damaged_link", "The link's weights are cut short, or aren't this set-up's. Copy it again."
-    )
+        message = say("storage.newer_link", format=version, known=FORMAT)
+        raise Refusal("newer_link", message)
+    damaged = Refusal("damaged_link", say("storage.damaged_link"))
     rows = 1 + len(opened.trainer.optimizer.slots)
     size = 8 * rows * opened.network.flat.size
     found = MOMENT.fullmatch(moment)

@@ -13,9 +13,10 @@ from nncore.checker import Report, check_layer
 from nncore.checker.builders import has_article_names
 from nncore.checker.randomness import reachable
 from nncore.checker.spelling import is_layer_class
+from nncore.messages import say
 
 from ..errors import Refusal
-from .loader import Loader, shown
+from .loader import Loader, display_path
 from .script import Script
 from .time_limit import TookTooLong, Within
 
@@ -28,11 +29,11 @@ def layer_classes(module: ModuleType, path: Path) -> list[type]:
     layers = [cls for cls in classes if is_layer_class(cls)]
     if own := [cls for cls in layers if cls.__module__ == module.__name__]:
         return own
-    cure = "A layer is a class with forward and backward methods, at the top level of the file."
+    cure = say("user_code.what_a_layer_is")
     if layers:
         home = getattr(sys.modules.get(layers[0].__module__), "__file__", layers[0].__module__)
-        cure = f"It only imports them: check {shown(str(home))} instead."
-    raise Refusal("no_layers", f"{shown(path)} has no layers. {cure}")
+        cure = say("user_code.layers_only_imported", file=display_path(str(home)))
+    raise Refusal("no_layers", say("user_code.no_layers", file=display_path(path), cure=cure))
 
 
 def subjects_for(cls: type, held: list[Any]) -> list[tuple[Any, ...]]:
@@ -52,7 +53,7 @@ def check_class(cls: type, held: list[Any], within: Within) -> Report:
             if report.verdict != "unchecked":
                 break
     except TookTooLong:
-        summary = f"It was stopped after {SECONDS_A_LAYER} s. Look for a loop that never ends."
+        summary = say("user_code.layer_never_ends", seconds=SECONDS_A_LAYER)
         return Report(cls.__name__, "unchecked", summary)
     return report
 
@@ -62,10 +63,10 @@ def check_file(path: Path, within: Within) -> dict[str, Any]:
     module = loader.load(Script.classes_and_instances)
     values = [value for name, value in vars(module).items() if not name.startswith("__")]
     held = [part for value in values for part in reachable(value)]
-    with loader.in_charge():  # A method may import a sibling, or plot.
+    with loader.installed():  # A method may import a sibling, or plot.
         reports = {cls: check_class(cls, held, within) for cls in layer_classes(module, path)}
     return {
-        "file": shown(loader.path),
+        "file": display_path(loader.path),
         "layers": [as_json(report) for report in blame_layers_not_models(reports)],
         "notes": list(dict.fromkeys(loader.failures.values())),
     }
@@ -81,7 +82,7 @@ def blame_layers_not_models(reports: dict[type, Report]) -> list[Report]:
         own_slip = any(finding.kind == "misspelt" for finding in report.findings)
         inherits = any(parent.__name__ in parts for parent in cls.__mro__)
         if parts and report.verdict == "wrong" and not own_slip and not inherits:
-            summary = f"It is built from {' and '.join(parts)}. Mend that first."
+            summary = say("user_code.built_from_wrong_layers", layers=", ".join(parts))
             report = Report(report.name, "unchecked", summary)
         fair.append(report)
     return fair
@@ -91,5 +92,5 @@ def as_json(report: Report) -> dict[str, Any]:
     plain = asdict(report)
     for finding in plain["findings"] + plain["warnings"]:
         finding |= finding.pop("place")
-        finding["file"] = finding["file"] and shown(finding["file"])
+        finding["file"] = finding["file"] and display_path(finding["file"])
     return plain

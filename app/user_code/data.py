@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from nncore.arrays import Array
+from nncore.messages import say
 from nncore.targets import as_rows
 
 from ..data import sources
@@ -18,7 +19,7 @@ from ..spec import DataSpec
 FEWEST_ROWS_TO_SPLIT = 20
 
 
-def unfit(message: str) -> Refusal:
+def unsuitable(message: str) -> Refusal:
     return Refusal("unfit_data", message)
 
 
@@ -32,12 +33,12 @@ def as_indices(rows: Array) -> Any:
 
 @dataclass
 class Samples:
-    """`t` is rows, and `as_theirs` gives a copy of some in the form that the user had."""
+    """`t` is rows, and `in_user_form` gives a copy of some in the form that the user had."""
 
     x: Array
     t: Array
     classified: bool
-    as_theirs: Callable[[Array], Any]
+    in_user_form: Callable[[Array], Any]
     last: tuple[tuple[float, int], Dataset] | None = field(default=None, init=False)
 
     def dataset(self, spec: DataSpec) -> Dataset:
@@ -70,10 +71,13 @@ class Spiral(Samples):
 
 def spiral_for(inputs: int, outputs: int) -> Spiral:
     if inputs != 2 or not 2 <= outputs <= sources.MOST_GENERATED_CLASSES:
-        raise unfit(
-            f"There is no x and t, and the spiral doesn't fit: it has 2 inputs and 2 to "
-            f"{sources.MOST_GENERATED_CLASSES} classes, where the model goes from {inputs} to "
-            f"{outputs}. Give it data: name the inputs x and the targets t."
+        raise unsuitable(
+            say(
+                "user_code.spiral_does_not_fit",
+                most=sources.MOST_GENERATED_CLASSES,
+                inputs=inputs,
+                outputs=outputs,
+            )
         )
     return Spiral(outputs)
 
@@ -82,18 +86,16 @@ def numbers_in(name: str, value: Any) -> Array:
     try:
         array = np.array(value, dtype=float)
     except (TypeError, ValueError):
-        raise unfit(
-            f"{name} is not an array of numbers. Make it one, with a row a sample."
-        ) from None
+        raise unsuitable(say("user_code.not_an_array", name=name)) from None
     if not array.size or not (np.abs(array) <= sources.LARGEST_INPUT).all():
-        raise unfit(f"{name} is empty, or holds NaN or infinity. Give it finite numbers.")
+        raise unsuitable(say("user_code.not_finite", name=name))
     return array
 
 
 def inputs_from(x: Any) -> Array:
     inputs = numbers_in("x", x)
     if inputs.ndim != 2:
-        raise unfit(f"x has shape {inputs.shape}. Give it one row for each sample, as (N, inputs).")
+        raise unsuitable(say("user_code.inputs_not_rows", shape=inputs.shape))
     return inputs
 
 
@@ -102,13 +104,13 @@ def samples_from(x: Array, t: Any, outputs: int) -> Samples:
     try:
         rows = as_rows(targets, (len(x), outputs))
     except ValueError as error:
-        raise unfit(f"t doesn't fit x and the model. {error}") from None
+        raise unsuitable(say("user_code.targets_do_not_fit", fault=error)) from None
     dtype, row_shape = np.asarray(t).dtype, targets.shape[1:]
     are_labels = rows.size != targets.size
 
-    def as_theirs(some: Array) -> Any:
+    def in_user_form(some: Array) -> Any:
         values = as_indices(some) if are_labels else some
         return values.astype(dtype).reshape(len(some), *row_shape)
 
     one_hot = np.isin(rows, (0, 1)).all() and (rows.sum(axis=1) == 1).all()
-    return Samples(x, rows, bool(outputs > 1 and one_hot), as_theirs)
+    return Samples(x, rows, bool(outputs > 1 and one_hot), in_user_form)

@@ -15,6 +15,7 @@ from types import ModuleType
 import chardet
 
 from nncore.checker.randomness import seeded
+from nncore.messages import say
 
 from ..errors import Refusal
 from .plotting import plotting_spec
@@ -25,10 +26,14 @@ PACKAGE = "your_code"
 SECONDS_TO_IMPORT = 60
 
 
-def shown(path: str | Path) -> str:
+def display_path(path: str | Path) -> str:
     """A path as the user would type it."""
     path = Path(path)
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def line_of(path: str | Path, line: int) -> str:
+    return say("user_code.line_of_file", file=display_path(path), line=line)
 
 
 def text_of(path: Path) -> str:
@@ -53,15 +58,15 @@ class Loader:
 
     def load(self, wanted: Callable[[Script], set[str]]) -> ModuleType:
         if self.path.suffix != ".py" or not self.path.is_file():
-            what = "is not a .py file" if self.path.exists() else "does not exist"
-            raise Refusal("no_file", f"{shown(self.path)} {what}. Give the path of a Python file.")
+            fault = "not_python" if self.path.exists() else "absent"
+            raise Refusal("no_file", say(f"user_code.file_{fault}", file=display_path(self.path)))
         # The package lets `from .layers import Affine` work too.
         package, module = ModuleType(PACKAGE), ModuleType(f"{PACKAGE}.__main__")
         package.__path__ = [str(self.path.parent)]
         module.__file__, module.__package__ = str(self.path), PACKAGE
         sys.modules.update({PACKAGE: package, module.__name__: module})
         self.modules += [PACKAGE, module.__name__]
-        with self.in_charge():
+        with self.installed():
             script = self.read(self.path, main=True)
             self.skipped = [statement.node.lineno for statement in script.training]
             self.run(script, wanted(script), module)
@@ -74,7 +79,7 @@ class Loader:
         sys.path[:] = self.usual_path
 
     @contextmanager
-    def in_charge(self) -> Iterator[None]:
+    def installed(self) -> Iterator[None]:
         """The file sees no keyboard and no arguments, and draws the same numbers each time."""
         stdin, argv = sys.stdin, sys.argv
         sys.stdin, sys.argv = io.StringIO(), [str(self.path)]
@@ -94,12 +99,14 @@ class Loader:
             with warnings.catch_warnings(action="ignore"):
                 script = Script(self.sources[path], str(path), main)
         except SyntaxError as error:
-            where = f"{shown(path)}, line {error.lineno}" if error.lineno else shown(path)
+            where = line_of(path, error.lineno) if error.lineno else display_path(path)
             code = f"\n    {error.text.strip()}" if error.text else ""
-            message = f"{where}: syntax error: {error.msg}. Mend it, and try again.{code}"
-            raise Refusal("syntax_error", message) from None
+            message = say("user_code.syntax_error", place=where, cause=error.msg)
+            raise Refusal("syntax_error", message + code) from None
         except (OSError, ValueError) as error:
-            raise Refusal("no_file", f"{shown(path)} can't be read as Python: {error}.") from None
+            raise Refusal(
+                "no_file", say("user_code.unreadable", file=display_path(path), cause=error)
+            ) from None
         self.pin_sources()
         return script
 
@@ -127,15 +134,14 @@ class Loader:
         for frame in traceback.extract_tb(error.__traceback__):
             if Path(frame.filename) in self.sources:
                 file, line = frame.filename, frame.lineno or line
-        where = f"{shown(file)}, line {line}"
+        where = line_of(file, line)
         if isinstance(error, TookTooLong):
-            return f"{where} was stopped after {seconds:g} s."
+            return say("user_code.statement_never_ends", place=where, seconds=f"{seconds:g}")
         if isinstance(error, ModuleNotFoundError):
-            return (
-                f"{where} imports {error.name}, which is missing. Install it, put {error.name}.py "
-                "beside the file, or remove the import."
-            )
-        return f"{where} raises {type(error).__name__}: {error}."
+            return say("user_code.module_missing", place=where, module=error.name)
+        return say(
+            "user_code.statement_raises", place=where, error=type(error).__name__, cause=error
+        )
 
     def folders(self, name: str) -> list[str]:
         """The file's own, and those that it adds. `'..'` is meant from the file's folder."""

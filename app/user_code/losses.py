@@ -13,7 +13,7 @@ from nncore.losses import Loss
 from ..errors import Halt
 from .data import Samples, Spiral, as_indices, as_one_hot
 from .parts import Parts
-from .wrappers import OwnLoss
+from .wrappers import UserLoss
 
 ROWS = 7
 
@@ -31,20 +31,20 @@ def fitted_loss(parts: Parts, samples: Samples) -> Callable[[Any], Loss]:
     t = np.resize(samples.t, (ROWS, samples.t.shape[1]))
     s = np.random.default_rng(0).uniform(0.1, 0.9, t.shape)
     # The spiral's targets take whichever form the loss accepts.
-    forms = [as_one_hot, as_indices] if isinstance(samples, Spiral) else [samples.as_theirs]
+    forms = [as_one_hot, as_indices] if isinstance(samples, Spiral) else [samples.in_user_form]
     wrap = None
     for form in forms:
-        trial = OwnLoss(parts.copy().loss, form, SquaredError(), adds_up=False)
+        trial = UserLoss(parts.copy().loss, form, SquaredError(), adds_up=False)
         with suppress(Halt):
             doubled = trial.forward(np.tile(s, (2, 1)), np.tile(t, (2, 1)))
             shifted, loss = trial.forward(s + 1, t), trial.forward(s, t)
             link = link_for(trial.kind, bool(np.isclose(shifted, loss, rtol=1e-4)))
             adds_up = bool(np.isclose(doubled, 2 * loss, rtol=1e-4))
-            fitted = partial(OwnLoss, as_theirs=form, link=link, adds_up=adds_up)
+            fitted = partial(UserLoss, in_user_form=form, link=link, adds_up=adds_up)
             wrap = wrap or fitted
             trial.backward()
             return fitted
-    return wrap or partial(OwnLoss, as_theirs=forms[0], link=SquaredError(), adds_up=False)
+    return wrap or partial(UserLoss, in_user_form=forms[0], link=SquaredError(), adds_up=False)
 
 
 def link_for(name: str, ignores_a_shift: bool) -> Loss:

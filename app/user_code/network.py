@@ -8,19 +8,19 @@ from nncore.arrays import Array
 from nncore.losses import Loss
 
 from ..errors import Halt
-from .wrappers import OwnLayer
+from .wrappers import UserLayer
 
 
-class OwnNetwork(Network):
+class UserNetwork(Network):
     """A layer that raises halts an update, at its stage.
 
     Mere measuring gives NaN from that layer on, so that the page can still open and step up to it.
     """
 
-    def __init__(self, layers: list[OwnLayer], loss_layer: Loss) -> None:
+    def __init__(self, layers: list[UserLayer], loss_layer: Loss) -> None:
         super().__init__(layers, loss_layer)
         # The trainer seeds whatever is listed here, and tells it when it is predicting.
-        self.dropouts = [layer for layer in layers if layer.habits.random]  # type: ignore[misc]
+        self.dropouts = [layer for layer in layers if layer.traits.random]  # type: ignore[misc]
         layers[0].copies_input = True
         self.layer_fault: Halt | None = None
 

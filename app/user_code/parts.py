@@ -8,6 +8,7 @@ import numpy as np
 
 from nncore.checker.spelling import is_layer_class
 from nncore.checker.subject import is_float, listed, required
+from nncore.messages import say
 
 from ..errors import Refusal
 from ..limits import LIMITS
@@ -15,7 +16,7 @@ from ..limits import LIMITS
 LOSS_NAMES = ("loss_layer", "last_layer", "lastLayer", "loss", "criterion")
 
 
-def unfit(message: str) -> Refusal:
+def unsuitable(message: str) -> Refusal:
     return Refusal("unfit_model", message)
 
 
@@ -42,15 +43,14 @@ def layers_of(model: Any) -> list[Any]:
     held = model if isinstance(model, list | tuple) else getattr(model, "layers", None)
     layers = list(held.values()) if isinstance(held, dict) else held
     if not isinstance(layers, list | tuple) or not layers:
-        raise unfit(
-            f"This {type(model).__name__} has no `layers`. "
-            "Give the model a list of its layers, in order, as self.layers."
-        )
+        raise unsuitable(say("user_code.model_has_no_layers", model=type(model).__name__))
     for number, layer in enumerate(layers):
         if isinstance(layer, type):
-            raise unfit(f"layers[{number}] is a class. Make one of it: {layer.__name__}(...).")
+            raise unsuitable(say("user_code.layer_is_a_class", index=number, layer=layer.__name__))
         if not is_layer_class(type(layer)):
-            raise unfit(f"layers[{number}] is a {type(layer).__name__}, which has no forward.")
+            raise unsuitable(
+                say("user_code.layer_has_no_forward", index=number, type=type(layer).__name__)
+            )
     return list(layers)
 
 
@@ -71,18 +71,15 @@ def gathered_grads(model: Any, layer: Any) -> list[Any]:
 def check_params(layers: list[Any], params: list[list[Any]]) -> None:
     for layer, own in zip(layers, params, strict=True):
         if not all(is_float(param) and param.ndim in (1, 2) for param in own):
-            raise unfit(
-                f"The params of {type(layer).__name__} must be vectors or matrices of floats. "
-                "Convert each with np.array(..., dtype=float, ndmin=1)."
-            )
+            raise unsuitable(say("user_code.params_not_floats", layer=type(layer).__name__))
     arrays = [param for own in params for param in own]
     if not arrays:
-        raise unfit("No layer has `params`. Keep each layer's weights in a list, self.params.")
+        raise unsuitable(say("user_code.no_params"))
     if len(set(map(id, arrays))) < len(arrays):
-        raise unfit("Two layers share one array of weights. Give each layer its own.")
+        raise unsuitable(say("user_code.shared_weights"))
     if (count := sum(array.size for array in arrays)) > LIMITS.parameters:
-        message = f"The model has {count:,} parameters, and the limit is {LIMITS.parameters:,}."
-        raise unfit(f"{message} Try a smaller one with the same layers.")
+        message = say("user_code.too_many_parameters", parameters=count, limit=LIMITS.parameters)
+        raise unsuitable(message)
 
 
 def parts_of(model: Any) -> Parts:
@@ -98,8 +95,8 @@ def parts_of(model: Any) -> Parts:
     try:
         parts = Parts(layers, loss, params, grads).copy()
     except Exception as error:
-        message = f"The layers can't be copied ({error}). Keep files and locks outside them."
-        raise unfit(message) from None
+        message = say("user_code.cannot_copy", cause=error)
+        raise unsuitable(message) from None
     for grad in (grad for own in parts.grads for grad in own if isinstance(grad, np.ndarray)):
         if not any(grad is param for own in parts.params for param in own):
             grad.fill(0)

@@ -15,6 +15,7 @@ from nncore.checker.randomness import seeded
 from nncore.checker.subject import Crash, Subject, required
 from nncore.checker.trial import draws_random_numbers
 from nncore.losses import Loss
+from nncore.messages import say
 
 from ..data.dataset import Dataset
 from ..data.user_source import UserModelStatus
@@ -22,28 +23,35 @@ from ..errors import Halt
 from ..spec import DEFAULT_SEED, DataSpec
 from .data import FEWEST_ROWS_TO_SPLIT, inputs_from, samples_from, spiral_for
 from .losses import fitted_loss, supplied_loss
-from .network import OwnNetwork
-from .parts import Parts, parts_of, unfit
-from .wrappers import Habits, OwnLayer
+from .network import UserNetwork
+from .parts import Parts, parts_of, unsuitable
+from .wrappers import Traits, UserLayer
 
 ROWS_TRIED = 5
 
 
 def made_by(maker: Callable[[], Any], seed: int) -> Any:
-    name = getattr(maker, "__name__", "The function")
+    name = getattr(maker, "__name__", type(maker).__name__)
     if needs := required(maker):
-        message = f"{name} needs {', '.join(needs)}. Name a model, or a function with no arguments"
-        raise unfit(f"{message}, such as `model = {name}(...)`.")
+        message = say("user_code.maker_needs_arguments", name=name, arguments=", ".join(needs))
+        raise unsuitable(message)
     try:
         with seeded(seed):
             return maker()
     except Exception as error:
         frame = inspect.trace(0)[-1]
-        where = f"line {frame.lineno} of {frame.filename}"
-        raise unfit(f"{name}() raises {type(error).__name__} at {where}: {error}.") from error
+        message = say(
+            "user_code.maker_raises",
+            name=name,
+            error=type(error).__name__,
+            line=frame.lineno,
+            file=frame.filename,
+            cause=error,
+        )
+        raise unsuitable(message) from error
 
 
-def multiplies_by_transpose(layer: OwnLayer, x: Array, out: Array) -> bool:
+def multiplies_by_transpose(layer: UserLayer, x: Array, out: Array) -> bool:
     """By the shape of its W, or, if that is square, by what it does."""
     W = next((param for param in layer.params if param.ndim == 2), None)
     if W is None or W.shape != (out.shape[1], x.shape[1]):
@@ -64,10 +72,10 @@ class UserModel:
         self.name, self.parts = type(model).__name__, parts_of(model)
         self.by_seed = {DEFAULT_SEED: self.parts}
         self.notes: list[str] = []
-        self.habits: list[Habits] = []
+        self.traits: list[Traits] = []
         with np.errstate(all="ignore"):
             self.choose_data(x, t)
-            self.habits = self.study_layers()
+            self.traits = self.study_layers()
             self.make_loss = self.choose_loss()
             self.slips = self.find_slips()
 
@@ -76,32 +84,32 @@ class UserModel:
             x = inputs_from(x)
             self.samples = samples_from(x, t, self.scores(x)[0].shape[1])
             if len(x) < FEWEST_ROWS_TO_SPLIT:
-                self.notes.append(f"x has only {len(x)} rows, so none is held back for testing.")
+                self.notes.append(say("user_code.too_few_to_split", count=len(x)))
             return
         scores, fault = self.scores(np.zeros((ROWS_TRIED, 2)))
         first = next(param for own in self.parts.params for param in own)
         self.samples = spiral_for(len(first) if fault else 2, scores.shape[1])
-        missing = " and ".join(name for name, value in (("x", x), ("t", t)) if value is None)
-        self.notes.append(f"There is no {missing}, so the data is the spiral.")
+        missing = "t" if x is not None else "x" if t is not None else "both"
+        self.notes.append(say(f"user_code.spiral_for_{missing}"))
 
     def scores(self, x: Array) -> tuple[Array, Halt | None]:
         """For a few rows, and why they are NaN, if a layer raised."""
-        network = OwnNetwork(self.wrapped_layers(self.parts.copy()), SquaredError())
+        network = UserNetwork(self.wrapped_layers(self.parts.copy()), SquaredError())
         with seeded(0):
             return network.predict(x[:ROWS_TRIED]), network.fault
 
-    def study_layers(self) -> list[Habits]:
+    def study_layers(self) -> list[Traits]:
         """Layers after one that raises are taken to be plain."""
         x, found = self.samples.x[:ROWS_TRIED].copy(), []
         with seeded(0), suppress(Crash, Halt):
             for layer in self.wrapped_layers(self.parts.copy()):
                 out = layer.forward(x.copy())
                 random = draws_random_numbers(Subject(layer.wrapped), (x, *layer.flags))
-                found.append(Habits(random, multiplies_by_transpose(layer, x, out)))
+                found.append(Traits(random, multiplies_by_transpose(layer, x, out)))
                 x = out
-        for layer, habits in zip(self.parts.layers, found, strict=False):
-            note = f"{type(layer).__name__} computes x·Wᵀ, so the page shows its W transposed."
-            if habits.transposed and note not in self.notes:
+        for layer, traits in zip(self.parts.layers, found, strict=False):
+            note = say("user_code.weights_transposed", layer=type(layer).__name__)
+            if traits.transposed and note not in self.notes:
                 self.notes.append(note)
         return found
 
@@ -109,7 +117,7 @@ class UserModel:
         if self.parts.loss is not None:
             return fitted_loss(self.parts, self.samples)
         ours = supplied_loss(self.parts, self.samples)
-        self.notes.append(f"{self.name} has no loss_layer, so the lab supplies {ours.__name__}.")
+        self.notes.append(say("user_code.loss_supplied", model=self.name, loss=ours.__name__))
         return lambda _: ours()
 
     def find_slips(self) -> list[str]:
@@ -117,23 +125,26 @@ class UserModel:
         layers = [each for each in (*self.parts.layers, self.parts.loss) if each is not None]
         reports = [check_layer(each) for each in {type(each): each for each in layers}.values()]
         unchecked = (each for each in reports if each.verdict == "unchecked")
-        self.notes += [f"{each.name} is unchecked. {each.summary}" for each in unchecked]
+        self.notes += [
+            say("user_code.layer_unchecked", layer=each.name, reason=each.summary)
+            for each in unchecked
+        ]
         slips = [finding.describe(each.name) for each in reports for finding in each.findings]
         _, fault = self.scores(self.samples.x)
         return [fault.message] if fault and not slips else slips
 
-    def wrapped_layers(self, parts: Parts) -> list[OwnLayer]:
-        habits = chain(self.habits, repeat(Habits()))
-        return list(map(OwnLayer, parts.layers, parts.params, parts.grads, habits))
+    def wrapped_layers(self, parts: Parts) -> list[UserLayer]:
+        traits = chain(self.traits, repeat(Traits()))
+        return list(map(UserLayer, parts.layers, parts.params, parts.grads, traits))
 
     def dataset(self, spec: DataSpec) -> Dataset:
         return self.samples.dataset(spec)
 
-    def network(self, seed: int) -> OwnNetwork:
+    def network(self, seed: int) -> UserNetwork:
         if self.maker and seed not in self.by_seed:
             self.by_seed = {DEFAULT_SEED: self.parts, seed: parts_of(made_by(self.maker, seed))}
         parts = self.by_seed.get(seed, self.parts).copy()
-        return OwnNetwork(self.wrapped_layers(parts), self.make_loss(parts.loss))
+        return UserNetwork(self.wrapped_layers(parts), self.make_loss(parts.loss))
 
     def status(self) -> UserModelStatus:
         return {"name": self.name, "notes": self.notes, "slips": self.slips}

@@ -4,12 +4,13 @@ import time
 from pathlib import Path
 
 from nncore import Network
+from nncore.messages import say
 
 from ..data.dataset import Dataset
 from ..data.user_source import UserModelStatus
 from ..errors import Refusal
 from ..spec import DataSpec
-from .loader import Loader, shown
+from .loader import Loader, display_path
 from .time_limit import TookTooLong, Within
 from .user_model import UserModel
 
@@ -45,19 +46,18 @@ class WatchedFile:
             self.stamps = {path: stamp(path) for path in self.loader.sources} | self.stamps
         for name in (self.name, "x", "t"):
             if failure := self.loader.failures.get(name):
-                raise Refusal("cannot_load", f"{name} could not be made: {failure}")
+                raise Refusal("cannot_load", say("user_code.cannot_make", name=name, fault=failure))
         if self.name not in values:
-            message = f"{shown(self.path)} has no {self.name}."
-            cure = f"Put `{self.name} = ...` at its top level, apart from any training."
-            raise Refusal("no_model", f"{message} {cure}")
+            message = say("user_code.name_missing", file=display_path(self.path), name=self.name)
+            raise Refusal("no_model", message)
         arguments = values[self.name], values.get("x"), values.get("t")
         try:
             user_model = self.within(SECONDS_A_STATEMENT, lambda: UserModel(*arguments))
         except TookTooLong:
-            message = f"{self.name} was stopped after {SECONDS_A_STATEMENT} s."
-            raise Refusal("cannot_load", f"{message} Look for a loop that never ends.") from None
+            message = say("user_code.model_never_ends", name=self.name, seconds=SECONDS_A_STATEMENT)
+            raise Refusal("cannot_load", message) from None
         if lines := self.loader.skipped:
-            user_model.notes.append(f"The file's own training, from line {lines[0]}, was not run.")
+            user_model.notes.append(say("user_code.training_skipped", line=lines[0]))
         self.last_good = self.loader
         return user_model
 

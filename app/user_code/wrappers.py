@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +18,7 @@ from nncore.checker.report import Finding, Place
 from nncore.checker.spelling import misspellings
 from nncore.checker.subject import Crash, Subject, required
 from nncore.losses import Loss
+from nncore.messages import say
 
 from ..engine.recording import SAMPLES_SHOWN
 from ..errors import Halt
@@ -35,7 +36,7 @@ def call(layer: Any, method: str, *arguments: Any) -> Any:
         typo = next(iter(misspellings(cls)), None)
         if typo:
             raise fault(layer, typo.message, typo.place)
-        raise Halt("exception", f"{cls.__name__} has no {method} method. Write one to go further.")
+        raise Halt("exception", say("user_code.method_missing", layer=cls.__name__, method=method))
     try:
         return getattr(layer, method)(*arguments)
     except (Exception, SystemExit) as error:
@@ -48,40 +49,50 @@ def as_array(layer: Any, method: str, value: Any, rows: int, columns: int | None
     is_matrix = isinstance(value, np.ndarray) and value.ndim == 2
     if is_matrix and len(value) == rows and columns in (value.shape[1], None):
         return np.asarray(value, dtype=float)
-    wanted = f"shape {(rows, columns)}" if columns else "a matrix with a row for each sample"
-    raise wrong_return(layer, method, value, wanted)
+    raise wrong_return(layer, method, value, "shape" if columns else "rows", (rows, columns))
 
 
-def wrong_return(layer: Any, method: str, value: Any, wanted: str) -> Halt:
-    got = f"shape {value.shape}" if isinstance(value, np.ndarray) else f"a {type(value).__name__}"
-    message = f"It returns {'nothing' if value is None else got}, where it should return {wanted}."
+def wrong_return(
+    layer: Any,
+    method: str,
+    value: Any,
+    wanted: Literal["shape", "rows", "number"],
+    wanted_shape: object = None,
+) -> Halt:
+    got = "nothing" if value is None else "array" if isinstance(value, np.ndarray) else "object"
+    message = say(
+        f"user_code.returns_{got}_for_{wanted}",
+        shape=getattr(value, "shape", None),
+        type=type(value).__name__,
+        wanted=wanted_shape,
+    )
     return fault(layer, message, place_computing(type(layer), method, None))
 
 
-class Habits(NamedTuple):
+class Traits(NamedTuple):
     random: bool = False
     transposed: bool = False
     """Its W has a row for each output, where the lab draws one for each input."""
 
 
-class OwnLayer(Layer):
+class UserLayer(Layer):
     """`params` and `grads` are the network's views. The user's layer keeps arrays of its own."""
 
-    def __init__(self, wrapped: Any, params: list[Array], grads: list[Any], habits: Habits) -> None:
+    def __init__(self, wrapped: Any, params: list[Array], grads: list[Any], traits: Traits) -> None:
         self.wrapped, self.kind = wrapped, type(wrapped).__name__
         self.their_params, self.their_grads = params, grads
-        self.habits, self.training = habits, True
-        super().__init__(*map(self.turned, params))
-        self.rng = np.random.default_rng(0) if habits.random else None
+        self.traits, self.training = traits, True
+        super().__init__(*map(self.oriented, params))
+        self.rng = np.random.default_rng(0) if traits.random else None
         self.copies_input = False
         """The first layer's input is the data, which it must not be able to change."""
 
-    def turned(self, array: Array) -> Array:
-        return array.T if self.habits.transposed else array
+    def oriented(self, array: Array) -> Array:
+        return array.T if self.traits.transposed else array
 
     def forward(self, x: Array) -> Array:
         for theirs, ours in zip(self.their_params, self.params, strict=True):
-            theirs[...] = self.turned(ours)
+            theirs[...] = self.oriented(ours)
         self.input_shape = x.shape
         x = x.copy() if self.copies_input else x
         out = self.draw(x) if self.rng else call(self.wrapped, "forward", x, *self.flags)
@@ -108,7 +119,7 @@ class OwnLayer(Layer):
         for_slope = not self.params and dout.flat[0] == 1 and (dout == 1).all()
         dx = call(copy.deepcopy(self.wrapped) if for_slope else self.wrapped, "backward", dout)
         for index, ours in enumerate(self.grads):
-            ours[...] = self.turned(self.gathered(index))
+            ours[...] = self.oriented(self.gathered(index))
         return as_array(self.wrapped, "backward", dx, *self.input_shape)
 
     def gathered(self, index: int) -> Any:
@@ -116,34 +127,36 @@ class OwnLayer(Layer):
         shape = self.their_params[index].shape
         if isinstance(grad, np.ndarray) and grad.shape == shape:
             return grad
-        found = f"has shape {grad.shape}" if isinstance(grad, np.ndarray) else "is missing"
-        message = f"grads[{index}] {found}, where params[{index}] has shape {shape}."
+        if isinstance(grad, np.ndarray):
+            message = say("user_code.grad_shape", index=index, grad_shape=grad.shape, shape=shape)
+        else:
+            message = say("user_code.grad_missing", index=index, shape=shape)
         place = place_matching(type(self.wrapped), "__init__", r"grads.*=")
-        raise fault(self.wrapped, f"{message} Make it with np.zeros_like of that parameter.", place)
+        raise fault(self.wrapped, message, place)
 
 
-class OwnLoss(Loss):
-    """`as_theirs` turns rows of targets into the form that the user's loss takes.
+class UserLoss(Loss):
+    """`in_user_form` turns rows of targets into the form that the user's loss takes.
 
     `link` is a loss of ours that turns scores into predictions in the same way, and `adds_up` says
     that the user's is a sum over the batch, and not a mean.
     """
 
     def __init__(
-        self, wrapped: Any, as_theirs: Callable[[Array], Any], link: Loss, adds_up: bool
+        self, wrapped: Any, in_user_form: Callable[[Array], Any], link: Loss, adds_up: bool
     ) -> None:
         super().__init__()
         self.wrapped, self.kind = wrapped, type(wrapped).__name__
-        self.as_theirs, self.link, self.adds_up = as_theirs, link, adds_up
+        self.in_user_form, self.link, self.adds_up = in_user_form, link, adds_up
         # Measuring must not disturb what `wrapped` has saved for its backward.
         self.measurer = copy.deepcopy(wrapped)
         self.t = np.zeros(0)
         self.fault: Halt | None = None
 
     def loss_from(self, layer: Any, s: Array, t: Array) -> float:
-        loss = call(layer, "forward", s.copy(), self.as_theirs(t))
+        loss = call(layer, "forward", s.copy(), self.in_user_form(t))
         if not isinstance(loss, float | int | np.number | np.ndarray) or np.size(loss) != 1:
-            raise wrong_return(layer, "forward", loss, "one number")
+            raise wrong_return(layer, "forward", loss, "number")
         return float(np.asarray(loss).item())
 
     def forward(self, s: ArrayLike, t: ArrayLike) -> float:

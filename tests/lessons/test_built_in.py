@@ -17,8 +17,8 @@ every_lesson = pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem
 
 
 def facts_after(name, step):
-    leg = load(FOLDER / f"{name}.toml").legs[step - 1]
-    return finish(figures_of(finish(run_after(leg.course, leg.goal.update))))
+    planned = load(FOLDER / f"{name}.toml").steps[step - 1]
+    return finish(figures_of(finish(run_after(planned.run_plan, planned.goal.update))))
 
 
 def test_there_are_nine_lessons():
@@ -32,12 +32,12 @@ def test_every_claim_holds_and_every_question_has_one_answer(path):
 
 @every_lesson
 def test_every_step_asks_something_and_claims_something(path):
-    assert all(leg.step.question and leg.step.claim for leg in load(path).legs)
+    assert all(planned.step.question and planned.step.claim for planned in load(path).steps)
 
 
 @every_lesson
 def test_no_figure_is_typed_into_the_text(path):
-    for step in (leg.step for leg in load(path).legs):
+    for step in (planned.step for planned in load(path).steps):
         texts = [step.title, step.text, step.question, step.hint, step.why, *step.choices]
         for text in [*texts, *(claim.says for claim in step.claim)]:
             # Single digits are left to names and formulas, such as W1 and 1 − y.

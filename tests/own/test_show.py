@@ -227,7 +227,7 @@ def test_saving_a_sibling_reloads_and_a_broken_save_keeps_the_last_model(show, t
     ("ending", "words"),
     [
         ("net = 1", "has no model"),
-        ("model = 3", "has no `layers`"),
+        ("model = 3", "has no list of layers"),
         ("model = TwoLayerNet", "needs inputs, hidden, outputs"),
         ("model = TwoLayerNet(2, 4)", "model could not be made"),
         ("model = TwoLayerNet(5, 4, 3)", "spiral doesn't fit"),

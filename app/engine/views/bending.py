@@ -4,6 +4,7 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from nncore.arrays import Array
+from nncore.messages import say
 
 from ...data.projection import principal_axes
 from ...jobs import Job
@@ -67,7 +68,7 @@ def bending(opened: OpenRun) -> Job[Bending]:
     x = np.concatenate([grid_lines(opened), data.train.sample(POINTS_DRAWN).x])
     plane, _ = flatten(data.plane.project(x), x)
     width, captured = len(data.plane.origin), data.plane.captured
-    panels = [BentPanel(name="Input", width=width, captured=captured, points=plane)]
+    panels = [BentPanel(name=say("runs.panel_input"), width=width, captured=captured, points=plane)]
     ends = column_ends(network)
     network.set_training(False)
     for place, layer in enumerate(network.layers):
@@ -75,7 +76,11 @@ def bending(opened: OpenRun) -> Job[Bending]:
         x = layer.forward(x)
         if place in ends:
             points, captured = flatten(x, plane)
-            name = "Scores" if place == ends[-1] else f"Hidden {len(panels)}"
+            name = (
+                say("runs.panel_scores")
+                if place == ends[-1]
+                else say("runs.panel_hidden", number=len(panels))
+            )
             panels.append(
                 {"name": name, "width": x.shape[1], "captured": captured, "points": points}
             )
