@@ -1,5 +1,8 @@
 import js from "@eslint/js";
+import imports from "eslint-plugin-import-x";
 import globals from "globals";
+
+const SENTENCE = String(/\b[A-Z][a-z']+ [a-z]|[a-z]{2} [a-z]+[.?!]$/);
 
 export default [
   { ignores: [".venv*/", "build/"] },
@@ -8,5 +11,33 @@ export default [
     languageOptions: { globals: globals.browser },
     rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
   },
+  {
+    files: ["static/**/*.js"],
+    plugins: { "import-x": imports },
+    rules: {
+      "import-x/no-cycle": "error",
+      "no-restricted-globals": [
+        "error",
+        ...["fetch", "XMLHttpRequest"].map((name) => ({ name, message: "Use call." })),
+      ],
+      "no-restricted-syntax": [
+        "error",
+        ...[`Literal[value=${SENTENCE}]`, `TemplateElement[value.raw=${SENTENCE}]`].map((text) => ({
+          selector: `${text}:not(ThrowStatement > NewExpression[callee.name=Error] *)`,
+          message: "Put the sentence in the catalogue, and use say.",
+        })),
+      ],
+    },
+  },
+  {
+    files: ["static/core/*.js"],
+    rules: {
+      "no-restricted-imports": [
+        "error",
+        { patterns: [{ group: ["../*"], message: "The core uses no part of the page." }] },
+      ],
+    },
+  },
+  { files: ["static/core/call.js"], rules: { "no-restricted-globals": "off" } },
   { files: ["tests/**"], languageOptions: { globals: globals.node } },
 ];

@@ -2,6 +2,8 @@
 import "./language.js";
 import { mountCompare } from "./compare/index.js";
 import { followAddress } from "./core/address.js";
+import { call } from "./core/call.js";
+import { oncePerFrame } from "./core/dom.js";
 import { Lab } from "./core/lab.js";
 import { mountNotices } from "./core/notices.js";
 import { mountTips } from "./core/tips.js";
@@ -17,7 +19,11 @@ import { mountPages } from "./transport/pages.js";
 import { mountUserCode } from "./user-code/index.js";
 import { mountViews } from "./views/index.js";
 
-export const lab = new Lab();
+export const lab = new Lab(call, {
+  isHidden: () => document.hidden,
+  onShown: (act) => document.addEventListener("visibilitychange", act),
+  oncePerFrame,
+});
 
 const parts = [
   mountTips,

@@ -42,7 +42,8 @@ def advise(before: Settings, wanted: Settings, present: Ends) -> Advice:
         wanted = before | changed
     old, settings, notes = spec_of(before), dict(wanted), []
 
-    if shape_of(old.net) == shape_of(spec_of(wanted).net) == usual_shape(old.data.name):
+    untouched = shape_of(old.net) == shape_of(spec_of(wanted).net) == usual_shape(old.data.name)
+    if untouched and name != old.data.name:
         settings = without(settings, "net.hidden", "net.activation") | NETWORKS.get(name, {})
         if name in NETWORKS and usual_shape(name) != shape_of(old.net):
             notes.append(say("advice.suited_network"))

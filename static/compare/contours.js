@@ -1,25 +1,11 @@
 /** The landscape's figure. */
 /** @import {Figure} from "../core/charts.js" */
+/** @import {Landscape} from "../core/replies.js" */
 import { rem } from "../core/dom.js";
 import { precise, short } from "../core/format.js";
 import { say } from "../core/messages.js";
 import { mix, palette, rgb } from "../core/palette.js";
 import { axisTitle } from "./figures.js";
-
-/**
- * @typedef {object} Landscape
- * @property {number[]} x
- * @property {number[]} y
- * @property {(number | null)[][]} losses
- * @property {boolean} sampled
- * @property {number[]} here
- * @property {number | null} loss
- * @property {number[] | null} gradient
- * @property {number[][]} path
- * @property {number | null} captured
- * @property {string[] | null} weights
- * @property {string[]} movers
- */
 
 const LEVELS = 22;
 /** As a share of the plot's height. */

@@ -1,6 +1,6 @@
 /** The landscape: the loss over a plane through the present weights, and training's path on it. */
 /** @import {History, Lab, Run, Scene} from "../core/types.js" */
-/** @import {Landscape} from "./contours.js" */
+/** @import {Landscape} from "../core/replies.js" */
 import { el, rem } from "../core/dom.js";
 import { selectField } from "../core/fields.js";
 import { percent } from "../core/format.js";

@@ -2,7 +2,7 @@
 /** @import {Child} from "../core/dom.js" */
 /** @import {Lab, Moment, Run, Scene, State} from "../core/types.js" */
 /** @import {SetUp, Work} from "./requests.js" */
-import { ApiError } from "../core/api.js";
+import { CallError } from "../core/errors.js";
 import { Chart } from "../core/charts.js";
 import { el, setText } from "../core/dom.js";
 import { numberField } from "../core/fields.js";
@@ -128,7 +128,7 @@ export class Panel {
       await answer({ signal, progress, waiting: (text) => this.#showMessage(text) });
     } catch (error) {
       if (signal.aborted) return;
-      if (!(error instanceof ApiError)) throw error;
+      if (!(error instanceof CallError)) throw error;
       this.#showMessage(error.message);
     } finally {
       if (mine === this.#cancelled) [this.working.hidden, this.node.ariaBusy] = [true, null];

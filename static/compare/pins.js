@@ -9,8 +9,8 @@ import { Store } from "../core/store.js";
 import { attempt } from "../files/attempt.js";
 import { STORING } from "../files/index.js";
 import { FORMAT, slimmed } from "../files/moments.js";
-import { newSlot, readSession as jotted, writeSession as jot } from "../files/tab.js";
-import { deleteRun as discard, storeRun as keep, storedRun as keptIn } from "../files/database.js";
+import { newSlot, readSession, writeSession } from "../files/tab.js";
+import { deleteRun, storeRun, storedRun } from "../files/database.js";
 
 /**
  * `letter` fixes a pin's name and colour, whichever others come and go. `slot` is its place in the
@@ -30,8 +30,8 @@ export const sameRun = (a, b) =>
 /** Those that this tab had before a reload. */
 export async function storedPins() {
   /** @type {string[]} */
-  const slots = (STORING && jotted("pins")) || [];
-  const kept = await Promise.all(slots.map((slot) => keptIn(slot).catch(() => undefined)));
+  const slots = (STORING && readSession("pins")) || [];
+  const kept = await Promise.all(slots.map((slot) => storedRun(slot).catch(() => undefined)));
   const pins = /** @type {(Kept & Pin)[]} */ (kept.filter((each) => each?.format === FORMAT));
   // The stored label may be in another language.
   return pins.map((pin) => ({ ...pin, label: labelOf(pin.letter) }));
@@ -60,7 +60,7 @@ export class Pins {
     const moment = slimmed(result.moment, CHECKPOINT_BYTES / LETTERS.length);
     const pin = { ...result, moment, letter, slot: newSlot(), label: labelOf(letter) };
     const failure = say("compare.pin_not_stored", { run: pin.label });
-    this.#change([...this.all, pin], failure, () => keep(pin.slot, pin));
+    this.#change([...this.all, pin], failure, () => storeRun(pin.slot, pin));
     return true;
   }
 
@@ -68,7 +68,7 @@ export class Pins {
   remove(pin) {
     const others = this.all.filter((each) => each !== pin);
     this.#change(others, say("compare.pin_still_stored", { run: pin.label }), () =>
-      discard(pin.slot),
+      deleteRun(pin.slot),
     );
     const action = { label: say("compare.pin_again"), run: () => void this.add(pin) };
     this.lab.store.set({
@@ -81,7 +81,7 @@ export class Pins {
     this.store.set({ pins });
     if (!STORING) return;
     const slots = pins.map((pin) => pin.slot);
-    jot("pins", slots);
+    writeSession("pins", slots);
     attempt(this.lab, failure, write);
   }
 }

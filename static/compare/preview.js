@@ -1,7 +1,8 @@
 /** At the Update stage: this batch's loss against the rate, with the slider's value as a point. */
 /** @import {Lab, Run, State} from "../core/types.js" */
 /** @import {Curve} from "./preview-plot.js" */
-import { ApiError, post } from "../core/api.js";
+import { call } from "../core/call.js";
+import { CallError } from "../core/errors.js";
 import { byId, el, loadStyle, oncePerFrame, setText } from "../core/dom.js";
 import { precise, short } from "../core/format.js";
 import { say } from "../core/messages.js";
@@ -47,11 +48,11 @@ class Previewer {
     const { signal } = this.#overtaken;
     [this.#asking, this.problem] = [true, ""];
     try {
-      const reply = await post("preview", { run, rates, seconds: SECONDS }, signal);
+      const reply = await call("preview", { run, rates, seconds: SECONDS }, { signal });
       if (!signal.aborted) this.#takeIn(rates, reply);
     } catch (error) {
       if (signal.aborted) return;
-      if (!(error instanceof ApiError)) throw error;
+      if (!(error instanceof CallError)) throw error;
       this.problem = error.message;
     }
     if (signal.aborted) return;

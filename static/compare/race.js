@@ -1,7 +1,7 @@
 /**
  * The race: every optimiser from the same first weights, each at the best rate of its own sweep.
  */
-/** @import {Choice} from "../core/choices.js" */
+/** @import {Choice} from "../core/replies.js" */
 /** @import {Figure} from "../core/charts.js" */
 /** @import {Lab, Spec} from "../core/types.js" */
 /** @import {Pins} from "./pins.js" */

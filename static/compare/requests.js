@@ -1,9 +1,10 @@
 /** Long work, as a chain of short requests. Each reports its progress, and stops when cancelled. */
 /**
- * @import {Curves, Metrics, Moment, Picture, Report, Run, Scene, Settings, Spec, Stopped}
+ * @import {Curves, Moment, Replies, Requests, Run, Scene, Settings, Spec}
  *   from "../core/types.js"
  */
-import { ApiError, post } from "../core/api.js";
+import { call } from "../core/call.js";
+import { CallError } from "../core/errors.js";
 import { RETRY_MS, sleep } from "../core/driver.js";
 import { begin, bytesIn } from "../core/history.js";
 import { withSettings } from "../core/settings.js";
@@ -15,14 +16,8 @@ import { withSettings } from "../core/settings.js";
  * @property {(text: string) => void} waiting Says why nothing is happening, or clears that.
  *
  * @typedef {{spec: Spec, asked: Settings}} SetUp
- * @typedef {"crawls" | "learns" | "bounces" | "diverges"} Verdict
- *
- * @typedef {object} Ending How a run turned out.
- * @property {number} step
- * @property {Metrics} metrics
- * @property {Curves} curves
- * @property {Picture} picture
- * @property {Stopped | null} stopped
+ * @typedef {Replies["sweep/verdicts"]["verdicts"][number]} Verdict
+ * @typedef {Omit<Replies["sweep"]["results"][number], "lr" | "run">} Ending How a run turned out.
  *
  * @typedef {Ending & {lr: number, verdict: Verdict}} Member
  * @typedef {Ending & SetUp & {label: string, scene: Scene, moment: Moment}} Result
@@ -34,20 +29,22 @@ const CURVE_POINTS = 40;
 const GRID = 37;
 
 /**
- * `post`, which waits while the tab is hidden or the server is busy or away.
- * @param {Work} work  @param {string} name  @param {object} request
+ * `call`, which waits while the tab is hidden or the server is busy or away.
+ * @template {keyof Replies} Name
+ * @param {Work} work  @param {Name} name  @param {Requests[Name]} request
+ * @returns {Promise<Replies[Name]>}
  */
 export async function ask({ signal, waiting }, name, request) {
   for (; ; await sleep(RETRY_MS, signal)) {
     signal.throwIfAborted();
     if (document.hidden) continue;
     try {
-      const reply = await post(name, request, signal);
+      const reply = await call(name, request, { signal });
       signal.throwIfAborted();
       waiting("");
       return reply;
     } catch (error) {
-      if (!(error instanceof ApiError && error.passing)) throw error;
+      if (!(error instanceof CallError && error.passing)) throw error;
       waiting(error.message);
     }
   }
@@ -75,9 +72,12 @@ export function withOverrides({ spec, asked }, settings) {
  */
 export async function startRun(work, { spec, asked }) {
   const views = { health: true, sample: true, scene: true };
-  /** @type {Report & {scene: Scene}} */
   const reply = await ask(work, "start", { spec, views });
-  return { ...reply, history: begin(reply.run, asked, reply.curves) };
+  return {
+    ...reply,
+    scene: /** @type {Scene} */ (reply.scene),
+    history: begin(reply.run, asked, reply.curves),
+  };
 }
 
 /** @param {Curves} before  @param {Curves} after  @returns {Curves} */
@@ -102,7 +102,13 @@ export async function trainRun(work, setUp, steps, label) {
     work.progress(run.step / steps);
     if (!stopped && run.step < steps) continue;
     const { step, spec } = run;
-    const ending = { step, metrics, picture: { ...picture, neurons: undefined }, stopped, curves };
+    const ending = {
+      step,
+      metrics,
+      picture: picture && { ...picture, neurons: undefined },
+      stopped,
+      curves,
+    };
     const moment = { history, step, cursor: 0 };
     return { ...ending, spec, asked: setUp.asked, label, scene, moment };
   }
@@ -157,7 +163,6 @@ export async function sweepRates(work, run, rates, steps) {
     return { lr: rates[i], losses: lossLine(ending).y, overflowed: !!ending.stopped };
   });
   const judged = await ask(work, "sweep/verdicts", { run, outcomes });
-  /** @type {{verdicts: Verdict[], best: number | null, first_loss: number}} */
   const { verdicts, best, first_loss: firstLoss } = judged;
   const origin = { step: [run.step], train_loss: [firstLoss] };
   /** @type {Member[]} */

@@ -26,7 +26,7 @@ export function regions({ scene, picture, label }, small = false) {
   const side = (small ? 6 : 13) * rem();
   const paint = () => {
     const context = freshContext(canvas, side, side);
-    drawRegions(context, scene, picture, side);
+    if (picture) drawRegions(context, scene, picture, side);
     if (!small) drawPoints(context, scene, scene.train, side);
   };
   painters.set(canvas, paint);

@@ -5,7 +5,7 @@
 /** @import {Lab} from "../core/types.js" */
 /** @import {Pins} from "./pins.js" */
 /** @import {Result, SetUp} from "./requests.js" */
-import { ApiError } from "../core/api.js";
+import { CallError } from "../core/errors.js";
 import { el } from "../core/dom.js";
 import { selectField, stepper } from "../core/fields.js";
 import { say } from "../core/messages.js";
@@ -129,7 +129,7 @@ export function seedsPanel(lab, pins, raced) {
     if (name === "present")
       return [{ ...(await currentRun(lab)), label: say("compare.source_present") }];
     const chosen = name === "pins" ? pins.all : raced();
-    if (!chosen.length) throw new ApiError("nothing", say(`compare.missing_${name}`), false);
+    if (!chosen.length) throw new CallError("nothing", say(`compare.missing_${name}`), false);
     return chosen;
   };
 

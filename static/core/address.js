@@ -1,8 +1,10 @@
 /** The address carries the set-up. Keys with a dot are the spec's, and the page has the others. */
 /** @import {Lab, Settings} from "./types.js" */
-import { ApiError, post } from "./api.js";
+import { call } from "./call.js";
 import { throttled } from "./dom.js";
 import { RETRY_MS } from "./driver.js";
+import { CallError } from "./errors.js";
+import { say } from "./messages.js";
 import { flattened } from "./settings.js";
 
 const LONGEST_VALUE = 8000;
@@ -61,11 +63,11 @@ export function setPageKey(key, value) {
 async function readAddress(lab) {
   while (allKeys().length > pageKeys().size) {
     try {
-      return flattened((await post("link", { fragment: location.hash })).spec);
+      return flattened((await call("link", { fragment: location.hash })).spec);
     } catch (error) {
-      if (!(error instanceof ApiError)) throw error;
+      if (!(error instanceof CallError)) throw error;
       if (!error.passing) {
-        const text = `The address couldn't be used. ${error.message}`;
+        const text = say("core.address_unusable", { reason: error.message });
         lab.store.set({ notice: { text, tone: "error" } });
         return null;
       }

@@ -1,4 +1,5 @@
 /** Making and finding elements. Text always goes in as text, never as markup. */
+import { say } from "./messages.js";
 
 /** @typedef {Node | string | number | false | null | undefined} Child */
 
@@ -51,7 +52,7 @@ function loadOnce(address, node) {
       node.addEventListener("load", () => resolve());
       node.addEventListener("error", () => {
         loaded.delete(address);
-        reject(new Error(`${address} didn't load.`));
+        reject(new Error(say("core.not_loaded", { address })));
       });
       document.head.append(node);
     });

@@ -1,10 +1,10 @@
 /** Keeps one request in flight at most, and drops a reply that an edit has overtaken. */
-/** @import {Store} from "./types.js" */
-import { ApiError } from "./api.js";
+/** @import {Screen, Store} from "./types.js" */
+import { CallError } from "./errors.js";
+import { say } from "./messages.js";
 
 export const RETRY_MS = 700;
 const PATIENCE_MS = 8000;
-const SLOW = "The server is slow to answer. Your run is safe here, and goes on when it does.";
 
 /**
  * Asks the server for something, and gives the function that takes the answer in.
@@ -25,14 +25,16 @@ export class Driver {
 
   /**
    * @param {Store} store
+   * @param {Screen} screen
    * @param {() => Task | null} nextTask
-   * @param {(error: ApiError) => void} refused
+   * @param {(error: CallError) => void} refused
    */
-  constructor(store, nextTask, refused) {
+  constructor(store, screen, nextTask, refused) {
     this.store = store;
+    this.screen = screen;
     this.nextTask = nextTask;
     this.refused = refused;
-    document.addEventListener("visibilitychange", () => this.wake());
+    screen.onShown(() => this.wake());
   }
 
   /** The state has changed, so whatever is in flight no longer applies. */
@@ -46,7 +48,7 @@ export class Driver {
     this.#running = true;
     try {
       await null; // Let the intent that woke it finish first.
-      while (!document.hidden) {
+      while (!this.screen.isHidden()) {
         const task = this.nextTask();
         if (!task) break;
         await this.#perform(task);
@@ -60,14 +62,17 @@ export class Driver {
   async #perform(task) {
     this.#overtaken = new AbortController();
     const { signal } = this.#overtaken;
-    const patience = setTimeout(() => this.store.set({ trouble: SLOW }), PATIENCE_MS);
+    const patience = setTimeout(
+      () => this.store.set({ trouble: say("core.server_slow") }),
+      PATIENCE_MS,
+    );
     try {
       const takeIn = await task(signal).finally(() => clearTimeout(patience));
       if (this.store.state.trouble) this.store.set({ trouble: null });
       if (!signal.aborted) takeIn();
     } catch (error) {
       if (signal.aborted) return;
-      if (!(error instanceof ApiError)) throw error;
+      if (!(error instanceof CallError)) throw error;
       this.store.set({ trouble: error.passing ? error.message : null });
       if (error.passing) await sleep(RETRY_MS * (0.5 + Math.random()), signal);
       else this.refused(error);

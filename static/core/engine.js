@@ -2,17 +2,29 @@
  * Works out what the server must be asked to bring the screen up to date, and takes the answers in.
  */
 /** @import {Task} from "./driver.js" */
-/** @import {History, Report, Run, Settings, State, Store, Trace} from "./types.js" */
-import { post } from "./api.js";
+/** @import {Call, History, Report, Run, Screen, Settings, Spec, State, Store, Trace} from "./types.js" */
 import { sleep } from "./driver.js";
-import { begin, checkpointOf, nextChange, runNear, withProgress } from "./history.js";
+import { begin, checkpointOf, nextChange, withProgress } from "./history.js";
 import { Pace, SPEEDS } from "./pace.js";
+import { afterReplay, replayRequest } from "./replay.js";
 import { nested, sameJson } from "./settings.js";
-import { currentStage, lastCursor, stagesOf } from "./stages.js";
+import { currentStage, lastCursor } from "./stages.js";
 
 const GRID = { still: 49, moving: 37 };
-const REPLAY = { steps: 1e6, seconds: 0.25 };
-const ALL_STALE = { scene: true, look: true, trace: true };
+const REPLAY_SECONDS = 0.25;
+
+/**
+ * `spec`, sharing with `old` every part that is the same, since views compare those by identity.
+ * @param {Spec} spec  @param {Spec | undefined} old  @returns {Spec}
+ */
+function steadied(spec, old) {
+  if (!old) return spec;
+  /** @template T  @param {T} part  @param {T} before */
+  const steady = (part, before) => (sameJson(part, before) ? before : part);
+  const [data, net] = [steady(spec.data, old.data), steady(spec.net, old.net)];
+  const train = steady(spec.train, old.train);
+  return data === old.data && net === old.net && train === old.train ? old : { data, net, train };
+}
 
 export class Engine {
   /** What on the screen is out of date. */
@@ -25,17 +37,23 @@ export class Engine {
   vouched = false;
   /** Whether Play, going stage by stage, wants the next update taken as training is. */
   oneUpdate = false;
+  /** What to ask advice with, before the next start.
+   * @type {Omit<import("./requests.js").AdviseRequest, "wanted"> | null} */
+  advising = null;
+
   #pace = new Pace();
   /** The screen at the last Update, and the run that it led to.
    * @type {{screen: Partial<State>, next: Run | null | undefined} | null} */
   #left = null;
   /** Past a limit the server samples even when asked not to. @type {object | null} */
   #bestMetrics = null;
-  #frame = 0;
+  #announce;
 
-  /** @param {Store} store  @param {() => void} beforeNewRun */
-  constructor(store, beforeNewRun) {
+  /** @param {Store} store  @param {Call} call  @param {Screen} screen  @param {() => void} beforeNewRun */
+  constructor(store, call, screen, beforeNewRun) {
     this.store = store;
+    this.call = call;
+    this.#announce = screen.oncePerFrame(() => store.announce());
     this.beforeNewRun = beforeNewRun;
   }
 
@@ -57,7 +75,7 @@ export class Engine {
 
   /** Everything about the present step must be asked for again. */
   outdate() {
-    this.stale = { ...ALL_STALE };
+    this.stale = { scene: true, look: true, trace: true };
     this.#left = null;
   }
 
@@ -65,7 +83,8 @@ export class Engine {
   nextTask() {
     const { starting, history, run, travelling, metrics, trouble } = this.store.state;
     if (starting) return () => this.#start(starting);
-    if (history && travelling !== null) return () => this.#replay(history, travelling);
+    if (history && travelling !== null)
+      return (signal) => this.#replay(history, travelling, signal);
     if (!history || !run) return null;
     if (this.training) return (signal) => this.#train(history, run, signal);
     // Only an answer shows that the server is back.
@@ -105,16 +124,19 @@ export class Engine {
     return { picture, health: true, sample: true, extra: this.extra };
   }
 
-  /** @param {Settings} asked */
-  async #start(asked) {
+  /** @param {Settings} wanted */
+  async #start(wanted) {
+    const advice = this.advising && (await this.call("advise", { ...this.advising, wanted }));
+    const asked = advice?.settings ?? wanted;
     const views = { ...this.#views(GRID.still), scene: true };
     // A null rate asks for the one that suits the set-up.
     const spec = nested({ "train.lr": null, ...asked });
-    /** @type {Report} */
-    const reply = await post("start", { spec, views });
+    const reply = await this.call("start", { spec, views });
     return () => {
       this.beforeNewRun();
       this.vouched = true;
+      this.advising = null;
+      if (advice?.notes.length) this.store.setQuietly({ notice: { text: advice.notes.join(" ") } });
       this.arrivalCursor = null;
       this.stale = { scene: false, look: false, trace: true };
       const history = begin(reply.run, asked, reply.curves);
@@ -124,19 +146,21 @@ export class Engine {
   }
 
   /**
-   * Replay toward step `target`, as far as the next change on the way.
-   * @param {History} history  @param {number} target
+   * Replay toward step `target`, and show the run once it is there.
+   * @param {History} history  @param {number} target  @param {AbortSignal} signal
    */
-  async #replay(history, target) {
-    const run = runNear(history, target);
-    if (run.step >= target) return this.#refresh(run, ALL_STALE);
-    const end = Math.min(target, nextChange(history, run.step), run.step + REPLAY.steps);
-    const views = { health: true, sample: true };
-    /** @type {Report} */
-    const reply = await post("train", { run, ...REPLAY, steps: end - run.step, views });
+  async #replay(history, target, signal) {
+    const views = { ...this.#views(GRID.still), scene: true };
+    const request = { ...replayRequest(history, target), seconds: REPLAY_SECONDS, views };
+    const reply = await this.call("replay", request);
+    const longer = afterReplay(history, reply);
+    if (!reply.stopped && reply.run.step < target) return () => this.store.set({ history: longer });
+    signal.throwIfAborted();
+    const run = { ...reply.run, spec: steadied(reply.run.spec, this.store.state.run?.spec) };
+    const trace = await this.#trace(run);
     return () => {
-      const longer = withProgress(history, checkpointOf(reply.run), reply.curves);
-      this.store.set({ history: longer, travelling: reply.stopped ? reply.run.step : target });
+      this.store.setQuietly({ history: longer });
+      this.#show(run, reply, trace);
     };
   }
 
@@ -151,71 +175,91 @@ export class Engine {
     const { seconds } = pace;
     const { scene } = this.stale;
     const glance = !this.oneUpdate && (pace.glance || scene);
-    const most = this.oneUpdate ? 1 : nextChange(history, run.step) - run.step;
+    const changeAt = nextChange(history, run.step);
+    const most = this.oneUpdate ? 1 : changeAt - run.step;
     const views = { ...this.#views(GRID.moving), glance, scene };
     const steps = Math.min(pace.steps, most);
-    /** @type {Report} */
-    const reply = await post("train", { run, steps, seconds, until, views });
+    const reply = await this.call("train", { run, steps, seconds, until, views });
+    const changed = reply.run.step === changeAt && (await this.#withChanges(history, reply));
     return () => {
       this.#pace.delivered(rate, reply.run.step - run.step, seconds, performance.now());
       this.oneUpdate = false;
-      this.store.setQuietly({ ...this.#adopted(reply), ...(glance && { glance: reply.glance }) });
+      this.store.setQuietly({
+        ...this.#adopted(reply, changed),
+        ...(glance && { glance: reply.glance }),
+      });
       this.vouched = !this.stale.scene; // A change made at this step has yet to be sent.
       this.stale.look = true;
       if (reply.stopped) {
         const spent = reply.stopped.reason === "breakpoint" && { until: null };
         this.store.set({ playing: false, glance: null, stopped: reply.stopped, ...spent });
       }
-      // Drawing waits for the next frame, so that the next request leaves first.
-      cancelAnimationFrame(this.#frame);
-      this.#frame = requestAnimationFrame(() => this.store.announce());
+      this.#announce(); // Drawing waits for the next frame, so that the next request leaves first.
     };
   }
 
   /**
-   * The state once the run in `reply` has become the present one.
-   * @param {Report} reply  @returns {Partial<State>}
+   * The run in `reply`, once the changes that the history has at its step are made again.
+   * @param {History} history  @param {Report} reply
    */
-  #adopted(reply) {
-    const checkpoint = checkpointOf(reply.run);
-    const before = /** @type {History} */ (this.store.state.history);
-    const history = withProgress(before, checkpoint, reply.curves);
-    const run = runNear(history, checkpoint.step);
-    const changed = history.changes.some((change) => change.step === run.step);
-    this.stale = { scene: changed, look: changed || !reply.picture, trace: true };
+  async #withChanges(history, { run, curves }) {
+    const request = replayRequest(withProgress(history, checkpointOf(run), curves), run.step);
+    return (await this.call("replay", { ...request, views: { sample: true } })).run;
+  }
+
+  /**
+   * The state once the run in `reply`, or else `changed`, has become the present one.
+   * @param {Report} reply  @param {Run | false} changed  @returns {Partial<State>}
+   */
+  #adopted(reply, changed = false) {
+    const before = /** @type {State & {history: History, run: Run}} */ (this.store.state);
+    const history = withProgress(before.history, checkpointOf(reply.run), reply.curves);
+    const { spec, step } = before.run;
+    const next = changed
+      ? { ...changed, spec: steadied(changed.spec, spec) }
+      : { ...reply.run, spec };
+    const run = next.step === step ? before.run : next;
+    this.stale = { scene: !!changed, look: !!changed || !reply.picture, trace: true };
     return { ...this.#looks(reply), history, run, trace: null, cursor: 0 };
   }
 
   /**
-   * Show `run`, once everything that is stale has been fetched for it.
-   * @param {Run} run  @param {typeof ALL_STALE} stale
+   * Fetch whatever is stale for `run`.
+   * @param {Run} run  @param {Engine["stale"]} stale
    */
   async #refresh(run, { scene, look, trace }) {
-    const views = this.#views(GRID.still);
-    // A trace brings the picture that follows its update, but the first load is spared that.
-    const picture = run.step ? GRID.still : 0;
-    /** @type {[Report | false, Trace | false]} */
+    const views = { ...this.#views(GRID.still), scene };
     const [seen, traced] = await Promise.all([
-      look && post("train", { run, steps: 0, views: { ...views, scene } }),
-      trace && post("step", { run, views: { ...views, picture, explain: true } }),
+      look && this.call("train", { run, steps: 0, views }),
+      trace && this.#trace(run),
     ]);
-    return () => {
-      const stage = currentStage(this.store.state);
-      this.stale = { scene: false, look: false, trace: false };
-      if (seen) this.store.setQuietly(this.#looks(seen));
-      if (traced) this.#takeTrace(traced, stage?.title);
-      this.arrivalCursor = null;
-      this.store.set({ run, travelling: null });
-    };
+    return () => this.#show(run, seen, traced);
+  }
+
+  /** @param {Run} run */
+  #trace(run) {
+    // A trace brings the picture that follows its update, but the first load is spared that.
+    const views = { ...this.#views(run.step ? GRID.still : 0), explain: true };
+    return this.call("step", { run, views });
+  }
+
+  /** @param {Run} run  @param {Report | false} seen  @param {Trace | false} traced */
+  #show(run, seen, traced) {
+    const stage = currentStage(this.store.state);
+    this.stale = { scene: false, look: false, trace: false };
+    if (seen) this.store.setQuietly(this.#looks(seen));
+    if (traced) this.#takeTrace(traced, stage?.id);
+    this.arrivalCursor = null;
+    this.store.set({ run, travelling: null });
   }
 
   /**
-   * Dropout adds stages, so the one on screen is found again by its title.
-   * @param {Trace} trace  @param {string} [title]
+   * Dropout adds stages, so the one on screen is found again by its id.
+   * @param {Trace} trace  @param {string} [id]
    */
-  #takeTrace(trace, title) {
+  #takeTrace(trace, id) {
     const { state } = this.store;
-    const kept = state.scene ? stagesOf(state.scene).findIndex((each) => each.title === title) : -1;
+    const kept = state.scene?.stages.findIndex((each) => each.id === id) ?? -1;
     const wanted = this.arrivalCursor ?? (kept < 0 ? state.cursor : kept);
     const cursor = Math.min(wanted, lastCursor({ ...state, trace }));
     const sample = Math.min(state.sample, trace.batch.size - 1);
@@ -224,8 +268,7 @@ export class Engine {
 
   /** @param {Run} run  @param {AbortSignal} signal */
   async #measureExactly(run, signal) {
-    /** @type {Report} */
-    const { metrics } = await post("train", { run, steps: 0 }, signal);
+    const { metrics } = await this.call("train", { run, steps: 0 }, { signal });
     return () => {
       this.#bestMetrics = metrics;
       this.store.set({ metrics });

@@ -3,6 +3,7 @@
 /** @import {Range} from "./format.js" */
 import { el } from "./dom.js";
 import { parseNumber, precise } from "./format.js";
+import { say } from "./messages.js";
 
 let made = 0;
 const newId = () => `field-${++made}`;
@@ -81,12 +82,15 @@ export function numberField({ label, tip, ...range }, commit) {
 export function stepper({ label, tip, min, max }, commit) {
   let current = min;
   const field = numberField({ label, tip, min, max, integer: true }, commit);
-  /** @param {string} sign  @param {string} word  @param {number} by */
-  const nudge = (sign, word, by) => {
+  /** @param {string} sign  @param {string} name  @param {number} by */
+  const nudge = (sign, name, by) => {
     const onclick = () => commit(Math.min(max, Math.max(min, current + by)));
-    return el("button", { "aria-label": `${label}: ${word}`, "data-tip": tip, onclick }, sign);
+    return el("button", { "aria-label": name, "data-tip": tip, onclick }, sign);
   };
-  const [less, more] = [nudge("−", "one less", -1), nudge("+", "one more", 1)];
+  const [less, more] = [
+    nudge("−", say("core.one_less", { label }), -1),
+    nudge("+", say("core.one_more", { label }), 1),
+  ];
   /** @param {number} value */
   const show = (value) => {
     current = value;
@@ -149,7 +153,7 @@ export function tabs(label, items, panel, choose) {
 export function openDialog(title, ...children) {
   const heading = el("h2", { id: newId() }, title);
   const onclick = () => dialog.close();
-  const close = el("button", { class: "quiet", "aria-label": "Close", onclick }, "✕");
+  const close = el("button", { class: "quiet", "aria-label": say("core.close"), onclick }, "✕");
   const attributes = { "aria-labelledby": heading.id, onclose: () => dialog.remove() };
   /** @type {HTMLDialogElement} */
   const dialog = el("dialog", attributes, el("header", {}, heading, close), ...children);

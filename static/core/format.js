@@ -1,4 +1,5 @@
 /** Numbers as text, and text as numbers. */
+import { say } from "./messages.js";
 
 /** At most seven characters for ordinary sizes, so that it fits a neuron. @param {number} value */
 export function short(value) {
@@ -22,10 +23,6 @@ export const precise = (value, digits = 6) =>
 /** @param {number} value */
 export const whole = (value) => value.toLocaleString("en-US");
 
-/** Such as "1,200 rows". @param {number} count  @param {string} noun */
-export const counted = (count, noun, plural = `${noun}s`) =>
-  `${whole(count)} ${count === 1 ? noun : plural}`;
-
 /** @param {number} share */
 export const percent = (share) => `${Number((100 * share).toFixed(1))}%`;
 
@@ -42,14 +39,18 @@ export const subscript = (number) => String(number).replace(/\d/g, (d) => "₀�
 export function parseNumber(text, { min = -Infinity, max = Infinity, integer = false } = {}) {
   const typed = text.trim().replace("−", "-");
   const plain = integer ? typed.replace(/,(?=\d{3}(,|$))/g, "") : typed.replace(",", ".");
-  const kind = integer ? "a whole number" : "a number";
-  const ends = [min > -Infinity && `from ${min}`, max < Infinity && `up to ${max}`];
-  const cure = ["Type", kind, ...ends.filter(Boolean)].join(" ") + ".";
+  const bounds = [
+    ["any", "to"],
+    ["from", "between"],
+  ][Number(min > -Infinity)][Number(max < Infinity)];
+  const cure = say(`core.type_${integer ? "whole" : "number"}_${bounds}`, { min, max });
   const value = Number(plain);
-  if (!plain) return { problem: `The field is empty. ${cure}` };
+  if (!plain) return { problem: say("core.number_empty", { cure }) };
   if (!/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(plain) || (integer && value % 1)) {
-    return { problem: `“${typed.slice(0, 20)}” isn't ${kind}. ${cure}` };
+    const id = integer ? "core.number_not_whole" : "core.number_not_a_number";
+    return { problem: say(id, { text: typed.slice(0, 20), cure }) };
   }
-  if (!Number.isFinite(value) || value > max) return { problem: `That is too large. ${cure}` };
-  return value < min ? { problem: `That is too small. ${cure}` } : { value };
+  if (!Number.isFinite(value) || value > max)
+    return { problem: say("core.number_too_large", { cure }) };
+  return value < min ? { problem: say("core.number_too_small", { cure }) } : { value };
 }

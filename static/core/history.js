@@ -3,8 +3,7 @@
  * Runs are deterministic, so these fix every update. A history is never altered, only replaced.
  */
 /** @import {Change, Checkpoint, Curves, History, Params, Run, Settings, Spec} from "./types.js" */
-import { withSettings } from "./settings.js";
-import { shapeOf, withValue } from "./tensors.js";
+import { shapeOf } from "./tensors.js";
 
 export const CHECKPOINT_BYTES = 32e6;
 const MOST_CHECKPOINTS = 2048;
@@ -40,25 +39,6 @@ export function nextChange(history, step) {
   return history.changes.find((change) => change.step > step)?.step ?? Infinity;
 }
 
-/** @type {WeakMap<Change, Spec>} */
-const specsAfter = new WeakMap();
-
-/**
- * The same object for as long as nothing changes, so that views can compare it.
- * @param {History} history  @param {number} step
- */
-export function specAt({ spec, changes }, step) {
-  const last = changes.findLastIndex((change) => change.step <= step);
-  let known = last;
-  while (known >= 0 && !specsAfter.has(changes[known])) known--;
-  let result = specsAfter.get(changes[known]) ?? spec;
-  for (const change of changes.slice(known + 1, last + 1)) {
-    result = withSettings(result, { ...change.suggested, ...change.settings });
-    specsAfter.set(change, result);
-  }
-  return result;
-}
-
 /**
  * What the user had chosen by `step`.
  * @param {History} history  @param {number} step  @returns {Settings}
@@ -70,26 +50,6 @@ export function askedAt(history, step) {
   }
   return asked;
 }
-
-/**
- * The run at a checkpoint, with that step's changes made.
- * @param {History} history  @param {Checkpoint} checkpoint  @returns {Run}
- */
-export function runAt(history, checkpoint) {
-  let { params } = checkpoint;
-  for (const { step, edit } of history.changes) {
-    if (edit && step === checkpoint.step) {
-      params = { ...params, [edit.name]: withValue(params[edit.name], edit.index, edit.value) };
-    }
-  }
-  return { format: 1, spec: specAt(history, checkpoint.step), ...checkpoint, params };
-}
-
-/**
- * The run at `step`, or as near before it as can be had without replay.
- * @param {History} history  @param {number} step
- */
-export const runNear = (history, step) => runAt(history, checkpointBefore(history, step));
 
 /**
  * Make a change. Whatever came after its step no longer follows, and goes.

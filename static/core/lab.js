@@ -1,26 +1,35 @@
 /** Everything that the user can do to a run. Views call these, and draw from `store`. */
-/** @import {Change, Moment, Settings, State} from "./types.js" */
+/** @import {Call, Change, History, Moment, Run, Screen, Settings, State} from "./types.js" */
 import { Driver } from "./driver.js";
 import { Engine } from "./engine.js";
-import { askedAt, firstStep, rewound, runNear, specAt, withChange } from "./history.js";
+import { askedAt, firstStep, nextChange, rewound, withChange } from "./history.js";
 import { STAGE_MS } from "./pace.js";
-import { flattened, keepsRun, merged, sameJson } from "./settings.js";
+import { flattened, keepsRun, merged, sameJson, withSettings } from "./settings.js";
 import { lastCursor } from "./stages.js";
 import { FIRST_STATE } from "./state.js";
 import { Store } from "./store.js";
+import { withValue } from "./tensors.js";
 import { Undo } from "./undo.js";
 
+/** @typedef {{history: History, run: Run, cursor: number}} Shown */
+
 const MOST_MOVES = 200;
+
+/** The run on the screen, with the user's change made at once. @param {Run} run  @param {Change} change */
+function changed(run, { settings, suggested, edit }) {
+  if (!edit) return { ...run, spec: withSettings(run.spec, { ...suggested, ...settings }) };
+  const { name, index, value } = edit;
+  return { ...run, params: { ...run.params, [name]: withValue(run.params[name], index, value) } };
+}
 
 export class Lab {
   store = new Store(FIRST_STATE);
   #undo = new Undo();
-  #engine = new Engine(this.store, () => this.#remember());
-  #driver = new Driver(
-    this.store,
-    () => this.#nextTask(),
-    (error) => this.#refused(error.message),
-  );
+  #engine;
+  #driver;
+  #screen;
+  /** What was on the screen when a journey in time began. @type {Shown | null} */
+  #departed = null;
   /** Moves between stages that wait for the server's answer. @type {(() => void)[]} */
   #moves = [];
   /** @type {((state: State) => void)[]} */
@@ -30,6 +39,16 @@ export class Lab {
   /** @type {number | undefined} */
   #gesture;
   #stageTimer = 0;
+
+  /** @param {Call} call  @param {Screen} screen */
+  constructor(call, screen) {
+    this.#screen = screen;
+    this.#engine = new Engine(this.store, call, screen, () => this.#remember());
+    const nextTask = () => this.#nextTask();
+    this.#driver = new Driver(this.store, screen, nextTask, ({ message }) =>
+      this.#refused(message),
+    );
+  }
 
   get state() {
     return this.store.state;
@@ -45,6 +64,12 @@ export class Lab {
   get moment() {
     const { history, run, travelling, cursor } = this.state;
     return history && { history, step: travelling ?? run?.step ?? 0, cursor };
+  }
+
+  /** The run on the screen, with the history that leads to it. @returns {Shown | null} */
+  get shown() {
+    const { history, run, travelling, cursor } = this.state;
+    return travelling === null ? history && run && { history, run, cursor } : this.#departed;
   }
 
   /** Another run may be coming, so keep what the user does until `start`, `open` or `goOn`. */
@@ -63,6 +88,21 @@ export class Lab {
 
   /** Start a new run from these settings and the defaults. @param {Settings} asked */
   start(asked) {
+    this.#engine.advising = null;
+    this.#restart(asked);
+  }
+
+  /**
+   * Start with other data or another shape, and with whatever else must change for that to learn.
+   * @param {Settings} change  @param {import("./requests.js").Ends} ends Of the present data.
+   */
+  reshape(change, ends) {
+    this.#engine.advising ??= { before: this.asked, ends };
+    this.#restart(merged(this.asked, change));
+  }
+
+  /** @param {Settings} asked */
+  #restart(asked) {
     if (!this.#early && !this.state.starting) this.#moves = [];
     this.#overtake({ starting: asked, stopped: null });
     this.goOn();
@@ -71,14 +111,15 @@ export class Lab {
   /** Go back to the first weights, with the settings as they are now. */
   reset() {
     this.pause();
-    this.#moves = this.#early ? [() => this.reset()] : [];
-    const { moment, asked } = this;
-    if (this.#early) return;
-    if (!moment || this.state.starting) return this.start(asked);
-    const { history, step } = moment;
-    const spec = specAt(history, step);
+    const { history, run, starting, travelling } = this.state;
+    const waits = this.#early || (travelling !== null && !starting);
+    this.#moves = waits ? [() => this.reset()] : [];
+    if (waits) return;
+    const { asked } = this;
+    if (!history || !run || starting) return this.#restart(asked);
+    const { spec } = run;
     // The first weights may have been given, by a lesson or a file, so they are kept where known.
-    if (firstStep(history) > 0 || history.spec.data !== spec.data) return this.start(asked);
+    if (firstStep(history) > 0 || !sameJson(history.spec.data, spec.data)) return this.start(asked);
     this.open({ history: rewound(history, spec, asked), step: 0, cursor: 0 });
   }
 
@@ -90,10 +131,11 @@ export class Lab {
   set(settings, gesture) {
     if (this.#early) return void Object.assign(this.#early, settings);
     const { moment, asked } = this;
-    const { scene, starting } = this.state;
+    const { scene, starting, run, travelling } = this.state;
     const paths = Object.keys(settings);
-    if (starting || !moment || !paths.every(keepsRun)) return this.start(merged(asked, settings));
-    const now = flattened(specAt(moment.history, moment.step));
+    if (starting || !moment || !paths.every(keepsRun))
+      return this.#restart(merged(asked, settings));
+    const now = flattened((travelling === null && run?.spec) || {});
     if (paths.every((path) => sameJson(settings[path], now[path]))) return;
     const rate = scene?.rates[settings["train.optimizer"]];
     const chosen = "train.lr" in asked || "train.lr" in settings;
@@ -108,9 +150,9 @@ export class Lab {
    * @param {number} [gesture]
    */
   edit(name, index, value, gesture) {
-    const { moment } = this;
-    const { run, starting } = this.state;
-    if (!moment || starting || run?.spec.net.hidden !== moment.history.spec.net.hidden) return;
+    const { moment, shown } = this;
+    const sameRun = shown?.history.checkpoints[0] === moment?.history.checkpoints[0];
+    if (!moment || this.state.starting || !sameRun) return;
     this.#engine.stale.look = true;
     this.#change(moment, { step: moment.step, edit: { name, index, value }, gesture });
   }
@@ -147,8 +189,7 @@ export class Lab {
     const { history } = this.state;
     if (!history) return;
     this.pause();
-    this.#engine.arrivalCursor = cursor;
-    this.#overtake({ travelling: Math.max(step, firstStep(history)), stopped: null });
+    this.#journey(history, Math.max(step, firstStep(history)), cursor);
   }
 
   /** Replace the run by another, in a way that can be undone. @param {Moment} moment */
@@ -203,7 +244,7 @@ export class Lab {
   }
 
   #playStage() {
-    if (document.hidden || !this.state.playing || !this.#engine.ready) return;
+    if (this.#screen.isHidden() || !this.state.playing || !this.#engine.ready) return;
     const { until, cursor } = this.state;
     if (!until || cursor < lastCursor(this.state)) return this.#advance();
     // Only the server can tell whether the breakpoint holds after this update.
@@ -212,10 +253,21 @@ export class Lab {
   }
 
   #advance() {
-    const { cursor, trace } = this.state;
-    if (cursor < lastCursor(this.state)) this.#show(cursor + 1);
-    else if (trace?.stopped) this.#show(cursor);
-    else if (trace) this.#overtake(this.#engine.left(trace));
+    const { cursor, trace, history, run } = this.state;
+    if (cursor < lastCursor(this.state)) return this.#show(cursor + 1);
+    if (!trace || !history || !run) return;
+    if (trace.stopped) return this.#show(cursor);
+    const { step } = trace.run;
+    // A change that was once made there has to be made again.
+    if (nextChange(history, run.step) === step) this.#journey(history, step, 0);
+    else this.#overtake(this.#engine.left(trace));
+  }
+
+  /** @param {History} history  @param {number} step  @param {number} cursor */
+  #journey(history, step, cursor) {
+    this.#departed = this.shown;
+    this.#engine.arrivalCursor = cursor;
+    this.#overtake({ history, travelling: step, stopped: null });
   }
 
   /** @param {number} cursor */
@@ -231,7 +283,8 @@ export class Lab {
     this.#gesture = change.gesture;
     const history = withChange(moment.history, change);
     // On a journey the screen keeps its run, and the change is met on arrival.
-    const run = this.state.travelling === null ? runNear(history, change.step) : this.state.run;
+    const { run: shown, travelling } = this.state;
+    const run = shown && travelling === null ? changed(shown, change) : shown;
     this.#engine.stale.trace = true;
     this.#overtake({ history, run, stopped: null });
   }
@@ -246,8 +299,10 @@ export class Lab {
     if (!moment) return;
     const { history, step, cursor } = moment;
     this.#gesture = undefined;
-    this.store.setQuietly({ history, travelling: step, starting: null, ...this.#undo.offers });
-    this.travel(step, cursor);
+    this.#engine.advising = null;
+    this.store.setQuietly({ starting: null, ...this.#undo.offers });
+    this.pause();
+    this.#journey(history, Math.max(step, firstStep(history)), cursor);
   }
 
   /** @param {Partial<State>} patch */
@@ -286,6 +341,7 @@ export class Lab {
   /** The server wouldn't take the last change, so the run goes back. @param {string} text */
   #refused(text) {
     const { starting, run, history } = this.state;
+    this.#engine.advising = null;
     this.store.set({ notice: { text, tone: "error" }, starting: null });
     if (starting && history) return;
     this.pause();

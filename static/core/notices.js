@@ -1,6 +1,7 @@
 /** Says in words why training stopped, why something was refused, or that the server is away. */
 /** @import {Lab, Notice} from "./types.js" */
 import { byId, el, withCode } from "./dom.js";
+import { say } from "./messages.js";
 
 const INFO_MS = 6000;
 
@@ -15,7 +16,8 @@ function banner({ text, tone = "info", action }, dismiss) {
     { class: `notice ${tone}`, role: tone === "error" ? "alert" : "status" },
     el("p", {}, ...withCode(text)),
     action && el("button", { onclick: act }, action.label),
-    dismiss && el("button", { class: "quiet", "aria-label": "Dismiss", onclick: dismiss }, "✕"),
+    dismiss &&
+      el("button", { class: "quiet", "aria-label": say("core.dismiss"), onclick: dismiss }, "✕"),
   );
 }
 

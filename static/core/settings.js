@@ -31,16 +31,16 @@ export function flattened(spec) {
 
 /** @param {Spec} spec  @param {Settings} settings  @returns {Spec} */
 export function withSettings(spec, settings) {
-  const sections = /** @type {Record<string, object>} */ ({ ...spec });
-  for (const [section, keys] of Object.entries(nested(settings))) {
-    sections[section] = { ...sections[section], ...keys };
-  }
-  return /** @type {Spec} */ (sections);
+  const sections = Object.entries(nested(settings)).map(([section, keys]) => [
+    section,
+    { ...Reflect.get(spec, section), ...keys },
+  ]);
+  return { ...spec, ...Object.fromEntries(sections) };
 }
 
 /**
  * The set-up of a new run: `asked` with `changed` on top, less what the change makes meaningless.
- * A value of undefined goes back to the default.
+ * A value of null or undefined goes back to the default.
  * @param {Settings} asked  @param {Settings} changed  @returns {Settings}
  */
 export function merged(asked, changed) {
@@ -51,7 +51,7 @@ export function merged(asked, changed) {
   if (reshaping.some((path) => path in changed)) stale.push("net.frozen");
   const kept = Object.entries(asked).filter(([path]) => !stale.includes(path));
   const all = Object.entries({ ...Object.fromEntries(kept), ...changed });
-  return Object.fromEntries(all.filter(([, value]) => value !== undefined));
+  return Object.fromEntries(all.filter(([, value]) => value !== undefined && value !== null));
 }
 
 /**

@@ -1,46 +1,16 @@
 /** The stages of one update, and which numbers are known at each. */
-/** @import {Pass, Scene, State, TracedStage, Wire} from "./types.js" */
+/** @import {Pass, Scene, Stage, State, TracedStage, Wire} from "./types.js" */
 import { flat, row } from "./tensors.js";
 
-/**
- * @typedef {object} Stage
- * @property {"batch" | "forward" | "backward" | "update"} phase
- * @property {number} layer Its place in `scene.layers`; the loss comes one past the last.
- * @property {string} label
- * @property {string} title
- */
-
-/** @type {WeakMap<Scene, Stage[]>} */
-const known = new WeakMap();
-
-/** @param {Scene} scene  @returns {Stage[]} */
-export function stagesOf(scene) {
-  const cached = known.get(scene);
-  if (cached) return cached;
-  const labels = [...scene.layers.map((layer) => layer.name), "Loss"];
-  /** @param {"forward" | "backward"} phase  @param {string} word */
-  const pass = (phase, word) =>
-    labels.map((label, layer) => ({ phase, layer, label, title: `${word} through ${label}` }));
-  /** @type {Stage[]} */
-  const stages = [
-    { phase: "batch", layer: -1, label: "Batch", title: "Batch" },
-    ...pass("forward", "Forward"),
-    ...pass("backward", "Backward").reverse(),
-    { phase: "update", layer: -1, label: "Update", title: "Update" },
-  ];
-  known.set(scene, stages);
-  return stages;
-}
-
 /** @param {State} state  @returns {Stage | null} */
-export const currentStage = ({ scene, cursor }) => (scene && stagesOf(scene)[cursor]) ?? null;
+export const currentStage = ({ scene, cursor }) => scene?.stages[cursor] ?? null;
 
 /**
  * The cursor of a layer's stage.
  * @param {Scene} scene  @param {Stage["phase"]} phase  @param {number} [layer]
  */
 export function cursorOf(scene, phase, layer = -1) {
-  return stagesOf(scene).findIndex((stage) => stage.phase === phase && stage.layer === layer);
+  return scene.stages.findIndex((stage) => stage.phase === phase && stage.layer === layer);
 }
 
 /**
@@ -49,7 +19,7 @@ export function cursorOf(scene, phase, layer = -1) {
  */
 export function lastCursor({ scene, trace }) {
   if (!scene || !trace) return 0;
-  return Math.min(trace.stages.length + 1, stagesOf(scene).length - 1);
+  return Math.min(trace.stages.length + 1, scene.stages.length - 1);
 }
 
 /**

@@ -1,110 +1,50 @@
 /**
- * The shapes of what the server sends, and of the page's state. This file holds no code.
+ * The shapes that the page works with. This file holds no code. Those of requests and replies are
+ * generated from Python's, and the commonest have short names here.
  *
- * @typedef {{shape: number[], float64: string}} Packed
- * @typedef {{shape: number[], uint8: string}} Bytes
- * @typedef {number[] | number[][] | Packed} Wire An array as it travels; see tensors.js.
- * @typedef {Record<string, Wire>} Params
+ * @typedef {import("./requests.js").Requests} Requests
+ * @typedef {import("./replies.js").Replies} Replies
+ * @typedef {{signal?: AbortSignal, progress?: (share: number) => void}} CallOptions `progress` is
+ *   told how much of a file has been sent.
+ * @typedef {<Name extends keyof Replies>(name: Name, request: Requests[Name],
+ *   options?: CallOptions) => Promise<Replies[Name]>} Call It throws a CallError for a refusal, or
+ *   when there is no answer.
+ *
+ * @typedef {import("./replies.js").WireArray} Wire
+ * @typedef {import("./replies.js").ByteArray} Bytes
+ * @typedef {import("./replies.js").Spec} Spec
+ * @typedef {import("./replies.js").TableSpec} TableSpec
+ * @typedef {import("./replies.js").Checkpoint} Checkpoint
+ * @typedef {import("./replies.js").Run} Run
+ * @typedef {import("./replies.js").Metrics} Metrics
+ * @typedef {import("./replies.js").CurveColumns} Curves
+ * @typedef {import("./replies.js").Layer} Layer
+ * @typedef {import("./replies.js").Stage} Stage
+ * @typedef {import("./replies.js").DrawnPoints} Drawn
+ * @typedef {import("./replies.js").Scene} Scene
+ * @typedef {import("./replies.js").Picture} Picture
+ * @typedef {import("./replies.js").Stopped} Stopped
+ * @typedef {import("./replies.js").TracedStage} TracedStage
+ * @typedef {import("./replies.js").Report} Report
+ * @typedef {import("./replies.js").Trace} Trace
+ * @typedef {import("./requests.js").Breakpoint} Breakpoint
+ * @typedef {Exclude<Wire, any[]>} Packed
+ * @typedef {Run["params"]} Params
  * @typedef {Record<string, any>} Settings Keys of the spec, by path: {"net.hidden": [8, 8]}.
  *
- * @typedef {object} Spec
- * @property {{name: string, size: number, test_share: number, seed: number, noise?: number,
- *   classes?: number, features: string[], points: number[][], x?: Wire, t?: Wire,
- *   table?: any}} data
- * @property {{hidden: number[], activation: string | string[], loss: string, init: string,
- *   dropout: number, frozen: string[], seed: number, slip?: string}} net
- * @property {{optimizer: string, lr: number, batch_size: number, l1: number, l2: number,
- *   schedule: string, period: number}} train
+ * @typedef {import("./replies.js").Pass} BatchPass
+ * @typedef {Omit<BatchPass, "batch"> & {batch: Replies["probe"]["batch"] & Partial<BatchPass["batch"]>}}
+ *   Pass A batch or a probe, through the network. A probe has no targets.
  *
- * @typedef {object} Checkpoint A run without its spec.
- * @property {number} step
- * @property {number} epoch
- * @property {number} position
- * @property {Params} params
- * @property {{name: string, count: number, state: Record<string, Params>}} optimizer
- *
- * @typedef {Checkpoint & {format: number, spec: Spec}} Run
- *
- * @typedef {object} Metrics
- * @property {number | null} train_loss
- * @property {number | null} test_loss
- * @property {number | null} train_accuracy
- * @property {number | null} test_accuracy
- * @property {boolean} sampled
- *
- * @typedef {{step: number[]} & Record<string, any[]>} Curves
- * @typedef {{name: string, kind: string, params: string[], width: number}} Layer
- * @typedef {{rows: number, points: Wire, labels: Wire}} Drawn
- *
- * @typedef {object} Scene
- * @property {Layer[]} layers
- * @property {string} loss
- * @property {"classification" | "regression"} task
- * @property {string[]} input_names
- * @property {string[]} output_names
- * @property {[number, number] | null} image
- * @property {{kind: "inputs" | "line" | "components", names: string[], extent: number[],
- *   captured: number}} plane
- * @property {number} target_scale
- * @property {Drawn} train
- * @property {Drawn} test
- * @property {Record<string, number>} rates
- *
- * @typedef {{regions: Bytes, neurons?: Record<string, Bytes>, curve?: Wire}} Picture
- * @typedef {{reason: string, message: string}} Stopped
- *
- * @typedef {object} TracedStage
- * @property {"forward" | "backward" | "update"} phase
- * @property {string} layer
- * @property {number} [index]
- * @property {Wire} [output]
- * @property {Wire} [losses]
- * @property {Wire} [dx]
- * @property {Wire} [slope]
- * @property {number} [lr]
- * @property {number} [penalty]
- * @property {Params} [penalty_grads]
- * @property {Params} [direction]
- *
- * @typedef {object} Pass A batch, forward and backward.
- * @property {{x: Wire, t: Wire, targets: Wire, size: number, points: Wire}} batch
- * @property {number | null} loss
- * @property {TracedStage[]} stages
- *
- * @typedef {object} Report
- * @property {Run} run
- * @property {Metrics} metrics
- * @property {Curves} curves
- * @property {Stopped | null} stopped
- * @property {Scene} [scene]
- * @property {Picture} [picture]
- * @property {Pass} [glance]
- * @property {Record<string, any>} [extra]
- *
- * @typedef {Report & Pass & {grads: Params, explain?: any}} Trace Its `run` is the one after.
- *
- * @typedef {object} Change Something that the user did, just before update `step` + 1.
- * @property {number} step
- * @property {Settings} [settings]
- * @property {Settings} [suggested] Settings that followed, which the user didn't choose.
- * @property {{name: string, index: number[], value: number}} [edit]
- * @property {number} [gesture] Changes of one drag share it.
- *
- * @typedef {object} History
- * @property {Spec} spec As it was at the first checkpoint.
- * @property {Settings} asked The part of `spec` that the user chose.
- * @property {Change[]} changes
- * @property {Checkpoint[]} checkpoints Each is from before the changes of its step.
- * @property {Curves} curves
- *
+ * @typedef {import("./replies.js").Change & {gesture?: number}} Change Those of one drag share a
+ *   `gesture`.
+ * @typedef {Omit<import("./replies.js").History, "changes"> & {changes: Change[]}} History
  * @typedef {{history: History, step: number, cursor: number}} Moment
  *
- * @typedef {{kind: "value", layer: number, index: number}
- *   | {kind: "param", name: string, index: number[]}
+ * @typedef {import("./replies.js").PickedValue | import("./replies.js").PickedParam
  *   | {kind: "loss"}} Pick Layer −1 is the input, and the one past the last is the prediction.
  *
  * @typedef {{pick: Pick, label?: string}} Lit
- * @typedef {{kind: string, value: number}} Breakpoint
  * @typedef {{text: string, tone?: "info" | "error", action?: {label: string, run: () => void}}} Notice
  *
  * @typedef {object} State
@@ -113,7 +53,7 @@
  * @property {Metrics | null} metrics
  * @property {Scene | null} scene
  * @property {Picture | null} picture
- * @property {Record<string, any>} extra
+ * @property {import("./replies.js").ExtraViews} extra
  * @property {Trace | null} trace
  * @property {Pass | null} glance Stands in for the trace during Play.
  * @property {number} cursor The stage: 0 is the batch, and i is `trace.stages[i − 1]`.
@@ -135,6 +75,11 @@
  * @property {boolean} canUndo
  * @property {boolean} canRedo
  * @property {"network" | "compare" | "lessons"} page
+ *
+ * @typedef {object} Screen What the engine needs of a browser's window.
+ * @property {() => boolean} isHidden
+ * @property {(act: () => void) => void} onShown
+ * @property {(draw: () => void) => () => void} oncePerFrame
  *
  * @typedef {import("./store.js").Store<State>} Store
  * @typedef {import("./lab.js").Lab} Lab

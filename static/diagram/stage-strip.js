@@ -1,9 +1,8 @@
 /** The clickable strip of stages. */
-/** @import {Stage} from "../core/stages.js" */
+/** @import {Stage} from "../core/types.js" */
 /** @import {Lab} from "../core/types.js" */
 import { byId, el } from "../core/dom.js";
 import { say } from "../core/messages.js";
-import { stagesOf } from "../core/stages.js";
 
 /** @param {Stage["phase"]} phase */
 const isPass = (phase) => phase === "forward" || phase === "backward";
@@ -33,7 +32,7 @@ export function mountStageStrip(lab) {
   lab.store.watch(
     (state) => state.scene,
     (scene) => {
-      const stages = scene ? stagesOf(scene) : [];
+      const stages = scene ? scene.stages : [];
       chips = stages.map((stage, cursor) => {
         const attributes = {
           class: `chip ${stage.phase}`,

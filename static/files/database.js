@@ -40,7 +40,7 @@ async function transact(mode, work) {
 export function storeRun(slot, record) {
   const stored = { ...record, format: FORMAT, at: Date.now() };
   const table = stored.moment.history.spec.data.table?.hash;
-  const file = cachedFile(table);
+  const file = table && cachedFile(table);
   return transact("readwrite", async (slots, runs, tables) => {
     slots.put({ slot, at: stored.at, table }, slot);
     runs.put(stored, slot);

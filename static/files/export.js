@@ -1,31 +1,33 @@
 /** The Export dialog: the model, its numbers and its pictures. */
-/** @import {Lab, Moment} from "../core/types.js" */
-import { post } from "../core/api.js";
+/** @import {Shown} from "../core/lab.js" */
+/** @import {Lab, Requests} from "../core/types.js" */
+import { call } from "../core/call.js";
 import { charts } from "../core/charts.js";
 import { byId, el, loadStyle } from "../core/dom.js";
 import { openDialog } from "../core/fields.js";
 import { say } from "../core/messages.js";
-import { bytesOf } from "../core/tensors.js";
-import { runOf } from "./moments.js";
 import { chartFile, diagramPng } from "./pictures.js";
-import { download, stemOf } from "./save.js";
+import { blobOf, download, stemOf } from "./save.js";
 
 /**
  * @typedef {() => Promise<[Blob, string]>} Maker Gives a file and its name.
  * @typedef {{name: string, about: string, formats: Record<string, Maker>}} Item
  */
 
-/** @param {Moment} moment  @param {string} to  @returns {Maker} */
-const fromServer = (moment, to) => async () => {
-  const [run, curves] = [runOf(moment), to === "curves" ? moment.history.curves : {}];
-  const { name, file } = await post("export", { run, to, curves });
+/** @param {Shown} shown  @param {string} to  @returns {Maker} */
+const fromServer = (shown, to) => async () => {
+  const [run, curves] = [shown.run, to === "curves" ? shown.history.curves : {}];
+  const { name, file } = await call(
+    "export",
+    /** @type {Requests["export"]} */ ({ run, to, curves }),
+  );
   // Python can import a model only under a plain name.
   const named = name.endsWith(".py") ? name : `${stemOf(run)}-${name}`;
-  return [new Blob([bytesOf({ shape: [], uint8: file })]), named];
+  return [blobOf(file), named];
 };
 
-/** @param {Moment} moment  @returns {Item[]} */
-function models(moment) {
+/** @param {Shown} shown  @returns {Item[]} */
+function models(shown) {
   return [
     ["numpy", "NumPy", say("files.export_numpy_about"), ".py"],
     ["pytorch", "PyTorch", say("files.export_pytorch_about"), ".py"],
@@ -33,21 +35,21 @@ function models(moment) {
   ].map(([to, name, about, format]) => ({
     name,
     about,
-    formats: { [format]: fromServer(moment, to) },
+    formats: { [format]: fromServer(shown, to) },
   }));
 }
 
-/** @param {Moment} moment  @returns {Item[]} */
-function numbers(moment) {
+/** @param {Shown} shown  @returns {Item[]} */
+function numbers(shown) {
   return [
     ["curves", say("files.export_curves"), say("files.export_curves_about")],
     ["predictions", say("files.export_predictions"), say("files.export_predictions_about")],
-  ].map(([to, name, about]) => ({ name, about, formats: { CSV: fromServer(moment, to) } }));
+  ].map(([to, name, about]) => ({ name, about, formats: { CSV: fromServer(shown, to) } }));
 }
 
-/** Those that are on screen. @param {Moment} moment  @returns {Item[]} */
-function pictures(moment) {
-  const stem = stemOf(runOf(moment));
+/** Those that are on screen. @param {Shown} shown  @returns {Item[]} */
+function pictures(shown) {
+  const stem = stemOf(shown.run);
   const drawn = [...charts].filter(({ plot }) => plot.offsetWidth && "data" in plot);
   /** @type {Item[]} */
   const items = drawn.map((chart) => {
@@ -58,7 +60,7 @@ function pictures(moment) {
   });
   if (!byId("diagram").offsetWidth) return items;
   const caption = () =>
-    say("files.diagram_caption", { count: moment.step, stage: byId("stage").textContent });
+    say("files.diagram_caption", { count: shown.run.step, stage: byId("stage").textContent });
   /** @type {Maker} */
   const PNG = async () => [await diagramPng(caption()), `${stem}-diagram.png`];
   return [{ name: say("files.export_diagram"), about: "", formats: { PNG } }, ...items];
@@ -103,20 +105,20 @@ function heading(text) {
 export async function openExport(lab) {
   lab.pause();
   await loadStyle(new URL("./files.css", import.meta.url));
-  const { moment } = lab;
-  if (!moment) return;
+  const { shown } = lab;
+  if (!shown) return;
   const status = el("p", { class: "note", role: "status" });
   /** @param {string} title  @param {Item[]} items */
   const section = (title, items) =>
     el("section", {}, heading(title), el("ul", {}, ...items.map((item) => row(item, status))));
-  const own = moment.history.spec.data.name === "own";
+  const own = shown.history.spec.data.name === "own";
   const dialog = openDialog(
     say("files.export"),
     own
       ? section(say("files.export_heading_own_model"), [])
-      : section(say("files.export_heading_model"), models(moment)),
-    section(say("files.export_heading_numbers"), numbers(moment)),
-    section(say("files.export_heading_pictures"), pictures(moment)),
+      : section(say("files.export_heading_model"), models(shown)),
+    section(say("files.export_heading_numbers"), numbers(shown)),
+    section(say("files.export_heading_pictures"), pictures(shown)),
     status,
   );
   dialog.classList.add("files");

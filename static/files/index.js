@@ -1,10 +1,12 @@
 /** The file menu, and which run a page opens with: its tab's autosave, or a link's. */
 /** @import {Lab} from "../core/types.js" */
 import { pageKeys } from "../core/address.js";
+import { findTablesWith } from "../core/call.js";
 import { byId, el } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { attempt } from "./attempt.js";
 import { Autosave } from "./autosave.js";
+import { tableFile } from "./database.js";
 import { save, saveFile } from "./save.js";
 import { entry, readSession } from "./tab.js";
 
@@ -43,6 +45,7 @@ function startAutosave(lab, mark) {
 
 /** @param {Lab} lab */
 export function mountFiles(lab) {
+  findTablesWith(tableFile);
   const chooser = el("input", { type: "file", accept: ".json,application/json" });
   chooser.addEventListener("change", () => {
     if (chooser.files?.length) openFile(lab, chooser.files[0]);

@@ -1,6 +1,6 @@
 /** Moments as they are stored: with few checkpoints, since the rest can be replayed. No DOM. */
 /** @import {Moment} from "../core/types.js" */
-import { bytesIn, checkpointBefore, runNear, thinned } from "../core/history.js";
+import { bytesIn, checkpointBefore, thinned } from "../core/history.js";
 
 export const FORMAT = 1;
 export const STORED_BYTES = 8e6;
@@ -15,6 +15,3 @@ export function slimmed({ history, step, cursor }, bytes) {
   const changes = history.changes.map((change) => ({ ...change, gesture: undefined }));
   return { history: { ...history, changes, checkpoints }, step, cursor };
 }
-
-/** The run at a moment, or as near to it as replay has got. @param {Moment} moment */
-export const runOf = ({ history, step }) => runNear(history, step);

@@ -1,15 +1,13 @@
 /** Opening a saved file or a shared link. The server checks each before it replaces the run. */
-/** @import {History, Lab, Moment, Run} from "../core/types.js" */
+/** @import {Lab, Moment} from "../core/types.js" */
 import { pageKeys, setPageKey } from "../core/address.js";
-import { post, replyOf } from "../core/api.js";
+import { call } from "../core/call.js";
 import { choices } from "../core/choices.js";
 import { say } from "../core/messages.js";
-import { bytesOf } from "../core/tensors.js";
 import { opened } from "./autosave.js";
+import { blobOf } from "./save.js";
 import { megabytes } from "./sizes.js";
 import { cacheFile } from "./table-files.js";
-
-/** @typedef {Run & {history: History, cursor: number}} Saved */
 
 /** @param {Lab} lab  @param {Moment} moment */
 export function show(lab, moment) {
@@ -27,14 +25,9 @@ export async function openFile(lab, file) {
     throw new Error(say("files.open_too_large", { name, ...sizes }));
   }
   lab.store.set({ notice: { text: say("files.opening", { name }) } });
-  const path = `api/open?packed&name=${encodeURIComponent(file.name)}`;
-  /** @type {Saved} */
-  const { history, step, cursor, spec } = await replyOf(
-    fetch(path, { method: "POST", body: file }),
-  );
+  const { history, step, cursor, spec } = await call("open", { name, file });
   if (spec.data.table) {
-    const { file: uint8 } = JSON.parse(await file.text());
-    cacheFile(spec.data.table.hash, new Blob([bytesOf({ shape: [], uint8 })]));
+    cacheFile(spec.data.table.hash, blobOf(JSON.parse(await file.text()).file));
   }
   const before = lab.moment;
   show(lab, { history, step, cursor });
@@ -45,9 +38,8 @@ export async function openFile(lab, file) {
 
 /** Open the moment that the address holds, and take it out of the address. @param {Lab} lab */
 export async function openLink(lab) {
-  const moment = pageKeys().get("moment");
+  const moment = pageKeys().get("moment") ?? "";
   setPageKey("moment", null);
-  /** @type {Saved} */
-  const { history, step, cursor } = await post("moment", { fragment: location.hash, moment });
+  const { history, step, cursor } = await call("moment", { fragment: location.hash, moment });
   show(lab, { history, step, cursor });
 }

@@ -3,12 +3,14 @@
 /** @import {Autosave} from "./autosave.js" */
 /** @import {Note} from "./tab.js" */
 import { pageKeys } from "../core/address.js";
-import { ApiError, post } from "../core/api.js";
+import { call } from "../core/call.js";
+import { CallError } from "../core/errors.js";
 import { say } from "../core/messages.js";
+import { replayRequest } from "../core/replay.js";
 import { attempt } from "./attempt.js";
 import { storeRun, storedRun, tableFile } from "./database.js";
 import { mergedHistory } from "./merge-history.js";
-import { FORMAT, runOf } from "./moments.js";
+import { FORMAT } from "./moments.js";
 import { openLink, show } from "./open.js";
 import { entry, readSession, wasReloaded } from "./tab.js";
 
@@ -42,8 +44,13 @@ async function restore(lab, slot) {
   const { table } = moment.history.spec.data;
   if (table) await tableFile(table.hash); // Cached now, in case another tab empties the database.
   // The server may have lower limits now, or another model. If it is only away, the lab waits.
-  await post("train", { run: runOf(moment), steps: 0, views: { sample: true } }).catch((error) => {
-    if (!(error instanceof ApiError && error.passing)) throw error;
+  const request = replayRequest(moment.history, moment.step);
+  await call("replay", {
+    ...request,
+    step: request.checkpoint.step,
+    views: { sample: true },
+  }).catch((error) => {
+    if (!(error instanceof CallError && error.passing)) throw error;
   });
   show(lab, moment);
   return true;

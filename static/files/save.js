@@ -2,9 +2,10 @@
 /** @import {Lab, Run} from "../core/types.js" */
 import { el } from "../core/dom.js";
 import { say } from "../core/messages.js";
+import { bytesOf } from "../core/tensors.js";
 import { attempt } from "./attempt.js";
 import { tableFile } from "./database.js";
-import { STORED_BYTES, runOf, slimmed } from "./moments.js";
+import { STORED_BYTES, slimmed } from "./moments.js";
 
 const DOWNLOAD_MS = 60_000;
 
@@ -14,6 +15,9 @@ export function download(blob, name) {
   el("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
 }
+
+/** @param {string} base64 */
+export const blobOf = (base64) => new Blob([bytesOf({ shape: [], uint8: base64 })]);
 
 /** Such as "spiral-1200". @param {Run} run */
 export function stemOf({ spec: { data }, step }) {
@@ -31,10 +35,10 @@ function base64Of(blob) {
 }
 
 /** @param {Lab} lab */
-export async function save({ moment }) {
-  if (!moment) return;
-  const run = runOf(moment);
-  const { history, cursor } = slimmed(moment, STORED_BYTES);
+export async function save({ shown }) {
+  if (!shown) return;
+  const { run } = shown;
+  const { history, cursor } = slimmed({ ...shown, step: run.step }, STORED_BYTES);
   const parts = [JSON.stringify({ ...run, history, cursor }).slice(0, -1)];
   if (run.spec.data.table) {
     const file = await tableFile(run.spec.data.table.hash);

@@ -1,14 +1,15 @@
 /** The Share dialog: a link to the set-up or to the moment, or the reason why there is none. */
-/** @import {Lab, Moment, Settings} from "../core/types.js" */
+/** @import {Shown} from "../core/lab.js" */
+/** @import {Lab, Settings} from "../core/types.js" */
 import { fragmentFor } from "../core/address.js";
-import { ApiError, post } from "../core/api.js";
+import { call } from "../core/call.js";
+import { CallError } from "../core/errors.js";
 import { el, loadStyle } from "../core/dom.js";
 import { openDialog } from "../core/fields.js";
 import { askedAt } from "../core/history.js";
 import { say } from "../core/messages.js";
 import { flattened } from "../core/settings.js";
 import { copyButton } from "./copy.js";
-import { runOf } from "./moments.js";
 import { saveFile } from "./save.js";
 
 const LONG_LINK = 2000;
@@ -22,21 +23,20 @@ function linkTo(settings, others) {
     const message = isTable
       ? say("files.share_table_too_large")
       : say("files.share_data_too_large");
-    throw new ApiError("too_large", message, false);
+    throw new CallError("too_large", message, false);
   }
   // An address with no fragment would bring back a tab's own run.
   return new URL(`#${fragment || "data.name=spiral"}`, location.href).href;
 }
 
-/** It spells out every setting, so that it outlasts a change of defaults. @param {Moment} moment */
-async function momentLink(moment) {
-  const run = runOf(moment);
+/** It spells out every setting, so that it outlasts a change of defaults. @param {Shown} shown */
+async function momentLink({ run, cursor }) {
   const spelled = Object.entries(flattened(run.spec)).filter(
     ([path, value]) => value.length !== 0 || path === "net.hidden",
   );
   const settings = Object.fromEntries(spelled);
   linkTo(settings, []);
-  const reply = await post("share", { run, cursor: moment.cursor });
+  const reply = await call("share", { run, cursor });
   return linkTo(settings, [["moment", reply.moment]]);
 }
 
@@ -60,7 +60,7 @@ async function section(title, about, make) {
   try {
     node.append(el("p", { class: "note" }, about), ...copyable(await make(), title));
   } catch (error) {
-    if (!(error instanceof ApiError)) throw error;
+    if (!(error instanceof CallError)) throw error;
     node.append(el("p", { class: "failure" }, error.message));
   }
   return node;
@@ -69,14 +69,14 @@ async function section(title, about, make) {
 /** @param {Lab} lab */
 export async function openShare(lab) {
   lab.pause();
-  const { moment } = lab;
-  if (!moment) return;
-  const asked = askedAt(moment.history, moment.step);
+  const { shown } = lab;
+  if (!shown) return;
+  const asked = askedAt(shown.history, shown.run.step);
   const [now, setUp] = await Promise.all([
     section(
       say("files.share_moment"),
-      say("files.share_moment_about", { update: runOf(moment).step }),
-      () => momentLink(moment),
+      say("files.share_moment_about", { update: shown.run.step }),
+      () => momentLink(shown),
     ),
     section(say("files.share_setup"), say("files.share_setup_about"), async () =>
       linkTo(asked, []),
@@ -92,7 +92,7 @@ export async function openShare(lab) {
     file: say("files.share_file_tip"),
     embed: say("files.share_embed_tip"),
   };
-  const own = moment.history.spec.data.name === "own";
+  const own = shown.history.spec.data.name === "own";
   const local = own ? say("files.share_local_own_model") : say("files.share_local");
   const fileClass = now.querySelector("input") ? null : "primary";
   const dialog = openDialog(

@@ -1,5 +1,5 @@
 /** The dialog that sets a breakpoint. The server stops on the very update at which it holds. */
-/** @import {Lab, State} from "../core/types.js" */
+/** @import {Breakpoint, Lab, State} from "../core/types.js" */
 import { el, loadStyle } from "../core/dom.js";
 import { numberField, openDialog, selectField } from "../core/fields.js";
 import { say, sayInParts } from "../core/messages.js";
@@ -25,6 +25,7 @@ const SUGGESTIONS = {
 export async function chooseBreakpoint(lab) {
   await loadStyle(new URL("./tabs.css", import.meta.url));
   const set = lab.state.until;
+  /** @type {Breakpoint} */
   let until = set ?? { kind: "epoch", value: SUGGESTIONS.epoch(lab.state) };
   const about = el("p", { class: "note" });
   const value = numberField(
@@ -44,7 +45,10 @@ export async function chooseBreakpoint(lab) {
       options,
     },
     (name) => {
-      until = { kind: name, value: SUGGESTIONS[name](lab.state) };
+      until = {
+        kind: /** @type {Breakpoint["kind"]} */ (name),
+        value: SUGGESTIONS[name](lab.state),
+      };
       show();
     },
   );

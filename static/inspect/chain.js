@@ -6,7 +6,7 @@
 import { el } from "../core/dom.js";
 import { whole } from "../core/format.js";
 import { say } from "../core/messages.js";
-import { cursorOf, stagesOf } from "../core/stages.js";
+import { cursorOf } from "../core/stages.js";
 import { flat, row } from "../core/tensors.js";
 import { keyOf, nameOf } from "../diagram/columns.js";
 import { calculate } from "./calculator.js";
@@ -32,7 +32,7 @@ const pathName = (index) => say("inspect.path_term", { number: index + 1 });
  */
 function backwardOf(view, layer) {
   const { scene } = view.snapshot;
-  return workingsFor(view, stagesOf(scene)[cursorOf(scene, "backward", layer)])[0];
+  return workingsFor(view, scene.stages[cursorOf(scene, "backward", layer)])[0];
 }
 
 /** @param {View} view  @param {number} layer  @returns {PathLayer} */

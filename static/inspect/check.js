@@ -1,4 +1,5 @@
 /** The Check tab: backpropagation's gradients, beside slopes measured by nudging. */
+/** @import {CheckRow as Row} from "../core/replies.js" */
 /** @import {Filled, Term, View} from "./types.js" */
 import { el } from "../core/dom.js";
 import { say, sayInParts } from "../core/messages.js";
@@ -9,11 +10,6 @@ import { TabRequest, needsBatchNote } from "./request.js";
 import { paramFor } from "./selection.js";
 import { layerOf } from "./variables.js";
 import { lineNode, printed, termNode } from "./worked-line.js";
-
-/**
- * @typedef {{layer: string, index: number, of: string, size: number, error: number | null,
- *   verdicts: Record<string, number>}} Row
- */
 
 const [one, all] = [new TabRequest("nudge"), new TabRequest("check")];
 

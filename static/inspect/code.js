@@ -1,14 +1,10 @@
 /** The Code tab: the Python that ran in this stage, with its variables' values. */
+/** @import {Method} from "../core/replies.js" */
 /** @import {View} from "./types.js" */
 import { el } from "../core/dom.js";
 import { say } from "../core/messages.js";
-import { stagesOf } from "../core/stages.js";
 import { note } from "./explain.js";
 import { TabRequest, needsBatchNote } from "./request.js";
-
-/**
- * @typedef {{name: string, tokens: [string, string][], variables: Record<string, string>}} Method
- */
 
 const request = new TabRequest("code");
 
@@ -37,7 +33,7 @@ export function draw(view) {
   if (stage.phase === "batch") return [note(say("inspect.code_not_run"))];
   if (!reply) return [request.pending(view, say("inspect.code_loading"))];
   /** @type {{methods: Method[], notes: string[]} | undefined} */
-  const ran = reply.stages[stagesOf(snapshot.scene).indexOf(stage) - 1];
+  const ran = reply.stages[snapshot.scene.stages.indexOf(stage) - 1];
   if (!ran?.methods.length) {
     return [note(snapshot.trace.stopped?.message ?? say("inspect.code_no_python"))];
   }

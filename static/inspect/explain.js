@@ -1,12 +1,11 @@
 /** The Explain tab: a stage's formula, its sentence, and the same formula in numbers. */
 /** @import {Child} from "../core/dom.js" */
-/** @import {Stage} from "../core/stages.js" */
+/** @import {Stage} from "../core/types.js" */
 /** @import {Equation, Term, View} from "./types.js" */
 /** @import {Working} from "./working.js" */
 import { el } from "../core/dom.js";
 import { firstStep } from "../core/history.js";
 import { say } from "../core/messages.js";
-import { stagesOf } from "../core/stages.js";
 import { flat, row } from "../core/tensors.js";
 import { nameOf, symbolOf } from "../diagram/columns.js";
 import { curveFigure, sharesFigure } from "./figures.js";
@@ -80,8 +79,8 @@ function batchNode(view, stage) {
   const inputs = listNode(termsOf("x", scene.input_names.length), "x", picked, view);
   if (!trace) return topicNode(say("inspect.probe"), [equationRow(layerSequence(scene), inputs)]);
 
-  const label = scene.task === "classification" ? flat(pass.batch.t)[sample] : -1;
-  const targets = termsOf("t", row(pass.batch.targets, sample).length);
+  const label = scene.task === "classification" ? flat(trace.batch.t)[sample] : -1;
+  const targets = termsOf("t", row(trace.batch.targets, sample).length);
   const unlinked = targets.map(({ name, value }) => ({ name, value }));
   const values = { number: sample + 1, size: pass.batch.size, layer: scene.layers[0].name };
   const which =
@@ -173,7 +172,7 @@ function originNote({ lab, snapshot, pick, openTab }) {
  */
 function otherStageNodes(view, pick) {
   const { snapshot, stage, follow } = view;
-  const [stages, cursors] = [stagesOf(snapshot.scene), cursorsFor(snapshot, pick)];
+  const [stages, cursors] = [snapshot.scene.stages, cursorsFor(snapshot, pick)];
   const now = stages.indexOf(stage);
   if (cursors.includes(now)) return [];
   const cursor = cursors.findLast((each) => each < now) ?? cursors[0];
@@ -189,7 +188,7 @@ function otherStageNodes(view, pick) {
 
 /** The stage that a probe shows: the pick's, or else the prediction. @param {View} view */
 export function probedStage({ snapshot, pick }) {
-  return stagesOf(snapshot.scene)[cursorsFor(snapshot, pick ?? { kind: "loss" })[0]];
+  return snapshot.scene.stages[cursorsFor(snapshot, pick ?? { kind: "loss" })[0]];
 }
 
 /** @param {View} view */

@@ -129,7 +129,7 @@ function chooser(workings, chosen, view) {
 
 /**
  * The batch itself: its inputs and its targets.
- * @param {View} view  @param {import("../core/stages.js").Stage} stage
+ * @param {View} view  @param {import("../core/types.js").Stage} stage
  */
 function batchNodes(view, stage) {
   const { snapshot, sample } = view;

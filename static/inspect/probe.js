@@ -1,6 +1,7 @@
 /** Keeps a probe's pass up to date with the run, and ends the probe when training moves on. */
 /** @import {Lab, Pass, Run} from "../core/types.js" */
-import { ApiError, post } from "../core/api.js";
+import { call } from "../core/call.js";
+import { CallError } from "../core/errors.js";
 import { probedRuns } from "./panel.js";
 
 let following = false;
@@ -35,14 +36,14 @@ export function followProbe({ store }) {
   const fetchPass = async (point, run) => {
     const current = () => store.state.run === run && store.state.probe;
     try {
-      const pass = await post("probe", { run, point });
+      const pass = await call("probe", { run, point });
       probedRuns.set(pass, run);
       const probe = current();
       if (!probe) return;
       last = { point, pass };
       store.set({ probe: { ...probe, pass } });
     } catch (error) {
-      if (!(error instanceof ApiError)) throw error;
+      if (!(error instanceof CallError)) throw error;
       if (current()) store.set({ probe: null, notice: { text: error.message, tone: "error" } });
     }
   };

@@ -1,26 +1,29 @@
 /** A question to the server about the run on the screen, which a tab asks as it draws. */
+/** @import {Replies, Requests} from "../core/types.js" */
 /** @import {View} from "./types.js" */
-import { ApiError, post } from "../core/api.js";
+import { call } from "../core/call.js";
+import { CallError } from "../core/errors.js";
 import { say } from "../core/messages.js";
 import { link, note } from "./explain.js";
 
+/** @template {"check" | "nudge" | "code"} Name */
 export class TabRequest {
   /**
-   * @type {{trace: unknown, key: string, abort: AbortController, reply?: any, problem?: string} |
+   * @type {{trace: unknown, key: string, abort: AbortController, reply?: Replies[Name], problem?: string} |
    *   null}
    */
   #asked = null;
 
-  /** @param {string} route */
-  constructor(route) {
-    this.route = route;
+  /** @param {Name} name */
+  constructor(name) {
+    this.name = name;
   }
 
   /**
    * The reply, once it has come; the view is then drawn again. Each trace is asked about once.
-   * @param {View} view  @param {object} details
+   * @param {View} view  @param {Omit<Requests[Name], "run">} [details]
    */
-  reply({ snapshot, redraw }, details = {}) {
+  reply({ snapshot, redraw }, details) {
     const key = JSON.stringify(details);
     if (this.#asked?.trace === snapshot.trace && this.#asked.key === key) return this.#asked.reply;
     this.#asked?.abort.abort();
@@ -30,10 +33,12 @@ export class TabRequest {
       Object.assign(asked, outcome);
       if (!signal.aborted) redraw();
     };
-    post(this.route, { run: snapshot.run, ...details }, signal).then(
+    call(this.name, /** @type {Requests[Name]} */ ({ run: snapshot.run, ...details }), {
+      signal,
+    }).then(
       (reply) => keep({ reply }),
       (error) => {
-        if (error instanceof ApiError) keep({ problem: error.message });
+        if (error instanceof CallError) keep({ problem: error.message });
         else if (!signal.aborted) throw error;
       },
     );

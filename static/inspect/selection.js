@@ -1,7 +1,7 @@
 /** Which stage explains a pick, and which of a stage's numbers to work through. */
-/** @import {Stage} from "../core/stages.js" */
+/** @import {Stage} from "../core/types.js" */
 /** @import {Pick, Place, Snapshot, Topic, Variable, View} from "./types.js" */
-import { cursorOf, stagesOf } from "../core/stages.js";
+import { cursorOf } from "../core/stages.js";
 import { row, shapeOf } from "../core/tensors.js";
 import { keyOf } from "../diagram/columns.js";
 import { layerOf, layerVariables, traced, variablesOf } from "./variables.js";
@@ -22,9 +22,7 @@ export function cursorsFor(snapshot, pick) {
     "backward",
     pick.kind === "value" ? Math.min(layer + 1, last) : layer,
   );
-  return pick.kind === "param"
-    ? [forward, backward, stagesOf(scene).length - 1]
-    : [forward, backward];
+  return pick.kind === "param" ? [forward, backward, scene.stages.length - 1] : [forward, backward];
 }
 
 /** @param {string[]} frozen  @param {Pick & {kind: "param"}} pick */

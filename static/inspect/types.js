@@ -1,21 +1,12 @@
 /**
  * The shapes that the explanation works with. This file holds no code.
  *
- * @typedef {number | string | [string, ...any[]]} Tree A number, a variable, or an operation.
- * @typedef {{target: string, tree: Tree}} Equation
- *
- * @typedef {object} Topic A row's part in nncore/explanations.py.
- * @property {string} sentence
- * @property {Equation[]} formulas
- * @property {Equation[]} details
- * @property {Equation[]} safe
- * @property {string[]} matrices
- * @property {boolean} curve
- *
- * @typedef {{reach: number, y: Wire}} Curve
- * @typedef {{forward: Topic[], backward: Topic[], curves?: Curve[], own: boolean,
- *   known: boolean}} Row
- * @typedef {{layers: Row[], update: Topic, penalty: Topic, frozen: Topic}} Explanations
+ * @typedef {import("../core/replies.js").Equation} Equation
+ * @typedef {import("../core/replies.js").ExplainedTopic} Topic
+ * @typedef {import("../core/replies.js").ActivationCurve} Curve
+ * @typedef {import("../core/replies.js").LayerExplanation} Row
+ * @typedef {import("../core/replies.js").Explanations} Explanations
+ * @typedef {Equation["tree"]} Tree A number, a variable, or an operation and its operands.
  *
  * @typedef {object} Snapshot Numbers that belong together: a pass, and the run that made it.
  * @property {import("../core/types.js").Scene} scene
@@ -53,7 +44,7 @@
  * @typedef {object} View What a tab draws from.
  * @property {import("../core/types.js").Lab} lab
  * @property {Snapshot} snapshot
- * @property {import("../core/stages.js").Stage} stage
+ * @property {import("../core/types.js").Stage} stage
  * @property {number} sample
  * @property {Pick | null} pick
  * @property {boolean} justPicked Whether the pick is newer than the stage.

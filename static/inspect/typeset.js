@@ -89,7 +89,7 @@ function treeNode(tree, context, taken) {
   if (operation === "sqrt") return m("msqrt", a);
   if (operation === "neg") return m("mrow", m("mo", "−"), a);
   if (operation === "if") return conditionalNode(a, b, c);
-  const sign = { "+": "+", "-": "−", "*": "⋅" }[operation];
+  const sign = { "+": "+", "-": "−", "*": "⋅" }[String(operation)];
   if (sign) return m("mrow", a, m("mo", sign), b);
   return m("mrow", m("mi", operation), b ? brackets(a, m("mo", ","), b) : brackets(a));
 }

@@ -1,5 +1,5 @@
 /** Where in a trace each variable of a stage's formulas is, and what it is called. */
-/** @import {Stage} from "../core/stages.js" */
+/** @import {Stage} from "../core/types.js" */
 /** @import {Pick, Place, Snapshot, Variable, Wire} from "./types.js" */
 import { subscript } from "../core/format.js";
 import { say } from "../core/messages.js";

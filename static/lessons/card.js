@@ -1,14 +1,16 @@
 /** One step on the screen: its words, its question, and then what the run showed. */
-/** @import {Lab, Run} from "../core/types.js" */
-/** @import {Found, Opened} from "./types.js" */
-import { ApiError, post } from "../core/api.js";
+/** @import {Lab} from "../core/types.js" */
+/** @import {CheckedStep, OpenedStep} from "../core/replies.js" */
+import { call } from "../core/call.js";
+import { CallError } from "../core/errors.js";
 import { byId, el, setText } from "../core/dom.js";
 import { say } from "../core/messages.js";
+import { runAt } from "../core/replay.js";
 import { isRunReady } from "./position.js";
 import { Question, prose } from "./question.js";
 import { StepRunner } from "./runner.js";
 
-/** @param {Found} found  @param {boolean | null} right */
+/** @param {CheckedStep} found  @param {boolean | null} right */
 function findings({ claims, why }, right) {
   const doubt = say("lessons.claim_not_borne_out");
   const items = claims.map(({ says, holds }) =>
@@ -28,7 +30,7 @@ function findings({ claims, why }, right) {
 }
 
 export class Card {
-  /** @type {Found | null} */
+  /** @type {CheckedStep | null} */
   found = null;
   #checking = false;
   /** Whether the learner has asked for the result by the card's own buttons. */
@@ -36,7 +38,7 @@ export class Card {
   #ended = new AbortController();
 
   /**
-   * @param {Lab} lab  @param {{lesson: string, step: number}} address  @param {Opened} step
+   * @param {Lab} lab  @param {{lesson: string, step: number}} address  @param {OpenedStep} step
    * @param {(asked: boolean) => void} done
    */
   constructor(lab, address, step, done) {
@@ -95,10 +97,10 @@ export class Card {
     const skipped = !this.isCalculation && this.question.blank;
     if (!skipped && !this.question.validate()) return;
     if (this.isCalculation) {
-      if (!this.runner.hasStepRun || !this.runner.runAtStart) this.runner.setUp();
+      if (!this.runner.hasStepRun || this.runner.updateAtStart === null) this.runner.setUp();
       this.lab.pause();
       await this.lab.settled();
-      const found = await this.#check(this.runner.runAtStart);
+      const found = await this.#check(this.runner.updateAtStart);
       if (!found || this.found) return;
       if (found.marks.some((mark) => mark !== "right")) return this.question.correct(found);
     }
@@ -122,8 +124,8 @@ export class Card {
     if (isRunReady(state)) this.#showDrift(state.run?.step);
     const standsStill = start.update === goal.update && start.cursor === goal.cursor;
     if (this.found || this.#checking || (standsStill && question && !this.#asked)) return;
-    const run = this.runner.runAtGoal;
-    if (run) this.#conclude(run);
+    const update = this.runner.updateAtGoal;
+    if (update !== null) this.#conclude(update);
   }
 
   /** @param {number | undefined} update */
@@ -136,10 +138,10 @@ export class Card {
     setText(this.driftText, this.runner.hasStepRun ? elsewhere : say("lessons.network_changed"));
   }
 
-  /** @param {Run} run */
-  async #conclude(run) {
+  /** @param {number} update */
+  async #conclude(update) {
     this.#checking = true;
-    this.found = await this.#check(run);
+    this.found = await this.#check(update);
     this.#checking = false;
     if (!this.found) return;
     this.result.replaceChildren(...findings(this.found, this.question.showAnswers(this.found)));
@@ -148,17 +150,23 @@ export class Card {
     this.done(this.#asked);
   }
 
-  /** @param {Run | null} run  @returns {Promise<Found | null>} */
-  async #check(run) {
+  /** @param {number | null} update  @returns {Promise<CheckedStep | null>} */
+  async #check(update) {
     const { signal } = this.#ended;
-    const request = { ...this.address, run, guesses: this.question.guesses };
+    const { shown } = this.lab;
+    const { guesses } = this.question;
+    if (!shown || update === null) return null;
     try {
-      const found = run && (await post("lessons/check", request, signal));
+      const run =
+        shown.run.step === update
+          ? shown.run
+          : await runAt((request) => call("replay", request, { signal }), shown.history, update);
+      const found = await call("lessons/check", { ...this.address, run, guesses }, { signal });
       this.result.replaceChildren();
       return signal.aborted ? null : found;
     } catch (error) {
       if (signal.aborted) return null;
-      if (!(error instanceof ApiError)) throw error;
+      if (!(error instanceof CallError)) throw error;
       this.result.replaceChildren(el("p", { class: "fault" }, error.message));
       return null;
     }

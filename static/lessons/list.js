@@ -1,5 +1,5 @@
 /** The list of lessons, and how far this browser's learner has come in each. */
-/** @import {Listed} from "./types.js" */
+/** @import {ListedLesson} from "../core/replies.js" */
 import { el } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { writeStored, readStored } from "./storage.js";
@@ -14,7 +14,7 @@ export function noteProgress(name, step) {
   writeStored("lessons", Object.fromEntries(all));
 }
 
-/** @param {Listed} lesson  @param {number} number  @param {(name: string, step: number) => void} open */
+/** @param {ListedLesson} lesson  @param {number} number  @param {(name: string, step: number) => void} open */
 function entry({ name, title, summary, steps = 1, problem }, number, open) {
   if (problem) return el("li", { class: "fault" }, problem);
   const finished = progress().get(name) ?? 0;
@@ -29,9 +29,9 @@ function entry({ name, title, summary, steps = 1, problem }, number, open) {
   return el("li", {}, el("button", { "data-lesson": name, onclick }, badge, heading, about));
 }
 
-/** @param {Listed[]} lessons  @param {(name: string, step: number) => void} open */
+/** @param {ListedLesson[]} lessons  @param {(name: string, step: number) => void} open */
 export function listOf(lessons, open) {
-  /** @param {string} title  @param {Listed[]} some */
+  /** @param {string} title  @param {ListedLesson[]} some */
   const group = (title, some) =>
     some.length
       ? [

@@ -1,10 +1,13 @@
 /** The lessons page: the list, or one step. It puts the learner's own run aside, and back. */
 /** @import {Lab, Moment, State} from "../core/types.js" */
-/** @import {Opened} from "./types.js" */
+/** @import {OpenedStep} from "../core/replies.js" */
 import { setPageKey } from "../core/address.js";
-import { ApiError, post, replyOf } from "../core/api.js";
+import { call } from "../core/call.js";
+import { CallError } from "../core/errors.js";
 import { byId, el, loadStyle } from "../core/dom.js";
 import { say } from "../core/messages.js";
+import { attempt } from "../files/attempt.js";
+import { download, blobOf } from "../files/save.js";
 import { slimmed } from "../files/moments.js";
 import { writeSession, readSession } from "../files/tab.js";
 import { Card } from "./card.js";
@@ -35,7 +38,7 @@ export class LessonPanel {
   async showList(fault) {
     const hadFocus = this.#root.contains(document.activeElement);
     this.#finish();
-    const reply = await this.#fetch(replyOf(fetch("api/lessons")));
+    const reply = await this.#fetch(call("lessons", {}));
     if (!reply) return;
     const open = (/** @type {string} */ name, /** @type {number} */ step) =>
       this.showStep(name, step);
@@ -48,7 +51,7 @@ export class LessonPanel {
   /** It gives whether the lab has a run afterwards. @param {string} lesson  @param {number} step */
   async showStep(lesson, step) {
     const hadFocus = this.#root.contains(document.activeElement);
-    const reply = await this.#fetch(post("lessons/open", { lesson, step }));
+    const reply = await this.#fetch(call("lessons/open", { lesson, step }));
     if (reply?.fault) this.showList(reply.fault);
     if (!reply || reply.fault) return !!this.lab.state.history;
     if (this.#card) this.#card.end();
@@ -74,7 +77,7 @@ export class LessonPanel {
   async #fetch(pending) {
     const request = ++this.#latestRequest;
     const answered = pending.catch((error) => {
-      if (error instanceof ApiError) return { fault: error.message };
+      if (error instanceof CallError) return { fault: error.message };
       throw error;
     });
     const [reply] = await Promise.all([answered, this.#styled]);
@@ -99,7 +102,7 @@ export class LessonPanel {
     if (moment) this.lab.open(moment);
   }
 
-  /** @param {string} lesson  @param {number} step  @param {Opened} opened  @param {boolean} focus */
+  /** @param {string} lesson  @param {number} step  @param {OpenedStep} opened  @param {boolean} focus */
   #drawStep(lesson, step, opened, focus) {
     const last = step === opened.titles.length;
     const onward = () => (last ? this.showList() : this.showStep(lesson, step + 1));
@@ -134,17 +137,21 @@ export class LessonPanel {
       "data-tip": tip,
       onclick,
     };
+    const downloadSource = async () => {
+      const { name, file } = await call("lessons/source", { lesson });
+      download(blobOf(file), name);
+    };
     const file = {
-      href: `api/lessons/${encodeURIComponent(lesson)}.toml`,
-      download: true,
+      class: "quiet source",
       "data-tip": say("lessons.source_tip"),
+      onclick: () => attempt(this.lab, "", downloadSource),
     };
     return el(
       "header",
       {},
       el("button", all, "‹"),
       el("p", {}, title),
-      el("a", file, say("lessons.source")),
+      el("button", file, say("lessons.source")),
     );
   }
 

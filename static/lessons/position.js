@@ -1,12 +1,12 @@
 /** Where the lab stands, compared with where a step wants it. */
-/** @import {History, Run, State} from "../core/types.js" */
-/** @import {Opened, Point} from "./types.js" */
-import { begin, checkpointBefore, runAt } from "../core/history.js";
+/** @import {History, State} from "../core/types.js" */
+/** @import {OpenedStep, LessonPoint} from "../core/replies.js" */
+import { begin } from "../core/history.js";
 import { SPEEDS } from "../core/pace.js";
 
 const LONGEST_WATCH_SECONDS = 4.5;
 
-/** @param {Opened} step  @returns {History} */
+/** @param {OpenedStep} step  @returns {History} */
 export const historyFor = ({ run, asked, curves, changes }) => ({
   ...begin(run, asked, curves),
   changes,
@@ -27,15 +27,12 @@ export function sameRun(one, other) {
 export const isRunReady = ({ run, starting, travelling }) =>
   !!run && !starting && travelling === null;
 
-/** The run at the goal if the lab has got that far, or where it overflowed. @param {State} state  @param {Point} goal  @returns {Run | null} */
-export function runAtGoal({ history, run, cursor, stopped }, goal) {
-  if (!history || !run) return null;
-  if (run.step > goal.update) {
-    const checkpoint = checkpointBefore(history, goal.update);
-    return checkpoint.step === goal.update ? runAt(history, checkpoint) : null;
-  }
-  const there = run.step === goal.update && cursor >= goal.cursor;
-  return there || stopped?.reason === "diverged" ? run : null;
+/** The goal's update if the lab has got that far, or the one at which it overflowed. @param {State} state  @param {LessonPoint} goal */
+export function updateReached({ run, cursor, stopped }, goal) {
+  if (!run) return null;
+  const there = run.step > goal.update || (run.step === goal.update && cursor >= goal.cursor);
+  if (there) return goal.update;
+  return stopped?.reason === "diverged" ? run.step : null;
 }
 
 /** The slowest speed that takes only a few seconds, unless a faster one is chosen. @param {number} updates  @param {string} chosen */

@@ -1,5 +1,5 @@
 /** A step's question: choices to pick from, or numbers to type. */
-/** @import {Found, Opened} from "./types.js" */
+/** @import {CheckedStep, OpenedStep} from "../core/replies.js" */
 import { el } from "../core/dom.js";
 import { parseNumber } from "../core/format.js";
 import { say } from "../core/messages.js";
@@ -40,7 +40,7 @@ function numberRow(label) {
 }
 
 export class Question {
-  /** @param {Opened} step */
+  /** @param {OpenedStep} step */
   constructor(step) {
     this.step = step;
     this.rows = [...step.choices.map(choiceRow), ...step.numbers.map(numberRow)];
@@ -75,7 +75,7 @@ export class Question {
     return true;
   }
 
-  /** Mark an attempt, and give a hint without giving the answer away. @param {Found} found */
+  /** Mark an attempt, and give a hint without giving the answer away. @param {CheckedStep} found */
   correct({ marks }) {
     marks.forEach((mark, i) => marked(this.rows[i].row, mark === "right"));
     const signs = marks.every((mark) => mark !== "wrong");
@@ -84,7 +84,7 @@ export class Question {
     this.rows[marks.findIndex((mark) => mark !== "right")].input.focus();
   }
 
-  /** Show the answers. It gives whether the learner was right, or null if they made no guess. @param {Found} found */
+  /** Show the answers. It gives whether the learner was right, or null if they made no guess. @param {CheckedStep} found */
   showAnswers({ choices, answers, marks }) {
     this.node.disabled = true;
     this.advice.replaceChildren();

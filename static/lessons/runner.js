@@ -1,9 +1,16 @@
 /** Takes the lab through one step, whether by the lesson's button or by the lab's own controls. */
-/** @import {Lab, Run} from "../core/types.js" */
-/** @import {Opened} from "./types.js" */
+/** @import {Breakpoint, Lab} from "../core/types.js" */
+/** @import {OpenedStep} from "../core/replies.js" */
 import { lastStep } from "../core/history.js";
 import { openTab } from "../inspect/index.js";
-import { isRunReady, definingParts, historyFor, runAtGoal, sameRun, speedFor } from "./position.js";
+import {
+  isRunReady,
+  definingParts,
+  historyFor,
+  updateReached,
+  sameRun,
+  speedFor,
+} from "./position.js";
 
 const FEWEST_WATCHED = 10;
 
@@ -16,11 +23,12 @@ export class StepRunner {
   /** @type {(() => void)[]} */
   #watchers = [];
 
-  /** @param {Lab} lab  @param {Opened} step */
+  /** @param {Lab} lab  @param {OpenedStep} step */
   constructor(lab, step) {
     this.lab = lab;
     this.step = step;
     this.history = historyFor(step);
+    /** @type {Breakpoint} */
     this.breakpoint = { kind: "update", value: step.goal.update };
   }
 
@@ -83,15 +91,14 @@ export class StepRunner {
     this.#speed ??= speed;
   }
 
-  /** @returns {Run | null} */
-  get runAtGoal() {
+  get updateAtGoal() {
     const { state } = this.lab;
-    return this.hasStepRun && isRunReady(state) ? runAtGoal(state, this.step.goal) : null;
+    return this.hasStepRun && isRunReady(state) ? updateReached(state, this.step.goal) : null;
   }
 
-  /** The run that a step within one update is about. */
-  get runAtStart() {
-    return runAtGoal(this.lab.state, { update: this.step.start.update, cursor: 0 });
+  /** The update that a step within one update is about. */
+  get updateAtStart() {
+    return updateReached(this.lab.state, { update: this.step.start.update, cursor: 0 });
   }
 
   #followLab() {

@@ -8,7 +8,9 @@ import { numberField, selectField } from "../core/fields.js";
 import { precise } from "../core/format.js";
 import { say } from "../core/messages.js";
 import { flattened } from "../core/settings.js";
-import { advised, endsOf, farOff } from "./advice.js";
+
+/** A rate this many times larger or smaller than the suggested one is unlikely to work. */
+const FAR_OFF = 4;
 
 export class Form {
   /** The last offer of a rate. @type {Notice | null} */
@@ -40,30 +42,27 @@ export class Form {
       : { ...choices.defaults, ...spec };
   }
 
+  /** The inputs and outputs of the run on the screen. */
   get ends() {
     const { scene } = this.lab.state;
-    return (
-      endsOf(choices, this.now) ?? {
-        inputs: scene?.input_names.length ?? 2,
-        outputs: scene?.output_names.length ?? 3,
-      }
-    );
+    return { inputs: scene?.input_names.length ?? 2, outputs: scene?.output_names.length ?? 3 };
   }
 
   /** Start a run with other data or another shape, and say what came with it. @param {Settings} change */
   reshape(change) {
-    const { settings, notes } = advised(choices, this.lab.asked, change, this.ends);
     const { store } = this.lab;
     const optimizer = this.now["train.optimizer"];
     const suitedBefore = store.state.scene?.rates[optimizer];
-    store.set({ notice: notes.length ? { text: notes.join(" ") } : null });
-    this.lab.start(settings);
+    store.set({ notice: null });
+    this.lab.reshape(change, this.ends);
+    const wanted = store.state.starting;
     const stop = store.watch(
-      (state) => state.starting === settings,
-      (waiting, { scene }) => {
+      (state) => state.starting === wanted,
+      (waiting, { scene, notice }) => {
         if (waiting) return;
         stop();
-        if (scene?.rates[optimizer] !== suitedBefore) this.offerRate(optimizer, notes);
+        if (scene?.rates[optimizer] !== suitedBefore)
+          this.offerRate(optimizer, notice ? [notice.text] : []);
       },
     );
   }
@@ -72,7 +71,7 @@ export class Form {
   offerRate(optimizer, notes = []) {
     const { lab } = this;
     const [own, suited] = [lab.asked["train.lr"], lab.state.scene?.rates[optimizer]];
-    if (own === undefined || !suited || !farOff(own, suited)) return;
+    if (own === undefined || !suited || Math.max(own / suited, suited / own) <= FAR_OFF) return;
     const text = say("setup.rate_kept", { own: precise(own), suited });
     const action = {
       label: say("setup.use_rate", { rate: suited }),
@@ -91,7 +90,7 @@ export class Form {
 
   /**
    * @param {string} path
-   * @param {{label: string, tip: string, options: import("../core/choices.js").Choice[]}} options
+   * @param {{label: string, tip: string, options: import("../core/replies.js").Choice[]}} options
    * @param {(name: string) => void} commit
    */
   menu(path, options, commit = (name) => this.lab.set({ [path]: name })) {

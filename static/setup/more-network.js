@@ -3,12 +3,12 @@
 import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
 import { numberField, selectField } from "../core/fields.js";
+import { parameterCount } from "../core/history.js";
 import { say } from "../core/messages.js";
 import { flat } from "../core/tensors.js";
-import { activationsOf, parameterCount } from "./advice.js";
 import { builtIn } from "./datasets.js";
 import { row } from "./form.js";
-import { allAlike, sizesOf } from "./shape.js";
+import { activationsOf, allAlike } from "./shape.js";
 
 /** @param {Form} form */
 function extraInputs(form) {
@@ -87,8 +87,8 @@ function lossRow(form) {
 function parameterNote(form) {
   const limit = choices.limits.parameters;
   const node = el("p", { class: "note" });
-  form.watch(() => {
-    const used = parameterCount(sizesOf(form));
+  form.watch((_, { run }) => {
+    const used = parameterCount(run?.params ?? {});
     setText(node, say("setup.parameters_used", { used, limit }));
   });
   return node;

@@ -3,10 +3,10 @@
 import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
 import { selectField, stepper } from "../core/fields.js";
+import { parameterCount } from "../core/history.js";
 import { say } from "../core/messages.js";
-import { activationsOf, doubtAbout, parameterCount } from "./advice.js";
 import { part, row, section } from "./form.js";
-import { allAlike, sizesOf } from "./shape.js";
+import { activationsOf, allAlike } from "./shape.js";
 
 /** @param {Form} form */
 function layersRow(form) {
@@ -65,7 +65,7 @@ function activationRow(form) {
 
 /** Says why a network is unlikely to learn, and offers the cure. @param {Form} form */
 function warning(form) {
-  const doubt = () => doubtAbout(choices, form.now, form.ends);
+  const doubt = () => form.lab.state.scene?.doubt;
   const onclick = () => {
     const cure = doubt()?.cure ?? {};
     if ("net.init" in cure) form.lab.set(cure);
@@ -105,12 +105,12 @@ export function networkSection(form) {
     ),
   );
   const own = el("p", { class: "note" }, say("setup.own_network_note"));
-  form.watch((now, { starting }) => {
+  form.watch((now, { starting, run }) => {
     controls.hidden = summary.hidden = now["data.name"] === "own";
     own.hidden = !controls.hidden;
-    if (starting) return;
-    const sizes = sizesOf(form);
-    const count = parameterCount(sizes);
+    if (starting || !run) return;
+    const sizes = [form.ends.inputs, ...now["net.hidden"], form.ends.outputs];
+    const count = parameterCount(run.params);
     const shape = sizes.join(" → ");
     const limit = choices.limits.parameters;
     setText(summary, shape.length > 17 ? say("setup.network_summary", { count }) : shape);

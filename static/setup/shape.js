@@ -1,8 +1,11 @@
 /** The network's shape, as the sidebar reads it. No DOM. */
-/** @import {Form} from "./form.js" */
+/** @import {Settings} from "../core/types.js" */
 
 /** @param {unknown[]} items */
 export const allAlike = (items) => new Set(items).size <= 1;
 
-/** The sizes of the run's layers, inputs first. @param {Form} form  @returns {number[]} */
-export const sizesOf = ({ ends, now }) => [ends.inputs, ...now["net.hidden"], ends.outputs];
+/** One name for each hidden layer. @param {Settings} settings  @returns {string[]} */
+export function activationsOf({ "net.hidden": hidden, "net.activation": activation }) {
+  const names = [activation].flat();
+  return Array.from(hidden, (_, i) => names[i] ?? names.at(-1));
+}

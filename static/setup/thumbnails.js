@@ -1,6 +1,6 @@
 /** A button for a built-in set, which shows some of its own points. */
 /** @import {Form} from "./form.js" */
-/** @typedef {import("../core/choices.js").Choices["datasets"][number]} DataSet */
+/** @typedef {import("../core/replies.js").Choices["datasets"][number]} DataSet */
 import { el, freshContext } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { classColour, onThemeChange, palette, signColour } from "../core/palette.js";

@@ -1,6 +1,6 @@
 /** The preview's controls: what to predict, and how the file is read. */
 /** @import {Draft} from "./draft.js" */
-/** @import {Preview, Reading} from "./types.js" */
+/** @import {TablePreview, Reading} from "../core/replies.js" */
 import { el } from "../core/dom.js";
 import { selectField } from "../core/fields.js";
 import { short, whole } from "../core/format.js";
@@ -30,7 +30,7 @@ function choice(label, tip, pairs, value, commit) {
   return el("label", { class: "choice" }, el("span", { class: "note" }, label), field.node);
 }
 
-/** @param {Preview} preview */
+/** @param {TablePreview} preview */
 function targetSummary({ classes, class_counts: counts, columns }) {
   if (!classes || !counts) {
     const mean = columns.find(({ role }) => role === "target")?.mean;
@@ -57,7 +57,7 @@ function targetSummary({ classes, class_counts: counts, columns }) {
   );
 }
 
-/** @param {Draft} draft  @param {Preview} preview */
+/** @param {Draft} draft  @param {TablePreview} preview */
 export function targetChoices(draft, preview) {
   const names = preview.columns.map(({ name }, i) => [String(i), name]);
   const target = String(preview.columns.findIndex(({ role }) => role === "target"));
@@ -70,12 +70,14 @@ export function targetChoices(draft, preview) {
     choice(say("tables.target"), targetTip, names, target, (i) =>
       draft.setRole(Number(i), "target"),
     ),
-    choice(say("tables.task"), taskTip, tasks, preview.task, (task) => draft.setTask(task)),
+    choice(say("tables.task"), taskTip, tasks, preview.task ?? "", (task) =>
+      draft.setTask(/** @type {TablePreview["table"]["task"]} */ (task)),
+    ),
     targetSummary(preview),
   );
 }
 
-/** @param {Preview | null} preview */
+/** @param {TablePreview | null} preview */
 function headerRows(preview) {
   const rows = preview?.top ?? Array.from({ length: 20 }, () => null);
   const listed = rows.flatMap((cells, i) => {

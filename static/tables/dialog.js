@@ -1,6 +1,6 @@
 /** The preview: how a table was read, with every choice open to change, before a run starts on it. */
 /** @import {Lab} from "../core/types.js" */
-/** @import {Preview, Table} from "./types.js" */
+/** @import {TablePreview, TableSpec} from "../core/replies.js" */
 import { keepingFocus } from "../compare/focus.js";
 import { el, setText } from "../core/dom.js";
 import { openDialog } from "../core/fields.js";
@@ -13,7 +13,7 @@ import { Draft } from "./draft.js";
 import { grid, pager } from "./grid.js";
 import { chooseFile } from "./picker.js";
 
-/** @param {Preview} preview */
+/** @param {TablePreview} preview */
 function summaryOf({ rows, columns, inputs, outputs, spec }) {
   if (!spec) return "";
   const features = columns.filter(({ role }) => role === "feature").length;
@@ -66,7 +66,7 @@ class PreviewDialog {
   #notes = el("ul", { class: "notes", tabindex: 0, "aria-label": say("tables.notes") });
   #summary = el("p", { role: "status" });
 
-  /** @param {Lab} lab  @param {File | Table} source */
+  /** @param {Lab} lab  @param {File | TableSpec} source */
   constructor(lab, source) {
     this.lab = lab;
     const progress = progressLine(source instanceof File ? source.size : 0);
@@ -116,7 +116,7 @@ class PreviewDialog {
     if (preview) this.#drawCells(preview);
   }
 
-  /** @param {Preview} preview */
+  /** @param {TablePreview} preview */
   #drawCells(preview) {
     if (this.#from >= preview.columns.length) this.#from = 0;
     this.#grid.replaceChildren(grid(this.draft, preview, this.#from));

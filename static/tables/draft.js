@@ -1,11 +1,12 @@
 /** A table while it is being previewed: the user's choices, and the server's reading under them. */
-/** @import {Preview, Reading, Role, Table} from "./types.js" */
-import { ApiError, post } from "../core/api.js";
+/** @import {Requests} from "../core/types.js" */
+/** @import {ColumnSummary, TablePreview, Reading, TableSpec} from "../core/replies.js" */
+import { call } from "../core/call.js";
+import { CallError } from "../core/errors.js";
 import { choices } from "../core/choices.js";
 import { say } from "../core/messages.js";
 import { megabytes } from "../files/sizes.js";
 import { cacheFile } from "../files/table-files.js";
-import { upload } from "./upload.js";
 
 /** A copy, which stays readable when the file is changed or moved. @param {File} file */
 async function copyOf(file) {
@@ -23,7 +24,7 @@ async function copyOf(file) {
 }
 
 export class Draft {
-  /** The last reading that worked. @type {Preview | null} */
+  /** The last reading that worked. @type {TablePreview | null} */
   preview = null;
   /** Why the last reading failed. */
   error = "";
@@ -36,16 +37,16 @@ export class Draft {
   #stop = new AbortController();
   #queue = Promise.resolve();
   #waiting = 0;
-  /** @type {Map<number, Role>} */
+  /** @type {Map<number, ColumnSummary["role"]>} */
   #roles = new Map();
   /** @type {number | undefined} */
   #target;
-  /** @type {string | undefined} */
+  /** @type {TableSpec["task"]} */
   #task;
   #source;
   #changed;
 
-  /** @param {File | Table} source  @param {(finished: boolean) => void} changed */
+  /** @param {File | TableSpec} source  @param {(finished: boolean) => void} changed */
   constructor(source, changed) {
     this.#source = source;
     this.#changed = changed;
@@ -53,7 +54,7 @@ export class Draft {
     else this.#reopen(source);
   }
 
-  /** The run's own table: all that it says counts as chosen. @param {Table} table */
+  /** The run's own table: all that it says counts as chosen. @param {TableSpec} table */
   #reopen(table) {
     this.reading = table.reading;
     this.#target = table.roles?.indexOf("target");
@@ -76,20 +77,20 @@ export class Draft {
     });
   }
 
-  /** @param {number} column  @param {Role} role */
+  /** @param {number} column  @param {ColumnSummary["role"]} role */
   setRole(column, role) {
     this.#enqueue(() => {
       if (role === "target") [this.#target, this.#task] = [column, undefined];
       else this.#roles.set(column, role);
-      return this.#withChoices(/** @type {Preview} */ (this.preview));
+      return this.#withChoices(/** @type {TablePreview} */ (this.preview));
     });
   }
 
-  /** @param {string} task */
+  /** @param {TableSpec["task"]} task */
   setTask(task) {
     this.#enqueue(() => {
       this.#task = task;
-      return this.#withChoices(/** @type {Preview} */ (this.preview));
+      return this.#withChoices(/** @type {TablePreview} */ (this.preview));
     });
   }
 
@@ -108,9 +109,9 @@ export class Draft {
     this.#target = this.#task = undefined;
   }
 
-  /** @param {object} request  @returns {Promise<Preview>} */
+  /** @param {Requests["tables/preview"]} request  @returns {Promise<TablePreview>} */
   #ask(request) {
-    return post("tables/preview", request, this.#stop.signal);
+    return call("tables/preview", request, { signal: this.#stop.signal });
   }
 
   async #read() {
@@ -119,16 +120,18 @@ export class Draft {
       return this.#ask({ table: { hash: source.hash, name: source.name, reading: this.reading } });
     }
     const blob = await copyOf(source);
-    const read = await upload(blob, source.name, this.reading, this.#stop.signal, (share) => {
+    const progress = (/** @type {number} */ share) => {
       this.progress = share;
       this.#changed(false);
-    });
+    };
+    const request = { ...this.reading, name: source.name, file: blob };
+    const read = await call("tables", request, { signal: this.#stop.signal, progress });
     cacheFile(read.table.hash, blob);
     this.#source = read.table;
     return read;
   }
 
-  /** A new target has the other roles guessed again, and the user's own go on top. @param {Preview} read */
+  /** A new target has the other roles guessed again, and the user's own go on top. @param {TablePreview} read */
   async #withChoices(read) {
     const target = this.#target === undefined ? undefined : read.columns[this.#target];
     const guessed =
@@ -143,7 +146,7 @@ export class Draft {
     return this.#ask({ table: { ...guessed.table, roles, task } });
   }
 
-  /** Choices are answered one at a time, in their order. @param {() => Promise<Preview>} work */
+  /** Choices are answered one at a time, in their order. @param {() => Promise<TablePreview>} work */
   #enqueue(work) {
     this.#waiting += 1;
     this.#queue = this.#queue.then(async () => {
@@ -154,7 +157,7 @@ export class Draft {
       } catch (error) {
         this.error = error instanceof Error ? error.message : String(error);
         this.curable =
-          !!this.preview || (error instanceof ApiError && error.code.startsWith("table_"));
+          !!this.preview || (error instanceof CallError && error.code.startsWith("table_"));
       }
       this.progress = null;
       if (--this.#waiting === 0 && !this.#stop.signal.aborted) this.#changed(true);

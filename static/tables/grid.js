@@ -1,6 +1,6 @@
 /** The preview's table: each column's name, role and shape, above the file's first rows. */
 /** @import {Draft} from "./draft.js" */
-/** @import {Column, Preview, Role} from "./types.js" */
+/** @import {ColumnSummary, TablePreview} from "../core/replies.js" */
 import { el } from "../core/dom.js";
 import { selectField } from "../core/fields.js";
 import { short } from "../core/format.js";
@@ -20,7 +20,7 @@ function histogram(counts) {
   return el("span", { class: "bars", "aria-hidden": "true" }, ...bars);
 }
 
-/** @param {Column} column  @param {Preview} preview */
+/** @param {ColumnSummary} column  @param {TablePreview} preview */
 function summaryOf({ kind, mean, distinct, reason, role }, { classes }) {
   if (reason) return reason;
   if (role === "target" && classes) return say("tables.column_classes", { count: classes.length });
@@ -29,7 +29,7 @@ function summaryOf({ kind, mean, distinct, reason, role }, { classes }) {
   return kind === "date" ? say("tables.column_dates") : say("tables.column_empty");
 }
 
-/** @param {Draft} draft  @param {Preview} preview  @param {number} index */
+/** @param {Draft} draft  @param {TablePreview} preview  @param {number} index */
 function heading(draft, preview, index) {
   const column = preview.columns[index];
   const isTarget = column.role === "target";
@@ -37,7 +37,7 @@ function heading(draft, preview, index) {
   const tip = isTarget ? say("tables.role_of_target_tip") : say("tables.role_tip");
   const options = ROLES.map((name) => ({ name, label: say(`tables.role_is_${name}`) }));
   const role = selectField({ label, tip, options }, (name) =>
-    draft.setRole(index, /** @type {Role} */ (name)),
+    draft.setRole(index, /** @type {ColumnSummary["role"]} */ (name)),
   );
   role.show(column.role);
   for (const option of role.node.options) option.disabled = isTarget && option.value !== "target";
@@ -56,7 +56,7 @@ function heading(draft, preview, index) {
   );
 }
 
-/** @param {Draft} draft  @param {Preview} preview  @param {number} from The first column shown. */
+/** @param {Draft} draft  @param {TablePreview} preview  @param {number} from The first column shown. */
 export function grid(draft, preview, from) {
   const columns = preview.columns.slice(from, from + COLUMNS_AT_ONCE);
   const rows = preview.cells.map((cells, r) =>

@@ -1,6 +1,5 @@
 /** The ways in which a table arrives: chosen, dropped or pasted. The preview loads on first use. */
 /** @import {Lab} from "../core/types.js" */
-import { onTableMissing } from "../core/api.js";
 import { el, loadStyle } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { attempt } from "../files/attempt.js";
@@ -45,7 +44,6 @@ function takeDrops(lab) {
 
 /** @param {Lab} lab */
 export function mountTables(lab) {
-  onTableMissing(async (...request) => (await import("./upload.js")).resend(...request));
   document.body.append(picker);
   picker.addEventListener("change", () => {
     if (picker.files?.[0]) void open(lab, picker.files[0]);

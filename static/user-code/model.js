@@ -1,23 +1,15 @@
 /** Names the user's model in the header, and follows its file as it is saved. */
+/** @import {UserModelStatus as Status} from "../core/replies.js" */
 /** @import {Lab} from "../core/types.js" */
 import { pageKeys } from "../core/address.js";
-import { ApiError, replyOf } from "../core/api.js";
+import { call } from "../core/call.js";
+import { CallError } from "../core/errors.js";
 import { el, loadStyle, withCode } from "../core/dom.js";
 import { sleep } from "../core/driver.js";
 import { openDialog } from "../core/fields.js";
 import { askedAt } from "../core/history.js";
 import { say } from "../core/messages.js";
 import { setting } from "../core/settings.js";
-
-/**
- * @typedef {object} Status
- * @property {string} name The model's class.
- * @property {string[]} notes What the lab supplied or left out.
- * @property {string[]} slips What the checker found in its layers.
- * @property {string} [file] A model from a script or a notebook has none, and never changes.
- * @property {number} [version] When it was last loaded.
- * @property {string} [error] Why the last save couldn't be loaded.
- */
 
 const POLL_MS = 700;
 
@@ -39,9 +31,9 @@ async function outOfLessons({ store }) {
 /** @returns {Promise<Status | null>} Null while the server is away, which the page already says. */
 async function fetchStatus() {
   try {
-    return await replyOf(fetch("api/own"));
+    return await call("own", {});
   } catch (error) {
-    if (error instanceof ApiError) return null;
+    if (error instanceof CallError) return null;
     throw error;
   }
 }

@@ -1,6 +1,7 @@
 /** The input grid, and the data on it, as each layer bends them. */
-/** @import {Lab, Scene, Wire} from "../core/types.js" */
-import { post } from "../core/api.js";
+/** @import {Bending, BentPanel as Panel} from "../core/replies.js" */
+/** @import {Lab, Scene} from "../core/types.js" */
+import { call } from "../core/call.js";
 import { el, freshContext, setText } from "../core/dom.js";
 import { percent } from "../core/format.js";
 import { say } from "../core/messages.js";
@@ -11,11 +12,6 @@ import { poll } from "./refresh.js";
 
 const EVERY_MS = 250;
 const EXTENT = [-1.08, 1.08, -1.08, 1.08];
-
-/**
- * @typedef {{name: string, width: number, captured: number, points: Wire}} Panel
- * @typedef {{lines: number, line_points: number, labels: Wire, panels: Panel[]}} Bending
- */
 
 /**
  * @param {HTMLCanvasElement} canvas  @param {Scene} data  @param {Bending} bent
@@ -69,7 +65,7 @@ export function bending(lab) {
       everyMs: EVERY_MS,
       ask: async ({ run }, signal) => {
         const views = { sample: true, extra: ["bending"] };
-        return (await post("train", { run, steps: 0, views }, signal)).extra?.bending;
+        return (await call("train", { run, steps: 0, views }, { signal })).extra?.bending ?? null;
       },
       show: (answer) => {
         bent = answer;

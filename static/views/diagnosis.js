@@ -1,6 +1,7 @@
 /** Shows the server's diagnosis of the run, and carries out its cure. */
-/** @import {Lab, Run, Settings, State} from "../core/types.js" */
-import { post } from "../core/api.js";
+/** @import {Cure, Finding} from "../core/replies.js" */
+/** @import {Lab, Run, State} from "../core/types.js" */
+import { call } from "../core/call.js";
 import { byId, el, setText } from "../core/dom.js";
 import { firstStep } from "../core/history.js";
 import { say } from "../core/messages.js";
@@ -8,12 +9,6 @@ import { keepsRun, merged, setting } from "../core/settings.js";
 import { poll } from "./refresh.js";
 
 const EVERY_MS = 1000;
-
-/**
- * @typedef {{label: string, about: string, settings: Settings, back_to: number | null}} Cure
- * @typedef {{fault: string, title: string, evidence: string, meaning: string,
- *   cure: Cure | null}} Finding
- */
 
 /**
  * @param {State & {run: Run}} state  @param {string[]} showing  @param {AbortSignal} signal
@@ -25,16 +20,14 @@ async function diagnose({ run, history, stopped }, showing, signal) {
   const changed = history.changes.findLast((change) => change.step <= run.step)?.step;
   const tested = test_loss?.length === step.length && { test_loss };
   const past = { step, rate, train_loss, ...tested, changed, showing };
-  return (await post("diagnose", { run, past }, signal)).findings;
+  return (await call("diagnose", { run, past }, { signal })).findings;
 }
 
 /** A run that was playing goes on playing. @param {Lab} lab  @param {Cure} cure */
 async function apply(lab, { settings, back_to: step }) {
   const { playing, history } = lab.state;
-  const pairs = Object.entries(settings).map(([path, value]) => [path, value ?? undefined]);
-  const changes = Object.fromEntries(pairs);
-  if (step === null || !history) return lab.set(changes);
-  if (step <= firstStep(history)) return lab.start(merged(lab.asked, changes));
+  if (step === null || !history) return lab.set(settings);
+  if (step <= firstStep(history)) return lab.start(merged(lab.asked, settings));
   // Whatever else was chosen since then, such as painted points, comes back too.
   const chosen = Object.entries(lab.asked).filter(([path]) => keepsRun(path));
   // Opening the moment, unlike travelling to it, lets Undo come back here.
@@ -42,7 +35,7 @@ async function apply(lab, { settings, back_to: step }) {
   const then = await lab.settled();
   if (then.run?.step !== step || then.history?.spec !== history.spec) return;
   const later = chosen.filter(([path, value]) => String(value) !== String(setting(then, path)));
-  lab.set({ ...changes, ...Object.fromEntries(later), ...changes });
+  lab.set({ ...settings, ...Object.fromEntries(later), ...settings });
   if (playing) lab.play();
 }
 

@@ -1,5 +1,6 @@
 /** Predicted against true values. A perfect network puts every point on the diagonal. */
-/** @import {Lab, Scene, Wire} from "../core/types.js" */
+/** @import {Fit} from "../core/replies.js" */
+/** @import {Lab, Scene} from "../core/types.js" */
 import { Chart } from "../core/charts.js";
 import { el, rem } from "../core/dom.js";
 import { say } from "../core/messages.js";
@@ -8,9 +9,7 @@ import { flat } from "../core/tensors.js";
 import { drawWithPicture } from "./refresh.js";
 import { key } from "./legend.js";
 
-/** @typedef {Record<string, {rows: number, true: Wire, predicted: Wire}>} Fit */
-
-/** @param {Fit} splits  @param {Scene} scene */
+/** @param {Record<string, Fit>} splits  @param {Scene} scene */
 function figure(splits, scene) {
   const { ink, good, muted } = palette();
   const clouds = Object.entries(splits).map(([name, split]) => {
@@ -52,11 +51,12 @@ export function fit(lab) {
   const perfect = key("stroke dashed", say("views.fit_perfect"), say("views.fit_perfect_tip"));
   const draw = () => {
     const { scene, extra } = lab.state;
-    if (!scene || !extra.fit) return;
-    const { rows } = extra.fit.train;
-    test.hidden = !extra.fit.test;
+    const { fit } = extra;
+    if (!scene || !fit) return;
+    const { rows } = fit.train;
+    test.hidden = !fit.test;
     note.textContent = rows < scene.train.rows ? say("views.fit_sampled", { rows }) : "";
-    chart.draw(() => figure(extra.fit, scene));
+    chart.draw(() => figure(fit, scene));
   };
   const legend = el("ul", { class: "legend" }, train, test, perfect);
   const node = el("div", { class: "charted" }, area, legend, note);

@@ -1,6 +1,6 @@
 /** Two ways to keep a view up to date with the run. */
 /** @import {Lab, Run, State} from "../core/types.js" */
-import { ApiError } from "../core/api.js";
+import { CallError } from "../core/errors.js";
 import { throttled } from "../core/dom.js";
 
 const PLAYING_MS = 300;
@@ -9,7 +9,7 @@ const WAIT_FACTOR = 8;
 
 /**
  * For a cheap view, which comes with every picture.
- * @param {Lab} lab  @param {string} name  @param {() => void} draw  @returns {() => void} Stops.
+ * @param {Lab} lab  @param {keyof State["extra"]} name  @param {() => void} draw  @returns {() => void} Stops.
  */
 export function drawWithPicture(lab, name, draw) {
   lab.want([name]);
@@ -58,7 +58,7 @@ export function poll(lab, { everyMs, ask, show, outdated }) {
     const [began, { signal }] = [performance.now(), (pending = new AbortController())];
     [asked, due] = [run, began + everyMs];
     const answer = await ask({ ...lab.state, run }, signal).catch((error) => {
-      if (signal.aborted || error instanceof ApiError) return null;
+      if (signal.aborted || error instanceof CallError) return null;
       throw error;
     });
     if (signal.aborted) return;

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import * as past from "../../static/core/history.js";
+import { replayRequest } from "../../static/core/replay.js";
 import { merged } from "../../static/core/settings.js";
 import { Undo } from "../../static/core/undo.js";
 
@@ -19,20 +20,25 @@ function trained(steps, params) {
   return history;
 }
 
-test("a change holds from its own step on", () => {
+test("training stops at the next change", () => {
   const history = past.withChange(trained([10]), { step: 10, settings: { "train.lr": 0.1 } });
-  const rateAt = (step) => past.runAt(history, checkpoint(step)).spec.train.lr;
-  assert.deepEqual([9, 10, 11].map(rateAt), [1, 0.1, 0.1]);
   assert.equal(past.nextChange(history, 3), 10);
   assert.equal(past.nextChange(history, 10), Infinity);
 });
 
-test("a weight edit is made once, and leaves the checkpoint as it was", () => {
-  const edit = { name: "W1", index: [0, 1], value: 7 };
-  const history = past.withChange(trained([10]), { step: 10, edit });
-  assert.deepEqual(past.runAt(history, history.checkpoints[1]).params.W1, [[1, 7]]);
-  assert.deepEqual(past.runAt(history, checkpoint(11)).params.W1, [[1, 2]]);
-  assert.deepEqual(history.checkpoints[1].params.W1, [[1, 2]]);
+test("a replay is sent only the changes that no later one overrides", () => {
+  const rate = (step, lr) => ({ step, settings: { "train.lr": lr } });
+  const edit = (step, value) => ({ step, edit: { name: "W1", index: [0, 1], value } });
+  const changes = [rate(2, 0.2), edit(2, 5), rate(7, 0.7), edit(10, 6), edit(10, 7)];
+  changes.push(rate(12, 1.2), rate(12, 1.3), rate(13, 1.4), rate(16, 1.6));
+  const request = replayRequest({ ...trained([10, 20]), changes }, 15);
+  assert.equal(request.checkpoint.step, 10);
+  assert.deepEqual(JSON.parse(JSON.stringify(request.changes)), [
+    rate(7, 0.7),
+    edit(10, 7),
+    rate(12, 1.3),
+    rate(13, 1.4),
+  ]);
 });
 
 test("a change in the past drops what came after it", () => {

@@ -1,0 +1,48 @@
+/** Asking for the run that a history has at some step. Python does the replaying. */
+/** @import {Change, History, Replies, Requests} from "./types.js" */
+import { checkpointBefore, checkpointOf, withProgress } from "./history.js";
+
+/**
+ * The request to replay to `step`, from the nearest checkpoint.
+ * @param {History} history  @param {number} step
+ */
+export function replayRequest(history, step) {
+  const checkpoint = checkpointBefore(history, step);
+  const changes = stillMattering(history.changes, checkpoint.step, step);
+  return { spec: history.spec, checkpoint, changes, step };
+}
+
+/**
+ * A drag or a painting leaves thousands of changes, most of which a later one overrides before the
+ * next update. Sending only the rest keeps a request small, however long the history.
+ * @param {Change[]} changes  @param {number} from  @param {number} to
+ */
+function stillMattering(changes, from, to) {
+  /** @type {Map<string, Omit<Change, "gesture">>} */
+  const last = new Map();
+  for (const { step, settings, suggested, edit } of changes) {
+    if (step > to || (edit && step < from)) continue;
+    const paths = Object.keys({ ...suggested, ...settings });
+    const key = [Math.max(step, from), paths, edit?.name, edit?.index].join(" ");
+    last.delete(key);
+    last.set(key, { step, settings, suggested, edit });
+  }
+  return [...last.values()];
+}
+
+/** @param {History} history  @param {Replies["replay"]} reply */
+export const afterReplay = (history, { run, checkpoint, curves }) =>
+  withProgress(history, checkpoint ?? checkpointOf(run), curves);
+
+/**
+ * The run at `step`, or before it if the numbers overflow, however many calls that takes.
+ * @param {(request: Requests["replay"]) => Promise<Replies["replay"]>} replay
+ * @param {History} history  @param {number} step
+ */
+export async function runAt(replay, history, step) {
+  for (;;) {
+    const reply = await replay({ ...replayRequest(history, step), views: { sample: true } });
+    if (reply.stopped || reply.run.step >= step) return reply.run;
+    history = afterReplay(history, reply);
+  }
+}
