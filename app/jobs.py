@@ -17,6 +17,8 @@ Job: TypeAlias = Generator[Any, None, T]
 
 SLICE_SECONDS = 0.004
 CALL_SECONDS = 2.0
+# A browser's clock moves in steps of about this, so quick work may seem to take no time at all.
+CLOCK_TICK = 1e-4
 
 
 class Turns:
@@ -29,6 +31,11 @@ class Turns:
         if perf_counter() - self.began >= SLICE_SECONDS:
             yield
             self.began = perf_counter()
+
+
+def pieces_within(seconds: float, pieces: int, took: float) -> int:
+    """How many pieces of work fit in `seconds`, if so many `took` that long. It is at least 1."""
+    return max(1, int(pieces * seconds / max(took, CLOCK_TICK)))
 
 
 def unsliced(work: Callable[[], T]) -> Job[T]:

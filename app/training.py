@@ -11,7 +11,7 @@ from .engine.overflow import update
 from .engine.reports import Report, Views, report
 from .engine.run import Run
 from .errors import Halt
-from .jobs import CALL_SECONDS, SLICE_SECONDS, Job, Turns, finish
+from .jobs import CALL_SECONDS, SLICE_SECONDS, Job, Turns, finish, pieces_within
 from .spec import Spec
 
 
@@ -74,12 +74,12 @@ def train_to(
             steps = min(steps, until.updates_to_next_check(opened))
         began = perf_counter()
         yield from update(opened, steps)
-        each = (perf_counter() - began) / steps
+        took = perf_counter() - began
         yield from curves.visit()
         if until:
             yield from until.check(opened)
         now = perf_counter()
         if now >= deadline:
             return
-        per_slice = max(1, int(min(SLICE_SECONDS, deadline - now) / each))
+        per_slice = pieces_within(min(SLICE_SECONDS, deadline - now), steps, took)
         yield from turns.offer()
