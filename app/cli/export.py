@@ -9,6 +9,7 @@ from nncore.messages import say
 
 from ..errors import Refusal
 from ..export import FILE_NAMES, Target
+from .output import Kind, check_output, write_output
 
 
 def export(
@@ -26,13 +27,11 @@ def export(
     from ..storage.saved import load_saved
 
     path = out or Path(FILE_NAMES[to])
-    if path.exists() and (out is None or path.samefile(run)):
-        raise Refusal("exists", say("commands.would_overwrite", file=path))
+    kind: Kind = "script" if to == "numpy" or to == "pytorch" else to
+    if out is None and path.exists():
+        raise Refusal("exists", say("commands.would_overwrite_default", file=path))
+    check_output(path, kind)
     saved = load_saved(run)
     content = finish(exported(saved.run, to, saved.history.curves if saved.history else {}))
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        message = say("commands.unwritable", file=path, cause=error.strerror)
-        raise Refusal("unwritable", message) from None
+    write_output(path, kind, content)
     typer.echo(say("commands.wrote", file=path), err=True)

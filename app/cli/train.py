@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..errors import Refusal
 from . import table_options as options
 from .data import headline, print_notes, read
+from .output import check_output, write_output
+from .stop_signals import stop_as_ctrl_c_does
 
 if TYPE_CHECKING:
     from ..storage.saved import Saved
@@ -43,9 +44,12 @@ def train(
     """Train on a table, or go on with a saved run."""
     from ..data.tables.opening import is_saved_run
     from ..spec.address import read_link
+    from ..wire import to_json
     from . import fitting
 
-    check_writable(out, file)
+    stop_as_ctrl_c_does()
+    if out:
+        check_output(out, "run")
     asked = read_link("&".join(settings or []))
     choices: dict[str, Any] = {"task": task, "ignore": ignore, "use": use, "sheet": sheet}
     choices |= {"header_row": header_row, "separator": separator}
@@ -59,34 +63,11 @@ def train(
     with progress_bar() as show:
         result = fitting.fit(saved, epochs, asked.get("train", {}), show)
     if out:
-        save(result.saved, out)
+        write_output(out, "run", to_json(result.saved, packed=True))
     print(json.dumps(result.metrics) if as_json else summary(result.saved, dict(result.metrics)))
     if result.stopped:
         print_notes([result.stopped])
         raise typer.Exit(1)
-
-
-def check_writable(out: Path | None, file: Path) -> None:
-    """Say so before the training, not after it."""
-    from ..data.tables.opening import is_saved_run
-
-    if out and (out.is_dir() or not out.parent.is_dir()):
-        raise Refusal("no_file", f"Can't write {out}. Give --out a file in a folder that exists.")
-    if out and out.exists() and not is_saved_run(file) and out.samefile(file):
-        raise Refusal("no_file", f"--out would overwrite the table {file}. Give another name.")
-
-
-def save(saved: "Saved", out: Path) -> None:
-    from ..wire import to_json
-
-    partial = out.with_name(f"{out.name}.partial")  # A failed write must not spoil the last run.
-    try:
-        partial.write_bytes(to_json(saved, packed=True))
-        partial.replace(out)
-    except OSError as error:
-        raise Refusal(
-            "no_file", f"Can't write {out}: {error.strerror}. Try another place."
-        ) from None
 
 
 @contextmanager
