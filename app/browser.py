@@ -8,10 +8,10 @@ from .wire import from_json, to_json
 
 
 def answer(name: str, request: str, host: Host) -> str:
-    """The JSON that the HTTP door gives for this request with `?packed`, be it a refusal."""
+    """The JSON that HTTP gives for this request with `?packed&plain`, be it a refusal."""
     operation = OPERATIONS[name]
     try:
         reply = finish(operation.perform(operation.request.read(from_json(request)), host))
     except Refusal as refusal:
-        reply = refusal.reply()
+        reply = Refusal(refusal.code, refusal.plain).reply()
     return to_json(reply, packed=True).decode()

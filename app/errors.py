@@ -31,8 +31,8 @@ class Refusal(Exception):
         self.status = status
         self.plain = plain or message
 
-    def reply(self, plain: bool = False) -> dict[str, Problem]:
-        return {"error": {"code": self.code, "message": self.plain if plain else self.message}}
+    def reply(self) -> dict[str, Problem]:
+        return {"error": {"code": self.code, "message": self.message}}
 
 
 def bad_setting(key: str, plain: str) -> Refusal:

@@ -1,4 +1,7 @@
-"""Every refusal leaves in one form: `{"error": {"code": …, "message": …}}`."""
+"""Every refusal leaves in one form: `{"error": {"code": …, "message": …}}`.
+
+With `?plain` in the address, its message names a setting as the page does, and not by its key.
+"""
 
 from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
@@ -11,9 +14,9 @@ from ..schema import quoted
 from ..wire import to_json
 
 
-def refuse(refusal: Refusal) -> Response:
+def refuse(refusal: Refusal, plain: bool = False) -> Response:
     # A user's text may hold half of a surrogate pair, which JSON can't carry.
-    message = refusal.message.encode(errors="replace").decode()
+    message = (refusal.plain if plain else refusal.message).encode(errors="replace").decode()
     body = to_json(Refusal(refusal.code, message).reply())
     headers = {"retry-after": "1"} if refusal.status == 429 else None
     return Response(body, refusal.status, headers, "application/json")
@@ -45,7 +48,7 @@ def as_refusal(request: Request, error: Exception) -> Refusal:
 
 def handle_refusals(app: FastAPI) -> None:
     async def handle(request: Request, error: Exception) -> Response:
-        return refuse(as_refusal(request, error))
+        return refuse(as_refusal(request, error), plain="plain" in request.query_params)
 
     for kind in (
         Refusal,

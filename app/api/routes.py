@@ -51,6 +51,7 @@ async def answer(operation: AnyOperation, request: Request) -> Response:
     """A file travels as the body, with the request's other keys in the address."""
     keys = dict(request.query_params)
     packed = keys.pop("packed", None) is not None
+    keys.pop("plain", None)
     if issubclass(operation.request, FileRequest):
         body = operation.request.read(keys, strict=False)
         size = declared_size(request, body.MOST_BYTES)

@@ -1,6 +1,11 @@
 """Bad requests get the contract's error, which names the cause."""
 
+import re
+
 import pytest
+
+from backprop_lab.schema import setting_at
+from backprop_lab.spec import Spec, by_path
 
 
 def inline(**keys):
@@ -85,3 +90,37 @@ def test_weights_whose_loss_overflows_are_reported_in_words(api):
     run["params"]["b2"] = [1e300]
     reply = api("train", run=run, steps=10, views={"picture": 13, "glance": True})
     assert (reply["run"]["step"], reply["stopped"]["reason"]) == (0, "diverged")
+
+
+@pytest.mark.parametrize(
+    ("spec", "key", "words"),
+    [
+        ({"net": {"hidden": [600]}}, "net.hidden", "“Neurons in the hidden layers” can't be 600"),
+        ({"net": {"hidden": [1] * 13}}, "net.hidden", "at most 12"),
+        ({"net": {"dropout": 1}}, "net.dropout", "“Dropout” can't be 1. It should be less than 1."),
+        ({"train": {"lr": "fast"}}, "train.lr", "should be a number"),
+        ({"train": {"optimizer": "lion"}}, "train.optimizer", "Optimiser: There is no"),
+        ({"data": {"size": 0}}, "data.size", "Use more points"),
+        ({"data": {"classes": 7}}, "data.classes", "2 to 6 classes"),
+        ({"data": {"points": [[0, 0, 3]]}}, "data.points", "label 3"),
+        ({"data": {"name": "iris", "noise": 1}}, "data.noise", "“Noise” doesn't apply"),
+        ({"data": {"name": "table"}}, "data.table", "The table is missing"),
+    ],
+)
+def test_programs_are_told_the_key_and_the_page_the_settings_name(
+    client, refusal, spec, key, words
+):
+    plain = client.post("api/start?plain", json={"spec": spec}).json()["error"]["message"]
+    assert key in refusal("start", spec=spec)
+    assert words in plain
+    assert not re.search(r"(data|net|train)\.\w", plain)
+
+
+def test_every_setting_but_inline_data_has_a_name_for_the_page():
+    unnamed = [path for path in by_path(Spec()) if not setting_at(path.split("."))]
+    assert unnamed == ["data.x", "data.t"]
+
+
+def test_a_choice_among_fixed_words_lists_them(api, refusal):
+    message = refusal("export", run=api("start")["run"], to="keras")
+    assert message.startswith("to is 'keras'. It should be one of 'numpy', 'pytorch', 'onnx'")
