@@ -1,10 +1,14 @@
 """A server in the background for each model that a notebook shows."""
 
+import secrets
 import socket
 import threading
 from collections import deque
+from html import escape
 
 import uvicorn
+
+from nncore.messages import say
 
 from .api.launch import address, claim_port
 from .api.server import create_app
@@ -17,9 +21,8 @@ FRAME_HEIGHT = 720
 servers: deque[uvicorn.Server] = deque()
 
 
-def start_server(source: UserSource, port: int) -> str:
+def start_server(settings: Settings, source: UserSource, port: int) -> str:
     """The socket listens before the server starts, so a request that comes early just waits."""
-    settings = Settings()
     listener = socket.create_server((settings.host, claim_port(settings.host, port)))
     server = uvicorn.Server(
         uvicorn.Config(create_app(settings, source), ws="none", log_config=None)
@@ -38,8 +41,18 @@ def start_server(source: UserSource, port: int) -> str:
 
 
 def show_inline(source: UserSource, port: int) -> str:
-    from IPython.display import IFrame, display
+    """The link is for a notebook that shows no frames. Nobody can know the notebook's address, so
+    a key lets it hold the frame.
+    """
+    from IPython.display import publish_display_data
 
-    url = start_server(source, port)
-    display(IFrame(url, "100%", FRAME_HEIGHT, ['title="Backprop Lab"']))  # type: ignore[no-untyped-call]
+    settings = Settings(frame_key=secrets.token_urlsafe())
+    url = start_server(settings, source, port)
+    words = say("server.open_in_a_tab", address=url)
+    html = (
+        f'<p><a href="{url}" target="_blank" rel="noopener">{escape(words)}</a></p>'
+        f'<iframe src="{url}?frame={settings.frame_key}" title="Backprop Lab" '
+        f'width="100%" height="{FRAME_HEIGHT}" style="border: 0"></iframe>'
+    )
+    publish_display_data({"text/html": html, "text/plain": words})  # type: ignore[no-untyped-call]
     return url

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import Headers, MutableHeaders, QueryParams
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from nncore.messages import say
@@ -13,6 +13,17 @@ from .refusals import refuse
 from .settings import Settings, is_loopback
 
 LOCAL_FRAMES = ("'self'", "http://localhost:*", "http://127.0.0.1:*")
+# Plotly writes style elements, and draws its exports through data and blob addresses.
+CONTENT_POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+    "object-src 'none'; base-uri 'none'; form-action 'none'"
+)
+HEADERS = {
+    "x-content-type-options": "nosniff",
+    "cross-origin-resource-policy": "same-origin",
+    "referrer-policy": "same-origin",
+    "cache-control": "no-cache",
+}
 
 
 class Guard:
@@ -20,17 +31,8 @@ class Guard:
         self.app = app
         self.hosts = {host.lower() for host in settings.allowed_hosts}
         self.checks_host = is_loopback(settings.host) or bool(self.hosts)
-        frames = " ".join([*LOCAL_FRAMES, *settings.allowed_frames])
-        self.headers = {
-            # Plotly writes style elements, and draws its exports through data and blob addresses.
-            "content-security-policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
-            "img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; form-action 'none'; "
-            f"frame-ancestors {frames}",
-            "x-content-type-options": "nosniff",
-            "cross-origin-resource-policy": "same-origin",
-            "referrer-policy": "same-origin",
-            "cache-control": "no-cache",
-        }
+        self.frames = " ".join([*LOCAL_FRAMES, *settings.allowed_frames])
+        self.frame_key = settings.frame_key
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -40,13 +42,20 @@ class Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                for name, value in self.headers.items():
+                headers.setdefault("content-security-policy", self.content_policy(scope))
+                for name, value in HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)
 
         refusal = self.objection(scope)
         app = refuse(refusal) if refusal else self.app
         await app(scope, receive, send_with_headers)
+
+    def content_policy(self, scope: Scope) -> str:
+        """Even `frame-ancestors *` would shut out an editor, whose pages aren't http or https."""
+        if self.frame_key and QueryParams(scope["query_string"]).get("frame") == self.frame_key:
+            return CONTENT_POLICY
+        return f"{CONTENT_POLICY}; frame-ancestors {self.frames}"
 
     def objection(self, scope: Scope) -> Refusal | None:
         headers = Headers(scope=scope)

@@ -3,6 +3,7 @@
 import errno
 import gc
 import os
+import signal
 import socket
 import threading
 import time
@@ -12,9 +13,11 @@ from typing import TYPE_CHECKING
 
 import uvicorn
 from starlette.types import ASGIApp
+from uvicorn.supervisors.multiprocess import SIGNALS
 
 from nncore.messages import say
 
+from ..console import spell_out_missing_symbols
 from ..errors import Refusal
 from .settings import Settings
 
@@ -80,6 +83,16 @@ def application(user_source: "UserSource | None" = None) -> ASGIApp:
         gc.enable()
 
 
+def stop_workers_on_hangup() -> None:
+    """Uvicorn would restart them when the terminal closes, and even under `nohup`."""
+    if not hasattr(signal, "SIGHUP"):
+        return
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        SIGNALS.pop(signal.SIGHUP, None)
+    else:
+        SIGNALS[signal.SIGHUP] = "TERM"
+
+
 def launch(
     settings: Settings,
     port: int,
@@ -96,6 +109,7 @@ def launch(
     if browser:
         open_when_ready(local, port)
     settings.export()
+    stop_workers_on_hangup()
     uvicorn.run(
         partial(application, user_source) if user_source else f"{__name__}:application",
         factory=True,
@@ -112,6 +126,7 @@ def launch(
 
 def serve_user_model(source: "UserSource", port: int, browser: bool) -> None:
     """Serves on loopback alone, since the page runs the user's code."""
+    spell_out_missing_symbols()  # A script's call doesn't come through the command line.
     status = source.status()
     for note in status["notes"] + status["slips"]:
         print(note)

@@ -22,6 +22,8 @@ class Settings:
     allowed_hosts: list[str] = field(default_factory=list)
     allowed_frames: list[str] = field(default_factory=list)
     """Other sites that may show the page in a frame."""
+    frame_key: str | None = None
+    """A secret. Any page that puts it in the address, as `?frame=…`, may show ours in a frame."""
     lessons: str | None = None
     """A folder of a teacher's own lessons."""
 

@@ -7,6 +7,7 @@ import sys
 
 import typer
 
+from ..console import spell_out_missing_symbols
 from ..errors import Refusal
 from .check import check
 from .data import data
@@ -32,6 +33,7 @@ def main() -> None:
     os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))
     # Importing makes many objects and no garbage, and collecting often costs a tenth of the start.
     gc.set_threshold(50_000)
+    spell_out_missing_symbols()
     args = sys.argv[1:]
     if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help")):
         args.insert(0, "serve")

@@ -30,8 +30,6 @@ def check(
     if as_json:
         print(json.dumps(reply, indent=2))
     else:
-        # A console that can't show a character, such as ᵀ, still gets the rest of the report.
-        sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
         print_reply(reply)
     raise typer.Exit(any(layer["verdict"] == "wrong" for layer in reply["layers"]))
 

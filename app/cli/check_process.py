@@ -7,11 +7,13 @@ import os
 import sys
 from pathlib import Path
 
+from ..console import spell_out_missing_symbols
 from ..errors import Refusal
 from ..user_code.checking import check_file
 from .timeout import within
 
 if __name__ == "__main__":
+    spell_out_missing_symbols()
     file, reply = Path(sys.argv[1]), Path(sys.argv[2])
     try:
         reply.write_text(json.dumps(check_file(file, within)))

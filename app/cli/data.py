@@ -103,8 +103,6 @@ def print_report(report: "TablePreview") -> None:
             table.add_row(*column_line(position, column), style=styles[column["role"]])
     if len(columns) > MOST_COLUMNS_SHOWN:
         table.caption = f"--json lists all {len(columns):,} columns."
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(errors="replace")  # for a terminal that lacks the file's letters
     console = Console(markup=False, highlight=False, emoji=False)
     console.print(headline(report), how_read(report), table, sep="\n")
 

@@ -26,4 +26,5 @@ def serve(
     from ..api.settings import Settings
 
     folder = str(lessons.resolve()) if lessons else None
-    launch(Settings(host, allow_host or [], allow_frame or [], folder), port, workers, browser)
+    settings = Settings(host, allow_host or [], allow_frame or [], lessons=folder)
+    launch(settings, port, workers, browser)

@@ -1,9 +1,14 @@
+import re
 import sys
 
 import httpx
 import nbformat
+import numpy as np
 from nbclient import NotebookClient
 
+from backprop_lab.notebook import servers, show_inline
+from backprop_lab.user_code.user_model import UserModel
+from nncore import Affine
 from tests.own.files import EXAMPLES, LAYERS, write
 from tests.servers import running
 
@@ -47,4 +52,19 @@ def test_the_example_notebook_finds_the_slip_and_each_cell_shows_its_own_model()
     assert "(1 + self.x" in wrong[0].data["text/plain"]
     assert "Swish: right" in right[0].data["text/plain"]
     assert 'src="http://127.0.0.1:' in shown[0].data["text/html"]
+    assert '<a href="http://127.0.0.1:' in shown[0].data["text/html"]
+    assert "http://127.0.0.1:" in shown[0].data["text/plain"]
     assert "".join(output.get("text", "") for output in last) == "Swish None\nLoss None\n"
+
+
+def test_only_the_notebook_that_has_the_frames_address_may_frame_it_from_anywhere(monkeypatch):
+    shown = {}
+    monkeypatch.setattr("IPython.display.publish_display_data", shown.update)
+    url = show_inline(UserModel([Affine(np.ones((2, 3)), np.zeros(3))]), 0)
+    frame = re.search(r'src="(.*?)"', shown["text/html"])[1]
+    policies = [
+        httpx.get(each, trust_env=False, timeout=60).headers["content-security-policy"]
+        for each in (frame, url, f"{url}?frame=guess")
+    ]
+    servers.pop().should_exit = True
+    assert ["frame-ancestors" in policy for policy in policies] == [False, True, True]
