@@ -10,10 +10,12 @@ RUN python -m venv /opt/lab \
 
 FROM ${BASE}
 COPY --from=build /opt/lab /opt/lab
+COPY --from=build /source/deploy/healthcheck.py /opt/healthcheck.py
 ENV PATH=/opt/lab/bin:/usr/local/bin:/usr/bin:/bin
 USER 10001:10001
 EXPOSE 8000
 HEALTHCHECK --interval=30s --timeout=5s --start-period=10s \
-    CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]
-ENTRYPOINT ["backprop-lab", "serve", "--host", "0.0.0.0", "--no-browser"]
-CMD ["--workers", "2"]
+    CMD ["python", "/opt/healthcheck.py"]
+# Options after the image's name replace CMD and come last, so they win over these.
+ENTRYPOINT ["backprop-lab", "serve", "--host", "0.0.0.0", "--no-browser", "--workers", "2"]
+CMD ["--port", "8000"]

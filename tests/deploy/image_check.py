@@ -3,12 +3,14 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
 
 import httpx
+import psutil
 import pytest
 
 from tests.servers import free_port, running
@@ -71,9 +73,17 @@ def test_the_image_is_not_root_is_healthy_steps_and_stops_on_sigterm(buildah, co
     inside = (*buildah, "run", container, "--")
     assert output(*inside, "id", "-u") == "10001"
 
-    with running(*config["Cmd"], command=(*inside, *config["Entrypoint"]), port=free_port()) as lab:
-        probe = [word.replace("8000", str(lab.port)) for word in config["Healthcheck"]["Test"][1:]]
-        output(*inside, *probe)
+    probe = config["Healthcheck"]["Test"][1:]
+    assert subprocess.run([*inside, *probe], capture_output=True).returncode == 1
+
+    # As in `docker run`, options take the place of the image's Cmd.
+    entry = (*inside, *config["Entrypoint"])
+    with running("--allow-host", "lab.test", command=entry, port=free_port()) as lab:
+        with socket.create_server(("127.0.0.1", 0)) as silent_proxy:
+            proxy = f"http_proxy=http://127.0.0.1:{silent_proxy.getsockname()[1]}"
+            output(*inside, "env", "-u", "no_proxy", "-u", "NO_PROXY", proxy, *probe)
+        children = psutil.Process(server_id(lab.port)).children()
+        assert sum("--multiprocessing-fork" in child.cmdline() for child in children) == 2
         with httpx.Client(base_url=lab.url, trust_env=False) as client:
             assert "Backprop Lab" in client.get("/").text
             run = client.post("/api/start", json={"spec": {}}).json()["run"]
