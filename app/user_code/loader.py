@@ -39,8 +39,9 @@ def line_of(path: str | Path, line: int) -> str:
 def text_of(path: Path) -> str:
     """Editors save comments in the local encoding, whatever the file declares."""
     source = path.read_bytes()
-    encoding = chardet.detect(source, max_bytes=len(source) + 1)["encoding"]
-    return source.decode(encoding or "utf-8", errors="replace")
+    # No editor saves UTF-7, but plain code such as x+Internet can pass for it.
+    found = chardet.detect(source, max_bytes=len(source) + 1, exclude_encodings=["utf-7"])
+    return source.decode(found["encoding"] or "utf-8", errors="replace")
 
 
 class Loader:

@@ -4,7 +4,7 @@ import pytest
 
 from backprop_lab.cli.timeout import within
 from backprop_lab.errors import Refusal
-from backprop_lab.user_code.loader import Loader
+from backprop_lab.user_code.loader import Loader, text_of
 from tests.own.files import write
 
 
@@ -103,3 +103,8 @@ def test_a_file_is_read_however_its_editor_saved_it(load, tmp_path, encoding):
     words = "全连接层的反向传播需要计算权重和偏置的梯度"
     (tmp_path / "saved.py").write_bytes(f"# {words}\r\nNOTE = '{words}'\r\n".encode(encoding))
     assert load("from saved import NOTE")["NOTE"] == words
+
+
+def test_a_plus_before_a_word_is_not_taken_for_utf7(tmp_path):
+    source = "plan = TV+Internet\n"
+    assert text_of(write(tmp_path, source)) == source
