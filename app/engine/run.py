@@ -10,7 +10,10 @@ from ..schema import FILLED_IN, Count, Schema
 from ..spec import OptimizerName, Spec
 from ..wire import WireArray
 
-FORMAT = 1
+FORMAT = 2
+"""The newest. A run states the oldest format that holds it, so that older programs can read it."""
+FORMAT_1_TABLE_KEYS = {"hash", "name", "reading", "roles", "task", "recipe"}
+FORMAT_1_RECIPE_KEYS = {"features", "target", "image", "learned_for"}
 
 Shapes = dict[str, tuple[int, ...]]
 
@@ -28,7 +31,7 @@ class OptimizerState(Schema):
 
 
 class Run(Schema):
-    format: int = FORMAT
+    format: int = 1
     spec: Spec
     step: Count = 0
     epoch: Count = 0
@@ -40,6 +43,21 @@ class Run(Schema):
     @field_validator("format")
     @classmethod
     def known_format(cls, number: int) -> int:
-        if number != FORMAT:
+        if not 1 <= number <= FORMAT:
             raise ValueError(say("runs.wrong_format", format=number, known=FORMAT))
         return number
+
+    def model_post_init(self, context: object, /) -> None:
+        self.format = 1 if self.fits_format_1() else FORMAT
+
+    def fits_format_1(self) -> bool:
+        table = self.spec.data.table
+        return table is None or (
+            keys_of(table) <= FORMAT_1_TABLE_KEYS
+            and (table.recipe is None or keys_of(table.recipe) <= FORMAT_1_RECIPE_KEYS)
+        )
+
+
+def keys_of(schema: Schema) -> set[str]:
+    """Those that are written."""
+    return {key for key, value in schema if value is not None}

@@ -21,11 +21,19 @@ class OpenedRun(Run):
 
     history: History
     cursor: Count
+    sample: Count | None = None
+    lesson: saved.LessonStep | None = None
 
 
 def opened_run(file: saved.Saved) -> OpenedRun:
     history = file.history or begun(file.run, {})
-    return OpenedRun.model_construct(**dict(file.run), history=history, cursor=file.cursor)
+    return OpenedRun.model_construct(
+        **dict(file.run),
+        history=history,
+        cursor=file.cursor,
+        sample=file.sample,
+        lesson=file.lesson,
+    )
 
 
 class OpenRequest(FileRequest):
@@ -45,6 +53,7 @@ def open_file(request: OpenRequest, host: Host) -> Job[OpenedRun]:
 class ShareRequest(Schema):
     run: Run
     cursor: Count = 0
+    sample: Count = 0
 
 
 class Shared(TypedDict):
@@ -53,7 +62,7 @@ class Shared(TypedDict):
 
 def share(request: ShareRequest, host: Host) -> Shared:
     """The value of a link's `moment` key."""
-    return {"moment": share_link.write_moment(request.run, request.cursor)}
+    return {"moment": share_link.write_moment(request.run, request.cursor, request.sample)}
 
 
 class MomentRequest(LinkRequest):

@@ -19,7 +19,7 @@ from ..engine.open_run import OpenRun
 from ..engine.run import FORMAT, Run
 from ..errors import Refusal
 from ..limits import LIMITS, MB
-from ..schema import Count, quoted
+from ..schema import Count, Schema, quoted
 from ..wire import from_json
 from .history import Curves, History, begun, extended
 
@@ -36,10 +36,20 @@ def from_base64(text: object) -> object:
         raise ValueError(say("storage.table_not_base64")) from None
 
 
+class LessonStep(Schema):
+    name: str = Field(max_length=255)
+    step: Count
+    """It counts from 1."""
+
+
 class Saved(Run):
     history: History | None = None
     cursor: Count = 0
     """The stage that the page was showing."""
+    sample: Count | None = None
+    """The batch's sample that it was showing, if not the first."""
+    lesson: LessonStep | None = None
+    """The step of a lesson that it was showing."""
     file: Annotated[bytes, BeforeValidator(from_base64)] | None = Field(None, repr=False)
     """The uploaded table, as it was given."""
 
@@ -50,6 +60,9 @@ class Saved(Run):
             if not self.history.leads_to(self):  # The run was edited by hand, and it wins.
                 self.history = None
         return self
+
+    def fits_format_1(self) -> bool:
+        return super().fits_format_1() and self.sample is None and self.lesson is None
 
     @property
     def run(self) -> Run:

@@ -1,8 +1,8 @@
 """A moment of a run, as the value of a link's `moment` key. The link's other keys are its spec.
 
-It is `1.step.epoch.position.count.cursor.numbers`, where 1 is the format. The numbers are the
-parameters and then the optimiser's state, as little-endian float64 in URL-safe base64. Weights
-travel because another processor, replaying the run, could drift from it.
+It is `2.step.epoch.position.count.cursor.sample.numbers`, where 2 is the format. Format 1 has no
+sample. The numbers are the parameters and then the optimiser's state, as little-endian float64 in
+URL-safe base64. Weights travel because another processor, replaying the run, could drift from it.
 """
 
 import base64
@@ -28,10 +28,11 @@ from .history import History, begun, extended
 from .saved import Saved
 
 REPLAY_SECONDS = 0.5
-MOMENT = re.compile(r"1" + r"\.(\d{1,15})" * 5 + r"\.([\w-]*)", re.ASCII)
+COUNTS_BY_FORMAT = {"1": 5, "2": 6}
+MOMENT = re.compile(r"(\d)((?:\.\d{1,15})+)\.([\w-]*)", re.ASCII)
 
 
-def write_moment(run: Run, cursor: int) -> str:
+def write_moment(run: Run, cursor: int, sample: int) -> str:
     flat, state, count, progress = OpenRun.open(run).snapshot()
     numbers = np.concatenate([flat, *state]).astype("<f8")
     if numbers.size > LIMITS.link_numbers:
@@ -39,11 +40,12 @@ def write_moment(run: Run, cursor: int) -> str:
         sizes = {"numbers": numbers.size, "most": LIMITS.link_numbers}
         raise Refusal("too_large", say(f"storage.link_too_large_{carried}", **sizes))
     text = base64.urlsafe_b64encode(numbers.tobytes()).decode().rstrip("=")
-    return f"{FORMAT}.{progress.step}.{progress.epoch}.{progress.position}.{count}.{cursor}.{text}"
+    counts = progress.step, progress.epoch, progress.position, count, cursor, sample
+    return ".".join(map(str, (FORMAT, *counts, text)))
 
 
-def read_moment(moment: str, opened: OpenRun) -> tuple[Snapshot, int]:
-    """The moment's state, which must fit the open run's network, and its cursor."""
+def read_moment(moment: str, opened: OpenRun) -> tuple[Snapshot, int, int]:
+    """The moment's state, which must fit the open run's network, its cursor and its sample."""
     version = moment.partition(".")[0]
     if re.fullmatch("[0-9]{1,9}", version) and int(version) > FORMAT:
         message = say("storage.newer_link", format=version, known=FORMAT)
@@ -52,18 +54,22 @@ def read_moment(moment: str, opened: OpenRun) -> tuple[Snapshot, int]:
     rows = 1 + len(opened.trainer.optimizer.slots)
     size = 8 * rows * opened.network.flat.size
     found = MOMENT.fullmatch(moment)
-    if not found or len(found[6]) != (4 * size + 2) // 3:
+    if not found or len(found[3]) != (4 * size + 2) // 3:
         raise damaged
-    numbers = np.frombuffer(base64.urlsafe_b64decode(found[6] + "=="), "<f8").reshape(rows, -1)
+    counts = [int(each) for each in found[2].split(".")[1:]]
+    if len(counts) != COUNTS_BY_FORMAT.get(found[1]):
+        raise damaged
+    numbers = np.frombuffer(base64.urlsafe_b64decode(found[3] + "=="), "<f8").reshape(rows, -1)
     if not np.isfinite(numbers).all():
         raise damaged
-    step, epoch, position, count, cursor = map(int, found.groups()[:5])
-    return Snapshot(numbers[0], list(numbers[1:]), count, Progress(step, epoch, position)), cursor
+    step, epoch, position, count, cursor, sample = [*counts, 0][:6]
+    progress = Progress(step, epoch, position)
+    return Snapshot(numbers[0], list(numbers[1:]), count, progress), cursor, sample
 
 
 def open_link(fragment: str, moment: str) -> Job[Saved]:
     opened = OpenRun(Spec.read(read_link(fragment)))
-    snapshot, cursor = read_moment(moment, opened)
+    snapshot, cursor, sample = read_moment(moment, opened)
     run = opened.run(snapshot)
     history = yield from past_of(opened, snapshot)
     if history is None:
@@ -71,7 +77,7 @@ def open_link(fragment: str, moment: str) -> Job[Saved]:
         curves = Curves(opened, health=True)
         yield from curves.visit()
         history = begun(run, curves.columns)
-    return Saved.model_construct(**dict(run), history=history, cursor=cursor)
+    return Saved.model_construct(**dict(run), history=history, cursor=cursor, sample=sample or None)
 
 
 def past_of(opened: OpenRun, snapshot: Snapshot) -> Job[History | None]:

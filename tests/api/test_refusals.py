@@ -51,7 +51,7 @@ def test_a_bad_spec_is_refused_by_its_cause(refusal, spec, cause):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda run: run.update(format=2), "format 2"),
+        (lambda run: run.update(format=3), "format 3"),
         (lambda run: run.update(step=-1), "run.step"),
         (lambda run: run.pop("params"), "run.params is missing"),
         (lambda run: run["params"].pop("b2"), "no b2"),

@@ -122,7 +122,7 @@ def test_a_file_goes_from_the_page_to_the_command_line_and_back(visit, tmp_path)
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (changed(format=2), "is in format 2"),
+        (changed(format=3), "is in format 3"),
         (changed()[:900], "is damaged"),
         (b"", "isn't a saved"),
     ],

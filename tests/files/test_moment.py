@@ -19,6 +19,13 @@ def test_a_link_in_format_1_opens(api):
     assert [each["step"] for each in opened["history"]["checkpoints"]] == [7]
 
 
+def test_a_link_in_format_2_has_the_sample(api):
+    opened = api("moment", **LINK | {"moment": f"2.7.0.70.7.3.4.{TEXT}"})
+    assert (opened["step"], opened["cursor"], opened["sample"]) == (7, 3, 4)
+    run = {key: opened[key] for key in RUN_KEYS}
+    assert api("share", run=run, cursor=3, sample=4)["moment"] == f"2.7.0.70.7.3.4.{TEXT}"
+
+
 @pytest.mark.parametrize("optimizer", ["sgd", "momentum", "adam"])
 def test_a_link_gives_back_the_very_run_and_its_past(api, optimizer):
     start = api("start", spec={"train": {"optimizer": optimizer}})
@@ -43,7 +50,8 @@ NAN = base64.urlsafe_b64encode(struct.pack("<9d", *[float("nan")] * 9)).decode()
         ({"moment": LINK["moment"][:-1]}, "cut short"),
         ({"moment": f"1.7.0.70.7.3.{NAN}"}, "cut short"),
         ({"fragment": "#net.hidden=5"}, "aren't this set-up's"),
-        ({"moment": "2.whatever"}, "in format 2"),
+        ({"moment": f"2.7.0.70.7.3.{TEXT}"}, "cut short"),
+        ({"moment": "3.whatever"}, "in format 3"),
     ],
 )
 def test_a_bad_link_is_refused_with_its_cause(refusal, change, cause):

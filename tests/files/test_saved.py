@@ -90,7 +90,7 @@ def with_history(**keys):
 
 
 FAULTS = {
-    "is in format 2": changed(format=2, something_new=1),
+    "is in format 3": changed(format=3, something_new=1),
     "cut short": changed()[:-20],
     "isn't a saved run": b"a,b\n1,2\n",
     "isn't a saved run. Choose": b'{"name": "package"}',
@@ -155,3 +155,11 @@ def test_the_export_command_overwrites_nothing_that_it_wasnt_told_to(tmp_path):
         assert (done.returncode, "would overwrite" in done.stderr) == (2, True)
     assert (tmp_path / "model.py").read_text() == "mine"
     assert (tmp_path / "run.json").read_bytes() == changed()
+
+
+def test_a_file_is_in_format_2_only_if_it_holds_a_sample_or_a_lesson(client):
+    shown = {"sample": 4, "lesson": {"name": "7-xor", "step": 2}}
+    opened = client.post("api/open", content=changed(format=2, **shown)).json()
+    assert {key: opened[key] for key in shown} == shown
+    assert read_saved(changed(**shown), "a.json").format == 2
+    assert read_saved(changed(format=2), "a.json").format == 1
