@@ -6,7 +6,7 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from nncore import Network
-from nncore.arrays import Array
+from nncore.arrays import Array, Indices
 
 from ..data.dataset import Split
 from ..jobs import Job
@@ -15,6 +15,7 @@ from .open_run import OpenRun
 from .sizes import PRODUCTS_PER_SLICE, rows_per_slice
 
 SAMPLE_SIZES = (2000, 1000, 500)
+TIE = 1e-12
 
 
 class Metrics(TypedDict):
@@ -32,6 +33,12 @@ class Score(NamedTuple):
     accuracy: Array
 
 
+def predicted_classes(scores: Array) -> Indices:
+    """The class with the highest score, or the first of those that only rounding tells apart."""
+    first: Indices = (scores >= scores.max(axis=-1, keepdims=True) - TIE).argmax(axis=-1)
+    return first
+
+
 def score(network: Network, split: Split) -> Job[Score]:
     stack = network.flat.shape[:-1]
     rows = rows_per_slice(network.flat.size)
@@ -41,7 +48,7 @@ def score(network: Network, split: Split) -> Job[Score]:
             yield
         s, t = network.predict(split.x[start : start + rows]), split.t[start : start + rows]
         loss += (network.loss_layer.sample_losses(s, t) / len(split)).sum(axis=-1)
-        right += (s.argmax(axis=-1) == t.argmax(axis=-1)).sum(axis=-1)
+        right += (predicted_classes(s) == t.argmax(axis=-1)).sum(axis=-1)
     return Score(loss, right / len(split))
 
 

@@ -12,6 +12,7 @@ from nncore.arrays import Array
 
 from ..data.dataset import Split
 from ..data.tables.cells import PLAIN
+from ..engine.metrics import predicted_classes
 from ..engine.open_run import OpenRun
 from ..engine.sizes import PRODUCTS_PER_SLICE
 from ..errors import Refusal
@@ -118,7 +119,7 @@ def outcomes(opened: OpenRun, rows: Split) -> list[list[Any]]:
     y = finite(opened.network.loss_layer.predict(s))
     if opened.data.task == "classification":
         names = np.array([as_text(name) for name in opened.data.output_names], dtype=object)
-        return [*(names[each.argmax(axis=1)].tolist() for each in (rows.t, s)), *y.T.tolist()]
+        return [*(names[predicted_classes(each)].tolist() for each in (rows.t, s)), *y.T.tolist()]
     t = rows.t
     if target := opened.spec.data.scaled_target:
         t, y = (finite(each * target.scale + target.center) for each in (t, y))

@@ -1,5 +1,6 @@
 """Finding lessons. Files are read on every request, so a teacher's edit shows without a restart."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -16,6 +17,7 @@ from .replies import ListedLesson
 @dataclass(frozen=True)
 class PlannedLesson:
     file: str
+    version: str
     title: str
     summary: str
     steps: list[PlannedStep]
@@ -34,7 +36,8 @@ def load(path: Path) -> PlannedLesson:
 @lru_cache(maxsize=128)
 def planned_lesson(file: str, text: str) -> PlannedLesson:
     lesson = parse(text)
-    return PlannedLesson(file, lesson.title, lesson.summary, plan(lesson))
+    version = hashlib.sha256(text.encode()).hexdigest()[:16]
+    return PlannedLesson(file, version, lesson.title, lesson.summary, plan(lesson))
 
 
 def files_in(folder: Path | None) -> dict[str, Path]:
@@ -43,11 +46,12 @@ def files_in(folder: Path | None) -> dict[str, Path]:
 
 
 class Library:
-    """A teacher's lessons come first, and one with the name of a built-in lesson replaces it."""
+    """A teacher's lessons come first, but one with a built-in lesson's name takes its place."""
 
     def __init__(self, built_in: Path, own: Path | None = None) -> None:
-        self.own = files_in(own)
-        self.files = self.own | files_in(built_in) | self.own
+        ours, theirs = files_in(built_in), files_in(own)
+        self.own = {name: path for name, path in theirs.items() if name not in ours}
+        self.files = self.own | ours | theirs
 
     def path(self, name: str) -> Path:
         if name not in self.files:

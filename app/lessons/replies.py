@@ -16,7 +16,7 @@ class ListedLesson(TypedDict):
 
     name: str
     own: bool
-    """Whether it is from the teacher's folder."""
+    """Whether the teacher added it. One that replaces a built-in lesson keeps that one's place."""
     title: NotRequired[str]
     summary: NotRequired[str]
     steps: NotRequired[int]
@@ -51,6 +51,8 @@ class StepWords(TypedDict):
 
 class OpenedStep(StepWords):
     lesson: str
+    version: str
+    """It changes when the file does."""
     titles: list[str]
     run: Run
     """At update 0."""

@@ -57,6 +57,7 @@ def open_step(lesson: PlannedLesson, step: int) -> Job[OpenedStep]:
         first, goal = start_and_goal(planned, network)
         return {
             "lesson": lesson.title,
+            "version": lesson.version,
             "titles": [each.step.title for each in lesson.steps],
             "run": opened.run(),
             "curves": curves.columns,
@@ -155,7 +156,8 @@ def findings(step: Step, update: int, figures: Figures, guesses: Sequence[float]
     with located("numbers"):
         answers = [number(source, figures) for source in step.numbers.values()]
     marks = [
-        mark(guess, answer, step.within) for guess, answer in zip(guesses, answers, strict=False)
+        mark(guess, answer, step.within, answers)
+        for guess, answer in zip(guesses, answers, strict=False)
     ]
     claims: list[CheckedClaim] = []
     for count, claim in enumerate(step.claim, 1):
@@ -175,9 +177,19 @@ def findings(step: Step, update: int, figures: Figures, guesses: Sequence[float]
     }
 
 
-def mark(guess: float, answer: float, within: float | None) -> Mark:
-    """Right, wrong, or right but for its sign. Rounding on the way is allowed for."""
-    allowed = max(TOLERANCE * abs(answer), 1e-12) if within is None else within
-    if math.isclose(guess, answer, abs_tol=allowed):
+def mark(guess: float, answer: float, within: float | None, answers: Sequence[float]) -> Mark:
+    """Right, wrong, or right but for its sign. `answers` are those of all the step's fields."""
+
+    def fits(value: float) -> bool:
+        if within is not None:
+            return math.isclose(value, answer, abs_tol=within)
+        if value == float(f"{answer:.3g}"):
+            return True
+        # Rounding on the way is allowed for, but one field's answer mustn't pass for another's.
+        error = abs(value - answer)
+        nearest = min(abs(value - each) for each in answers)
+        return error <= min(TOLERANCE * abs(answer), nearest) + 1e-12
+
+    if fits(guess):
         return "right"
-    return "sign" if math.isclose(-guess, answer, abs_tol=allowed) else "wrong"
+    return "sign" if fits(-guess) else "wrong"

@@ -5,7 +5,10 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from nncore.messages import say
+
 from ..engine.run import Run
+from ..errors import Refusal
 from ..folders import folder
 from ..jobs import Job
 from ..lessons.replies import CheckedStep, ListedLesson, OpenedStep
@@ -56,6 +59,8 @@ def open_step(request: LessonStepRequest, host: Host) -> Job[OpenedStep]:
 class AnswerRequest(LessonStepRequest):
     run: Run
     guesses: list[float] = Field([], max_length=8)
+    version: str | None = Field(None, max_length=64)
+    """The one that the learner has open."""
 
 
 def check_step(request: AnswerRequest, host: Host) -> Job[CheckedStep]:
@@ -63,4 +68,6 @@ def check_step(request: AnswerRequest, host: Host) -> Job[CheckedStep]:
     from ..lessons import steps
 
     lesson = library_of(host).lesson(request.lesson)
+    if request.version not in (None, lesson.version):
+        raise Refusal("lesson_changed", say("lessons.changed"))
     return steps.check_step(lesson, request.step, request.run, request.guesses)

@@ -623,6 +623,8 @@ export interface OpenedRun {
   optimizer: OptimizerState;
   history: History;
   cursor: number;
+  sample?: number;
+  lesson?: LessonStep;
 }
 export interface History {
   spec: Spec;
@@ -663,6 +665,10 @@ export interface Edit {
   index: number[];
   value: number;
 }
+export interface LessonStep {
+  name: string;
+  step: number;
+}
 export interface Shared {
   moment: string;
 }
@@ -691,6 +697,7 @@ export interface OpenedStep {
   choices: string[];
   numbers: string[];
   lesson: string;
+  version: string;
   titles: string[];
   run: Run;
   curves: CurveColumns;

@@ -398,6 +398,7 @@ export interface OpenRequest {
 export interface ShareRequest {
   run: Run;
   cursor?: number;
+  sample?: number;
 }
 export interface MomentRequest {
   fragment: string;
@@ -425,4 +426,5 @@ export interface AnswerRequest {
    * @maxItems 8
    */
   guesses?: number[];
+  version?: string | null;
 }

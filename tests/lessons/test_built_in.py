@@ -44,6 +44,26 @@ def test_no_figure_is_typed_into_the_text(path):
             assert not re.search(r"\d[.,]?\d|\d%", re.sub(r"{{.*?}}", "", text, flags=re.S))
 
 
+@pytest.mark.parametrize("step", [1, 2])
+def test_a_network_that_gives_fifty_fifty_on_xor_gets_half_right(step):
+    assert facts_after("7-xor", step)["accuracy"] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("guesses", "marks"),
+    [
+        ([0.0822, 0.0827, -0.0226, -0.0227], ["right"] * 4),
+        ([0.082, 0.083, 0.0226, -0.0228], ["right", "right", "sign", "right"]),
+        ([0.0827, 0.0822, -0.0227, -0.0226], ["wrong"] * 4),
+    ],
+    ids=["three digits", "rounded on the way", "swapped"],
+)
+def test_one_neurons_gradient_does_not_pass_for_the_others(api, guesses, marks):
+    step = {"lesson": "3-by-hand", "step": 2}
+    run = api("lessons/open", **step)["run"]
+    assert api("lessons/check", **step, run=run, guesses=guesses)["marks"] == marks
+
+
 def test_the_forward_lesson_gives_the_numbers_printed_in_the_article():
     batch = facts_after("1-forward", 5)["batch"]
     assert batch["h"][0] == pytest.approx([0.54643252, -0.77875978, -0.60338164, -0.97912699])

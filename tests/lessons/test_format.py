@@ -111,4 +111,4 @@ def test_numbers_are_written_to_four_digits(value, text):
     [(0.036, None, "right"), (0.04, None, "wrong"), (-0.0364, None, "sign"), (0.04, 0.01, "right")],
 )
 def test_a_typed_number_may_be_rounded_but_not_wrong(guess, within, verdict):
-    assert mark(guess, 0.03635, within) == verdict
+    assert mark(guess, 0.03635, within, [0.03635]) == verdict

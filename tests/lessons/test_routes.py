@@ -17,6 +17,13 @@ def test_another_set_up_is_not_judged(api, refusal):
     assert "Set the step up again" in refusal("lessons/check", lesson="7-xor", run=run)
 
 
+def test_a_step_of_another_version_of_the_file_is_not_judged(api, refusal):
+    opened = api("lessons/open", lesson="7-xor")
+    asked = {"lesson": "7-xor", "run": opened["run"]}
+    assert api("lessons/check", **asked, version=opened["version"])["update"] == 0
+    assert "has changed" in refusal("lessons/check", **asked, version="older")
+
+
 def test_an_unknown_lesson_or_step_is_refused(refusal):
     assert "no lesson 'tenth'" in refusal("lessons/open", lesson="tenth")
     assert "from 1 to 4" in refusal("lessons/open", lesson="7-xor", step=0)
@@ -36,6 +43,7 @@ def test_a_teachers_folder_adds_and_replaces_lessons_and_a_bad_file_spoils_no_ot
         listed = {each["name"]: each for each in client.get("lessons").json()["lessons"]}
         opened = client.post("lessons/open", json={"lesson": "my copy"}).json()
     assert len(listed) == 12
+    assert [name for name in listed if not listed[name]["own"]].index("7-xor") == 6
     assert listed["7-xor"]["title"] == "Our 7-xor"
     assert opened["lesson"] == "Our my copy"
     assert [name for name in listed if "problem" in listed[name]] == ["broken", "folder"]

@@ -8,7 +8,7 @@ from nncore.arrays import Array
 from ...data.dataset import Split
 from ...jobs import Job
 from ...wire import WireArray
-from ..metrics import splits_of
+from ..metrics import predicted_classes, splits_of
 from ..open_run import OpenRun
 from ..sizes import rows_per_slice
 
@@ -47,7 +47,8 @@ def confusion(opened: OpenRun) -> Job[dict[str, Confusion] | None]:
     for name, split in zip(("train", "test"), splits_of(opened, sample=True), strict=True):
         if len(split):
             scores = yield from scores_of(opened, split)
-            true, predicted = np.minimum([split.t.argmax(axis=1), scores.argmax(axis=1)], size - 1)
+            classes = [split.t.argmax(axis=1), predicted_classes(scores)]
+            true, predicted = np.minimum(classes, size - 1)
             counts = np.bincount(true * size + predicted, minlength=size * size)
             result[name] = {"rows": len(split), "counts": counts.reshape(size, size)}
     return result
