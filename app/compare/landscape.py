@@ -6,6 +6,7 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from nncore.arrays import Array
+from nncore.messages import say
 from nncore.trainer import mask
 
 from ..engine.metrics import sample_of
@@ -98,7 +99,7 @@ def offsets_of(opened: OpenRun, path: Sequence[dict[str, Array]]) -> Job[Array]:
     """Each point of the path less the present parameters, and then a row of zeros for those."""
     present = opened.network.flat
     if present.size < 2:
-        raise Refusal("invalid", "A plane needs two parameters. Use a larger network.")
+        raise Refusal("invalid", say("compare.too_few_parameters"))
     rows = []
     for number, params in enumerate(path):
         point = np.empty(present.size)
@@ -108,10 +109,7 @@ def offsets_of(opened: OpenRun, path: Sequence[dict[str, Array]]) -> Job[Array]:
             yield
     offsets = np.array([*rows, np.zeros(present.size)])
     if not np.isfinite(np.vdot(offsets, offsets) + np.vdot(present, present)):
-        raise Refusal(
-            "invalid",
-            "These weights are too large to draw. Lower the learning rate, and go back or reset.",
-        )
+        raise Refusal("invalid", say("compare.weights_too_large"))
     return offsets
 
 
@@ -139,13 +137,9 @@ def weight_directions(opened: OpenRun, names: Sequence[str]) -> Array:
     try:
         axes = np.array([mask(opened.network, [name]) for name in names])
     except ValueError as error:
-        raise Refusal("invalid", f"weights: {error}") from None
+        raise Refusal("invalid", say("requests.fault_at", place="weights", fault=error)) from None
     if not np.array_equal(axes @ axes.T, np.eye(2)):
-        raise Refusal(
-            "invalid",
-            f"weights is {quoted(list(names))}. Name two different single numbers, "
-            "such as W1.0.2 and b1.0.",
-        )
+        raise Refusal("invalid", say("compare.not_two_weights", weights=quoted(list(names))))
     return axes
 
 

@@ -7,6 +7,8 @@ from typing import NotRequired
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from nncore.messages import say
+
 from ..data.dataset import Split
 from ..engine.curves import FIGURES, CurveColumns
 from ..engine.metrics import Metrics, Score, metrics_of, splits_of
@@ -67,11 +69,7 @@ def sweep_on(
     for number, run in enumerate(runs):
         own = OpenRun.open(run)
         if all_but_rate(own) != shared:
-            raise Refusal(
-                "invalid",
-                f"runs.{number} has another spec or step than runs.0, so they can't train "
-                "together. Send only those runs of one sweep that are at the same step.",
-            )
+            raise Refusal("invalid", say("compare.runs_differ", number=number))
         members.append(Member(own.rate, own.snapshot()))
         yield from turns.offer()
     return (yield from Sweep(opened, members, options or Options()).results_after(steps))
@@ -88,11 +86,11 @@ def check_count(opened: OpenRun, count: int) -> None:
     inline = sum(array.size for array in (data.x, data.t) if array is not None)
     each = opened.network.flat.size * (1 + len(opened.trainer.optimizer.slots)) + inline
     if count * each > LIMITS.sweep_values:
-        raise Refusal(
-            "too_large",
-            f"Each of these {count} runs holds {each:,} numbers, and a sweep holds at most "
-            f"{LIMITS.sweep_values:,}. Sweep {LIMITS.sweep_values // each} rates at a time.",
+        limit = LIMITS.sweep_values
+        message = say(
+            "compare.sweep_too_large", runs=count, each=each, limit=limit, most=limit // each
         )
+        raise Refusal("too_large", message)
     reserve("sweep", 16 * count * each)  # Eight bytes a number, before and after a round.
 
 

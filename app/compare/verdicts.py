@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from statistics import median
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal, NotRequired, TypeAlias
 
 import numpy as np
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from nncore.messages import say
+
+from ..engine.learning import last_third, learning_goal, level_of
 from ..engine.metrics import guessing_loss, sample_of, score
 from ..engine.open_run import OpenRun
 from ..engine.run import Run
@@ -21,8 +23,6 @@ from ..spec import Rate
 Verdict: TypeAlias = Literal["crawls", "learns", "bounces", "diverges"]
 
 DIVERGED = 5.0  # Times the first loss.
-LEAST_GAIN = 0.01  # A smaller share of the first loss isn't learning.
-PLENTY = 0.05  # A loss that fell to this share of the first has learned, whatever others did.
 LARGEST_STEADY_RISE = 0.5  # As a share of the loss that counts as learning.
 
 
@@ -33,18 +33,13 @@ class Outcome(Schema):
     overflowed: bool = False
 
     @property
-    def late(self) -> list[float]:
-        """The last third of the losses."""
-        return self.losses[2 * len(self.losses) // 3 :]
-
-    @property
     def level(self) -> float:
-        """Where the loss settled. The median lets no lucky or unlucky batch decide."""
-        return float("inf") if self.overflowed or not self.losses else median(self.late)
+        return float("inf") if self.overflowed or not self.losses else level_of(self.losses)
 
     @property
     def largest_rise(self) -> float:
-        return max((after - before for before, after in pairwise(self.late)), default=0.0)
+        late = last_third(self.losses)
+        return max((after - before for before, after in pairwise(late)), default=0.0)
 
 
 class Verdicts(TypedDict):
@@ -54,6 +49,8 @@ class Verdicts(TypedDict):
 
 class SweepVerdicts(Verdicts):
     first_loss: float
+    guessing: NotRequired[float]
+    """If none learns: the loss of a guess, which they had to beat."""
 
 
 def verdicts_on(run: Run, outcomes: Sequence[Outcome]) -> Job[SweepVerdicts]:
@@ -62,20 +59,19 @@ def verdicts_on(run: Run, outcomes: Sequence[Outcome]) -> Job[SweepVerdicts]:
     split = sample_of(opened, opened.data.train)
     first_loss = float((yield from score(opened.network, split)).loss)
     if not np.isfinite(first_loss):
-        raise Refusal(
-            "diverged", "With these weights the loss overflows, so no rate can help. Reset first."
-        )
-    return {"first_loss": first_loss, **judge(first_loss, guessing_loss(opened, split), outcomes)}
+        raise Refusal("diverged", say("compare.first_loss_overflows"))
+    guessing = guessing_loss(opened, split)
+    judged = judge(first_loss, guessing, outcomes)
+    reply = SweepVerdicts(first_loss=first_loss, verdicts=judged["verdicts"], best=judged["best"])
+    if reply["best"] is None:
+        reply["guessing"] = guessing
+    return reply
 
 
 def judge(first_loss: float, guessing: float, outcomes: Sequence[Outcome]) -> Verdicts:
     """`best` is the rate with the lowest final loss among those that learn, or None."""
     lowest = min(outcomes, key=lambda outcome: (outcome.level, outcome.lr))
-    # Falling from a huge first loss to that of a guess is no achievement, if any rate does better.
-    beats_guessing = lowest.level < (1 - LEAST_GAIN) * guessing
-    start = min(first_loss, guessing) if beats_guessing else first_loss
-    halfway = start**0.5 * min(lowest.level, start) ** 0.5  # On a logarithmic scale.
-    goal = min(max(halfway, PLENTY * start), (1 - LEAST_GAIN) * start)
+    goal = learning_goal(first_loss, guessing, lowest.level)
 
     def verdict(outcome: Outcome) -> Verdict:
         if outcome.level > max(DIVERGED * first_loss, guessing):

@@ -1,4 +1,4 @@
-"""What is wrong with a run, in words, with the evidence and a cure."""
+"""What is wrong with a run. Its curve says whether it looks ill, and trials name the cause."""
 
 from typing_extensions import TypedDict
 
@@ -8,19 +8,20 @@ from ..engine.overflow import update
 from ..engine.run import Run
 from ..errors import Halt
 from ..jobs import Job
+from .causes import find_cause
 from .findings import Finding
 from .measurements import Measurements
-from .of_curves import bouncing, crawling, diverged, overfitting
-from .of_layers import dead, identical, saturated, vanishing
-from .past import Past
-
-# Causes come before their effects, so the first finding's cure is the one to take.
-CHECKS = (identical, diverged, dead, bouncing, saturated, vanishing, crawling, overfitting)
+from .past import Past, Trial
+from .symptoms import symptom_of
+from .trials import Trials
 
 
 class Diagnosis(TypedDict):
     step: int
     findings: list[Finding]
+    """One at most."""
+    trials: list[Trial]
+    """To be sent back in `past`."""
 
 
 def overflows(opened: OpenRun) -> Job[bool]:
@@ -37,15 +38,14 @@ def overflows(opened: OpenRun) -> Job[bool]:
 
 
 def diagnose(run: Run, past: Past) -> Job[Diagnosis]:
-    opened, findings = OpenRun.open(run), []
+    opened, finding = OpenRun.open(run), None
+    trials = Trials(opened, past.trials)
     try:
         metrics = yield from measure(opened, sample=True)
         measured = Measurements(opened, past, metrics, (yield from overflows(opened)))
-        for check in (diverged,) if measured.overflows else CHECKS:
-            measured.shown = check.__name__ in past.showing
-            if finding := check(measured):
-                findings.append(finding)
-            yield
+        if symptom := symptom_of(measured):
+            finding = yield from find_cause(measured, symptom, trials)
     except Halt:
         pass  # A user's own layer raised an error, which stepping reports at its line.
-    return {"step": run.step, "findings": findings}
+    findings = [finding] if finding else []
+    return {"step": run.step, "findings": findings, "trials": trials.used or past.trials}

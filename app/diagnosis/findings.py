@@ -3,13 +3,19 @@
 from dataclasses import dataclass
 from typing import Any
 
+from nncore import ACTIVATIONS
+from nncore.messages import say
+
+from ..spec import Spec, by_path
+from .past import Trial
+from .symptoms import Symptom
+
 
 @dataclass(frozen=True)
 class Cure:
-    """New `settings`, by path, where None means the default.
+    """One new setting, by path, or none if it is enough to start again.
 
-    Training settings keep the run, and take effect at step `back_to` if there is one. Any other
-    setting starts it again.
+    It takes effect at step `back_to`, where 0 is a new start, or else at the present step.
     """
 
     label: str
@@ -21,8 +27,56 @@ class Cure:
 @dataclass(frozen=True)
 class Finding:
     fault: str
+    """The symptom."""
+    cause: str | None
+    """The path of the setting at fault, or `weights`. None if no single change cured the run."""
     title: str
     evidence: str
     meaning: str
     cure: Cure | None
-    """None where it would have to rebuild a network that the user wrote."""
+
+
+def cured(symptom: Symptom, spec: Spec, trial: Trial, loss: float) -> Finding:
+    cause, value = next(iter(trial.settings.items()), ("weights", None))
+    key = cause.rpartition(".")[2]
+    # A rate or a penalty can be wrong in either direction.
+    raised = key in ("lr", "l2") and value > by_path(spec)[cause]
+    kind = f"{key}_low" if raised else key
+    way = {None: "go_on", 0: "restart"}.get(trial.back_to, "rewind")
+    values = {"value": shown(cause, value), "loss": f"{loss:.2g}", "step": trial.back_to}
+    result = say(
+        "diagnosis.reached_earlier" if way == "rewind" else f"diagnosis.reaches_{kind}", **values
+    )
+    about = say(f"diagnosis.about_{way}" if trial.settings else "diagnosis.about_afresh", **values)
+    return Finding(
+        fault=symptom.fault,
+        cause=cause,
+        title=say(f"diagnosis.title_{kind}"),
+        evidence=f"{symptom.evidence} {result}",
+        meaning=say(f"diagnosis.meaning_{kind}"),
+        cure=Cure(say(f"diagnosis.{way}_{kind}", **values), about, trial.settings, trial.back_to),
+    )
+
+
+def shown(cause: str, value: Any) -> str:
+    if cause == "net.activation":
+        return ACTIVATIONS[value].__name__
+    if cause == "net.init":
+        return say(f"choices.label_init_{value}")
+    return f"{value:g}" if isinstance(value, int | float) else ""
+
+
+def uncured(symptom: Symptom, count: int, updates: int, fair: bool) -> Finding:
+    """Only trials that were all run, and for long enough, can show that nothing cures."""
+    kind = "overfitting" if symptom.fault == "overfitting" else "ill"
+    result = say("diagnosis.no_cure", count=count, updates=updates)
+    return Finding(
+        fault=symptom.fault,
+        cause=None,
+        title=say(f"diagnosis.title_{symptom.fault}"),
+        evidence=f"{symptom.evidence} {result if fair else say('diagnosis.out_of_time')}",
+        meaning=say(
+            f"diagnosis.meaning_uncured_{kind}" if fair else "diagnosis.meaning_out_of_time"
+        ),
+        cure=None,
+    )

@@ -1,21 +1,23 @@
-"""The measurements that every check reads."""
+"""What can be read off a run and its curves, without training it."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nncore.arrays import Array
 
 from ..engine.health import Activity, activities
 from ..engine.metrics import Metrics, guessing_loss, sample_of
 from ..engine.open_run import OpenRun
-from ..engine.rates import suggested_rates
 from .past import Past
 
 ROWS = 256
-FEWEST_UPDATES = 150
+RECENT_POINTS = 8
+# With a loss under this share of guessing's, whatever is inside a network is doing no harm.
+LEARNED = 0.3
 
 
 class Curve(NamedTuple):
@@ -25,19 +27,14 @@ class Curve(NamedTuple):
     test: Array
     """Zeros, if there is no test data."""
 
+    def where(self, chosen: NDArray[np.bool | np.intp] | slice) -> "Curve":
+        return Curve(*(column[chosen] for column in self))
+
     def since(self, step: float) -> "Curve":
-        return Curve(*(column[self.step >= step] for column in self))
+        return self.where(self.step >= step)
 
     def last(self, count: int) -> "Curve":
-        return Curve(*(column[-count:] for column in self))
-
-
-class Trend(NamedTuple):
-    """The typical loss in the third quarter of a stretch of training, and in its last."""
-
-    before: float
-    after: float
-    updates: int
+        return self.where(slice(-count, None))
 
 
 @dataclass
@@ -46,12 +43,10 @@ class Measurements:
     past: Past
     metrics: Metrics
     overflows: bool
-    shown: bool = False
-    """Whether the fault that is being considered was found last time."""
 
     def bar(self, to_appear: float, to_stay: float) -> float:
         """A threshold. A fault stays on less evidence than it appears on, so it can't flicker."""
-        return to_stay if self.shown else to_appear
+        return to_stay if self.past.showing else to_appear
 
     @cached_property
     def loss(self) -> float:
@@ -59,20 +54,35 @@ class Measurements:
         return np.inf if loss is None else loss
 
     @cached_property
-    def usual_rate(self) -> float:
-        spec = self.opened.spec
-        return suggested_rates(spec, self.opened.data)[spec.train.optimizer]
-
-    @property
-    def hasty(self) -> bool:
-        return self.opened.rate > 3 * self.usual_rate
-
-    @cached_property
     def curve(self) -> Curve:
         past = self.past
         columns = [past.step, past.rate, past.train_loss, past.test_loss or [0] * len(past.step)]
-        table = np.array(columns, dtype=float)
+        table = np.array(columns, dtype=float).clip(0, 1e300)
         return Curve(*table[:, table[0] <= self.opened.step])
+
+    @property
+    def changed(self) -> int:
+        return min(self.past.changed, self.opened.step)
+
+    @property
+    def age(self) -> int:
+        """How many updates it has taken with its present settings."""
+        return self.opened.step - self.changed
+
+    @cached_property
+    def recent(self) -> Curve:
+        """The last points, of the second half of those updates."""
+        return self.curve.since(self.changed + (self.age + 1) / 2).last(RECENT_POINTS)
+
+    @cached_property
+    def level(self) -> float:
+        """The typical training loss of late."""
+        return np.inf if self.overflows else float(np.median([self.loss, *self.recent.train]))
+
+    @cached_property
+    def test_level(self) -> float | None:
+        now, recent = self.metrics["test_loss"], self.recent.test
+        return now and float(np.median([now, *recent[recent > 0]]))
 
     @cached_property
     def guessing(self) -> float:
@@ -82,42 +92,13 @@ class Measurements:
         return guessing_loss(self.opened, split) if np.ptp(split.t, axis=0).any() else 1.0
 
     @property
+    def learned_level(self) -> float:
+        return self.bar(LEARNED, 0.22) * self.guessing
+
+    @property
     def learned(self) -> bool:
-        """Its loss is a small share of guessing's, so whatever is inside it is doing no harm."""
-        typical = np.median([self.loss, *self.curve.last(6).train])
-        return bool(typical < self.bar(0.3, 0.22) * self.guessing)
-
-    @property
-    def hampered(self) -> bool:
-        """It is far from learned. A penalty switches spare neurons off, so it raises the bar."""
-        train = self.opened.spec.train
-        share = self.bar(0.8, 0.7) if train.l1 or train.l2 else self.bar(0.4, 0.3)
-        return self.loss > share * self.guessing
-
-    def trend(self, start: int = 0) -> Trend | None:
-        """How the loss has gone since step `start`, if that is long enough to tell."""
-        span = self.opened.step - start
-        late = self.curve.since(start + span / 2)
-        if span < FEWEST_UPDATES or len(late.step) < 4:
-            return None
-        before, after = (float(np.median(half)) for half in np.array_split(late.train, 2))
-        return Trend(before, after, span // 4)
-
-    @property
-    def stuck(self) -> bool:
-        """It hasn't learned, and has stopped getting better."""
-        trend = self.trend()
-        if self.learned or not trend:
-            return False
-        return trend.after > self.bar(0.97, 0.75) * trend.before
-
-    @cached_property
-    def x(self) -> Array:
-        return self.opened.data.train.sample(ROWS).x
+        return self.level < self.learned_level
 
     @cached_property
     def hidden(self) -> list[Activity]:
-        return activities(self.opened.network, self.x)
-
-    def stuck_at(self) -> str:
-        return f"The loss is {self.loss:.3g}, where ignoring the inputs gives {self.guessing:.3g}."
+        return activities(self.opened.network, self.opened.data.train.sample(ROWS).x)

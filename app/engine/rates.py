@@ -1,7 +1,7 @@
-"""A learning rate that works, for a spec that doesn't give one.
+"""The rates that are worth trying, and one that works for a spec that doesn't give one.
 
 The constants were fitted to training runs over all the data sets and activations. Nothing here
-depends on a seed of the network or on `spec.train`, so those can change without moving the rate.
+depends on the network's seed, and of `spec.train` only the batch size counts.
 """
 
 import math
@@ -13,6 +13,10 @@ from ..spec import Spec
 from .signals import input_sizes, sensitivity
 
 ARTICLE_RATE = 1.0
+USUAL_BATCH = 10
+
+# From 10⁻⁵ to 10². Each is a whole number of twentieths of a power of ten, as the slider's are.
+RATE_GRID = [float(f"{10 ** (round(140 * i / 31) / 20 - 5):.3g}") for i in range(32)]
 
 
 def to_one_digit(number: float) -> float:
@@ -43,6 +47,8 @@ def suggested_rates(spec: Spec, data: Dataset) -> dict[str, float]:
         plain = min(1.0, 2 / math.sqrt(steepness)) / depth  # The error is at most 1.
     # Inputs far from the origin move a neuron the same way for every sample, until it saturates.
     plain = min(plain, 3 / (1 + offset))
+    # A small batch's gradient is noisy. The other rules shorten their own steps when it is.
+    plain *= min(1, spec.train.batch_size / USUAL_BATCH) ** 0.75
 
     # These move every weight by about the rate, and a neuron feels the sum over its inputs.
     sources = sum(sizes[:-1])

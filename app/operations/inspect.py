@@ -55,5 +55,5 @@ class DiagnoseRequest(CheckRequest):
 
 
 def diagnose(request: DiagnoseRequest, host: Host) -> Job[diagnosis.Diagnosis]:
-    """What is wrong with a run, causes first. A healthy one has no findings."""
+    """What is wrong with a run, found by trying single changes. A healthy one has no findings."""
     return diagnosis.diagnose(request.run, request.past)

@@ -14,6 +14,7 @@ from nncore.messages import say, sentences
 from nncore.schedules import SCHEDULES
 
 from ..data.sources import MOST_GENERATED_CLASSES, load
+from ..engine.rates import RATE_GRID
 from ..limits import LIMITS
 from ..spec import DataSpec, Spec, by_path
 from ..storage import saved
@@ -53,6 +54,8 @@ class Choices(TypedDict):
     inits: list[Choice]
     optimizers: list[Choice]
     schedules: list[Choice]
+    rates: list[float]
+    """Those that a sweep or a race tries."""
     defaults: dict[str, Any]
     limits: dict[str, int]
 
@@ -101,6 +104,7 @@ def choices() -> Choices:
         "inits": [choice("init", name) for name in INITIALIZERS],
         "optimizers": class_choices("optimizer", OPTIMIZERS),
         "schedules": [choice("schedule", name) for name in SCHEDULES],
+        "rates": RATE_GRID,
         "defaults": by_path(Spec().model_dump(exclude_none=True)),
         "limits": asdict(LIMITS) | {"saved_bytes": saved.MOST_BYTES},
     }

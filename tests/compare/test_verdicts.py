@@ -5,6 +5,7 @@ import pytest
 from backprop_lab.compare.verdicts import Outcome, judge
 from backprop_lab.engine.metrics import guessing_loss
 from backprop_lab.engine.open_run import OpenRun
+from backprop_lab.engine.rates import RATE_GRID
 from backprop_lab.spec import Spec
 
 
@@ -68,3 +69,21 @@ def test_on_the_first_screens_run_a_tiny_rate_crawls_and_a_huge_one_diverges(api
         "verdicts": ["crawls", "learns", "diverges"],
         "best": 1,
     }
+
+
+@pytest.mark.parametrize(("first", "last"), [(25.0, 1.0), (1e250, 1e240), (1.0, 0.98)])
+def test_no_fall_is_learning_unless_it_ends_well_below_a_guess(first, last):
+    assert judge(first, 1.0, [Outcome(lr=1, losses=[last])]) == {
+        "verdicts": ["crawls"],
+        "best": None,
+    }
+
+
+def test_no_rate_recovers_a_run_that_a_rate_of_100_has_wrecked(api):
+    run = api("train", run=api("start", spec={"train": {"lr": 100}})["run"], steps=300)["run"]
+    results = api("sweep", run=run, rates=RATE_GRID, steps=1000)["results"]
+    assert max(each["metrics"]["train_accuracy"] for each in results) < 0.4
+    outcomes = [{"lr": each["lr"], "losses": each["curves"]["train_loss"]} for each in results]
+    judged = api("sweep/verdicts", run=run, outcomes=outcomes)
+    assert (judged["best"], judged["guessing"]) == (None, pytest.approx(math.log(3)))
+    assert "learns" not in judged["verdicts"]

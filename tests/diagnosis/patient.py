@@ -24,7 +24,7 @@ class Patient:
         reply = finish(start(spec_of(settings)))
         self.run, self.metrics, self.changed = reply["run"], reply["metrics"], 0
         self.curves = {name: reply["curves"][name] for name in COLUMNS}
-        self.faults = []
+        self.faults, self.trials = [], []
 
     def train(self, steps):
         last = self.run.step + steps
@@ -38,17 +38,18 @@ class Patient:
         return self
 
     def findings(self):
-        past = Past(**self.curves, changed=self.changed, showing=self.faults)
-        found = finish(diagnose(self.run, past))["findings"]
+        past = Past(**self.curves, changed=self.changed, showing=self.faults, trials=self.trials)
+        diagnosis = finish(diagnose(self.run, past))
+        found, self.trials = diagnosis["findings"], diagnosis["trials"]
         self.faults = [finding.fault for finding in found]
         return found
 
     def watch(self, steps, every):
-        """The leading fault, or None, after each stretch of `every` updates."""
+        """The cause (else the fault), or None, after each stretch of `every` updates."""
         leading = []
         for _ in range(steps // every):
             found = self.train(every).findings()
-            leading.append(found[0].fault if found else None)
+            leading.append((found[0].cause or found[0].fault) if found else None)
         return leading
 
     def change(self, settings):
@@ -56,11 +57,13 @@ class Patient:
         spec = self.run.spec
         spec = spec.model_copy(update={"train": spec.train.model_copy(update=keys)})
         self.run, self.changed = self.run.model_copy(update={"spec": spec}), self.run.step
+        self.trials = []
         return self
 
     def given(self, cure):
         """The patient just after the cure."""
-        if not all(path.startswith("train.") for path in cure.settings):
-            return Patient(self.asked | cure.settings)
+        if cure.back_to == 0:
+            train = {f"train.{key}": value for key, value in self.run.spec.train}
+            return Patient(self.asked | train | cure.settings)
         earlier = self if cure.back_to is None else Patient(self.asked).train(cure.back_to)
         return earlier.change(cure.settings)

@@ -1,11 +1,15 @@
-"""Each diagnosis fires on a run that was built to have its fault, and its cure mends that run."""
+"""A run that was made ill by one setting is told of that setting, and the cure mends it."""
+
+import re
 
 import numpy as np
 import pytest
 
 from tests.diagnosis.patient import Patient
+from tests.diagnosis.population import outcome, population
 
 RELU = {"net.hidden": [8, 8], "net.activation": "relu"}
+HE = RELU | {"net.init": "he"}
 FEW_NOISY_POINTS = {"data.size": 80, "data.test_share": 0.5, "data.noise": 0.5}
 ROOMY = {
     "net.hidden": [32, 32],
@@ -14,26 +18,46 @@ ROOMY = {
     "train.optimizer": "adam",
     "train.lr": 0.01,
 }
-FAULTS = [
-    ("diverged", {"train.lr": 100}),
-    ("diverged", {"train.l2": 3}),
-    ("bouncing", {"train.lr": 10}),
-    ("crawling", {"train.lr": 0.001}),
-    ("crawling", {"train.lr": 0}),
-    ("saturated", {"data.name": "iris", "net.init": "normal", "train.lr": 1}),
-    ("dead", RELU | {"train.lr": 3}),
-    ("dead", RELU | {"train.optimizer": "adam", "train.lr": 0.5}),
-    ("vanishing", {"net.hidden": [4] * 8}),
-    ("vanishing", {"net.hidden": [8] * 4, "net.activation": "tanh", "net.init": "small"}),
-    ("identical", {"net.init": "zeros"}),
-    ("identical", RELU | {"net.init": "zeros"}),
+CAUSES = [
+    ("train.lr", {"train.lr": 100}),
+    ("train.lr", {"train.lr": 10}),
+    ("train.lr", {"train.lr": 0.001}),
+    ("train.lr", {"train.lr": 0}),
+    ("train.lr", {"data.name": "iris", "net.init": "normal", "train.lr": 1}),
+    ("train.lr", HE | {"train.optimizer": "adam", "train.lr": 1}),
+    ("train.lr", RELU | {"train.optimizer": "adam", "train.lr": 0.5}),
+    ("train.lr", RELU | {"train.lr": 3}),
+    ("train.lr", HE | {"train.lr": 10}),
+    ("train.lr", HE | {"train.optimizer": "rmsprop", "train.lr": 1}),
+    ("train.lr", HE | {"train.optimizer": "momentum", "train.lr": 2}),
+    ("train.l2", {"train.l2": 3}),
+    ("train.l2", HE | {"train.l2": 0.1}),
+    ("train.batch_size", HE | {"train.batch_size": 1, "train.lr": 0.4}),
+    ("net.activation", {"net.hidden": [8] * 6, "net.init": "xavier", "train.lr": 0.05}),
+    ("net.init", {"net.hidden": [8] * 4, "net.activation": "tanh", "net.init": "small"}),
+    ("net.init", {"net.init": "zeros"}),
+    ("net.init", RELU | {"net.init": "zeros", "train.lr": 0.2}),
+    ("net.dropout", {"net.dropout": 0.8}),
+    ("net.frozen", {"net.frozen": ["W1"]}),
+    ("net.slip", {"net.slip": "cut_link"}),
 ]
 
 
-@pytest.mark.parametrize(("fault", "settings"), FAULTS)
-def test_a_fault_is_named_without_flicker_and_its_cure_makes_the_run_learn(fault, settings):
+def test_of_40_runs_drawn_at_random_the_ill_are_named_and_cured_and_the_healthy_left_alone():
+    pairs = population(seed=0, count=40)
+    for path, least in ("train.optimizer", 7), ("net.activation", 8), ("data.name", 8):
+        assert len({pair.ill.asked[path] for pair in pairs}) >= least
+    assert len({pair.setting for pair in pairs}) == 6
+    assert [pair.healthy.asked for pair in pairs if any(pair.raised)] == []
+    outcomes = [outcome(pair) for pair in pairs]
+    assert outcomes.count("cured") >= 36, outcomes
+
+
+@pytest.mark.parametrize(("cause", "settings"), CAUSES, ids=str)
+def test_a_cause_is_named_without_flicker_and_its_cure_makes_the_run_learn(cause, settings):
     patient = Patient(settings).train(300)
-    assert patient.watch(1000, every=50) == [fault] * 20
+    assert patient.watch(1000, every=50) == [cause] * 20
+    assert list(patient.findings()[0].cure.settings) == [cause]
 
     cured = patient.given(patient.findings()[0].cure)
     assert cured.watch(3000, every=500) == [None] * 6
@@ -43,7 +67,8 @@ def test_a_fault_is_named_without_flicker_and_its_cure_makes_the_run_learn(fault
 @pytest.mark.parametrize("name", ["moons", "spiral", "bumps"])
 def test_overfitting_is_named_and_its_cure_lowers_the_test_loss(name):
     patient = Patient({"data.name": name} | FEW_NOISY_POINTS | ROOMY).train(3000)
-    assert patient.watch(1000, every=250) == ["overfitting"] * 4
+    assert patient.watch(1000, every=250) == ["train.l2"] * 4
+    assert patient.faults == ["overfitting"]
 
     cured = patient.given(patient.findings()[0].cure)
     assert cured.watch(3000, every=500) == [None] * 6
@@ -54,7 +79,7 @@ def test_an_overflow_is_placed_at_the_update_that_cannot_be_taken():
     patient = Patient({"data.name": "plane", "net.activation": "linear", "train.lr": 50}).train(500)
     (finding,) = patient.findings()
     assert patient.run.step < 500
-    assert finding.evidence == f"The numbers overflow in update {patient.run.step + 1}."
+    assert finding.evidence.startswith(f"The numbers overflow in update {patient.run.step + 1}.")
     assert patient.given(finding.cure).train(500).metrics["train_loss"] < 0.01
 
 
@@ -72,26 +97,47 @@ def test_bouncing_that_has_done_no_harm_is_cured_without_going_back():
     assert patient.given(finding.cure).watch(1500, every=100) == [None] * 15
 
 
-def test_the_cure_for_a_dead_leaky_layer_is_not_the_same_network_again():
-    leaky = {"net.hidden": [2], "net.activation": "leaky_relu", "net.init": "he"}
-    patient = Patient({"data.name": "circle"} | leaky)
-    patient.run.params["b1"][:] = -100
-    cured = patient.given(patient.findings()[0].cure)
-    assert cured.train(1000).metrics["train_accuracy"] > 0.95
+def test_weights_that_an_earlier_rate_wrecked_are_not_blamed_on_the_present_settings():
+    patient = Patient({"train.lr": 100}).train(300).change({"train.lr": 1.0}).train(100)
+    (finding,) = patient.findings()
+    assert (finding.cause, finding.cure.settings, finding.cure.back_to) == ("weights", {}, 0)
+    assert patient.given(finding.cure).train(2000).metrics["train_accuracy"] > 0.88
 
 
-def test_a_verdict_on_the_rate_ends_when_the_rate_is_changed():
+def test_the_evidence_is_a_loss_that_the_cured_run_really_has():
+    patient = Patient({"train.optimizer": "adam", "train.lr": 1}).train(500)
+    (finding,) = patient.findings()
+    assert (finding.title, finding.cure.label) == ("The rate is too high", "Restart at rate 0.03")
+    said = re.search(
+        r"At rate 0.03 the same network reaches a loss of ([\d.]+)\.$", finding.evidence
+    )
+    late = patient.given(finding.cure).train(2000).curves["train_loss"][-13:]
+    assert float(said[1]) == pytest.approx(np.median(late), rel=0.1)
+
+
+def test_when_two_settings_are_wrong_it_says_that_no_single_change_cures():
+    (finding,) = Patient({"train.lr": 100, "train.l2": 1}).train(300).findings()
+    assert (finding.fault, finding.cause, finding.cure) == ("diverged", None, None)
+    assert "No single change cures it" in finding.evidence
+
+
+def test_a_run_that_cannot_beat_a_guess_is_told_what_a_guess_gives():
+    (finding,) = Patient({"data.name": "xor", "net.hidden": []}).train(1000).findings()
+    assert f"ignoring the inputs gives {np.log(2):.3g}. No single change" in finding.evidence
+
+
+def test_a_verdict_on_the_rate_ends_when_the_rate_is_mended():
     patient = Patient({"train.lr": 0.001})
-    assert patient.watch(500, every=500) == ["crawling"]
-    assert patient.change({"train.lr": 0.002}).findings() == []
+    assert patient.watch(500, every=500) == ["train.lr"]
+    assert patient.change({"train.lr": 1.0}).findings() == []
 
 
 def test_the_evidence_counts_the_neurons_that_are_dead():
     patient = Patient({"net.activation": "relu", "net.hidden": [5]})
     patient.run.params["b1"][:] = -100
     (finding,) = patient.findings()
-    assert finding.evidence.startswith("5 of the 5 neurons of hidden layer 1 are off")
-    assert f"ignoring the inputs gives {np.log(3):.3g}" in finding.evidence
+    assert finding.evidence.startswith("5 of the 5 neurons of hidden layer 1 are always off")
+    assert finding.cause == "weights"
 
 
 def test_what_came_after_the_present_update_is_no_evidence():

@@ -34,3 +34,11 @@ def test_the_default_run_raises_nothing_though_its_test_loss_climbs_in_the_end()
 def test_painted_points_of_a_single_class_raise_nothing():
     patient = Patient({"data.size": 0, "data.points": [[0.1, 0.2, 1], [0.5, -0.2, 1]]})
     assert patient.watch(1000, every=100) == [None] * 10
+
+
+@pytest.mark.parametrize("optimizer", ["sgd", "momentum"])
+def test_the_suggested_rate_suits_batches_of_one(optimizer):
+    relu = {"net.hidden": [8, 8], "net.activation": "relu", "net.init": "he"}
+    patient = Patient(relu | {"train.batch_size": 1, "train.optimizer": optimizer})
+    assert patient.watch(5000, every=500) == [None] * 10
+    assert patient.metrics["train_accuracy"] > 0.85

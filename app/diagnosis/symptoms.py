@@ -1,0 +1,180 @@
+"""Whether a run looks ill, and what can be seen of that. A symptom never names a cause."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from nncore.arrays import Array
+from nncore.messages import say
+
+from ..engine.health import activation_places, size_of
+from ..engine.learning import beats_guessing
+from ..engine.rates import to_one_digit
+from .measurements import ROWS, Measurements
+from .suspects import distances, is_unusual
+
+FEWEST_UPDATES = 100
+# With usual settings, most runs have left the plateau at a guess's loss by now.
+LONGEST_PLATEAU = 500
+
+
+class Symptom(NamedTuple):
+    fault: str
+    evidence: str
+
+
+Check = Callable[[Measurements], Symptom | None]
+
+
+def symptom_of(measured: Measurements) -> Symptom | None:
+    if measured.overflows:
+        return Symptom("diverged", say("diagnosis.seen_overflow", step=measured.opened.step + 1))
+    plain: list[Check] = [] if measured.learned else [identical, diverged, dead_layer, bouncing]
+    for check in (*plain, overfitting):
+        if symptom := check(measured):
+            return symptom
+    if measured.learned or not slow(measured):
+        return None
+    loss, guessing = f"{measured.loss:.3g}", f"{measured.guessing:.3g}"
+    evidence = say("diagnosis.seen_stuck", loss=loss, guessing=guessing)
+    return (
+        dead(measured)
+        or saturated(measured)
+        or vanishing(measured)
+        or Symptom("crawling", evidence)
+    )
+
+
+def slow(measured: Measurements) -> bool:
+    """With usual settings, a middling loss may be all that the data and the network allow."""
+    if measured.opened.step < FEWEST_UPDATES:
+        return False
+    overdue = measured.opened.step >= LONGEST_PLATEAU or measured.changed
+    if overdue and not beats_guessing(measured.level, measured.guessing):
+        return True
+    return bool(measured.past.showing) or any(map(is_unusual, distances(measured.opened).values()))
+
+
+def diverged(measured: Measurements) -> Symptom | None:
+    """The loss stays at twice its start, and twice guessing's."""
+    if len(measured.curve.step) <= 5:
+        return None
+    start = measured.curve.train[0]
+    if measured.level < measured.bar(2, 1.5) * max(start, measured.guessing):
+        return None
+    evidence = say("diagnosis.seen_diverged", start=f"{start:.3g}", loss=f"{measured.level:.3g}")
+    return Symptom("diverged", evidence)
+
+
+def bouncing(measured: Measurements) -> Symptom | None:
+    """From one point to the next, the loss typically jumps by a tenth of guessing's or more."""
+    recent = measured.curve.since(measured.changed + measured.age / 3).last(20)
+    if len(recent.step) < 8 or measured.age < FEWEST_UPDATES:
+        return None
+    moves = np.diff(recent.train)
+    rises = np.count_nonzero(moves > 0) / len(moves)
+    jump = measured.bar(0.1, 0.05) * max(measured.guessing, float(np.median(recent.train)))
+    if rises < measured.bar(0.25, 0.15) or np.median(np.abs(moves)) < jump:
+        return None
+    low, high = f"{recent.train.min():.3g}", f"{recent.train.max():.3g}"
+    evidence = say("diagnosis.seen_bouncing", step=int(recent.step[0]), low=low, high=high)
+    return Symptom("bouncing", evidence)
+
+
+def overfitting(measured: Measurements) -> Symptom | None:
+    """The test loss has climbed from its best while the training loss fell.
+
+    For classes, test accuracy must lag too. Growing sure of a few mistakes also raises the test
+    loss, but it changes no answer.
+    """
+    curve, metrics = measured.curve, measured.metrics
+    if len(curve.step) < 20 or metrics["test_loss"] is None or not curve.test.any():
+        return None
+    smooth = np.median(sliding_window_view(curve.test, 5), axis=1)
+    best = int(smooth.argmin()) + 2
+    lowest, now = smooth.min(), measured.bar(min(smooth[-1], metrics["test_loss"]), smooth[-1])
+    rise = measured.bar(1, 0.5) * max(0.3 * lowest, 0.05 * measured.guessing)
+    if now - lowest < rise or now < measured.bar(3, 2) * measured.loss:
+        return None
+    if np.median(curve.last(5).train) > measured.bar(0.8, 1) * curve.train[best]:
+        return None
+    evidence = say(
+        "diagnosis.seen_overfitting",
+        step=int(curve.step[best]),
+        best=f"{curve.test[best]:.3g}",
+        test=f"{metrics['test_loss']:.3g}",
+        train=f"{measured.loss:.2g}",
+    )
+    seen, unseen = metrics["train_accuracy"], metrics["test_accuracy"]
+    if seen is not None and unseen is not None:
+        if seen - unseen < measured.bar(0.1 if seen == 1 else 0.16, 0.07):
+            return None
+        evidence += " " + say("diagnosis.seen_accuracy", train=f"{seen:.0%}", test=f"{unseen:.0%}")
+    return Symptom("overfitting", evidence)
+
+
+def distinct_columns(weights: Array) -> int:
+    """How many differ by more than rounding."""
+    rounded = np.round(weights / (np.abs(weights).max() or 1), 9) + 0.0  # −0 becomes 0.
+    return len({column.tobytes() for column in rounded.T})
+
+
+def identical(measured: Measurements) -> Symptom | None:
+    """At most half of a layer's neurons differ in the weights into and out of them."""
+    dense = [layer.params for layer in measured.opened.network.layers if layer.params]
+    for number, (into, out) in enumerate(pairwise(dense), start=1):
+        width = into[0].shape[-1]
+        if out[0].ndim != 2 or any(p.shape[-1] != width for p in (*into, out[0].T)):
+            continue
+        distinct = distinct_columns(np.vstack([*into, out[0].T]))
+        if distinct <= width / 2:
+            evidence = say("diagnosis.seen_identical", width=width, layer=number, count=distinct)
+            return Symptom("identical", evidence)
+    return None
+
+
+def dead(measured: Measurements, share: float = 0.5) -> Symptom | None:
+    for number, layer in enumerate(measured.hidden, start=1):
+        if layer.dead >= share:
+            count = round(layer.dead * layer.width)
+            evidence = say("diagnosis.seen_dead", count=count, width=layer.width, layer=number)
+            return Symptom("dead", evidence)
+    return None
+
+
+def dead_layer(measured: Measurements) -> Symptom | None:
+    return dead(measured, share=1)
+
+
+def saturated(measured: Measurements) -> Symptom | None:
+    for number, layer in enumerate(measured.hidden, start=1):
+        if layer.saturated >= measured.bar(0.8, 0.7):
+            evidence = say("diagnosis.seen_saturated", share=f"{layer.saturated:.0%}", layer=number)
+            return Symptom("saturated", evidence)
+    return None
+
+
+def surviving_share(measured: Measurements, place: int) -> float:
+    """The size of the gradient that goes into layer `place`, over its size at the scores."""
+    network, rows = measured.opened.network, measured.opened.data.train.sample(ROWS)
+    measured.opened.trainer.seed_dropout()
+    network.forward(rows.x, rows.t)
+    dout = at_scores = network.loss_layer.backward()
+    for layer in reversed(network.layers[place:]):
+        dout = layer.backward(dout)
+    return size_of(dout) / (size_of(at_scores) or np.inf)
+
+
+def vanishing(measured: Measurements) -> Symptom | None:
+    places = activation_places(measured.opened.network)
+    share = surviving_share(measured, places[0]) if len(places) > 1 else 1
+    if not 0 < share < measured.bar(0.005, 0.015):
+        return None
+    if share < 1e-6:
+        return Symptom("vanishing", say("diagnosis.seen_vanished"))
+    return Symptom(
+        "vanishing", say("diagnosis.seen_vanishing", factor=int(to_one_digit(1 / share)))
+    )
