@@ -400,6 +400,7 @@ export interface Choices {
   inits: Choice[];
   optimizers: Choice[];
   schedules: Choice[];
+  rates: number[];
   defaults: {
     [k: string]: any;
   };
@@ -512,19 +513,20 @@ export interface Inputs {
 export interface Diagnosis {
   step: number;
   findings: Finding[];
+  trials: Trial[];
 }
 export interface Finding {
   fault: string;
+  cause: string | null;
   title: string;
   evidence: string;
   meaning: string;
   cure: Cure | null;
 }
 /**
- * New `settings`, by path, where None means the default.
+ * One new setting, by path, or none if it is enough to start again.
  *
- * Training settings keep the run, and take effect at step `back_to` if there is one. Any other
- * setting starts it again.
+ * It takes effect at step `back_to`, where 0 is a new start, or else at the present step.
  */
 export interface Cure {
   label: string;
@@ -533,6 +535,20 @@ export interface Cure {
     [k: string]: any;
   };
   back_to: number | null;
+}
+/**
+ * One change that was tried, and where the loss settled. It is None if training overflowed.
+ */
+export interface Trial {
+  settings: {
+    [k: string]: any;
+  };
+  back_to?: number;
+  start: number;
+  end: number;
+  train_loss?: number;
+  test_loss?: number;
+  timed_out: boolean;
 }
 export interface UpdatePreview {
   before: number | null;
@@ -556,6 +572,7 @@ export interface SweepVerdicts {
   verdicts: ("crawls" | "learns" | "bounces" | "diverges")[];
   best: number | null;
   first_loss: number;
+  guessing?: number;
 }
 export interface Landscape {
   x: number[];

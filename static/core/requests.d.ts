@@ -318,6 +318,24 @@ export interface Past {
    * @maxItems 8
    */
   showing?: string[];
+  /**
+   * @maxItems 64
+   */
+  trials?: Trial[];
+}
+/**
+ * One change that was tried, and where the loss settled. It is None if training overflowed.
+ */
+export interface Trial {
+  settings: {
+    [k: string]: any;
+  };
+  back_to?: number | null;
+  start: number;
+  end: number;
+  train_loss?: number | null;
+  test_loss?: number | null;
+  timed_out?: boolean;
 }
 export interface PreviewRequest {
   run: Run;
