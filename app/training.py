@@ -67,6 +67,8 @@ def train_to(
     opened: OpenRun, last: int, deadline: float, curves: Curves, until: Breakpoint | None
 ) -> Job[None]:
     """It takes at least one update, however late it is."""
+    if until:
+        until.check_is_ahead(opened)
     per_slice, turns = 1, Turns()
     while opened.step < last:
         steps = min(per_slice, last - opened.step, next_point(opened.step) - opened.step)

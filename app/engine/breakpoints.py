@@ -10,6 +10,7 @@ from nncore.messages import say
 from ..errors import Halt
 from ..jobs import Job
 from ..schema import Schema
+from .digits import beside, exact
 from .health import gradient_sizes
 from .metrics import sample_of, score
 from .open_run import OpenRun
@@ -21,21 +22,26 @@ class Breakpoint(Schema):
 
     def updates_to_next_check(self, opened: OpenRun) -> int:
         if self.kind == "update":
-            return max(1, math.ceil(self.value) - opened.step)
+            return math.ceil(self.value) - opened.step
         if self.kind != "epoch":
             return 1
         trainer, rows = opened.trainer, len(opened.data.train)
         return -((trainer.progress.position - rows) // trainer.batches.size)
 
+    def is_reached(self, opened: OpenRun) -> bool:
+        counts = {"update": opened.step, "epoch": opened.trainer.progress.epoch}
+        return counts.get(self.kind, -1) >= self.value
+
+    def check_is_ahead(self, opened: OpenRun) -> None:
+        """Raise `Halt` if the run has come that far already, so that it takes no update."""
+        if self.is_reached(opened):
+            raise Halt("breakpoint", say("runs.breakpoint_is_past", update=opened.step))
+
     def check(self, opened: OpenRun) -> Job[None]:
         """Raise `Halt` if the condition holds."""
-        if self.kind == "update":
-            if opened.step >= self.value:
-                raise self.halt(opened)
-            return
-        if self.kind == "epoch":
-            if opened.trainer.progress.epoch >= self.value:
-                raise self.halt(opened, count=opened.trainer.progress.epoch)
+        if self.is_reached(opened):
+            raise self.halt(opened, count=opened.trainer.progress.epoch)
+        if self.kind in ("update", "epoch"):
             return
         watched, side = self.kind.split("_")
         if watched == "loss":
@@ -48,7 +54,8 @@ class Breakpoint(Schema):
             figures = gradient_sizes(opened.network)
         for name, figure in figures.items():
             if figure < self.value if side == "under" else figure > self.value:
-                raise self.halt(opened, name=name, figure=f"{figure:.4g}", bound=f"{self.value:g}")
+                shown = beside(figure, self.value)
+                raise self.halt(opened, name=name, figure=shown, bound=exact(self.value))
 
     def halt(self, opened: OpenRun, **values: object) -> Halt:
         return Halt("breakpoint", say(f"runs.stopped_at_{self.kind}", update=opened.step, **values))

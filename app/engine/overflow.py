@@ -9,6 +9,7 @@ from nncore.trainer import Pass
 
 from ..errors import Halt
 from ..jobs import Job
+from .digits import beside
 from .metrics import score, splits_of
 from .open_run import OpenRun
 
@@ -45,7 +46,7 @@ def diverged(opened: OpenRun) -> Halt:
     train, rate = opened.spec.train, opened.rate
     cure = say("runs.lower_the_rate", rate=f"{rate:g}")
     if train.optimizer == "sgd" and 2 < rate * train.l2 < math.inf:
-        cure = say("runs.penalty_overshoots", product=f"{rate * train.l2:g}")
+        cure = say("runs.penalty_overshoots", product=beside(rate * train.l2, 2))
     return Halt(
         "diverged",
         say("runs.overflowed", update=opened.step + 1, cure=cure),

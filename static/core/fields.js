@@ -8,54 +8,104 @@ import { say } from "./messages.js";
 let made = 0;
 const newId = () => `field-${++made}`;
 
+/** @param {KeyboardEvent} event  @returns {"undo" | "redo" | null} */
+export function undoKey({ key, ctrlKey, metaKey, shiftKey, altKey }) {
+  if (!(ctrlKey || metaKey) || altKey) return null;
+  if (key.toLowerCase() === "z") return shiftKey ? "redo" : "undo";
+  return ctrlKey && key.toLowerCase() === "y" ? "redo" : null;
+}
+
+/** Whether the element is a field of `bindNumber`'s. @param {Element} node */
+export const isNumberField = (node) => node.matches(".field > input");
+
+/** Whether the arrows and Space are the element's, for text. @param {Element} node */
+export const isEditingText = (node) =>
+  node.matches("textarea, input:is([type=text], :not([type])):not([data-entered])");
+
 /**
- * Make `input` take a number, on Enter or on leaving it. A bad entry is refused in place.
+ * Make `input` take a number, on Enter or on leaving it. A bad entry is refused in place. After
+ * Enter or Escape it keeps the focus, and leaves the page its keys until it is edited again.
  * @param {HTMLInputElement} input Its parent must be a `.field`.
  * @param {Range} range  @param {(value: number) => void} commit
- * @returns {(value: number) => void} Shows a value, unless the user is typing.
  */
 export function bindNumber(input, range, commit) {
   const problem = el("span", { class: "problem", role: "alert", id: newId(), hidden: true });
   input.after(problem);
   input.setAttribute("aria-errormessage", problem.id);
-  let shown = "";
-  let typing = false;
   const written = (/** @type {number} */ value) => (range.integer ? String(value) : precise(value));
+  /** The latest value, and the one that was last written into the field. */
+  let [latest, shown] = [NaN, NaN];
+  let typing = false;
+  const focused = () => document.activeElement === input;
   /** @param {string} text */
   const complain = (text) => {
     Object.assign(problem, { textContent: text, hidden: !text });
     input.setAttribute("aria-invalid", String(!!text));
   };
   const restore = () => {
-    input.value = shown;
-    typing = false;
+    const selected =
+      focused() && !input.selectionStart && input.selectionEnd === input.value.length;
+    [shown, typing] = [latest, false];
+    if (input.value !== written(shown)) input.value = written(shown);
+    if (selected) input.select();
     complain("");
   };
-  const take = () => {
-    if (!typing) return;
+  /** @param {boolean} entered Whether the user asked for it, rather than only left. */
+  const take = (entered) => {
+    if (!typing) return restore();
     const read = parseNumber(input.value, range);
     if ("problem" in read) return complain(read.problem);
-    shown = written(read.value);
+    // The field holds a rounded copy, which must never replace the number itself.
+    const unchanged = read.value === Number(written(shown));
+    if (unchanged && !entered) return restore();
+    latest = unchanged ? shown : read.value;
     restore();
-    commit(read.value);
+    commit(latest);
   };
+  const finish = () => {
+    input.toggleAttribute("data-entered", true);
+    if (focused()) input.select();
+  };
+  const resume = () => input.removeAttribute("data-entered");
   input.addEventListener("input", () => {
     typing = true;
+    resume();
     complain("");
   });
-  input.addEventListener("change", take);
-  input.addEventListener("blur", take);
-  input.addEventListener("keydown", ({ key }) => {
-    if (key === "Enter") take();
+  for (const type of ["focus", "pointerdown"]) input.addEventListener(type, resume);
+  for (const type of ["change", "blur"]) {
+    // A look at another window doesn't end the typing.
+    input.addEventListener(type, () => (document.hasFocus() || !focused()) && take(false));
+  }
+  input.addEventListener("keydown", (event) => {
+    const { key } = event;
+    if (key === "Home" || key === "End") resume();
+    if (key === "Enter") take(true);
     if (key === "Escape") restore();
+    if ((key === "Enter" || key === "Escape") && !typing) finish();
+    if (typing && undoKey(event) === "undo") {
+      event.preventDefault();
+      restore();
+      input.select();
+    }
+  });
+  // The browser's own Undo would bring back an old text, and not the number that it stood for.
+  input.addEventListener("beforeinput", (event) => {
+    if (event.inputType.startsWith("history")) event.preventDefault();
   });
   problem.addEventListener("click", restore);
-  return (value) => {
-    const text = written(value);
-    const changed = text !== shown;
-    shown = text;
-    if (!typing || (changed && document.activeElement !== input)) restore();
+  /**
+   * Show a value, unless the user is typing. One that is `moving`, as in Play, also waits while the
+   * user has the caret in the field.
+   * @param {number} value
+   */
+  const show = (value, moving = false) => {
+    const changed = value !== latest;
+    latest = value;
+    const inUse = focused() && (typing || (moving && isEditingText(input)));
+    if (!inUse && (!typing || changed)) restore();
   };
+  return { show, complain };
 }
 
 /**
@@ -71,7 +121,7 @@ export function numberField({ label, tip, ...range }, commit) {
     autocomplete: "off",
   });
   const node = el("span", { class: "field" }, input);
-  return { node, input, show: bindNumber(input, range, commit) };
+  return { node, input, ...bindNumber(input, range, commit) };
 }
 
 /**

@@ -31,21 +31,32 @@ export const subscript = (number) => String(number).replace(/\d/g, (d) => "₀�
 
 /** @typedef {{min?: number, max?: number, integer?: boolean}} Range */
 
+/** Thousands in groups, by commas or spaces. */
+const GROUPED = /^[+-]?[1-9]\d{0,2}([,\s])\d{3}(\1\d{3})*(\.\d*)?$/;
+/** With one mark before three digits, people in some countries mean thousands, and in others not. */
+const EITHER_WAY = /^[+-]?[1-9]\d{0,2}([,.])\d{3}$/;
+
 /**
- * Read what a user typed, with a point or a comma for decimals.
+ * Read what a user typed, with a point or a comma for decimals. In a count, commas group thousands.
  * @param {string} text  @param {Range} range
  * @returns {{value: number} | {problem: string}}
  */
 export function parseNumber(text, { min = -Infinity, max = Infinity, integer = false } = {}) {
   const typed = text.trim().replace("−", "-");
-  const plain = integer ? typed.replace(/,(?=\d{3}(,|$))/g, "") : typed.replace(",", ".");
   const bounds = [
     ["any", "to"],
     ["from", "between"],
   ][Number(min > -Infinity)][Number(max < Infinity)];
   const cure = say(`core.type_${integer ? "whole" : "number"}_${bounds}`, { min, max });
+  if (!typed) return { problem: say("core.number_empty", { cure }) };
+  if (EITHER_WAY.exec(typed)?.[1] === (integer ? "." : ",")) {
+    const [large, small] = ["", "."].map((mark) => Number(typed.replace(/[,.]/, mark)));
+    const id = integer ? "core.count_ambiguous" : "core.number_ambiguous";
+    return { problem: say(id, { text: typed, large, small }) };
+  }
+  const decimal = integer ? typed : typed.replace(",", ".");
+  const plain = GROUPED.test(typed) ? typed.replace(/[,\s]/g, "") : decimal;
   const value = Number(plain);
-  if (!plain) return { problem: say("core.number_empty", { cure }) };
   if (!/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(plain) || (integer && value % 1)) {
     const id = integer ? "core.number_not_whole" : "core.number_not_a_number";
     return { problem: say(id, { text: typed.slice(0, 20), cure }) };

@@ -3,7 +3,6 @@
 import { el, loadStyle } from "../core/dom.js";
 import { numberField, openDialog, selectField } from "../core/fields.js";
 import { say, sayInParts } from "../core/messages.js";
-import { isPlayingFast } from "./panel.js";
 
 /** @param {State} state */
 const lossOf = ({ metrics }) => metrics?.train_loss ?? 1;
@@ -21,6 +20,20 @@ const SUGGESTIONS = {
   gradient_over: () => 10,
 };
 
+/**
+ * Why there is nothing to train for, if the condition holds already. A gradient is new with each
+ * batch, so its condition can always come true again.
+ * @param {Breakpoint} until  @param {State} state
+ */
+export function alreadyMet({ kind, value }, { run, metrics }) {
+  const loss = metrics?.train_loss ?? NaN;
+  if (kind === "loss_under" ? loss < value : kind === "loss_over" && loss > value) {
+    return say(`inspect.already_${kind}`, { bound: value });
+  }
+  const count = kind === "update" ? run?.step : kind === "epoch" ? run?.epoch : undefined;
+  return count !== undefined && count >= value ? say(`inspect.already_${kind}`, { count }) : "";
+}
+
 /** @param {Lab} lab */
 export async function chooseBreakpoint(lab) {
   await loadStyle(new URL("./tabs.css", import.meta.url));
@@ -28,12 +41,15 @@ export async function chooseBreakpoint(lab) {
   /** @type {Breakpoint} */
   let until = set ?? { kind: "epoch", value: SUGGESTIONS.epoch(lab.state) };
   const about = el("p", { class: "note" });
-  const value = numberField(
-    { label: say("inspect.breakpoint_value"), tip: say("inspect.breakpoint_value_tip"), min: 0 },
-    (typed) => {
-      until = { ...until, value: typed };
-    },
+  const words = {
+    label: say("inspect.breakpoint_value"),
+    tip: say("inspect.breakpoint_value_tip"),
+  };
+  const [count, figure] = [true, false].map((integer) =>
+    numberField({ ...words, min: 0, integer }, (value) => (until = { ...until, value })),
   );
+  const field = () => (until.kind === "update" || until.kind === "epoch" ? count : figure);
+  const slot = el("span");
   const options = Object.keys(SUGGESTIONS).map((name) => ({
     name,
     label: say(`inspect.condition_${name}`),
@@ -54,21 +70,27 @@ export async function chooseBreakpoint(lab) {
   );
   const show = () => {
     kind.show(until.kind);
-    value.show(until.value);
+    slot.replaceChildren(field().node);
+    field().show(until.value);
     about.textContent = say(`inspect.condition_note_${until.kind}`);
   };
   const start = () => {
-    if (value.input.ariaInvalid === "true") return value.input.focus();
+    const { input, complain } = field();
+    if (input.ariaInvalid === "true") return input.focus();
+    const reason = alreadyMet(until, lab.state);
+    if (reason) {
+      input.focus();
+      return complain(reason);
+    }
     dialog.close();
     lab.store.set({ until });
-    if (!isPlayingFast({ ...lab.state, playing: true })) lab.setSpeed("normal");
     lab.play();
   };
   const clear = () => {
     dialog.close();
     lab.store.set({ until: null });
   };
-  value.input.addEventListener("keydown", (event) => {
+  slot.addEventListener("keydown", (event) => {
     if (event.key !== "Enter") return;
     event.preventDefault();
     start();
@@ -93,7 +115,7 @@ export async function chooseBreakpoint(lab) {
   const condition = el(
     "p",
     { class: "condition" },
-    ...sayInParts("inspect.breakpoint_rule", { condition: kind.node, value: value.node }),
+    ...sayInParts("inspect.breakpoint_rule", { condition: kind.node, value: slot }),
   );
   const dialog = openDialog(
     say("inspect.breakpoint"),

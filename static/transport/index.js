@@ -1,7 +1,7 @@
 /** The buttons, keys, rate and readouts above the diagram. */
 /** @import {Lab, State} from "../core/types.js" */
 import { byId, setText } from "../core/dom.js";
-import { bindNumber } from "../core/fields.js";
+import { bindNumber, isEditingText, isNumberField, undoKey } from "../core/fields.js";
 import { percent, precise } from "../core/format.js";
 import { firstStep } from "../core/history.js";
 import { say } from "../core/messages.js";
@@ -50,14 +50,19 @@ function mountKeys(lab, toggle) {
   addEventListener("keydown", (event) => {
     const { key, target, shiftKey } = event;
     if (event.defaultPrevented || event.altKey || !(target instanceof Element)) return;
-    if (target.closest("dialog, textarea, input:not([type])")) return;
+    // A dialog hides the run, unless it is one of the run's own cards, enlarged.
+    if (target.closest("dialog:not(.enlarged)")) return;
+    const [intent, inField] = [undoKey(event), isNumberField(target)];
     let act;
-    if (event.ctrlKey || event.metaKey) {
-      if (key.toLowerCase() === "z") act = () => (shiftKey ? lab.redo() : lab.undo());
+    if (intent) {
+      if (inField || !isEditingText(target)) act = () => lab[intent]();
+    } else if (event.ctrlKey || event.metaKey || isEditingText(target)) {
+      return;
     } else if (key === " ") {
-      const usesSpace = target.closest("button, summary, select, a, input:not([type=range])");
+      const usesSpace =
+        !inField && target.closest("button, summary, select, a, input:not([type=range])");
       if (!usesSpace && !event.repeat) act = toggle;
-    } else if (!target.closest("input, select") && !shiftKey) {
+    } else if ((inField || !target.closest("input, select")) && !shiftKey) {
       if (key === "ArrowRight") act = () => lab.step();
       if (key === "ArrowLeft") act = () => lab.back();
     }
@@ -70,7 +75,7 @@ function mountKeys(lab, toggle) {
 /** @param {Lab} lab */
 function mountRate(lab) {
   const slider = byId("rate-slider", HTMLInputElement);
-  const show = bindNumber(byId("rate-text", HTMLInputElement), { min: 0 }, (rate) =>
+  const { show } = bindNumber(byId("rate-text", HTMLInputElement), { min: 0 }, (rate) =>
     lab.set({ "train.lr": rate }),
   );
   followDrag(lab, slider, show);

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -41,3 +43,19 @@ def test_training_stops_on_the_first_update_that_meets_the_condition(api, kind, 
         steps.append(api("step", run=steps[-1]["run"]))
     met = list(map(holds, steps, steps[1:]))
     assert met == [False] * (stopped_at - 1) + [True]
+
+
+@pytest.mark.parametrize(("kind", "value"), [("update", 30), ("update", 2), ("epoch", 1)])
+def test_a_count_that_is_past_takes_no_update(api, kind, value):
+    run = api("train", run=api("start")["run"], steps=30)["run"]
+    reply = api("train", run=run, steps=5, until={"kind": kind, "value": value})
+    assert reply["run"] == run
+    assert "already" in reply["stopped"]["message"]
+
+
+def test_the_message_has_the_digits_that_tell_the_loss_from_its_bound(api):
+    run = api("start", spec={"train": {"lr": 1e-7}})["run"]
+    bound = round(api("train", run=run, steps=0)["metrics"]["train_loss"] - 1e-6, 8)
+    reply = api("train", run=run, steps=5000, until={"kind": "loss_under", "value": bound})
+    said = re.search(r"is (\S+), which is under (\S+)\.$", reply["stopped"]["message"])
+    assert float(said[1]) < float(said[2]) == bound

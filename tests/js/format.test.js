@@ -20,6 +20,20 @@ test("people's ways of typing a number are all read", () => {
   assert.equal(read("1,000", { integer: true }), 1000);
 });
 
+test("a mark before three digits is thousands, decimals, or else asked about", () => {
+  const counts = { "1,000": 1000, "12,345,678": 12345678, "1 000": 1000, "1e3": 1000 };
+  for (const [text, value] of Object.entries(counts)) {
+    assert.deepEqual(parseNumber(text, { integer: true }), { value });
+  }
+  const numbers = { "0,001": 0.001, "1,25": 1.25, "1.000": 1, "1,000.5": 1000.5, "1,000,000": 1e6 };
+  for (const [text, value] of Object.entries(numbers)) {
+    assert.deepEqual(parseNumber(text), { value });
+  }
+  assert.match(parseNumber("-1,250").problem, /Type -1250 or -1\.25\./);
+  assert.match(parseNumber("1.000", { integer: true }).problem, /two ways.*1000/);
+  assert.match(parseNumber("0,100", { integer: true }).problem, /whole/);
+});
+
 test("a bad entry gets its cause", () => {
   const causes = { "": /empty/, abc: /isn't/, "1e999": /too large/, "-1": /too small/ };
   for (const [text, cause] of Object.entries({ ...causes, "0x10": /isn't/, "1,2,3": /isn't/ })) {
