@@ -33,6 +33,8 @@ class Views(Schema):
     """The next batch's first sample, forward and backward, for a diagram in motion."""
     health: bool = False
     """Each layer's figures in the curves."""
+    first_point: bool = False
+    """At update 0: the curves' point, for the run as it now stands."""
     sample: bool = False
     """On large data, metrics from a fixed sample."""
     explain: bool = False
@@ -46,6 +48,7 @@ class Report(TypedDict):
     curves: CurveColumns
     """The points that this call passed."""
     stopped: Stopped | None
+    first_point: NotRequired[CurveColumns]
     scene: NotRequired[Scene]
     picture: NotRequired[Picture]
     glance: NotRequired[Pass]
@@ -63,6 +66,10 @@ def report(opened: OpenRun, views: Views, curves: Curves, halt: Halt | None = No
         )
     stopped = halt.reply() if halt else None
     reply = Report(run=run, metrics=metrics, curves=curves.columns, stopped=stopped)
+    if views.first_point and not opened.step:
+        first = Curves(opened, health=views.health)
+        yield from first.visit()
+        reply["first_point"] = first.columns
     if views.scene:
         reply["scene"] = scene(opened)
     if views.picture:

@@ -4,7 +4,7 @@
 /** @import {Task} from "./driver.js" */
 /** @import {Call, History, Report, Run, Screen, Settings, Spec, State, Store, Trace} from "./types.js" */
 import { sleep } from "./driver.js";
-import { begin, checkpointOf, nextChange, withProgress } from "./history.js";
+import { begin, checkpointOf, nextChange, withFirstPoint, withProgress } from "./history.js";
 import { Pace, SPEEDS } from "./pace.js";
 import { afterReplay, replayRequest } from "./replay.js";
 import { nested, sameJson } from "./settings.js";
@@ -86,7 +86,9 @@ export class Engine {
     if (history && travelling !== null)
       return (signal) => this.#replay(history, travelling, signal);
     if (!history || !run) return null;
-    if (this.training) return (signal) => this.#train(history, run, signal);
+    // A change at update 0 moves the curves' first point, which is measured before training on.
+    if (this.training && (run.step || !this.stale.look))
+      return (signal) => this.#train(history, run, signal);
     // Only an answer shows that the server is back.
     if (trouble) this.stale.look = true;
     if (this.stale.trace || this.stale.look) return () => this.#refresh(run, this.stale);
@@ -150,7 +152,7 @@ export class Engine {
    * @param {History} history  @param {number} target  @param {AbortSignal} signal
    */
   async #replay(history, target, signal) {
-    const views = { ...this.#views(GRID.still), scene: true };
+    const views = { ...this.#views(GRID.still), scene: true, first_point: true };
     const request = { ...replayRequest(history, target), seconds: REPLAY_SECONDS, views };
     const reply = await this.call("replay", request);
     const longer = afterReplay(history, reply);
@@ -228,7 +230,7 @@ export class Engine {
    * @param {Run} run  @param {Engine["stale"]} stale
    */
   async #refresh(run, { scene, look, trace }) {
-    const views = { ...this.#views(GRID.still), scene };
+    const views = { ...this.#views(GRID.still), scene, first_point: true };
     const [seen, traced] = await Promise.all([
       look && this.call("train", { run, steps: 0, views }),
       trace && this.#trace(run),
@@ -250,6 +252,9 @@ export class Engine {
     if (seen) this.store.setQuietly(this.#looks(seen));
     if (traced) this.#takeTrace(traced, stage?.id);
     this.arrivalCursor = null;
+    const { history } = this.store.state;
+    if (seen && history)
+      this.store.setQuietly({ history: withFirstPoint(history, seen.first_point) });
     this.store.set({ run, travelling: null });
   }
 

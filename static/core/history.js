@@ -3,6 +3,7 @@
  * Runs are deterministic, so these fix every update. A history is never altered, only replaced.
  */
 /** @import {Change, Checkpoint, Curves, History, Params, Run, Settings, Spec} from "./types.js" */
+import { sameJson } from "./settings.js";
 import { shapeOf } from "./tensors.js";
 
 export const CHECKPOINT_BYTES = 32e6;
@@ -92,6 +93,21 @@ export function withProgress(history, checkpoint, curves) {
     checkpoints: thinned(checkpoints, CHECKPOINT_BYTES, checkpoint.step),
     curves: extended(history.curves, curves),
   };
+}
+
+/**
+ * A change at update 0 comes before any training, so the curves begin with the changed run.
+ * @param {History} history  @param {Curves} [point]  @returns {History}
+ */
+export function withFirstPoint(history, point) {
+  const { step } = history.curves;
+  if (step[0] !== 0 || !point?.step.length) return history;
+  const curves = mapColumns(history.curves, (column, name) => {
+    const value = column.length === step.length ? point[name]?.[0] : undefined;
+    return value === undefined || sameJson(value, column[0]) ? column : column.with(0, value);
+  });
+  const same = Object.keys(curves).every((name) => curves[name] === history.curves[name]);
+  return same ? history : { ...history, curves };
 }
 
 /**

@@ -286,6 +286,7 @@ export class Lab {
     const { run: shown, travelling } = this.state;
     const run = shown && travelling === null ? changed(shown, change) : shown;
     this.#engine.stale.trace = true;
+    this.#engine.stale.look ||= change.step === 0;
     this.#overtake({ history, run, stopped: null });
   }
 

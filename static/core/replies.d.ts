@@ -43,6 +43,7 @@ export interface Report {
   metrics: Metrics;
   curves: CurveColumns;
   stopped: Stopped | null;
+  first_point?: CurveColumns;
   scene?: Scene;
   picture?: Picture;
   glance?: Pass;
@@ -328,6 +329,7 @@ export interface Trace {
   metrics: Metrics;
   curves: CurveColumns;
   stopped: Stopped | null;
+  first_point?: CurveColumns;
   scene?: Scene;
   picture?: Picture;
   glance?: Pass;
@@ -374,6 +376,7 @@ export interface Replay {
   metrics: Metrics;
   curves: CurveColumns;
   stopped: Stopped | null;
+  first_point?: CurveColumns;
   scene?: Scene;
   picture?: Picture;
   glance?: Pass;

@@ -157,6 +157,7 @@ export interface Views {
   picture?: number;
   glance?: boolean;
   health?: boolean;
+  first_point?: boolean;
   sample?: boolean;
   explain?: boolean;
   /**
@@ -281,6 +282,11 @@ export interface NudgeRequest {
 export interface CodeRequest {
   run: Run;
   sample?: number;
+  name?: string;
+  /**
+   * @maxItems 2
+   */
+  index?: number[];
 }
 export interface ProbeRequest {
   run: Run;

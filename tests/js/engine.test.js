@@ -199,3 +199,22 @@ test("two quick changes of shape are advised on together", async () => {
   assert.deepEqual([hidden, activation, init], [[64, 64], "relu", "he"]);
   assert.match(notice.text, /He's/);
 });
+
+test("the curves begin with the run as it was changed at update 0, until Reset", async () => {
+  const { lab } = await opened();
+  const first = () => lab.state.history.curves.train_loss[0];
+  const untouched = first();
+  lab.edit("W2", [0, 1], 7);
+  const edited = (await lab.settled()).metrics.train_loss;
+  assert.notEqual(edited, untouched);
+  assert.equal(first(), edited);
+  lab.reset();
+  await lab.settled();
+  assert.equal(first(), untouched);
+
+  const points = [[0.5, 0.5, 1]];
+  lab.set({ "data.points": points, "train.lr": 0.25 });
+  await playTo(lab, 3);
+  const painted = await python.call("start", { spec: { data: { points } } });
+  assert.deepEqual([first(), lab.state.history.curves.rate[0]], [painted.metrics.train_loss, 0.25]);
+});
