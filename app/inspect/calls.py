@@ -1,20 +1,22 @@
 """The methods that really run in each stage of an update, caught by Python's profiler hook."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from types import CodeType, FrameType
 
+import numpy as np
 from typing_extensions import TypedDict
 
+from nncore import Network
 from nncore.trace import trace
 
 from ..engine.open_run import OpenRun
 from ..engine.run import Run
 from ..errors import Halt
 from ..jobs import Job
-from .listing import listing, notes_on, variables_of
+from .listing import Focus, listing, notes_on, variables_of
 
 Calls = dict[tuple[int, CodeType], dict[str, str]]
 """By the identity of an object and a method of it: the variables as that method returned."""
@@ -36,13 +38,19 @@ class CodeThatRan(TypedDict):
     stages: list[StageCode]
 
 
-def code_that_ran(run: Run, sample: int) -> Job[CodeThatRan]:
-    """For each stage of the next update, in the trace's order: its methods, and notes on them."""
+def code_that_ran(
+    run: Run, sample: int, name: str = "", index: Sequence[int] = ()
+) -> Job[CodeThatRan]:
+    """For each stage of the next update, in the trace's order: its methods, and notes on them.
+
+    `index` is a neuron to keep in view, or with `name`, one number of that parameter.
+    """
     opened = OpenRun.open(run)
     network, trainer = opened.network, opened.trainer
     layers = [getattr(each, "wrapped", each) for each in (*network.layers, network.loss_layer)]
     x, t = trainer.next_batch()
-    watch = partial(watching, [*layers, trainer.optimizer], len(x), min(sample, len(x) - 1))
+    focus = Focus(len(x), min(sample, len(x) - 1), tuple(index), flat_place(network, name, index))
+    watch = partial(watching, [*layers, trainer.optimizer], focus)
     trainer.seed_dropout()
     passing = trace(network, x, t)
     stages: list[tuple[object, Calls]] = []
@@ -60,8 +68,17 @@ def code_that_ran(run: Run, sample: int) -> Job[CodeThatRan]:
     return {"stages": [stage_code(*stage) for stage in stages]}
 
 
+def flat_place(network: Network, name: str, index: Sequence[int]) -> tuple[int, int] | None:
+    """Where the optimiser, which is given every parameter in one array, has this number."""
+    size = network.flat.size
+    places = network.unflatten(np.arange(size, dtype=float)).get(name)
+    if places is None or len(index) != places.ndim or np.any(np.less_equal(places.shape, index)):
+        return None
+    return size, int(places[tuple(index)])
+
+
 @contextmanager
-def watching(subjects: list[object], samples: int, sample: int, keep_last: bool) -> Iterator[Calls]:
+def watching(subjects: list[object], focus: Focus, keep_last: bool) -> Iterator[Calls]:
     calls: Calls = {}
     identities = set(map(id, subjects))
 
@@ -73,7 +90,7 @@ def watching(subjects: list[object], samples: int, sample: int, keep_last: bool)
         if key[0] in identities:
             calls.setdefault(key, {})  # A caller is listed before what it calls.
             if event == "return" and (keep_last or not calls[key]):
-                calls[key] = variables_of(frame, returned, samples, sample)
+                calls[key] = variables_of(frame, returned, focus)
 
     previous = sys.getprofile()
     sys.setprofile(notice)

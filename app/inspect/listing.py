@@ -1,9 +1,10 @@
 """A method's source as tokens, and its variables' values in words."""
 
 import inspect
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from textwrap import dedent
 from types import CodeType, FrameType
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,7 +41,18 @@ def notes_on(codes: Iterable[CodeType]) -> list[str]:
     return [say(SPELLINGS[name]) for name in names if name in SPELLINGS]
 
 
-def variables_of(frame: FrameType, returned: object, samples: int, sample: int) -> dict[str, str]:
+class Focus(NamedTuple):
+    """The places that are shown, however long an array is."""
+
+    samples: int = -1
+    sample: int = 0
+    picked: tuple[int, ...] = ()
+    """The picked neuron, or a picked weight's input and output."""
+    flat: tuple[int, int] | None = None
+    """The number of parameters, and the picked one's place in an array of them all."""
+
+
+def variables_of(frame: FrameType, returned: object, focus: Focus) -> dict[str, str]:
     """The numbers and arrays that a method names. What it gave back is under "return"."""
     code = frame.f_code
     owner = getattr(frame.f_locals["self"], "__dict__", {})
@@ -49,16 +61,20 @@ def variables_of(frame: FrameType, returned: object, samples: int, sample: int) 
     values |= {**frame.f_locals, "return": returned}
     params = {id(each) for key in ("params", "grads") for each in owner.get(key) or []}
     described = {
-        name: describe(value, -1 if id(value) in params else samples, sample)
+        name: describe(value, focus._replace(samples=-1) if id(value) in params else focus)
         for name, value in values.items()
     }
     return {name: text for name, text in described.items() if text}
 
 
-def describe(value: object, samples: int = -1, sample: int = 0) -> str:
-    """Its shape and first numbers: `sample`'s, if it has a row for each. Empty for other things."""
+def describe(value: object, focus: Focus) -> str:
+    """Its shape, first numbers and those in focus. Empty for other things.
+
+    If it has a row for each sample, only the chosen sample's is shown.
+    """
     if isinstance(value, list | tuple):
-        return "\n".join(filter(None, map(describe, value[:ROWS_SHOWN])))
+        parts = [describe(each, focus._replace(samples=-1)) for each in value[:ROWS_SHOWN]]
+        return "\n".join(filter(None, parts))
     if not isinstance(value, int | float | np.number | np.ndarray):
         return ""
     array = np.asarray(value)
@@ -68,21 +84,40 @@ def describe(value: object, samples: int = -1, sample: int = 0) -> str:
         return written(float(array), 6)
     shape = "×".join(map(str, array.shape))
     if array.ndim == 1 or not array.size:
-        return f"({shape})  {numbers(array.ravel())}"
+        return f"({shape})  {numbers(array.ravel(), places_in_vector(array.size, focus))}"
     rows = array.reshape(-1, array.shape[-1])
-    if len(rows) == samples:
-        return f"({shape})  " + say(
-            "inspect.sample_values", sample=sample + 1, values=numbers(rows[sample])
-        )
-    more = ["…"] * (len(rows) > ROWS_SHOWN)
-    return "\n".join([f"({shape})", *map(numbers, rows[:ROWS_SHOWN]), *more])
-
-
-def numbers(row: np.ndarray) -> str:
-    more = ["…"] * (len(row) > NUMBERS_SHOWN)
-    return (
-        "[" + ", ".join([*(written(float(each), 4) for each in row[:NUMBERS_SHOWN]), *more]) + "]"
+    if len(rows) == focus.samples:
+        values = numbers(rows[focus.sample], focus.picked)
+        return f"({shape})  " + say("inspect.sample_values", sample=focus.sample + 1, values=values)
+    lines = abridged(
+        len(rows), ROWS_SHOWN, focus.picked[:1], lambda k: numbers(rows[k], focus.picked[-1:])
     )
+    return "\n".join([f"({shape})", *lines])
+
+
+def places_in_vector(size: int, focus: Focus) -> tuple[int, ...]:
+    if focus.flat and size == focus.flat[0]:
+        return (focus.flat[1],)
+    return (*focus.picked[-1:], focus.sample) if size == focus.samples else focus.picked[-1:]
+
+
+def numbers(row: np.ndarray, wanted: Iterable[int]) -> str:
+    shown = abridged(len(row), NUMBERS_SHOWN, wanted, lambda k: written(float(row[k]), 4))
+    return f"[{', '.join(shown)}]"
+
+
+def abridged(
+    size: int, first: int, wanted: Iterable[int], text_at: Callable[[int], str]
+) -> Iterator[str]:
+    """The first items and the wanted ones, with … for each gap. A later one says its place."""
+    following = 0
+    for place in sorted(each for each in {*range(first), *wanted} if each < size):
+        if place > following:
+            yield "…"
+        yield text_at(place) if place < first else f"#{place + 1}: {text_at(place)}"
+        following = place + 1
+    if following < size:
+        yield "…"
 
 
 def written(number: float, digits: int) -> str:

@@ -34,11 +34,14 @@ def nudge(request: NudgeRequest, host: Host) -> Job[NumberCheck]:
 
 class CodeRequest(CheckRequest):
     sample: Count = 0
+    name: str = Field("", max_length=32)
+    index: list[Count] = Field([], max_length=2)
+    """A neuron to keep in view in long arrays, or with `name`, one number of that parameter."""
 
 
 def code(request: CodeRequest, host: Host) -> Job[CodeThatRan]:
     """The source that runs in each stage, with its variables."""
-    return code_that_ran(request.run, request.sample)
+    return code_that_ran(request.run, request.sample, request.name, request.index)
 
 
 class ProbeRequest(CheckRequest):

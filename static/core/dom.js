@@ -122,4 +122,4 @@ export const rem = () => parseFloat(getComputedStyle(document.documentElement).f
 
 /** Text whose `backticked` parts are set as code. @param {string} text */
 export const withCode = (text) =>
-  text.split("`").map((part, i) => (i % 2 ? el("code", {}, part) : part));
+  text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? el("code", {}, part) : part));

@@ -5,10 +5,10 @@
 /** @import {Overlay} from "./overlay.js" */
 import { el, setText } from "../core/dom.js";
 import { short, signed, subscript } from "../core/format.js";
+import { isFrozen } from "../core/frozen.js";
 import { say } from "../core/messages.js";
 import { at } from "../core/tensors.js";
 import { box, middle, right } from "./boxes.js";
-import { keyOf } from "./columns.js";
 import { numbersOf } from "./describe.js";
 import { portHeight } from "./layout.js";
 import { LINE } from "./neuron-layout.js";
@@ -93,9 +93,7 @@ function addParam(overlay, name, index, style, place) {
     const { role, wire, active } = shownParam(reading, name);
     setText(letter, letters?.[role] ?? "");
     setText(number, (role === "gradient" ? signed : short)(at(wire, index)));
-    const frozen = reading.state.run?.spec.net.frozen.some((each) =>
-      [name, keyOf(pick)].includes(each),
-    );
+    const frozen = isFrozen(reading.state.run?.spec.net.frozen ?? [], { name, index });
     const classes = [style, role, active && "active", frozen && "frozen"].filter(Boolean).join(" ");
     if (node.className !== classes) node.className = classes;
   });

@@ -3,7 +3,7 @@
 /** @import {View} from "./types.js" */
 import { el } from "../core/dom.js";
 import { say } from "../core/messages.js";
-import { note } from "./explain.js";
+import { note, wayToPick } from "./explain.js";
 import { TabRequest, needsBatchNote } from "./request.js";
 
 const request = new TabRequest("code");
@@ -25,12 +25,18 @@ function methodNode({ name, tokens, variables }, readout) {
   return el("pre", {}, owner, el("code", {}, ...nodes));
 }
 
+/** Long arrays are cut short, but never at the pick. @param {View["pick"]} pick */
+function pickedPlace(pick) {
+  if (pick?.kind === "param") return { name: pick.name, index: pick.index };
+  return pick?.kind === "value" ? { index: [pick.index] } : {};
+}
+
 /** @param {View} view */
 export function draw(view) {
-  const { snapshot, stage, sample } = view;
+  const { snapshot, stage, sample, pick } = view;
   if (!snapshot.trace) return needsBatchNote();
-  const reply = request.reply(view, { sample });
-  if (stage.phase === "batch") return [note(say("inspect.code_not_run"))];
+  const reply = request.reply(view, { sample, ...pickedPlace(pick) });
+  if (stage.phase === "batch") return [note(say("inspect.code_not_run")), wayToPick(view)];
   if (!reply) return [request.pending(view, say("inspect.code_loading"))];
   /** @type {{methods: Method[], notes: string[]} | undefined} */
   const ran = reply.stages[snapshot.scene.stages.indexOf(stage) - 1];
@@ -43,6 +49,7 @@ export function draw(view) {
     el("span", { class: "note" }, say("inspect.code_hint")),
   );
   const methods = el("div", {}, ...ran.methods.map((method) => methodNode(method, readout)));
-  const aside = el("div", { class: "beside" }, readout, ...ran.notes.map((text) => note(text)));
+  const notes = ran.notes.map((text) => note(text));
+  const aside = el("div", { class: "beside" }, wayToPick(view), readout, ...notes);
   return [el("div", { class: "split code" }, methods, aside)];
 }

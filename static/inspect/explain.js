@@ -3,7 +3,7 @@
 /** @import {Stage} from "../core/types.js" */
 /** @import {Equation, Term, View} from "./types.js" */
 /** @import {Working} from "./working.js" */
-import { el } from "../core/dom.js";
+import { el, withCode } from "../core/dom.js";
 import { firstStep } from "../core/history.js";
 import { say } from "../core/messages.js";
 import { flat, row } from "../core/tensors.js";
@@ -20,8 +20,18 @@ const MOST_LISTED = 10;
 export const link = (text, tip, onclick) =>
   el("button", { class: "link", "data-tip": tip, onclick }, text);
 
-/** @param {Child[]} children */
-export const note = (...children) => el("p", { class: "note" }, ...children);
+/** @param {View["follow"]} follow  @param {number} cursor */
+const stageLink = (follow, cursor) =>
+  link(say("inspect.go_there"), say("inspect.go_there_tip"), () => follow({ cursor }));
+
+/** @param {Child} message  @param {Child[]} rest */
+export const note = (message, ...rest) =>
+  el(
+    "p",
+    { class: "note" },
+    ...(typeof message === "string" ? withCode(message) : [message]),
+    ...rest,
+  );
 
 /** A formula, beside its worked lines. @param {Child} formula  @param {Child[]} lines */
 export const equationRow = (formula, ...lines) =>
@@ -181,20 +191,36 @@ function otherStageNodes(view, pick) {
     name: nameOf(snapshot.scene, pick),
     stage: stages[cursor].title,
   });
-  const go = link(say("inspect.go_there"), say("inspect.go_there_tip"), () => follow({ cursor }));
-  const heading = el("p", { class: "note elsewhere" }, said, " ", go);
+  const heading = el("p", { class: "note elsewhere" }, said, " ", stageLink(follow, cursor));
   return cursor < now ? [heading, stageNodes(view, stages[cursor])[0]] : [heading];
 }
 
-/** The stage that a probe shows: the pick's, or else the prediction. @param {View} view */
-export function probedStage({ snapshot, pick }) {
-  return snapshot.scene.stages[cursorsFor(snapshot, pick ?? { kind: "loss" })[0]];
+/**
+ * For a tab that shows only the present stage: the way to the pick's, if that is another.
+ * @param {View} view
+ */
+export function wayToPick({ snapshot, stage, pick, follow }) {
+  if (!pick || !snapshot.trace) return null;
+  const [{ stages }, cursors] = [snapshot.scene, cursorsFor(snapshot, pick)];
+  if (cursors.includes(stages.indexOf(stage))) return null;
+  const cursor = cursors.find((each) => stages[each].phase === stage.phase) ?? cursors[0];
+  const name = nameOf(snapshot.scene, pick);
+  const said = say("inspect.pick_elsewhere", { name, stage: stages[cursor].title });
+  return el("p", { class: "note elsewhere" }, said, " ", stageLink(follow, cursor));
 }
+
+/**
+ * The stage that a probe shows: the pick's, or else the prediction.
+ * @param {import("../core/types.js").Scene} scene  @param {View["pick"]} pick
+ */
+export const probedStage = (scene, pick) =>
+  scene.stages[cursorsFor({ scene }, pick ?? { kind: "loss" })[0]];
 
 /** @param {View} view */
 export function draw(view) {
   const { snapshot, stage, pick } = view;
-  if (!snapshot.trace) return [...stageNodes(view, probedStage(view)), originNote(view)];
+  if (!snapshot.trace)
+    return [...stageNodes(view, probedStage(snapshot.scene, pick)), originNote(view)];
   const [here, there] = [stageNodes(view, stage), pick ? otherStageNodes(view, pick) : []];
   if (!view.justPicked || !there.length)
     return [here[0], originNote(view), ...here.slice(1), ...there];

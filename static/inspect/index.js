@@ -4,7 +4,7 @@ import { byId, el, loadStyle, setText } from "../core/dom.js";
 import { tabs } from "../core/fields.js";
 import { say } from "../core/messages.js";
 import { currentStage } from "../core/stages.js";
-import { link } from "./explain.js";
+import { link, probedStage } from "./explain.js";
 import { Panel, isPlayingFast } from "./panel.js";
 import { paramEditor, iconButton, undoButtons } from "./param-editor.js";
 import { printed } from "./worked-line.js";
@@ -18,10 +18,13 @@ let select = () => {};
 export const openTab = (name) => select(name);
 
 /** @param {State} state */
-const titleOf = (state) =>
-  isPlayingFast(state)
-    ? say("inspect.title_training")
-    : (currentStage(state)?.title ?? say("inspect.title_batch"));
+function titleOf(state) {
+  const { scene, probe, pick } = state;
+  if (isPlayingFast(state)) return say("inspect.title_training");
+  if (!scene || !probe?.pass) return currentStage(state)?.title ?? say("inspect.title_batch");
+  const { phase, title } = probedStage(scene, pick);
+  return phase === "batch" ? say("inspect.title_probe") : title;
+}
 
 /** @param {Lab} lab */
 export function mountInspect(lab) {

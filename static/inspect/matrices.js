@@ -4,10 +4,10 @@
 /** @import {Working} from "./working.js" */
 import { byId, el, rem } from "../core/dom.js";
 import { say } from "../core/messages.js";
-import { note, probedStage } from "./explain.js";
+import { note, probedStage, wayToPick } from "./explain.js";
 import { Grid, NUMBER_CELL_REM } from "./grid.js";
 import { operand, partsOf } from "./operands.js";
-import { batchWorking, workingsFor } from "./selection.js";
+import { batchWorking, cellWorking, matrixWorkings } from "./selection.js";
 import { lineNode } from "./worked-line.js";
 import { namesIn } from "./working.js";
 
@@ -138,7 +138,9 @@ function batchNodes(view, stage) {
   const { node, grids } = laidOut(words.map((word) => operand(word, working, false)));
   for (const [, grid] of grids) grid.mark(sample, null);
   const text = note([say("inspect.matrix_batch"), ...remarks(working, [])].join(" "));
-  return [el("div", { class: "matrices" }, node, el("div", { class: "beside" }, text))];
+  return [
+    el("div", { class: "matrices" }, node, el("div", { class: "beside" }, wayToPick(view), text)),
+  ];
 }
 
 /**
@@ -159,15 +161,14 @@ function markSources(grids, working) {
 
 /** @param {View} view */
 export function draw(view) {
-  const stage = view.snapshot.trace ? view.stage : probedStage(view);
+  const stage = view.snapshot.trace ? view.stage : probedStage(view.snapshot.scene, view.pick);
   if (stage.phase === "batch") return batchNodes(view, stage);
-  const workings = workingsFor(view, stage).filter((each) => each.has(each.topic.formulas[0]));
-  if (view.justPicked && view.pick !== lastPick) chosenTarget = "";
+  const workings = matrixWorkings(view, stage).filter((each) => each.has(each.topic.formulas[0]));
+  if (view.pick !== lastPick) chosenTarget = "";
   lastPick = view.pick;
   const working =
     workings.find(({ topic }) => topic.formulas[0].target === chosenTarget) ?? workings[0];
   if (!working) return [note(view.snapshot.trace?.stopped?.message ?? say("inspect.no_matrices"))];
-  working.overSamples = "factors";
   const parts = partsOf(working);
   const { grids, node } = laidOut(parts);
   const [result, resultGrid] = grids[grids.length - 1];
@@ -182,8 +183,12 @@ export function draw(view) {
         (axis, k) => axis && (working.place = { ...working.place, [axis]: cell[k] }),
       );
       markSources(grids, working);
-      const line = working.lines(working.topic.formulas[0]).at(-1);
-      if (line) worked.replaceChildren(lineNode(line, view, own));
+      const single = cellWorking(view, stage, working);
+      single.overSamples = "factors";
+      const { formulas, sentence } = single.topic;
+      const line = single.lines(formulas[0]).at(-1);
+      const special = formulas === working.topic.formulas ? [] : [note(sentence)];
+      if (line) worked.replaceChildren(lineNode(line, view, own), ...special);
     },
   );
   const shapes = parts.map((part) =>
@@ -192,6 +197,7 @@ export function draw(view) {
   const aside = el(
     "div",
     { class: "beside" },
+    wayToPick(view),
     workings.length > 1 && chooser(workings, working, view),
     el("p", { class: "shapes" }, shapes.join(" ").replaceAll(" · ", "·").replaceAll(" ,", ",")),
     worked,

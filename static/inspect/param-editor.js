@@ -1,10 +1,12 @@
 /** Changing the picked weight or bias, and taking changes back. */
+/** @import {Part} from "../core/frozen.js" */
 /** @import {Lab} from "../core/types.js" */
 import { el, setText } from "../core/dom.js";
 import { numberField } from "../core/fields.js";
+import { isFrozen, withFreed, withFrozen } from "../core/frozen.js";
 import { say } from "../core/messages.js";
-import { at } from "../core/tensors.js";
-import { keyOf, nameOf } from "../diagram/columns.js";
+import { at, shapeOf } from "../core/tensors.js";
+import { nameOf } from "../diagram/columns.js";
 
 /** @param {Lab} lab */
 export function paramEditor(lab) {
@@ -13,28 +15,32 @@ export function paramEditor(lab) {
   let editing = picked();
   const tip = say("inspect.edit_tip");
   const field = numberField({ label: say("inspect.edit_label"), tip }, (value) => {
-    if (editing) lab.edit(editing.name, editing.index, value);
+    const wire = editing && lab.state.run?.params[editing.name];
+    if (editing && wire && value !== at(wire, editing.index)) {
+      lab.edit(editing.name, editing.index, value);
+    }
   });
   field.input.addEventListener("input", () => (editing = picked()));
 
-  /** @param {string} tip  @param {(pick: NonNullable<typeof editing>) => string} keyFor */
-  const freezeButton = (tip, keyFor) => {
+  /** @param {string} tip  @param {(pick: Part) => Part} partFor */
+  const freezeButton = (tip, partFor) => {
     const onclick = () => {
-      const [pick, frozen] = [picked(), lab.state.run?.spec.net.frozen ?? []];
-      if (!pick) return;
-      const others = frozen.filter((key) => key !== keyFor(pick));
-      lab.set({ "net.frozen": others.length < frozen.length ? others : [...frozen, keyFor(pick)] });
+      const [pick, { run }] = [picked(), lab.state];
+      if (!pick || !run) return;
+      const [part, { frozen }] = [partFor(pick), run.spec.net];
+      const toggled = isFrozen(frozen, part) ? withFreed : withFrozen;
+      lab.set({ "net.frozen": toggled(frozen, part, shapeOf(run.params[pick.name])) });
     };
     return el("button", { class: "chip", "data-tip": tip, onclick }, say("inspect.freeze"));
   };
-  const one = freezeButton(say("inspect.freeze_tip"), keyOf);
-  const all = freezeButton(say("inspect.freeze_all_tip"), (pick) => pick.name);
+  const one = freezeButton(say("inspect.freeze_tip"), (pick) => pick);
+  const all = freezeButton(say("inspect.freeze_all_tip"), ({ name }) => ({ name, index: [] }));
   const name = el("span", { class: "name" });
   const node = el("div", { class: "editor" }, name, field.node, one, all);
 
   lab.store.watch(
-    ({ pick, run, scene }) => [pick, pick?.kind === "param" && run, scene],
-    ([pick, run, scene]) => {
+    ({ pick, run, scene, playing }) => [pick, pick?.kind === "param" && run, scene, playing],
+    ([pick, run, scene, playing]) => {
       const wire = pick?.kind === "param" && run && run.params[pick.name];
       node.hidden = !wire;
       if (!wire || !scene) return;
@@ -42,9 +48,9 @@ export function paramEditor(lab) {
       setText(name, nameOf(scene, pick));
       setText(all, say("inspect.freeze_all_short", { name: pick.name }));
       all.ariaLabel = say("inspect.freeze_all", { name: pick.name });
-      one.ariaPressed = String(frozen.includes(keyOf(pick)));
+      one.ariaPressed = String(isFrozen(frozen, pick));
       all.ariaPressed = String(frozen.includes(pick.name));
-      field.show(at(wire, pick.index));
+      field.show(at(wire, pick.index), playing);
     },
   );
   return node;

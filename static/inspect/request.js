@@ -2,6 +2,7 @@
 /** @import {Replies, Requests} from "../core/types.js" */
 /** @import {View} from "./types.js" */
 import { call } from "../core/call.js";
+import { RETRY_MS, sleep } from "../core/driver.js";
 import { CallError } from "../core/errors.js";
 import { say } from "../core/messages.js";
 import { link, note } from "./explain.js";
@@ -33,21 +34,27 @@ export class TabRequest {
       Object.assign(asked, outcome);
       if (!signal.aborted) redraw();
     };
-    call(this.name, /** @type {Requests[Name]} */ ({ run: snapshot.run, ...details }), {
-      signal,
-    }).then(
-      (reply) => keep({ reply }),
-      (error) => {
-        if (error instanceof CallError) keep({ problem: error.message });
-        else if (!signal.aborted) throw error;
-      },
-    );
+    const request = /** @type {Requests[Name]} */ ({ run: snapshot.run, ...details });
+    const ask = async () => {
+      try {
+        keep({ reply: await call(this.name, request, { signal }) });
+      } catch (error) {
+        if (signal.aborted) return;
+        if (!(error instanceof CallError)) throw error;
+        if (error.message !== this.#asked?.problem) keep({ problem: error.message });
+        if (!error.passing) return;
+        await sleep(RETRY_MS, signal);
+        if (!signal.aborted) ask();
+      }
+    };
+    ask();
   }
 
   /** What to show while there is no reply. @param {View} view  @param {string} waiting */
   pending({ redraw }, waiting) {
     if (!this.#asked?.problem) return note(waiting);
     const again = () => {
+      this.#asked?.abort.abort();
       this.#asked = null;
       redraw();
     };

@@ -1,15 +1,15 @@
 /** Which stage explains a pick, and which of a stage's numbers to work through. */
 /** @import {Stage} from "../core/types.js" */
 /** @import {Pick, Place, Snapshot, Topic, Variable, View} from "./types.js" */
+import { isFrozen } from "../core/frozen.js";
 import { cursorOf } from "../core/stages.js";
 import { row, shapeOf } from "../core/tensors.js";
-import { keyOf } from "../diagram/columns.js";
 import { layerOf, layerVariables, traced, variablesOf } from "./variables.js";
 import { Working } from "./working.js";
 
 /**
  * The cursors of the stages that work a pick out, or use it if it is a parameter.
- * @param {Snapshot} snapshot  @param {Pick} pick
+ * @param {{scene: Snapshot["scene"]}} snapshot  @param {Pick} pick
  */
 export function cursorsFor(snapshot, pick) {
   const { scene } = snapshot;
@@ -24,10 +24,6 @@ export function cursorsFor(snapshot, pick) {
   );
   return pick.kind === "param" ? [forward, backward, scene.stages.length - 1] : [forward, backward];
 }
-
-/** @param {string[]} frozen  @param {Pick & {kind: "param"}} pick */
-export const isFrozen = (frozen, pick) =>
-  frozen.includes(pick.name) || frozen.includes(keyOf(pick));
 
 /** @param {ArrayLike<number> & Iterable<number>} numbers */
 function largestAt(numbers) {
@@ -146,6 +142,35 @@ export function workingsFor(view, stage) {
         unfolded,
       );
     });
+}
+
+/**
+ * The workings that a stage's matrices are drawn from. At Update they follow the rule of the whole
+ * array, whichever of its numbers is picked.
+ * @param {View} view  @param {Stage} stage
+ */
+export function matrixWorkings(view, stage) {
+  const param = stage.phase === "update" && paramFor(view);
+  if (!param) return workingsFor(view, stage);
+  const whole = workingsFor({ ...view, pick: { ...param, index: [] } }, stage);
+  for (const working of whole) working.place = placeFor(view, stage);
+  return whole;
+}
+
+/**
+ * The working of the one cell at `matrix.place`, which may be frozen, or another sample's.
+ * @param {View} view  @param {Stage} stage  @param {Working} matrix
+ */
+export function cellWorking(view, stage, { place, topic, variables }) {
+  const { target } = topic.formulas[0];
+  const param = stage.phase === "update" && paramFor(view);
+  const index = variables[target].axes.map((axis) => place[axis]);
+  const about = { ...view, sample: place.n, pick: param ? { ...param, index } : view.pick };
+  const [working] = workingsFor(about, stage).filter(
+    (each) => each.topic.formulas[0].target === target,
+  );
+  working.place = place;
+  return working;
 }
 
 /** The batch's inputs and targets, which no formula works out. @param {View} view  @param {Stage} stage */

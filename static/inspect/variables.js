@@ -13,7 +13,7 @@ import { nameOf, symbolOf } from "../diagram/columns.js";
 export const traced = ({ pass }, phase, index) =>
   pass.stages.find((stage) => stage.phase === phase && stage.index === index);
 
-/** @param {Snapshot} snapshot  @param {string} name */
+/** @param {{scene: Snapshot["scene"]}} snapshot  @param {string} name */
 export const layerOf = ({ scene }, name) =>
   scene.layers.findIndex(({ params }) => params.includes(name));
 

@@ -107,14 +107,14 @@ function written(tree, digits, view, leading) {
 
 /**
  * Why no number of digits makes the terms give the result.
- * @param {Filled} tree  @param {boolean} own
+ * @param {Filled} tree  @param {number} shown The result's digits.  @param {boolean} own
  */
-function disagreement(tree, own) {
+function disagreement(tree, shown, own) {
   const value = calculate(tree);
   if (!Number.isFinite(value)) {
     return own ? say("inspect.rule_overflows") : say("inspect.calculator_overflows");
   }
-  const values = { value: printed(value) };
+  const values = { value: printed(value, shown) };
   return own ? say("inspect.rule_differs", values) : say("inspect.calculator_differs", values);
 }
 
@@ -131,6 +131,7 @@ export function lineNode({ result, tree, shown = RESULT_DIGITS }, view, own = fa
   const digits = digitsNeeded(tree, result.value, shown);
   const terms = el("span", { class: "terms" }, ...written(tree, digits ?? shown, view, true));
   const relation = digits ? "= " : own ? "≠ " : "≈ ";
-  const note = !digits && el("span", { class: own ? "fault" : "note" }, disagreement(tree, own));
+  const note =
+    !digits && el("span", { class: own ? "fault" : "note" }, disagreement(tree, shown, own));
   return el("p", { class: "line" }, name, " = ", terms, gap(), relation, answer, note);
 }

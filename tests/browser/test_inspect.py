@@ -161,6 +161,50 @@ def test_a_frozen_weight_stays_while_its_neighbours_move(visit):
     assert lab.evaluate("lab.state.run.spec.net.frozen") == ["W1"]
 
 
+def test_one_weight_of_a_frozen_matrix_can_be_freed(visit):
+    lab = visit("#net.frozen=W1")
+    pick(lab, "W1.1.2")
+    expect(lab.button("Freeze")).to_have_attribute("aria-pressed", "true")
+    before = lab.evaluate("lab.state.run.params.W1")
+    after = lab.press("Freeze").press("Finish batch").evaluate("lab.state.run.params.W1")
+    assert np.argwhere(np.not_equal(after, before)).tolist() == [[1, 2]]
+
+
+@pytest.mark.parametrize("picked", ["W1.0.0", "W1.0.1"])
+def test_each_cell_of_an_update_has_its_own_rule(visit, picked):
+    lab = visit("#net.frozen=W1.0.1")
+    pick(lab, picked)
+    lab.evaluate("lab.goToStage(Infinity)")
+    open_tab(lab, "Matrices", ".grid")
+    beside = lab.page.locator("#explain .beside")
+    for key, frozen in [("ArrowLeft", False), ("ArrowRight", True), ("ArrowRight", False)]:
+        lab.page.locator("#matrix-result").press(key)
+        assert confirm_arithmetic(lab)
+        assert ("frozen" in beside.inner_text(), "≈" in beside.inner_text()) == (frozen, False)
+
+
+def test_matrices_and_code_lead_to_the_picks_stage_and_show_its_number(visit):
+    lab = visit("#net.hidden=12")
+    lab.evaluate("lab.store.set({pick: {kind: 'param', name: 'W1', index: [1, 9]}})")
+    for tab in ("Matrices", "Code"):
+        lab.evaluate("lab.goToStage(6)")
+        open_tab(lab, tab, TABS[tab])
+        assert lab.press("Go there").text("stage") == "Backward through Affine 1"
+    lab.evaluate("lab.goToStage(1)")
+    lab.page.locator("#explain .variable", has_text="return").first.hover()
+    h = lab.evaluate("lab.state.trace.stages[0].output[0][9]")
+    expect(lab.page.locator(".readout")).to_contain_text(f"#10: {h:.4g}")
+
+
+def test_a_probe_has_the_heading_of_the_stage_that_it_shows(visit):
+    lab = visit().press("Step", times=6)
+    lab.page.locator(".plane").click()
+    expect(lab.page.get_by_test_id("stage")).to_have_text("Forward through Loss")
+    pick(lab, "value.0.0")
+    assert lab.text("stage") == "Forward through Affine 1"
+    assert lab.press("Leave the probe").text("stage") == "Backward through Affine 2"
+
+
 def frames(lab):
     return lab.page.locator("#explain .frame").evaluate_all(
         "(frames) => frames.map(({dataset}) => `${dataset.row},${dataset.column}`)"

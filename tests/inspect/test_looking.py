@@ -75,6 +75,21 @@ def test_variables_hold_the_chosen_samples_numbers_from_the_real_pass(api):
         assert variables[name] == f"(10×4)  sample 4: [{', '.join(f'{v:.4g}' for v in row[3])}]"
 
 
+def test_long_arrays_keep_the_picked_number_in_every_stage(api):
+    run = api("start", spec={"net": {"hidden": [12, 20]}})["run"]
+    traced = api("step", run=run)
+    stages = api("code", run=run, name="W2", index=[9, 17])["stages"]
+
+    def shown(stage):
+        return "".join(text for each in stage["methods"] for text in each["variables"].values())
+
+    w, gradient = run["params"]["W2"][9][17], traced["grads"]["W2"][9][17]
+    assert f"…, #18: {w:.4g}, …]" in shown(stages[2]).partition("#10: [")[2]
+    assert f"#18: {traced['stages'][2]['output'][0][17]:.4g}," in shown(stages[2])
+    assert f"#10: {traced['stages'][1]['output'][0][9]:.4g}," in shown(stages[2])
+    assert f": {gradient:.4g}, …]" in shown(stages[-1])
+
+
 def test_the_code_shown_is_the_code_that_ran_and_the_profiler_is_put_back(monkeypatch):
     def backward(self, dout):
         return dout * 0.25
