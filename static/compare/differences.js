@@ -2,12 +2,9 @@
 /** @import {Spec} from "../core/types.js" */
 import { precise } from "../core/format.js";
 import { say } from "../core/messages.js";
-import { flattened, sameJson } from "../core/settings.js";
+import { flattened, sameJson, settingName } from "../core/settings.js";
 
 const MOST_LISTED = 12;
-
-/** @param {string} path */
-const nameOf = (path) => say(`compare.setting_${path.replace(".", "_")}`);
 
 /**
  * A table goes by its file's name, unless another has that name too.
@@ -39,6 +36,6 @@ export function differences(specs) {
   return [...paths].flatMap((path) => {
     const values = all.map((settings) => settings[path]);
     if (values.every((value) => sameJson(value, values[0]))) return [];
-    return { path, name: nameOf(path), values: values.map((value) => shown(value, values)) };
+    return { path, name: settingName(path), values: values.map((value) => shown(value, values)) };
   });
 }

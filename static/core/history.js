@@ -26,6 +26,12 @@ export const firstStep = (history) => history.checkpoints[0].step;
 /** @param {History} history */
 export const lastStep = (history) => history.checkpoints[history.checkpoints.length - 1].step;
 
+/**
+ * Whether two histories are of one run with the same changes, however far each was trained.
+ * @param {History | null} a  @param {History | null} b
+ */
+export const isUnchanged = (a, b) => a?.spec === b?.spec && a?.changes === b?.changes;
+
 /** @param {History} history  @param {number} step */
 export function checkpointBefore(history, step) {
   return history.checkpoints.findLast((each) => each.step <= step) ?? history.checkpoints[0];

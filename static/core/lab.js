@@ -3,6 +3,7 @@
 import { Driver } from "./driver.js";
 import { Engine } from "./engine.js";
 import { askedAt, firstStep, nextChange, rewound, withChange } from "./history.js";
+import { say } from "./messages.js";
 import { STAGE_MS } from "./pace.js";
 import { flattened, keepsRun, merged, sameJson, withSettings } from "./settings.js";
 import { lastCursor } from "./stages.js";
@@ -210,6 +211,7 @@ export class Lab {
   }
 
   play() {
+    if (this.#refusesBlank()) return;
     clearInterval(this.#stageTimer);
     this.#moves = [];
     this.#engine.beginPlay();
@@ -312,12 +314,20 @@ export class Lab {
     this.store.set({ ...patch, settled: false });
   }
 
+  /** The run under a blank plane is out of sight, so it must not train. */
+  #refusesBlank() {
+    const holds = (/** @type {State} */ state) => state.blank;
+    if (this.state.blank) this.store.set({ notice: { text: say("core.nothing_painted"), holds } });
+    return this.state.blank;
+  }
+
   get #free() {
     return this.#engine.ready && !this.#early;
   }
 
   /** @param {() => void} move */
   #move(move) {
+    if (this.#refusesBlank()) return;
     this.pause();
     if (this.#free && !this.#moves.length) move();
     else if (this.#moves.length < MOST_MOVES) this.#moves.push(move);

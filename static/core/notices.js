@@ -1,9 +1,11 @@
 /** Says in words why training stopped, why something was refused, or that the server is away. */
-/** @import {Lab, Notice} from "./types.js" */
+/** @import {Lab, Notice, State, Store} from "./types.js" */
 import { byId, el, withCode } from "./dom.js";
+import { isUnchanged } from "./history.js";
 import { say } from "./messages.js";
 
 const INFO_MS = 6000;
+const MS_PER_LETTER = 80;
 
 /** @param {Notice} notice  @param {(() => void) | null} dismiss */
 function banner({ text, tone = "info", action }, dismiss) {
@@ -21,8 +23,41 @@ function banner({ text, tone = "info", action }, dismiss) {
   );
 }
 
+/**
+ * Take a notice away once its cause has gone. One that doesn't say when that is, and only reports a
+ * failure, goes when the user has gone on to something else.
+ * @param {Store} store
+ */
+export function expireNotices(store) {
+  /** The state when the notice came, and then once the lab had dealt with its cause. */
+  let came = store.state;
+  /** @type {State | null} */
+  let dealtWith = null;
+  /** @param {State} state */
+  const wentOn = (state) => {
+    const { settled, playing, run, history } = state;
+    if (settled || (playing && run !== came.run)) dealtWith ??= state;
+    if (!dealtWith) return false;
+    const stepped = !dealtWith.playing && run?.step !== dealtWith.run?.step;
+    return stepped || !isUnchanged(history, dealtWith.history);
+  };
+  store.watch(
+    (state) => state,
+    (state) => {
+      const { notice, trouble } = state;
+      if (notice !== came.notice) [came, dealtWith] = [state, null];
+      if (!notice) return;
+      const serverIsBack = came.trouble && !trouble && notice.text.includes(came.trouble);
+      const failure = notice.tone === "error" && !notice.action;
+      const over = notice.holds ? !notice.holds(state) : failure && (serverIsBack || wentOn(state));
+      if (over) store.set({ notice: null });
+    },
+  );
+}
+
 /** @param {Lab} lab */
 export function mountNotices({ store }) {
+  expireNotices(store);
   let timer = 0;
   store.watch(
     (state) => [state.trouble, state.stopped, state.notice],
@@ -36,7 +71,8 @@ export function mountNotices({ store }) {
       ];
       byId("notices").replaceChildren(...banners.filter((node) => node instanceof Node));
       clearTimeout(timer);
-      if (notice && notice.tone !== "error" && !notice.action) timer = setTimeout(dismiss, INFO_MS);
+      if (!notice || notice.tone === "error" || notice.action) return;
+      timer = setTimeout(dismiss, Math.max(INFO_MS, MS_PER_LETTER * notice.text.length));
     },
   );
 }

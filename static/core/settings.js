@@ -1,11 +1,15 @@
 /** Settings: keys of the spec by path, such as {"net.hidden": [8, 8]}. */
 /** @import {Settings, Spec, State} from "./types.js" */
+import { say } from "./messages.js";
 
 const LIVE = ["net.frozen", "net.dropout", "data.points"];
 const FOLLOW_THE_DATA = ["noise", "classes", "size", "features", "points", "x", "t", "table"];
 
 /** Whether a setting can change without starting the run again. @param {string} path */
 export const keepsRun = (path) => path.startsWith("train.") || LIVE.includes(path);
+
+/** What the page calls a setting. @param {string} path */
+export const settingName = (path) => say(`core.setting_${path.replace(".", "_")}`);
 
 /** @param {unknown} a  @param {unknown} b */
 export const sameJson = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);

@@ -17,6 +17,7 @@ export const FIRST_STATE = {
   lit: [],
   probe: null,
   painting: false,
+  blank: false,
 
   starting: null,
   travelling: null,

@@ -45,7 +45,8 @@
  *   | {kind: "loss"}} Pick Layer −1 is the input, and the one past the last is the prediction.
  *
  * @typedef {{pick: Pick, label?: string}} Lit
- * @typedef {{text: string, tone?: "info" | "error", action?: {label: string, run: () => void}}} Notice
+ * @typedef {{text: string, tone?: "info" | "error", action?: {label: string, run: () => void},
+ *   holds?: (state: State) => boolean}} Notice It goes as soon as `holds` gives false.
  *
  * @typedef {object} State
  * @property {History | null} history
@@ -63,6 +64,7 @@
  * @property {{point: number[], pass?: Pass} | null} probe A point of the plane that stands in for
  *   the batch's sample, once its pass has arrived.
  * @property {boolean} painting Whether a click on the plane adds a point instead of probing.
+ * @property {boolean} blank The plane is cleared for painting, so there is nothing to train on.
  * @property {Settings | null} starting The set-up of a run that has been asked for.
  * @property {number | null} travelling The step that is being replayed to.
  * @property {boolean} settled Paused, with everything on the screen up to date.

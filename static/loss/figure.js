@@ -2,10 +2,10 @@
 /** @import {Change, Curves, History, State} from "../core/types.js" */
 import { logAxis } from "../core/charts.js";
 import { rem } from "../core/dom.js";
-import { precise } from "../core/format.js";
 import { firstStep, lastStep } from "../core/history.js";
 import { say } from "../core/messages.js";
 import { palette } from "../core/palette.js";
+import { changeLabel } from "./change-label.js";
 
 /** In rem. The timeline under the chart lines up with these. */
 export const MARGIN = { left: 2.6, right: 0.7 };
@@ -35,17 +35,6 @@ function visible({ step }, width) {
   return kept;
 }
 
-/** @param {Change} change */
-function labelOf({ settings = {}, edit }) {
-  const [path, value] = Object.entries(settings)[0] ?? [];
-  if (!path) return edit?.name ?? "";
-  const key = path.split(".")[1];
-  if (typeof value === "object") return key;
-  if (typeof value !== "number") return value;
-  const number = precise(value, 3);
-  return key === "lr" ? say("loss.rate_change", { rate: number }) : `${key} ${number}`;
-}
-
 /**
  * A line for each change, or each drag, and a label where the next one leaves room.
  * @param {Change[]} changes  @param {number[]} range
@@ -66,7 +55,7 @@ function marks(changes, [first, last]) {
     if (place + (leftward ? 0 : 0.3) > freeUntil) return [];
     freeUntil = place - (leftward ? 0.3 : 0);
     const where = { x: change.step, xanchor: leftward ? "right" : "left", yref: "paper", y: 1 };
-    return { ...where, yanchor: "top", text: labelOf(change), showarrow: false, bgcolor: card };
+    return { ...where, yanchor: "top", text: changeLabel(change), showarrow: false, bgcolor: card };
   });
   return { shapes: ends.map(({ step }) => ({ ...whole, x0: step, x1: step })), annotations };
 }

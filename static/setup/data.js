@@ -5,7 +5,7 @@ import { el, setText } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { editTable } from "../tables/index.js";
 import { chooseFile } from "../tables/picker.js";
-import { FIRST_SETS, builtIn } from "./datasets.js";
+import { FIRST_SETS, builtIn, isOnlyPainted } from "./datasets.js";
 import { part, section } from "./form.js";
 import { dataButton } from "./thumbnails.js";
 
@@ -14,9 +14,9 @@ function drawButton(form) {
   const { store } = form.lab;
   const possible = () => !!builtIn(form.now["data.name"])?.generated;
   const onclick = () => {
-    const text = say("setup.draw_points_refused");
+    const notice = { text: say("setup.draw_points_refused"), holds: () => !possible() };
     const page = store.state.page === "compare" ? "network" : store.state.page;
-    store.set(possible() ? { painting: !store.state.painting, page } : { notice: { text } });
+    store.set(possible() ? { painting: !store.state.painting, page } : { notice });
   };
   const tip = say("setup.draw_points_tip");
   const button = el("button", { "data-tip": tip, onclick }, say("setup.draw_points"));
@@ -47,9 +47,11 @@ function columnsButton(form) {
 }
 
 /** @param {import("../core/types.js").Settings} now  @returns {string} */
-function dataName({ "data.name": name, "data.table": table }) {
+function dataName(now) {
+  const { "data.name": name, "data.table": table } = now;
   if (name === "own") return say("setup.data_own");
-  return builtIn(name)?.label.toLowerCase() ?? table?.name ?? name;
+  if (isOnlyPainted(now)) return say("setup.data_painted");
+  return builtIn(name)?.label.toLowerCase() ?? table?.name ?? say("setup.data_inline");
 }
 
 /** @param {Form} form */

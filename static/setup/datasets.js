@@ -6,3 +6,7 @@ export const FIRST_SETS = 4;
 
 /** The built-in set of this name, if there is one. @param {string} name */
 export const builtIn = (name) => choices.datasets.find((set) => set.name === name);
+
+/** Whether a generated set has given way to painted points. @param {import("../core/types.js").Settings} settings */
+export const isOnlyPainted = (settings) =>
+  settings["data.size"] === 0 && !!builtIn(settings["data.name"])?.generated;

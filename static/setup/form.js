@@ -1,28 +1,23 @@
 /** Rows of the sidebar, each tied to a key of the spec. */
 /** @import {Child} from "../core/dom.js" */
 /** @import {Range} from "../core/format.js" */
-/** @import {Lab, Notice, Settings, State} from "../core/types.js" */
+/** @import {Lab, Settings, State} from "../core/types.js" */
 import { choices } from "../core/choices.js";
 import { el } from "../core/dom.js";
 import { numberField, selectField } from "../core/fields.js";
 import { precise } from "../core/format.js";
+import { isUnchanged } from "../core/history.js";
 import { say } from "../core/messages.js";
-import { flattened } from "../core/settings.js";
+import { flattened, sameJson, setting } from "../core/settings.js";
+import { dropped } from "./dropped.js";
 
 /** A rate this many times larger or smaller than the suggested one is unlikely to work. */
 const FAR_OFF = 4;
 
 export class Form {
-  /** The last offer of a rate. @type {Notice | null} */
-  #offer = null;
-
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
-    lab.store.watch(
-      (state) => [state.run?.spec.train.lr, state.run?.spec.train.optimizer],
-      (_, { notice }) => notice && notice === this.#offer && lab.store.set({ notice: null }),
-    );
   }
 
   /** Call `draw` with every setting, now and when one changes. @param {(now: Settings, state: State) => void} draw */
@@ -48,21 +43,49 @@ export class Form {
     return { inputs: scene?.input_names.length ?? 2, outputs: scene?.output_names.length ?? 3 };
   }
 
+  /** Change settings. If that starts a new run, say what it leaves behind. @param {Settings} change */
+  set(change) {
+    if (this.#isNew(change)) this.#report(change, () => this.lab.set(change));
+  }
+
   /** Start a run with other data or another shape, and say what came with it. @param {Settings} change */
   reshape(change) {
-    const { store } = this.lab;
+    if (!this.#isNew(change)) return;
+    this.lab.store.set({ notice: null });
+    this.#report(change, () => this.lab.reshape(change, this.ends));
+  }
+
+  /** Asking for what the run has already must not start it again. @param {Settings} change */
+  #isNew(change) {
+    const { now } = this;
+    const differs = (/** @type {string} */ path) =>
+      !sameJson(change[path] ?? choices.defaults[path], now[path]);
+    return Object.keys(change).some(differs);
+  }
+
+  /** @param {Settings} change  @param {() => void} make */
+  #report(change, make) {
+    const { lab } = this;
+    const { shown: before, state: old } = lab;
     const optimizer = this.now["train.optimizer"];
-    const suitedBefore = store.state.scene?.rates[optimizer];
-    store.set({ notice: null });
-    this.lab.reshape(change, this.ends);
-    const wanted = store.state.starting;
-    const stop = store.watch(
+    make();
+    const wanted = lab.state.starting;
+    if (!wanted) return;
+    const stop = lab.store.watch(
       (state) => state.starting === wanted,
-      (waiting, { scene, notice }) => {
+      (waiting, { scene, notice, starting, history }) => {
         if (waiting) return;
         stop();
-        if (scene?.rates[optimizer] !== suitedBefore)
-          this.offerRate(optimizer, notice ? [notice.text] : []);
+        const { shown: after } = lab;
+        if (starting || !before || !after || isUnchanged(before.history, after.history)) return;
+        const advice = notice && notice !== old.notice ? [notice.text] : [];
+        // Advice says for itself when it moves the first weights.
+        const known = [...Object.keys(change), ...(advice.length ? ["net.init"] : [])];
+        const notes = [...advice, ...dropped(before, after, known)];
+        const holds = (/** @type {State} */ state) => isUnchanged(state.history, history);
+        if (notes.length) lab.store.set({ notice: { text: notes.join(" "), holds } });
+        if (scene?.rates[optimizer] !== old.scene?.rates[optimizer])
+          this.offerRate(optimizer, notes);
       },
     );
   }
@@ -77,13 +100,16 @@ export class Form {
       label: say("setup.use_rate", { rate: suited }),
       run: () => lab.set({ "train.lr": suited }),
     };
-    this.#offer = { text: [...notes, text].join(" "), action };
-    lab.store.set({ notice: this.#offer });
+    /** @param {State} state */
+    const holds = (state) =>
+      setting(state, "train.lr") === own &&
+      state.scene?.rates[setting(state, "train.optimizer")] === suited;
+    lab.store.set({ notice: { text: [...notes, text].join(" "), action, holds } });
   }
 
   /** @param {string} path  @param {{label: string, tip: string} & Range} options */
   number(path, options) {
-    const field = numberField(options, (value) => this.lab.set({ [path]: value }));
+    const field = numberField(options, (value) => this.set({ [path]: value }));
     this.watch((now) => field.show(now[path] ?? 0));
     return row(options.label, field.node);
   }
@@ -93,7 +119,7 @@ export class Form {
    * @param {{label: string, tip: string, options: import("../core/replies.js").Choice[]}} options
    * @param {(name: string) => void} commit
    */
-  menu(path, options, commit = (name) => this.lab.set({ [path]: name })) {
+  menu(path, options, commit = (name) => this.set({ [path]: name })) {
     const field = selectField(options, commit);
     this.watch((now) => {
       const chosen = options.options.find(({ name }) => name === now[path]);
@@ -106,7 +132,7 @@ export class Form {
 
   /** A button that moves a seed on. @param {string} path  @param {string} label  @param {string} tip */
   reseed(path, label, tip) {
-    const onclick = () => this.lab.set({ [path]: (this.now[path] + 1) % 2 ** 32 });
+    const onclick = () => this.set({ [path]: (this.now[path] + 1) % 2 ** 32 });
     return el("button", { "data-tip": tip, onclick }, label);
   }
 

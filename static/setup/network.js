@@ -68,7 +68,7 @@ function warning(form) {
   const doubt = () => form.lab.state.scene?.doubt;
   const onclick = () => {
     const cure = doubt()?.cure ?? {};
-    if ("net.init" in cure) form.lab.set(cure);
+    if ("net.init" in cure) form.set(cure);
     else form.reshape(cure);
   };
   const text = el("span");

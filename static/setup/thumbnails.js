@@ -5,6 +5,7 @@ import { el, freshContext } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { classColour, onThemeChange, palette, signColour } from "../core/palette.js";
 import { bytesOf } from "../core/tensors.js";
+import { isOnlyPainted } from "./datasets.js";
 
 const SIDE = 88;
 
@@ -34,13 +35,21 @@ function draw(canvas, { thumbnail: { points, pixels, levels }, classes }) {
 /** @param {Form} form  @param {DataSet} set */
 export function dataButton(form, set) {
   const canvas = el("canvas", { "aria-hidden": "true" });
-  const onclick = () =>
-    form.now["data.name"] !== set.name && form.reshape({ "data.name": set.name });
+  const { store } = form.lab;
+  const inUse = () => form.now["data.name"] === set.name && !isOnlyPainted(form.now);
+  const onclick = () => {
+    store.set({ blank: false });
+    if (inUse()) return;
+    const underPainting = form.now["data.name"] === set.name;
+    form.reshape(
+      underPainting ? { "data.size": null, "data.points": null } : { "data.name": set.name },
+    );
+  };
   const tip = say("setup.data_set_tip", { name: set.label, about: set.about });
   const attributes = { "aria-label": set.label, "data-tip": tip, onclick };
   const button = el("button", attributes, canvas, el("span", {}, set.label));
   draw(canvas, set);
   onThemeChange(() => draw(canvas, set));
-  form.watch((now) => (button.ariaPressed = String(now["data.name"] === set.name)));
+  form.watch(() => (button.ariaPressed = String(inUse())));
   return button;
 }

@@ -10,7 +10,6 @@ import { drawAxes, drawBatch, drawBoundaries, drawCross, nextPicture } from "./o
  * @property {object} colours
  * @property {boolean} hard
  * @property {boolean} test
- * @property {boolean} blank Cleared for painting, until the first point starts a new run.
  * @property {number[][]} pending Painted points that the scene doesn't have yet.
  * @property {number[] | null} cursor Where the keyboard points.
  *
@@ -34,7 +33,7 @@ export function planeCanvases(lab, display) {
         scene,
         options.side,
         options.colours,
-        options.blank,
+        lab.state.blank,
         ...inputs(lab.state, options),
       ];
       if (!scene || !options.side || now.every((input, i) => input === drawn[i])) return;
@@ -49,15 +48,16 @@ export function planeCanvases(lab, display) {
   const regions = layer(
     "regions",
     (state, options) => [state.picture, options.hard],
-    (context, scene, { side, hard, blank }) => {
-      const { picture } = lab.state;
+    (context, scene, { side, hard }) => {
+      const { picture, blank } = lab.state;
       if (picture && !blank) drawRegions(context, scene, picture, side, hard);
     },
   );
   const points = layer(
     "points",
     (_, options) => [options.test],
-    (context, scene, { side, test, blank }) => {
+    (context, scene, { side, test }) => {
+      const { blank } = lab.state;
       if (!blank) drawPoints(context, scene, scene.train, side);
       if (!blank && test) drawPoints(context, scene, scene.test, side, true);
       drawAxes(context, scene, side);
@@ -78,10 +78,10 @@ export function planeCanvases(lab, display) {
  * @param {CanvasRenderingContext2D} context  @param {Scene} scene  @param {State} state
  * @param {Display} options
  */
-function drawMarks(context, scene, state, { side, pending, cursor, blank }) {
+function drawMarks(context, scene, state, { side, pending, cursor }) {
   const { toPixel } = scaleOf(scene, side);
   const next = nextPicture(state);
-  if (next && state.picture && !blank) {
+  if (next && state.picture && !state.blank) {
     drawBoundaries(context, scene, state.picture, side, false);
     drawBoundaries(context, scene, next, side, true);
   }

@@ -58,7 +58,7 @@ class Painter {
   /** @returns {number[][]} */
   get points() {
     if (this.#unsent) return this.#unsent;
-    return this.display.state.blank ? [] : (setting(this.lab.state, "data.points") ?? []);
+    return this.lab.state.blank ? [] : (setting(this.lab.state, "data.points") ?? []);
   }
 
   /** @type {Tool} */
@@ -76,7 +76,7 @@ class Painter {
     const most = choices.limits.painted_points;
     if (points.length >= most) {
       const text = say("views.too_many_painted", { most });
-      return lab.store.set({ notice: { text } });
+      return lab.store.set({ notice: { text, holds: () => this.points.length >= most } });
     }
     this.#last = point;
     const { target } = brushesFor(scene)[this.brush];
@@ -96,15 +96,30 @@ class Painter {
     this.#sendSoon();
   }
 
+  /** Leave out the generated points, and the painted ones if they are all that the run has. */
+  blank() {
+    const { lab } = this;
+    lab.pause();
+    if (setting(lab.state, "data.size") === 0) this.clear();
+    // Nothing is replaced before the first point, but Undo must lead back to here.
+    else if (!lab.state.blank && !lab.state.starting && lab.moment) lab.open(lab.moment);
+    lab.store.set({ blank: true });
+  }
+
   #send() {
-    const { lab, display, points } = this;
+    const { lab, points } = this;
+    const { blank, painting } = lab.state;
     this.#unsent = null;
-    const alone = display.state.blank || setting(lab.state, "data.size") === 0;
-    // A run needs something to train on, so an empty plane waits for its first point.
-    if (alone && !points.length) return display.set({ blank: true, pending: [] });
-    const fresh = display.state.blank && { "data.size": 0 };
-    lab.set({ "data.points": points, ...fresh }, this.#gesture);
-    display.set({ blank: false });
+    const alone = blank || setting(lab.state, "data.size") === 0;
+    if (points.length || !alone) {
+      return lab.set({ "data.points": points, ...(blank && { "data.size": 0 }) }, this.#gesture);
+    }
+    // A run needs something to train on, so the generated set waits under the blank plane.
+    lab.pause();
+    const { "data.size": size, "data.points": painted } = lab.asked;
+    if (size === 0) lab.set({ "data.points": null, "data.size": null });
+    else if (painted?.length) lab.set({ "data.points": [] });
+    lab.store.set({ blank: painting });
   }
 
   /** Once the scene has caught up, it draws the new points itself. */
@@ -123,7 +138,7 @@ export function painter(lab, display, root) {
   lab.store.watch(
     (state) => [state.painting, JSON.stringify(state.scene?.output_names), tool.possible],
     ([painting], { scene }) => {
-      display.set({ blank: false, pending: [] });
+      display.set({ pending: [] });
       const controls = painting && scene && tool.possible ? buttons(tool, scene) : [];
       root.replaceChildren(...controls, ...(painting ? [note] : []));
       if (painting) root.closest(".card")?.scrollIntoView({ block: "nearest" });
@@ -132,18 +147,19 @@ export function painter(lab, display, root) {
   const describe = () => {
     const count = tool.points.length;
     let text = count ? say("views.painted", { points: count }) : say("views.nothing_painted");
-    if (display.state.blank) text = say("views.plane_is_blank");
+    if (lab.state.blank) text = say("views.plane_is_blank");
     note.textContent = tool.possible ? text : say("views.cannot_paint");
   };
-  lab.store.watch((state) => [state.run?.spec, state.painting], describe);
-  display.watch((options) => options.blank, describe);
+  lab.store.watch((state) => [state.run?.spec, state.painting, state.blank], describe);
   lab.store.watch(
     (state) => [state.scene, state.settled],
     () => tool.clearPending(),
   );
   lab.store.watch(
-    (state) => state.starting,
-    (starting) => starting && display.set({ blank: false }),
+    (state) => [state.starting, state.travelling, state.painting],
+    ([starting, travelling, painting]) => {
+      if (starting || travelling !== null || !painting) lab.store.set({ blank: false });
+    },
   );
   return tool.use;
 }
@@ -166,7 +182,7 @@ function buttons(tool, scene) {
   const eraser = chip(say("views.erase"), say("views.erase_tip"), () => choose(-1));
   const clear = chip(say("views.clear"), say("views.clear_tip"), () => tool.clear());
   const blank = chip(say("views.blank_plane"), say("views.blank_plane_tip"), () => {
-    tool.display.set({ blank: true, pending: [] });
+    tool.blank();
     choose(Math.max(0, tool.brush));
   });
   const done = chip(say("views.done"), say("views.done_tip"), () =>

@@ -16,7 +16,7 @@ import { mountPointing, probeTool } from "./pointer.js";
 
 /** @param {Lab} lab */
 export function mountPrediction(lab) {
-  const off = { hard: false, test: false, blank: false };
+  const off = { hard: false, test: false };
   /** @type {DisplayStore} */
   const display = new Store({ side: 0, colours: palette(), pending: [], cursor: null, ...off });
   onThemeChange(() => display.set({ colours: palette() }));

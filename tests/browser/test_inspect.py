@@ -307,6 +307,16 @@ def test_a_breakpoint_stops_on_the_first_update_that_meets_it(visit, api):
     assert lab.press("Step").text("stage") == STAGES[0]
 
 
+def test_a_message_sets_its_code_as_code_and_goes_when_the_server_answers(visit):
+    lab = visit().press("Step")
+    busy = {"error": {"code": "busy", "message": "Wait for `x @ W`, as ` is busy."}}
+    lab.page.route("**/api/code*", lambda route: route.fulfill(status=429, json=busy))
+    open_tab(lab, "Code", ".note code")
+    assert "Wait for x @ W, as ` is busy." in lab.text("explain")
+    lab.page.unroute("**/api/code*")
+    expect(lab.page.locator("#explain pre").first).to_be_visible()
+
+
 def test_an_update_that_overflows_says_so_in_every_tab(visit):
     lab = visit("#net.activation=linear")
     lab.evaluate("(lab.edit('b1', [0], 1e200), lab.edit('W2', [0, 0], 1e200))")

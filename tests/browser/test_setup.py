@@ -3,6 +3,7 @@
 from urllib.parse import urlsplit
 
 import pytest
+from playwright.sync_api import expect
 
 from nncore.slips import SLIPS
 from tests.browser.page import PHONE
@@ -196,6 +197,37 @@ def test_fewer_classes_drop_the_points_painted_in_the_lost_one(sidebar):
     side = sidebar("#data.points=0.1,0.1,2;0.5,0.5,1").open_all()
     side.click("Classes: one less")
     assert side["data.points"] == [[0.5, 0.5, 1]]
+    assert "1 painted point was removed" in side.notice
+    side.lab.press("Undo")
+    assert (len(side["data.points"]), side.notice) == (2, "")
+
+
+def test_a_new_run_says_what_it_leaves_behind_and_the_same_value_starts_none(sidebar):
+    side = sidebar("#data.noise=0.4&net.frozen=W1&train.batch_size=7").open_all()
+    side.lab.evaluate("(lab.edit('W2', [0, 0], 2), lab.finishUpdate())")
+    side.type("Noise", "0,40")
+    side.type("Neurons", 4)
+    assert side.lab.text("updates") == "1"
+    side.click("Moons")
+    assert "defaults: Noise, Frozen weights." in side.notice
+    assert "set by hand" in side.notice
+    side.click("Circle")
+    assert side.notice == ""
+
+
+def test_an_address_for_the_digits_warns_of_its_first_weights(sidebar):
+    warning = sidebar("#data.name=digits").root.locator(".warning")
+    assert "N(0, 1) first weights are large" in warning.inner_text()
+    assert warning.is_visible()
+
+
+def test_the_loss_chart_marks_a_change_in_the_pages_words(sidebar):
+    side = sidebar()
+    side.lab.press("Finish batch")
+    side.type("Batch size", 20)
+    expect(side.lab.page.get_by_test_id("loss-chart")).to_contain_text("Batch size 20")
+    side.choose("Optimiser", "rmsprop")
+    expect(side.lab.page.get_by_test_id("loss-chart")).to_contain_text("RMSprop")
 
 
 def test_after_a_refusal_the_field_shows_the_run_again(sidebar):

@@ -120,6 +120,40 @@ def test_a_blank_plane_starts_a_run_on_the_painted_points_alone(visit):
     assert lab.evaluate("lab.state.notice") is None
 
 
+def paint_alone(lab):
+    start_painting(lab)
+    lab.button("Blank plane").click()
+    lab.page.mouse.click(*spot(lab, 0.5, 0.5))
+    lab.wait_for("lab.state.scene.train.rows === 1")
+
+
+def test_a_cleared_plane_has_no_points_to_train_on_or_to_bring_back(visit):
+    lab = visit()
+    paint_alone(lab)
+    lab.button("Clear").click()
+    lab.wait_for("lab.state.blank && !lab.state.starting")
+    for name in ("Play", "Finish batch"):
+        lab.button(name).click()
+        expect(lab.page.locator("#notices")).to_contain_text("nothing to train on")
+    assert (lab.settle().text("updates"), painted(lab)) == ("0", [])
+    lab.press("Done")
+    assert (painted(lab), lab.evaluate("lab.state.notice")) == ([], None)
+    assert len(painted(lab.press("Undo"))) == 1
+
+
+def test_undo_lifts_a_blank_plane_and_the_spiral_comes_back_after_painting(visit):
+    lab = visit()
+    lab.type_rate("0.5")
+    start_painting(lab)
+    lab.press("Blank plane").press("Undo")
+    assert lab.evaluate("[lab.state.blank, lab.state.run.spec.train.lr]") == [False, 0.5]
+    paint_alone(lab)
+    lab.press("Done")
+    expect(lab.button("Spiral")).to_have_attribute("aria-pressed", "false")
+    assert lab.press("Spiral").evaluate("lab.state.scene.train.rows") == 240
+    expect(lab.page.locator("#notices")).to_contain_text("1 painted point was removed")
+
+
 def test_gradient_bars_fill_in_as_the_backward_pass_reaches_them(visit):
     lab = travel(visit(), 0, 6)
     values = lab.page.locator(".bars .value").all_inner_texts()

@@ -6,6 +6,7 @@ import { after, test } from "node:test";
 import "./english.js";
 import { CallError } from "../../static/core/errors.js";
 import { Lab } from "../../static/core/lab.js";
+import { expireNotices } from "../../static/core/notices.js";
 import { currentStage } from "../../static/core/stages.js";
 import { startPython } from "./python.js";
 
@@ -217,4 +218,15 @@ test("the curves begin with the run as it was changed at update 0, until Reset",
   await playTo(lab, 3);
   const painted = await python.call("start", { spec: { data: { points } } });
   assert.deepEqual([first(), lab.state.history.curves.rate[0]], [painted.metrics.train_loss, 0.25]);
+});
+
+test("a refusal stays on the screen until the user goes on", async () => {
+  const { lab } = await opened();
+  expireNotices(lab.store);
+  for (const goOn of [() => lab.set({ "train.lr": 0.5 }), () => lab.finishUpdate()]) {
+    lab.set({ "net.frozen": ["W9"] });
+    assert.match((await lab.settled()).notice.text, /W9/);
+    goOn();
+    assert.equal((await lab.settled()).notice, null);
+  }
 });
