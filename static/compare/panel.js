@@ -4,7 +4,7 @@
 /** @import {SetUp, Work} from "./requests.js" */
 import { CallError } from "../core/errors.js";
 import { Chart } from "../core/charts.js";
-import { el, setText } from "../core/dom.js";
+import { el, setMessage } from "../core/dom.js";
 import { numberField } from "../core/fields.js";
 import { parameterCount } from "../core/history.js";
 import { say } from "../core/messages.js";
@@ -106,7 +106,7 @@ export class Panel {
 
   /** @param {string} text */
   #showMessage(text) {
-    setText(this.#message, text);
+    setMessage(this.#message, text);
     this.#message.hidden = !text;
   }
 

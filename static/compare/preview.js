@@ -3,7 +3,7 @@
 /** @import {Curve} from "./preview-plot.js" */
 import { call } from "../core/call.js";
 import { CallError } from "../core/errors.js";
-import { byId, el, loadStyle, oncePerFrame, setText } from "../core/dom.js";
+import { byId, el, loadStyle, oncePerFrame, setMessage } from "../core/dom.js";
 import { precise, short } from "../core/format.js";
 import { say } from "../core/messages.js";
 import { onThemeChange } from "../core/palette.js";
@@ -125,7 +125,7 @@ export function mountPreview(lab, sweep) {
     const current = previewer.run && sameButForRate(previewer.run, run);
     const [curve, rate] = [current ? previewer.curve : null, run.spec.train.lr];
     drawPreview(canvas, size, curve, rate);
-    setText(
+    setMessage(
       note,
       previewer.problem || (curve ? sentence(curve, rate) : say("compare.preview_measuring")),
     );

@@ -123,3 +123,8 @@ export const rem = () => parseFloat(getComputedStyle(document.documentElement).f
 /** Text whose `backticked` parts are set as code. @param {string} text */
 export const withCode = (text) =>
   text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? el("code", {}, part) : part));
+
+/** Show a message, which may have `code` in it. @param {Element} node  @param {string} text */
+export function setMessage(node, text) {
+  if (node.textContent !== text) node.replaceChildren(...withCode(text));
+}

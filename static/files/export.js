@@ -3,7 +3,7 @@
 /** @import {Lab, Requests} from "../core/types.js" */
 import { call } from "../core/call.js";
 import { charts } from "../core/charts.js";
-import { byId, el, loadStyle } from "../core/dom.js";
+import { byId, el, loadStyle, setMessage } from "../core/dom.js";
 import { openDialog } from "../core/fields.js";
 import { say } from "../core/messages.js";
 import { chartFile, diagramPng } from "./pictures.js";
@@ -83,7 +83,7 @@ function row({ name, about, formats }, status) {
         status.textContent = say("files.export_downloaded", { file: fileName });
       } catch (error) {
         const reason = /** @type {Error} */ (error).message;
-        status.textContent = say("files.export_item_failed", { ...values, reason });
+        setMessage(status, say("files.export_item_failed", { ...values, reason }));
         status.className = "failure";
       }
       button.ariaDisabled = null;

@@ -3,7 +3,7 @@
 /** @import {CheckedStep, OpenedStep} from "../core/replies.js" */
 import { call } from "../core/call.js";
 import { CallError } from "../core/errors.js";
-import { byId, el, setText } from "../core/dom.js";
+import { byId, el, setText, withCode } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { runAt } from "../core/replay.js";
 import { isRunReady } from "./position.js";
@@ -167,7 +167,7 @@ export class Card {
     } catch (error) {
       if (signal.aborted) return null;
       if (!(error instanceof CallError)) throw error;
-      this.result.replaceChildren(el("p", { class: "fault" }, error.message));
+      this.result.replaceChildren(el("p", { class: "fault" }, ...withCode(error.message)));
       return null;
     }
   }

@@ -56,7 +56,7 @@ function openModelDialog(lab, { name, file, notes, slips, error }) {
   };
   const dialog = openDialog(
     say("user_code.title", { name }),
-    ...facts.map((fact) => el("p", {}, fact)),
+    ...facts.map((fact) => el("p", {}, ...withCode(fact))),
     ...faults.map((fault) => el("p", { class: "fault" }, ...withCode(fault))),
     !faults.length && el("p", {}, say("user_code.no_mistakes")),
     el(
