@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 
 from nncore.messages import say
 
-from ..engine.learning import last_third, learning_goal, level_of
+from ..engine.learning import beats_guessing, last_third, learning_goal, level_of
 from ..engine.metrics import guessing_loss, sample_of, score
 from ..engine.open_run import OpenRun
 from ..engine.run import Run
@@ -50,7 +50,7 @@ class Verdicts(TypedDict):
 class SweepVerdicts(Verdicts):
     first_loss: float
     guessing: NotRequired[float]
-    """If none learns: the loss of a guess, which they had to beat."""
+    """The loss of a guess, if neither the run nor any outcome learns to beat it."""
 
 
 def verdicts_on(run: Run, outcomes: Sequence[Outcome]) -> Job[SweepVerdicts]:
@@ -63,7 +63,7 @@ def verdicts_on(run: Run, outcomes: Sequence[Outcome]) -> Job[SweepVerdicts]:
     guessing = guessing_loss(opened, split)
     judged = judge(first_loss, guessing, outcomes)
     reply = SweepVerdicts(first_loss=first_loss, verdicts=judged["verdicts"], best=judged["best"])
-    if reply["best"] is None:
+    if reply["best"] is None and not beats_guessing(first_loss, guessing):
         reply["guessing"] = guessing
     return reply
 

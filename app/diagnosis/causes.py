@@ -73,7 +73,7 @@ def cause_search(measured: Measurements, symptom: Symptom, trials: Trials) -> Jo
     if level < goal and steady:
         return None
     cure = best_cure([trial for trial in helpful if loss_of(trial) <= goal], guessing)
-    return cured(symptom, opened.spec, cure, loss_of(cure))
+    return cured(symptom, opened, cure, loss_of(cure))
 
 
 def best_cure(cures: list[Trial], guessing: float) -> Trial:
@@ -104,7 +104,7 @@ def penalty_search(measured: Measurements, symptom: Symptom, trials: Trials) -> 
         loss = loss_of(trial, test=True) if trial else math.inf
         lower = loss <= LEFT_BY_A_CURE * (measured.test_level or 0)
         if trial and lower and beats_guessing(loss_of(trial), measured.guessing):
-            return cured(symptom, opened.spec, trial, loss)
+            return cured(symptom, opened, trial, loss)
     return uncured(symptom, len(values), updates, trials.fair(updates))
 
 

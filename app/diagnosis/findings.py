@@ -6,8 +6,10 @@ from typing import Any
 from nncore import ACTIVATIONS
 from nncore.messages import say
 
-from ..spec import Spec, by_path
+from ..engine.open_run import OpenRun
+from ..spec import by_path
 from .past import Trial
+from .suspects import usual_rate
 from .symptoms import Symptom
 
 
@@ -22,6 +24,8 @@ class Cure:
     about: str
     settings: dict[str, Any]
     back_to: int | None = None
+    kept_rate: float | None = None
+    """The rate that it was tried at, if a new start would be suggested another."""
 
 
 @dataclass(frozen=True)
@@ -36,11 +40,11 @@ class Finding:
     cure: Cure | None
 
 
-def cured(symptom: Symptom, spec: Spec, trial: Trial, loss: float) -> Finding:
+def cured(symptom: Symptom, opened: OpenRun, trial: Trial, loss: float) -> Finding:
     cause, value = next(iter(trial.settings.items()), ("weights", None))
     key = cause.rpartition(".")[2]
     # A rate or a penalty can be wrong in either direction.
-    raised = key in ("lr", "l2") and value > by_path(spec)[cause]
+    raised = key in ("lr", "l2") and value > by_path(opened.spec)[cause]
     kind = f"{key}_low" if raised else key
     way = {None: "go_on", 0: "restart"}.get(trial.back_to, "rewind")
     values = {"value": shown(cause, value), "loss": f"{loss:.2g}", "step": trial.back_to}
@@ -48,13 +52,15 @@ def cured(symptom: Symptom, spec: Spec, trial: Trial, loss: float) -> Finding:
         "diagnosis.reached_earlier" if way == "rewind" else f"diagnosis.reaches_{kind}", **values
     )
     about = say(f"diagnosis.about_{way}" if trial.settings else "diagnosis.about_afresh", **values)
+    label = say(f"diagnosis.cure_{way}_{kind}", **values)
+    moves = way == "restart" and key != "lr" and usual_rate(opened, trial.settings) != opened.rate
     return Finding(
         fault=symptom.fault,
         cause=cause,
         title=say(f"diagnosis.title_{kind}"),
         evidence=f"{symptom.evidence} {result}",
         meaning=say(f"diagnosis.meaning_{kind}"),
-        cure=Cure(say(f"diagnosis.{way}_{kind}", **values), about, trial.settings, trial.back_to),
+        cure=Cure(label, about, trial.settings, trial.back_to, opened.rate if moves else None),
     )
 
 

@@ -15,7 +15,8 @@ import { curveOf, curvesFigure, seriesColour, seriesLine } from "./figures.js";
 import { keepingFocus } from "./focus.js";
 import { Panel, chartCard, currentRun } from "./panel.js";
 import { sameRun } from "./pins.js";
-import { subtask, trainRun, withOverrides } from "./requests.js";
+import { repeatRun } from "./repeat.js";
+import { subtask } from "./requests.js";
 
 const REDRAW_MS = 400;
 const UPDATES_FROM_THE_START = 1000;
@@ -151,9 +152,10 @@ function table(lab, pins, results) {
 async function experiment(lab, pins, work, change) {
   const base = await currentRun(lab);
   const steps = base.run.step || UPDATES_FROM_THE_START;
-  const setUps = [base, withOverrides(base, change(base.spec))];
-  for (const [i, setUp] of setUps.entries()) {
-    if (!pins.add(await trainRun(subtask(work, i, setUps.length), setUp, steps, ""))) return;
+  const variations = [() => ({}), change];
+  for (const [i, vary] of variations.entries()) {
+    const share = subtask(work, i, variations.length);
+    if (!pins.add(await repeatRun(share, base.moment, vary, steps, ""))) return;
   }
 }
 

@@ -15,13 +15,11 @@ import { differences } from "./differences.js";
 import { curveOf, curvesFigure, lossAxis, rateAxis, ringAt } from "./figures.js";
 import { seriesColour, seriesLine } from "./figures.js";
 import { Gallery } from "./gallery.js";
-import { Panel, chartCard, isQuick, currentRun, updatesField } from "./panel.js";
+import { Panel, chartCard, currentRun, updatesField } from "./panel.js";
 import { finalLoss, subtask, startRun, sweepRates, withOverrides } from "./requests.js";
-import { placeOf, spacedRates } from "./slider.js";
 
-/** @typedef {Result & {rates: number[], losses: number[]}} Racer With its sweep's final losses. */
+/** @typedef {Result & {learns: boolean, losses: number[]}} Racer With its sweep's final losses. */
 
-const LEAST_RATE = 1e-4;
 const RACED = ["train.optimizer", "train.lr"];
 
 const panelText = () => ({
@@ -32,27 +30,46 @@ const panelText = () => ({
 });
 
 /**
- * @param {Work} work  @param {SetUp} base  @param {Choice} optimizer  @param {number[]} rates
+ * @param {Work} work  @param {SetUp} base  @param {Choice} optimizer
  * @param {number} steps  @returns {Promise<Racer>}
  */
-async function runAtBestRate(work, base, { name, label }, rates, steps) {
+async function runAtBestRate(work, base, { name, label }, steps) {
   const { run } = await startRun(work, withOverrides(base, { "train.optimizer": name }));
-  const { members, best = members.toSorted(byLoss)[0] } = await sweepRates(work, run, rates, steps);
+  const { members, best: learner } = await sweepRates(work, run, choices.rates, steps);
+  const best = learner ?? members.toSorted(byLoss)[0];
   const setUp = withOverrides(base, { "train.optimizer": name, "train.lr": best.lr });
   const { history, scene } = await startRun(work, setUp);
   const moment = { history, step: best.step, cursor: 0 };
-  return { ...best, ...setUp, label, scene, moment, rates, losses: members.map(finalLoss) };
+  return {
+    ...best,
+    ...setUp,
+    label,
+    scene,
+    moment,
+    learns: !!learner,
+    losses: members.map(finalLoss),
+  };
 }
 
 /** @param {Ending} a  @param {Ending} b */
 const byLoss = (a, b) => finalLoss(a) - finalLoss(b);
 
-/** @param {Result[]} results  @param {number} steps */
+/** @param {Racer[]} results  @param {number} steps */
 function finding(results, steps) {
+  const failed = results.filter(({ learns }) => !learns).map(({ label }) => label);
+  if (failed.length === results.length) return say("compare.race_none_learns", { count: steps });
   const ranked = results.toSorted(byLoss);
   const [first, last] = [ranked[0], ranked[ranked.length - 1]];
   const [low, high] = [first, last].map((result) => lossText(finalLoss(result)));
-  return say("compare.race_result", { steps, first: first.label, low, last: last.label, high });
+  const ranking = say("compare.race_result", {
+    steps,
+    first: first.label,
+    low,
+    last: last.label,
+    high,
+  });
+  if (!failed.length) return ranking;
+  return `${ranking} ${say("compare.race_some_fail", { optimizers: failed.join(", ") })}`;
 }
 
 /** @param {Racer[]} racers  @param {Result} chosen */
@@ -61,15 +78,16 @@ const linesOf = (racers, chosen) =>
 
 /** @param {Racer[]} racers  @param {Result} chosen  @returns {Figure} */
 function sweepsFigure(racers, chosen) {
-  const ceiling = 2 * racers[0].curves.train_loss[0];
+  const [firstLoss] = racers[0].curves.train_loss;
+  const ceiling = 2 * firstLoss;
   const { yaxis, clamp } = lossAxis(
-    racers.flatMap(({ losses }) => losses),
+    [firstLoss, ...racers.flatMap(({ losses }) => losses)],
     ceiling,
   );
   const data = linesOf(racers, chosen).map((line, i) => {
-    const { rates, losses, label } = racers[i];
+    const { losses, label } = racers[i];
     const y = losses.map((loss) => Math.min(loss, 10 * ceiling));
-    return { x: rates, y, mode: "lines", line, hoverinfo: "text+x", hovertext: label };
+    return { x: choices.rates, y, mode: "lines", line, hoverinfo: "text+x", hovertext: label };
   });
   const ring = ringAt(chosen.spec.train.lr, clamp(finalLoss(chosen)));
   return { data: [...data, ring], layout: { xaxis: rateAxis(), yaxis, hovermode: "closest" } };
@@ -103,11 +121,10 @@ export function racePanel(lab, pins) {
 
   const panel = new Panel(panelText(), [updates.node], async (work) => {
     const [base, steps] = [await currentRun(lab), updates.value];
-    const rates = spacedRates(isQuick(lab.state) ? 25 : 13, placeOf(LEAST_RATE));
     const found = [];
     for (const [i, optimizer] of choices.optimizers.entries()) {
       const share = subtask(work, i, choices.optimizers.length);
-      found.push(await runAtBestRate(share, base, optimizer, rates, steps));
+      found.push(await runAtBestRate(share, base, optimizer, steps));
     }
     results = found;
     const items = results.map(itemOf).sort((a, b) => byLoss(a.result, b.result));

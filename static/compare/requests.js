@@ -23,10 +23,10 @@ import { withSettings } from "../core/settings.js";
  * @typedef {Ending & SetUp & {label: string, scene: Scene, moment: Moment}} Result
  */
 
-const SECONDS = 0.4;
+export const SECONDS = 0.4;
 const BYTES_PER_REQUEST = 6e6;
 const CURVE_POINTS = 40;
-const GRID = 37;
+export const GRID = 37;
 
 /**
  * `call`, which waits while the tab is hidden or the server is busy or away.
@@ -87,34 +87,6 @@ function joinCurves(before, after) {
 }
 
 /**
- * Train a set-up from its first weights.
- * @param {Work} work  @param {SetUp} setUp  @param {number} steps  @param {string} label
- * @returns {Promise<Result>}
- */
-export async function trainRun(work, setUp, steps, label) {
-  const { history, scene, ...first } = await startRun(work, setUp);
-  let { run, curves } = first;
-  for (;;) {
-    const views = { sample: true, picture: GRID };
-    const request = { run, steps: steps - run.step, seconds: SECONDS, views };
-    const { metrics, picture, stopped, ...reply } = await ask(work, "train", request);
-    [run, curves] = [reply.run, joinCurves(curves, reply.curves)];
-    work.progress(run.step / steps);
-    if (!stopped && run.step < steps) continue;
-    const { step, spec } = run;
-    const ending = {
-      step,
-      metrics,
-      picture: picture && { ...picture, neurons: undefined },
-      stopped,
-      curves,
-    };
-    const moment = { history, step, cursor: 0 };
-    return { ...ending, spec, asked: setUp.asked, label, scene, moment };
-  }
-}
-
-/**
  * Train these rates together. Only their endings are kept, since large runs would fill memory.
  * @param {Work} work  @param {Run} run  @param {number[]} rates  @param {number} steps
  */
@@ -163,7 +135,7 @@ export async function sweepRates(work, run, rates, steps) {
     return { lr: rates[i], losses: lossLine(ending).y, overflowed: !!ending.stopped };
   });
   const judged = await ask(work, "sweep/verdicts", { run, outcomes });
-  const { verdicts, best, first_loss: firstLoss } = judged;
+  const { verdicts, best, first_loss: firstLoss, guessing } = judged;
   const origin = { step: [run.step], train_loss: [firstLoss] };
   /** @type {Member[]} */
   const members = endings.map((ending, i) => {
@@ -171,7 +143,7 @@ export async function sweepRates(work, run, rates, steps) {
     const curves = joinCurves(origin, { step, train_loss });
     return { ...ending, curves, lr: rates[i], verdict: verdicts[i] };
   });
-  return { members, firstLoss, best: members.find(({ lr }) => lr === best) };
+  return { members, firstLoss, guessing, best: members.find(({ lr }) => lr === best) };
 }
 
 /** The training loss by update, as far as the very end. @param {Ending} ending */

@@ -2,9 +2,9 @@
  * Repeats set-ups over several seeds and draws the spread, so that luck isn't taken for a result.
  */
 /** @import {Figure} from "../core/charts.js" */
-/** @import {Lab} from "../core/types.js" */
+/** @import {Lab, Moment} from "../core/types.js" */
 /** @import {Pins} from "./pins.js" */
-/** @import {Result, SetUp} from "./requests.js" */
+/** @import {Result, Work} from "./requests.js" */
 import { CallError } from "../core/errors.js";
 import { el } from "../core/dom.js";
 import { selectField, stepper } from "../core/fields.js";
@@ -15,10 +15,11 @@ import { legendItems, lossText } from "./results.js";
 import { curvesFigure, lossAxis, seriesColour, seriesLine } from "./figures.js";
 import { Gallery } from "./gallery.js";
 import { Panel, chartCard, labelled, currentRun, updatesField } from "./panel.js";
-import { finalLoss, lossLine, subtask, trainRun, withOverrides } from "./requests.js";
-import { band, leaders, median } from "./statistics.js";
+import { changesBefore, repeatRun } from "./repeat.js";
+import { ask, finalLoss, lossLine, startRun, subtask } from "./requests.js";
+import { atEvenIntervals, band, leaders, median } from "./statistics.js";
 
-/** @typedef {{label: string, runs: Result[]}} Repeated */
+/** @typedef {{label: string, runs: Result[], learners: number}} Repeated */
 
 const UNLIKELY = 0.05;
 const SOURCES = ["present", "pins", "race"];
@@ -49,7 +50,18 @@ function bands(all) {
 
 /** @param {Repeated[]} all  @returns {Figure} */
 function endings(all) {
-  const { yaxis, clamp } = lossAxis(all.flatMap(({ runs }) => runs.map(finalLoss)));
+  const everyRun = all.flatMap(({ runs }) => runs);
+  const finals = everyRun.map(finalLoss);
+  const overflows = finals.includes(Infinity);
+  // Runs that overflowed get a row of their own, above every first and final loss.
+  const firsts = overflows ? everyRun.map((run) => lossLine(run).y[0] ?? 1) : [];
+  const known = [...finals, ...firsts].filter(Number.isFinite);
+  const top = overflows ? [Math.min(1e300, 3 * Math.max(...known))] : [];
+  const { yaxis, clamp } = lossAxis([...known, ...top]);
+  const annotations = top.map((loss) => {
+    const place = { xref: "paper", x: 0, xanchor: "left", y: Math.log10(loss) };
+    return { ...place, text: say("compare.overflow"), showarrow: false };
+  });
   const data = all.flatMap(({ runs }, i) => {
     const [losses, color] = [runs.map(finalLoss), classColour(seriesColour(i))];
     const middle = clamp(median(losses));
@@ -68,20 +80,34 @@ function endings(all) {
   });
   const ticks = { tickvals: [...all.keys()], ticktext: all.map(({ label }) => label) };
   const xaxis = { ...ticks, range: [-0.6, all.length - 0.4], showgrid: false, automargin: true };
-  return { data, layout: { xaxis, yaxis, hovermode: "closest" } };
+  return { data, layout: { xaxis, yaxis, annotations, hovermode: "closest" } };
 }
 
-/** @param {Repeated[]} all */
-function finding(all) {
+/** @param {Repeated} repeated */
+function spreadOf({ runs, learners }) {
+  const losses = runs.map(finalLoss).filter(Number.isFinite);
+  const [seeds, overflowed] = [runs.length, runs.length - losses.length];
+  const [low, middle, high] = [Math.min(...losses), median(losses), Math.max(...losses)].map(
+    lossText,
+  );
+  return [
+    say("compare.seeds_learn", { count: learners, seeds }),
+    overflowed > 0 && say("compare.seeds_overflow", { count: overflowed }),
+    !overflowed && say("compare.seeds_range", { low, high, median: middle }),
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** @param {Repeated[]} all  @param {number} steps */
+function finding(all, steps) {
   const finals = all.map(({ runs }) => runs.map(finalLoss));
   const count = finals[0].length;
-  if (all.length === 1) {
-    const [losses] = finals;
-    const [low, middle, high] = [Math.min(...losses), median(losses), Math.max(...losses)].map(
-      lossText,
-    );
-    return say("compare.seeds_range", { low, high, median: middle });
-  }
+  if (!finals.flat().some(Number.isFinite)) return say("compare.seeds_all_overflow");
+  if (!all.some(({ learners }) => learners))
+    return say("compare.seeds_none_learns", { count: steps });
+  if (all.length === 1) return spreadOf(all[0]);
+  if (!finals.map(median).some(Number.isFinite)) return say("compare.seeds_most_overflow");
   const { first, second, wins, chance } = leaders(finals);
   const significant = chance < UNLIKELY && wins > count / 2;
   return say(significant ? "compare.seeds_significant" : "compare.seeds_inconclusive", {
@@ -91,6 +117,27 @@ function finding(all) {
     wins,
     seeds: count,
   });
+}
+
+/**
+ * Train a run again from each seed, and have the server judge them as it does a sweep's rates.
+ * @param {Work} work  @param {{label: string, moment: Moment}} original  @param {number[]} seeds
+ * @param {number} steps  @returns {Promise<Repeated>}
+ */
+async function overSeeds(work, { label, moment }, seeds, steps) {
+  const runs = [];
+  for (const [i, seed] of seeds.entries()) {
+    const [share, vary] = [subtask(work, i, seeds.length), () => ({ "net.seed": seed })];
+    const name = say("compare.run_with_seed", { run: label, seed });
+    runs.push(await repeatRun(share, moment, vary, steps, name));
+  }
+  const { run } = await startRun(work, moment.history);
+  const outcomes = runs.map((each) => {
+    const losses = atEvenIntervals(lossLine(each));
+    return { lr: run.spec.train.lr, losses, overflowed: !!each.stopped };
+  });
+  const { verdicts } = await ask(work, "sweep/verdicts", { run, outcomes });
+  return { label, runs, learners: verdicts.filter((verdict) => verdict === "learns").length };
 }
 
 /** @param {Repeated} repeated  @param {number} i */
@@ -123,7 +170,7 @@ export function seedsPanel(lab, pins, raced) {
   const gallery = new Gallery(lab, pins);
   const layout = gallery.around(curves.node, finals.node);
 
-  /** @returns {Promise<(SetUp & {label: string})[]>} */
+  /** @returns {Promise<Pick<Result, "label" | "spec" | "moment">[]>} */
   const setUps = async () => {
     const name = source.node.value;
     if (name === "present")
@@ -137,21 +184,21 @@ export function seedsPanel(lab, pins, raced) {
   const panel = new Panel(panelText(), controls, async (work) => {
     const [chosen, steps, times] = [await setUps(), updates.value, count];
     const firstSeed = chosen[0].spec.net.seed;
+    const numbers = Array.from({ length: times }, (_, i) => (firstSeed + i) % 2 ** 32);
     /** @type {Repeated[]} */
-    const all = chosen.map(({ label }) => ({ label, runs: [] }));
-    for (let n = 0; n < chosen.length * times; n++) {
-      const [i, seed] = [Math.floor(n / times), (firstSeed + (n % times)) % 2 ** 32];
-      const [setUp, share] = [chosen[i], subtask(work, n, chosen.length * times)];
-      const label = say("compare.run_with_seed", { run: setUp.label, seed });
-      all[i].runs.push(
-        await trainRun(share, withOverrides(setUp, { "net.seed": seed }), steps, label),
-      );
+    const all = [];
+    for (const [i, original] of chosen.entries()) {
+      all.push(await overSeeds(subtask(work, i, chosen.length), original, numbers, steps));
     }
-    repeated = source.node.value === "present" ? chosen[0] : null;
+    repeated = source.node.value === "present" ? chosen[0].moment : null;
     legend.replaceChildren(...legendItems(all.map(({ label }, i) => [seriesColour(i), label])));
     gallery.show(all.map(rowOf));
     gallery.choose(all[0].runs[0]);
-    panel.finding.textContent = finding(all);
+    const unmet = chosen.some(({ moment }) =>
+      changesBefore(moment).some(({ step }) => step > steps),
+    );
+    const note = unmet ? ` ${say("compare.seeds_changes_unmet", { step: steps })}` : "";
+    panel.finding.textContent = finding(all, steps) + note;
     panel.body.replaceChildren(...layout);
     curves.chart.draw(() => bands(all));
     finals.chart.draw(() => endings(all));
@@ -160,11 +207,13 @@ export function seedsPanel(lab, pins, raced) {
   panel.showPlaceholder(say("compare.seeds_placeholder"));
   panel.outdated.textContent = say("compare.seeds_outdated");
 
-  /** What "This set-up" was. @type {SetUp | null} */
+  /** What "This set-up" was. @type {Moment | null} */
   let repeated = null;
+  /** @param {Moment | null} moment */
+  const setUpAt = (moment) => moment && [moment.history.spec, changesBefore(moment)];
   lab.store.watch(
-    (state) => [state.run?.spec, repeated],
-    ([spec, was]) => (panel.outdated.hidden = !was || sameJson(was.spec, spec)),
+    (state) => [state.run?.spec, state.history?.changes, repeated],
+    () => (panel.outdated.hidden = !repeated || sameJson(setUpAt(repeated), setUpAt(lab.moment))),
   );
   return panel;
 }

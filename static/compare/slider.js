@@ -18,9 +18,9 @@ export const placeOf = (rate) => clamp((Math.log10(rate) - min) / (max - min));
 /** The notch nearest to a place. @param {number} place */
 export const notchAt = (place) => NOTCHES[Math.round(clamp(place) * (NOTCHES.length - 1))];
 
-/** So many notches, evenly spread from the place `from` to the right end. @param {number} count */
-export const spacedRates = (count, from = 0) =>
-  Array.from({ length: count }, (_, i) => notchAt(from + ((1 - from) * i) / (count - 1)));
+/** So many notches, evenly spread from end to end. @param {number} count */
+export const spacedRates = (count) =>
+  Array.from({ length: count }, (_, i) => notchAt(i / (count - 1)));
 
 /** The rates that an axis names: every other power of ten. */
 export const AXIS_RATES = spacedRates(max - min + 1).filter((_, i) => i % 2);

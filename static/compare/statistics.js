@@ -7,6 +7,26 @@ export function median(values) {
 }
 
 /**
+ * A curve's points are denser at its start. These are its latest values at even intervals.
+ * @param {{x: number[], y: number[]}} line
+ */
+export function atEvenIntervals({ x, y }, count = 40) {
+  const steps = Array.from(
+    { length: x.length && count },
+    (_, i) => ((i + 1) * x[x.length - 1]) / count,
+  );
+  return steps.map(
+    (step) =>
+      y[
+        Math.max(
+          0,
+          x.findLastIndex((each) => each <= step),
+        )
+      ],
+  );
+}
+
+/**
  * The lowest, middle and highest value at each step, among the lines that have one there.
  * @param {{x: number[], y: number[]}[]} lines
  */

@@ -4,6 +4,7 @@
 /** @import {CurrentRun} from "./panel.js" */
 /** @import {Pins} from "./pins.js" */
 /** @import {Member, Result} from "./requests.js" */
+import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
 import { precise, short } from "../core/format.js";
 import { withChange } from "../core/history.js";
@@ -15,16 +16,13 @@ import { Gallery } from "./gallery.js";
 import { Panel, chartCard, currentRun, updatesField } from "./panel.js";
 import { finalLoss, sweepRates, withOverrides } from "./requests.js";
 import { sameButForRate } from "./same-run.js";
-import { spacedRates } from "./slider.js";
 import { VERDICTS, colourTrack, verdictLegend } from "./verdicts.js";
 
 /** @typedef {Member & Result} Entry */
 /**
- * @typedef {{from: CurrentRun, steps: number, firstLoss: number, members: Entry[], best?: Entry}}
- *   Sweep
+ * @typedef {{from: CurrentRun, steps: number, firstLoss: number, guessing?: number,
+ *   members: Entry[], best?: Entry}} Sweep
  */
-
-const RATES = spacedRates(32);
 
 const panelText = () => ({
   question: say("compare.sweep_question"),
@@ -64,7 +62,12 @@ function finalLosses({ members, firstLoss }, chosen) {
   const ceiling = 30 * firstLoss;
   const { yaxis, clamp } = lossAxis([firstLoss, ...losses.map((l) => Math.min(l, ceiling))]);
   const points = {
-    ...{ x: RATES, y: losses.map(clamp), mode: "lines+markers", line: { color: edge, width: 1 } },
+    ...{
+      x: choices.rates,
+      y: losses.map(clamp),
+      mode: "lines+markers",
+      line: { color: edge, width: 1 },
+    },
     marker: {
       size: 8,
       color: members.map(colourOf),
@@ -107,8 +110,12 @@ function finalLosses({ members, firstLoss }, chosen) {
 }
 
 /** @param {Sweep} sweep */
-function finding({ members, best, firstLoss, steps }) {
+function finding({ from, members, best, firstLoss, guessing, steps }) {
   const values = { before: short(firstLoss), count: steps };
+  if (guessing !== undefined) {
+    const id = from.run.step ? "compare.sweep_none_recovers" : "compare.sweep_none_learns";
+    return say(id, { count: steps, guessing: short(guessing) });
+  }
   if (!best) return say("compare.sweep_no_best", values);
   const learners = members.filter(({ verdict }) => verdict === "learns").map(({ lr }) => lr);
   const [least, most] = [learners[0], learners[learners.length - 1]].map((lr) => precise(lr));
@@ -125,7 +132,8 @@ function finding({ members, best, firstLoss, steps }) {
 /** @param {Lab} lab  @param {number} rate  @param {string} text */
 function useButton(lab, rate, text) {
   const tip = say("compare.use_tip");
-  return el("button", { "data-tip": tip, onclick: () => lab.set({ "train.lr": rate }) }, text);
+  const onclick = () => lab.set({ "train.lr": rate });
+  return el("button", { class: "use", "data-tip": tip, onclick }, text);
 }
 
 /** @param {Lab} lab  @param {Entry} entry  @param {boolean} isBest */
@@ -157,10 +165,15 @@ export function sweepPanel(lab, pins) {
   const panel = new Panel(panelText(), [updates.node], async (work) => {
     lab.pause();
     const [from, steps] = [await currentRun(lab), updates.value];
-    const { firstLoss, ...found } = await sweepRates(work, from.run, RATES, steps);
+    const { firstLoss, guessing, ...found } = await sweepRates(
+      work,
+      from.run,
+      choices.rates,
+      steps,
+    );
     const members = found.members.map((member) => entryOf(from, member));
     const best = members.find(({ lr }) => lr === found.best?.lr);
-    sweep = { from, steps, firstLoss, members, best };
+    sweep = { from, steps, firstLoss, guessing, members, best };
     const offer = best
       ? [useButton(lab, best.lr, say("compare.use_rate", { rate: precise(best.lr) }))]
       : [];
@@ -179,6 +192,7 @@ export function sweepPanel(lab, pins) {
     ([shown, applies]) => {
       colourTrack(applies ? shown : null);
       panel.outdated.hidden = applies || !shown;
+      panel.node.classList.toggle("applies", applies);
     },
   );
   return panel;

@@ -538,6 +538,7 @@ export interface Cure {
     [k: string]: any;
   };
   back_to: number | null;
+  kept_rate: number | null;
 }
 /**
  * One change that was tried, and where the loss settled. It is None if training overflowed.

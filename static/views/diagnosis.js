@@ -1,6 +1,6 @@
 /** Shows the server's diagnosis of the run, and carries out its cure. */
-/** @import {Cure, Finding} from "../core/replies.js" */
-/** @import {Lab, Run, State} from "../core/types.js" */
+/** @import {Cure, Finding, Trial} from "../core/replies.js" */
+/** @import {Change, History, Lab, Run, State} from "../core/types.js" */
 import { call } from "../core/call.js";
 import { byId, el, setText } from "../core/dom.js";
 import { firstStep } from "../core/history.js";
@@ -11,23 +11,42 @@ import { poll } from "./refresh.js";
 const EVERY_MS = 1000;
 
 /**
- * @param {State & {run: Run}} state  @param {string[]} showing  @param {AbortSignal} signal
+ * The trials of the last answer, by the change that they followed, or by the spec if there was none.
+ * @type {WeakMap<Change | History["spec"], Trial[]>}
+ */
+const knownTrials = new WeakMap();
+
+/**
+ * @param {State & {run: Run}} state  @param {Finding | null} shown  @param {AbortSignal} signal
  * @returns {Promise<Finding[]>}
  */
-async function diagnose({ run, history, stopped }, showing, signal) {
+async function diagnose({ run, history, stopped }, shown, signal) {
   if (!history || (!run.step && !stopped)) return [];
   const { step, rate, train_loss, test_loss } = history.curves;
-  const changed = history.changes.findLast((change) => change.step <= run.step)?.step;
+  const change = history.changes.findLast((each) => each.step <= run.step);
   const tested = test_loss?.length === step.length && { test_loss };
-  const past = { step, rate, train_loss, ...tested, changed, showing };
-  return (await call("diagnose", { run, past }, { signal })).findings;
+  const said = {
+    showing: shown ? [shown.fault] : [],
+    trials: knownTrials.get(change ?? history.spec),
+  };
+  const past = { step, rate, train_loss, ...tested, changed: change?.step, ...said };
+  const { findings, trials } = await call("diagnose", { run, past }, { signal });
+  knownTrials.set(change ?? history.spec, trials);
+  return findings;
 }
 
+/** What a user waves away: its symptom may change while it stays. @param {Finding} finding */
+const kindOf = ({ cause, fault }) => cause ?? fault;
+
 /** A run that was playing goes on playing. @param {Lab} lab  @param {Cure} cure */
-async function apply(lab, { settings, back_to: step }) {
+async function apply(lab, { settings, back_to: step, kept_rate: rate }) {
   const { playing, history } = lab.state;
   if (step === null || !history) return lab.set(settings);
-  if (step <= firstStep(history)) return lab.start(merged(lab.asked, settings));
+  if (step <= firstStep(history)) {
+    const pairs = Object.entries(settings).map(([path, value]) => [path, value ?? undefined]);
+    const kept = typeof rate === "number" && { "train.lr": rate };
+    return lab.start(merged(lab.asked, { ...kept, ...Object.fromEntries(pairs) }));
+  }
   // Whatever else was chosen since then, such as painted points, comes back too.
   const chosen = Object.entries(lab.asked).filter(([path]) => keepsRun(path));
   // Opening the moment, unlike travelling to it, lets Undo come back here.
@@ -42,13 +61,13 @@ async function apply(lab, { settings, back_to: step }) {
 /** @param {Lab} lab */
 export function mountDiagnosis(lab) {
   const root = byId("diagnosis");
-  /** @type {Finding[]} */
-  let findings = [];
-  /** @type {string[]} */
-  let showing = [];
-  /** The faults that the user has waved away, for this run. @type {Set<string>} */
-  const dismissed = new Set();
-  const leading = () => findings.find(({ fault }) => !dismissed.has(fault));
+  /** @type {Finding | null} */
+  let found = null;
+  /** Whether `found` is of this stretch of the run, so that it may stay on less evidence. */
+  let continues = false;
+  /** @type {string | null} */
+  let dismissed = null;
+  const leading = () => (found && kindOf(found) !== dismissed ? found : null);
 
   const [title, evidence, meaning] = [el("h2"), el("span"), el("span", { class: "meaning" })];
   const announcer = el("p", { class: "for-screen-readers", role: "status" });
@@ -58,7 +77,7 @@ export function mountDiagnosis(lab) {
     if (chosen) apply(lab, chosen);
   });
   const onclick = () => {
-    for (const { fault } of findings) dismissed.add(fault);
+    dismissed = found && kindOf(found);
     draw();
   };
   const words = {
@@ -92,20 +111,25 @@ export function mountDiagnosis(lab) {
 
   poll(lab, {
     everyMs: EVERY_MS,
-    ask: (state, signal) => diagnose(state, showing, signal),
+    ask: (state, signal) => diagnose(state, continues ? found : null, signal),
     show: (answer) => {
-      findings = answer ?? [];
-      showing = findings.map(({ fault }) => fault);
+      [found, continues] = [answer?.[0] ?? null, true];
+      // A fault that comes back after it has gone is news again.
+      if (answer && !found) dismissed = null;
       showOutdated(false);
       draw();
     },
     outdated: ({ starting, travelling }) => {
       showOutdated(true);
-      if (starting || travelling !== null) showing = [];
-      if (!starting) return;
-      findings = [];
-      dismissed.clear();
-      draw();
+      if (travelling !== null) continues = false;
+      if (starting) forget();
     },
   });
+  // Reset keeps the first weights, so it starts nothing: it only goes back to update 0.
+  lab.store.watch(({ history, travelling }) => [history?.spec, travelling === 0], forget);
+
+  function forget() {
+    [found, dismissed] = [null, null];
+    draw();
+  }
 }

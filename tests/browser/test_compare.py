@@ -206,3 +206,60 @@ def test_every_tab_fits_the_width_and_passes_axe(visit, options):
 def test_every_setting_has_a_name_for_the_table_of_pinned_runs():
     needed = {f"compare.setting_{path.replace('.', '_')}" for path in by_path(Spec())}
     assert needed == {name for name in page_sentences() if name.startswith("compare.setting_")}
+
+
+def test_a_sweep_offers_no_rate_once_the_data_has_changed(visit):
+    lab = visit()
+    offers = open_tab(lab, "Rates").get_by_role("button", name="Use")
+    expect(offers).to_have_count(2)
+    lab.evaluate("lab.set({'data.name': 'plane'})")
+    expect(offers).to_have_count(0)
+    lab.settle().evaluate("lab.undo()")
+    expect(offers).to_have_count(2)
+
+
+def test_a_sweep_of_a_wrecked_run_says_that_no_rate_recovers_it(visit):
+    lab = visit("#train.lr=100")
+    lab.evaluate("lab.travel(300)")
+    panel = open_tab(lab.settle(), "Rates")
+    expect(panel.locator(".finding")).to_contain_text("No rate recovers this run")
+    expect(panel.locator(".finding button")).to_have_count(0)
+
+
+def test_the_race_gives_sgd_the_rate_that_a_sweep_finds_best(visit):
+    lab = visit()
+    best = open_tab(lab, "Rates", 300).locator(".finding button").inner_text().removeprefix("Use ")
+    race = open_tab(lab, "Optimisers", 300)
+    expect(race.get_by_role("button", name=f"SGD at {best}:")).to_be_visible()
+
+
+def test_seeds_that_all_overflow_are_a_failure_and_are_drawn_above_the_first_loss(visit):
+    lab = visit("#data.name=plane&net.activation=linear&train.lr=50")
+    first_loss = float(lab.text("loss"))
+    expect(open_tab(lab, "Seeds").locator(".finding")).to_contain_text("Every seed overflows")
+    plot = "document.querySelectorAll('.panel:not([hidden]) .plot')[1]"
+    lab.wait_for(f"{plot}?.data?.length")
+    assert min(lab.evaluate(f"{plot}.data[1].y")) > first_loss
+
+
+def test_pins_and_seeds_repeat_the_changes_that_were_made_in_mid_run(visit, api):
+    def loss_at_rates(before, after):
+        run = api("train", run=api("start", spec={"train": {"lr": before}})["run"], steps=400)[
+            "run"
+        ]
+        run["spec"]["train"]["lr"] = after
+        return pytest.approx(api("train", run=run, steps=600)["metrics"]["train_loss"], abs=6e-4)
+
+    lab = visit()
+    for action in ("lab.travel(400)", "lab.set({'train.lr': 0.1})", "lab.travel(1000)"):
+        lab.evaluate(action)
+        lab.settle()
+    seeds = open_tab(lab, "Seeds")
+    assert float(seeds.locator(".detail dd").first.inner_text()) == loss_at_rates(1, 0.1)
+    pinned = open_tab(lab, "Pinned runs")
+    lab.button("a tenth of the rate").click()
+    expect(pinned.locator("thead th")).to_have_text(["Run A", "Run B"])
+    for run, rates in ("A", (1, 0.1)), ("B", (0.1, 0.01)):
+        lab.button(f"Open Run {run} in the debugger").click()
+        assert float(lab.settle().text("loss")) == loss_at_rates(*rates)
+        lab.button("Compare").click()

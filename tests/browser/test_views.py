@@ -198,7 +198,7 @@ def test_a_diagnosis_follows_time_travel_and_its_cure_rewinds_and_can_be_undone(
     diagnosis = lab.page.locator("#diagnosis")
     lab.type_rate("100")
     travel(lab.settle(), 2000)
-    expect(diagnosis).to_contain_text("Training has diverged")
+    expect(diagnosis).to_contain_text("The rate is too high")
     travel(lab, 1400)
     expect(diagnosis).to_be_hidden()
     travel(lab, 2000)
@@ -207,7 +207,7 @@ def test_a_diagnosis_follows_time_travel_and_its_cure_rewinds_and_can_be_undone(
     lab.wait_for("lab.state.settled && lab.state.run.spec.train.lr === 1")
     assert lab.text("updates") == "1500"
     lab.evaluate("[lab.undo(), lab.undo()].length")
-    expect(diagnosis).to_contain_text("Training has diverged")
+    expect(diagnosis).to_contain_text("The rate is too high")
 
 
 def test_a_cure_that_restarts_makes_a_stuck_network_learn(visit):
@@ -218,6 +218,27 @@ def test_a_cure_that_restarts_makes_a_stuck_network_learn(visit):
     travel(lab.settle(), 3000)
     assert lab.evaluate("lab.state.metrics.train_accuracy") > 0.9
     expect(lab.page.locator("#diagnosis")).to_be_hidden()
+
+
+def test_a_cure_that_restarts_keeps_the_rate_that_it_was_tried_at(visit):
+    lab = travel(visit("#net.hidden=8,8&net.activation=relu&net.init=zeros"), 10)
+    before = lab.evaluate("lab.state.run.spec")
+    lab.button("Restart with He weights").click()
+    lab.wait_for("lab.state.settled && lab.state.run.step === 0")
+    assert lab.evaluate("lab.state.run.spec") == before | {"net": before["net"] | {"init": "he"}}
+
+
+def test_a_diagnosis_that_was_closed_stays_closed_until_the_run_is_reset(visit):
+    lab = travel(visit("#train.lr=100"), 300)
+    diagnosis = lab.page.locator("#diagnosis")
+    lab.button("Hide this diagnosis").click()
+    with lab.page.expect_response("**/api/diagnose*") as asked:
+        travel(lab, 400)
+    assert asked.value.json()["findings"]
+    assert asked.value.request.post_data_json["past"]["trials"]
+    expect(diagnosis).to_be_hidden()
+    travel(lab.press("Reset"), 300)
+    expect(diagnosis).to_contain_text("The rate is too high")
 
 
 def test_moving_between_stages_asks_for_no_diagnosis(visit):

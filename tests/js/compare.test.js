@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { differences } from "../../static/compare/differences.js";
 import { sameButForRate } from "../../static/compare/same-run.js";
-import { band, chanceOfSplit, leaders } from "../../static/compare/statistics.js";
+import { atEvenIntervals, band, chanceOfSplit, leaders } from "../../static/compare/statistics.js";
 import { withSettings } from "../../static/core/settings.js";
 
 const spec = { data: { name: "spiral" }, net: { hidden: [4] }, train: { lr: 1, l2: 0 } };
@@ -50,4 +50,10 @@ test("the leaders are compared seed by seed", () => {
     [3, 4, 5],
   ];
   assert.deepEqual(leaders(finals), { first: 1, second: 2, wins: 2, chance: 1 });
+});
+
+test("a curve's dense start counts for no more than its share of the updates", () => {
+  const line = { x: [0, 1, 2, 3, 10, 20, 30], y: [9, 8, 7, 6, 3, 2, 1] };
+  assert.deepEqual(atEvenIntervals(line, 3), [3, 2, 1]);
+  assert.deepEqual(atEvenIntervals({ x: [], y: [] }), []);
 });
