@@ -44,6 +44,13 @@ def test_a_point_of_the_landscape_is_the_loss_there(own_api, run):
     assert drawn["losses"][5][2] == pytest.approx(there["metrics"]["train_loss"])
 
 
+def test_a_diagnosis_finds_a_rate_that_is_too_high(own_api, run):
+    wrecked = own_api("train", run=at_rate(run, 30), steps=200)["run"]
+    (finding,) = own_api("diagnose", run=wrecked)["findings"]
+    assert finding["cause"] == "train.lr"
+    assert finding["cure"]["settings"]["train.lr"] < 1
+
+
 def test_a_saved_run_opens(own_api, run):
     assert own_api("open", **run)["params"] == run["params"]
 
