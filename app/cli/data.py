@@ -7,12 +7,18 @@ from typing import TYPE_CHECKING, Annotated, Any, Final
 
 import typer
 
+from nncore.messages import say
+
 from . import table_options as options
 
 if TYPE_CHECKING:
+    from rich.table import Table
+
     from ..data.tables.replies import ColumnSummary, TablePreview
 
 MOST_COLUMNS_SHOWN = 60
+MOST_NAMES = 12
+CELLS_SHOWN = 7
 
 
 def data(
@@ -21,6 +27,7 @@ def data(
     task: options.Task = None,
     ignore: options.Ignore = None,
     use: options.Use = None,
+    drop: options.Drop = None,
     header_row: options.HeaderRow = None,
     separator: options.Separator = None,
     decimal: options.Decimal = None,
@@ -35,6 +42,7 @@ def data(
         task=task,
         ignore=ignore,
         use=use,
+        dropped=drop,
         header_row=header_row,
         separator=separator,
         decimal=decimal,
@@ -46,9 +54,10 @@ def data(
         columns = [{key: column[key] for key in keys} for column in report["columns"]]
         summary = {"rows": report["rows"], "task": report["task"], "classes": report["classes"]}
         print(json.dumps({**summary, "columns": columns}, indent=2))
+        print_notes([headline(report)] if report["guessed"] else [])
     else:
         print_report(report)
-    print_notes(report["notes"])
+    print_notes(notes_on(report))
     if report["problem"]:
         print_notes([report["problem"]["message"]])
 
@@ -62,7 +71,7 @@ def read(file: Path, target: str | None, **choices: Any) -> "TablePreview":
     from rich.console import Console
     from rich.text import Text
 
-    with Console(stderr=True).status(Text(f"Reading {file.name}")):
+    with Console(stderr=True).status(Text(say("table_commands.reading", name=file.name))):
         return preview_file(file, target, **choices)
 
 
@@ -71,22 +80,40 @@ def print_notes(notes: list[str]) -> None:
         print(note, file=sys.stderr)
 
 
+def notes_on(report: "TablePreview") -> list[str]:
+    rows = report["outlying"]
+    outlying = say("table_commands.outlying", count=len(rows), rows=", ".join(map(str, rows)))
+    return report["notes"] + ([outlying] if rows else [])
+
+
 def headline(report: "TablePreview") -> str:
-    target = next(column["name"] for column in report["columns"] if column["role"] == "target")
-    line = f"{report['table'].name}: {report['rows']:,} rows, {report['task']} of {target}"
-    if classes := report["classes"]:
-        counts = zip(classes[:12], report["class_counts"], strict=False)
-        line += ": " + ", ".join(f"{name} ({count:,})" for name, count in counts)
-        line += f" and {len(classes) - 12} more" if len(classes) > 12 else ""
-    return line
+    """The first line: what is predicted, and how to choose otherwise if that is a guess."""
+    table, classes = report["table"], report["classes"] or []
+    counts = zip(classes[:MOST_NAMES], report.get("class_counts", []), strict=False)
+    listed = [f"{name} ({count:,})" for name, count in counts] + ["…"] * (len(classes) > MOST_NAMES)
+    target = report["columns"][table.target]["name"]
+    values = {"name": table.name, "count": report["rows"], "target": target}
+    line = say(f"table_commands.headline_{report['task']}", **values, classes=", ".join(listed))
+    return f"{line} {say('table_commands.guessed', target=target)}" if report["guessed"] else line
+
+
+def left_out(report: "TablePreview") -> list[str]:
+    """A sentence that names the ignored columns, if there are any."""
+    ignored = [column for column in report["columns"] if column["role"] == "ignored"]
+    names = [f"{c['name']} ({c['reason']})" if c["reason"] else c["name"] for c in ignored]
+    listed = ", ".join(names[:MOST_COLUMNS_SHOWN] + ["…"] * (len(names) > MOST_COLUMNS_SHOWN))
+    return [say("table_commands.left_out", count=len(names), columns=listed)] if names else []
 
 
 def how_read(report: "TablePreview") -> str:
     reading = report["table"].reading
-    parts = [f"sheet {reading.sheet}"] if reading.sheet else [reading.encoding, reading.separator]
-    parts.append(f"header in row {reading.header_row}" if reading.header_row else "no header")
-    parts.append("decimal comma" if reading.decimal == "," else "decimal point")
-    return "Read as: " + ", ".join(filter(None, parts))
+    sheet, row = reading.sheet, reading.header_row
+    parts = [say("table_commands.sheet", name=sheet)] if sheet else []
+    parts += [] if sheet else [reading.encoding or "", reading.separator or ""]
+    parts.append(say("table_commands.header", row=row) if row else say("table_commands.no_header"))
+    comma = reading.decimal == ","
+    parts.append(say("table_commands.decimal_comma" if comma else "table_commands.decimal_point"))
+    return say("table_commands.read_as", choices=", ".join(filter(None, parts)))
 
 
 def print_report(report: "TablePreview") -> None:
@@ -94,26 +121,48 @@ def print_report(report: "TablePreview") -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
-    numbers = [Column(heading, justify="right") for heading in ("#", "Missing", "Mean")]
-    table = Table(numbers[0], "Column", "Role", "Holds", *numbers[1:], box=box.SIMPLE_HEAD)
+    table = Table(Column("#", justify="right"), box=box.SIMPLE_HEAD)
+    for key in ("column", "role", "holds", "missing", "mean"):
+        is_number = key in ("missing", "mean")
+        table.add_column(
+            say(f"table_commands.heading_{key}"), justify="right" if is_number else "left"
+        )
     styles = {"target": "bold", "ignored": "dim", "feature": None}
     columns = report["columns"]
     for position, column in enumerate(columns, 1):
         if position <= MOST_COLUMNS_SHOWN or column["role"] == "target":
             table.add_row(*column_line(position, column), style=styles[column["role"]])
     if len(columns) > MOST_COLUMNS_SHOWN:
-        table.caption = f"--json lists all {len(columns):,} columns."
+        table.caption = say("table_commands.more_columns", columns=len(columns))
     console = Console(markup=False, highlight=False, emoji=False)
-    console.print(headline(report), how_read(report), table, sep="\n")
+    console.print(headline(report), soft_wrap=True)
+    console.print(how_read(report), table, some_rows(report), sep="\n")
+
+
+def some_rows(report: "TablePreview") -> "Table":
+    """The first, last and outlying rows. Of a wide table, the first columns and the target."""
+    from rich import box
+    from rich.table import Table
+
+    columns, dropped = report["columns"], report["table"].dropped or []
+    places = sorted({*range(len(columns))[: CELLS_SHOWN - 1], report["table"].target})
+    names = [columns[place]["name"] for place in places]
+    table = Table(say("table_commands.heading_row"), *names, box=box.SIMPLE_HEAD)
+    for row, cells in zip(report["row_numbers"], report["cells"], strict=True):
+        if row not in dropped:
+            style = "bold" if row in report["outlying"] else None
+            table.add_row(str(row), *(cells[place] for place in places), style=style)
+    return table
 
 
 def column_line(position: int, column: "ColumnSummary") -> list[str]:
-    holds = {"number": "numbers", "date": "dates", "empty": "nothing"}
     return [
         str(position),
         column["name"],
-        column["role"] + (f": {column['reason']}" if column["reason"] else ""),
-        holds.get(column["kind"], f"{column['distinct']:,} texts"),
+        say("table_commands.ignored_as", reason=column["reason"])
+        if column["reason"]
+        else say(f"table_commands.role_{column['role']}"),
+        say(f"table_commands.holds_{column['kind']}", count=column["distinct"]),
         f"{column['missing']:,}",
         "" if column["mean"] is None else f"{column['mean']:.6g}",
     ]

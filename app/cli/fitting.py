@@ -1,4 +1,4 @@
-"""Training for a number of epochs in one go, as the `train` command does."""
+"""Training in one go, as the `train` command does."""
 
 import math
 from collections.abc import Callable
@@ -6,35 +6,67 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple
 
+from nncore.messages import say
+
 from .. import training
-from ..data.tables.defaults import default_epochs
-from ..data.tables.opening import spec_for
+from ..data.tables.choices import find_column
 from ..data.tables.replies import TablePreview
-from ..data.tables.roles import find_column
-from ..data.tables.source import columns_of, file_of
+from ..data.tables.source import columns_of, file_of, prepare_table
 from ..engine.curves import Curves
-from ..engine.metrics import Metrics, measure
+from ..engine.metrics import Figures, Metrics, guessing, measure
 from ..engine.open_run import OpenRun
 from ..engine.reports import Views
 from ..errors import Halt, Refusal
 from ..jobs import finish
-from ..spec import TrainSpec
+from ..spec import Spec, TrainSpec, by_path, nested
 from ..storage.saved import Saved, load_saved, saved_after, saved_at_start
+from . import selection
+from .selection import BestWeights, Sections
 
-Sections = dict[str, dict[str, Any]]
 SECONDS_BETWEEN_REPORTS = 0.1
+FEWEST_UPDATES, MOST_UPDATES = 1500, 60_000
+Show = Callable[[float, int, float | None], None]
 
 
 class Fitted(NamedTuple):
     saved: Saved
     metrics: Metrics
+    guessing: Figures
+    notes: list[str]
     stopped: str | None
 
 
-def begin(report: TablePreview, asked: Sections) -> Saved:
-    """A new run on a previewed table."""
-    reply = finish(training.start(spec_for(report, asked), Views(health=True, sample=True)))
-    return saved_at_start(reply["run"], reply["curves"], file_of(report["table"]))
+def specs_for(report: TablePreview, asked: Sections, *, search: bool) -> list[Spec]:
+    """The preview's spec, or with `search` several to choose among. `asked` goes on top."""
+    if problem := report["problem"]:
+        raise Refusal(problem["code"], problem["message"])
+    suggested, rows = by_path(report["spec"] or {}), report["rows"]
+    if search and rows >= selection.FEWEST_ROWS_TO_HOLD_OUT:
+        held = {"held_out_share": selection.HELD_OUT_SHARE}
+        suggested["data.table"] = report["table"].model_copy(update=held)
+    variants = selection.candidates(rows, report["inputs"], report["outputs"]) if search else [{}]
+    if asked.get("net", {}).keys() - {"seed"}:  # What is set for a hidden layer needs one.
+        variants = [{"train": each.get("train", {})} for each in variants[:2]]
+    specs = [Spec.read(nested(suggested | by_path(each) | by_path(asked))) for each in variants]
+    data = specs[0].data
+    prepare_table(None, suggested["data.table"], data.test_share, data.seed)
+    return [spec for index, spec in enumerate(specs) if spec not in specs[:index]]
+
+
+def begin(spec: Spec) -> Saved:
+    reply = finish(training.start(spec, Views(health=True, sample=True)))
+    file = file_of(spec.data.table) if spec.data.table else None
+    return saved_at_start(reply["run"], reply["curves"], file)
+
+
+def fit_table(specs: list[Spec], epochs: int | None, show: Show) -> Fitted:
+    """A new run, with whichever of `specs` does best under cross-validation."""
+    try:
+        spec = min(specs, key=selection.cross_validated_loss) if specs[1:] else specs[0]
+    except KeyboardInterrupt:
+        stopped = say("table_commands.interrupted", count=0)
+        return fit(begin(specs[0]), 0, {}, show)._replace(stopped=stopped)
+    return fit(begin(spec), epochs, {}, show)
 
 
 def resume(path: Path, asked: Sections, target: str | None, reads_anew: bool) -> Saved:
@@ -45,45 +77,55 @@ def resume(path: Path, asked: Sections, target: str | None, reads_anew: bool) ->
         same = find_column(columns_of(table).columns, target) == table.recipe.target.column
         target = None if same else target
     if reads_anew or target is not None or set(asked) - {"train"}:
-        raise Refusal(
-            "invalid",
-            "A saved run keeps its data and its network, so only train.* can be set. "
-            "To change the rest, train on the table again.",
-        )
+        raise Refusal("invalid", say("table_commands.saved_run_is_fixed"))
     return saved
 
 
-def updates_in(opened: OpenRun, epochs: int) -> int:
-    return epochs * math.ceil(len(opened.data.train) / opened.spec.train.batch_size)
+def default_epochs(per_epoch: int, *, stops_early: bool) -> int:
+    """Enough updates for a small table, enough epochs for a larger, and seconds for the largest."""
+    epochs = max(30, FEWEST_UPDATES // per_epoch) * (4 if stops_early else 1)
+    return max(1, min(epochs, MOST_UPDATES // per_epoch))
 
 
-def fit(
-    saved: Saved,
-    epochs: int | None,
-    changes: dict[str, Any],
-    show: Callable[[float, int, float | None], None],
-) -> Fitted:
-    """Train on. An overflow or Ctrl-C ends it early, with the last good state kept."""
+def fit(saved: Saved, epochs: int | None, changes: dict[str, Any], show: Show) -> Fitted:
+    """Train on. With no `epochs`, a run that has held-out rows ends where it did best on them.
+
+    An overflow or Ctrl-C ends it early, with the last good state kept, or the best.
+    """
     run = saved.run
     train = TrainSpec.read(run.spec.train.model_dump() | changes)
     run.spec = run.spec.model_copy(update={"train": train})
     opened = OpenRun.open(run)
+    held_out = opened.data.held_out if epochs is None else None
+    best = BestWeights(opened, held_out) if held_out else None
+    notes = [opened.data.note] if opened.data.note else []
+    per_epoch = math.ceil(len(opened.data.train) / train.batch_size)
     if epochs is None:
-        epochs = default_epochs(len(opened.data.train), train.batch_size)
-    first, last = opened.step, opened.step + updates_in(opened, epochs)
+        epochs = default_epochs(per_epoch, stops_early=bool(best))
+        notes += [] if best else [say("table_commands.none_held_out")]
+    first, last = opened.step, opened.step + epochs * per_epoch
+    between_looks = min(per_epoch, 200) if best else last
     curves, stopped, before = Curves(opened, health=True), None, opened.snapshot()
     try:
-        while opened.step < last:
+        while opened.step < last and not (best and best.is_long_past(FEWEST_UPDATES)):
             before = opened.snapshot()
+            look_at = opened.step + between_looks - (opened.step - first) % between_looks
             deadline = perf_counter() + SECONDS_BETWEEN_REPORTS
-            finish(training.train_to(opened, last, deadline, curves, None))
+            finish(training.train_to(opened, min(look_at, last), deadline, curves, None))
+            if best and opened.step == min(look_at, last):
+                best.look()
             losses = curves.columns["train_loss"] or [None]
-            show(epochs * (opened.step - first) / (last - first), epochs, losses[-1])
+            show((opened.step - first) / per_epoch, epochs, losses[-1])
     except Halt as halt:
         stopped = halt.message
     except KeyboardInterrupt:  # It may have come in the middle of an update.
         opened.restore(before)
-        stopped = f"Stopped by Ctrl-C after {opened.step:,} updates."
+        stopped = say("table_commands.interrupted", count=opened.step)
+    if best:
+        steps = {"best": best.snapshot.progress.step, "last": opened.step}
+        notes.append(say("table_commands.kept_best", **steps, count=len(best.held_out)))
+        opened.restore(best.snapshot)
     kept = sum(step <= opened.step for step in curves.columns["step"])
     columns = {name: column[:kept] for name, column in curves.columns.items()}
-    return Fitted(saved_after(saved, opened.run(), columns), finish(measure(opened)), stopped)
+    saved = saved_after(saved, opened.run(), columns)
+    return Fitted(saved, finish(measure(opened)), guessing(opened), notes, stopped)

@@ -18,6 +18,9 @@ Target = Annotated[
 Task = Annotated[str | None, option("classification or regression.", "TASK")]
 Ignore = Annotated[list[str] | None, option("Leave a column out. May be repeated.", "COLUMN")]
 Use = Annotated[list[str] | None, option("Make a column a feature. May be repeated.", "COLUMN")]
+Drop = Annotated[
+    list[int] | None, option("Leave a row out, by its number in the file. May be repeated.", "ROW")
+]
 HeaderRow = Annotated[int | None, option("The row of column names, or 0 for none.", "N")]
 Separator = Annotated[str | None, option("comma, semicolon, tab, bar, spaces or aligned.", "NAME")]
 Decimal = Annotated[str | None, option("The decimal mark in a number such as 1,234.", "MARK")]

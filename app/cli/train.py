@@ -4,24 +4,32 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from nncore.messages import say
+
 from . import table_options as options
-from .data import headline, print_notes, read
+from .data import headline, left_out, notes_on, print_notes, read
 from .output import check_output, write_output
 from .stop_signals import stop_as_ctrl_c_does
 
 if TYPE_CHECKING:
-    from ..storage.saved import Saved
+    from .fitting import Fitted
 
 
 def train(
     file: Annotated[Path, typer.Argument(help="A table, or a saved run to go on with.")],
     epochs: Annotated[
-        int | None, typer.Option(min=0, metavar="N", help="Passes over the training rows.")
+        int | None,
+        typer.Option(
+            min=0,
+            metavar="N",
+            help="Passes over the training rows. Without it, the best weights are kept.",
+        ),
     ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="RUN.json", help="Save the run, with its data.")
@@ -34,6 +42,7 @@ def train(
     task: options.Task = None,
     ignore: options.Ignore = None,
     use: options.Use = None,
+    drop: options.Drop = None,
     header_row: options.HeaderRow = None,
     separator: options.Separator = None,
     decimal: options.Decimal = None,
@@ -52,19 +61,24 @@ def train(
         check_output(out, "run")
     asked = read_link("&".join(settings or []))
     choices: dict[str, Any] = {"task": task, "ignore": ignore, "use": use, "sheet": sheet}
-    choices |= {"header_row": header_row, "separator": separator}
+    choices |= {"header_row": header_row, "separator": separator, "dropped": drop}
     choices |= {"decimal": decimal, "encoding": encoding}
     if is_saved_run(file):
         saved = fitting.resume(file, asked, target, any(v is not None for v in choices.values()))
+        work = partial(fitting.fit, saved, epochs, asked.get("train", {}))
     else:
         report = read(file, target, **choices)
-        saved = fitting.begin(report, asked)
-        print_notes([headline(report), *report["notes"]])
+        specs = fitting.specs_for(report, asked, search=epochs is None)
+        print_notes([headline(report), *left_out(report), *notes_on(report)])
+        work = partial(fitting.fit_table, specs, epochs)
     with progress_bar() as show:
-        result = fitting.fit(saved, epochs, asked.get("train", {}), show)
+        result = work(show)
     if out:
         write_output(out, "run", to_json(result.saved, packed=True))
-    print(json.dumps(result.metrics) if as_json else summary(result.saved, dict(result.metrics)))
+    print_notes(result.notes)
+    print(
+        json.dumps({**result.metrics, "guessing": result.guessing}) if as_json else summary(result)
+    )
     if result.stopped:
         print_notes([result.stopped])
         raise typer.Exit(1)
@@ -78,35 +92,40 @@ def progress_bar() -> Iterator[Callable[[float, int, float | None], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TimeRemainingColumn
 
-    columns = ("Epoch {task.completed:.0f} of {task.total}", BarColumn(), "{task.description}")
+    columns = ("{task.fields[epoch]}", BarColumn(), "{task.description}")
     with Progress(*columns, TimeRemainingColumn(), console=Console(stderr=True)) as bar:
-        task = bar.add_task("", total=None, visible=False)
+        task = bar.add_task("", total=None, visible=False, epoch="")
 
         def show(done: float, epochs: int, loss: float | None) -> None:
-            text = "" if loss is None else f"loss {loss:.4f}"
-            bar.update(task, completed=done, total=epochs, description=text, visible=True)
+            text = "" if loss is None else say("table_commands.loss", loss=f"{loss:.4f}")
+            epoch = say("table_commands.epoch", epoch=round(done), epochs=epochs)
+            bar.update(
+                task, completed=done, total=epochs, description=text, visible=True, epoch=epoch
+            )
 
         yield show
 
 
-def summary(saved: "Saved", metrics: dict[str, Any]) -> str:
+def summary(result: "Fitted") -> str:
+    saved, train = result.saved, result.saved.spec.train
     weights = [array for name, array in saved.params.items() if name.startswith("W")]
     shape = "-".join(str(size) for size in [len(weights[0]), *(w.shape[1] for w in weights)])
-    train = saved.spec.train
-    lines = [
-        f"Network {shape}, {train.optimizer} at rate {train.lr:g}: "
-        f"{saved.epoch:,} epochs, {saved.step:,} updates"
-    ]
-    table = saved.spec.data.table
-    target = table.recipe.target if table and table.recipe else None
+    setup = {"shape": shape, "optimizer": train.optimizer, "rate": f"{train.lr:g}", "l2": train.l2}
+    network = "table_commands.network_with_l2" if train.l2 else "table_commands.network"
+    lines = [say(network, **setup, epochs=saved.epoch, updates=saved.step)]
+    ours: dict[str, Any] = dict(result.metrics)
+    guessed: dict[str, Any] = dict(result.guessing)
     for split in ("train", "test"):
-        loss, accuracy = metrics[f"{split}_loss"], metrics[f"{split}_accuracy"]
-        if loss is None:
-            continue
-        line = f"{split.capitalize():5}  loss {loss:.4f}"
-        if accuracy is not None:
-            line += f"  accuracy {accuracy:.1%}"
-        elif target and target.kind == "number" and saved.spec.net.loss == "squared_error":
-            line += f"  RMS error {target.scale * (2 * loss) ** 0.5:.4g} in the target's units"
-        lines.append(line)
+        figures = [
+            say(
+                f"table_commands.figure_{figure}",
+                ours=format(ours[key], form),
+                guessed=format(guessed[key], form),
+            )
+            for figure, form in (("loss", ".4f"), ("accuracy", ".1%"), ("error", ",.5g"))
+            if ours[key := f"{split}_{figure}"] is not None and guessed[key] is not None
+        ]
+        lines += (
+            [say(f"table_commands.figures_{split}", figures="  ".join(figures))] if figures else []
+        )
     return "\n".join(lines)

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from nncore.arrays import Array
+from nncore.arrays import Array, Indices
 from nncore.streams import stream
 
 from .projection import Plane, plane_for
@@ -19,6 +19,8 @@ class Split:
 
     x: Array
     t: Array
+    file_rows: Indices | None = None
+    """Where each is in a table's file."""
     _samples: dict[int, "Split"] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -53,6 +55,10 @@ class Dataset:
     expand: Callable[[Array], Array] | None = None
     reach: float | None = None
     """Half the side of the square to draw, where it shouldn't follow the points."""
+    held_out: Split | None = None
+    """Rows of the training part that aren't trained on, by which the best weights are chosen."""
+    note: str | None = None
+    """What whoever opens the run should be told about its data."""
 
     @cached_property
     def plane(self) -> Plane:

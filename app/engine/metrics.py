@@ -18,11 +18,17 @@ SAMPLE_SIZES = (2000, 1000, 500)
 TIE = 1e-12
 
 
-class Metrics(TypedDict):
+class Figures(TypedDict):
     train_loss: float | None
     test_loss: float | None
     train_accuracy: float | None
     test_accuracy: float | None
+    train_error: float | None
+    """A regression's root mean square error, in the target's own units."""
+    test_error: float | None
+
+
+class Metrics(Figures):
     sampled: bool
 
 
@@ -52,15 +58,32 @@ def score(network: Network, split: Split) -> Job[Score]:
     return Score(loss, right / len(split))
 
 
-def guessing_loss(opened: OpenRun, split: Split) -> float:
-    """The loss of predicting the mean target for every input, as a network of dead units does."""
-    mean = split.t.mean(axis=0)
+def score_alike(opened: OpenRun, s: Array, split: Split) -> Score:
+    """The score of giving the same scores `s` for every input."""
+    losses = opened.network.loss_layer.sample_losses(np.tile(s, (len(split), 1)), split.t)
+    return Score(losses.mean(), np.mean(split.t.argmax(axis=1) == s.argmax()))
+
+
+def best_guess(opened: OpenRun, split: Split) -> Array:
+    """The scores that predict the mean target, as a network of dead units does."""
+    mean: Array = split.t.mean(axis=0)
     share = mean.clip(1e-12, 1 - 1e-12)
-    # The scores that give it with no squashing, with softmax, and with a sigmoid.
+    # With no squashing, with softmax, and with a sigmoid.
     candidates = mean, np.log(share), np.log(share / (1 - share))
-    losses_of = opened.network.loss_layer.sample_losses
-    losses = [losses_of(np.tile(s, (len(split), 1)), split.t).mean() for s in candidates]
-    return float(np.fmin.reduce(losses))
+    losses = [score_alike(opened, s, split).loss for s in candidates]
+    return candidates[np.nan_to_num(losses, nan=np.inf).argmin()]
+
+
+def guessing_loss(opened: OpenRun, split: Split) -> float:
+    return float(score_alike(opened, best_guess(opened, split), split).loss)
+
+
+def guessing(opened: OpenRun, *, sample: bool = False) -> Figures:
+    """The figures of ignoring the inputs, and always giving the training rows' mean target."""
+    train, test = splits_of(opened, sample)
+    s = best_guess(opened, train)
+    tested = score_alike(opened, s, test) if len(test) else None
+    return figures_of(opened, score_alike(opened, s, train), tested)
 
 
 def sample_of(opened: OpenRun, split: Split) -> Split:
@@ -74,18 +97,32 @@ def splits_of(opened: OpenRun, sample: bool) -> tuple[Split, Split]:
     return (sample_of(opened, train), sample_of(opened, test)) if sample else (train, test)
 
 
-def metrics_of(opened: OpenRun, train: Score, test: Score | None, sampled: bool) -> Metrics:
+def figures_of(opened: OpenRun, train: Score, test: Score | None) -> Figures:
     def accuracy(split: Score | None) -> float | None:
         measured = split and opened.data.task == "classification" and np.isfinite(split.loss)
         return float(split.accuracy) if split and measured else None
+
+    def error(split: Score | None) -> float | None:
+        squared = opened.spec.net.loss == "squared_error" and not opened.has_user_model
+        if not (split and squared and opened.data.task == "regression"):
+            return None
+        target, outputs = opened.spec.data.scaled_target, len(opened.data.output_names)
+        return finite_or_none(
+            (2 * float(split.loss) / outputs) ** 0.5 * (target.scale if target else 1)
+        )
 
     return {
         "train_loss": finite_or_none(train.loss),
         "test_loss": finite_or_none(test.loss) if test else None,
         "train_accuracy": accuracy(train),
         "test_accuracy": accuracy(test),
-        "sampled": sampled,
+        "train_error": error(train),
+        "test_error": error(test),
     }
+
+
+def metrics_of(opened: OpenRun, train: Score, test: Score | None, sampled: bool) -> Metrics:
+    return {**figures_of(opened, train, test), "sampled": sampled}
 
 
 def measure(opened: OpenRun, *, sample: bool = False) -> Job[Metrics]:

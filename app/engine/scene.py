@@ -12,6 +12,7 @@ from nncore.trace import layer_kind, layer_names
 from ..data.dataset import Dataset, Split
 from ..wire import WireArray
 from .first_weights import Doubt, doubt_about, ends_of
+from .metrics import Figures, guessing
 from .open_run import OpenRun
 from .rates import suggested_rates
 from .stages import Stage, stages_of
@@ -57,6 +58,10 @@ class Scene(TypedDict):
     rates: dict[str, float]
     """The suggested rate for each optimiser."""
     doubt: Doubt | None
+    guessing: Figures | None
+    """What a model that ignored its inputs would score."""
+    note: str | None
+    """What whoever opens the run should be told about its data."""
 
 
 def scene(opened: OpenRun) -> Scene:
@@ -80,6 +85,8 @@ def scene(opened: OpenRun) -> Scene:
         "test": drawn(data, data.test, POINTS_DRAWN["test"]),
         "rates": suggested_rates(opened.spec, data),
         "doubt": None if opened.has_user_model else doubt_about(opened.spec.net, ends_of(data)),
+        "guessing": None if opened.has_user_model else guessing(opened, sample=True),
+        "note": data.note,
     }
 
 

@@ -17,7 +17,6 @@ from ..engine.open_run import OpenRun
 from ..engine.sizes import PRODUCTS_PER_SLICE
 from ..errors import Refusal
 from ..jobs import Job
-from ..spec.table import TableSpec
 from ..storage.history import Curves
 
 CELLS_PER_SLICE = 4000
@@ -62,14 +61,15 @@ def curves_csv(curves: Curves) -> Job[bytes]:
 def predictions_csv(opened: OpenRun, most_cells: int | None) -> Job[bytes]:
     """A row for each sample. It begins with its inputs, or with its row in the table's file."""
     data, table = opened.data, opened.spec.data.table
-    splits = {"train": data.train, "test": data.test}
+    parts = {"train": data.train, "held_out": data.held_out, "test": data.test}
+    splits = {name: split for name, split in parts.items() if split}
     if table:
-        names, leads = ["row"], file_rows(opened, table)
+        names, leads = ["row"], [np.c_[split.file_rows] for split in splits.values()]
     else:
         names = data.input_names[: data.coordinates]
         leads = [split.x[:, : data.coordinates] for split in splits.values()]
     header = [*names, "split", *outcome_names(opened)]
-    cells = len(header) * (len(data.train) + len(data.test))
+    cells = len(header) * sum(map(len, splits.values()))
     if most_cells and cells > most_cells:
         raise Refusal(
             "too_large",
@@ -87,16 +87,6 @@ def predictions_csv(opened: OpenRun, most_cells: int | None) -> Job[bytes]:
             yield zip(*lead[rows].T.tolist(), [name] * len(outcome[0]), *outcome, strict=True)
 
     return csv_file(header, chain(*map(blocks, splits, leads)))
-
-
-def file_rows(opened: OpenRun, table: TableSpec) -> list[Any]:
-    """Where the training rows and the test rows are in the file, each as one column."""
-    from ..data.tables.source import columns_of
-    from ..data.tables.splitting import divide
-
-    columns, spec = columns_of(table), opened.spec.data
-    train, test, _ = divide(columns, table, spec.test_share, spec.seed)
-    return [columns.row_numbers[rows, None] for rows in (train, test)]
 
 
 def outcome_names(opened: OpenRun) -> list[str]:

@@ -38,6 +38,7 @@ TABLE: list[Operation[Any, Any]] = [
     Operation("sweep/verdicts", compare.VerdictsRequest, SweepVerdicts, compare.verdicts),
     Operation("landscape", compare.LandscapeRequest, Landscape, compare.landscape),
     Operation("tables", tables.UploadRequest, TablePreview, tables.upload),
+    Operation("tables/sheets", tables.TableFile, tables.Sheets, tables.sheets),
     Operation("tables/preview", tables.TableRequest, TablePreview, tables.preview),
     Operation("open", files.OpenRequest, files.OpenedRun, files.open_file),
     Operation("share", files.ShareRequest, files.Shared, files.share),

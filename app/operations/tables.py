@@ -3,6 +3,7 @@
 from functools import partial
 
 from pydantic import Field
+from typing_extensions import TypedDict
 
 from ..data.tables.bounds import check_bytes
 from ..data.tables.replies import TablePreview
@@ -14,14 +15,17 @@ from ..spec.table import Reading, TableSpec, Task
 from .operation import FileRequest, Host
 
 
-class UploadRequest(Reading, FileRequest):
+class TableFile(FileRequest):
     MOST_BYTES = LIMITS.table_bytes
-    name: str = Field("table", max_length=255)
-    target: str | None = Field(None, max_length=255)
-    task: Task | None = None
 
     def check_size(self, size: int) -> None:
         check_bytes(size)
+
+
+class UploadRequest(Reading, TableFile):
+    name: str = Field("table", max_length=255)
+    target: str | None = Field(None, max_length=255)
+    task: Task | None = None
 
 
 def upload(request: UploadRequest, host: Host) -> Job[TablePreview]:
@@ -34,6 +38,20 @@ def upload(request: UploadRequest, host: Host) -> Job[TablePreview]:
         return previewed(table, request.target)
 
     return unsliced(read)
+
+
+class Sheets(TypedDict):
+    sheets: list[str]
+
+
+def sheets(request: TableFile, host: Host) -> Job[Sheets]:
+    """The sheets of a workbook, whether or not they hold tables. Other files have none."""
+    from ..data.tables.workbook import Workbook, is_workbook
+
+    if not is_workbook(request.file):
+        return {"sheets": []}
+    book = yield from unsliced(partial(Workbook, request.file, Reading()))
+    return {"sheets": book.sheets}
 
 
 class TableRequest(Schema):

@@ -28,6 +28,7 @@ export interface Replies {
   "sweep/verdicts": SweepVerdicts;
   landscape: Landscape;
   tables: TablePreview;
+  "tables/sheets": Sheets;
   "tables/preview": TablePreview;
   open: OpenedRun;
   share: Shared;
@@ -93,6 +94,8 @@ export interface TableSpec {
   reading: Reading;
   roles?: ("feature" | "target" | "ignored")[];
   task?: "classification" | "regression";
+  dropped?: number[];
+  held_out_share?: number;
   recipe?: Recipe;
 }
 /**
@@ -116,6 +119,8 @@ export interface Recipe {
   target: NumberColumn | CategoryColumn;
   image?: number[];
   learned_for: string;
+  test_rows?: string;
+  held_out_rows?: string;
 }
 /**
  * One value, (cell − center) / scale. A missing cell counts as `fill`.
@@ -133,7 +138,7 @@ export interface NumberColumn {
  * One value for each of `categories`: 1 where the cell is that text, else 0.
  *
  * A cell is stripped, then looked up in `aliases`, which mends other spellings. A missing cell
- * counts as `fill`. A feature with two texts lists only one, as the other would add nothing.
+ * counts as `fill`, which may be the empty text: then a gap is a category like any other.
  */
 export interface CategoryColumn {
   kind: "category";
@@ -187,6 +192,8 @@ export interface Metrics {
   test_loss: number | null;
   train_accuracy: number | null;
   test_accuracy: number | null;
+  train_error: number | null;
+  test_error: number | null;
   sampled: boolean;
 }
 export interface CurveColumns {
@@ -213,6 +220,8 @@ export interface Scene {
     [k: string]: number;
   };
   doubt: Doubt | null;
+  guessing: Figures | null;
+  note: string | null;
 }
 export interface Layer {
   name: string;
@@ -247,6 +256,14 @@ export interface Doubt {
   cure: {
     [k: string]: any;
   };
+}
+export interface Figures {
+  train_loss: number | null;
+  test_loss: number | null;
+  train_accuracy: number | null;
+  test_accuracy: number | null;
+  train_error: number | null;
+  test_error: number | null;
 }
 export interface Picture {
   regions: ByteArray;
@@ -597,6 +614,7 @@ export interface Landscape {
 export interface TablePreview {
   rows: number;
   task: ("classification" | "regression") | null;
+  guessed: boolean;
   classes: string[] | null;
   class_counts?: number[];
   columns: ColumnSummary[];
@@ -604,6 +622,7 @@ export interface TablePreview {
   table: TableSpec;
   cells: string[][];
   row_numbers: number[];
+  outlying: number[];
   top: string[][];
   sheets: string[];
   inputs?: number;
@@ -628,6 +647,9 @@ export interface ColumnSummary {
 export interface Problem {
   code: string;
   message: string;
+}
+export interface Sheets {
+  sheets: string[];
 }
 /**
  * A saved file, with a history and without its table's bytes, which the page has already.

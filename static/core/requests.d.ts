@@ -28,6 +28,7 @@ export interface Requests {
   "sweep/verdicts": VerdictsRequest;
   landscape: LandscapeRequest;
   tables: UploadRequest;
+  "tables/sheets": TableFile;
   "tables/preview": TableRequest;
   open: OpenRequest;
   share: ShareRequest;
@@ -75,6 +76,8 @@ export interface TableSpec {
   reading?: Reading;
   roles?: ("feature" | "target" | "ignored")[] | null;
   task?: ("classification" | "regression") | null;
+  dropped?: number[] | null;
+  held_out_share?: number | null;
   recipe?: Recipe | null;
 }
 /**
@@ -98,6 +101,8 @@ export interface Recipe {
   target: NumberColumn | CategoryColumn;
   image?: number[] | null;
   learned_for: string;
+  test_rows?: string | null;
+  held_out_rows?: string | null;
 }
 /**
  * One value, (cell − center) / scale. A missing cell counts as `fill`.
@@ -115,7 +120,7 @@ export interface NumberColumn {
  * One value for each of `categories`: 1 where the cell is that text, else 0.
  *
  * A cell is stripped, then looked up in `aliases`, which mends other spellings. A missing cell
- * counts as `fill`. A feature with two texts lists only one, as the other would add nothing.
+ * counts as `fill`, which may be the empty text: then a gap is a category like any other.
  */
 export interface CategoryColumn {
   kind?: "category";
@@ -410,6 +415,9 @@ export interface UploadRequest {
   name?: string;
   target?: string | null;
   task?: ("classification" | "regression") | null;
+}
+export interface TableFile {
+  file?: Blob;
 }
 export interface TableRequest {
   table: TableSpec;

@@ -1,5 +1,6 @@
 /** The loss curves, along which one can travel back in time. */
 /** @import {Lab, Metrics, State} from "../core/types.js" */
+/** @import {Figures} from "../core/replies.js" */
 import { Chart } from "../core/charts.js";
 import { byId, rem, setText, throttled } from "../core/dom.js";
 import { percent, short } from "../core/format.js";
@@ -36,11 +37,26 @@ function showTimeline({ history, run, scene, metrics, travelling }) {
   byId("test-key").hidden = metrics.test_loss === null;
   byId("change-key").hidden = !history.changes.length;
 
-  let note = testNote(metrics, !!scene?.test.rows);
+  let note = besideGuessing(metrics, scene?.guessing) ?? testNote(metrics, !!scene?.test.rows);
   if (metrics.sampled) note = say("loss.note_sampled", { note });
   if (step < end) note = `${say("loss.at_update", { step, end })} ${note}`;
   if (travelling !== null) note = say("loss.replaying", { step });
   setText(byId("loss-note"), note);
+}
+
+/** @param {Metrics} ours  @param {Figures | null | undefined} guessing */
+function besideGuessing(ours, guessing) {
+  if (ours.test_loss === null || !guessing || guessing.test_loss === null) return null;
+  const losses = { loss: short(ours.test_loss), guessed: short(guessing.test_loss) };
+  if (ours.test_accuracy !== null && guessing.test_accuracy !== null) {
+    const [accuracy, chance] = [ours.test_accuracy, guessing.test_accuracy].map((x) => percent(x));
+    return say("loss.test_accuracy_beside_guessing", { ...losses, accuracy, chance });
+  }
+  if (ours.test_error !== null && guessing.test_error !== null) {
+    const [error, spread] = [ours.test_error, guessing.test_error].map((x) => short(x));
+    return say("loss.test_error_beside_guessing", { ...losses, error, spread });
+  }
+  return say("loss.test_loss_beside_guessing", losses);
 }
 
 /** @param {Metrics} metrics  @param {boolean} hasTestData */

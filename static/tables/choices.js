@@ -57,6 +57,15 @@ function targetSummary({ classes, class_counts: counts, columns }) {
   );
 }
 
+/** @param {Draft} draft  @param {string} name The column that is the target now. */
+function targetQuestion(draft, name) {
+  const note = draft.targetIsGuess
+    ? say("tables.target_is_guess", { name })
+    : say("tables.target_is_chosen", { name });
+  const question = el("h3", {}, say("tables.which_target"));
+  return el("div", { class: "question" }, question, el("p", { class: "note" }, note));
+}
+
 /** @param {Draft} draft  @param {TablePreview} preview */
 export function targetChoices(draft, preview) {
   const names = preview.columns.map(({ name }, i) => [String(i), name]);
@@ -66,7 +75,8 @@ export function targetChoices(draft, preview) {
   const taskTip = say("tables.task_tip");
   return el(
     "div",
-    { class: "choices goal" },
+    { class: draft.asksForTarget ? "choices goal asking" : "choices goal" },
+    draft.asksForTarget && targetQuestion(draft, preview.columns[Number(target)].name),
     choice(say("tables.target"), targetTip, names, target, (i) =>
       draft.setRole(Number(i), "target"),
     ),
@@ -107,7 +117,7 @@ export function readingChoices(draft) {
         draft.setReading({ [key]: text === "" ? undefined : value });
       },
     );
-  const sheets = (preview?.sheets ?? []).map((name) => [name, name]);
+  const sheets = draft.sheets.map((name) => [name, name]);
   const isText = !sheets.length;
   const separators = SEPARATORS.map((name) => [name, say(`tables.separator_is_${name}`)]);
   const marks = [
@@ -121,7 +131,7 @@ export function readingChoices(draft) {
   return el(
     "div",
     { class: "choices reading" },
-    sheets.length > 1 && control("sheet", sheets),
+    !isText && control("sheet", sheets),
     control("header_row", headerRows(preview)),
     isText && control("separator", separators),
     control("decimal", marks),

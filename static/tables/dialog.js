@@ -6,18 +6,18 @@ import { el, setText } from "../core/dom.js";
 import { openDialog } from "../core/fields.js";
 import { percent } from "../core/format.js";
 import { say } from "../core/messages.js";
-import { flattened, setting } from "../core/settings.js";
+import { flattened, merged, setting } from "../core/settings.js";
 import { megabytes } from "../files/sizes.js";
 import { targetChoices, readingChoices } from "./choices.js";
 import { Draft } from "./draft.js";
 import { grid, pager } from "./grid.js";
 import { chooseFile } from "./picker.js";
 
-/** @param {TablePreview} preview */
-function summaryOf({ rows, columns, inputs, outputs, spec }) {
+/** @param {TablePreview} preview  @param {number[]} [hidden] The layers that are kept, if any are. */
+function summaryOf({ rows, columns, inputs, outputs, spec }, hidden) {
   if (!spec) return "";
   const features = columns.filter(({ role }) => role === "feature").length;
-  const shape = [inputs, ...spec.net.hidden, outputs].join("\u00a0→\u00a0");
+  const shape = [inputs, ...(hidden ?? spec.net.hidden), outputs].join("\u00a0→\u00a0");
   const network =
     inputs === features
       ? say("tables.network_shape", { shape })
@@ -60,7 +60,7 @@ class PreviewDialog {
     class: "cells",
     tabindex: 0,
     role: "region",
-    "aria-label": say("tables.first_rows"),
+    "aria-label": say("tables.some_rows"),
   });
   #key = el("div", { class: "cells-key" });
   #notes = el("ul", { class: "notes", tabindex: 0, "aria-label": say("tables.notes") });
@@ -69,6 +69,7 @@ class PreviewDialog {
   /** @param {Lab} lab  @param {File | TableSpec} source */
   constructor(lab, source) {
     this.lab = lab;
+    this.earlier = source instanceof File ? null : source;
     const progress = progressLine(source instanceof File ? source.size : 0);
     const useTip = say("tables.use_tip");
     const use = {
@@ -89,6 +90,7 @@ class PreviewDialog {
     this.draft = new Draft(source, (finished) => {
       progress.show(this.draft.progress);
       if (finished) keepingFocus(this.node, () => this.#draw());
+      else this.#showProblem();
     });
     this.#grid.hidden = this.#notes.hidden = true;
     const clock = setInterval(() => progress.show(this.draft.progress), 500);
@@ -98,12 +100,23 @@ class PreviewDialog {
     });
   }
 
+  /** @returns {number[] | undefined} */
+  get #hidden() {
+    return this.earlier ? setting(this.lab.state, "net.hidden") : undefined;
+  }
+
+  #showProblem() {
+    const { trouble, error, preview } = this.draft;
+    const problem = trouble || error || preview?.problem?.message || "";
+    setText(this.#problem, problem);
+    this.#problem.hidden = !problem;
+    this.use.disabled = !!problem || !preview;
+  }
+
   #draw() {
     const { draft } = this;
     const preview = draft.error ? null : draft.preview;
-    const problem = draft.error || preview?.problem?.message || "";
-    Object.assign(this.#problem, { textContent: problem, hidden: !problem });
-    this.use.disabled = !!problem;
+    this.#showProblem();
     const goal = preview ? [targetChoices(draft, preview)] : [];
     this.#choices.replaceChildren(
       ...goal,
@@ -112,8 +125,11 @@ class PreviewDialog {
     this.#notes.replaceChildren(...(preview?.notes ?? []).map((note) => el("li", {}, note)));
     this.#notes.hidden = !preview?.notes.length;
     this.#grid.hidden = this.#key.hidden = !preview;
-    setText(this.#summary, preview ? summaryOf(preview) : "");
+    setText(this.#summary, preview ? summaryOf(preview, this.#hidden) : "");
     if (preview) this.#drawCells(preview);
+    if (draft.targetIsGuess && document.activeElement === this.node) {
+      this.#choices.querySelector("select")?.focus();
+    }
   }
 
   /** @param {TablePreview} preview */
@@ -125,7 +141,7 @@ class PreviewDialog {
       this.#grid.replaceChildren(grid(this.draft, preview, from));
       this.#grid.scrollLeft = 0;
     });
-    const key = say("tables.first_rows_legend");
+    const key = say("tables.some_rows_legend");
     this.#key.replaceChildren(el("p", { class: "note" }, key), parts ?? "");
   }
 
@@ -135,7 +151,13 @@ class PreviewDialog {
     this.node.close();
     this.lab.pause();
     this.lab.store.set({ notice: null }); // It may have been asking for this file.
-    this.lab.start(flattened(spec));
+    this.lab.start(this.earlier ? this.#withTable(spec.data.table) : flattened(spec));
+  }
+
+  /** The user's own set-up, less what was tied to the columns as they were. @param {TableSpec} table */
+  #withTable(table) {
+    const loss = table.task === this.earlier?.task ? {} : { "net.loss": null };
+    return merged(this.lab.asked, { "data.table": table, "net.frozen": null, ...loss });
   }
 }
 

@@ -2,9 +2,11 @@
 /** @import {Requests} from "../core/types.js" */
 /** @import {ColumnSummary, TablePreview, Reading, TableSpec} from "../core/replies.js" */
 import { call } from "../core/call.js";
+import { RETRY_MS, sleep } from "../core/driver.js";
 import { CallError } from "../core/errors.js";
 import { choices } from "../core/choices.js";
 import { say } from "../core/messages.js";
+import { sameJson } from "../core/settings.js";
 import { megabytes } from "../files/sizes.js";
 import { cacheFile } from "../files/table-files.js";
 
@@ -23,6 +25,9 @@ async function copyOf(file) {
   }
 }
 
+/** @param {unknown} error */
+const isAboutTable = (error) => error instanceof CallError && error.code.startsWith("table_");
+
 export class Draft {
   /** The last reading that worked. @type {TablePreview | null} */
   preview = null;
@@ -30,6 +35,12 @@ export class Draft {
   error = "";
   /** Whether another way of reading the file might mend that. */
   curable = false;
+  /** Why an answer is late, while it is being asked for again. */
+  trouble = "";
+  /** Whether the file leaves its target open, so that the user should be asked. */
+  asksForTarget = false;
+  /** A workbook's sheets, which are known even if the one that was tried is refused. @type {string[]} */
+  sheets = [];
   /** Only what the user chose, so that the rest is guessed to suit. @type {Reading} */
   reading = {};
   /** How much of the file has been sent, or null when nothing is under way. @type {number | null} */
@@ -43,6 +54,8 @@ export class Draft {
   #target;
   /** @type {TableSpec["task"]} */
   #task;
+  /** @type {Set<number>} */
+  #dropped = new Set();
   #source;
   #changed;
 
@@ -60,13 +73,20 @@ export class Draft {
     this.#target = table.roles?.indexOf("target");
     table.roles?.forEach((role, i) => role !== "target" && this.#roles.set(i, role));
     this.#task = table.task;
-    this.#enqueue(() => this.#ask({ table: { ...table, recipe: undefined } }));
+    this.#dropped = new Set(table.dropped);
+    // Only the train command uses held-out rows.
+    const afresh = { ...table, recipe: undefined, held_out_share: undefined };
+    this.#enqueue(() => this.#ask({ table: afresh }));
+  }
+
+  get targetIsGuess() {
+    return this.asksForTarget && this.#target === undefined;
   }
 
   /** @param {Reading} change */
   setReading(change) {
     this.#enqueue(async () => {
-      if ("sheet" in change) this.reading = {};
+      if ("sheet" in change) [this.reading, this.#dropped] = [{}, new Set()];
       if ("sheet" in change || "separator" in change) this.#forgetColumns();
       const choices = Object.entries({ ...this.reading, ...change });
       this.reading = Object.fromEntries(choices.filter(([, value]) => value !== undefined));
@@ -94,6 +114,15 @@ export class Draft {
     });
   }
 
+  /** @param {number} row Its number in the file.  @param {boolean} dropped */
+  setDropped(row, dropped) {
+    this.#enqueue(() => {
+      if (dropped) this.#dropped.add(row);
+      else this.#dropped.delete(row);
+      return this.#withChoices(/** @type {TablePreview} */ (this.preview));
+    });
+  }
+
   /** The preview once every choice so far has been answered, unless that failed. */
   async settled() {
     await this.#queue;
@@ -116,16 +145,28 @@ export class Draft {
 
   async #read() {
     const source = this.#source;
-    if (!(source instanceof File)) {
-      return this.#ask({ table: { hash: source.hash, name: source.name, reading: this.reading } });
-    }
+    const read = await (source instanceof File
+      ? this.#upload(source)
+      : this.#ask({ table: { hash: source.hash, name: source.name, reading: this.reading } }));
+    this.asksForTarget = read.guessed;
+    return read;
+  }
+
+  /** @param {File} source */
+  async #upload(source) {
     const blob = await copyOf(source);
     const progress = (/** @type {number} */ share) => {
       this.progress = share;
       this.#changed(false);
     };
     const request = { ...this.reading, name: source.name, file: blob };
-    const read = await call("tables", request, { signal: this.#stop.signal, progress });
+    const options = { signal: this.#stop.signal, progress };
+    const read = await call("tables", request, options).catch(async (error) => {
+      if (isAboutTable(error) && !this.sheets.length) {
+        this.sheets = (await call("tables/sheets", { file: blob }, options)).sheets;
+      }
+      throw error;
+    });
     cacheFile(read.table.hash, blob);
     this.#source = read.table;
     return read;
@@ -142,8 +183,24 @@ export class Draft {
       role === "target" ? role : (this.#roles.get(i) ?? role),
     );
     const task = this.#task ?? guessed.task;
-    if (task === guessed.task && String(roles) === String(guessed.table.roles)) return guessed;
-    return this.#ask({ table: { ...guessed.table, roles, task } });
+    const dropped = this.#dropped.size ? [...this.#dropped].sort((a, b) => a - b) : undefined;
+    const table = { ...guessed.table, roles, task, dropped };
+    return sameJson(table, guessed.table) ? guessed : this.#ask({ table });
+  }
+
+  /** Ask until the server answers, or the dialog is closed. @param {() => Promise<TablePreview>} work */
+  async #patiently(work) {
+    for (;;) {
+      try {
+        return await work();
+      } catch (error) {
+        if (!(error instanceof CallError && error.passing) || this.#stop.signal.aborted)
+          throw error;
+        this.trouble = error.message;
+        this.#changed(false);
+        await sleep(RETRY_MS, this.#stop.signal);
+      }
+    }
   }
 
   /** Choices are answered one at a time, in their order. @param {() => Promise<TablePreview>} work */
@@ -153,13 +210,13 @@ export class Draft {
       this.progress = 1;
       this.#changed(false);
       try {
-        [this.preview, this.error] = [await work(), ""];
+        [this.preview, this.error] = [await this.#patiently(work), ""];
+        this.sheets = this.preview.sheets;
       } catch (error) {
         this.error = error instanceof Error ? error.message : String(error);
-        this.curable =
-          !!this.preview || (error instanceof CallError && error.code.startsWith("table_"));
+        this.curable = !!this.preview || isAboutTable(error);
       }
-      this.progress = null;
+      [this.progress, this.trouble] = [null, ""];
       if (--this.#waiting === 0 && !this.#stop.signal.aborted) this.#changed(true);
     });
   }

@@ -1,4 +1,4 @@
-/** The preview's table: each column's name, role and shape, above the file's first rows. */
+/** The preview's table: each column's name, role and shape, above the file's first, last and outlying rows. */
 /** @import {Draft} from "./draft.js" */
 /** @import {ColumnSummary, TablePreview} from "../core/replies.js" */
 import { el } from "../core/dom.js";
@@ -56,19 +56,35 @@ function heading(draft, preview, index) {
   );
 }
 
+/** @param {Draft} draft  @param {number} row  @param {boolean} dropped  @param {boolean} outlying */
+function rowHeading(draft, row, dropped, outlying) {
+  const toggle = {
+    "aria-label": say("tables.drop_row", { row }),
+    "aria-pressed": String(dropped),
+    "data-tip": say("tables.drop_tip"),
+    onclick: () => draft.setDropped(row, !dropped),
+  };
+  const mark =
+    outlying && el("em", { "data-tip": say("tables.outlying_tip") }, say("tables.outlying"));
+  return el("th", { scope: "row" }, mark, row, el("button", toggle, say("tables.drop")));
+}
+
 /** @param {Draft} draft  @param {TablePreview} preview  @param {number} from The first column shown. */
 export function grid(draft, preview, from) {
   const columns = preview.columns.slice(from, from + COLUMNS_AT_ONCE);
-  const rows = preview.cells.map((cells, r) =>
-    el(
-      "tr",
-      {},
-      el("th", { scope: "row" }, preview.row_numbers[r]),
-      ...columns.map(({ role, kind }, i) =>
-        el("td", { class: `is-${role} is-${kind}` }, cells[from + i]),
-      ),
-    ),
-  );
+  const rows = preview.row_numbers.map((number, r) => {
+    const dropped = !!preview.table.dropped?.includes(number);
+    const outlying = preview.outlying.includes(number);
+    const cells = columns.map(({ role, kind }, i) =>
+      el("td", { class: `is-${role} is-${kind}` }, preview.cells[r][from + i]),
+    );
+    const skips = r > 0 && number > preview.row_numbers[r - 1] + 1;
+    const row = el("tr", {}, rowHeading(draft, number, dropped, outlying), ...cells);
+    row.classList.toggle("dropped", dropped);
+    row.classList.toggle("outlying", outlying);
+    row.classList.toggle("after-gap", skips);
+    return row;
+  });
   const headings = columns.map((_, i) => heading(draft, preview, from + i));
   const top = el(
     "tr",

@@ -50,6 +50,10 @@ export function mountTables(lab) {
     picker.value = "";
   });
   takeDrops(lab);
+  lab.store.watch(
+    (state) => [state.scene?.note],
+    ([text]) => text && lab.store.set({ notice: { text, tone: "error" } }),
+  );
   addEventListener("paste", ({ target, clipboardData }) => {
     if (target instanceof Element && target.closest("input, textarea")) return;
     // A spreadsheet also offers a picture of the cells, so their text comes first.

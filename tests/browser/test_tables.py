@@ -1,11 +1,13 @@
 """Bringing a table to the page, changing how it is read, and training on it."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.page import PHONE
 from tests.servers import free_port, running
-from tests.tables.files import FRUIT, HEADER, text_of
+from tests.tables.files import FRUIT, HEADER, text_of, workbook_of
 
 TEXT = text_of([HEADER, *FRUIT])
 
@@ -57,6 +59,77 @@ def test_roles_target_and_task_can_be_changed_and_seen_again(visit):
     assert table["task"] == "regression"
     lab.button("Columns and target…").click()
     expect(field(dialog, "Role of colour")).to_have_value("ignored")
+
+
+def test_the_dialog_asks_for_the_target_unless_the_file_names_it(visit):
+    lab = visit()
+    dialog = choose(lab, TEXT)
+    expect(dialog).to_contain_text("so fruit is only a guess")
+    expect(field(dialog, "Target")).to_be_focused()
+    field(dialog, "Role of mass").select_option("ignored")
+    expect(dialog).to_contain_text("2 features")
+    expect(dialog).to_contain_text("so fruit is only a guess")
+    field(dialog, "Target").select_option(label="colour")
+    expect(dialog).to_contain_text("You chose colour")
+    lab.page.keyboard.press("Escape")
+    dialog = choose(lab, TEXT.replace("fruit", "target"), "plain.csv")
+    expect(dialog).to_contain_text("24 rows")
+    expect(dialog).not_to_contain_text("Which column")
+
+
+def test_an_outlying_row_is_shown_and_dropped_and_the_error_is_in_the_targets_units(visit):
+    rows = [[i * 37 % 60 / 10, 100 * (i % 2) + 0.5 + i % 3] for i in range(60)]
+    rows[30][1] = 90_000
+    lab = visit()
+    dialog = choose(lab, text_of([["size", "cost"], *rows]))
+    expect(dialog.locator("tr.outlying")).to_contain_text("90000")
+    expect(lab.button("Drop row 61")).to_be_visible()
+    lab.button("Drop row 32").click()
+    expect(dialog).to_contain_text("59 rows")
+    assert use(lab).evaluate("lab.state.run.spec.data.table.dropped") == [32]
+    # Guessing the mean of costs that are about 0 or 100 is wrong by about 50.
+    pattern = r"RMS error [\d.]+ in the target's units \(guessing (4[89]|5[0-4])\."
+    expect(lab.page.locator("#loss-note")).to_contain_text(re.compile(pattern))
+    lab.button("Columns and target…").click()
+    lab.button("Drop row 32").click()
+    expect(dialog).to_contain_text("60 rows")
+
+
+def test_another_target_keeps_the_users_network_and_rate(visit):
+    lab = visit()
+    dialog = choose(lab, TEXT)
+    use(lab).evaluate(
+        "lab.set({'net.hidden': [5, 3], 'net.activation': 'relu', 'train.lr': 0.002})"
+    )
+    lab.settle().button("Columns and target…").click()
+    field(dialog, "Target").select_option(label="mass")
+    expect(dialog).to_contain_text("6 → 5 → 3 → 1")
+    spec = use(lab).evaluate("lab.state.run.spec")
+    assert (spec["net"]["hidden"], spec["net"]["activation"]) == ([5, 3], "relu")
+    assert (spec["train"]["lr"], spec["net"]["loss"]) == (0.002, "squared_error")
+
+
+def test_a_refused_sheet_leaves_a_way_to_the_others(visit):
+    notes = [[None] * 9] * 400 + [["late"] * 9]
+    lab = visit()
+    dialog = choose(
+        lab, workbook_of(Notes=notes + notes[-1:] * 50, Fruit=[HEADER, *FRUIT]), "b.xlsx"
+    )
+    expect(dialog.get_by_role("alert")).to_be_visible()
+    field(dialog, "Sheet").select_option("Fruit")
+    expect(dialog).to_contain_text("24 rows and 3 features")
+
+
+def test_the_dialog_goes_on_when_the_server_comes_back(visit):
+    lab = visit()
+    dialog = choose(lab, TEXT)
+    expect(dialog).to_contain_text("classes")
+    lab.page.route("**/api/tables/**", lambda route: route.abort())
+    field(dialog, "Target").select_option(label="mass")
+    expect(dialog.get_by_role("alert")).to_be_visible()
+    lab.page.unroute("**/api/tables/**")
+    expect(dialog).to_contain_text("Learnt standardised")
+    expect(lab.button("Use this table")).to_be_enabled()
 
 
 def test_the_header_row_and_the_encoding_can_be_changed(visit):

@@ -84,7 +84,7 @@ def test_the_script_takes_rows_as_pandas_reads_them(tmp_path):
 def test_an_unseen_category_lights_no_input_and_none_is_a_gap(tmp_path):
     prepare = imported(export(case("table of classes").run, "numpy"), tmp_path)["prepare"]
     x = prepare([[None, "mauve", "TRUE", 1000], [None, None, "TRUE", 1000]])
-    assert x[:, :4].tolist() == [[0, 0, 0, 0], [0, 0, 0, 1]]  # The mean; blue, green, red.
+    assert x[:, :5].tolist() == [[0] * 5, [0, 0, 0, 0, 1]]  # The mean; blue, green, red, a gap.
 
 
 def test_the_script_refuses_rows_of_the_wrong_width(tmp_path):

@@ -27,7 +27,7 @@ def target_of(content):
     ("name", "values"),
     [
         ("CustomerID", RANDOM.permutation(5000)[:N]),
-        ("store_id", CODES),
+        ("booked", 20240100 + RANDOM.integers(1, 29, N)),
         ("userid", RANDOM.permutation(5000)[:N]),
         ("identifier", RANDOM.permutation(5000)[:N]),
         ("subject#", np.arange(N) // 3),
@@ -40,7 +40,7 @@ def target_of(content):
         ("Surname", [f"family {i % 25}" for i in range(N)]),
         ("when", [f"{1 + i % 3}/4/2024" for i in range(N)]),
         ("seen", [f"2024-04-0{1 + i % 3} 10:30:00" for i in range(N)]),
-        ("year", 2006 + CODES),
+        ("timestamp", 1_700_000_000 + RANDOM.integers(10**6, size=N)),
         ("blank", [""] * N),
     ],
 )
@@ -53,11 +53,20 @@ def test_ids_names_and_dates_are_not_features(name, values):
     ("name", "values"),
     [
         ("acid", C),
-        ("paid", CODES),
+        ("paid", CODES[::-1]),
         ("student", CODES % 2),
+        ("amount_paid", RANDOM.permutation(90_000)[:N]),
+        ("has_phone", ["yes", "no", "no"] * (N // 3)),
+        ("email", CODES % 2),
+        ("store_id", np.arange(N) % 4),
+        ("year", 2000 + RANDOM.integers(24, size=N)),
+        ("date", ["dried", "fresh", "fresh", "stuffed"] * (N // 4)),
+        ("days to date", 2000 * np.exp(C)),
+        ("name", ["Ann", "Bo", "Cy", "Di"] * (N // 4)),
+        ("smoker", ["Yes", *[""] * 29] * 2),
         ("income", RANDOM.permutation(90_000)[:N]),
-        ("years at work", CODES),
-        ("room number", CODES),
+        ("years at work", CODES[::-1]),
+        ("room number", CODES[::-1]),
         ("up to date", CODES % 2),
         ("town", [f"town {i % 6}" for i in range(N)]),
     ],
@@ -87,12 +96,77 @@ def test_an_x_that_counts_is_a_feature_when_there_is_no_other():
             ("Column 1", "classification"),
         ),
         (table({"a": A, "b": B, "id": range(N)}), ("b", "regression")),
+        (table({"MSSubClass": CODES, "SalePrice": A, "b": B}), ("SalePrice", "regression")),
+        (table({"survived": CODES % 2, "class": CODES, "a": A}), ("survived", "classification")),
         (table({"a": A, "rings": RANDOM.integers(1, 30, N)}), ("rings", "regression")),
     ],
     ids=lambda value: value[0] if isinstance(value, tuple) else "",
 )
 def test_the_target_is_guessed_from_names_and_values(content, expected):
     assert target_of(content) == expected
+
+
+@pytest.mark.parametrize("header", [True, False])
+def test_a_pictures_target_is_not_its_last_pixel(header):
+    pixels = RANDOM.integers(0, 256, (64, N)) * (RANDOM.random((64, N)) < 0.5)
+    pixels[-1] = [0] * (N - 2) + [255] * 2
+    columns = {"shape": CODES} | {f"p{i}": column for i, column in enumerate(pixels)}
+    assert each(read(table(columns, header)), "role")[0] == "target"
+
+
+@pytest.mark.parametrize(
+    ("names", "chosen", "guessed"),
+    [
+        (["a", "b", "c"], None, True),
+        (["a", "b", "price"], None, True),
+        (["class", "b", "survived"], None, True),
+        (["a", "b", "c"], "b", False),
+        (["a", "Target", "price"], None, False),
+        (["label", "b", "c"], None, False),
+    ],
+)
+def test_a_target_is_called_a_guess_unless_it_is_chosen_or_plain(names, chosen, guessed):
+    assert read(table(dict(zip(names, [CODES, A, B], strict=True))), chosen)["guessed"] is guessed
+
+
+@pytest.mark.parametrize(
+    ("target", "copy"),
+    [
+        (CODES % 2, np.where(CODES % 2, "yes", "no")),
+        (np.array(["ash", "elm", "oak"])[CODES - 1], 7 - CODES),
+        (CODES, ["", *(f"kind {code}" for code in CODES[1:])]),
+        (1000 * A, (920 * A + 5).round()),
+    ],
+)
+def test_a_column_that_renames_the_target_is_left_out_with_the_reason(target, copy):
+    report = read(table({"b": B, "again": copy, "wanted": target}), "wanted")
+    assert each(report, "role") == ["feature", "ignored", "target"]
+    assert report["columns"][1]["reason"] == "a copy of the target"
+
+
+@pytest.mark.parametrize(
+    ("target", "feature"),
+    [(CODES % 2, [1 - CODES[0] % 2, *CODES[1:] % 2]), (CODES % 2, CODES), (A, A + C / 20)],
+)
+def test_a_column_that_only_predicts_the_target_well_is_kept(target, feature):
+    report = read(table({"b": B, "good": feature, "wanted": target}), "wanted")
+    assert each(report, "role") == ["feature", "feature", "target"]
+
+
+def test_a_lone_feature_may_give_the_target_exactly():
+    assert each(read(table({"C": A, "F": 1.8 * A + 32})), "role") == ["feature", "target"]
+
+
+def test_the_preview_shows_the_foot_and_an_outlying_row_which_can_be_dropped():
+    content = table({"a": [*A[:30], 500, *A[31:]], "b": B, "kind": [*CODES[:30], 9, *CODES[31:]]})
+    report = read(content)
+    assert report["outlying"] == [32]
+    shown = dict(zip(report["row_numbers"], report["cells"], strict=True))
+    assert (float(shown[32][0]), float(shown[N + 1][0])) == (500, A[-1])
+    after = preview(spec_of(content, dropped=[32]))
+    assert (after["rows"], after["outlying"], after["classes"]) == (N - 1, [], ["1", "2", "3"])
+    assert after["columns"][0]["mean"] == pytest.approx(np.delete(A, 30).mean())
+    assert 32 in after["row_numbers"]
 
 
 def test_a_second_target_is_not_a_feature():

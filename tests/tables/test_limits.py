@@ -43,10 +43,10 @@ def test_a_file_past_the_limit_is_refused(lower):
 
 
 def test_cells_are_counted_after_categories_are_expanded(lower):
-    lower(table_cells=24 * 6)  # two numbers, one colour and three classes
+    lower(table_cells=24 * 7)  # two numbers, two colours and three classes
     assert read(TEXT)["problem"] is None
-    lower(table_cells=24 * 6 - 1)
-    assert "make 144 cells" in read(TEXT)["problem"]["message"]
+    lower(table_cells=24 * 7 - 1)
+    assert "make 168 cells" in read(TEXT)["problem"]["message"]
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused(lower):

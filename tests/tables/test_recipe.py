@@ -5,7 +5,7 @@ import pytest
 
 from backprop_lab.data.tables.source import CACHE, load_table, prepare_table
 from backprop_lab.errors import Refusal
-from backprop_lab.spec.table import TableSpec
+from backprop_lab.spec.table import TableSpec, are_among, pack_rows
 from tests.tables.files import FRUIT, HEADER, spec_of, text_of
 
 PLAIN = text_of([HEADER, *FRUIT])
@@ -28,12 +28,50 @@ def test_scaling_is_learned_from_the_training_rows_alone():
     assert prepared(spoiled)[0].recipe.features == spec.recipe.features
 
 
-def test_gaps_are_filled_with_the_mean_and_the_commonest_text():
+def test_a_missing_number_is_the_mean_and_a_missing_text_is_a_category():
     content = "size,hue,label\n1,red,a\n3,red,b\n8,tan,a\n4,sky,b\n,,a\n"
     spec, data = prepared(content, test_share=0)
-    assert (spec.recipe.features[0].fill, spec.recipe.features[1].fill) == (4, "red")
-    assert data.input_names == ["size", "hue = red", "hue = sky", "hue = tan"]
-    assert data.train.x[-1].tolist() == [0, 1, 0, 0]
+    assert spec.recipe.features[0].fill == 4
+    assert data.input_names == ["size", "hue = red", "hue = sky", "hue = tan", "hue is missing"]
+    assert data.train.x[-1].tolist() == [0, 0, 0, 0, 1]
+
+
+@pytest.mark.parametrize("numbered", [False, True])
+def test_copies_of_a_row_stay_on_one_side_even_under_other_ids(numbered):
+    random = np.random.default_rng(0)
+    rows = [[*random.normal(size=3).round(2), "ab"[i % 2]] for i in range(50)]
+    rows[0][0] = ""
+    copies = [[n] * numbered + rows[i] for n, i in enumerate(random.permutation(200) % 50)]
+    _, data = prepared(text_of(copies), test_share=0.2, held_out_share=0.1)
+    parts = [set(map(bytes, split.x)) for split in (data.train, data.held_out, data.test)]
+    assert list(map(len, parts)) == [36, 4, 10]
+    assert len(set.union(*parts)) == 50
+
+
+def test_rows_of_a_few_common_values_are_not_taken_for_copies():
+    rows = [["lo" if i % 2 else "hi", "abc"[i % 3], int(i % 6 < 2)] for i in range(120)]
+    _, data = prepared(text_of([["level", "group", "y"], *rows]))
+    assert len(data.test) == 30
+    assert set(map(bytes, data.test.x)) <= set(map(bytes, data.train.x))
+
+
+def test_a_run_keeps_the_rows_that_it_stored():
+    spec, _ = prepared(PLAIN, dropped=[4])
+    stored = spec.model_dump()
+    stored["recipe"] |= {"test_rows": pack_rows(np.array([2, 25]))}
+    data = load_table(TableSpec.read(stored), 0.25, 0)[1]
+    assert data.test.file_rows.tolist() == [2, 25]
+    assert data.train.file_rows.tolist() == [3, *range(5, 25)]
+    stored["recipe"] |= {"test_rows": "AAAA"}
+    with pytest.raises(Refusal, match="test rows is damaged"):
+        load_table(TableSpec.read(stored), 0.25, 0)
+
+
+def test_a_million_rows_are_stored_in_under_a_bit_each_before_base64():
+    tested = np.random.default_rng(0).random(10**6) < 0.2
+    packed = pack_rows(np.flatnonzero(tested))
+    assert len(packed) * 6 < 0.85 * 10**6
+    assert np.array_equal(are_among(np.arange(10**6), packed), tested)
 
 
 def test_a_category_that_training_never_saw_gives_zeros():

@@ -23,7 +23,7 @@ def attached(client, path, data, body, file):
 
 def test_the_reply_to_an_upload_starts_a_run_with_the_files_own_names(api, uploaded):
     reply = api("start", spec=uploaded["spec"], views={"scene": True})
-    assert '"length", "mass", "colour = red"' in json.dumps(reply["scene"])
+    assert '"length", "mass", "colour = green", "colour = red"' in json.dumps(reply["scene"])
     assert '"fig", "pear", "plum"' in json.dumps(reply["scene"])
     assert reply["run"]["spec"]["data"]["table"]["recipe"]["target"]["name"] == "fruit"
 
@@ -72,7 +72,9 @@ def test_a_run_goes_on_bit_for_bit_on_a_server_that_never_saw_its_table(api, upl
 
 
 def test_a_large_upload_starts_a_run_with_any_split_without_being_sent_again(client, api):
-    rows = (",".join(str((i * k) % 97) for k in range(1, 31)) + f",{i % 2}" for i in range(20_000))
+    rows = (
+        ",".join(str((i * k) % 20_011) for k in range(1, 31)) + f",{i % 2}" for i in range(20_000)
+    )
     spec = client.post("api/tables?target=31", content="\n".join(rows)).json()["spec"]
     for share, training_rows in ((0.2, 16_000), (0.5, 10_000)):
         spec["data"]["test_share"] = share

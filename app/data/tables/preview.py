@@ -2,19 +2,22 @@
 
 import numpy as np
 
+from nncore.messages import say
+
 from ...errors import Refusal
 from ...schema import quoted
 from ...spec.table import Role, TableSpec
-from .choices import features_of, network_ends, settle, target_of
+from .choices import classes_of, kept_rows, network_ends, settle
 from .columns import Column
 from .defaults import starting_settings
 from .reader import Table
 from .replies import ColumnSummary, TablePreview
-from .roles import classes_of, reasons_for
+from .roles import reasons_for
 from .source import columns_of
 
 BARS = 12
-BAR_SAMPLE = 2000
+SAMPLE = 2000
+FIRST_ROWS, LAST_ROWS, OUTLYING_ROWS, DROPPED_ROWS = 6, 4, 5, 50
 
 
 def mean_of(column: Column) -> float | None:
@@ -27,7 +30,7 @@ def mean_of(column: Column) -> float | None:
 
 def bars(column: Column) -> list[int]:
     """The shape of the column's values, from evenly spaced rows."""
-    values = column.present[:: len(column.present) // BAR_SAMPLE + 1]
+    values = column.present[:: len(column.present) // SAMPLE + 1]
     if column.kind == "empty" or column.distinct > 100:
         return []
     if column.kind != "number":
@@ -53,42 +56,55 @@ def describe(column: Column, role: Role, reason: str | None) -> ColumnSummary:
     }
 
 
+def outlying_rows(table: Table, columns: list[Column]) -> list[int]:
+    """Rows with a number far outside the middle four fifths of its column, such as a total."""
+    distances = np.zeros(len(table.row_numbers))
+    for column in (each for each in columns if each.kind == "number"):
+        sample = np.sort(column.present[:: len(column.present) // SAMPLE + 1])
+        low, high = sample[[len(sample) // 10, -1 - len(sample) // 10]].tolist()
+        reach = 3 * (high - low)
+        if reach and (column.present.min() < low - reach or column.present.max() > high + reach):
+            with np.errstate(all="ignore"):
+                beyond = np.maximum(low - column.values, column.values - high) / reach
+            distances = np.fmax(distances, beyond)
+    far = np.flatnonzero(distances > 1)
+    return sorted(table.row_numbers[far[np.argsort(-distances[far])[:OUTLYING_ROWS]]].tolist())
+
+
 def gap_notes(table: Table, spec: TableSpec) -> list[str]:
-    target = table.columns[target_of(spec)]
-    notes = []
+    target, notes = table.columns[spec.target], []
+    lacking = np.isnan(target.values)
     if target.missing and target.kind != "empty":
-        first = table.row_numbers[np.isnan(target.values).argmax()]
-        notes.append(
-            f"Rows with no {quoted(target.name)} are left out: {target.missing:,}, "
-            f"from row {first:,}."
-        )
-    gappy = [table.columns[index] for index in features_of(spec) if table.columns[index].missing]
-    has_target = ~np.isnan(target.values)
-    if gaps := sum(int(np.isnan(column.values[has_target]).sum()) for column in gappy):
-        notes.append(
-            f"Missing features are filled in: {gaps:,}, each with its column's mean or "
-            "commonest text in the training rows."
-        )
+        name, first = quoted(target.name), table.row_numbers[lacking.argmax()]
+        notes.append(say("tables.no_target", name=name, count=target.missing, first=first))
+    numbers = [table.columns[i] for i in spec.features if table.columns[i].kind == "number"]
+    if gaps := sum(np.isnan(each.values[~lacking]).sum() for each in numbers if each.missing):
+        notes.append(say("tables.gaps_filled", count=gaps))
     return notes
 
 
 def preview(spec: TableSpec, target: str | None = None) -> TablePreview:
-    table = columns_of(spec)
-    spec = settle(table, spec, target)
-    roles, goal = spec.roles or [], table.columns[target_of(spec)]
+    whole = columns_of(spec)
+    table = kept_rows(whole, spec)
+    spec, guessed = settle(table, spec, target)
+    roles, goal, rows = spec.roles or [], table.columns[spec.target], table.row_numbers
     used = [column for column, role in zip(table.columns, roles, strict=True) if role != "ignored"]
     noted = [note for column in used for note in column.notes]
+    outlying = outlying_rows(table, used)
+    dropped = whole.row_numbers[np.isin(whole.row_numbers, spec.dropped or [])][:DROPPED_ROWS]
+    shown = sorted(map(int, {*rows[:FIRST_ROWS], *rows[-LAST_ROWS:], *outlying, *dropped}))
+    reasons = reasons_for(table.columns, spec.target)
     reply: TablePreview = {
         "rows": len(goal.present),
         "task": spec.task,
+        "guessed": guessed,
         "classes": None,
-        "columns": list(
-            map(describe, table.columns, roles, reasons_for(table.columns, target_of(spec)))
-        ),
+        "columns": list(map(describe, table.columns, roles, reasons)),
         "notes": table.notes + noted[:20] + gap_notes(table, spec),
         "table": spec,
-        "cells": table.shown,
-        "row_numbers": table.row_numbers[: len(table.shown)].tolist(),
+        "cells": whole.cells_of(shown),
+        "row_numbers": shown,
+        "outlying": outlying,
         "top": table.top,
         "sheets": table.sheets,
         "spec": None,

@@ -1,80 +1,61 @@
 """Learning the preprocessing from the training rows, and applying it to any rows."""
 
-import hashlib
 import math
 
 import numpy as np
 
+from nncore.messages import say
+
 from ...schema import quoted
-from ...spec.table import CategoryColumn, NumberColumn, Recipe, Step, TableSpec
-from ...wire import to_json
-from .choices import features_of, target_of, unusable
+from ...spec.table import GAP, CategoryColumn, NumberColumn, Recipe, Step, TableSpec
+from .cells import number
+from .choices import classes_of, unusable
 from .columns import Column, Floats, Indices
 from .reader import Table
-from .roles import classes_of
 
 SMALLEST_IMAGE = 8
 LARGEST_VALUE = 1e150  # Its square is still finite.
 
 
-def digest(spec: TableSpec, test_share: float, seed: int) -> str:
-    """Stands for everything that a recipe depends on."""
-    given = [spec.hash, spec.reading, spec.roles, spec.task, float(test_share), seed]
-    return hashlib.sha256(to_json(given)).hexdigest()[:16]
+def check_size(values: Floats, name: str) -> None:
+    if len(values) and max(-values.min(), values.max()) > LARGEST_VALUE:
+        raise unusable(say("tables.number_too_large", name=quoted(name)))
 
 
-def known(column: Column, rows: Indices) -> Floats:
-    values = column.values[rows]
-    return values[~np.isnan(values)] if column.missing else values
+def known(values: Floats) -> Floats:
+    present = values[~np.isnan(values)]
+    return present if len(present) else np.zeros(1)
 
 
 def learn_number(index: int, column: Column, rows: Indices) -> NumberColumn:
     """Mean 0 and variance 1, with the mean for a gap. A column of 0 and 1 stays as it is."""
-    values = known(column, rows)
-    values = values if len(values) else np.zeros(1)
+    values = known(column.values[rows])
+    check_size(values, column.name)
     low, high = float(values.min()), float(values.max())
-    if max(-low, high) > LARGEST_VALUE:
-        raise too_large(column)
     mean = float(values.mean()) if low < high else low
-    center, scale = mean, (float(values.std()) if low < high else 0.0) or 1.0
-    if (low, high) == (0, 1) and column.whole:
-        center, scale = 0.0, 1.0
-    return NumberColumn(
-        column=index,
-        name=column.name,
-        fill=mean,
-        center=center,
-        scale=scale,
-        decimal=column.decimal,
-    )
+    spread = float(values.std()) if low < high else 0.0
+    center, scale = (0.0, 1.0) if (low, high) == (0, 1) and column.whole else (mean, spread or 1.0)
+    name, dot = column.name, column.decimal
+    return NumberColumn(column=index, name=name, fill=mean, center=center, scale=scale, decimal=dot)
 
 
-def too_large(column: Column) -> Exception:
-    return unusable(
-        f"{quoted(column.name)} holds a number too large to work with. "
-        "Scale it down, or ignore that column."
-    )
+def category_step(index: int, column: Column, categories: list[str]) -> CategoryColumn:
+    name, aliases = column.name, column.aliases
+    return CategoryColumn(column=index, name=name, fill=GAP, categories=categories, aliases=aliases)
 
 
 def learn_category(index: int, column: Column, rows: Indices) -> CategoryColumn:
-    """The texts of the training rows, with the commonest for a gap."""
-    counts = np.bincount(known(column, rows).astype(np.intp), minlength=len(column.levels))
-    seen = [level for level, count in zip(column.levels, counts, strict=True) if count]
-    return CategoryColumn(
-        column=index,
-        name=column.name,
-        fill=column.levels[int(counts.argmax())],
-        categories=seen[1:] if len(seen) == 2 else seen or column.levels[:1],
-        aliases=column.aliases,
-    )
+    """The texts of the training rows, among which a gap is one."""
+    seen = np.unique(column.values[rows]).tolist()
+    texts = [GAP if math.isnan(code) else column.levels[int(code)] for code in seen]
+    return category_step(index, column, texts)
 
 
 def image_side(columns: list[Column], rows: Indices) -> tuple[int, float] | None:
     """The side and the brightest value, if the features look like the pixels of a square."""
     side = math.isqrt(len(columns))
-    if side < SMALLEST_IMAGE or side**2 != len(columns):
-        return None
-    if any(column.kind != "number" or column.missing for column in columns):
+    filled = all(column.kind == "number" and not column.missing for column in columns)
+    if side < SMALLEST_IMAGE or side**2 != len(columns) or not filled:
         return None
     if min(column.values[rows].min() for column in columns) != 0:
         return None
@@ -85,50 +66,22 @@ def image_side(columns: list[Column], rows: Indices) -> tuple[int, float] | None
 
 
 def learn(table: Table, spec: TableSpec, rows: Indices, learned_for: str) -> Recipe:
-    columns = {index: table.columns[index] for index in features_of(spec)}
+    columns = {index: table.columns[index] for index in spec.features}
     features: list[Step] = [
         (learn_number if column.kind == "number" else learn_category)(index, column, rows)
         for index, column in columns.items()
     ]
-    image = None
-    if pixels := image_side(list(columns.values()), rows):
-        # One scale for all keeps a picture a picture, and a rarely inked pixel small.
-        side, brightest = pixels
-        features = [
-            step.model_copy(update={"center": 0.0, "scale": brightest}) for step in features
-        ]
-        image = [side, side]
-    index = target_of(spec)
-    column = table.columns[index]
-    target: Step
+    side, brightest = image_side(list(columns.values()), rows) or (0, 0)
+    if side:  # One scale for all keeps a picture a picture, and a rarely inked pixel small.
+        alike = {"center": 0.0, "scale": brightest}
+        features = [step.model_copy(update=alike) for step in features]
+    column = table.columns[spec.target]
     if spec.task == "regression":
-        target = learn_number(index, column, rows)
+        target: Step = learn_number(spec.target, column, rows)
     else:
-        names, _ = classes_of(column)
-        target = CategoryColumn(
-            column=index, name=column.name, fill=names[0], categories=names, aliases=column.aliases
-        )
+        target = category_step(spec.target, column, classes_of(column)[0])
+    image = [side, side] if side else None
     return Recipe(features=features, target=target, image=image, learned_for=learned_for)
-
-
-def fits(recipe: Recipe, table: Table, spec: TableSpec) -> bool:
-    """Whether a recipe that came with a run is one for these columns."""
-    if [step.column for step in recipe.features] != features_of(spec):
-        return False
-    for step in recipe.features:
-        column = table.columns[step.column]
-        if (step.kind == "number") != (column.kind == "number"):
-            return False
-        if step.kind == "category" and len(step.categories) > column.distinct:
-            return False
-    if recipe.image and math.prod(recipe.image) != len(input_names(recipe)):
-        return False
-    target = recipe.target
-    if target.column != target_of(spec) or (target.kind == "number") != (spec.task == "regression"):
-        return False
-    return (
-        target.kind == "number" or target.categories == classes_of(table.columns[target.column])[0]
-    )
 
 
 def input_names(recipe: Recipe) -> list[str]:
@@ -137,46 +90,74 @@ def input_names(recipe: Recipe) -> list[str]:
         if step.kind == "number":
             names.append(step.name)
         else:
-            names += [f"{step.name} = {category}" for category in step.categories]
+            gap = say("tables.input_for_gap", name=step.name)
+            names += [gap if text == GAP else f"{step.name} = {text}" for text in step.categories]
     return names
 
 
-def scaled(step: NumberColumn, column: Column, rows: Indices) -> Floats:
-    values = column.values[rows]
-    if column.missing:
-        values[np.isnan(values)] = step.fill
+def column_for(step: Step, table: Table) -> Column:
+    """The step's column, which another reading of the file may have moved or renamed."""
+    here = table.columns[step.column : step.column + 1]
+    named = (column for column in [*here, *table.columns] if column.name == step.name)
+    if (column := next(named, here[0] if here else None)) is None:
+        raise unusable(say("tables.column_gone", name=quoted(step.name)))
+    return column
+
+
+def cells_for(step: Step, table: Table) -> np.ndarray:
+    """Each row's number, or the place of its text among the step's categories, or −1 for none.
+
+    The step decides which, even if the file's column is now read as the other kind.
+    """
+    column = column_for(step, table)
+    values, texts = column.values, column.levels
+    if step.kind == "number" and column.kind == "number":
+        return values
+    if not texts:
+        texts, distinct = classes_of(column)
+        values = np.where(np.isnan(values), np.nan, np.searchsorted(distinct, values))
+    codes = np.nan_to_num(values, nan=-1).astype(np.intp)
+    if step.kind == "number":
+        return np.array([*(number(text, step.decimal) for text in texts), None], float)[codes]
+    slots = step.slots(column.aliases)
+    by_value = {number(text, column.decimal): slot for text, slot in slots.items()} | {None: -1}
+    as_numbers = not column.levels or not set(step.categories) <= {*texts, GAP}
+    found = [slots.get(t, by_value.get(number(t, "."), -1) if as_numbers else -1) for t in texts]
+    return np.array([*found, slots.get(step.fill, -1)], np.intp)[codes]
+
+
+def read_otherwise(recipe: Recipe, table: Table, rows: Indices) -> bool:
+    """Whether these training rows are not those that the recipe was learned from."""
+    for step in [*recipe.features, recipe.target]:
+        column = column_for(step, table)
+        if step.kind == "number":
+            mean = known(column.values[rows]).mean()
+            same = column.kind == "number" and abs(mean - step.fill) <= 1e-9 * step.scale
+        elif step is recipe.target:
+            same = classes_of(column)[0] == step.categories
+        else:
+            seen = learn_category(0, column, rows).categories if column.levels else []
+            texts = [text for text in seen if text != GAP]
+            same = step.categories in (seen, texts[len(texts) == 2 :])  # Some list one of two.
+        if not same:
+            return True
+    return False
+
+
+def scaled(step: NumberColumn, values: Floats) -> Floats:
     with np.errstate(over="ignore"):
-        values -= step.center
-        values /= step.scale
-    if len(values) and max(-values.min(), values.max()) > LARGEST_VALUE:
-        raise too_large(column)
+        values = (np.where(np.isnan(values), step.fill, values) - step.center) / step.scale
+    check_size(values, step.name)
     return values
 
 
-def slots(step: CategoryColumn, column: Column, rows: Indices) -> Indices:
-    """For each row, which of the step's categories it is, or −1 for none."""
-    place = {category: index for index, category in enumerate(step.categories)}
-    table = np.array([place.get(level, -1) for level in [*column.levels, step.fill]], dtype=np.intp)
-    return table[np.nan_to_num(column.values[rows], nan=-1).astype(np.intp)]
-
-
 def inputs(recipe: Recipe, table: Table, rows: Indices) -> Floats:
-    x = np.zeros((len(rows), len(input_names(recipe))))
-    # Writing a column at a time is quick only while the rows stay in the processor's cache.
-    block = max(4096, 200_000 // x.shape[1])
-    for start in range(0, len(rows), block):
-        fill_inputs(x[start : start + block], recipe, table, rows[start : start + block])
-    return x
-
-
-def fill_inputs(x: Floats, recipe: Recipe, table: Table, rows: Indices) -> None:
-    at = 0
+    x, at = np.zeros((len(rows), len(input_names(recipe)))), 0
     for step in recipe.features:
-        column = table.columns[step.column]
+        cells = cells_for(step, table)[rows]
         if step.kind == "number":
-            x[:, at] = scaled(step, column, rows)
-            at += 1
+            x[:, at] = scaled(step, cells)
         else:
-            slot = slots(step, column, rows)
-            x[slot >= 0, at + slot[slot >= 0]] = 1
-            at += len(step.categories)
+            x[cells >= 0, at + cells[cells >= 0]] = 1
+        at += 1 if step.kind == "number" else len(step.categories)
+    return x

@@ -25,13 +25,17 @@ class ColumnSummary(TypedDict):
 class TablePreview(TypedDict):
     rows: int
     task: Task | None
+    guessed: bool
+    """Whether the target is a guess: nobody chose it, and the file doesn't make it plain."""
     classes: list[str] | None
     class_counts: NotRequired[list[int]]
     columns: list[ColumnSummary]
     notes: list[str]
     table: TableSpec
     cells: list[list[str]]
+    """The first and last rows, the outlying ones and those that were dropped."""
     row_numbers: list[int]
+    outlying: list[int]
     top: list[list[str]]
     """The file's first rows, as they are written."""
     sheets: list[str]

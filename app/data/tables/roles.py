@@ -4,11 +4,9 @@ import re
 
 import numpy as np
 
-from ...errors import Refusal
-from ...limits import LIMITS
-from ...schema import quoted
+from nncore.messages import say
+
 from ...spec.table import Role, Task
-from .cells import spell
 from .columns import Column
 
 
@@ -16,24 +14,24 @@ def vocabulary(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-IDS = vocabulary("id ids identifier uuid guid 编号 序号 学号 番号 번호 номер")
-SERIALS = vocabulary("# index idx no nr num number serial row rowname rownames obs key code ticket")
-OWNERS = re.compile(
-    r"(user|cust(omer)?|client|member|patient|subject|participant|individual|person|passenger"
-    r"|student|emp(loyee)?|account|order|store|product|item|movie)(id|no|nr|num|number|#)?"
+# A name never rules a column out. It only lowers what its values must show.
+LABELS = re.compile(
+    r"(user|cust(omer)?|client|member|patient|subject|participant|person|passenger|student"
+    r"|emp(loyee)?|account|order|store|product|item|movie)(id|no|nr|num|number|#)?"
+    r"|ids?|identifier|[gu]uid|zip(code)?|postcode|(tele)?phone|ssn|isbn|(sur|first|last)?name"
+    r"|nom(e|bre)?|date(time)?|timestamp|datum|fecha|编号|序号|学号|番号|번호|номер|姓名|名称|日期"
 )
-CONTACTS = vocabulary("zip zipcode postcode phone telephone email url ssn isbn")
-NAMES = vocabulary("name surname firstname lastname nom nombre nome 姓名 名称")
-DATES = vocabulary("date datetime timestamp datum fecha 日期")
-YEARS = vocabulary("year yr jahr année año ano 年 年份 год")
+SERIALS = vocabulary("# index idx no nr num number serial row rowname rownames obs key code ticket")
 CLASSES = vocabulary("class classe clase klasse label labels digit 类别 标签 分类 класс")
-TARGETS = CLASSES | vocabulary("target outcome y 目标")
-OUTCOMES = vocabulary(
+TARGETS = vocabulary("target outcome label y 目标 标签")
+OUTCOMES = CLASSES | vocabulary(
     "species variety survived diagnosis churn exited attrition default fraud spam purchased "
     "quality price saleprice medv mpg charges sales response result"
 )
 AMOUNTS = vocabulary("salary value")
 SERIES = re.compile(r"(y|target|label|output)[ _]?\d+", re.IGNORECASE)
+DAY = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
+ROWS_JUDGED = 2000
 
 
 def words(column: Column) -> list[str]:
@@ -44,71 +42,70 @@ def words(column: Column) -> list[str]:
 
 def is_serial(column: Column, position: int) -> bool:
     """Whether whole numbers label the rows rather than measure something."""
-    values, name = column.present, words(column)
-    count = len(values)
+    values, count = column.present, len(column.present)
     if not column.whole or count < 3 or len(np.unique(values[:500])) < 0.85 * min(count, 500):
         return False
     ordered = np.sort(values)
-    distinct = 1 + np.count_nonzero(np.diff(ordered))
-    if distinct < 0.85 * count:
-        return False
-    called_so = name[-1] in SERIALS or name[0] == "unnamed" or name[-1].endswith("id")
+    distinct, rising = 1 + np.count_nonzero(np.diff(ordered)), bool((values == ordered).all())
     nameless_first = position == 0 and not column.named
-    rising = bool((values == ordered).all())
+    hinted = words(column)[-1] in SERIALS or words(column)[0] == "unnamed"
+    hinted |= nameless_first and ordered[count // 2] >= 100_000
     # Among a few rows, amounts too are all different.
-    if called_so and (rising or count >= 20) and (distinct == count or ordered[0] >= 1000):
-        return True
-    if nameless_first and count >= 20 and ordered[count // 2] >= 100_000:
-        return True
-    if distinct < count:
-        return False
+    if hinted and (rising or count >= 20) and (distinct == count or ordered[0] >= 1000):
+        return bool(distinct >= 0.85 * count)
     dense = ordered[-1] < ordered[0] + (1.5 * count if rising and position == 0 else count)
     starts_like_one = ordered[0] in (0, 1) or ordered[0] >= 100 or nameless_first
-    return bool(dense and starts_like_one and count >= (5 if rising else 20))
+    return bool(distinct == count and dense and starts_like_one and count >= (5 if rising else 20))
 
 
-def is_calendar(column: Column) -> bool:
-    name = words(column)
-    if column.kind == "date":
-        return True
-    if DATES.intersection(name):
-        return column.distinct > 2 if column.kind == "text" else bool(column.present.min() >= 1000)
-    if name[-1] in YEARS and len(name) == 1 and column.whole:
-        return bool(column.present.min() >= 1000 and column.present.max() <= 2200)
-    return False
+def has_too_many_labels(column: Column) -> bool:
+    """Whether texts, or whole numbers that are named as labels, repeat too seldom to learn from."""
+    name, count = words(column), len(column.present)
+    labelled = LABELS.fullmatch(name[-1]) or LABELS.fullmatch("".join(name)) or name[0] == "id"
+    if column.kind != "text" and not (labelled and column.whole):
+        return False
+    most = min(100, max(12, count // (4 if labelled else 2)), max(3, count - 1))
+    return column.few_values(most) is None
 
 
 def unfit(column: Column, position: int) -> str | None:
     """Why the column makes a poor feature, if it does."""
-    name, count = words(column), len(column.present)
     if column.kind == "empty":
-        return "empty"
-    if is_calendar(column):
-        return "a date"
-    could_be_id = column.whole or column.kind == "text"
-    if could_be_id and (IDS & {name[0], name[-1]} or name[-1] in CONTACTS or name[0] == "zip"):
-        return "an id"
-    owner = OWNERS.fullmatch("".join(name)) if column.whole else None
-    if is_serial(column, position) or (owner and (owner[4] or column.few_values(12) is None)):
-        return "an id"
-    if column.kind == "text":
-        all_differ = column.distinct == count and count >= 4
-        if name[-1] in NAMES and column.distinct > min(20, count / 4):
-            return "a name"
-        if all_differ or column.distinct > min(100, max(10, count / 2)):
-            return f"{column.distinct:,} different texts"
-        if column.distinct == 1:
-            return "always the same"
-    if count < len(column.values) / (20 if column.named else 4):
-        return "nearly empty"
-    return None
+        return say("tables.reason_empty")
+    as_days = column.whole and all(DAY.fullmatch(f"{day:.0f}") for day in column.present[:200])
+    if column.kind == "date" or as_days:
+        return say("tables.reason_date")
+    if is_serial(column, position) or has_too_many_labels(column):
+        count = column.distinct
+        return say("tables.reason_texts", count=count) if count else say("tables.reason_id")
+    if column.distinct == 1 and not column.missing:
+        return say("tables.reason_constant")
+    share = 1 / 4 if not column.named else 1 / 20 if column.kind == "number" else 1 / 100
+    return say("tables.reason_sparse") if len(column.present) < share * len(column.values) else None
+
+
+def renames(column: Column, target: Column) -> bool:
+    """Whether it is the target again: the same classes by other names, or in other units."""
+    stride = len(target.values) // ROWS_JUDGED + 1
+    pairs = np.column_stack([column.values[::stride], target.values[::stride]])
+    pairs = pairs[~np.isnan(pairs).any(axis=1)]
+    ours, theirs = (len(np.unique(each)) for each in pairs.T)
+    if len(pairs) < 10 or min(ours, theirs) < 2:
+        return False
+    if ours == theirs <= len(pairs) / 3 and len(np.unique(pairs, axis=0)) == ours:
+        # The rows that were passed over may hold a rare exception, which a renaming has none of.
+        both = column.values + 1j * target.values
+        both = np.unique(both[~np.isnan(both)])
+        return len(both) == len(np.unique(both.real)) == len(np.unique(both.imag))
+    amounts = column.kind == target.kind == "number" and min(ours, theirs) > 2
+    return amounts and bool(abs(np.corrcoef((pairs / abs(pairs).max(axis=0)).T)[0, 1]) > 0.99999)
 
 
 def has_classes(column: Column) -> bool:
     """Whether the values look like a few codes rather than amounts."""
     if column.kind != "number":
         return True
-    called_so = bool(CLASSES.intersection(words(column)))
+    called_so = words(column)[-1] in CLASSES
     values = column.few_values(100 if called_so else 12)
     if values is None or len(values) < 2:
         return False
@@ -122,26 +119,28 @@ def varies(column: Column) -> bool:
     return column.kind != "empty" and column.few_values(1) is None
 
 
-def guess_target(columns: list[Column], reasons: list[str | None]) -> int:
-    """A column that is named like a target, else an end column that holds classes."""
-    fit = [index for index, reason in enumerate(reasons) if reason is None]
-    fit = fit or [index for index, column in enumerate(columns) if column.kind != "empty"] or [0]
+def guess_target(columns: list[Column]) -> tuple[int, bool]:
+    """A column that is named like a target, else an end column; and whether that is plain."""
+    fit = [i for i, why in enumerate(reasons_for(columns, None)) if not why and varies(columns[i])]
+    fit = fit or [i for i, column in enumerate(columns) if column.kind != "empty"] or [0]
     first, last = columns[fit[0]], columns[fit[-1]]
-    ends_in_yes_or_no = last.few_values(2) is not None
-    for names in (TARGETS, OUTCOMES, () if ends_in_yes_or_no else AMOUNTS):
-        for whole_name in (True, False):
-            for index in reversed(fit):
-                name = words(columns[index])
-                matches = len(name) == 1 if whole_name else name[-1] != "y"
-                if matches and name[-1] in names and is_plausible(columns, index, fit):
-                    return index
-    could_be_first = varies(first) and has_classes(first)
-    could_be_first &= is_in_blocks(first) or not first.named or not varies(last)
-    # A table is seldom published with many of its answers missing.
-    last_has_gaps = last.missing > len(last.values) / 10 and not first.missing
-    if could_be_first and (last_has_gaps or not (varies(last) and has_classes(last))):
-        return fit[0]
-    return next((index for index in reversed(fit) if varies(columns[index])), fit[-1])
+    names = {i: words(columns[i]) for i in [fit[-1], fit[0], *reversed(fit)]}
+    # A "y" between "x" and something else is a coordinate.
+    whole = {i: "".join(name) for i, name in names.items()}
+    whole = {i: n for i, n in whole.items() if n != "y" or whole.get(i - 1) != "x" or i == fit[-1]}
+    endings = (TARGETS - {"y"}) | OUTCOMES | (AMOUNTS if last.few_values(2) is None else set())
+    called = [i for i in whole if whole[i] in TARGETS]
+    called += [i for i in whole if whole[i] in OUTCOMES - TARGETS]
+    if called:
+        name, alone = whole[called[0]], len(called) == 1
+        return called[0], name == "target" or (alone and name in TARGETS | CLASSES)
+    if hinted := [i for i, name in names.items() if name[-1] in endings]:
+        return hinted[0], False
+    # A table is seldom published with many of its answers missing, or nearly all alike.
+    gappy = last.missing > len(last.values) / 10 and not first.missing
+    poor = gappy or not has_classes(last) or (np.mean(last.present == 0) > 0.5 and len(fit) > 60)
+    leads = has_classes(first) and (is_in_blocks(first) or not first.named or len(fit) > 60)
+    return fit[0] if leads and poor else fit[-1], False
 
 
 def is_in_blocks(column: Column) -> bool:
@@ -151,50 +150,31 @@ def is_in_blocks(column: Column) -> bool:
     return few is not None and runs == len(few) and len(values) > 48
 
 
-def is_plausible(columns: list[Column], index: int, fit: list[int]) -> bool:
-    """A "y" between "x" and something else is a coordinate."""
-    after_x = index > 0 and words(columns[index - 1]) == ["x"]
-    is_coordinate = words(columns[index]) == ["y"] and after_x and index != fit[-1]
-    return varies(columns[index]) and not is_coordinate
-
-
-def find_column(columns: list[Column], wanted: str) -> int:
-    """A header name, or else a position counted from 1."""
-    names = [column.name for column in columns]
-    if wanted in names:
-        return names.index(wanted)
-    loose = ["".join(words(column)) for column in columns]
-    key = "".join(re.findall(r"[^\W_]+|#", wanted.lower()))
-    if key and loose.count(key) == 1:
-        return loose.index(key)
-    if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= len(columns):
-        return int(wanted) - 1
-    listed = ", ".join(map(quoted, names[:20])) + (", …" if len(names) > 20 else "")
-    raise Refusal(
-        "table_target",
-        f"There is no column {quoted(wanted)}. "
-        f"Give a position from 1 to {len(names)}, or one of {listed}.",
-    )
-
-
 def reasons_for(columns: list[Column], target: int | None) -> list[str | None]:
     """For each column, why it is better ignored, or None."""
     reasons = [unfit(column, position) for position, column in enumerate(columns)]
     if sum(reason is None for reason in reasons) < 2:
         # In a table of x and y, x may well count 1, 2, 3.
         for index, column in enumerate(columns):
-            if column.whole and not IDS.intersection(words(column)):
+            if column.whole and not LABELS.fullmatch(words(column)[-1]):
                 reasons[index] = None
-    if target is not None and (series := SERIES.fullmatch(columns[target].name)):
-        for index, column in enumerate(columns):
-            if (other := SERIES.fullmatch(column.name)) and other[1] == series[1]:
-                reasons[index] = "another target"
+    features = [index for index, why in enumerate(reasons) if not why and index != target]
+    # A lone feature that gives the target is the lesson, as in a table of °C and °F.
+    if target is not None and len(features) > 1:
+        series = SERIES.fullmatch(columns[target].name)
+        for index in features:
+            if (
+                series
+                and (other := SERIES.fullmatch(columns[index].name))
+                and other[1] == series[1]
+            ):
+                reasons[index] = say("tables.reason_other_target")
+            elif renames(columns[index], columns[target]):
+                reasons[index] = say("tables.reason_renames")
     return reasons
 
 
-def guess_roles(columns: list[Column], target: int | None = None) -> list[Role]:
-    if target is None:
-        target = guess_target(columns, reasons_for(columns, None))
+def guess_roles(columns: list[Column], target: int) -> list[Role]:
     roles: list[Role] = ["ignored" if why else "feature" for why in reasons_for(columns, target)]
     roles[target] = "target"
     return roles
@@ -202,18 +182,3 @@ def guess_roles(columns: list[Column], target: int | None = None) -> list[Role]:
 
 def guess_task(target: Column) -> Task:
     return "classification" if has_classes(target) else "regression"
-
-
-def classes_of(target: Column) -> tuple[list[str], np.ndarray]:
-    """The sorted class names, and the value that stands for each in the column."""
-    values = target.few_values(LIMITS.classes)
-    if values is None:
-        cure = "regression" if target.kind == "number" else "another target"
-        raise Refusal(
-            "table_target",
-            f"{quoted(target.name)} has more than {LIMITS.classes:,} different values, "
-            f"which is too many classes. Choose {cure}.",
-        )
-    if target.kind == "number":
-        return [spell(value) for value in values.tolist()], values
-    return target.levels, values
