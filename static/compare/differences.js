@@ -29,13 +29,19 @@ function shown(value, all) {
   return value.join(", ") || say("compare.none");
 }
 
-/** @param {Spec[]} specs  @returns {{path: string, name: string, values: string[]}[]} */
-export function differences(specs) {
+/**
+ * @param {Spec[]} specs
+ * @param {(path: string, name: unknown) => string | undefined} [labelOf] The page's word for a value.
+ * @returns {{path: string, name: string, values: string[]}[]}
+ */
+export function differences(specs, labelOf) {
   const all = specs.map(flattened);
   const paths = new Set(all.flatMap((settings) => Object.keys(settings)));
   return [...paths].flatMap((path) => {
     const values = all.map((settings) => settings[path]);
     if (values.every((value) => sameJson(value, values[0]))) return [];
-    return { path, name: settingName(path), values: values.map((value) => shown(value, values)) };
+    const label = (/** @type {unknown} */ value) => labelOf?.(path, value) ?? value;
+    const labels = values.map((value) => (Array.isArray(value) ? value.map(label) : label(value)));
+    return { path, name: settingName(path), values: labels.map((value) => shown(value, values)) };
   });
 }

@@ -5,6 +5,7 @@
 /** @import {Lab, Settings, Spec} from "../core/types.js" */
 /** @import {Pin, Pins} from "./pins.js" */
 /** @import {Result, Work} from "./requests.js" */
+import { choiceLabel } from "../core/choices.js";
 import { byId, el, throttled } from "../core/dom.js";
 import { precise, whole } from "../core/format.js";
 import { say } from "../core/messages.js";
@@ -119,7 +120,10 @@ function table(lab, pins, results) {
       say("compare.row_prediction"),
       results.map((result) => regions(result)),
     ),
-    ...differences(results.map(({ spec }) => spec)).map((d) => row(d.name, d.values, "differs")),
+    ...differences(
+      results.map(({ spec }) => spec),
+      choiceLabel,
+    ).map((d) => row(d.name, d.values, "differs")),
     changes.some(Boolean) &&
       row(
         say("compare.row_changes"),

@@ -22,6 +22,13 @@ export const isNumberField = (node) => node.matches(".field > input");
 export const isEditingText = (node) =>
   node.matches("textarea, input:is([type=text], :not([type])):not([data-entered])");
 
+/** It hangs from its field's right end, which may be near the left edge. @param {HTMLElement} box */
+function keepInView(box) {
+  const edge = box.closest("dialog")?.getBoundingClientRect().left ?? 0;
+  box.style.translate = "";
+  box.style.translate = `${Math.max(0, edge + 6 - box.getBoundingClientRect().left)}px`;
+}
+
 /**
  * Make `input` take a number, on Enter or on leaving it. A bad entry is refused in place. After
  * Enter or Escape it keeps the focus, and leaves the page its keys until it is edited again.
@@ -41,6 +48,7 @@ export function bindNumber(input, range, commit) {
   const complain = (text) => {
     Object.assign(problem, { textContent: text, hidden: !text });
     input.setAttribute("aria-invalid", String(!!text));
+    if (text) keepInView(problem);
   };
   const restore = () => {
     const selected =

@@ -24,8 +24,8 @@ function banner({ text, tone = "info", action }, dismiss) {
 }
 
 /**
- * Take a notice away once its cause has gone. One that doesn't say when that is, and only reports a
- * failure, goes when the user has gone on to something else.
+ * Take a notice away once its cause has gone. One that only reports a failure also
+ * goes when the user has gone on to something else.
  * @param {Store} store
  */
 export function expireNotices(store) {
@@ -49,7 +49,7 @@ export function expireNotices(store) {
       if (!notice) return;
       const serverIsBack = came.trouble && !trouble && notice.text.includes(came.trouble);
       const failure = notice.tone === "error" && !notice.action;
-      const over = notice.holds ? !notice.holds(state) : failure && (serverIsBack || wentOn(state));
+      const over = notice.holds?.(state) === false || (failure && (serverIsBack || wentOn(state)));
       if (over) store.set({ notice: null });
     },
   );

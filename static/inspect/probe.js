@@ -44,7 +44,9 @@ export function followProbe({ store }) {
       store.set({ probe: { ...probe, pass } });
     } catch (error) {
       if (!(error instanceof CallError)) throw error;
-      if (current()) store.set({ probe: null, notice: { text: error.message, tone: "error" } });
+      const holds = () => !store.state.probe;
+      if (current())
+        store.set({ probe: null, notice: { text: error.message, tone: "error", holds } });
     }
   };
 

@@ -1,21 +1,16 @@
 /** The words beside a change's mark on the loss curve. */
 /** @import {Change} from "../core/types.js" */
-import { choices } from "../core/choices.js";
+import { choiceLabel, choices } from "../core/choices.js";
 import { precise, whole } from "../core/format.js";
 import { say } from "../core/messages.js";
 import { settingName } from "../core/settings.js";
-
-/** @type {Record<string, {name: string, label: string}[]>} */
-const MENUS = { "train.optimizer": choices.optimizers, "train.schedule": choices.schedules };
 
 /** @param {Change} change */
 export function changeLabel({ settings = {}, edit }) {
   const [path, value] = Object.entries(settings)[0] ?? [];
   if (!path) return edit?.name ?? "";
   const name = settingName(path);
-  if (typeof value !== "number") {
-    return MENUS[path]?.find((choice) => choice.name === value)?.label ?? name;
-  }
+  if (typeof value !== "number") return choiceLabel(path, value) ?? name;
   // The sidebar's All is a size that no data reaches.
   if (path === "train.batch_size" && value >= choices.limits.table_rows) {
     return say("loss.full_batch_change");

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.page import PHONE
 from tests.browser.worked_lines import pick
 
 WEIGHT = "Value of the picked parameter"
@@ -55,7 +56,7 @@ def test_play_leaves_a_selected_field_alone(visit):
 
 
 def test_until_reads_a_count_keeps_the_speed_and_refuses_what_is_past(visit):
-    lab = visit().press("Finish batch", times=2)
+    lab = visit(**PHONE).press("Step", times=20)
     lab.page.get_by_label("Speed", exact=True).select_option("stages")
     lab.button("Until…").click()
     dialog = lab.page.get_by_role("dialog")
@@ -69,6 +70,7 @@ def test_until_reads_a_count_keeps_the_speed_and_refuses_what_is_past(visit):
         dialog.get_by_label("Value").fill(typed)
         dialog.get_by_label("Value").press("Enter")
         expect(dialog.get_by_role("alert")).to_contain_text(complaint)
+        expect(dialog.get_by_role("alert")).to_be_in_viewport(ratio=0.99)
     dialog.get_by_label("Value").fill("1,000")
     lab.button("Train").click()
     state = lab.evaluate("[lab.state.until.value, lab.state.speed, lab.state.run.step]")
