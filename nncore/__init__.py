@@ -21,7 +21,9 @@ from .gradients import numerical_gradient, relative_error
 from .layers import Affine, Dropout, Layer, MatMul
 from .losses import LOSSES, SigmoidSquaredError, SigmoidWithLoss, SoftmaxWithLoss, SquaredError
 from .network import Network, TwoLayerNet, dense_layers
+from .normalization import BatchNormalization, LayerNorm
 from .optimizers import OPTIMIZERS, SGD, AdaDelta, AdaGrad, Adam, Momentum, Nesterov, RMSprop
+from .sequential import Residual, Sequential
 from .trace import trace
 from .trainer import Trainer
 
@@ -50,8 +52,10 @@ __all__ = [
     "AdaGrad",
     "Adam",
     "Affine",
+    "BatchNormalization",
     "Dropout",
     "Layer",
+    "LayerNorm",
     "LeakyReLU",
     "Linear",
     "MatMul",
@@ -60,6 +64,8 @@ __all__ = [
     "Network",
     "RMSprop",
     "ReLU",
+    "Residual",
+    "Sequential",
     "SiLU",
     "Sigmoid",
     "SigmoidSquaredError",

@@ -55,7 +55,7 @@ class Batches:
     def take(self, progress: Progress, count: int) -> Iterator[tuple[Array, Array]]:
         """The next `count` batches. `progress` moves past each one once it has been used."""
         size = self.size
-        at_once = max(1, NUMBERS_GATHERED_AT_ONCE // (size * self.x.shape[1]))
+        at_once = max(1, NUMBERS_GATHERED_AT_ONCE // (size * self.x[0].size))
         last = progress.step + count
         while progress.step < last:
             rows = self.rows(progress, min(last - progress.step, at_once))

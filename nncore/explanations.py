@@ -228,23 +228,3 @@ UNKNOWN_LOSS: Explanation = {
     "forward": [Topic(OWN_RULE, ["y = f(s)", "L = f(s, t)"])],
     "backward": [Topic(OWN_GRADIENT, ["ds = f(s, t)"])],
 }
-
-# Names in nncore's code that the book spells another way, and the id of the note on each.
-SPELLINGS = {
-    "dot": "explanations.spelling_dot",
-    "mT": "explanations.spelling_transpose",
-    "dot_transposed": "explanations.spelling_dot_transposed",
-    "batch_sum": "explanations.spelling_batch_sum",
-    "fill_grads": "explanations.spelling_fill_grads",
-    "ONE": "explanations.spelling_one_as_array",
-    "HALF": "explanations.spelling_half_as_array",
-    "ZERO": "explanations.spelling_zero_as_array",
-    "sigmoid": "explanations.spelling_sigmoid",
-    "softplus": "explanations.spelling_softplus",
-    "log_softmax": "explanations.spelling_log_softmax",
-    "over_outputs": "explanations.spelling_over_outputs",
-    "over_batch": "explanations.spelling_over_batch",
-    "target_rows": "explanations.spelling_target_rows",
-    "direction": "explanations.spelling_direction",
-    "blend": "explanations.spelling_blend",
-}

@@ -1,13 +1,28 @@
 """The layer contract, and the layers that are not activations."""
 
+from typing import ClassVar
+
 import numpy as np
 
-from .arrays import Array, batch_sum, dot, dot_transposed
+from .arrays import Array, rows
 from .messages import say
 
 
 class Layer:
-    """`forward` remembers what `backward` needs; `backward` fills `grads` and returns dx."""
+    """`forward` remembers what `backward` needs; `backward` fills `grads` and returns dx.
+
+    `running` holds what a layer learns by other means than gradients, such as a running mean.
+    """
+
+    param_names: ClassVar[tuple[str, ...]] = ()
+    running_names: ClassVar[tuple[str, ...]] = ()
+    axes: ClassVar[tuple[str, ...]] = ("neuron",)
+    """What the axes of one sample's output count."""
+    elementwise = False
+    """Whether each output depends on its own input alone, and so has a slope."""
+    random = False
+    """Whether it draws from `rng`."""
+    training = True
 
     def __init__(self, *params: Array) -> None:
         self.params = [p if isinstance(p, np.ndarray) else np.array(p, dtype=float) for p in params]
@@ -17,6 +32,7 @@ class Layer:
                     say("core.integer_params", layer=type(self).__name__, dtype=param.dtype)
                 )
         self.grads = [np.zeros_like(param) for param in self.params]
+        self.running: list[Array] = []
 
     def forward(self, x: Array) -> Array:
         raise NotImplementedError
@@ -25,46 +41,48 @@ class Layer:
         raise NotImplementedError
 
 
-def wrong_width(layer: Layer, x: Array) -> ValueError:
-    W = layer.params[0]
-    columns = x.shape[-1] if x.ndim else 0
-    return ValueError(
-        say(
-            "core.wrong_width",
-            layer=type(layer).__name__,
-            inputs=W.shape[-2],
-            w_shape=W.shape,
-            columns=columns,
-            x_shape=x.shape,
+def check_width(layer: Layer, x: Array) -> None:
+    """The first axis of a layer's first parameter counts its inputs."""
+    shape, x_shape = layer.params[0].shape, np.shape(x)
+    if x_shape[-1:] != shape[:1]:
+        raise ValueError(
+            say(
+                "core.wrong_width",
+                layer=type(layer).__name__,
+                inputs=shape[0],
+                name=layer.param_names[0],
+                shape=shape,
+                columns=x_shape[-1] if x_shape else 0,
+                x_shape=x_shape,
+            )
         )
-    )
 
 
 class MatMul(Layer):
     """y = x·W, so dW = xᵀ·dout and dx = dout·Wᵀ."""
 
+    param_names = ("W",)
+
     def __init__(self, W: Array) -> None:
         super().__init__(W)
 
     def forward(self, x: Array) -> Array:
+        check_width(self, x)
         (W,) = self.params
-        self.x = x = np.asarray(x)
-        try:
-            return dot(x, W)
-        except ValueError:
-            raise wrong_width(self, x) from None
+        self.x = x
+        return x @ W
 
     def backward(self, dout: Array) -> Array:
         (W,) = self.params
-        self.fill_grads(dout)
-        return dot(dout, W.mT)
-
-    def fill_grads(self, dout: Array) -> None:
-        self.grads[0][...] = dot_transposed(self.x, dout)
+        x, dy = rows(self.x), rows(dout)  # One row for each sample, whatever the leading axes.
+        self.grads[0][...] = x.T @ dy
+        return dout @ W.T
 
 
 class Affine(Layer):
     """y = x·W + b, so dW = xᵀ·dout, db = Σ dout and dx = dout·Wᵀ."""
+
+    param_names = ("W", "b")
 
     def __init__(self, W: Array, b: Array) -> None:
         super().__init__(W, b)
@@ -75,29 +93,26 @@ class Affine(Layer):
             )
 
     def forward(self, x: Array) -> Array:
+        check_width(self, x)
         W, b = self.params
-        self.x = x = np.asarray(x)
-        try:
-            return dot(x, W) + b
-        except ValueError:
-            raise wrong_width(self, x) from None
+        self.x = x
+        return x @ W + b
 
     def backward(self, dout: Array) -> Array:
         W, _ = self.params
-        self.fill_grads(dout)
-        return dot(dout, W.mT)
-
-    def fill_grads(self, dout: Array) -> None:
-        self.grads[0][...] = dot_transposed(self.x, dout)
-        self.grads[1][...] = batch_sum(dout)
+        x, dy = rows(self.x), rows(dout)  # One row for each sample, whatever the leading axes.
+        self.grads[0][...] = x.T @ dy
+        self.grads[1][...] = dy.sum(axis=0)
+        return dout @ W.T
 
 
 class Dropout(Layer):
     """Training drops each value with chance p and scales the rest by 1/(1 − p).
 
-    The mean is unchanged, so prediction passes values straight through. The networks of a stack
-    share one mask.
+    The mean is unchanged, so prediction passes values straight through.
     """
+
+    elementwise = random = True
 
     def __init__(self, p: float, rng: np.random.Generator | None = None) -> None:
         if not 0 <= p < 1:
@@ -105,14 +120,13 @@ class Dropout(Layer):
         super().__init__()
         self.p = p
         self.rng = rng or np.random.default_rng()
-        self.training = True
 
     def forward(self, x: Array) -> Array:
         if not self.training:
             return x
-        kept = self.rng.random(x.shape[-2:]) >= self.p
+        kept = self.rng.random(np.shape(x)) >= self.p
         self.mask = kept / (1 - self.p)
         return x * self.mask
 
     def backward(self, dout: Array) -> Array:
-        return dout * self.mask
+        return dout * self.mask if self.training else dout

@@ -1,88 +1,70 @@
-"""The losses. Each is summed over the outputs and averaged over the batch."""
-
-from functools import lru_cache
+"""The losses. Each is summed over the outputs and averaged over the samples."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import HALF, ONE, Array, batch_size, constant, row_sum
+from .arrays import Array, as_array, rows
 from .functions import log_softmax, sigmoid, softmax, softplus
-from .messages import say
-from .targets import as_class_rows, as_rows
-
-
-@lru_cache(maxsize=64)
-def over_batch(dout: float, N: int) -> Array:
-    """dout / N: each sample's share of the gradient of a mean."""
-    return constant(dout / N)
-
-
-def over_outputs(terms: Array) -> Array:
-    """Each sample's terms, added up."""
-    return row_sum(terms)[..., 0]
+from .targets import as_class_rows, as_probability_rows, as_rows
 
 
 class Loss:
     """A last layer: it turns scores s into predictions y, and compares them with targets t."""
+
+    target_rows = staticmethod(as_rows)
 
     def __init__(self) -> None:
         self.params: list[Array] = []
         self.grads: list[Array] = []
 
     def forward(self, s: ArrayLike, t: ArrayLike) -> float:
-        s = np.asarray(s, dtype=float)
-        self.observe(s, self.target_rows(t, s.shape))
-        return float(self.sample_losses(s, self.t).mean())
-
-    def observe(self, s: Array, t: Array) -> None:
-        """The half of `forward` that `backward` needs. Training never looks at the loss itself."""
+        s = as_array(s)
         self.y = self.predict(s)
-        self.t = t
+        self.t = self.target_rows(t, s.shape)  # Class numbers become one-hot rows.
+        return self.sample_losses(s, self.t).mean()
 
     def backward(self, dout: float = 1.0) -> Array:
-        N = batch_size(self.y)
-        return (self.y - self.t) * over_batch(float(dout), N)
-
-    def target_rows(self, t: ArrayLike, shape: tuple[int, ...]) -> Array:
-        return as_rows(t, shape)
+        raise NotImplementedError
 
     def predict(self, s: Array) -> Array:
         raise NotImplementedError
 
     def sample_losses(self, s: Array, t: Array) -> Array:
-        """Each sample's loss: (N,), or (K, N) for a stack."""
         raise NotImplementedError
 
 
 class SoftmaxWithLoss(Loss):
     """y = softmax(s) and ℓ = −Σ t·log y, so dℓ/ds = y − t."""
 
-    def target_rows(self, t: ArrayLike, shape: tuple[int, ...]) -> Array:
-        return as_class_rows(t, shape)
+    target_rows = staticmethod(as_class_rows)
 
     def predict(self, s: Array) -> Array:
         return softmax(s)
 
     def sample_losses(self, s: Array, t: Array) -> Array:
-        return over_outputs(-t * log_softmax(s))
+        log_y = log_softmax(s)  # np.log(y), but exact even where y rounds to 0.
+        return -np.sum(t * log_y, axis=-1)
+
+    def backward(self, dout: float = 1.0) -> Array:
+        N = len(rows(self.y))
+        return (self.y - self.t) * dout / N
 
 
 class SigmoidWithLoss(Loss):
     """y = σ(s) and ℓ = −Σ [t·log y + (1 − t)·log(1 − y)], so dℓ/ds = y − t."""
 
-    def target_rows(self, t: ArrayLike, shape: tuple[int, ...]) -> Array:
-        rows = as_rows(t, shape)
-        outside = rows[(rows < 0) | (rows > 1)]
-        if outside.size:
-            raise ValueError(say("core.target_not_a_probability", value=f"{outside[0]:g}"))
-        return rows
+    target_rows = staticmethod(as_probability_rows)
 
     def predict(self, s: Array) -> Array:
         return sigmoid(s)
 
     def sample_losses(self, s: Array, t: Array) -> Array:
         # −log y = softplus(−s) and −log(1 − y) = softplus(s), even where y rounds to 0 or 1.
-        return over_outputs(t * softplus(-s) + (ONE - t) * softplus(s))
+        return np.sum(t * softplus(-s) + (1 - t) * softplus(s), axis=-1)
+
+    def backward(self, dout: float = 1.0) -> Array:
+        N = len(rows(self.y))
+        return (self.y - self.t) * dout / N
 
 
 class SquaredError(Loss):
@@ -92,7 +74,11 @@ class SquaredError(Loss):
         return s
 
     def sample_losses(self, s: Array, t: Array) -> Array:
-        return over_outputs(HALF * (self.predict(s) - t) ** 2)
+        return 0.5 * np.sum((self.predict(s) - t) ** 2, axis=-1)
+
+    def backward(self, dout: float = 1.0) -> Array:
+        N = len(rows(self.y))
+        return (self.y - self.t) * dout / N
 
 
 class SigmoidSquaredError(SquaredError):
@@ -102,8 +88,8 @@ class SigmoidSquaredError(SquaredError):
         return sigmoid(s)
 
     def backward(self, dout: float = 1.0) -> Array:
-        dy = super().backward(dout)
-        return dy * (ONE - self.y) * self.y
+        N = len(rows(self.y))
+        return (self.y - self.t) * (1 - self.y) * self.y * dout / N
 
 
 LOSSES: dict[str, type[Loss]] = {

@@ -1,6 +1,6 @@
 """Layers with a mistake planted in them, for lessons on what the mistake does."""
 
-from .arrays import Array, batch_sum, dot_transposed
+from .arrays import Array
 from .layers import Affine
 
 
@@ -9,9 +9,11 @@ class CutLinkAffine(Affine):
 
     kind = "Affine"
 
-    def fill_grads(self, dout: Array) -> None:
-        self.grads[0] = dot_transposed(self.x, dout)
-        self.grads[1][...] = batch_sum(dout)
+    def backward(self, dout: Array) -> Array:
+        W, _ = self.params
+        self.grads[0] = self.x.T @ dout
+        self.grads[1][...] = dout.sum(axis=0)
+        return dout @ W.T
 
 
 SLIPS: dict[str, type[Affine]] = {"cut_link": CutLinkAffine}

@@ -1,11 +1,12 @@
 """Targets come as class indices or as rows. The losses work on rows, shaped like the scores."""
 
 import math
+from typing import TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Array
+from .arrays import Array, is_array
 from .messages import say
 
 
@@ -23,10 +24,16 @@ def one_hot(labels: ArrayLike, classes: int) -> Array:
     return rows
 
 
-def as_rows(t: ArrayLike, scores_shape: tuple[int, ...]) -> Array:
+def is_recorded(t: object) -> TypeGuard[Array]:
+    """Targets on a tape are rows that were checked. To check them again would look at them."""
+    return is_array(t) and not isinstance(t, np.ndarray)
+
+
+def as_rows(t: ArrayLike, shape: tuple[int, ...]) -> Array:
     """`t` with a row for each sample. One number a sample, for several outputs, is a class."""
+    if is_recorded(t):
+        return t
     targets = np.asarray(t, dtype=float)
-    shape = scores_shape[-2:]
     samples, outputs = math.prod(shape[:-1]), shape[-1]
     if targets.shape == shape:
         return targets
@@ -45,13 +52,26 @@ def as_rows(t: ArrayLike, scores_shape: tuple[int, ...]) -> Array:
     )
 
 
-def as_class_rows(t: ArrayLike, scores_shape: tuple[int, ...]) -> Array:
+def as_class_rows(t: ArrayLike, shape: tuple[int, ...]) -> Array:
     """Like `as_rows`, where each row must share a probability of 1 among the classes."""
-    if scores_shape[-1] == 1 and np.ndim(t) < len(scores_shape[-2:]):
+    if is_recorded(t):
+        return t
+    if shape[-1] == 1 and np.ndim(t) < len(shape):
         t = one_hot(t, 1)
-    rows = as_rows(t, scores_shape)
+    rows = as_rows(t, shape)
     wrong = (np.abs(rows.sum(axis=-1) - 1) > 1e-6) | (rows < 0).any(axis=-1)
     if wrong.any():
-        row = np.atleast_2d(rows)[wrong.argmax()]
+        row = rows.reshape(-1, rows.shape[-1])[wrong.argmax()]
         raise ValueError(say("core.row_not_probabilities", row=row.tolist()[:12]))
+    return rows
+
+
+def as_probability_rows(t: ArrayLike, shape: tuple[int, ...]) -> Array:
+    """Like `as_rows`, where each target must be a probability of its own."""
+    if is_recorded(t):
+        return t
+    rows = as_rows(t, shape)
+    outside = rows[(rows < 0) | (rows > 1)]
+    if outside.size:
+        raise ValueError(say("core.target_not_a_probability", value=f"{outside[0]:g}"))
     return rows

@@ -3,21 +3,22 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from .arrays import Array
-from .network import Network
+from .model import Model
+from .sequential import backward_through, forward_through
 
 
 @dataclass(frozen=True)
 class Stage:
-    """One call to a layer. `index` counts the network's layers, and the loss comes last.
+    """One call to a layer. `index` counts the network's chain of layers, and the loss comes last.
 
     Going forward, `values` is the output (for the loss, the predictions). Going backward it is dx.
     `grads` holds the parameter gradients that the call filled in, and `slope` is dy/dx for a layer
-    that has no parameters and treats each value alone.
+    that treats each value alone.
     """
 
     phase: Literal["forward", "backward"]
@@ -35,9 +36,9 @@ def layer_kind(layer: object) -> str:
     return str(getattr(layer, "kind", type(layer).__name__))
 
 
-def layer_names(network: Network) -> list[str]:
+def layer_names(network: Model) -> list[str]:
     """Affine 1, Sigmoid, Affine 2, Loss: a kind is numbered only where it comes twice."""
-    kinds = [layer_kind(layer) for layer in network.layers]
+    kinds = [layer_kind(layer) for layer in network.chain]
     totals = Counter(kinds)
     names = [
         f"{kind} {kinds[: i + 1].count(kind)}" if totals[kind] > 1 else kind
@@ -46,24 +47,32 @@ def layer_names(network: Network) -> list[str]:
     return [*names, "Loss"]
 
 
-def trace(network: Network, x: Array, t: Array) -> Iterator[Stage]:
-    """Run `x` forward and back, a layer at a time. It leaves the gradients in the network."""
-    names, last = layer_names(network), len(network.layers)
-    network.set_training(True)
-    for index, layer in enumerate(network.layers):
-        x = layer.forward(x)
-        yield Stage("forward", index, names[index], np.array(x))
+def has_slope(layer: Any) -> bool:
+    """A layer that doesn't say is taken to treat each value alone if it has no parameters."""
+    ours = type(layer).__module__.startswith("nncore.")
+    return bool(layer.elementwise if ours else not layer.params)
 
-    loss_layer = network.loss_layer
-    loss = loss_layer.forward(x, t)
+
+def trace(network: Model, x: Array, t: Array) -> Iterator[Stage]:
+    """Run `x` forward and back, a layer at a time. It leaves the gradients in the network."""
+    names, layers = layer_names(network), network.chain
+    network.set_training(True)
+    for index, output in enumerate(forward_through(layers, x)):
+        x = output
+        yield Stage("forward", index, names[index], np.array(output))
+
+    loss_layer, index = network.loss_layer, len(layers)
+    loss = float(loss_layer.forward(x, t))
     losses = loss_layer.sample_losses(x, loss_layer.t)
-    yield Stage("forward", last, names[last], np.array(loss_layer.y), loss, losses)
+    yield Stage("forward", index, names[index], np.array(loss_layer.y), loss, losses)
 
     dout = loss_layer.backward()
-    yield Stage("backward", last, names[last], np.array(dout))
-
-    for index, layer in reversed(list(enumerate(network.layers))):
-        slope = None if layer.params else np.array(layer.backward(np.ones_like(dout)))
-        dout = layer.backward(dout)
-        grads = dict(zip(network.layer_params[index], map(np.array, layer.grads), strict=True))
+    yield Stage("backward", index, names[index], np.array(dout))
+    backward = backward_through(layers, dout)
+    for index, layer in reversed(list(enumerate(layers))):
+        slope = np.array(layer.backward(np.ones_like(dout))) if has_slope(layer) else None
+        dout = next(backward)
+        grads = {name: np.array(grad) for name, grad in network.layer_grads(index).items()}
+        if index == 0:
+            network.add_shared_gradients()
         yield Stage("backward", index, names[index], np.array(dout), slope=slope, grads=grads)

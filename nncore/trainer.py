@@ -1,8 +1,10 @@
 """The training loop. The same seed gives the same bits, however the updates are divided."""
 
 import copy
-from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,10 +12,14 @@ from numpy.typing import ArrayLike
 from .arrays import Array
 from .batches import Batches, Progress
 from .messages import say
-from .network import Network
+from .model import Model
 from .optimizers import Optimizer
+from .penalty import penalty_of, with_penalty
+from .programs import apply_rule, pass_program, rule_program, settings_of
 from .schedules import SCHEDULES
+from .stack import Stack
 from .streams import stream
+from .tape.replay import Call, Replay
 
 Pass: TypeAlias = Callable[[Array, Array], None]
 
@@ -27,7 +33,7 @@ class Trainer:
 
     def __init__(
         self,
-        network: Network,
+        network: Model | Stack,
         optimizer: Optimizer,
         x: ArrayLike,
         t: ArrayLike,
@@ -41,89 +47,184 @@ class Trainer:
         period: int = 2000,
         targets_are_rows: bool = False,
     ) -> None:
+        self.network, self.optimizer = network, optimizer
+        self.model = network.model if isinstance(network, Stack) else network
         inputs, targets = np.asarray(x, dtype=float), np.asarray(t)
-        if inputs.ndim != 2 or not len(inputs) or batch_size < 1:
+        if inputs.ndim < 2 or not len(inputs) or batch_size < 1:
             raise ValueError(say("core.no_batches", shape=inputs.shape, batch_size=batch_size))
         if not targets_are_rows:
-            outputs = network.predict(inputs[:1]).shape[-1]
-            targets = network.loss_layer.target_rows(targets, (len(inputs), outputs))
-        self.network, self.optimizer = network, optimizer
+            shape = self.model.predict(inputs[:1]).shape[1:]
+            targets = network.loss_layer.target_rows(targets, (len(inputs), *shape))
         self.batches = Batches(inputs, targets, batch_size, seed)
         self.progress = Progress()
-        self.seed, self.l1, self.l2 = seed, l1, l2
+        self.seed, self.l1, self.l2, self.frozen = seed, l1, l2, frozen
         self.schedule, self.period = schedule, period
-        self.movable = 1 - mask(network, frozen) if frozen else None
-        weights = [name for name in network.shapes if name.startswith("W")]
-        self.penalised = mask(network, weights) if l1 or l2 else None
-        if [slot.shape for slot in optimizer.state] != [network.flat.shape] * len(optimizer.slots):
-            optimizer.count = 0
-            optimizer.state = [np.zeros_like(network.flat) for _ in optimizer.slots]
+        self.arrays: dict[str, Array] = {}
+        self.follow_network()
 
-    def train(self, steps: int, backpropagate: Pass | None = None) -> None:
-        """Take `steps` updates. A caller that wants to watch each pass gives its own."""
-        backpropagate = backpropagate or self.network.backpropagate
-        network, optimizer, progress = self.network, self.optimizer, self.progress
-        flat, state = network.flat, optimizer.state
-        scheduled = self.schedule != "constant"
-        lr = optimizer.lr
-        # Freezing masks the rate, not the gradient: momentum moves a weight with no gradient.
-        optimizer.lr = rates = np.asarray(lr if self.movable is None else lr * self.movable)
+    def follow_network(self) -> None:
+        """Take up the network's arrays, which are new if one of its layers has been replaced."""
+        network, flat = self.network, self.network.flat
+        if self.arrays.get("params") is flat:
+            return
+        self.slots, self.counts = self.optimizer.memory.of(flat)
+        self.arrays = dict(zip(self.optimizer.slots, self.slots, strict=True))
+        self.arrays |= {
+            "params": flat,
+            "grads": network.flat_grads,
+            "running": network.flat_running,
+        }
+        self.movable = 1 - mask(self.model, self.frozen) if self.frozen else None
+        for name, strength in (("l1", self.l1), ("l2", self.l2)):
+            if strength:
+                weights = [name for name in self.model.shapes if name.startswith("W")]
+                self.arrays[name] = strength * mask(self.model, weights)
+        self.settings: object = None
+        self.passes: dict[int, Pass] = {}
+
+    @property
+    def count(self) -> int:
+        """How many updates the optimiser has made."""
+        return int(self.counts.flat[0]) if self.counts.size else 0
+
+    @count.setter
+    def count(self, count: int) -> None:
+        self.counts[...] = count
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A replay is tied to its very arrays, so a copy takes up its own."""
+        return vars(self) | {"arrays": {}, "passes": {}, "rule": []}
+
+    def train(self, steps: int) -> None:
+        """Take `steps` updates."""
+        rates = self.prepare()
+        passes, rule, lr = self.passes, self.rule, self.arrays["lr"]
+        progress, scheduled = self.progress, self.schedule != "constant"
+        count, first = self.count, progress.step
+        self.arrays["count"][...] = count
         try:
-            for x, t in self.batches.take(progress, steps):
-                if network.dropouts:
-                    self.seed_dropout()
-                backpropagate(x, t)
-                gradient = network.flat_grads
-                if self.penalised is not None:
-                    gradient = gradient + self.penalty_gradient()
-                if scheduled:
-                    optimizer.lr = rates * self.rate_share()
-                optimizer.count += 1
-                optimizer.move(flat, gradient, state)
+            # A sigmoid lets e⁻ˣ overflow on purpose, and a replay has none of its `errstate`.
+            with np.errstate(over="ignore"):
+                for x, t in self.batches.take(progress, steps):
+                    (passes.get(len(x)) or self.pass_for(x, t))(x, t)
+                    if scheduled:
+                        lr[...] = rates * self.rate_share()
+                    for call in rule:
+                        call()
         finally:
-            optimizer.lr = lr
+            self.count = count + progress.step - first
+
+    def prepare(self) -> Array:
+        """Bind the replays again if anything that they froze has changed, and give the rates."""
+        self.follow_network()
+        # Freezing masks the rate, not the gradient: momentum moves a weight with no gradient.
+        lr = self.optimizer.lr
+        rates = np.array(lr if self.movable is None else lr * self.movable, dtype=float)
+        parts = [self.model, self.model.loss_layer, *self.model.members]
+        settings = settings_of(parts), settings_of([self.optimizer]), rates.shape
+        if settings != self.settings:
+            self.settings, self.passes = settings, {}
+            self.arrays["lr"] = np.empty_like(rates)
+            self.arrays["count"] = np.empty(self.arrays["params"].shape[:-1] + (1,) * self.stacked)
+            self.rule = self.rule_calls()
+        self.arrays["lr"][...] = rates
+        return rates
+
+    @property
+    def stacked(self) -> bool:
+        return isinstance(self.network, Stack)
+
+    @property
+    def stack_size(self) -> int | None:
+        return len(self.network.flat) if self.stacked else None
+
+    def rule_calls(self) -> list[Call]:
+        arrays = {name: array for name, array in self.arrays.items() if name != "running"}
+        program = rule_program(self.optimizer, {name: arrays[name].shape[-1:] for name in arrays})
+        if program is None:
+            return [partial(apply_rule, self.optimizer, arrays)]
+        return Replay(program, arrays, self.stack_size).calls
+
+    def pass_for(self, x: Array, t: Array) -> Pass:
+        """What works out the gradients for batches of this size."""
+        program = pass_program(self.model, x, t)
+        if program is None:
+            return self.passes.setdefault(len(x), self.run_layers)
+        held_x, held_t = np.empty(x.shape), np.empty(t.shape)
+        replay = Replay(program, self.arrays | {"x": held_x, "t": held_t}, self.stack_size)
+        calls, draws = replay.calls, bool(program.draws)
+
+        def replay_pass(x: Array, t: Array) -> None:
+            held_x[...], held_t[...] = x, t
+            if draws:
+                replay.rng = self.draws()
+            for call in calls:
+                call()
+
+        return self.passes.setdefault(len(x), replay_pass)
+
+    def run_layers(self, x: Array, t: Array) -> None:
+        for model in self.network.in_turn() if isinstance(self.network, Stack) else [self.network]:
+            if model.is_random:
+                model.draw_from(self.draws())
+            model.forward(x, t)
+            model.backward()
+
+    def draws(self) -> np.random.Generator:
+        """The source of the next update's random numbers, such as its dropout masks."""
+        return stream(self.seed, "dropout", self.progress.step)
+
+    @contextmanager
+    def rehearsal(self) -> Iterator[None]:
+        """A pass in this block draws what the next update will, and leaves no running state."""
+        running = self.model.flat_running
+        before = running.copy()
+        if self.model.is_random:
+            self.model.draw_from(self.draws())
+        try:
+            yield
+        finally:
+            running[...] = before
+
+    def rehearse(self, x: Array, t: Array) -> None:
+        """Leave in the network the gradients that the next update would get from this batch."""
+        with self.rehearsal():
+            self.model.forward(x, t)
+            self.model.backward()
 
     def next_batch(self) -> tuple[Array, Array]:
         """The batch that the next update will use."""
         rows = self.batches.rows(self.progress)
         return self.batches.x[rows], self.batches.t[rows]
 
-    def seed_dropout(self) -> None:
-        """Make the next pass draw the masks that the next update will draw."""
-        rng = stream(self.seed, "dropout", self.progress.step)
-        for dropout in self.network.dropouts:
-            dropout.rng = rng
-
     def rate_share(self) -> float:
         """The share of the rate that the schedule gives the next update."""
         return SCHEDULES[self.schedule](self.progress.step / self.period)
 
     def penalty(self) -> float:
-        if self.penalised is None:
-            return 0.0
-        W = self.network.flat * self.penalised
-        return float(self.l1 * np.abs(W).sum() + self.l2 * (W * W).sum() / 2)
+        return penalty_of(self.network.flat, self.arrays.get("l1"), self.arrays.get("l2"))
 
     def penalty_gradient(self) -> Array:
-        """l1·sign(W) + l2·W, laid out like the network's `flat`."""
-        W = self.network.flat * (0.0 if self.penalised is None else self.penalised)
-        return self.l1 * np.sign(W) + self.l2 * W if self.l1 else self.l2 * W
+        """Laid out like the network's `flat`."""
+        w = self.network.flat
+        return with_penalty(np.zeros_like(w), w, self.arrays.get("l1"), self.arrays.get("l2"))
 
     def next_direction(self) -> Array:
         """What the next update will subtract for a rate of 1, given the gradients in the network.
 
-        Nothing changes: the optimiser's rule runs on a copy of its state.
+        Nothing changes: the rule moves zeros, on a copy of its memory.
         """
-        rule = copy.copy(self.optimizer)
-        rule.count += 1
-        state = [slot.copy() for slot in self.optimizer.state]
-        direction = rule.direction(self.network.flat_grads + self.penalty_gradient(), *state)
-        return direction if self.movable is None else direction * self.movable
+        moved = np.zeros_like(self.network.flat)
+        arrays = {slot: self.arrays[slot].copy() for slot in self.optimizer.slots}
+        arrays |= {"params": moved, "grads": self.network.flat_grads + self.penalty_gradient()}
+        arrays |= {"lr": np.array(-1.0), "count": np.array(float(self.count))}
+        apply_rule(copy.copy(self.optimizer), arrays)
+        return moved if self.movable is None else moved * self.movable
 
 
-def mask(network: Network, names: Sequence[str]) -> Array:
-    """An array laid out like one network's `flat`, with 1 at the named parameters."""
-    flat = np.zeros(network.flat.shape[-1])
+def mask(network: Model, names: Sequence[str]) -> Array:
+    """An array laid out like the network's `flat`, with 1 at the named parameters."""
+    flat = np.zeros_like(network.flat)
     views = network.unflatten(flat)
     for name in names:
         whole, *index = name.split(".")

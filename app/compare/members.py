@@ -65,15 +65,14 @@ def train_stack(opened: OpenRun, group: list[Member], steps: int) -> tuple[list[
     first = group[0].snapshot
     stack = network_over(opened, [member.snapshot.flat for member in group])
     optimizer = type(opened.trainer.optimizer)(np.array([[member.lr] for member in group]))
-    each_slot = zip(*(member.snapshot.state for member in group), strict=True)
-    state = [np.array(slot) for slot in each_slot]
-    optimizer.state, optimizer.count = state, first.updates
     trainer = opened.trainer_for(stack, optimizer)
-    trainer.progress = replace(first.progress)
+    trainer.count, trainer.progress, state = first.updates, replace(first.progress), trainer.slots
+    for number, slot in enumerate(state):
+        slot[...] = [member.snapshot.state[number] for member in group]
     trainer.train(steps)
 
     snapshots = [
-        Snapshot(flat, slots, optimizer.count, trainer.progress)
+        Snapshot(flat, slots, trainer.count, trainer.progress)
         for flat, *slots in zip(stack.flat, *state, strict=True)
     ]
     # The bound grows with the parameters' norm, so the largest member answers for all.

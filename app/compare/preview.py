@@ -36,8 +36,7 @@ def preview(run: Run, rates: Sequence[float], seconds: float = CALL_SECONDS) -> 
     opened = OpenRun.open(run)
     trainer, here, train = opened.trainer, opened.network.flat.copy(), opened.data.train
     x, t = trainer.next_batch()
-    trainer.seed_dropout()
-    opened.network.backpropagate(x, t)
+    trainer.rehearse(x, t)
     direction, share = trainer.next_direction(), trainer.rate_share()
 
     def after(rate: float) -> Array:
@@ -61,7 +60,6 @@ def preview(run: Run, rates: Sequence[float], seconds: float = CALL_SECONDS) -> 
 
 
 def batch_losses(opened: OpenRun, flats: list[Array], x: Array, t: Array) -> list[float | None]:
-    opened.trainer.seed_dropout()
-    network = network_over(opened, flats)
-    losses = network.loss_layer.sample_losses(network.scores(x, training=True), t).mean(axis=-1)
+    with opened.trainer.rehearsal():
+        losses = network_over(opened, flats).evaluate(x, t, opened.trainer.draws())[1].mean(axis=-1)
     return [finite_or_none(loss) for loss in np.atleast_1d(losses).tolist()]

@@ -8,6 +8,7 @@ import numpy as np
 
 from nncore import Network
 from nncore.arrays import Array
+from nncore.stack import Stack
 
 from ..data.dataset import Split
 from ..engine.metrics import Score, score
@@ -37,10 +38,10 @@ def groups(opened: OpenRun, items: Iterable[Item], rows: int) -> Iterator[list[I
         yield group
 
 
-def network_over(opened: OpenRun, flats: list[Array]) -> Network:
+def network_over(opened: OpenRun, flats: list[Array]) -> Network | Stack:
     """A stack with these parameters. For one set, it is the open run's own network, overwritten."""
     if len(flats) > 1:
-        return opened.network.with_params(np.array(flats))
+        return Stack(opened.network, np.array(flats))
     opened.network.flat[...] = flats[0]
     return opened.network
 

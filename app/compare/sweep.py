@@ -78,7 +78,7 @@ def sweep_on(
 def all_but_rate(opened: OpenRun) -> object:
     spec, trainer = opened.spec, opened.trainer
     train = spec.train.model_dump(exclude={"lr"})
-    return to_json(spec.data), spec.net, train, trainer.progress, trainer.optimizer.count
+    return to_json(spec.data), spec.net, train, trainer.progress, trainer.count
 
 
 def check_count(opened: OpenRun, count: int) -> None:

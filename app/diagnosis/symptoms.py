@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from nncore.arrays import Array
 from nncore.messages import say
+from nncore.sequential import backward_through, last
 
 from ..engine.health import activation_places, size_of
 from ..engine.learning import beats_guessing
@@ -124,7 +125,7 @@ def distinct_columns(weights: Array) -> int:
 
 def identical(measured: Measurements) -> Symptom | None:
     """At most half of a layer's neurons differ in the weights into and out of them."""
-    dense = [layer.params for layer in measured.opened.network.layers if layer.params]
+    dense = [layer.params for layer in measured.opened.network.chain if layer.params]
     for number, (into, out) in enumerate(pairwise(dense), start=1):
         width = into[0].shape[-1]
         if out[0].ndim != 2 or any(p.shape[-1] != width for p in (*into, out[0].T)):
@@ -160,11 +161,10 @@ def saturated(measured: Measurements) -> Symptom | None:
 def surviving_share(measured: Measurements, place: int) -> float:
     """The size of the gradient that goes into layer `place`, over its size at the scores."""
     network, rows = measured.opened.network, measured.opened.data.train.sample(ROWS)
-    measured.opened.trainer.seed_dropout()
-    network.forward(rows.x, rows.t)
-    dout = at_scores = network.loss_layer.backward()
-    for layer in reversed(network.layers[place:]):
-        dout = layer.backward(dout)
+    with measured.opened.trainer.rehearsal():
+        network.forward(rows.x, rows.t)
+    at_scores = network.loss_layer.backward()
+    dout = last(backward_through(network.chain[place:], at_scores), at_scores)
     return size_of(dout) / (size_of(at_scores) or np.inf)
 
 

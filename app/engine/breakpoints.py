@@ -49,8 +49,7 @@ class Breakpoint(Schema):
             figures = {watched: float(loss)}
         else:
             # The coming batch's gradient, which is the one that stepping will now show.
-            opened.trainer.seed_dropout()
-            opened.network.backpropagate(*opened.trainer.next_batch())
+            opened.trainer.rehearse(*opened.trainer.next_batch())
             figures = gradient_sizes(opened.network)
         for name, figure in figures.items():
             if figure < self.value if side == "under" else figure > self.value:

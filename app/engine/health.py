@@ -71,7 +71,7 @@ def gradient_sizes(network: Network) -> dict[str, float]:
 
 def activation_places(network: Network) -> list[int]:
     """The layers that have no parameters and come straight after one that has."""
-    layers = network.layers
+    layers = network.chain
     return [
         place
         for place, layer in enumerate(layers[1:], start=1)
@@ -82,7 +82,7 @@ def activation_places(network: Network) -> list[int]:
 def activities(network: Network, x: Array) -> list[Activity]:
     outputs, found = network.outputs(x), []
     for place in activation_places(network):
-        layer, a = network.layers[place], outputs[place]
+        layer, a = network.chain[place], outputs[place]
         steepest = STEEPEST_OF_BOUNDED.get(layer_kind(layer))
         flat = np.abs(layer.backward(np.ones(a.shape))) < FLAT * (steepest or 1)
         dead = 0 if steepest else np.count_nonzero(flat.all(axis=0)) / flat.shape[1]
@@ -96,8 +96,7 @@ def layer_health(opened: OpenRun) -> dict[str, list[float]]:
     """A value for each parameter, or each activation, on a fixed few training rows."""
     rows = opened.data.train.sample(ROWS)
     hidden = activities(opened.network, rows.x)
-    opened.trainer.seed_dropout()
-    opened.network.backpropagate(rows.x, rows.t)
+    opened.trainer.rehearse(rows.x, rows.t)
     return {
         "gradient_size": list(gradient_sizes(opened.network).values()),
         "bias_gradient_size": [size_of(grad) for grad in opened.network.grads if grad.ndim < 2],

@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 
 from nncore import Network
 from nncore.arrays import Array, Indices
+from nncore.stack import Stack
 
 from ..data.dataset import Split
 from ..jobs import Job
@@ -45,15 +46,16 @@ def predicted_classes(scores: Array) -> Indices:
     return first
 
 
-def score(network: Network, split: Split) -> Job[Score]:
+def score(network: Network | Stack, split: Split) -> Job[Score]:
     stack = network.flat.shape[:-1]
     rows = rows_per_slice(network.flat.size)
     loss, right = np.zeros(stack), np.zeros(stack)
     for start in range(0, len(split), rows):
         if start:
             yield
-        s, t = network.predict(split.x[start : start + rows]), split.t[start : start + rows]
-        loss += (network.loss_layer.sample_losses(s, t) / len(split)).sum(axis=-1)
+        t = split.t[start : start + rows]
+        s, losses = network.evaluate(split.x[start : start + rows], t)
+        loss += (losses / len(split)).sum(axis=-1)
         right += (predicted_classes(s) == t.argmax(axis=-1)).sum(axis=-1)
     return Score(loss, right / len(split))
 

@@ -10,6 +10,7 @@ from nncore.batches import Progress
 from nncore.messages import say
 from nncore.optimizers import Optimizer
 from nncore.slips import SLIPS
+from nncore.stack import Stack
 from nncore.streams import stream
 
 from ..data import sources
@@ -51,10 +52,10 @@ class OpenRun:
     def open(cls, run: Run) -> Self:
         opened = cls(run.spec, first_weights=False)
         opened.fill(opened.network.flat, run.params, "run.params")
-        optimizer, saved = opened.trainer.optimizer, run.optimizer
+        trainer, saved = opened.trainer, run.optimizer
         if saved and saved.name == run.spec.train.optimizer:
-            optimizer.count = saved.count
-            for slot, flat in zip(optimizer.slots, optimizer.state, strict=True):
+            trainer.count = saved.count
+            for slot, flat in zip(trainer.optimizer.slots, trainer.slots, strict=True):
                 opened.fill(flat, saved.state.get(slot, {}), f"run.optimizer.state.{slot}")
         # Removing painted points can leave a run past the end of its epoch.
         ended = run.position >= len(opened.data.train)
@@ -63,7 +64,7 @@ class OpenRun:
         )
         return opened
 
-    def trainer_for(self, network: Network, optimizer: Optimizer) -> Trainer:
+    def trainer_for(self, network: Network | Stack, optimizer: Optimizer) -> Trainer:
         """A trainer with this run's data and settings, at step 0."""
         net, train = self.spec.net, self.spec.train
         return Trainer(
@@ -146,17 +147,16 @@ class OpenRun:
         )
 
     def snapshot(self) -> Snapshot:
-        optimizer = self.trainer.optimizer
-        state = [slot.copy() for slot in optimizer.state]
-        progress = replace(self.trainer.progress)
-        return Snapshot(self.network.flat.copy(), state, optimizer.count, progress)
+        trainer = self.trainer
+        state = [slot.copy() for slot in trainer.slots]
+        return Snapshot(self.network.flat.copy(), state, trainer.count, replace(trainer.progress))
 
     def restore(self, snapshot: Snapshot) -> None:
-        optimizer = self.trainer.optimizer
+        trainer = self.trainer
         self.network.flat[...] = snapshot.flat
-        optimizer.state = [slot.copy() for slot in snapshot.state]
-        optimizer.count = snapshot.updates
-        self.trainer.progress = replace(snapshot.progress)
+        for slot, saved in zip(trainer.slots, snapshot.state, strict=True):
+            slot[...] = saved
+        trainer.count, trainer.progress = snapshot.updates, replace(snapshot.progress)
 
 
 def earlier_version(then: Shapes, now: Shapes) -> Refusal:

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from nncore.messages import say
-from nncore.trainer import Pass
 
 from ..errors import Halt
 from ..jobs import Job
@@ -29,7 +28,7 @@ def surely_finite_loss(opened: OpenRun) -> bool:
 
 
 def is_finite(opened: OpenRun) -> Job[bool]:
-    if not all(np.isfinite(slot).all() for slot in opened.trainer.optimizer.state):
+    if not all(np.isfinite(slot).all() for slot in opened.trainer.slots):
         return False
     if surely_finite_loss(opened):
         return True
@@ -53,11 +52,11 @@ def diverged(opened: OpenRun) -> Halt:
     )
 
 
-def update(opened: OpenRun, steps: int, backpropagate: Pass | None = None) -> Job[None]:
+def update(opened: OpenRun, steps: int) -> Job[None]:
     """Take `steps` updates, or as many as stay finite and then raise `Halt`."""
     before = opened.snapshot()
     try:
-        opened.trainer.train(steps, backpropagate)
+        opened.trainer.train(steps)
         if (yield from is_finite(opened)):
             return
         halt = None

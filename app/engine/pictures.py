@@ -41,8 +41,8 @@ def signed_bytes(values: Array, scale: Array | float) -> NDArray[np.uint8]:
 
 def column_ends(network: Network) -> list[int]:
     """The last layer of each column of the diagram, where a layer with weights begins one."""
-    starts = [i for i, layer in enumerate(network.layers) if any(p.ndim > 1 for p in layer.params)]
-    return [*(start - 1 for start in starts if start), len(network.layers) - 1]
+    starts = [i for i, layer in enumerate(network.chain) if any(p.ndim > 1 for p in layer.params)]
+    return [*(start - 1 for start in starts if start), len(network.chain) - 1]
 
 
 def heat_maps(values: Array, size: int) -> NDArray[np.uint8]:

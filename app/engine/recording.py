@@ -63,7 +63,11 @@ class Recording:
         self.loss: float | None = None
 
     def backpropagate(self, x: Array, t: Array) -> None:
-        for stage in trace(self.opened.network, x, t):
+        with self.opened.trainer.rehearsal():
+            self.keep(trace(self.opened.network, x, t))
+
+    def keep(self, stages: Iterable[Stage]) -> None:
+        for stage in stages:
             if not all_finite([stage.values, stage.loss, stage.slope, *stage.grads.values()]):
                 raise diverged(self.opened)
             self.stages.append(self.shown(stage))

@@ -92,7 +92,6 @@ def extra_views(opened: OpenRun, names: list[str]) -> Job[ExtraViews]:
 def glance(opened: OpenRun) -> Pass:
     x, t = opened.trainer.next_batch()
     recording = Recording(opened, samples=1)
-    opened.trainer.seed_dropout()
     with suppress(Halt):  # The update that meets the same fault will report it.
         recording.backpropagate(x, t)
     return {"batch": recording.batch(x, t), "loss": recording.loss, "stages": recording.stages}

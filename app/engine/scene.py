@@ -96,7 +96,7 @@ def layers(opened: OpenRun) -> list[Layer]:
     return [
         {"name": name, "kind": layer_kind(layer), "params": params, "width": output.shape[-1]}
         for name, layer, params, output in zip(
-            layer_names(network), network.layers, network.layer_params, outputs, strict=False
+            layer_names(network), network.chain, network.layer_params, outputs, strict=False
         )
     ]
 

@@ -29,7 +29,7 @@ def stages_of(network: Network) -> list[Stage]:
         return {"id": phase, "phase": phase, "layer": -1, "label": title, "title": title}
 
     def through(phase: Literal["forward", "backward"], layer: int) -> Stage:
-        label = names[layer] if layer < len(network.layers) else say("stages.loss")
+        label = names[layer] if layer < len(network.chain) else say("stages.loss")
         return {
             "id": f"{phase}.{names[layer].lower().replace(' ', '_')}",
             "phase": phase,

@@ -1,7 +1,5 @@
 """One update, with every stage of it recorded."""
 
-from nncore.arrays import Array
-
 from ..errors import Halt
 from ..jobs import Job
 from ..wire import WireArray
@@ -23,12 +21,11 @@ def trace_update(opened: OpenRun, views: Views) -> Job[TracedUpdate]:
     recording, curves, halt = Recording(opened), Curves(opened, health=views.health), None
     batch = recording.batch(*opened.trainer.next_batch())
 
-    def record(x: Array, t: Array) -> None:
-        recording.backpropagate(x, t)
-        recording.stages += update_stage(opened, recording)
-
     try:
-        yield from update(opened, 1, record)
+        recording.backpropagate(*opened.trainer.next_batch())
+        recording.stages += update_stage(opened, recording)
+        # The update itself takes the path that training takes, so that it gives the same bits.
+        yield from update(opened, 1)
         yield from curves.visit()
     except Halt as raised:
         halt = raised

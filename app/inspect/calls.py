@@ -16,7 +16,7 @@ from ..engine.open_run import OpenRun
 from ..engine.run import Run
 from ..errors import Halt
 from ..jobs import Job
-from .listing import Focus, listing, notes_on, variables_of
+from .listing import Focus, listing, variables_of
 
 Calls = dict[tuple[int, CodeType], dict[str, str]]
 """By the identity of an object and a method of it: the variables as that method returned."""
@@ -31,7 +31,6 @@ class Method(TypedDict):
 
 class StageCode(TypedDict):
     methods: list[Method]
-    notes: list[str]
 
 
 class CodeThatRan(TypedDict):
@@ -41,17 +40,17 @@ class CodeThatRan(TypedDict):
 def code_that_ran(
     run: Run, sample: int, name: str = "", index: Sequence[int] = ()
 ) -> Job[CodeThatRan]:
-    """For each stage of the next update, in the trace's order: its methods, and notes on them.
+    """For each stage of the next update, in the trace's order: its methods.
 
     `index` is a neuron to keep in view, or with `name`, one number of that parameter.
     """
     opened = OpenRun.open(run)
     network, trainer = opened.network, opened.trainer
-    layers = [getattr(each, "wrapped", each) for each in (*network.layers, network.loss_layer)]
+    layers = [getattr(each, "wrapped", each) for each in (*network.chain, network.loss_layer)]
     x, t = trainer.next_batch()
     focus = Focus(len(x), min(sample, len(x) - 1), tuple(index), flat_place(network, name, index))
     watch = partial(watching, [*layers, trainer.optimizer], focus)
-    trainer.seed_dropout()
+    network.draw_from(trainer.draws())
     passing = trace(network, x, t)
     stages: list[tuple[object, Calls]] = []
     with suppress(Halt):  # The step reports it, and the code that raised it is the last listed.
@@ -61,9 +60,11 @@ def code_that_ran(
             with watch(keep_last=len(stages) >= len(layers)) as calls:
                 stages.append((layer, calls))
                 next(passing)
+        trainer.optimizer.lr = opened.rate_in_force
+        gradient = network.flat_grads + trainer.penalty_gradient()
         with watch(keep_last=True) as calls:
             stages.append((trainer.optimizer, calls))
-            trainer.train(1, lambda x, t: None)  # The gradients are in place.
+            trainer.optimizer.update([network.flat], [gradient])
     yield
     return {"stages": [stage_code(*stage) for stage in stages]}
 
@@ -106,5 +107,4 @@ def stage_code(subject: object, calls: Calls) -> StageCode:
         {"name": code.co_qualname, "tokens": listing(code), "variables": variables}
         for code, variables in ran.items()
     ]
-    ours = type(subject).__module__.startswith("nncore.")
-    return {"methods": methods, "notes": notes_on(ran) if ours else []}
+    return {"methods": methods}

@@ -59,15 +59,15 @@ class NetworkCheck(TypedDict):
 
 
 def traced_stages(passes: Passes) -> Job[list[Stage]]:
-    passes.opened.trainer.seed_dropout()
-    stages = []
-    for stage in trace(passes.opened.network, passes.x.copy(), passes.t):
-        if not all_finite([stage.values, *stage.grads.values()]):
-            message = say("inspect.layer_overflows", layer=stage.layer)
-            raise Refusal("overflow", message)
-        stages.append(stage)
-        yield
-    return stages
+    with passes.opened.trainer.rehearsal():
+        stages = []
+        for stage in trace(passes.opened.network, passes.x.copy(), passes.t):
+            if not all_finite([stage.values, *stage.grads.values()]):
+                message = say("inspect.layer_overflows", layer=stage.layer)
+                raise Refusal("overflow", message)
+            stages.append(stage)
+            yield
+        return stages
 
 
 def check_one(run: Run, name: str, index: list[int]) -> Job[NumberCheck]:
@@ -120,7 +120,7 @@ def check_all(run: Run) -> Job[NetworkCheck]:
 def affordable_numbers(passes: Passes) -> int:
     """How many numbers of each array can be nudged."""
     network = passes.opened.network
-    layers = len(network.layers) + 1
+    layers = len(network.chain) + 1
     one_pass = len(passes.x) * network.flat.size + layers * PRODUCTS_PER_LAYER_CALL
     count = PRODUCTS / (2 * one_pass * (layers + len(network.params)))
     return int(np.clip(count, FEWEST_NUMBERS, MOST_NUMBERS))

@@ -47,7 +47,7 @@ def explanations_of(opened: OpenRun, stages: list[TracedStage]) -> Explanations:
     network = opened.network
     forward = [stage["output"] for stage in stages if stage["phase"] == "forward"]
     inputs = dict(enumerate(forward, start=1))
-    layers: list[Layer | Loss] = [*network.layers, network.loss_layer]
+    layers: list[Layer | Loss] = [*network.chain, network.loss_layer]
     (update,) = EXPLANATIONS[type(opened.trainer.optimizer)]["update"]
     cut_off = not opened.trainer.optimizer.slots and any("direction" in s for s in stages)
     return {

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nncore.explanations import SPELLINGS
 from nncore.messages import say
 
 NUMBERS_SHOWN = 6
@@ -33,12 +32,6 @@ def listing(code: CodeType) -> list[tuple[str, str]]:
         else:
             tokens.append((kind, text))
     return tokens
-
-
-def notes_on(codes: Iterable[CodeType]) -> list[str]:
-    """Where these methods' spelling differs from the book's."""
-    names = dict.fromkeys(name for code in codes for name in code.co_names)
-    return [say(SPELLINGS[name]) for name in names if name in SPELLINGS]
 
 
 class Focus(NamedTuple):

@@ -9,6 +9,7 @@ import numpy as np
 
 from nncore.arrays import Array
 from nncore.messages import say
+from nncore.trace import has_slope
 
 from ..engine.open_run import OpenRun
 from ..errors import Refusal
@@ -67,18 +68,18 @@ class Passes:
         """One pass, in which the input of the layer `into` is moved at `index`."""
         network = self.opened.network
         network.set_training(True)
-        self.opened.trainer.seed_dropout()
         x, found, precision = self.x, [], FLOAT64
-        for number, layer in enumerate([*network.layers, None]):
-            x = np.array(x)  # A user's layer may write into its input.
-            if number == into:
-                x[index] += by
-            if layer:
-                x = layer.forward(x)
-                if hasattr(layer, "wrapped") and rounded_to_float32(x):
-                    precision = FLOAT32
-                if slopes and not layer.params:
-                    found.append(np.array(layer.backward(np.ones_like(x))))
+        with self.opened.trainer.rehearsal():
+            for number, layer in enumerate([*network.chain, None]):
+                x = np.array(x)  # A user's layer may write into its input.
+                if number == into:
+                    x[index] += by
+                if layer:
+                    x = layer.forward(x)
+                    if hasattr(layer, "wrapped") and rounded_to_float32(x):
+                        precision = FLOAT32
+                    if slopes and has_slope(layer):
+                        found.append(np.array(layer.backward(np.ones_like(x))))
         loss = float(network.loss_layer.forward(x, self.t))
         noise = precision.rounding * (abs(loss) + float(np.abs(x).max()))
         return Outcome(loss, noise, precision, found)

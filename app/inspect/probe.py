@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from nncore.arrays import Array
 from nncore.layers import Dropout
 from nncore.messages import say
-from nncore.trace import Stage, layer_names
+from nncore.trace import Stage, has_slope, layer_names
 
 from ..engine.open_run import OpenRun
 from ..engine.recording import Inputs, Recording, TracedStage, all_finite
@@ -45,12 +45,12 @@ def forward_stages(opened: OpenRun, x: Array) -> list[Stage]:
     network, names = opened.network, layer_names(opened.network)
     network.set_training(False)
     stages = []
-    for index, layer in enumerate(network.layers):
+    for index, layer in enumerate(network.chain):
         x = np.array(layer.forward(x.copy()))
         slope = None
         if isinstance(layer, Dropout):
             slope = np.ones_like(x)  # Prediction drops nothing.
-        elif not layer.params:
+        elif has_slope(layer):
             with suppress(Halt):  # A user's `backward` may fail where its `forward` works.
                 slope = layer.backward(np.ones_like(x))
         stages.append(Stage("forward", index, names[index], x, slope=slope))

@@ -23,7 +23,7 @@ ALIKE = 1e-6
 
 def symbols(network: Network) -> dict[str, int]:
     """The layer that gives each symbol. h and a are those of the first hidden layer."""
-    count = len(network.layers)
+    count = len(network.chain)
     hidden = {"h": 0, "a": 1} if count > 1 else {}
     return {"x": -1, **hidden, "s": count - 1, "y": count}
 
@@ -64,10 +64,11 @@ def present_figures(opened: OpenRun) -> Job[Figures]:
 def coming_pass(opened: OpenRun) -> Figures:
     network = opened.network
     x, t = opened.trainer.next_batch()
-    opened.trainer.seed_dropout()
+    with opened.trainer.rehearsal():
+        stages = list(trace(network, x, t))
     outputs, gradients, losses = {-1: x}, {}, {}
     grads: dict[str, Array] = {}
-    for stage in trace(network, x, t):
+    for stage in stages:
         if stage.phase == "forward":
             outputs[stage.index] = stage.values
         else:

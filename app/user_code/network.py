@@ -19,8 +19,6 @@ class UserNetwork(Network):
 
     def __init__(self, layers: list[UserLayer], loss_layer: Loss) -> None:
         super().__init__(layers, loss_layer)
-        # The trainer seeds whatever is listed here, and tells it when it is predicting.
-        self.dropouts = [layer for layer in layers if layer.traits.random]  # type: ignore[misc]
         layers[0].copies_input = True
         self.layer_fault: Halt | None = None
 

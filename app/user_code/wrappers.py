@@ -78,10 +78,12 @@ class Traits(NamedTuple):
 class UserLayer(Layer):
     """`params` and `grads` are the network's views. The user's layer keeps arrays of its own."""
 
+    children = ()
+
     def __init__(self, wrapped: Any, params: list[Array], grads: list[Any], traits: Traits) -> None:
         self.wrapped, self.kind = wrapped, type(wrapped).__name__
         self.their_params, self.their_grads = params, grads
-        self.traits, self.training = traits, True
+        self.traits, self.random = traits, traits.random
         super().__init__(*map(self.oriented, params))
         self.rng = np.random.default_rng(0) if traits.random else None
         self.copies_input = False
@@ -163,10 +165,6 @@ class UserLoss(Loss):
         s, self.t = np.asarray(s), np.asarray(t).view()
         self.y, self.scores_shape = self.predict(s), s.shape
         return self.loss_from(self.wrapped, s, self.t)
-
-    def observe(self, s: Array, t: Array) -> None:
-        self.scores_shape = s.shape
-        self.loss_from(self.wrapped, s, t)
 
     @cached_property
     def needs_dout(self) -> bool:

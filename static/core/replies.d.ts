@@ -508,7 +508,6 @@ export interface CodeThatRan {
 }
 export interface StageCode {
   methods: Method[];
-  notes: string[];
 }
 export interface Method {
   name: string;

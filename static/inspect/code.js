@@ -38,7 +38,6 @@ export function draw(view) {
   const reply = request.reply(view, { sample, ...pickedPlace(pick) });
   if (stage.phase === "batch") return [note(say("inspect.code_not_run")), wayToPick(view)];
   if (!reply) return [request.pending(view, say("inspect.code_loading"))];
-  /** @type {{methods: Method[], notes: string[]} | undefined} */
   const ran = reply.stages[snapshot.scene.stages.indexOf(stage) - 1];
   if (!ran?.methods.length) {
     return [note(snapshot.trace.stopped?.message ?? say("inspect.code_no_python"))];
@@ -49,7 +48,6 @@ export function draw(view) {
     el("span", { class: "note" }, say("inspect.code_hint")),
   );
   const methods = el("div", {}, ...ran.methods.map((method) => methodNode(method, readout)));
-  const notes = ran.notes.map((text) => note(text));
-  const aside = el("div", { class: "beside" }, wayToPick(view), readout, ...notes);
+  const aside = el("div", { class: "beside" }, wayToPick(view), readout);
   return [el("div", { class: "split code" }, methods, aside)];
 }

@@ -77,13 +77,14 @@ def test_a_planted_error_is_found_first_in_its_own_stage(monkeypatch, kind, stag
 
 
 def test_a_bias_gradient_that_is_a_mean_is_the_only_fault(monkeypatch):
-    right = Affine.fill_grads
+    right = Affine.backward
 
     def averaged(layer, dout):
-        right(layer, dout)
+        dx = right(layer, dout)
         layer.grads[1] /= len(dout)
+        return dx
 
-    monkeypatch.setattr(Affine, "fill_grads", averaged)
+    monkeypatch.setattr(Affine, "backward", averaged)
     assert rows_with("wrong", run_of()) == [("Affine 2", "b2"), ("Affine 1", "b1")]
 
 

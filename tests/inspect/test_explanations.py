@@ -7,8 +7,7 @@ import pytest
 
 from backprop_lab.inspect.formulas import equation, topic_reply
 from nncore import ACTIVATIONS, LOSSES, OPTIMIZERS, SGD, Affine, Dropout, MatMul, Network, Trainer
-from nncore.explanations import EXPLANATIONS, PENALTY, SPELLINGS, activation
-from nncore.messages import say
+from nncore.explanations import EXPLANATIONS, PENALTY, activation
 
 # Every array is laid out (sample, input, output), with 1 for an axis that it lacks.
 OPERATIONS = {
@@ -101,7 +100,7 @@ def test_an_optimisers_formulas_give_its_third_update(kind):
     optimizer, w, (*earlier, g) = kind(lr=0.1), rng.normal(size=4), rng.normal(size=(3, 4))
     for grad in earlier:
         optimizer.update([w], [grad])
-    state = dict(zip(kind.slots, optimizer.memories[0].state, strict=True)) if kind.slots else {}
+    state = dict(zip(kind.slots, optimizer.memory.of(w)[0], strict=True))
     state["w"] = w
     values = {name: each.copy() for name, each in state.items()} | {"g": g, "lr": 0.1, "k": 3}
     optimizer.update([w], [g])
@@ -127,8 +126,3 @@ def test_an_activation_may_be_explained_in_words_that_are_not_in_the_catalogue()
         "It halves {{x}}.",
         "The gradient is multiplied by the curve's slope, which is a half.",
     ]
-
-
-@pytest.mark.parametrize(("name", "message_id"), SPELLINGS.items())
-def test_the_note_on_a_spelling_names_it(name, message_id):
-    assert name in say(message_id)

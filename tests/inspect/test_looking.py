@@ -56,14 +56,12 @@ def test_each_stage_lists_the_methods_that_ran_in_it(api):
     stages = api("code", run=run)["stages"]
     assert [stage["methods"][0]["name"] for stage in stages] == [
         *["Affine.forward", "Sigmoid.forward", "Affine.forward", "Loss.forward"],
-        *["Loss.backward", "Affine.backward", "Sigmoid.backward", "Affine.backward"],
-        "Optimizer.move",
+        *["SoftmaxWithLoss.backward", "Affine.backward", "Sigmoid.backward", "Affine.backward"],
+        "Adam.update",
     ]
-    assert stages[5]["methods"][1]["name"] == "Affine.fill_grads"
-    assert stages[8]["methods"][1]["name"] == "Adam.direction"
     shown = source_of(stages[6]["methods"][0])
     assert shown.split() == inspect.getsource(Sigmoid.backward).split()
-    assert any("np.sum(dout, axis=0)" in note for note in stages[5]["notes"])
+    assert "x.T @ dy" in source_of(stages[5]["methods"][0])
 
 
 def test_variables_hold_the_chosen_samples_numbers_from_the_real_pass(api):

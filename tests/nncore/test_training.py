@@ -1,4 +1,5 @@
 import copy
+import itertools
 import pickle
 
 import numpy as np
@@ -98,15 +99,18 @@ def test_the_trainer_runs_the_backward_of_a_first_layer_that_a_reader_wrote(firs
 
 
 def test_training_that_is_interrupted_goes_on_from_the_next_batch():
-    whole, broken = (Trainer(network(), SGD(1.0), X, LABELS) for _ in range(2))
+    class Interrupting(Scale):
+        def forward(self, x):
+            if self is broken.network.layers[0] and next(interruptions):
+                raise KeyboardInterrupt
+            return super().forward(x)
 
-    def until_the_third(x, t):
-        if broken.progress.step == 2:
-            raise KeyboardInterrupt
-        broken.network.backpropagate(x, t)
-
+    interruptions = (call == 2 for call in itertools.count())
+    models = (Network([Interrupting(np.ones(2)), *network().layers]) for _ in range(2))
+    rows = np.eye(3)[LABELS]
+    whole, broken = (Trainer(each, SGD(1.0), X, rows, targets_are_rows=True) for each in models)
     with pytest.raises(KeyboardInterrupt):
-        broken.train(9, until_the_third)
+        broken.train(9)
     broken.train(7)
     whole.train(9)
     assert_array_equal(broken.network.flat, whole.network.flat)

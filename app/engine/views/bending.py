@@ -71,7 +71,7 @@ def bending(opened: OpenRun) -> Job[Bending]:
     panels = [BentPanel(name=say("runs.panel_input"), width=width, captured=captured, points=plane)]
     ends = column_ends(network)
     network.set_training(False)
-    for place, layer in enumerate(network.layers):
+    for place, layer in enumerate(network.chain):
         yield
         x = layer.forward(x)
         if place in ends:
