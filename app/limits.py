@@ -31,6 +31,8 @@ class Limits:
     data_cache_bytes: int = limit(128 * MB, "Bytes of built-in data that one worker keeps")
 
     layers: int = limit(12, "Hidden layers", 6)
+    listed_layers: int = limit(60, "Layers of all kinds in a list of layers", 30)
+    nested_layers: int = fixed(3, "Residual blocks inside one another")
     width: int = limit(512, "Neurons in a hidden layer", 64)
     parameters: int = limit(250_000, "Weights and biases in a network", 10_000)
     frozen: int = limit(1_000, "Names in the list of frozen parameters", 10)

@@ -22,6 +22,8 @@ class Layer:
     """Whether each output depends on its own input alone, and so has a slope."""
     random = False
     """Whether it draws from `rng`."""
+    least_batch = 1
+    """How many samples a batch needs for it to train."""
     training = True
 
     def __init__(self, *params: Array) -> None:

@@ -1,17 +1,16 @@
 """Networks: the article's, and dense ones of any depth."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from .activations import ACTIVATIONS, Sigmoid
+from .activations import Sigmoid
 from .arrays import Array
-from .initializers import INITIALIZERS, Draw
-from .layers import Affine, Dropout, Layer
+from .initializers import Draw
+from .kinds import Builder, plain_layers
+from .layers import Affine, Layer
 from .losses import SoftmaxWithLoss
-from .messages import say
 from .model import Model
 from .stack import Stack
 
@@ -42,17 +41,5 @@ def dense_layers(
     affine: type[Affine] = Affine,
 ) -> list[Layer]:
     """Affine layers through `sizes` (inputs first), with an activation after all but the last."""
-    hidden = len(sizes) - 2
-    activations = [activation] * hidden if isinstance(activation, str) else list(activation)
-    if len(activations) != hidden:
-        raise ValueError(
-            say("core.wrong_activation_count", hidden=hidden, activations=len(activations))
-        )
-    layers: list[Layer] = []
-    for number, (inputs, outputs) in enumerate(pairwise(sizes)):
-        layers.append(affine(*INITIALIZERS[init](draw, inputs, outputs)))
-        if number < hidden:
-            layers.append(ACTIVATIONS[activations[number]]())
-            if dropout:
-                layers.append(Dropout(dropout))
-    return layers
+    listed = [*plain_layers(sizes[1:-1], activation), {"kind": "affine", "size": sizes[-1]}]
+    return Builder(sizes[0], init, dropout, draw, affine).build(listed)

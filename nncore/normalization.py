@@ -26,6 +26,7 @@ class BatchNormalization(Normalization):
 
     running_names = ("mean", "var")
     momentum = 0.9
+    least_batch = 2
 
     def __init__(self, gamma: Array, beta: Array) -> None:
         super().__init__(gamma, beta)

@@ -10,7 +10,7 @@ from nncore.messages import say
 from nncore.trainer import mask
 
 from ..engine.metrics import sample_of
-from ..engine.open_run import OpenRun
+from ..engine.open_run import OpenRun, fill
 from ..engine.run import Run
 from ..engine.sizes import PRODUCTS_PER_SLICE
 from ..errors import Refusal
@@ -103,7 +103,7 @@ def offsets_of(opened: OpenRun, path: Sequence[dict[str, Array]]) -> Job[Array]:
     rows = []
     for number, params in enumerate(path):
         point = np.empty(present.size)
-        opened.fill(point, params, f"path.{number}")
+        fill(opened.network.unflatten(point), params, f"path.{number}")
         rows.append(point - present)
         if number % max(1, 100_000 // present.size) == 0:
             yield

@@ -69,12 +69,14 @@ def train_stack(opened: OpenRun, group: list[Member], steps: int) -> tuple[list[
     trainer.count, trainer.progress, state = first.updates, replace(first.progress), trainer.slots
     for number, slot in enumerate(state):
         slot[...] = [member.snapshot.state[number] for member in group]
+    stack.flat_running[...] = [member.snapshot.running for member in group]
     trainer.train(steps)
 
     snapshots = [
-        Snapshot(flat, slots, trainer.count, trainer.progress)
-        for flat, *slots in zip(stack.flat, *state, strict=True)
+        Snapshot(flat, slots, trainer.count, trainer.progress, running)
+        for flat, running, *slots in zip(stack.flat, stack.flat_running, *state, strict=True)
     ]
     # The bound grows with the parameters' norm, so the largest member answers for all.
     opened.network.flat[...] = stack.flat[np.vecdot(stack.flat, stack.flat).argmax()]
+    opened.network.flat_running[...] = np.abs(stack.flat_running).max(axis=0)
     return snapshots, surely_finite_loss(opened) and all(np.isfinite(slot).all() for slot in state)

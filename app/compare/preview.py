@@ -54,6 +54,8 @@ def preview(run: Run, rates: Sequence[float], seconds: float = CALL_SECONDS) -> 
     train_losses = None
     cheap = len(rates) * products(opened, len(train)) <= MOST_PRODUCTS_FOR_TRAIN_LOSSES
     if cheap and len(x) < len(train):
+        opened.network.flat[...] = here
+        opened.network.evaluate(x, t, trainer.draws())  # The update moves any running state too.
         scores = yield from scores_at(opened, map(after, rates[: len(losses)]), train)
         train_losses = [finite_or_none(loss) for loss in scores.loss]
     return {"before": before, "losses": losses, "train_losses": train_losses, "share": share}

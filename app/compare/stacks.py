@@ -46,11 +46,19 @@ def network_over(opened: OpenRun, flats: list[Array]) -> Network | Stack:
     return opened.network
 
 
-def scores_at(opened: OpenRun, flats: Iterable[Array], split: Split) -> Job[Score]:
-    """The loss and accuracy for each set of parameters, which are taken only as they are needed."""
-    losses, accuracies, turns = [], [], Turns()
+def scores_at(
+    opened: OpenRun, flats: Iterable[Array], split: Split, running: Iterable[Array] = ()
+) -> Job[Score]:
+    """The loss and accuracy for each set of parameters, which are taken only as they are needed.
+
+    Each has its own `running` state, or else the open run's.
+    """
+    losses, accuracies, turns, states = [], [], Turns(), iter(running)
     for group in groups(opened, flats, len(split)):
-        loss, accuracy = yield from score(network_over(opened, group), split)
+        network = network_over(opened, group)
+        if own := list(islice(states, len(group))):
+            network.flat_running[...] = own
+        loss, accuracy = yield from score(network, split)
         losses.append(loss)
         accuracies.append(accuracy)
         yield from turns.offer()

@@ -163,7 +163,8 @@ class Sweep:
 
     def scores(self, members: list[Member], split: Split) -> Job[list[Score]]:
         flats = (member.snapshot.flat for member in members)
-        losses, accuracies = yield from scores_at(self.opened, flats, split)
+        running = (member.snapshot.running for member in members)
+        losses, accuracies = yield from scores_at(self.opened, flats, split, running)
         return list(map(Score, losses.tolist(), accuracies.tolist()))
 
     def result(self, member: Member) -> Job[SweepResult]:

@@ -67,6 +67,8 @@ def doubt_about(net: NetSpec, ends: Ends) -> Doubt | None:
         return None
     if net.init == "zeros":
         return use_he(say("advice.zeros"))
+    if not net.is_plain:  # Normalising and shortcuts are the cures for all that follows.
+        return None
     if net.init == "small" and len(net.hidden) > 1:
         return use_he(say("advice.small"))
     if net.activations.count("sigmoid") >= FADING_DEPTH:

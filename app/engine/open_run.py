@@ -1,12 +1,12 @@
 """A run, opened: its data, its network and its trainer. It lasts for one request."""
 
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple, Self
 
-from nncore import LOSSES, OPTIMIZERS, Affine, Network, Trainer, dense_layers
+from nncore import LOSSES, OPTIMIZERS, Affine, Network, Trainer
 from nncore.arrays import Array
 from nncore.batches import Progress
+from nncore.kinds import Builder, plain_layers
 from nncore.messages import say
 from nncore.optimizers import Optimizer
 from nncore.slips import SLIPS
@@ -31,6 +31,7 @@ class Snapshot(NamedTuple):
     state: list[Array]
     updates: int
     progress: Progress
+    running: Array
 
 
 class OpenRun:
@@ -51,12 +52,17 @@ class OpenRun:
     @classmethod
     def open(cls, run: Run) -> Self:
         opened = cls(run.spec, first_weights=False)
-        opened.fill(opened.network.flat, run.params, "run.params")
-        trainer, saved = opened.trainer, run.optimizer
+        network, trainer, saved = opened.network, opened.trainer, run.optimizer
+        if opened.has_user_model and shapes_of(run.params) != network.shapes:
+            raise earlier_version(shapes_of(run.params), network.shapes)
+        fill(network.unflatten(network.flat), run.params, "run.params")
+        if run.running is not None:
+            fill(network.unflatten_running(network.flat_running), run.running, "run.running")
         if saved and saved.name == run.spec.train.optimizer:
             trainer.count = saved.count
             for slot, flat in zip(trainer.optimizer.slots, trainer.slots, strict=True):
-                opened.fill(flat, saved.state.get(slot, {}), f"run.optimizer.state.{slot}")
+                arrays = saved.state.get(slot, {})
+                fill(network.unflatten(flat), arrays, f"run.optimizer.state.{slot}")
         # Removing painted points can leave a run past the end of its epoch.
         ended = run.position >= len(opened.data.train)
         opened.trainer.progress = Progress(
@@ -82,33 +88,6 @@ class OpenRun:
             targets_are_rows=True,
         )
 
-    def fill(self, flat: Array, arrays: dict[str, Array], key: str) -> None:
-        """Copy `arrays` into `flat`. `key` is their place in the request."""
-        views = self.network.unflatten(flat)
-        if self.has_user_model and shapes_of(arrays) != self.network.shapes:
-            raise earlier_version(shapes_of(arrays), self.network.shapes)
-        for name in sorted(arrays.keys() ^ views.keys()):
-            if name in views:
-                message = say("runs.array_missing", key=key, name=name, known=", ".join(views))
-            else:
-                message = say(
-                    "runs.array_stray", key=key, name=quoted(name), known=", ".join(views)
-                )
-            raise Refusal("invalid", message)
-        for name, view in views.items():
-            if arrays[name].shape != view.shape:
-                raise Refusal(
-                    "invalid",
-                    say(
-                        "runs.array_shape",
-                        key=key,
-                        name=name,
-                        shape=arrays[name].shape,
-                        needed=view.shape,
-                    ),
-                )
-            view[...] = arrays[name]
-
     @property
     def has_user_model(self) -> bool:
         """Whether the layers are a user's: they can't stack, obey no bound, and may raise."""
@@ -130,7 +109,7 @@ class OpenRun:
 
     def run(self, snapshot: Snapshot | None = None) -> Run:
         """The run as it stands, or as it stood at a snapshot."""
-        flat, state, updates, progress = snapshot or self.snapshot()
+        flat, state, updates, progress, running = snapshot or self.snapshot()
         named, slots = self.network.unflatten, self.trainer.optimizer.slots
         optimizer = OptimizerState.model_construct(
             name=self.spec.train.optimizer,
@@ -143,20 +122,38 @@ class OpenRun:
             epoch=progress.epoch,
             position=progress.position,
             params=named(flat),
+            running=self.network.unflatten_running(running) or None,
             optimizer=optimizer,
         )
 
     def snapshot(self) -> Snapshot:
-        trainer = self.trainer
-        state = [slot.copy() for slot in trainer.slots]
-        return Snapshot(self.network.flat.copy(), state, trainer.count, replace(trainer.progress))
+        network, trainer = self.network, self.trainer
+        state, progress = [slot.copy() for slot in trainer.slots], replace(trainer.progress)
+        running = network.flat_running.copy()
+        return Snapshot(network.flat.copy(), state, trainer.count, progress, running)
 
     def restore(self, snapshot: Snapshot) -> None:
         trainer = self.trainer
         self.network.flat[...] = snapshot.flat
+        self.network.flat_running[...] = snapshot.running
         for slot, saved in zip(trainer.slots, snapshot.state, strict=True):
             slot[...] = saved
         trainer.count, trainer.progress = snapshot.updates, replace(snapshot.progress)
+
+
+def fill(views: dict[str, Array], arrays: dict[str, Array], key: str) -> None:
+    """Copy `arrays` into `views`. `key` is their place in the request."""
+    for name in sorted(arrays.keys() ^ views.keys()):
+        if name in views:
+            message = say("runs.array_missing", key=key, name=name, known=", ".join(views))
+        else:
+            message = say("runs.array_stray", key=key, name=quoted(name), known=", ".join(views))
+        raise Refusal("invalid", message)
+    for name, view in views.items():
+        if arrays[name].shape != view.shape:
+            shapes = {"shape": arrays[name].shape, "needed": view.shape}
+            raise Refusal("invalid", say("runs.array_shape", key=key, name=name, **shapes))
+        view[...] = arrays[name]
 
 
 def earlier_version(then: Shapes, now: Shapes) -> Refusal:
@@ -170,13 +167,20 @@ def build_network(spec: Spec, data: Dataset, first_weights: bool) -> Network:
     if spec.data.name == "own":
         return user_source().network(spec.net.seed)
     net = spec.net
-    sizes = [data.train.x.shape[1], *net.hidden, data.train.t.shape[1]]
-    make_room(sizes, len(data.train), spec.train.batch_size)
+    inputs, outputs = data.train.x.shape[1], data.train.t.shape[1]
     loss = LOSSES[net.loss or DEFAULT_LOSS[data.task]]()
     if data.task == "regression":
         loss.target_rows(data.train.t, data.train.t.shape)
-    affine = SLIPS[net.slip] if net.slip else Affine
-    layers = partial(dense_layers, sizes, net.activation, dropout=net.dropout, affine=affine)
-    if not first_weights:
-        return Network(layers(init="zeros"), loss)
-    return Network(layers(init=net.init, draw=stream(net.seed, "weights").standard_normal), loss)
+    if net.layers is None:
+        listed = plain_layers(net.hidden, net.activation)
+    else:
+        listed = [layer.model_dump(exclude_none=True) for layer in net.layers]
+    listed.append({"kind": "affine", "size": outputs})
+    builder = Builder(inputs, "zeros", net.dropout, affine=SLIPS[net.slip] if net.slip else Affine)
+    # Zeros take no memory until they are written to, so a network can be sized before it is drawn.
+    layers = replace(builder).build(listed)
+    make_room(layers, inputs, len(data.train), spec.train.batch_size)
+    if first_weights:
+        draw = stream(net.seed, "weights").standard_normal
+        layers = replace(builder, init=net.init, draw=draw).build(listed)
+    return Network(layers, loss)

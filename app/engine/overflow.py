@@ -16,27 +16,30 @@ from .open_run import OpenRun
 def surely_finite_loss(opened: OpenRun) -> bool:
     """A quick bound that spares ordinary runs from measuring the whole loss.
 
-    No layer of ours multiplies the size of its input by more than about ‖parameters‖·√width, so
-    the scores are below the product of those factors. Under 10¹⁵⁰, even their square is finite.
+    No layer of ours multiplies the size of its input by more than about 300 × the size of its
+    numbers, or 2 if it has none. So the scores are below the product of those factors, and under
+    10¹⁵⁰ even their square is finite.
     """
     if opened.has_user_model:
         return False
-    flat = opened.network.flat
-    factor = math.log10(2 + math.sqrt(np.vdot(flat, flat))) + 2
+    network = opened.network
+    flat, running = network.flat, network.flat_running
+    factor = math.log10(2 + math.sqrt(np.vdot(flat, flat) + np.vdot(running, running))) + 2.5
     data = math.log10(1 + max(opened.data.train.largest, opened.data.test.largest)) + 3
-    return data + (len(opened.spec.net.hidden) + 1) * factor < 150
+    return data + sum(factor if layer.params else 0.3 for layer in network.chain) < 150
 
 
 def is_finite(opened: OpenRun) -> Job[bool]:
+    network = opened.network
     if not all(np.isfinite(slot).all() for slot in opened.trainer.slots):
         return False
     if surely_finite_loss(opened):
         return True
-    if not np.isfinite(opened.network.flat).all():
+    if not all(np.isfinite(each).all() for each in (network.flat, network.flat_running)):
         return False
     # No bound holds for a user's model, so it is measured after every slice, and on a sample.
     for split in splits_of(opened, sample=opened.has_user_model):
-        if len(split) and not np.isfinite((yield from score(opened.network, split)).loss):
+        if len(split) and not np.isfinite((yield from score(network, split)).loss):
             return False
     return True
 

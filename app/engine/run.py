@@ -38,6 +38,8 @@ class Run(Schema):
     position: Count = 0
     """How many training rows this epoch has used."""
     params: dict[str, WireArray] = Field(max_length=1000)
+    running: dict[str, WireArray] | None = Field(None, max_length=1000)
+    """What layers learn by other means than gradients, such as a running mean."""
     optimizer: OptimizerState | None = Field(None, json_schema_extra=FILLED_IN)
 
     @field_validator("format")
@@ -51,6 +53,8 @@ class Run(Schema):
         self.format = 1 if self.fits_format_1() else FORMAT
 
     def fits_format_1(self) -> bool:
+        if self.running is not None or self.spec.net.layers is not None:
+            return False
         table = self.spec.data.table
         return table is None or (
             keys_of(table) <= FORMAT_1_TABLE_KEYS

@@ -1,9 +1,11 @@
 """What a network of some shape costs, in memory and in work that can't be interrupted."""
 
+import math
 from itertools import pairwise
 
-from nncore import Network
+from nncore import Layer, Network
 from nncore.messages import say
+from nncore.tree import chain_of
 
 from ..errors import Refusal
 from ..limits import LIMITS
@@ -19,8 +21,10 @@ BYTES_PER_BATCH_VALUE = 8 * 14
 
 
 def neurons_in(network: Network) -> int:
-    """How many values its layers with weights give for one row."""
-    return sum(shape[-1] for shape in network.shapes.values() if len(shape) > 1)
+    """How many values its layers with parameters give for one row."""
+    shapes = network.shapes
+    firsts = (shapes[names[0]] for names in network.layer_params if names)
+    return sum(math.prod(shape[-1:]) for shape in firsts)
 
 
 def parameters_in(sizes: list[int]) -> int:
@@ -32,10 +36,23 @@ def rows_per_slice(parameters: int) -> int:
     return max(16, PRODUCTS_PER_SLICE // (parameters + 5000))
 
 
-def make_room(sizes: list[int], rows: int, batch_size: int) -> None:
+def values_in(chain: list[Layer], width: int) -> int:
+    """How many values the layers give together, for one row of `width` inputs."""
+    total = 0
+    for layer in chain:
+        width = layer.params[0].shape[-1] if layer.params else width
+        total += width
+    return total
+
+
+def make_room(layers: list[Layer], inputs: int, rows: int, batch_size: int) -> None:
     """Refuse a network that is past a limit, or for which there is no memory just now."""
-    shape, neurons = "-".join(map(str, sizes)), sum(sizes)
-    parameters = parameters_in(sizes)
+    chain = list(chain_of(layers, set()))
+    params = [param for layer in chain for param in layer.params]
+    sizes = [inputs, *(param.shape[-1] for param in params if param.ndim > 1)]
+    shape, parameters = "-".join(map(str, sizes)), sum(param.size for param in params)
+    # The costs of a neuron allow for three layers: its Affine, its activation and dropout.
+    neurons = max(sum(sizes), values_in(chain, inputs) // 3)
     if parameters > LIMITS.parameters:
         raise Refusal(
             "too_large",
@@ -47,6 +64,10 @@ def make_room(sizes: list[int], rows: int, batch_size: int) -> None:
             ),
         )
     batch_size = min(batch_size, rows)
+    for layer in chain:
+        if 0 < batch_size < layer.least_batch:
+            needs = {"layer": type(layer).__name__, "least": layer.least_batch}
+            raise Refusal("invalid", say("runs.batch_too_small", **needs))
     most, limit, counted = min(
         (LIMITS.batch_values // neurons, LIMITS.batch_values, "neurons"),
         (LIMITS.batch_products // parameters, LIMITS.batch_products, "parameters"),

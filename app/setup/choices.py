@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 from nncore import ACTIVATIONS, DATASETS, LOSSES, OPTIMIZERS
 from nncore.features import FEATURES
 from nncore.initializers import INITIALIZERS
+from nncore.kinds import LAYERS, options_of
 from nncore.messages import say, sentences
 from nncore.schedules import SCHEDULES
 
@@ -46,10 +47,17 @@ class LossChoice(Choice):
     """It squeezes its scores into probabilities, so it can't reach other targets."""
 
 
+class LayerChoice(Choice):
+    keys: list[str]
+    """Those that it takes in `net.layers`, beside `kind`."""
+
+
 class Choices(TypedDict):
     datasets: list[DataChoice]
     features: list[FeatureChoice]
     activations: list[Choice]
+    layers: list[LayerChoice]
+    """The kinds that aren't activations."""
     losses: list[LossChoice]
     inits: list[Choice]
     optimizers: list[Choice]
@@ -100,6 +108,7 @@ def choices() -> Choices:
             for name, feature in FEATURES.items()
         ],
         "activations": class_choices("activation", ACTIVATIONS),
+        "layers": [{**choice("layer", name), "keys": list(options_of(name))} for name in LAYERS],
         "losses": list(map(loss_choice, LOSSES)),
         "inits": [choice("init", name) for name in INITIALIZERS],
         "optimizers": class_choices("optimizer", OPTIMIZERS),

@@ -1,8 +1,8 @@
 """A spec says what to train. A key left as None is filled in when the run starts."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Discriminator, Field, Tag
+from pydantic import Discriminator, Field, Tag, model_validator
 
 from nncore import ACTIVATIONS, DATASETS, LOSSES, OPTIMIZERS
 from nncore.features import FEATURES
@@ -13,6 +13,7 @@ from nncore.slips import SLIPS
 from ..limits import LIMITS
 from ..schema import FILLED_IN, OneOf, Schema, Seed
 from ..wire import WireArray
+from .layers import Layers, Width, nearest_plain, walk
 from .table import NumberColumn, TableSpec
 
 Activation = Annotated[str, OneOf(ACTIVATIONS, "activation")]
@@ -28,7 +29,6 @@ Schedule = Annotated[str, OneOf(SCHEDULES, "schedule")]
 DEFAULT_SEED = 3
 
 Rate = Annotated[float, Field(ge=0)]
-Width = Annotated[int, Field(ge=1, le=LIMITS.width)]
 Coordinate = Annotated[float, Field(ge=-100, le=100)]
 Point = Annotated[list[Coordinate], Field(min_length=2, max_length=3)]
 Activations = Annotated[
@@ -62,6 +62,8 @@ class DataSpec(Schema):
 class NetSpec(Schema):
     hidden: list[Width] = Field([4], max_length=LIMITS.layers)
     activation: Activations = "sigmoid"
+    layers: Layers | None = None
+    """Those before the last Affine. With them, `hidden` and `activation` only sum them up."""
     loss: LossName | None = Field(None, json_schema_extra=FILLED_IN)
     init: Init = "normal"
     dropout: float = Field(0.0, ge=0, lt=1)
@@ -70,6 +72,17 @@ class NetSpec(Schema):
     """It fixes the first weights, the order of the batches and the dropout masks."""
     slip: Slip | None = None
     """A mistake to plant in every Affine layer, to see what it does."""
+
+    @model_validator(mode="after")
+    def summed_up(self) -> Self:
+        if self.layers is not None:
+            self.hidden, self.activation = nearest_plain(self.layers)
+        return self
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it has only Affine layers and activations."""
+        return all(each.kind in ("affine", *ACTIVATIONS) for each, _ in walk(self.layers or []))
 
     @property
     def activations(self) -> list[str]:

@@ -42,6 +42,7 @@ class Checkpoint(Schema):
     epoch: Count
     position: Count
     params: dict[str, WireArray] = Field(max_length=1000)
+    running: dict[str, WireArray] | None = Field(None, max_length=1000)
     optimizer: OptimizerState
 
 
@@ -83,9 +84,10 @@ class History(Schema):
         """Raise ValueError unless every checkpoint and edit is of the same network as `run`."""
         shapes = shapes_of(run.params)
         for checkpoint in self.checkpoints:
-            for arrays in (checkpoint.params, *checkpoint.optimizer.state.values()):
-                if shapes_of(arrays) != shapes:
-                    raise ValueError(say("storage.checkpoint_shapes", step=checkpoint.step))
+            alike = (checkpoint.params, *checkpoint.optimizer.state.values())
+            same_running = shapes_of(checkpoint.running or {}) == shapes_of(run.running or {})
+            if not same_running or any(shapes_of(arrays) != shapes for arrays in alike):
+                raise ValueError(say("storage.checkpoint_shapes", step=checkpoint.step))
         check_changes(self.changes, shapes)
 
     def leads_to(self, run: Run) -> bool:

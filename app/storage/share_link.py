@@ -1,8 +1,8 @@
 """A moment of a run, as the value of a link's `moment` key. The link's other keys are its spec.
 
 It is `2.step.epoch.position.count.cursor.sample.numbers`, where 2 is the format. Format 1 has no
-sample. The numbers are the parameters and then the optimiser's state, as little-endian float64 in
-URL-safe base64. Weights travel because another processor, replaying the run, could drift from it.
+sample. The numbers are the parameters, the optimiser's state and any running state, as
+little-endian float64 in URL-safe base64. They travel because a replay elsewhere could drift.
 """
 
 import base64
@@ -33,8 +33,8 @@ MOMENT = re.compile(r"(\d)((?:\.\d{1,15})+)\.([\w-]*)", re.ASCII)
 
 
 def write_moment(run: Run, cursor: int, sample: int) -> str:
-    flat, state, count, progress = OpenRun.open(run).snapshot()
-    numbers = np.concatenate([flat, *state]).astype("<f8")
+    flat, state, count, progress, running = OpenRun.open(run).snapshot()
+    numbers = np.concatenate([flat, *state, running]).astype("<f8")
     if numbers.size > LIMITS.link_numbers:
         carried = "with_memory" if state else "weights"
         sizes = {"numbers": numbers.size, "most": LIMITS.link_numbers}
@@ -52,19 +52,21 @@ def read_moment(moment: str, opened: OpenRun) -> tuple[Snapshot, int, int]:
         raise Refusal("newer_link", message)
     damaged = Refusal("damaged_link", say("storage.damaged_link"))
     rows = 1 + len(opened.trainer.optimizer.slots)
-    size = 8 * rows * opened.network.flat.size
+    learned = rows * opened.network.flat.size
+    size = 8 * (learned + opened.network.flat_running.size)
     found = MOMENT.fullmatch(moment)
     if not found or len(found[3]) != (4 * size + 2) // 3:
         raise damaged
     counts = [int(each) for each in found[2].split(".")[1:]]
     if len(counts) != COUNTS_BY_FORMAT.get(found[1]):
         raise damaged
-    numbers = np.frombuffer(base64.urlsafe_b64decode(found[3] + "=="), "<f8").reshape(rows, -1)
+    numbers = np.frombuffer(base64.urlsafe_b64decode(found[3] + "=="), "<f8")
     if not np.isfinite(numbers).all():
         raise damaged
     step, epoch, position, count, cursor, sample = [*counts, 0][:6]
     progress = Progress(step, epoch, position)
-    return Snapshot(numbers[0], list(numbers[1:]), count, progress), cursor, sample
+    flat, *state = numbers[:learned].reshape(rows, -1)
+    return Snapshot(flat, state, count, progress, numbers[learned:]), cursor, sample
 
 
 def open_link(fragment: str, moment: str) -> Job[Saved]:

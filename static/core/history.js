@@ -11,8 +11,8 @@ const MOST_CHECKPOINTS = 2048;
 const RECENT_KEPT = 8;
 
 /** @param {Run} run  @returns {Checkpoint} */
-export function checkpointOf({ step, epoch, position, params, optimizer }) {
-  return { step, epoch, position, params, optimizer };
+export function checkpointOf({ step, epoch, position, params, running, optimizer }) {
+  return { step, epoch, position, params, ...(running && { running }), optimizer };
 }
 
 /** @param {Run} run  @param {Settings} asked  @param {Curves} curves  @returns {History} */

@@ -59,6 +59,9 @@ export interface Run {
   params: {
     [k: string]: WireArray;
   };
+  running?: {
+    [k: string]: WireArray;
+  };
   optimizer: OptimizerState;
 }
 export interface Spec {
@@ -156,6 +159,7 @@ export interface NetSpec {
    */
   hidden: number[];
   activation: string | string[];
+  layers?: LayerSpec[];
   loss: string;
   init: string;
   dropout: number;
@@ -165,6 +169,11 @@ export interface NetSpec {
   frozen: string[];
   seed: number;
   slip?: string;
+}
+export interface LayerSpec {
+  kind: string;
+  size?: number;
+  layers?: LayerSpec[];
 }
 export interface TrainSpec {
   optimizer: string;
@@ -410,12 +419,16 @@ export interface Checkpoint {
   params: {
     [k: string]: WireArray;
   };
+  running?: {
+    [k: string]: WireArray;
+  };
   optimizer: OptimizerState;
 }
 export interface Choices {
   datasets: DataChoice[];
   features: FeatureChoice[];
   activations: Choice[];
+  layers: LayerChoice[];
   losses: LossChoice[];
   inits: Choice[];
   optimizers: Choice[];
@@ -452,6 +465,12 @@ export interface Choice {
   name: string;
   label: string;
   about: string;
+}
+export interface LayerChoice {
+  name: string;
+  label: string;
+  about: string;
+  keys: string[];
 }
 export interface LossChoice {
   name: string;
@@ -660,6 +679,9 @@ export interface OpenedRun {
   epoch: number;
   position: number;
   params: {
+    [k: string]: WireArray;
+  };
+  running?: {
     [k: string]: WireArray;
   };
   optimizer: OptimizerState;

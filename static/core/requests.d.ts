@@ -138,6 +138,7 @@ export interface NetSpec {
    */
   hidden?: number[];
   activation?: string | string[];
+  layers?: LayerSpec[] | null;
   loss?: string | null;
   init?: string;
   dropout?: number;
@@ -147,6 +148,11 @@ export interface NetSpec {
   frozen?: string[];
   seed?: number;
   slip?: string | null;
+}
+export interface LayerSpec {
+  kind: string;
+  size?: number | null;
+  layers?: LayerSpec[] | null;
 }
 export interface TrainSpec {
   optimizer?: string;
@@ -183,6 +189,9 @@ export interface Run {
   params: {
     [k: string]: WireArray;
   };
+  running?: {
+    [k: string]: WireArray;
+  } | null;
   optimizer?: OptimizerState | null;
 }
 /**
@@ -229,6 +238,9 @@ export interface Checkpoint {
   params: {
     [k: string]: WireArray;
   };
+  running?: {
+    [k: string]: WireArray;
+  } | null;
   optimizer: OptimizerState;
 }
 /**
