@@ -33,7 +33,7 @@ def openapi(app: FastAPI) -> dict[str, Any]:
         request, reply = (schemas[operation.name, mode] for mode in ("validation", "serialization"))
         route: dict[str, Any] = {
             "description": getdoc(operation.job),
-            "responses": {"200": {"description": "The reply", **as_json(reply)}},
+            "responses": {"200": {"description": "OK", **as_json(reply)}},
         }
         if issubclass(operation.request, FileRequest):
             route |= with_file(shared[request["$ref"].removeprefix(REFS)]["properties"])
@@ -42,7 +42,7 @@ def openapi(app: FastAPI) -> dict[str, Any]:
         document["paths"][f"/api/{operation.name}"] = {method_of(operation).lower(): route}
     attached = {
         "description": getdoc(answer_attached),
-        "responses": {"200": {"description": "The reply of `path`"}},
+        "responses": {"200": {"description": "OK"}},
         **with_file({"path": {"type": "string"}}),
     }
     document["paths"][ATTACHED] = {"post": attached}

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 from typing_extensions import TypedDict
 
 from nncore.explanations import Topic
+from nncore.messages import say
 
 Tree: TypeAlias = float | str | list[Any]
 
@@ -44,7 +45,7 @@ def tree_of(node: ast.expr) -> Tree:
             return [function, *map(tree_of, operands)]
         case ast.IfExp(ast.Compare(tested, [ast.Gt()], [ast.Constant(0)]), then, otherwise):
             return ["if", tree_of(then), tree_of(tested), tree_of(otherwise)]
-    raise ValueError(f"The page can't typeset {ast.unparse(node)}.")
+    raise ValueError(say("explanations.cannot_typeset", formula=ast.unparse(node)))
 
 
 @cache

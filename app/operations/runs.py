@@ -92,7 +92,8 @@ def replay(request: ReplayRequest, host: Host) -> Job[Replay]:
     opened = OpenRun.open(run)
     reply = cast(Replay, (yield from report(opened, views, Curves(opened), halt)))
     # Opening a run tidies it, and a saved file needs the very run that its history leads to.
-    reply["run"], reply["curves"] = run, curves
+    is_filled_in = None not in (run.spec.net.loss, run.spec.train.lr)
+    reply["run"], reply["curves"] = run if is_filled_in else opened.run(), curves
     if any(change.edit and change.step == run.step for change in request.changes):
         reply["checkpoint"] = checkpoint
     return reply

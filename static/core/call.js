@@ -16,7 +16,7 @@ export function findTablesWith(find) {
 
 /** @type {Call} */
 export async function call(name, request, options = {}) {
-  const path = `api/${name}?packed`;
+  const path = `api/${name}?packed&plain`;
   if ("file" in request && request.file instanceof Blob) {
     const { file, ...keys } = request;
     const given = Object.entries(keys).filter(([, value]) => value !== undefined);
@@ -37,7 +37,7 @@ export async function call(name, request, options = {}) {
   const file = table && (await findTable(table.hash));
   if (!file) throw new CallError("table_missing", say("core.table_missing"), false);
   const parts = new Blob([JSON.stringify({ table }), "\n", json, "\n", file]);
-  const address = `api/tables/attached?${new URLSearchParams({ path })}`;
+  const address = `api/tables/attached?plain&${new URLSearchParams({ path })}`;
   return replyOf(fetch(address, { method: "POST", body: parts, signal }));
 }
 
