@@ -28,6 +28,7 @@ class BoundLayers:
         self._shapes = {flat: layout.shapes(flat) for flat in layout.arrays}
         self._shapes["grads"] = self._shapes["params"]
         self._holders, self._shares = layout.holders, layout.shares
+        self._running = layout.running
         self._bindings = layout.bindings()
         links = (tuple(links) for _, _, links in self._bindings)
         self._structure = (*self._shapes["params"].values(), *links)
@@ -135,6 +136,11 @@ class BoundLayers:
     def layer_params(self) -> list[list[str]]:
         """For each layer of the chain, the names of its parameters."""
         return [list(holders) for holders in self.current()._holders]
+
+    @property
+    def layer_running(self) -> list[list[str]]:
+        """For each layer of the chain, the names of its running state."""
+        return self.current()._running
 
     def layer_grads(self, place: int) -> dict[str, Array]:
         """The gradients as that layer of the chain holds them, which a slip may have cut off."""

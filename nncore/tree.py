@@ -108,6 +108,11 @@ class Layout:
         self.members = [each for branch in branches for each in branch]
         self.holders = [self.link_branch(branch) for branch in branches]
         """For each layer of the chain: its parameters' names, and who has each one's gradient."""
+        self.running = [
+            [self.links[id(array)].name for each in branch for array in arrays_of(each, "running")]
+            for branch in branches
+        ]
+        """For each layer of the chain: the names of its running state."""
 
     def link_branch(self, branch: Sequence[Any]) -> dict[str, tuple[Any, int]]:
         number = self.number_for(branch)

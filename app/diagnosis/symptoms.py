@@ -11,7 +11,8 @@ from nncore.arrays import Array
 from nncore.messages import say
 from nncore.sequential import backward_through, last
 
-from ..engine.health import activation_places, size_of
+from ..engine.description import activation_places
+from ..engine.health import size_of
 from ..engine.learning import beats_guessing
 from ..engine.rates import to_one_digit
 from .measurements import ROWS, Measurements

@@ -8,9 +8,10 @@ import numpy as np
 
 from nncore import ACTIVATIONS, Network
 from nncore.arrays import Array
-from nncore.layers import Dropout, Layer
+from nncore.layers import Layer
 from nncore.trace import layer_kind
 
+from .description import activation_places
 from .open_run import OpenRun
 
 ROWS = 64
@@ -67,16 +68,6 @@ def gradient_sizes(network: Network) -> dict[str, float]:
     """The size of each weight matrix's gradient, as it stands in the network."""
     grads = zip(network.shapes, network.grads, strict=True)
     return {name: size_of(grad) for name, grad in grads if grad.ndim > 1}
-
-
-def activation_places(network: Network) -> list[int]:
-    """The layers that have no parameters and come straight after one that has."""
-    layers = network.chain
-    return [
-        place
-        for place, layer in enumerate(layers[1:], start=1)
-        if layers[place - 1].params and not layer.params and not isinstance(layer, Dropout)
-    ]
 
 
 def activities(network: Network, x: Array) -> list[Activity]:

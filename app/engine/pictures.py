@@ -12,6 +12,7 @@ from nncore.arrays import Array
 from ..jobs import Job
 from ..memory import reserve
 from ..wire import ByteArray, WireArray
+from .description import weights_by_place
 from .open_run import OpenRun
 from .scene import target_scale
 from .sizes import BYTES_PER_VALUE, PRODUCTS_PER_SLICE, neurons_in
@@ -41,7 +42,7 @@ def signed_bytes(values: Array, scale: Array | float) -> NDArray[np.uint8]:
 
 def column_ends(network: Network) -> list[int]:
     """The last layer of each column of the diagram, where a layer with weights begins one."""
-    starts = [i for i, layer in enumerate(network.chain) if any(p.ndim > 1 for p in layer.params)]
+    starts = weights_by_place(network)
     return [*(start - 1 for start in starts if start), len(network.chain) - 1]
 
 

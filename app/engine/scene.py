@@ -7,10 +7,11 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from nncore.arrays import Array
-from nncore.trace import layer_kind, layer_names
+from nncore.trace import layer_kind
 
 from ..data.dataset import Dataset, Split
 from ..wire import WireArray
+from .description import Layer, describe
 from .first_weights import Doubt, doubt_about, ends_of
 from .metrics import Figures, guessing
 from .open_run import OpenRun
@@ -18,13 +19,6 @@ from .rates import suggested_rates
 from .stages import Stage, stages_of
 
 POINTS_DRAWN = {"train": 2000, "test": 500}
-
-
-class Layer(TypedDict):
-    name: str
-    kind: str
-    params: list[str]
-    width: int
 
 
 class PlaneView(TypedDict):
@@ -67,7 +61,7 @@ class Scene(TypedDict):
 def scene(opened: OpenRun) -> Scene:
     data, plane = opened.data, opened.data.plane
     return {
-        "layers": layers(opened),
+        "layers": describe(opened.network, data.train.x[:2]),
         "stages": stages_of(opened.network),
         "loss": layer_kind(opened.network.loss_layer),
         "task": data.task,
@@ -88,17 +82,6 @@ def scene(opened: OpenRun) -> Scene:
         "guessing": None if opened.has_user_model else guessing(opened, sample=True),
         "note": data.note,
     }
-
-
-def layers(opened: OpenRun) -> list[Layer]:
-    network = opened.network
-    outputs = network.outputs(opened.data.train.x[:2])
-    return [
-        {"name": name, "kind": layer_kind(layer), "params": params, "width": output.shape[-1]}
-        for name, layer, params, output in zip(
-            layer_names(network), network.chain, network.layer_params, outputs, strict=False
-        )
-    ]
 
 
 def target_scale(data: Dataset) -> float:

@@ -235,8 +235,17 @@ export interface Scene {
 export interface Layer {
   name: string;
   kind: string;
-  params: string[];
   width: number;
+  axes: string[];
+  elementwise: boolean;
+  activation: boolean;
+  params: string[];
+  shapes: {
+    [k: string]: number[];
+  };
+  weights: string | null;
+  running: string[];
+  shortcut: [number, number] | null;
 }
 export interface Stage {
   id: string;

@@ -39,12 +39,8 @@ function shaded(lines, colour) {
   });
 }
 
-/** The layers that health.py counts as activations. @param {Scene} scene */
-function activations({ layers }) {
-  return layers.filter(
-    ({ params, kind }, i) => layers[i - 1]?.params.length && !params.length && kind !== "Dropout",
-  );
-}
+/** @param {Scene} scene */
+const activations = ({ layers }) => layers.filter((layer) => layer.activation);
 
 /** @type {Record<string, Kind>} */
 const KINDS = {
