@@ -9,10 +9,10 @@ import { subscript } from "../core/format.js";
  * @property {number} [number] Which hidden layer it is, if there are several.
  * @property {string} [activation] The class of a hidden layer's activation.
  * @property {number} count Its neurons.
- * @property {{layer: number, symbol: string}[]} cells The values that each neuron has.
+ * @property {{layer: number, letter: string}[]} cells The values that each neuron has.
  * @property {string} [weights] The name of the matrix that leads into it.
  * @property {string} [bias]
- * @property {string[]} [names] The data's own names for its neurons.
+ * @property {string[]} [names] The data's own names for its neurons, unless they are x₁, x₂, ….
  */
 
 /** @type {WeakMap<Scene, Column[]>} */
@@ -31,15 +31,17 @@ function grouped({ layers, input_names }) {
   const columns = [
     {
       role: "input",
-      names: input_names,
+      names: input_names.some((name, i) => name !== `x${subscript(i + 1)}`)
+        ? input_names
+        : undefined,
       count: input_names.length,
-      cells: [{ layer: -1, symbol: "x" }],
+      cells: [{ layer: -1, letter: "x" }],
     },
   ];
   layers.forEach(({ params, width }, layer) => {
     const [weights, bias] = ["W", "b"].map((letter) => params.find((name) => name[0] === letter));
     const last = columns[columns.length - 1];
-    const cell = { layer, symbol: "" };
+    const cell = { layer, letter: "" };
     if (weights || width !== last.count || layer === 0) {
       columns.push({ role: "hidden", count: width, cells: [cell], weights, bias });
     } else last.cells.push(cell);
@@ -51,16 +53,13 @@ function grouped({ layers, input_names }) {
 function named(columns, { layers }) {
   const hidden = columns.slice(1, -1);
   hidden.forEach((column, i) => {
-    const number = hidden.length > 1 ? superscript(i + 1) : "";
-    column.cells.forEach(
-      (cell, j) => (cell.symbol = ("had"[j] ?? `d${"′".repeat(j - 2)}`) + number),
-    );
+    column.cells.forEach((cell, j) => (cell.letter = "had"[j] ?? `d${"′".repeat(j - 2)}`));
     if (hidden.length > 1) column.number = i + 1;
     if (column.cells[1]) column.activation = layers[column.cells[1].layer].kind;
   });
   const scores = columns[columns.length - 1];
   scores.role = "scores";
-  scores.cells.forEach((cell, j) => (cell.symbol = "s" + "′".repeat(scores.cells.length - 1 - j)));
+  scores.cells.forEach((cell, j) => (cell.letter = "s" + "′".repeat(scores.cells.length - 1 - j)));
   return columns;
 }
 
@@ -71,8 +70,11 @@ function superscript(number) {
 
 /** The symbol for a layer's output: x, h, a, s or y. @param {Scene} scene  @param {number} layer */
 export function symbolOf(scene, layer) {
-  const cells = columnsOf(scene).flatMap((column) => column.cells);
-  return cells.find((cell) => cell.layer === layer)?.symbol ?? "y";
+  for (const { cells, number } of columnsOf(scene)) {
+    const cell = cells.find((each) => each.layer === layer);
+    if (cell) return cell.letter + (number ? superscript(number) : "");
+  }
+  return "y";
 }
 
 /** Such as a₂, b1[h₃] or W2[a₂→s₃]. @param {Scene} scene  @param {Pick} pick  @returns {string} */

@@ -49,13 +49,19 @@ export class Diagram {
     this.sheet.style.fontSize = `${11 * layout.unit}px`;
     byId("diagram-labels").replaceChildren(...overlay.nodes);
     this.write();
-    overlay.find(focused)?.focus();
+    overlay.find(focused)?.focus({ preventScroll: true });
   }
 
   /** Bring the numbers up to date. */
   write() {
     if (this.overlay?.scene !== this.store.state.scene) return;
-    this.overlay.update(new Reading(this.store.state));
+    const reading = new Reading(this.store.state);
+    this.overlay.update(reading);
+    this.root.classList.toggle(
+      "returning",
+      !!reading.stage("backward", this.overlay.scene.layers.length),
+    );
+    this.root.classList.toggle("updating", reading.current?.phase === "update");
     this.repaint();
   }
 
@@ -74,8 +80,8 @@ export class Diagram {
     this.#stageBegan = flows ? performance.now() : -Infinity;
     if (!stage || !this.overlay || this.root.scrollWidth <= this.root.clientWidth) return;
     const { layout } = this.overlay;
-    const place = columnWith(layout, stage.layer)?.box ?? layout.loss;
-    this.root.scrollTo({ left: place.x * layout.unit - this.root.clientWidth / 2 });
+    const { x, width } = columnWith(layout, stage.layer)?.box ?? layout.loss;
+    this.root.scrollTo({ left: (x + width / 2) * layout.unit - this.root.clientWidth / 2 });
   }
 
   /** At rest, and in CSS pixels. @param {CanvasRenderingContext2D} context */

@@ -53,16 +53,6 @@ function addColumnHeading(overlay, c) {
       .join(" ");
     overlay.text("caption", detail, centred(place, room, 1));
   }
-  // A value's symbol and its gradient's stand like the two numbers of a cell.
-  cells.slice(0, form === "tall" ? 2 : undefined).forEach((cell, j) => {
-    const { symbol } = column.cells[j];
-    const names = [el("i", {}, symbol), el("i", { class: "gradient" }, `∂L/∂${symbol}`)];
-    const y = LINE + 2 + (form === "tall" ? 2 * LINE * j : 0);
-    overlay.add(
-      el("div", { class: `symbols ${form}` }, ...names),
-      box(cell.x, y, cell.width, 2 * LINE),
-    );
-  });
 }
 
 /** The matrix's name, with an arrow while numbers flow through it.
@@ -71,16 +61,18 @@ function addFlow(overlay, { from, to, matrix }) {
   const name = to.column.weights;
   if (!name) return;
   const width = to.box.x - right(from.box);
-  const y = (matrix?.y ?? overlay.layout.top) - LINE - 2;
+  const y = Math.max(LINE + 2, (matrix?.y ?? overlay.layout.top) - LINE - 2);
   const node = overlay.add(el("div"), box(right(from.box), y, width, LINE));
   overlay.follow((reading) => {
     const { role, active } = shownParam(reading, name);
-    const [full, bare] = {
-      value: active ? [`${name} →`, "→"] : [name, width > 28 ? name : ""],
+    const longestFirst = {
+      value: active
+        ? [say("diagram.weights_active", { name }), `${name} →`, "→"]
+        : [say("diagram.weights", { name }), name],
       gradient: [`← ∂L/∂${name}`, "←"],
-      updated: [say("diagram.after_update", { name }), width > 28 ? name : ""],
+      updated: [say("diagram.after_update", { name }), name],
     }[role];
-    setText(node, width > 7 * full.length ? full : bare);
+    setText(node, longestFirst.find((text) => width > 6.5 * text.length + 4) ?? "");
     node.className = `flow ${role} ${active ? "active" : ""}`;
   });
 }

@@ -5,7 +5,7 @@
 import { el, freshContext, rem } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { palette } from "../core/palette.js";
-import { float } from "../core/tips.js";
+import { float, watchedParts } from "../core/tips.js";
 import { box } from "./boxes.js";
 import { describe } from "./describe.js";
 import { mapPainter } from "./neurons.js";
@@ -61,6 +61,6 @@ export class Highlight {
       Object.assign(this.#map.style, { width: `${side}px`, height: `${side}px` });
       paint(freshContext(this.#map, side, side), pick.index, box(0, 0, side, side));
     }
-    float(this.#card, { left: x, right: x, top: y - 14, bottom: y + 18 });
+    float(this.#card, { left: x, right: x, top: y - 14, bottom: y + 18 }, watchedParts());
   }
 }

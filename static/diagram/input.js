@@ -78,9 +78,8 @@ export function listenToPointer(diagram, lab) {
     const { run } = lab.state;
     held = null;
     dragged = false;
-    // A finger scrolls the page, unless it lands on what is picked already.
-    const scrolling = event.pointerType === "touch" && keyOf(pick) !== keyOf(lab.state.pick);
-    if (pick?.kind !== "param" || !run || scrolling || event.button) return;
+    // A finger or a pen that moves up or down is scrolling.
+    if (pick?.kind !== "param" || !run || event.pointerType !== "mouse" || event.button) return;
     const value = at(run.params[pick.name], pick.index);
     held = { ...pick, value, y: event.clientY, gesture: event.timeStamp };
   });

@@ -1,6 +1,7 @@
 /** The diagram's numbers, as buttons that can be read, focused and picked. */
 /** @import {Box} from "../core/heatmaps.js" */
 /** @import {Pick} from "../core/types.js" */
+/** @import {Column} from "./columns.js" */
 /** @import {Link, Placed} from "./layout.js" */
 /** @import {Overlay} from "./overlay.js" */
 import { el, setText } from "../core/dom.js";
@@ -9,16 +10,14 @@ import { isFrozen } from "../core/frozen.js";
 import { say } from "../core/messages.js";
 import { at } from "../core/tensors.js";
 import { box, middle, right } from "./boxes.js";
+import { keyOf } from "./columns.js";
 import { numbersOf } from "./describe.js";
 import { portHeight } from "./layout.js";
-import { LINE } from "./neuron-layout.js";
+import { CELL, LINE } from "./neuron-layout.js";
 import { shownParam } from "./shown-param.js";
 
-const PENDING = "·";
-const BESIDE = 50;
-
-/** @param {number | undefined} value */
-const textOf = (value, format = short) => (value === undefined ? PENDING : format(value));
+/** A number that hasn't been reached is left out. @param {number | undefined} value */
+const textOf = (value, format = short) => (value === undefined ? "" : format(value));
 
 /** @param {Overlay} overlay */
 export function addLabels(overlay) {
@@ -48,53 +47,67 @@ function addKeyboardEntries(overlay, { column, neurons, box: place }) {
 function addNeuron(overlay, placed, index) {
   const { column, neurons, form } = placed;
   const { box: card, cells, bias, caption } = neurons[index];
-  if (column.bias && bias) addParam(overlay, column.bias, [index], "bias", bias);
-  const numbered = column.cells[column.cells.length - 1].symbol + subscript(index + 1);
-  if (caption) overlay.text("caption", column.names?.[index] ?? numbered, caption);
-  cells.forEach((cell, j) => addCell(overlay, column.cells[j].layer, index, cell, form));
+  if (column.bias && bias) addParam(overlay, column.bias, [index], bias);
+  if (column.names && caption) overlay.text("caption", column.names[index], caption);
+  cells.forEach((place, j) => addCell(overlay, column.cells[j], index, place, form));
   if (form !== "tile") return;
-  // A tile has no room for numbers, so they float beside it during their own stage.
-  // The scores have the predictions on their right, so theirs go on the left.
-  const x = placed === overlay.layout.columns.at(-1) ? card.x - BESIDE - 4 : right(card) + 2;
-  const beside = box(x, middle(card) - LINE / 2, BESIDE, LINE);
-  for (const { layer } of column.cells) addCell(overlay, layer, index, beside, "beside");
+  // A tile has no room for numbers, so they lie over it during their own stage.
+  const { predictions, loss } = overlay.layout;
+  const x = Math.min(card.x + (card.width - CELL) / 2, (predictions[0] ?? loss).x - CELL - 2);
+  const over = box(Math.max(1, x), middle(card) - LINE / 2, CELL, LINE);
+  for (const cell of column.cells) addCell(overlay, cell, index, over, "over");
 }
 
-/** @param {Overlay} overlay  @param {number} layer  @param {number} index  @param {Box} place
- * @param {string} form */
-function addCell(overlay, layer, index, place, form) {
+/** A value over its gradient, each after its name.
+ * @param {Overlay} overlay  @param {Column["cells"][0]} cell  @param {number} index
+ * @param {Box} place  @param {string} form */
+function addCell(overlay, { layer, letter }, index, place, form) {
   /** @type {Pick} */
   const pick = { kind: "value", layer, index };
-  const [value, gradient] = [el("b"), el("span", { class: "gradient" })];
-  const node = overlay.button(pick, `cell ${form}`, place, value, gradient);
+  const [name, value] = [el("i", {}, letter + subscript(index + 1)), el("b")];
+  const [slope, gradient] = [el("i", { class: "gradient" }), el("span", { class: "gradient" })];
+  const node = overlay.button(pick, `cell ${form}`, place, name, value, slope, gradient);
+  const oneLine = form === "low" || form === "over";
   overlay.follow((reading) => {
     const stage = reading.current;
     const forward = stage?.layer === layer && ["batch", "forward"].includes(stage.phase);
     const backward = stage?.layer === layer + 1 && stage.phase === "backward";
-    node.hidden = form === "beside" && !forward && !backward;
+    node.hidden = form === "over" && !forward && !backward;
     if (node.hidden) return;
     const numbers = numbersOf(reading, pick);
+    const returned = numbers.gradient !== undefined && !(oneLine && !stage);
     setText(value, textOf(numbers.value));
-    setText(gradient, textOf(numbers.gradient, signed));
-    value.classList.toggle("fresh", forward);
-    gradient.classList.toggle("fresh", backward);
+    setText(slope, returned ? `∂${letter}` : "");
+    setText(gradient, returned ? textOf(numbers.gradient, signed) : "");
+    node.classList.toggle("taken-over", oneLine && returned);
+    node.classList.toggle("fresh-value", forward);
+    node.classList.toggle("fresh-gradient", backward);
   });
 }
 
-/** @param {Overlay} overlay  @param {string} name  @param {number[]} index  @param {string} style
- * @param {Box} place */
-function addParam(overlay, name, index, style, place) {
+/**
+ * A bias, or a weight, whose number waits for the value that it multiplies.
+ * @param {Overlay} overlay  @param {string} name  @param {number[]} index  @param {Box} place
+ */
+function addParam(overlay, name, index, place) {
   /** @type {Pick} */
   const pick = { kind: "param", name, index };
-  const [letter, number] = [el("i"), el("span")];
-  const node = overlay.button(pick, style, place, letter, number);
-  const letters = index.length === 1 ? { value: "b", gradient: "∂", updated: "b" } : null;
+  const isBias = index.length === 1;
+  const [style, letter] = isBias ? ["bias", "b"] : ["weight", "w"];
+  const own = isBias ? letter : letter + index.map((each) => subscript(each + 1)).join("");
+  const layer = overlay.scene.layers.findIndex(({ params }) => params.includes(name));
+  const [symbol, number] = [el("i"), el("span")];
+  const node = overlay.button(pick, style, place, symbol, number);
   overlay.follow((reading) => {
     const { role, wire, active } = shownParam(reading, name);
-    setText(letter, letters?.[role] ?? "");
-    setText(number, (role === "gradient" ? signed : short)(at(wire, index)));
-    const frozen = isFrozen(reading.state.run?.spec.net.frozen ?? [], { name, index });
-    const classes = [style, role, active && "active", frozen && "frozen"].filter(Boolean).join(" ");
+    const { run, pick: picked } = reading.state;
+    const needed =
+      isBias || !layer || reading.stage("forward", layer - 1) || keyOf(picked) === keyOf(pick);
+    setText(symbol, needed ? (role === "gradient" ? `∂${letter}` : own) : "");
+    setText(number, needed ? (role === "gradient" ? signed : short)(at(wire, index)) : "");
+    const frozen = isFrozen(run?.spec.net.frozen ?? [], { name, index });
+    const marks = [style, role, active && "active", frozen && "frozen", !needed && "pending"];
+    const classes = marks.filter(Boolean).join(" ");
     if (node.className !== classes) node.className = classes;
   });
 }
@@ -111,8 +124,8 @@ function addWeights(overlay, link) {
   }
   to.neurons.forEach((neuron, j) => {
     for (let i = 0; i < from.column.count; i++) {
-      const place = box(neuron.box.x - port, portHeight(link, i, j) - LINE / 2, port - 1, LINE);
-      addParam(overlay, name, [i, j], "weight", place);
+      const place = box(neuron.box.x - port, portHeight(link, i, j) - LINE / 2, port - 0.5, LINE);
+      addParam(overlay, name, [i, j], place);
     }
   });
 }
@@ -125,17 +138,18 @@ function addPrediction(overlay, place, index) {
   const classified = task === "classification";
   const name = el("span", { class: "name" }, output_names[index]);
   const value = el("b");
-  const symbol = roomy && wide && el("i", {}, `y${subscript(index + 1)}`);
-  const parts = [(roomy || wide) && name, symbol, value];
+  const symbol = roomy && el("i", {}, `y${subscript(index + 1)}`);
+  const badge = el("mark");
+  const parts = [(roomy || wide) && name, symbol, value, badge];
   /** @type {Pick} */
   const pick = { kind: "value", layer: layers.length, index };
   const style = `prediction ${roomy ? "roomy" : ""} ${wide ? "" : "narrow"}`;
-  const node = overlay.button(pick, style, place, ...parts);
+  overlay.button(pick, style, place, ...parts);
   overlay.follow((reading) => {
     const t = reading.targets()?.[index];
     setText(value, textOf(numbersOf(reading, pick).value));
-    if (!classified) setText(name, `t${wide ? " =" : ""} ${textOf(t)}`);
-    node.dataset.target = classified && t ? (roomy && wide ? say("diagram.true_class") : "✓") : "";
+    if (!classified) setText(name, t === undefined ? "" : `t${wide ? " =" : ""} ${short(t)}`);
+    setText(badge, classified && t ? (roomy && wide ? say("diagram.true_class") : "✓") : "");
   });
 }
 
@@ -154,6 +168,6 @@ function addLoss(overlay) {
     setText(count, wide ? say("diagram.mean_loss", { size: N }) : say("diagram.mean_loss_short"));
     setText(mean, textOf(losses?.mean));
     const reached = reading.stage("backward", overlay.scene.layers.length);
-    setText(share, reached ? `∂L/∂ℓ = 1/${N}` : PENDING);
+    setText(share, reached ? `∂L/∂ℓ = 1/${N}` : "");
   });
 }

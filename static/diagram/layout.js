@@ -5,7 +5,7 @@
 /** @import {Fit, Form, Neuron, Style} from "./neuron-layout.js" */
 import { box, middle, right } from "./boxes.js";
 import { columnsOf } from "./columns.js";
-import { FULL_HEIGHT, FULL_MAP, LINE, fit, grid, neuronIn } from "./neuron-layout.js";
+import { FULL_HEIGHT, LINE, fit, grid, neuronIn } from "./neuron-layout.js";
 
 /**
  * @typedef {{column: Column, form: Form, box: Box, neurons: Neuron[]}} Placed
@@ -27,32 +27,47 @@ import { FULL_HEIGHT, FULL_MAP, LINE, fit, grid, neuronIn } from "./neuron-layou
  * @property {Box} loss
  */
 
-const HEADING = 43;
-const PORT = 46;
+const HEADING = 30;
+const PORT = 63;
+const LEAST_CURVE = 32;
 const TWO_LINE_PITCH = 46;
 const NARROWEST = 24;
 const MOST_LINES = 400;
 const MOST_ZOOM = 1.35;
 
-const ROOMY = { map: FULL_MAP, prediction: 88, loss: 82, tail: 16 };
-const SNUG = { map: 26, prediction: 54, loss: 58, tail: 8 };
+const ROOMY = { map: 38, prediction: 84, loss: 78, tail: 13 };
+const SNUG = { map: 26, prediction: 60, loss: 58, tail: 8 };
 /** @type {Style[]} */
 const STYLES = [
-  { ...ROOMY, forms: ["full", "short", "slim", "tile"], gap: PORT + 36, lead: true },
-  { ...SNUG, forms: ["full", "short", "slim", "tile"], gap: 44, lead: true },
+  { ...ROOMY, forms: ["full", "short", "slim", "tile"], gap: PORT + LEAST_CURVE + 10, lead: true },
+  { ...SNUG, forms: ["full", "short", "slim", "tile"], gap: 26, lead: true },
+  { ...SNUG, forms: ["tall", "packed", "low"], gap: 15, prediction: 58, loss: 52, tail: 5 },
   { ...SNUG, forms: ["full", "short", "tile"], gap: 26 },
-  { ...SNUG, forms: ["tall"], gap: 22 },
   { ...ROOMY, forms: ["tile"], gap: 52 },
   { ...SNUG, forms: ["tile"], gap: 20 },
 ];
+/** A network that has to scroll may as well have room for its numbers. @type {Style} */
+const SCROLLING = { ...SNUG, forms: ["tile"], gap: 52 };
+
+/** Where the headings end, and the columns' forms under them.
+ * @param {Scene} scene  @param {Style} style  @param {number} height */
+function fitColumns(scene, style, height) {
+  /** @param {number} top */
+  const under = (top) => {
+    const room = height - top - 2;
+    const fits = columnsOf(scene).map((column, i) =>
+      i === 0 && scene.image ? grid(column, scene.image[1], room) : fit(column, style, room),
+    );
+    return { top, room, fits };
+  };
+  const usual = under(style.forms[0] === "tall" ? HEADING - LINE : HEADING);
+  // Tiles have a second line of heading, which the matrices' names must stay under.
+  return usual.fits.some(({ form }) => form === "tile") ? under(HEADING + LINE) : usual;
+}
 
 /** @param {Scene} scene  @param {Style} style  @param {number} height */
 function plan(scene, style, height) {
-  const top = style.forms[0] === "tall" ? HEADING + 2 * LINE : HEADING;
-  const room = height - top - 2;
-  const fits = columnsOf(scene).map((column, i) =>
-    i === 0 && scene.image ? grid(column, scene.image[1], room) : fit(column, style, room),
-  );
+  const { top, room, fits } = fitColumns(scene, style, height);
   const scores = fits[fits.length - 1];
   // A low prediction has its class's name beside its number, instead of over it.
   const named = scores.pitch < TWO_LINE_PITCH ? ROOMY.prediction : style.prediction;
@@ -88,7 +103,7 @@ function link(from, to, room) {
     const x = right(from.box) + (gap - width) / 2;
     return { from, to, matrix: box(x, middle(to.box) - height / 2, width, height), port: 0 };
   }
-  const labelled = to.form === "full" && inputs * LINE <= FULL_HEIGHT && gap >= PORT + 34;
+  const labelled = to.form === "full" && inputs * LINE <= FULL_HEIGHT && gap >= PORT + LEAST_CURVE;
   return { from, to, matrix: null, port: labelled ? PORT : 0 };
 }
 
@@ -104,7 +119,7 @@ export function portHeight({ from, to, port }, i, j) {
 function zoom(scene, width, height) {
   const { fits, needed } = plan(scene, STYLES[0], height);
   const rows = Math.max(...fits.map(({ column }) => column.count));
-  const across = width / (needed + 56 * (fits.length - 1));
+  const across = width / (needed + 36 * (fits.length - 1));
   return Math.max(1, Math.min(MOST_ZOOM, across, height / (HEADING + rows * (FULL_HEIGHT + 12))));
 }
 
@@ -118,7 +133,7 @@ export function layOut(scene, pixelsAcross, pixelsDown, least) {
   const [available, height] = [pixelsAcross / unit, pixelsDown / unit];
   const plans = STYLES.map((style) => plan(scene, style, height));
   const chosen =
-    plans.find((each) => each.usable && each.needed <= available) ?? plans[plans.length - 1];
+    plans.find((each) => each.usable && each.needed <= available) ?? plan(scene, SCROLLING, height);
   const { fits, style, top, room, solid, prediction } = chosen;
   const width = Math.max(available, chosen.needed);
   const gap = Math.min(260, (width - solid) / (fits.length - 1));

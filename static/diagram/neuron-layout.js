@@ -1,48 +1,62 @@
 /**
- * The forms that a neuron takes, fullest first. Cards hold numbers: `full` has three lines beside
- * its map, `short` two, `slim` one, and `tall` has them under it. A `tile` is the map alone, and a
- * `grid` packs small tiles in rows. Sizes are in units, which are pixels before any zoom.
+ * The forms that a neuron takes. Cards hold named numbers: `full` has three lines beside its map,
+ * `short` two and `slim` one. Narrow cards stack them: `tall` under its map, `packed` with the map
+ * in its first line, and `low` with one line for each value, which its gradient takes over. A `tile`
+ * is the map alone, and a `grid` packs small tiles in rows. Sizes are in units, which are pixels
+ * before any zoom.
  */
 /** @import {Box} from "../core/heatmaps.js" */
 /** @import {Column} from "./columns.js" */
 import { box } from "./boxes.js";
 
 /**
- * @typedef {"full" | "short" | "slim" | "tall" | "tile" | "grid"} Form
+ * @typedef {"full" | "short" | "slim" | "tall" | "packed" | "low" | "tile" | "grid"} Form
  * @typedef {{forms: Form[], map: number, gap: number, prediction: number, loss: number,
  *   tail: number, lead?: boolean}} Style With `lead`, a short or slim card begins with its bias
- *   or its name.
+ *   or its name, and a tall one is as wide as its name.
  * @typedef {{column: Column, form: Form, width: number, height: number, pitch: number,
- *   across: number, lead: number}} Fit
+ *   across: number, lead: number, map: number}} Fit
  * @typedef {{box: Box, map: Box, cells: Box[], caption?: Box, bias?: Box}} Neuron
  */
 
 export const LINE = 13;
-export const CELL = 55;
+/** The width of a number with its name. */
+export const CELL = 66;
 export const FULL_HEIGHT = 52;
-const SLIM_CELL = 106;
-export const FULL_MAP = 42;
-const TALL_MAP = 25;
+const SLIM_CELL = 2 * CELL - 4;
+const BIAS = 58;
+const PADDING = 3;
+const MOST_PITCH = 108;
+
+/** Whether a card has a line for its bias or for the data's name. @param {Column} column */
+const hasLead = ({ bias, names }) => !!(bias ?? names);
 
 /** A column in the first of the style's forms that fits.
  * @param {Column} column  @param {Style} style  @param {number} room  @returns {Fit} */
 export function fit(column, style, room) {
+  const { map, forms } = style;
   const cells = column.cells.length;
-  const pitch = Math.min(room / column.count, style.forms[0] === "tall" ? 124 : 92);
+  const pitch = Math.min(room / column.count, MOST_PITCH);
   const tile = Math.min(36, pitch - (pitch > 26 ? 9 : 6));
   const name = Math.min(100, 8 + 6.2 * Math.max(0, ...(column.names ?? []).map((n) => n.length)));
-  const lead = style.lead ? (column.names ? name : CELL + 4) : 0;
+  const lead = style.lead && hasLead(column) ? (column.names ? name : BIAS) : 0;
+  const stack = (/** @type {number} */ lines) => LINE * lines + 2 * PADDING;
   /** @type {Record<string, number[]>} Width, height, and the least space between two. */
   const sizes = {
-    full: [name > CELL ? name + FULL_MAP + 5 : CELL * cells + style.map + 5, FULL_HEIGHT, 3],
+    full: [Math.max(name, CELL * cells) + map + 7, FULL_HEIGHT, 3],
     short: [lead + CELL * cells + 26, 2 * LINE + 1, 1],
     slim: [lead + SLIM_CELL * cells + 16, LINE + 3, 1],
-    tall: [CELL, TALL_MAP + LINE * (2 * cells + 1) + 3, 3],
+    tall: [Math.max(CELL + 2, lead), map + 4 + stack(2 * cells + Number(hasLead(column))), 3],
+    packed: [CELL + 2, stack(2 * cells + 1), 3],
+    low: [CELL + 2, stack(cells + 1), 3],
     tile: [tile, Math.max(tile, 11), 6],
   };
-  for (const form of style.forms) {
+  // Inputs are few, so they stand upright and leave the width to the weights.
+  const upright = column.role === "input" && forms[0] === "full";
+  for (const form of upright ? /** @type {Form[]} */ (["tall", ...forms]) : forms) {
     const [width, height, space] = sizes[form];
-    if (pitch >= height + space) return { column, form, width, height, pitch, across: 1, lead };
+    if (pitch >= height + space)
+      return { column, form, width, height, pitch, across: 1, lead, map };
   }
   return grid(column, Math.ceil(Math.sqrt(column.count / 3)), room);
 }
@@ -50,46 +64,48 @@ export function fit(column, style, room) {
 /** @param {Column} column  @param {number} across  @param {number} room  @returns {Fit} */
 export function grid(column, across, room) {
   const side = Math.min(26, room / Math.ceil(column.count / across), 108 / across);
-  return { column, form: "grid", width: side * across, height: side, pitch: side, across, lead: 0 };
+  const square = { height: side, pitch: side, map: side };
+  return { column, form: "grid", width: side * across, across, lead: 0, ...square };
 }
 
 /** The parts of a neuron. @param {Fit} fitted  @param {Box} card  @returns {Neuron} */
 export function neuronIn(fitted, card) {
-  const { form, column } = fitted;
+  const { form } = fitted;
   if (form === "tile" || form === "grid") return { box: card, map: card, cells: [] };
-  if (form === "full") return threeLines(column, card);
-  return form === "tall" ? stacked(column, card) : inARow(fitted, card);
+  if (form === "full") return threeLines(fitted, card);
+  return form === "short" || form === "slim" ? inARow(fitted, card) : stacked(fitted, card);
 }
 
-/** @param {Column} column  @param {Box} card  @returns {Neuron} */
-function stacked({ cells, bias }, card) {
-  const { x, y, width } = card;
-  const overhead = box(x, y + TALL_MAP, width, LINE);
-  const side = TALL_MAP - 5;
+/** @param {Column} column  @param {Box} place */
+const leadAt = (column, place) => hasLead(column) && { [column.bias ? "bias" : "caption"]: place };
+
+/** @param {Fit} fitted  @param {Box} card  @returns {Neuron} */
+function stacked({ column, form, map }, card) {
+  const { x, y, width, height } = card;
+  const each = form === "low" ? LINE : 2 * LINE;
+  const [left, top] = [x + (width - CELL) / 2, y + height - PADDING - each * column.cells.length];
+  const [side, indent] = form === "tall" ? [map, 0] : [LINE - 1, LINE + 2];
   return {
     box: card,
-    map: box(x + (width - side) / 2, y + 4, side, side),
-    cells: cells.map((_, j) => box(x, overhead.y + LINE * (1 + 2 * j), width, 2 * LINE)),
-    ...(bias ? { bias: overhead } : { caption: overhead }),
+    map: box(x + (indent ? PADDING : (width - side) / 2), y + (indent ? PADDING : 5), side, side),
+    cells: column.cells.map((_, j) => box(left, top + each * j, CELL, each)),
+    ...leadAt(column, box(x + indent + 1, top - LINE, width - indent - 2, LINE)),
   };
 }
 
-/** The bias and the weighted sum are left of the map, and what follows from them is on the right.
- * @param {Column} column  @param {Box} card  @returns {Neuron} */
-function threeLines({ cells, names }, card) {
+/** The bias and the first value are left of the map, and what follows from them is on the right.
+ * @param {Fit} fitted  @param {Box} card  @returns {Neuron} */
+function threeLines({ column, map }, card) {
   const { x, y, width, height } = card;
-  const cell = names ? Math.max(CELL, width - FULL_MAP - 5) : CELL;
-  const between = width - cell * cells.length;
-  const side = between - 5;
-  const starts = cells.map((_, j) => x + j * cell + (j || names ? between : 0));
-  const overhead = (/** @type {number} */ at) => box(at, y + 4, cell, LINE + 2);
-  const mapAt = names ? x + 5 : x + cell + (cells.length > 1 ? 2.5 : 0);
+  const between = map + 3;
+  const cell = (width - between - 4) / column.cells.length;
+  const starts = column.cells.map((_, j) => x + 2 + j * cell + (j && between));
+  const top = y + (height - LINE) / 2 - (hasLead(column) ? 1 : LINE / 2);
   return {
     box: card,
-    map: box(mapAt, y + (height - side) / 2, side, side),
-    cells: starts.map((at) => box(at, y + height - 2 * LINE - 6, cell, 2 * LINE + 3)),
-    ...(!names && { bias: overhead(x) }),
-    ...((names || cells.length > 1) && { caption: overhead(x + width - cell) }),
+    map: box(x + cell + 3, y + (height - map) / 2, map, map),
+    cells: starts.map((at) => box(at, top, cell, 2 * LINE + 2)),
+    ...leadAt(column, box(x + 2, top - LINE - 1, cell, LINE + 1)),
   };
 }
 
@@ -99,12 +115,11 @@ function inARow({ form, column, lead }, card) {
   const cell = form === "slim" ? SLIM_CELL : CELL;
   const between = width - lead - cell * column.cells.length;
   const side = Math.min(between, height) - 4;
-  const first = box(x + 2, y + (height - LINE) / 2, lead - 2, LINE);
   return {
     box: card,
     map: box(x + lead + cell + (between - side) / 2, y + (height - side) / 2, side, side),
     cells: column.cells.map((_, j) => box(x + lead + j * cell + (j && between), y, cell, height)),
-    ...(lead && { [column.names ? "caption" : "bias"]: first }),
+    ...(lead && leadAt(column, box(x + 2, y + (height - LINE) / 2, lead - 2, LINE))),
   };
 }
 

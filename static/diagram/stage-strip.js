@@ -1,4 +1,4 @@
-/** The clickable strip of stages. */
+/** The clickable strip of stages. Those between the first and the last slide if they don't fit. */
 /** @import {Stage} from "../core/types.js" */
 /** @import {Lab} from "../core/types.js" */
 import { byId, el } from "../core/dom.js";
@@ -20,14 +20,19 @@ export function mountStageStrip(lab) {
   const strip = byId("strip");
   /** @type {HTMLElement[]} */
   let chips = [];
-  // When the names don't fit, only the present stage and the landmarks keep theirs.
-  const squeeze = () => {
-    for (const fit of ["", "snug", "tight"]) {
-      strip.className = fit;
-      if (strip.scrollWidth <= strip.clientWidth) break;
-    }
+  const passes = el("div", { class: "passes" });
+  const fadeEnds = () => {
+    const { scrollLeft, scrollWidth, clientWidth } = passes;
+    passes.classList.toggle("more-before", scrollLeft > 1);
+    passes.classList.toggle("more-after", scrollLeft < scrollWidth - clientWidth - 1);
   };
-  new ResizeObserver(squeeze).observe(strip);
+  const centre = () => {
+    const chip = chips[Math.max(1, Math.min(lab.state.cursor, chips.length - 2))];
+    if (chip) passes.scrollLeft = chip.offsetLeft + (chip.offsetWidth - passes.clientWidth) / 2;
+    fadeEnds();
+  };
+  passes.addEventListener("scroll", fadeEnds);
+  new ResizeObserver(centre).observe(passes);
 
   lab.store.watch(
     (state) => state.scene,
@@ -40,8 +45,7 @@ export function mountStageStrip(lab) {
           "data-tip": tipFor(stage),
           onclick: () => lab.goToStage(cursor),
         };
-        const brief = el("abbr", { "data-text": stage.label.replace(/^(...)\S{2,}\s?/, "$1") });
-        return el("button", attributes, el("span", {}, stage.label), brief);
+        return el("button", attributes, stage.label);
       });
       const withHeadings = stages.flatMap(({ phase }, i) => {
         const begins = isPass(phase) && stages[i - 1].phase !== phase;
@@ -49,8 +53,8 @@ export function mountStageStrip(lab) {
           ? [el("span", { class: "note" }, say(`diagram.pass_${phase}`)), chips[i]]
           : [chips[i]];
       });
-      strip.replaceChildren(...withHeadings);
-      squeeze();
+      passes.replaceChildren(...withHeadings.slice(1, -1));
+      strip.replaceChildren(...chips.slice(0, 1), passes, ...chips.slice(-1));
     },
   );
   lab.store.watch(
@@ -60,6 +64,7 @@ export function mountStageStrip(lab) {
         chip.ariaCurrent = i === cursor ? "step" : null;
         chip.classList.toggle("done", i < cursor);
       });
+      centre();
     },
   );
 }

@@ -19,8 +19,13 @@ export function traceCurve(path, { x0, y0, x1, y1 }) {
   path.bezierCurveTo((x0 + x1) / 2, y0, (x0 + x1) / 2, y1, x1, y1);
 }
 
-/** @param {CanvasPath} path  @param {Link} link  @param {number} i  @param {number} j */
-export const traceLine = (path, link, i, j) => traceCurve(path, endpoints(link, i, j));
+/** It runs on under its number, which is not always there.
+ * @param {CanvasPath} path  @param {Link} link  @param {number} i  @param {number} j */
+export function traceLine(path, link, i, j) {
+  const ends = endpoints(link, i, j);
+  traceCurve(path, ends);
+  if (link.port) path.lineTo(ends.x1 + link.port, ends.y1);
+}
 
 /** The point a share `t` of the way along a weight's line, or its place in the matrix.
  * @param {Link} link  @param {number} i  @param {number} j  @param {number} t */

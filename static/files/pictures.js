@@ -15,21 +15,6 @@ const CHART = { width: 800, height: 480 };
 const fontOf = (style) =>
   `${style.fontStyle} ${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
 
-/** Text that CSS pins to an element, such as the mark on the true class. @param {CanvasRenderingContext2D} context  @param {CSSStyleDeclaration} style  @param {DOMRect} owner */
-function drawBadge(context, style, owner) {
-  const text = style.content.match(/^"(.+)"$/)?.[1];
-  if (!text) return;
-  const [x, y] = [owner.x + parseFloat(style.left), owner.y + parseFloat(style.top)];
-  const [padding, height] = [style.paddingLeft, style.height].map(parseFloat);
-  context.font = fontOf(style);
-  context.beginPath();
-  context.roundRect(x, y, context.measureText(text).width + 2 * padding, height, height / 2);
-  context.fillStyle = style.backgroundColor;
-  context.fill();
-  Object.assign(context, { fillStyle: style.color, textBaseline: "middle" });
-  context.fillText(text, x + padding, y + height / 2);
-}
-
 /** @param {CanvasRenderingContext2D} context  @param {Text} text  @param {CSSStyleDeclaration} style */
 function drawText(context, text, style) {
   context.font = fontOf(style);
@@ -58,7 +43,6 @@ function drawElement(context, node) {
     if (child instanceof Text) drawText(context, child, style);
     else if (child instanceof Element) drawElement(context, child);
   }
-  drawBadge(context, getComputedStyle(node, "::after"), box);
   context.restore();
 }
 

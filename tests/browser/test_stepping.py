@@ -21,10 +21,13 @@ def thing(lab, key):
     return lab.page.locator(f'#diagram [data-pick="{key}"]')
 
 
-def numbers(lab, key, part="*"):
-    """The numbers printed on one thing in the diagram."""
-    texts = thing(lab, key).locator(f":scope > {part}").all_inner_texts()
+def numbers_in(texts):
     return [float(text) for text in texts if re.fullmatch(r"[-+]?[\d.]+(e-?\d+)?", text)]
+
+
+def numbers(lab, key):
+    """The numbers printed on one thing in the diagram."""
+    return numbers_in(thing(lab, key).locator(":scope > *").all_inner_texts())
 
 
 def shown(values):
@@ -32,8 +35,7 @@ def shown(values):
     return [pytest.approx(v, abs=5.1e-4 if abs(v) >= 0.1 else 5.1e-5) for v in values]
 
 
-@pytest.fixture
-def truth(api):
+def first_update(api):
     """The first update of the default run, worked out apart from nncore."""
     run = api("start")["run"]
     batch = api("step", run=run)["batch"]
@@ -41,26 +43,46 @@ def truth(api):
     return reference.one_pass(run["params"], batch["x"], t) | {"params": run["params"], "t": t}
 
 
-def test_each_number_appears_at_its_stage_and_is_the_true_one(visit, truth):
-    lab, sample = visit(), 2
-    lab.press("Sample 3")
+@pytest.fixture
+def truth(api):
+    return first_update(api)
+
+
+def due_at(cursor, truth, sample):
+    """Each thing in the diagram, with the numbers that it should show at a stage."""
     y = reference.probabilities(truth["values"][3])[sample]
+    for column, (values, dx) in enumerate(zip(truth["values"], truth["dx"], strict=True)):
+        for i, known in enumerate(zip(values[sample], dx[sample], strict=True)):
+            reached = (cursor >= column) + (cursor >= 8 - column)
+            yield f"value.{column - 1}.{i}", known[:reached]
+    yield "loss", [-np.log(y @ truth["t"][sample]), truth["loss"]] if cursor >= 4 else []
+    yield "value.3.1", [y[1]] if cursor >= 4 else []
+    for name, grad in truth["grads"].items():
+        param = np.array(truth["params"][name])
+        expected = {f"Backward through Affine {name[1]}": grad, "Update": param - grad}
+        waiting = name == "W2" and cursor < 2  # For a, which it multiplies.
+        for index, value in np.ndenumerate(expected.get(TITLES[cursor], param)):
+            yield ".".join([name, *map(str, index)]), [] if waiting else [value]
+
+
+def test_each_number_appears_at_its_stage_and_is_the_true_one(visit, truth):
+    lab = visit().press("Sample 3")
     for cursor, title in enumerate(TITLES):
         assert lab.text("stage") == title
-        for column, (values, dx) in enumerate(zip(truth["values"], truth["dx"], strict=True)):
-            for i, known in enumerate(zip(values[sample], dx[sample], strict=True)):
-                reached = (cursor >= column) + (cursor >= 8 - column)
-                assert numbers(lab, f"value.{column - 1}.{i}") == shown(known[:reached])
-        losses = [-np.log(y @ truth["t"][sample]), truth["loss"]]
-        assert numbers(lab, "loss") == shown(losses if cursor >= 4 else [])
-        assert numbers(lab, "value.3.1", "b") == shown([y[1]] if cursor >= 4 else [])
-        for name, grad in truth["grads"].items():
-            param = np.array(truth["params"][name])
-            expected = {f"Backward through Affine {name[1]}": grad, "Update": param - grad}
-            for index, value in np.ndenumerate(expected.get(title, param)):
-                assert numbers(lab, ".".join([name, *map(str, index)])) == shown([value])
+        for key, due in due_at(cursor, truth, sample=2):
+            assert numbers(lab, key) == shown(due), (title, key)
         lab.press("Step")
     assert (lab.text("stage"), lab.text("updates")) == ("Batch", "1")
+
+
+def test_each_number_follows_its_name_and_nothing_stands_in_for_one(visit):
+    lab = visit()
+    assert "·" not in lab.text("diagram").replace("Hidden · Sigmoid", "")
+    assert thing(lab, "value.0.1").inner_text().split() == ["h₂"]
+    lab.evaluate("lab.goToStage(8)")
+    names = {"value.0.1": ["h₂", "∂h"], "value.2.0": ["s₁", "∂s"], "b2.1": ["b"]}
+    for key, expected in (names | {"W2.3.1": ["w₄₂"], "W1.0.0": ["∂w"]}).items():
+        assert thing(lab, key).inner_text().split()[::2] == expected
 
 
 def test_the_slider_at_the_update_stage_sets_the_rate_of_that_update(visit, truth):
