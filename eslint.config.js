@@ -20,6 +20,10 @@ export default [
         "error",
         ...["fetch", "XMLHttpRequest"].map((name) => ({ name, message: "Use call." })),
       ],
+      "no-restricted-properties": [
+        "error",
+        { property: "scrollIntoView", message: "It scrolls an embedding page. Use bringIntoView." },
+      ],
       "no-restricted-syntax": [
         "error",
         ...[`Literal[value=${SENTENCE}]`, `TemplateElement[value.raw=${SENTENCE}]`].map((text) => ({

@@ -5,6 +5,7 @@
 /** @import {Result} from "./requests.js" */
 import { el } from "../core/dom.js";
 import { say } from "../core/messages.js";
+import { bringIntoView } from "../core/scroll.js";
 import { colourKeys } from "../views/legend.js";
 import { metricsOf, lossText, openButton, regions, swatch } from "./results.js";
 
@@ -69,7 +70,7 @@ export class Gallery {
       : say("compare.thumbnail_loss", { run: heading, loss: lossText(result.metrics.train_loss) });
     const onclick = () => {
       this.choose(result);
-      this.detail.scrollIntoView({ block: "nearest" });
+      bringIntoView(this.detail);
     };
     const picture = result.stopped ? el("b", {}, "∞") : regions(result, true);
     picture.ariaHidden = "true";

@@ -4,6 +4,7 @@
 import { call } from "../core/call.js";
 import { CallError } from "../core/errors.js";
 import { byId, el, loadStyle, oncePerFrame, setMessage } from "../core/dom.js";
+import { followSideways } from "../core/drag.js";
 import { precise, short } from "../core/format.js";
 import { say } from "../core/messages.js";
 import { onThemeChange } from "../core/palette.js";
@@ -154,16 +155,7 @@ export function mountPreview(lab, sweep) {
 
 /** @param {Lab} lab  @param {HTMLCanvasElement} canvas  @param {{width: number}} size */
 function followDrags(lab, canvas, size) {
-  let gesture = 0;
-  /** @param {PointerEvent} event */
-  const follow = ({ pointerId, offsetX }) => {
-    if (!canvas.hasPointerCapture(pointerId)) return;
-    lab.set({ "train.lr": notchAt(placeAt(offsetX, size.width)) }, gesture);
-  };
-  canvas.addEventListener("pointerdown", (event) => {
-    gesture = event.timeStamp;
-    canvas.setPointerCapture(event.pointerId);
-  });
-  canvas.addEventListener("pointermove", follow);
-  canvas.addEventListener("pointerup", follow);
+  followSideways(canvas, ({ offsetX }, gesture) =>
+    lab.set({ "train.lr": notchAt(placeAt(offsetX, size.width)) }, gesture),
+  );
 }

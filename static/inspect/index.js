@@ -55,8 +55,8 @@ export function mountInspect(lab) {
   const row = tabs(say("inspect.tabs"), items, panel.node, (name) => panel.show(name));
   select = row.select;
   const tools = el("div", { class: "tools" }, row.node, ...undoButtons(lab), enlargeButton());
-  byId("stage").after(returnButton, hint, paramEditor(lab), tools);
-  byId("explain").append(probeNote(lab), panel.node, spoken);
+  byId("stage").after(returnButton, hint, tools);
+  byId("explain").append(probeNote(lab), panel.node, paramEditor(lab), spoken);
   select("explain");
 
   store.watch(titleOf, (title) => setText(byId("stage"), title));

@@ -4,6 +4,7 @@
 /** @import {Line} from "./working.js" */
 import { el } from "../core/dom.js";
 import { say, sayInParts } from "../core/messages.js";
+import { bringIntoView } from "../core/scroll.js";
 import { keyOf } from "../diagram/columns.js";
 import { RESULT_DIGITS, bracketed, calculate, digitsNeeded, numeral } from "./calculator.js";
 
@@ -16,8 +17,9 @@ const gap = () => el("span", { class: "gap" }, " ");
 function reveal(name) {
   const names = [...document.querySelectorAll("#explain .line > .name")];
   const line = names.find((each) => each.textContent === name)?.parentElement;
-  line?.classList.add("revealed");
-  line?.scrollIntoView({ block: "nearest" });
+  if (!line) return;
+  line.classList.add("revealed");
+  bringIntoView(line);
 }
 
 /** @param {string} text */

@@ -6,6 +6,7 @@ import { CallError } from "../core/errors.js";
 import { byId, el, setText, withCode } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { runAt } from "../core/replay.js";
+import { bringIntoView } from "../core/scroll.js";
 import { isRunReady } from "./position.js";
 import { Question, prose } from "./question.js";
 import { StepRunner } from "./runner.js";
@@ -109,11 +110,9 @@ export class Card {
 
   #run() {
     this.#asked = true;
-    // Where the lesson lies over the page, bring the part that will move into view.
+    // Where the page scrolls, bring the part that will move into view.
     const trains = this.step.goal.update > this.step.start.update;
-    if (getComputedStyle(byId("lesson")).position === "sticky") {
-      byId(trains ? "prediction" : "network").scrollIntoView();
-    }
+    bringIntoView(byId(trains ? "prediction" : "network"));
     this.runner.run();
     this.#moved();
   }

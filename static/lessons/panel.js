@@ -6,6 +6,7 @@ import { call } from "../core/call.js";
 import { CallError } from "../core/errors.js";
 import { byId, el, loadStyle } from "../core/dom.js";
 import { say } from "../core/messages.js";
+import { bringIntoView } from "../core/scroll.js";
 import { attempt } from "../files/attempt.js";
 import { download, blobOf } from "../files/save.js";
 import { slimmed } from "../files/moments.js";
@@ -116,7 +117,7 @@ export class LessonPanel {
       noteProgress(lesson, step);
       next.classList.add("primary");
       if (asked) next.focus({ preventScroll: true });
-      card.result.scrollIntoView({ block: "nearest" });
+      bringIntoView(card.result);
     });
     const title = el("h2", { tabindex: -1 }, opened.titles[step - 1]);
     const body = el("div", { class: "words", tabindex: 0 }, title, ...card.nodes);
@@ -125,6 +126,7 @@ export class LessonPanel {
     this.#show(el("div", { class: "step" }, header, body, card.drift, footer), focus);
     this.#card = card;
     card.begin();
+    bringIntoView(byId("network"));
   }
 
   /** @param {string} lesson  @param {string} title */

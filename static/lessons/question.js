@@ -3,6 +3,7 @@
 import { el } from "../core/dom.js";
 import { parseNumber } from "../core/format.js";
 import { say } from "../core/messages.js";
+import { focusInView } from "../core/scroll.js";
 
 /** An element that holds the server's rendering of a lesson's Markdown. @param {"div" | "span" | "legend" | "p"} tag  @param {string} html */
 export const prose = (tag, html) => Object.assign(el(tag, { class: "prose" }), { innerHTML: html });
@@ -69,7 +70,7 @@ export class Question {
     for (const [i, read] of this.#typed().entries()) {
       if ("value" in read) continue;
       this.advice.replaceChildren(read.problem);
-      this.rows[i].input.focus();
+      focusInView(this.rows[i].input);
       return false;
     }
     return true;
@@ -81,7 +82,7 @@ export class Question {
     const signs = marks.every((mark) => mark !== "wrong");
     const hint = signs ? say("lessons.hint_sign") : prose("span", this.step.hint);
     this.advice.replaceChildren(say("lessons.not_yet"), " ", hint);
-    this.rows[marks.findIndex((mark) => mark !== "right")].input.focus();
+    focusInView(this.rows[marks.findIndex((mark) => mark !== "right")].input);
   }
 
   /** Show the answers. It gives whether the learner was right, or null if they made no guess. @param {CheckedStep} found */

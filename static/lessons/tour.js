@@ -1,6 +1,7 @@
 /** A short tour. Its card sits beside each part in turn, and the page stays usable throughout. */
 import { byId, el, loadStyle, setText } from "../core/dom.js";
 import { say } from "../core/messages.js";
+import { bringIntoView } from "../core/scroll.js";
 import { float } from "../core/tips.js";
 
 /** The ids of the parts of the page that it visits. */
@@ -50,7 +51,7 @@ class Tour {
     setText(this.#text, say(`lessons.tour_stop_${STOPS[stop]}`));
     setText(this.#count, say("lessons.tour_progress", { stop: stop + 1, stops: STOPS.length }));
     setText(this.#next, stop + 1 < STOPS.length ? say("lessons.next") : say("lessons.done"));
-    this.#part.scrollIntoView({ block: "nearest" });
+    bringIntoView(this.#part);
     this.#place();
     this.#next.focus({ preventScroll: true });
   }

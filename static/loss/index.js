@@ -3,10 +3,12 @@
 /** @import {Figures} from "../core/replies.js" */
 import { Chart } from "../core/charts.js";
 import { byId, rem, setText, throttled } from "../core/dom.js";
+import { followSideways, ignoreScrolls } from "../core/drag.js";
 import { percent, short } from "../core/format.js";
 import { firstStep, lastStep } from "../core/history.js";
 import { say } from "../core/messages.js";
 import { MARGIN, lossFigure, span } from "./figure.js";
+import { widenDuringPlay } from "./widen.js";
 
 const REDRAW_MS = 250;
 
@@ -25,6 +27,7 @@ export function mountLoss(lab) {
     () => showTimeline(lab.state),
   );
   mountTravel(lab);
+  widenDuringPlay(lab);
 }
 
 /** @param {State} state */
@@ -93,16 +96,6 @@ function mountTravel(lab) {
     travel(first + Math.max(0, share) * (last - first));
   };
   slider.addEventListener("input", () => travel(slider.valueAsNumber));
-  area.addEventListener("pointerdown", (event) => {
-    if (event.button) return;
-    area.setPointerCapture(event.pointerId);
-    // A finger may only be scrolling past, so it travels once it moves sideways or lifts.
-    if (event.pointerType !== "touch") follow(event);
-  });
-  for (const type of /** @type {const} */ (["pointermove", "pointerup"])) {
-    area.addEventListener(
-      type,
-      (event) => area.hasPointerCapture(event.pointerId) && follow(event),
-    );
-  }
+  ignoreScrolls(slider);
+  followSideways(area, follow);
 }

@@ -1,11 +1,13 @@
 /** The buttons, keys, rate and readouts above the diagram. */
 /** @import {Lab, State} from "../core/types.js" */
 import { byId, setText } from "../core/dom.js";
+import { ignoreScrolls } from "../core/drag.js";
 import { bindNumber, isEditingText, isNumberField, undoKey } from "../core/fields.js";
 import { percent, precise } from "../core/format.js";
 import { firstStep } from "../core/history.js";
 import { say } from "../core/messages.js";
 import { SPEEDS } from "../core/pace.js";
+import { bringIntoView } from "../core/scroll.js";
 import { setting } from "../core/settings.js";
 
 /** The rate at a place on the slider, which is in powers of ten. @param {number} position */
@@ -29,6 +31,13 @@ function mountButtons(lab, toggle) {
   byId("reset").addEventListener("click", () => lab.reset());
   byId("back").addEventListener("click", () => lab.back());
   byId("step").addEventListener("click", () => lab.step());
+  // These stay on a small screen as it scrolls, and what they move may have left it.
+  for (const id of ["back", "step"]) {
+    byId(id).addEventListener("click", () => {
+      if (lab.state.page !== "lessons") bringIntoView(byId("explain"));
+      bringIntoView(byId("network"));
+    });
+  }
   byId("finish").addEventListener("click", () => lab.finishUpdate());
   byId("play").addEventListener("click", toggle);
   const speed = byId("speed", HTMLSelectElement);
@@ -78,6 +87,7 @@ function mountRate(lab) {
   const { show } = bindNumber(byId("rate-text", HTMLInputElement), { min: 0 }, (rate) =>
     lab.set({ "train.lr": rate }),
   );
+  ignoreScrolls(slider);
   followDrag(lab, slider, show);
   lab.store.watch(
     (state) => setting(state, "train.lr") ?? 1,

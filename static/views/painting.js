@@ -6,6 +6,7 @@ import { choices } from "../core/choices.js";
 import { el, throttled } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { signColour } from "../core/palette.js";
+import { bringIntoView } from "../core/scroll.js";
 import { setting } from "../core/settings.js";
 import { builtIn } from "../setup/datasets.js";
 import { classIcon } from "./legend.js";
@@ -141,7 +142,7 @@ export function painter(lab, display, root) {
       display.set({ pending: [] });
       const controls = painting && scene && tool.possible ? buttons(tool, scene) : [];
       root.replaceChildren(...controls, ...(painting ? [note] : []));
-      if (painting) root.closest(".card")?.scrollIntoView({ block: "nearest" });
+      if (painting) bringIntoView(root.closest(".card") ?? root);
     },
   );
   const describe = () => {
