@@ -11,7 +11,7 @@ TYPES := requests replies
 GENERATE_TYPES = $(BIN)/python -m scripts.operation_schemas $$kind | npx json2ts --no-unknownAny \
   --maxItems -1 --style.printWidth 100 --bannerComment '/** Written by make types. Edit the Python. */'
 
-.PHONY: run test quick lint format types bench test-image test-pytorch test-school pictures chromium
+.PHONY: run test quick lint format types bench test-firefox test-image test-pytorch test-school pictures chromium
 
 run: $(VENV)/.run ## Serve the page. Pass options as ARGS="--port 8001".
 	$(BIN)/backprop-lab serve $(ARGS)
@@ -45,6 +45,10 @@ types: $(VENV)/.test node_modules/.ready ## Write the page's types from Python's
 bench: $(VENV)/.peers node_modules/.ready chromium ## Measure beside the peers. ARGS picks parts.
 	$(BIN)/python -m benchmarks $(ARGS)
 
+test-firefox: $(VENV)/.firefox ## One update, Play and a reload, in Firefox.
+	scripts/need.sh firefox-esr
+	$(BIN)/pytest tests/browser/firefox_check.py
+
 test-pytorch: $(VENV)/.peers ## Run the PyTorch export against the lab.
 	$(BIN)/pytest tests/files/pytorch_check.py
 
@@ -73,6 +77,10 @@ $(VENV)/.run: pyproject.toml constraints.txt | $(BIN)/pip
 $(VENV)/.test: pyproject.toml constraints.txt | $(BIN)/pip
 	$(PIP) --editable '.[test]'
 	touch $@ $(VENV)/.run
+
+$(VENV)/.firefox: $(VENV)/.test
+	$(PIP) --editable '.[firefox]'
+	touch $@
 
 $(VENV)/.peers: $(VENV)/.test
 	$(PIP) --editable '.[peers]'
