@@ -1,6 +1,7 @@
 """The ways in which work ends early."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from typing import Any
 
 from typing_extensions import TypedDict
 
@@ -41,9 +42,9 @@ def bad_setting(key: str, plain: str) -> Refusal:
 
 
 class NotReady(Refusal):
-    """Work that can't be sliced must come first. Call `prepare`, and start again."""
+    """Slow work must come first. Run the job that `prepare` gives, and start again."""
 
-    def __init__(self, prepare: Callable[[], object]) -> None:
+    def __init__(self, prepare: Callable[[], Generator[Any, None, object]]) -> None:
         super().__init__("busy", say("server.reading_other_tables"), 429)
         self.prepare = prepare
 

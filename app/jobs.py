@@ -1,7 +1,7 @@
 """Long work is a generator that yields between short slices, so that others can have a turn.
 
-Work that can't be sliced, such as reading a table, is yielded as a function. Whoever runs the job
-calls it before going on: on another thread, if it has one.
+Work that can't be sliced, such as loading a workbook, is yielded as a function. Whoever runs the
+job calls it before going on: on another thread, if it has one.
 """
 
 from collections.abc import Callable, Generator
@@ -16,6 +16,7 @@ Job: TypeAlias = Generator[Any, None, T]
 """It yields None or `Unsliced`. With that union as its type, mypy would refuse a bare `yield`."""
 
 SLICE_SECONDS = 0.004
+SLICE_BYTES = 1 << 19
 CALL_SECONDS = 2.0
 # A browser's clock moves in steps of about this, so quick work may seem to take no time at all.
 CLOCK_TICK = 1e-4
@@ -38,7 +39,10 @@ def pieces_within(seconds: float, pieces: int, took: float) -> int:
     return max(1, int(pieces * seconds / max(took, CLOCK_TICK)))
 
 
-def unsliced(work: Callable[[], T]) -> Job[T]:
+def unsliced(work: Callable[[], T], size: int | None = None) -> Job[T]:
+    """Work on a known `size` of only a few bytes is over within a slice, so it is done at once."""
+    if size is not None and size <= SLICE_BYTES:
+        return work()
     results: list[T] = []
     yield lambda: results.append(work())
     return results[0]

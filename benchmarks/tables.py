@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from time import process_time
 
 import numpy as np
 import pandas as pd
@@ -20,9 +21,8 @@ from .measuring import print_table, seconds, side_by_side
 
 PEAK = """
 import re, sys
-import pandas
 from pathlib import Path
-from backprop_lab.tables import opening, reader
+from backprop_lab.data.tables import opening, reader
 peak = lambda: int(re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1])
 before = peak()
 opening.preview_file(Path(sys.argv[1]))
@@ -44,6 +44,11 @@ def mixed(rows: int) -> pd.DataFrame:
     return frame.assign(x0=range(rows), x1=[f"Guest, no. {i}" for i in range(rows)], **towns)
 
 
+def cells(rows: int, spell: Callable[[float], object]) -> pd.DataFrame:
+    values = np.random.default_rng(2).uniform(0, 2000, (rows, 20))
+    return pd.DataFrame(values).map(spell).add_prefix("x")
+
+
 def read(content: bytes) -> None:
     """All that an upload does: hash, decode, parse, guess and summarise."""
     CACHE.clear()
@@ -54,15 +59,22 @@ def run(*command: str) -> str:
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def compared(label: str, lab: Callable[[], object], peer: Callable[[], object]) -> list[str]:
-    times = side_by_side({"lab": partial(seconds, lab), "peer": partial(seconds, peer)})
+def cpu_seconds(work: Callable[[], object]) -> float:
+    began = process_time()
+    work()
+    return process_time() - began
+
+
+def compared(label: str, lab: Callable[[], float], peer: Callable[[], float]) -> list[str]:
+    times = side_by_side({"lab": lab, "peer": peer})
     figures = [f"{1000 * each:,.0f} ms" for each in times.values()]
     return [label, *figures, f"{times['lab'] / times['peer']:.2f}"]
 
 
 def in_process(label: str, frame: pd.DataFrame, **form: str) -> list[str]:
     content = frame.to_csv(index=False, **form).encode()
-    return compared(label, lambda: read(content), lambda: pd.read_csv(io.BytesIO(content), **form))
+    lab, peer = lambda: read(content), lambda: pd.read_csv(io.BytesIO(content), **form)
+    return compared(label, partial(cpu_seconds, lab), partial(cpu_seconds, peer))
 
 
 def main() -> None:
@@ -72,6 +84,9 @@ def main() -> None:
         in_process("1,000,000 rows of numbers", large),
         in_process("100,000 rows, decimal commas", small, sep=";", decimal=","),
         in_process("100,000 rows, with text and gaps", mixed(100_000)),
+        in_process("100,000 rows of 17 digits", cells(100_000, float)),
+        in_process("100,000 rows of categories", cells(100_000, lambda x: f"town {x // 200:.0f}")),
+        in_process("100,000 rows of currency", cells(100_000, "${:,.2f}".format)),
     ]
     peaks = []
     with tempfile.TemporaryDirectory() as folder:
@@ -82,8 +97,8 @@ def main() -> None:
             peaks.append([f"{len(frame):,}", f"{kilobytes / 1024:,.0f} MB"])
         lab = partial(run, *COMMAND, "data", path, "--json")
         peer = partial(run, sys.executable, "-c", f"import pandas; pandas.read_csv({path!r})")
-        rows.append(compared("100,000 rows, as a command", lab, peer))
-    print_table(
-        "Reading 20 columns", ["Table", "Backprop Lab", "pandas", "Ratio (at most 2)"], rows
-    )
+        rows.append(
+            compared("100,000 rows, as a command", partial(seconds, lab), partial(seconds, peer))
+        )
+    print_table("Reading 20 columns", ["Table", "Backprop Lab", "pandas", "Ratio"], rows)
     print_table("Memory while reading 20 columns", ["Rows", "Peak"], peaks[::-1])

@@ -24,9 +24,10 @@ from ..spec import DataSpec
 from ..training import run_ahead
 from .bodies import parse_json, read_body, read_json
 from .replies import json_reply
-from .uploads import ATTACHED_BYTES, UPLOADS, declared_size, off_the_loop
 
 ATTACHED = "/api/tables/attached"
+ATTACHED_BYTES = LIMITS.table_bytes + LIMITS.body_bytes
+COPIES_OF_FILE = 2  # as it came, and in one piece
 
 router = APIRouter()
 AnyOperation = Operation[Any, Any]
@@ -54,11 +55,9 @@ async def answer(operation: AnyOperation, request: Request) -> Response:
     keys.pop("plain", None)
     if issubclass(operation.request, FileRequest):
         body = operation.request.read(keys, strict=False)
-        size = declared_size(request, body.MOST_BYTES)
-        body.check_size(size)
-        with UPLOADS.room(size):
-            body.file = await read_body(request, body.MOST_BYTES)
-            reply = await performed(operation, body, request)
+        body.check_size(int(request.headers.get("content-length", 0)))
+        body.file = await read_body(request, body.MOST_BYTES, COPIES_OF_FILE)
+        reply = await performed(operation, body, request)
     else:
         value = await read_json(request) if takes_json(operation) else {}
         reply = await performed(operation, operation.request.read(value), request)
@@ -75,14 +74,13 @@ async def answer_attached(request: Request) -> Response:
     operation = OPERATIONS.get(path.removeprefix("/").removeprefix("api/"))
     if not operation or not takes_json(operation):
         raise Refusal("invalid", say("requests.attached_path"))
-    with UPLOADS.room(min(declared_size(request, ATTACHED_BYTES), ATTACHED_BYTES)):
-        parts = (await read_body(request, ATTACHED_BYTES)).split(b"\n", 2)
-        if len(parts) < 3 or len(parts[0]) > LIMITS.body_bytes:
-            raise Refusal("invalid", say("requests.attached_parts"))
-        table = DataSpec.read(parse_json(parts[0])).table
-        if table is None:
-            raise Refusal("invalid", say("requests.attached_table"))
-        await off_the_loop(lambda: check_file(parts.pop(), table))
+    parts = (await read_body(request, ATTACHED_BYTES, COPIES_OF_FILE)).split(b"\n", 2)
+    if len(parts) < 3 or len(parts[0]) > LIMITS.body_bytes:
+        raise Refusal("invalid", say("requests.attached_parts"))
+    table = DataSpec.read(parse_json(parts[0])).table
+    if table is None:
+        raise Refusal("invalid", say("requests.attached_table"))
+    await request.app.state.scheduler.run(check_file(parts.pop(), table), request)
     reply = await performed(operation, operation.request.read(parse_json(parts[1])), request)
     return json_reply(reply, "packed" in QueryParams(query), operation.long_list)
 

@@ -8,6 +8,7 @@ slices, and a job whose client has left is dropped.
 import asyncio
 import heapq
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from time import perf_counter
 
@@ -17,12 +18,13 @@ from starlette.requests import ClientDisconnect
 from nncore.messages import say
 
 from ..errors import Refusal
-from ..jobs import Job, T, Unsliced, advance
+from ..jobs import Job, T, advance
 from ..limits import LIMITS
-from .uploads import off_the_loop
 
 # Waiting counts for a little, so that a stream of short jobs can't starve a long one for ever.
 SECONDS_WAITED_PER_SECOND_SERVED = 20
+# A thread for each job, so that none waits for another's unsliced work. `memory` bounds their sum.
+THREADS = ThreadPoolExecutor(LIMITS.jobs, "unsliced")
 
 
 class Scheduler:
@@ -52,18 +54,10 @@ class Scheduler:
                 finally:
                     asyncio.get_running_loop().call_soon(self.give_next_turn)
                 if unsliced:
-                    await self.stand_aside(unsliced)
+                    await asyncio.get_running_loop().run_in_executor(THREADS, unsliced)
         finally:
             self.jobs -= 1
             job.close()
-
-    async def stand_aside(self, work: Unsliced) -> None:
-        """A job that waits for a reader takes no other job's place."""
-        self.jobs -= 1
-        try:
-            await off_the_loop(work)
-        finally:
-            self.jobs += 1
 
     def while_idle(self, work: Callable[[], bool]) -> None:
         """Call `work` between the loop's other duties, until it gives False or a job arrives."""

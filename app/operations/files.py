@@ -1,13 +1,11 @@
 """Opening saved files and links, sharing, and exporting."""
 
-from functools import partial
-
 from pydantic import Field
 from typing_extensions import TypedDict
 
 from ..engine.run import Run
 from ..export import FILE_NAMES, Target
-from ..jobs import Job, unsliced
+from ..jobs import Job
 from ..limits import LIMITS
 from ..schema import Count, Schema
 from ..storage import saved, share_link
@@ -46,7 +44,7 @@ class OpenRequest(FileRequest):
 
 def open_file(request: OpenRequest, host: Host) -> Job[OpenedRun]:
     """A saved file, checked."""
-    read = yield from unsliced(partial(saved.read_with_table, request.file, request.name))
+    read = yield from saved.read_with_table(request.file, request.name)
     return opened_run(saved.checked(read, request.name))
 
 

@@ -10,7 +10,7 @@ from pydantic import Field
 from ..data.user_source import USER_SOURCE, UserSource
 from ..engine.head_start import HeadStart
 from ..errors import Halt, NotReady, Refusal
-from ..jobs import Job, unsliced
+from ..jobs import Job
 from ..schema import Schema
 
 Request = TypeVar("Request", bound=Schema)
@@ -58,7 +58,7 @@ class Operation(Generic[Request, Reply]):
             return (yield from self.attempt(request, host))
         except NotReady as waiting:
             prepare = waiting.prepare
-        yield from unsliced(prepare)
+        yield from prepare()
         return (yield from self.attempt(request, host))
 
     def attempt(self, request: Request, host: Host) -> Job[Reply]:

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from ..data.tables.bounds import check_bytes
 from ..data.tables.replies import TablePreview
-from ..data.tables.source import add_file
+from ..data.tables.source import add_file, read_columns
 from ..jobs import Job, unsliced
 from ..limits import LIMITS
 from ..schema import Schema
@@ -31,13 +31,9 @@ class UploadRequest(Reading, TableFile):
 def upload(request: UploadRequest, host: Host) -> Job[TablePreview]:
     """How a file is read. The reply's `spec` starts a run."""
     reading = Reading(**request.model_dump(include=set(Reading.model_fields)))
-
-    def read() -> TablePreview:
-        digest = add_file(request.file)
-        table = TableSpec(hash=digest, name=request.name, reading=reading, task=request.task)
-        return previewed(table, request.target)
-
-    return unsliced(read)
+    digest = yield from unsliced(partial(add_file, request.file), len(request.file))
+    table = TableSpec(hash=digest, name=request.name, reading=reading, task=request.task)
+    return (yield from previewed(table, request.target))
 
 
 class Sheets(TypedDict):
@@ -46,12 +42,11 @@ class Sheets(TypedDict):
 
 def sheets(request: TableFile, host: Host) -> Job[Sheets]:
     """The sheets of a workbook, whether or not they hold tables. Other files have none."""
-    from ..data.tables.workbook import Workbook, is_workbook
+    from ..data.tables.workbook import WORKBOOKS, open_sheets
 
-    if not is_workbook(request.file):
+    if not request.file.startswith(WORKBOOKS):
         return {"sheets": []}
-    book = yield from unsliced(partial(Workbook, request.file, Reading()))
-    return {"sheets": book.sheets}
+    return {"sheets": (yield from open_sheets(request.file, Reading()))[0]}
 
 
 class TableRequest(Schema):
@@ -61,10 +56,11 @@ class TableRequest(Schema):
 
 def preview(request: TableRequest, host: Host) -> Job[TablePreview]:
     """The same reply for other choices. A `target` has the roles guessed afresh."""
-    return unsliced(partial(previewed, request.table, request.target))
+    return previewed(request.table, request.target)
 
 
-def previewed(table: TableSpec, target: str | None) -> TablePreview:
+def previewed(table: TableSpec, target: str | None) -> Job[TablePreview]:
     from ..data.tables import preview  # The readers are slow to import, so they wait for a table.
 
-    return preview.preview(table, target)
+    columns = yield from read_columns(table)
+    return (yield from unsliced(partial(preview.preview, table, target), columns.nbytes))

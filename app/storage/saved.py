@@ -7,6 +7,7 @@ must go on reading.
 import base64
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -14,10 +15,11 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from nncore.messages import say
 
-from ..data.tables.source import prepare_table
+from ..data.tables.source import check_file, preparing
 from ..engine.open_run import OpenRun
 from ..engine.run import FORMAT, Run
 from ..errors import Refusal
+from ..jobs import Job, finish, unsliced
 from ..limits import LIMITS, MB
 from ..schema import Count, Schema, quoted
 from ..wire import from_json
@@ -131,18 +133,19 @@ def opening(name: str) -> Iterator[None]:
         raise Refusal(refusal.code, message, plain=plain) from None
 
 
-def read_with_table(content: bytes, name: str) -> Saved:
+def read_with_table(content: bytes, name: str) -> Job[Saved]:
     """Read a file and make its table ready, which may be slow."""
-    saved = read_saved(content, name)
+    saved = yield from unsliced(partial(read_saved, content, name), len(content))
     data = saved.spec.data
     if data.table and saved.file is None:
         raise Refusal(
             "no_table",
             say("storage.table_not_held", file=quoted(name), table=quoted(data.table.name)),
         )
-    if data.table:
+    if data.table and saved.file is not None:
         with opening(name):
-            prepare_table(saved.file, data.table, data.test_share, data.seed)
+            yield from check_file(saved.file, data.table)
+            yield from preparing(data.table, data.test_share, data.seed)
     return saved
 
 
@@ -155,7 +158,7 @@ def checked(saved: Saved, name: str) -> Saved:
 
 def load_saved(path: Path) -> Saved:
     check_size(path.stat().st_size, path.name)
-    return checked(read_with_table(path.read_bytes(), path.name), path.name)
+    return checked(finish(read_with_table(path.read_bytes(), path.name)), path.name)
 
 
 def saved_at_start(run: Run, curves: Curves, file: bytes | None = None) -> Saved:

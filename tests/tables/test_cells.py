@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from backprop_lab.data.tables.source import prepare_table
+from backprop_lab.data.tables.source import columns_of, prepare_table
 from backprop_lab.errors import Refusal
-from tests.tables.files import FRUIT, HEADER, each, notes, read, text_of
+from tests.tables.files import FRUIT, HEADER, each, notes, read, spec_of, text_of, workbook_of
 
 
 def changed(column, *texts):
@@ -118,3 +118,59 @@ def test_an_amount_in_brackets_or_before_a_minus_is_negative():
 def test_numbers_with_a_unit_are_not_taken_for_text_in_silence():
     report = read(changed(0, *(f"{row[0]} cm" for row in FRUIT)))
     assert "'length' is read as text, since its numbers are followed by 'cm'" in notes(report)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        *[
+            (text, 751)
+            for text in ("751,-", "751,--", "€ 751,–", "751,- €", "Fr. 751.–", "751 EUR")
+        ],
+        *[(text, 0) for text in (" $-   ", "$ -", "- €")],
+        *[(text, -4.68) for text in ("-$4.68", "$-4.68", " $  (4.68)", "4,68- ", "−4,68 €")],
+        ("1.751,-", 1751),
+        ("-751,-", -751),
+        ("CHF 1'200.50", 1200.5),
+        ("1.5e-3", 0.0015),
+        ("１２", 12),
+    ],
+)
+def test_an_amount_has_the_value_that_its_writer_meant(text, value):
+    rows = [["price", "fruit"], *[[text, "fig"], ["2,5", "plum"]] * 6]
+    assert columns_of(spec_of(text_of(rows, ";"))).columns[0].values.tolist() == [value, 2.5] * 6
+
+
+def test_points_between_semicolons_mark_thousands_unless_a_number_shows_otherwise():
+    rows = [["km", "year"], *([f"{100 + i}.922", 2000 + i % 7] for i in range(9))]
+    report = read(text_of(rows, ";"))
+    assert each(report, "mean")[0] == 104_922
+    assert "could mean 100922 or 100.922" in notes(report)
+    assert each(read(text_of([*rows, ["0.922", 2001]], ";")), "mean")[0] == pytest.approx(94.522)
+
+
+@pytest.mark.parametrize("other", [2.5, "2,5"])
+def test_a_workbooks_true_number_is_never_taken_for_thousands(other):
+    book = workbook_of(a=[["size", "fruit"], *[[1.234, "fig"], [other, "plum"]] * 6])
+    assert columns_of(spec_of(book)).columns[0].values.tolist() == [1.234, 2.5] * 6
+
+
+@pytest.mark.parametrize("spellings", [["Y", "y", "N", "n"], ["CA", "ca", "NY", "Ny"]])
+def test_case_does_not_split_a_class(spellings):
+    assert read(changed(3, *spellings * 6))["class_counts"] == [12, 12]
+
+
+def test_na_is_a_class_among_codes_like_it_and_a_gap_elsewhere():
+    assert read(changed(3, *["EU", "NA", "AS"] * 8))["classes"] == ["AS", "EU", "NA"]
+    assert read(changed(3, *["EMEA", "NA", "APAC"] * 8))["classes"] == ["APAC", "EMEA", "NA"]
+    assert read(changed(3, *["YES", "NA", "NO"] * 8))["classes"] == ["NO", "YES"]
+    assert read(changed(3, *["EU", "NA", "AS"] * 8).replace("4.25", "NA"))["classes"] == [
+        "AS",
+        "EU",
+    ]
+
+
+def test_classes_that_are_equal_only_as_numbers_stay_apart():
+    assert read(changed(3, *["1.1", "1.10", "2.1"] * 8))["classes"] == ["1.1", "1.10", "2.1"]
+    assert read(changed(3, *["1", "1.0", "2"] * 8))["classes"] == ["1", "2"]
+    assert each(read(changed(3, "1.10", *["1.1", "2.1"] * 12)), "kind")[3] == "number"

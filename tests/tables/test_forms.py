@@ -2,7 +2,9 @@
 
 import csv
 import datetime
+import io
 
+import openpyxl
 import pytest
 
 from backprop_lab.data.tables.source import CACHE
@@ -134,6 +136,18 @@ def test_columns_may_be_named_by_counting(names):
     assert (each(report, "name"), report["rows"]) == (names, 24)
 
 
+@pytest.mark.parametrize("years", [["2020", "2021"], ["2021", "2015"], ["2020"]])
+def test_years_among_words_are_a_header(years):
+    names = ["country", *years, "group"]
+    rows = [[f"c{i}", *[row[0]] * len(years), row[3]] for i, row in enumerate(FRUIT)]
+    report = read(text_of([names, *rows]))
+    assert (each(report, "name"), report["rows"]) == (names, 24)
+
+
+def test_years_above_more_years_are_data():
+    assert read(text_of([f"c{i}", 1950 + i, 1990 + i] for i in range(24)))["rows"] == 24
+
+
 def test_row_names_under_no_heading_do_not_shift_the_columns():
     rows = [HEADER, *([i + 1, *row] for i, row in enumerate(FRUIT))]
     report = read(text_of(rows, " ", quoting=csv.QUOTE_NONNUMERIC))
@@ -161,6 +175,21 @@ def test_a_sheet_can_be_chosen_by_name():
     assert "'all' is read" in notes(read(book))
 
 
+def test_a_largest_sheet_that_cannot_be_read_gives_way_to_the_next():
+    report = read(workbook_of(fruit=TABLE, report=[*[[]] * 320, *TABLE, *FRUIT]))
+    assert (report["rows"], report["sheets"]) == (24, ["fruit", "report"])
+    assert "A larger sheet can't be read" in notes(report)
+
+
+@pytest.mark.parametrize(("value", "form"), [(1e15, "[h]:mm:ss"), (-1e20, "yyyy-mm-dd")])
+def test_an_impossible_time_is_refused_by_its_row(value, form):
+    book, file = openpyxl.load_workbook(io.BytesIO(workbook_of(a=TABLE))), io.BytesIO()
+    book.active.cell(5, 2, value).number_format = form
+    book.save(file)
+    with pytest.raises(Refusal, match="Row 5 of the sheet 'a' holds a date or a duration"):
+        read(file.getvalue())
+
+
 def test_a_workbooks_dates_truths_and_errors_are_understood():
     rows = [[datetime.date(2024, 5, 1 + i), row[0], i % 2 == 0] for i, row in enumerate(FRUIT)]
     rows[0][1] = "#DIV/0!"
@@ -173,6 +202,8 @@ def test_a_workbooks_dates_truths_and_errors_are_understood():
     ("encoding", "header", "classes"),
     [
         ("cp1252", "Länge;Größe;Färbung;Früchte", ["Apfel", "süße Birne", "Äpfelchen"]),
+        ("cp1252", "size;fee £;heat °C;town", ["Leeds", "Wells", "York"]),
+        ("cp1252", "Fläche;Miete €;Farbe;Stadt", ["Düsseldorf", "Köln", "München"]),
         ("gbk", "长度;重量;颜色;水果种类", ["梨子", "苹果", "西瓜"]),
         ("cp1251", "длина;масса;цвет;фрукт", ["груша", "слива", "яблоко"]),
         ("cp932", "長さ;重さ;色;くだもの", ["なし", "みかん", "りんご"]),
@@ -234,8 +265,8 @@ def test_a_short_row_is_padded_and_named():
     assert "Too few cells in row 506" in notes(report)
 
 
-@pytest.mark.parametrize("at", [2**17 - 1, 2**17, 2**17 + 1])
-def test_a_long_row_is_found_where_pandas_begins_a_new_piece(at):
+@pytest.mark.parametrize("at", [2**14 + 50, 2**14 + 51, 2**14 + 52, 2**17])
+def test_a_long_row_is_found_where_a_new_block_begins(at):
     with pytest.raises(Refusal, match=f"Row {at + 1:,} has more"):
         read("1,2,3,4\n" * at + "1,2,3,4,5\n" + "1,2,3,4\n" * 9)
 

@@ -6,12 +6,15 @@ import zipfile
 import openpyxl
 import pytest
 
+from backprop_lab import jobs
 from backprop_lab.data.cache import Cache
 from backprop_lab.data.tables import bounds, workbook
+from backprop_lab.data.tables.reader import read_table
 from backprop_lab.data.tables.source import CACHE
 from backprop_lab.errors import Refusal
 from backprop_lab.limits import MB, Limits
-from tests.tables.files import FRUIT, HEADER, read, text_of, workbook_of
+from backprop_lab.spec.table import Reading
+from tests.tables.files import FRUIT, HEADER, each, notes, read, text_of, workbook_of
 
 TEXT, BOOK = text_of([HEADER, *FRUIT]), workbook_of(fruit=[HEADER, *FRUIT])
 
@@ -58,12 +61,34 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(lower):
         read(file.getvalue())
 
 
-def test_a_stray_cell_in_the_far_corner_is_refused_before_it_fills_the_memory():
+def with_cells(*places):
     book, file = openpyxl.load_workbook(io.BytesIO(BOOK)), io.BytesIO()
-    book.active["ALL1000000"] = 1
+    for row, column in places:
+        book.active.cell(row, column, 1)
     book.save(file)
+    return file.getvalue()
+
+
+def test_a_stray_cell_in_the_far_corner_is_left_out_and_takes_no_room():
+    # The rectangle round these cells would take 500 GB.
+    report = read(with_cells((1_000_000, 16_000)))
+    assert (report["rows"], each(report, "name")) == (24, HEADER)
+    assert "row 1,000,000" in notes(report)
+
+
+def test_cells_that_are_scattered_all_over_are_refused_before_they_fill_the_memory():
     with pytest.raises(Refusal, match="stray cells"):
-        read(file.getvalue())
+        read(with_cells(*((100 * i, 5 * i) for i in range(1, 2000))))
+
+
+@pytest.mark.parametrize("line", ["$123.45,x\n", '"1;2"\n', "  1.5    a b\n  2.5      c\n"])
+def test_reading_gives_others_a_turn_after_every_block(monkeypatch, line):
+    monkeypatch.setattr(jobs, "SLICE_SECONDS", 0)
+    few, many = (
+        len(list(read_table(line.encode() * (size // len(line)), Reading())))
+        for size in (1000, MB // 2)
+    )
+    assert many >= few + 3
 
 
 def test_the_cache_drops_what_was_used_longest_ago():

@@ -1,12 +1,18 @@
 """Tables over HTTP, on one server and across two."""
 
+import asyncio
 import json
+import socket
+from contextlib import ExitStack
 
 import httpx
 import pytest
+from starlette.requests import ClientDisconnect
 
+from backprop_lab.api.scheduler import Scheduler
+from backprop_lab.data.tables.source import CACHE, read_columns, table_key
 from tests.servers import running
-from tests.tables.files import FRUIT, HEADER, text_of
+from tests.tables.files import FRUIT, HEADER, spec_of, text_of
 
 FILE = text_of([HEADER, *FRUIT]).encode()
 
@@ -82,3 +88,39 @@ def test_a_large_upload_starts_a_run_with_any_split_without_being_sent_again(cli
             api("start", spec=spec, views={"scene": True})["scene"]["train"]["rows"]
             == training_rows
         )
+
+
+def test_uploads_that_only_declare_a_large_size_take_no_room(client):
+    host, port = client.base_url.host, client.base_url.port
+    start = (
+        f"POST /api/tables HTTP/1.1\r\nHost: {host}:{port}\r\nContent-Length: 125000000\r\n\r\na,b"
+    )
+    with ExitStack() as stack:
+        for _ in range(8):
+            stack.enter_context(socket.create_connection((host, port))).sendall(start.encode())
+        client.get("healthz")
+        assert client.post("api/tables", content=FILE * 1000).status_code == 200
+
+
+class Learner:
+    left = False
+
+    async def is_disconnected(self):
+        return self.left
+
+
+def test_a_small_table_overtakes_large_ones_which_stop_when_their_learners_leave():
+    large = [spec_of(f"a,b{i}\n" + "$123.45,$6.78\n" * 600_000) for i in range(3)]
+    scheduler, leaver = Scheduler(), Learner()
+
+    async def lesson():
+        reads = [asyncio.create_task(scheduler.run(read_columns(spec), leaver)) for spec in large]
+        await asyncio.sleep(0)
+        small = await scheduler.run(read_columns(spec_of(FILE + b"\n\n")), Learner())
+        leaver.left = True
+        return small, await asyncio.gather(*reads, return_exceptions=True)
+
+    small, ends = asyncio.run(lesson())
+    assert len(small.row_numbers) == 24
+    assert [type(end) for end in ends] == [ClientDisconnect] * 3
+    assert [CACHE.get(table_key(spec)) for spec in large] == [None] * 3

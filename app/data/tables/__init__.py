@@ -1,4 +1,4 @@
 """The user's own tables: from a file's bytes to the arrays that a network trains on.
 
-bytes → `text` or `workbook` → `layout` → `columns` → `roles` → `recipe` → `source`
+bytes → `text` or `workbook` → `layout` → `body` → `parsing` → `columns` → `roles` → `recipe`
 """

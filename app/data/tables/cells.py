@@ -17,9 +17,12 @@ NOT_A_NUMBER = MISSING | {"None", "none", "na", "Na", "missing", "unknown", "Unk
 
 LONGEST_NUMBER = 400
 UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\ufeff]")
-SIGNS = re.compile(r"^([-+]?)(?:R?\$|[€£¥₹₩]) ?| ?[%$€£¥₹₩°]$")
+CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪元円]|EUR|USD|GBP|CHF|JPY|CNY|INR|(?:Fr|Rs|kr)\.?|zł|Kč)"
+SIGNS = re.compile(rf"^([-+]?){CURRENCY} *| ?(?:[%°]|{CURRENCY})$")
+# Prices leave out a zero: 751,- is a whole amount, and "$ -" is nothing.
+DASHED = re.compile(rf"(?<=\d)[.,][-–—]+(?!\d)|^{CURRENCY} *[-–—]+$|^[-–—]+ *{CURRENCY}$")
 # Accounts write −12.50 as (12.50) or 12.50-. A short (1) numbers a column, and 3- is a grade.
-DEBIT = re.compile(r"^(\D?) ?(?:\((.{3,})\)|(.{3,})-)$")
+DEBIT = re.compile(r"^(\D?) *(?:\((.{3,})\)|(.{3,})-)$")
 SPELLING = r"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{0} '’]\d{{2,3}})*[{0} '’]\d{{3}})(?:{1}\d*)?|{1}\d+)"
 EXPONENT = r"(?:[eE][-+]?\d+)?"
 NUMBER = {
@@ -50,6 +53,7 @@ def number(text: str, decimal: Mark) -> float | None:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("−", "-")
     if not NUMBER[decimal].fullmatch(text):
+        text = DASHED.sub(lambda dash: "" if dash.start() else "0", text)
         text = DEBIT.sub(r"-\1\2\3", text)
         text = SIGNS.sub(lambda sign: sign[1] or "", text)
         if not NUMBER[decimal].fullmatch(text):
@@ -58,10 +62,17 @@ def number(text: str, decimal: Mark) -> float | None:
     return value if math.isfinite(value) else None
 
 
+def value_of(text: str, mark: Mark = ".") -> float:
+    """A number that only makes sense with the other decimal mark is read with that one."""
+    text = tidy(text)
+    for each in (mark, "," if mark == "." else "."):
+        if (value := number(text, each)) is not None:
+            return value
+    return math.inf if re.fullmatch(r"(?i)[-+]?inf(inity)?", text) else math.nan
+
+
 def is_number(text: str) -> bool:
-    if PLAIN.fullmatch(text):
-        return True
-    return number(text, ".") is not None or number(text, ",") is not None
+    return bool(PLAIN.fullmatch(text)) or math.isfinite(value_of(text))
 
 
 def is_date(text: str) -> bool:
@@ -78,9 +89,7 @@ def evident_mark(texts: Iterable[str]) -> Mark | None:
     for text in texts:
         if "," in text or "." in text:
             lead += (number(text, ",") is not None) - (number(text, ".") is not None)
-    if lead == 0:
-        return None
-    return "," if lead > 0 else "."
+    return None if lead == 0 else "," if lead > 0 else "."
 
 
 def spell(value: float) -> str:

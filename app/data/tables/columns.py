@@ -1,22 +1,29 @@
 """A column's type and values, from the cells that were parsed."""
 
+import re
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress, filterfalse
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
+
+from nncore.messages import say
 
 from ...limits import LIMITS
 from ...schema import quoted
 from ...spec.table import Mark
-from .cells import MISSING, NOT_A_NUMBER, evident_mark, is_date, is_number, number, tidy
-from .head import spread
+from .body import END
+from .cells import MISSING, NOT_A_NUMBER, PLAIN, evident_mark, is_date, is_number, tidy
+from .layout import spread
+from .parsing import SHAPE, Cells, Form
+from .parsing import Floats as Floats
+from .parsing import Indices as Indices
 from .replies import Kind
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
+CODE = re.compile(r"\d+\.0*[1-9]\d*")
+REGION = re.compile("[A-Z]{2}|EMEA|APAC|LATAM")
 
 
 @dataclass
@@ -44,83 +51,49 @@ class Column:
 
     @cached_property
     def whole(self) -> bool:
-        return self.kind == "number" and is_whole(self.present[:99]) and is_whole(self.present)
+        parts = self.present[:99], self.present
+        return self.kind == "number" and all((part == np.rint(part)).all() for part in parts)
 
     def few_values(self, most: int) -> Floats | None:
         """The sorted distinct values, unless there are more than `most`."""
         if len(np.unique(self.present[: 4 * most])) > most:
             return None
-        found: Floats = np.sort(pd.unique(self.present))
+        found: Floats = np.unique(self.present)
         return found if len(found) <= most else None
 
 
-def is_whole(values: Floats) -> bool:
-    return bool((values == np.rint(values)).all())
+def form_of(sample: list[str], decimal: Mark, plain_mark: Mark) -> Form:
+    """How to parse the column that has these cells."""
+    counts = Counter(filterfalse(NOT_A_NUMBER.__contains__, map(str.strip, sample)))
+    shapes = Counter(END.join(counts).encode().translate(SHAPE).decode().split(END))
+    numbers = [shape for shape in shapes if is_number(shape)]
+    numeric = sum(map(shapes.__getitem__, numbers))
+    # No program writes one number as both 1.1 and 1.10. Where both recur, they name classes.
+    few = counts if len(counts) <= min(50, counts.total() / 4) else ()
+    twins = [text for text in few if counts[text] > 1 < counts[text + "0"] and CODE.fullmatch(text)]
+    if twins or (numeric < 0.3 * len(counts) and counts.total() > 2):
+        return Form()
+    mark = evident_mark(map(tidy, numbers)) or decimal
+    plain = mark == plain_mark and all(PLAIN.fullmatch(each.replace(mark, ".")) for each in numbers)
+    return Form(mark, plain, any(re.search(r"\d[eE][-+\d]", shape) for shape in numbers))
 
 
-def make_column(name: str, cells: pd.Series, decimal: Mark) -> Column:
-    """`cells` is indexed by the rows' numbers in the file."""
-    if cells.dtype.kind in "iuf":
-        return number_column(name, cells.to_numpy(np.float64), cells.index, decimal)
-    codes, uniques = pd.factorize(cells)
-    raw = uniques.tolist()
-    sample = [tidy(str(text)) for text in spread(raw, 200)]
-    sample = [text for text in sample if text not in NOT_A_NUMBER]
-    if sum(map(is_number, sample)) >= 0.3 * len(sample):
-        column = spelled_numbers(name, cells, codes, [tidy(str(text)) for text in raw], decimal)
-        if column is not None:
-            return column
-    dated = sum(map(is_date, sample)) > 0.8 * len(sample)
-    return text_column(name, "date" if dated else "text", codes, raw)
-
-
-def look_up(table: Floats, codes: Indices) -> Floats:
-    """table[code], and NaN for the code −1."""
-    return np.append(table, np.nan)[codes]
-
-
-def number_column(name: str, values: Floats, rows: pd.Index, decimal: Mark) -> Column:
-    notes = []
-    if not np.isfinite(values).all():
-        endless = np.isinf(values)
-        if endless.any():
-            notes.append(
-                f"In {quoted(name)}, infinity (row {rows[endless][0]:,}) counts as missing."
-            )
-            values = np.where(endless, np.nan, values)
-        if np.isnan(values).all():
-            return Column(name, "empty", values)
-    return Column(name, "number", values, notes=notes, decimal=decimal)
-
-
-def spelled_numbers(
-    name: str, cells: pd.Series, codes: Indices, texts: list[str], decimal: Mark
-) -> Column | None:
-    """The column as numbers, if any words in it are slips rather than categories."""
-    mark = evident_mark(spread(texts, 500)) or decimal
-    other: Mark = "," if mark == "." else "."
-    parsed = [number(text, mark) for text in texts]
-    for index, value in enumerate(parsed):
-        if value is None:
-            parsed[index] = number(texts[index], other)
-    table = np.array(parsed, dtype=np.float64)
-    is_word = np.isnan(table) & np.array([text not in NOT_A_NUMBER for text in texts], dtype=bool)
-    values = look_up(table, codes)
-    slips = np.append(is_word, False)[codes]
-    numbers, words = int(np.isfinite(values).sum()), int(slips.sum())
-    if numbers == 0 and not MISSING.issuperset(texts):
-        return None
-    if words and not are_slips(words, int(is_word.sum()), numbers, int(np.isfinite(table).sum())):
-        return None
-    column = number_column(name, values, cells.index, mark)
-    if words:
-        first = int(slips.argmax())
-        more = f", nor are {words - 1:,} more. They count" if words > 1 else ". It counts"
-        column.notes.append(
-            f"In {quoted(name)}, {quoted(texts[codes[first]])} (row {cells.index[first]:,}) "
-            f"isn't a number{more} as missing."
-        )
-    return column
+def make_column(name: str, cells: Cells, rows: Indices, na_is_gap: bool) -> Column | None:
+    """None if the words among its numbers are categories, and not slips."""
+    values, notes = cells.values, []
+    if not cells.mark or not len(values) or np.isnan(values).all():
+        return text_column(name, cells, na_is_gap)
+    if len(cells.texts) > 1 and (slips := cells.where(lambda t: tidy(t) not in NOT_A_NUMBER)).any():
+        words, numbers = cells.codes[slips], values[np.isfinite(values)]
+        if not are_slips(len(words), len(np.unique(words)), len(numbers), len(np.unique(numbers))):
+            return None
+        first = {"text": quoted(tidy(cells.texts[words[0]])), "row": rows[slips][0]}
+        notes.append(say("reading.slips", count=len(words), column=quoted(name), **first))
+    if (endless := np.isinf(values)).any():
+        notes.append(say("reading.infinity", column=quoted(name), row=rows[endless][0]))
+        values[endless] = np.nan
+    kind: Kind = "empty" if notes and np.isnan(values).all() else "number"
+    return Column(name, kind, values, notes=notes, decimal=cells.mark)
 
 
 def are_slips(words: int, distinct_words: int, numbers: int, distinct_numbers: int) -> bool:
@@ -130,38 +103,44 @@ def are_slips(words: int, distinct_words: int, numbers: int, distinct_numbers: i
     return distinct_words <= 2 or words <= numbers / 10
 
 
-def text_column(name: str, kind: Kind, codes: Indices, raw: list[str]) -> Column:
+def text_column(name: str, cells: Cells, na_is_gap: bool) -> Column:
+    uses = np.bincount(cells.codes, minlength=len(cells.texts))
+    raw = list(map(str.strip, compress(cells.texts, uses.tolist())))
+    codes = (np.cumsum(uses > 0) - 1)[cells.codes]
+    sample = [tidy(text) for text in spread(raw, 200) if text not in NOT_A_NUMBER]
+    kind: Kind = "date" if sum(map(is_date, sample)) > 0.8 * len(sample) else "text"
     if len(raw) > 2 * LIMITS.classes + 100:
-        table = np.where(pd.Index(raw, dtype=object).isin(MISSING), np.nan, np.arange(len(raw)))
-        return Column(name, kind, look_up(table, codes), len(raw))
-    raw = [str(text).strip() for text in raw]
-    texts = [tidy(text) for text in raw]
-    missing = MISSING - {"-"} if "+" in texts else MISSING
-    counts = dict.fromkeys(texts, 0)
-    for text, count in zip(texts, np.bincount(codes + 1, minlength=len(raw) + 1)[1:], strict=True):
-        counts[text] += int(count)
-    mended, notes = mend_spellings(name, {t: n for t, n in counts.items() if t not in missing})
+        gaps = np.fromiter(map(MISSING.__contains__, raw), bool)
+        values = np.where(gaps[codes], np.nan, codes)
+        return Column(name, kind, values, len(raw) - int(gaps.sum()))
+    texts, counts = [tidy(text) for text in raw], Counter[str]()
+    for text, count in zip(texts, uses[uses > 0].tolist(), strict=True):
+        counts[text] += count
+    # A mark for a gap is a value among its like: - beside +, and NA beside EU and AS.
+    regions = [bool(REGION.fullmatch(text)) for text in counts.keys() - MISSING]
+    missing = MISSING - {"-"} if "+" in counts else MISSING
+    missing -= {"NA"} if sum(regions) > len(regions) / 2 and not na_is_gap else set()
+    mended = mend_spellings({text: n for text, n in counts.items() if text not in missing})
+    facts = {"count": len(mended), "column": quoted(name)}
+    pairs = [map(quoted, pair) for pair in mended.items()][:1]
+    notes = [say("reading.spellings", old=a, new=b, **facts) for a, b in pairs]
     texts = [mended.get(text, text) for text in texts]
     levels = sorted(set(texts) - missing)
     position = {level: index for index, level in enumerate(levels)}
     table = np.array([position.get(text, np.nan) for text in texts], dtype=np.float64)
     aliases = {old: new for old, new in zip(raw, texts, strict=True) if old != new}
     kind = kind if levels else "empty"
-    return Column(name, kind, look_up(table, codes), len(levels), levels, aliases, notes)
+    return Column(name, kind, table[codes], len(levels), levels, aliases, notes)
 
 
-def mend_spellings(name: str, counts: dict[str, int]) -> tuple[dict[str, str], list[str]]:
-    """Read "male." and "MALE" as the commoner "male". Short codes such as "Aa" and "AA" stay."""
+def mend_spellings(counts: dict[str, int]) -> dict[str, str]:
+    """Read "male." and "MALE" as the commoner "male". Genotypes (Aa, AA) and alphabets stay."""
     usual: dict[str, str] = {}
     mended = {}
     for text in sorted(counts, key=lambda text: -counts[text]):
         key = unicodedata.normalize("NFKC", text).casefold().rstrip(".")
         first = usual.setdefault(key, text)
-        is_code = len(key) <= 2 and key != "no" and counts[text] > counts[first] / 20
-        if first != text and not is_code:
+        cased = re.fullmatch(r"((.)\2)+", key) or (len(key) == 1 and len(counts) > 26)
+        if first != text and not (cased and counts[text] > counts[first] / 20):
             mended[text] = first
-    if not mended:
-        return {}, []
-    old, new = next(iter(mended.items()))
-    more = f", and {len(mended) - 1} more spellings are mended" if len(mended) > 1 else ""
-    return mended, [f"In {quoted(name)}, {quoted(old)} is read as {quoted(new)}{more}."]
+    return mended

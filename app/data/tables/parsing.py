@@ -1,112 +1,110 @@
-"""The call to pandas that parses a text file's rows."""
+"""From blocks of rows to each column's numbers and texts."""
 
-import csv
-import io
-import re
-from contextlib import suppress
+import math
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
-from typing import Any
+from itertools import count, groupby
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
-from ...errors import Refusal
-from ...spec.table import Mark, Separator
-from .bounds import check_estimate
-from .cells import NOT_A_NUMBER, PLAIN
-from .head import HEAD_ROWS, Head, cell
-from .layout import Layout
-from .separators import CHARACTERS
+from ...jobs import Job, Turns
+from ...limits import LIMITS
+from ...memory import reserve
+from ...spec.table import Mark
+from .body import BLOCK_BYTES, END, Body, blocks_of
+from .bounds import check_cells
+from .cells import number, value_of
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool]
+SHAPE = bytes.maketrans(b"23456789", b"11111111")
+
+
+class Form(NamedTuple):
+    """How a column is parsed. With no decimal `mark`, it is text."""
+
+    mark: Mark | None = None
+    plain: bool = False
+    exponents: bool = False
 
 
 @dataclass
-class Body:
-    """The data rows, which begin at byte `start`, after `first` other rows."""
+class Cells:
+    """One column. A cell is a number in `values`, or else the one of `texts` that `codes` gives."""
 
-    data: bytes
-    start: int
-    first: int
-    separator: Separator
+    values: Floats
+    codes: NDArray[np.int32]
+    texts: list[str]  # The first is "", which the numbers have too.
+    mark: Mark | None
 
-    def file(self) -> io.BytesIO:
-        file = io.BytesIO(self.data)
-        file.seek(self.start)
-        return file
-
-    def where(self, character: str) -> np.ndarray:
-        found: np.ndarray = np.frombuffer(self.data, np.uint8, offset=self.start) == ord(character)
-        return found
-
-    @cached_property
-    def lines(self) -> int:
-        return int(np.count_nonzero(self.where("\n"))) + (not self.data.endswith(b"\n"))
-
-    def is_padded(self) -> bool:
-        """Whether one of the first cells begins with a space."""
-        lines = map(bytes.decode, islice(self.file(), HEAD_ROWS // 10))
-        with suppress(csv.Error):
-            rows = csv.reader(lines, delimiter=CHARACTERS[self.separator])
-            return any(text.startswith(" ") for row in rows for text in row)
-        return True
+    def where(self, test: Callable[[str], object]) -> Mask:
+        return np.fromiter(map(test, self.texts), bool).take(self.codes)
 
 
-def unclosed_quote(row: int) -> Refusal:
-    return Refusal(
-        "table_uneven",
-        f'A quotation mark (") opens in row {row:,} and swallows the rows after it. '
-        "Remove it, or close it.",
-    )
+class Shapes(dict[bytes, float]):
+    """Reads many numbers at once. "($2,345.60)" has the shape "($1,111.10)", which is judged once.
+
+    A shape gives the sign to put on its bare digits, NaN for no number, or 0 if digits won't do.
+    """
+
+    def __init__(self, mark: Mark, exponents: bool) -> None:
+        self.mark = mark
+        kept = f"{END}0123456789{mark}{'eE+-' * exponents}".encode()
+        self.rules = bytes.maketrans(b",\0", b". "), bytes(set(range(256)) - set(kept))
+
+    def digits(self, text: bytes) -> str:
+        return text.replace(b". ", b"").translate(*self.rules).decode()
+
+    def __missing__(self, shape: bytes) -> float:
+        value, size = value_of(shape.decode(), self.mark), number(self.digits(shape), ".")
+        if size is not None and abs(size) == abs(value):
+            return self.setdefault(shape, 1 if size == value else -1)
+        return self.setdefault(shape, value if math.isnan(value) else 0)
+
+    def read(self, texts: np.ndarray) -> Floats:
+        joined = END.join(texts.ravel().tolist()).encode()
+        shapes = joined.translate(SHAPE).split(END.encode())
+        values = np.fromiter(map(self.__getitem__, shapes), float, texts.size).reshape(texts.shape)
+        regular, odd = np.abs(values) == 1, values == 0
+        if regular.any():
+            joined = joined if regular.all() else END.join(texts[regular].tolist()).encode()
+            values[regular] *= np.loadtxt([self.digits(joined)])
+        known = {text: value_of(text, self.mark) for text in set(texts[odd])}
+        values[odd] = [known[text] for text in texts[odd]]
+        return values
 
 
-def text_types(head: Head, decimal: Mark) -> dict[int, Any]:
-    """The columns that pandas should leave as text, since it doesn't know their spellings."""
-    types: dict[int, Any] = {}
-    for column in range(head.width):
-        texts = {cell(row, column) for row in head.sample} - NOT_A_NUMBER
-        if not texts or not all(PLAIN.fullmatch(text.replace(decimal, ".")) for text in texts):
-            repeats = 0 < len(head.words.get(column, ())) < HEAD_ROWS / 3
-            types[column] = "category" if repeats else object
-    return types
-
-
-def parse(body: Body, head: Head, layout: Layout, decimal: Mark) -> pd.DataFrame:
-    """Indexed by row numbers. It is as wide as the longest row, for the caller to judge."""
-    rows = body.lines * sum(map(any, head.rows)) // len(head.rows)  # Some lines may be empty.
-    width = max(head.width, *map(len, [layout.names, *head.rows[body.first :]]))
-    for _ in range(5):
-        check_estimate(rows, body.lines, width)
-        try:
-            frame = read_csv(body, width, text_types(head, decimal), decimal)
-        except pd.errors.ParserError as error:
-            if unclosed := re.search(r"starting at row (\d+)", str(error)):
-                raise unclosed_quote(body.first + int(unclosed[1]) + 1) from None
-            if not (longer := re.search(r"saw (\d+)", str(error))):
-                break
-            width = int(longer[1]) + 2
-        else:
-            if isinstance(frame.index, pd.RangeIndex):
-                return frame.set_axis(frame.index + body.first + 1)
-            width += frame.index.nlevels  # pandas took a long first row's start for an index.
-    raise Refusal("table_uneven", "The rows have very different lengths. Check the separator.")
-
-
-def read_csv(body: Body, width: int, texts: dict[int, Any], decimal: Mark) -> pd.DataFrame:
-    options = {
-        "sep": r"\s+" if body.separator == "spaces" else CHARACTERS[body.separator],
-        "header": None,
-        "names": range(width),
-        "decimal": decimal,
-        "keep_default_na": False,
-        "na_values": {i: [""] if i in texts else NOT_A_NUMBER for i in range(width)},
-        "skip_blank_lines": False,  # so that a message can name a row
-    }
-    types = dict.fromkeys(range(width), float) | texts
-    try:
-        return pd.read_csv(body.file(), dtype=types, skipinitialspace=body.is_padded(), **options)
-    except pd.errors.ParserError:
-        raise
-    except ValueError:  # There is a word among the numbers, so each type is found from all rows.
-        options |= {"skipinitialspace": True, "low_memory": False}
-        return pd.read_csv(body.file(), dtype=texts, **options)
+def parse(body: Body, forms: list[Form]) -> Job[tuple[Indices, list[Cells]]]:
+    """The rows' numbers in the file, and the columns. Neighbours of one form go together."""
+    runs = [(form, len(list(same))) for form, same in groupby(forms)]
+    shapes = {form: Shapes(form.mark, form.exponents) for form in forms if form.mark}
+    blocks = blocks_of(body.file_at(body.starts[0][1]), BLOCK_BYTES)
+    lines = sum(int(np.count_nonzero(np.frombuffer(b, np.uint8) == ord("\n"))) for b in blocks)
+    most = min(LIMITS.table_rows, LIMITS.table_cells // len(forms))  # and a few that are left out
+    size = len(forms), 1 + min(lines, len(body.data) - lines, most + most // 100 + 20)
+    reserve("table", 12 * math.prod(size))
+    values, codes, numbers = np.empty(size), np.zeros(size, np.int32), np.empty(size[1], np.intp)
+    texts = [defaultdict(count(1).__next__, {"": 0}) for _ in forms]
+    end, turns = 0, Turns()
+    for block, parts in body.blocks([(float if form.plain else object, n) for form, n in runs]):
+        rows, end, left = slice(end, end + len(block)), end + len(block), 0
+        if end > size[1]:
+            check_cells(end, len(forms))
+        numbers[rows] = block
+        for (form, width), cells in zip(runs, parts, strict=True):
+            found = values[left : left + width, rows]
+            if cells.dtype != object:
+                found[:] = cells.T
+            elif len(block):
+                found[:] = shapes[form].read(cells.T) if form.mark else np.nan
+                for place, words in enumerate(np.isnan(found), left):
+                    coded = map(texts[place].__getitem__, cells[words, place - left].tolist())
+                    codes[place, rows][words] = np.fromiter(coded, np.int32)
+            left += width
+        yield from turns.offer()
+    columns = zip(values[:, :end], codes[:, :end], texts, forms, strict=True)
+    return numbers[:end], [Cells(v, c, list(t), form.mark) for v, c, t, form in columns]

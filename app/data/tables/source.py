@@ -8,8 +8,12 @@ import hashlib
 from functools import partial
 from typing import TYPE_CHECKING
 
+from nncore.messages import say
+
 from ...errors import NotReady, Refusal
+from ...jobs import Job, finish, unsliced
 from ...limits import LIMITS, MB
+from ...memory import reserve
 from ...schema import quoted
 from ...spec.table import TableSpec
 from ..cache import Cache
@@ -26,11 +30,6 @@ STEP_BYTES = 2_000  # What a recipe's step, or an input's name, costs to hold.
 CACHE = Cache(2 * LIMITS.table_bytes + 16 * (LIMITS.table_cells + LIMITS.table_rows) + 64 * MB)
 
 
-def missing(spec: TableSpec) -> Refusal:
-    message = f"The server doesn't hold the table {quoted(spec.name)}. Send it with the request."
-    return Refusal("table_missing", message, 409)
-
-
 def add_file(content: bytes) -> str:
     """Keep a file, and return the hash under which a spec names it."""
     check_bytes(len(content))
@@ -42,7 +41,7 @@ def add_file(content: bytes) -> str:
 def file_of(spec: TableSpec) -> bytes:
     content: bytes | None = CACHE.get(spec.hash)
     if content is None:
-        raise missing(spec)
+        raise Refusal("table_missing", say("reading.not_held", file=quoted(spec.name)), 409)
     return content
 
 
@@ -54,36 +53,45 @@ def data_key(spec: TableSpec, test_share: float, seed: int) -> tuple[bytes, floa
     return hashlib.sha256(spec.model_dump_json().encode()).digest(), test_share, seed
 
 
-def columns_of(spec: TableSpec) -> "Table":
-    """The file's columns. It may take seconds."""
+def read_columns(spec: TableSpec) -> Job["Table"]:
     from .reader import read_table
 
     table: Table | None = CACHE.get(table_key(spec))
     if table is None:
-        table = read_table(file_of(spec), spec.reading)
+        table = yield from read_table(file_of(spec), spec.reading)
         filled = spec.model_copy(update={"reading": table.reading})
         CACHE.put(table_key(filled), table, table.nbytes, asked_as=table_key(spec))
+    reserve("table", 2 * table.nbytes)  # Whoever asked will work on it.
     return table
+
+
+def columns_of(spec: TableSpec) -> "Table":
+    """The file's columns. It may take seconds."""
+    return finish(read_columns(spec))
+
+
+def preparing(spec: TableSpec, test_share: float, seed: int) -> Job[tuple[TableSpec, Dataset]]:
+    """The slow work, after which `load_table` finds all that it needs."""
+    found: tuple[TableSpec, Dataset] | None = CACHE.get(data_key(spec, test_share, seed))
+    if found:
+        return found
+    table = yield from read_columns(spec)
+    work = partial(build, table, spec, test_share, seed)
+    return (yield from unsliced(work, 8 * table.expanded_cells(spec.roles)))
 
 
 def prepare_table(
     content: bytes | None, spec: TableSpec, test_share: float, seed: int
 ) -> tuple[TableSpec, Dataset]:
-    """Do the slow work, after which `load_table` finds all that it needs."""
     if content is not None:
-        check_file(content, spec)
-    found: tuple[TableSpec, Dataset] | None = CACHE.get(data_key(spec, test_share, seed))
-    return found or build(columns_of(spec), spec, test_share, seed)
+        finish(check_file(content, spec))
+    return finish(preparing(spec, test_share, seed))
 
 
-def check_file(content: bytes, spec: TableSpec) -> None:
+def check_file(content: bytes, spec: TableSpec) -> Job[None]:
     """Keep a file that is said to be the spec's."""
-    if add_file(content) != spec.hash:
-        raise Refusal(
-            "table_changed",
-            f"This isn't the file {quoted(spec.name)} that the run was started on. "
-            "Send that file, or start a new run on this one.",
-        )
+    if (yield from unsliced(partial(add_file, content), len(content))) != spec.hash:
+        raise Refusal("table_changed", say("reading.other_file", file=quoted(spec.name)))
 
 
 def build(
@@ -106,6 +114,6 @@ def load_table(table: TableSpec, test_share: float, seed: int) -> tuple[TableSpe
     columns: Table | None = CACHE.get(table_key(table))
     if columns is not None and columns.expanded_cells(table.roles) <= QUICK_CELLS:
         return build(columns, table, test_share, seed)
-    if columns is None and CACHE.get(table.hash) is None:
-        raise missing(table)
-    raise NotReady(partial(prepare_table, None, table, test_share, seed))
+    if columns is None:
+        file_of(table)  # It refuses if the file is gone too.
+    raise NotReady(partial(preparing, table, test_share, seed))
