@@ -1,16 +1,15 @@
 /** Starts the page: one lab, and the views that draw from it. */
 import "./language.js";
 import { mountCompare } from "./compare/index.js";
-import { followAddress } from "./core/address.js";
 import { call } from "./core/call.js";
 import { oncePerFrame } from "./core/dom.js";
 import { Lab } from "./core/lab.js";
 import { mountNotices } from "./core/notices.js";
 import { mountTips } from "./core/tips.js";
 import { mountDiagram } from "./diagram/index.js";
-import { mountFiles, openStored } from "./files/index.js";
+import { mountFiles, openAddresses } from "./files/index.js";
 import { mountInspect } from "./inspect/index.js";
-import { mountLessons, openLinkedLesson } from "./lessons/index.js";
+import { mountLessons } from "./lessons/index.js";
 import { mountLoss } from "./loss/index.js";
 import { mountSetup } from "./setup/index.js";
 import { mountTables } from "./tables/index.js";
@@ -46,4 +45,4 @@ lab.store.watch(
   (state) => state.settled,
   (settled) => document.body.toggleAttribute("data-settled", settled),
 );
-followAddress(lab, async (first) => (await openLinkedLesson(lab)) || openStored(lab, first));
+openAddresses(lab);

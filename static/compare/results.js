@@ -6,7 +6,6 @@ import { percent, short } from "../core/format.js";
 import { say } from "../core/messages.js";
 import { onThemeChange } from "../core/palette.js";
 import { drawPoints, drawRegions } from "../core/plot.js";
-import { show } from "../files/open.js";
 
 /** @type {WeakMap<Element, () => void>} */
 const painters = new WeakMap();
@@ -64,7 +63,7 @@ export function metricsOf({ metrics, scene }) {
 /** @param {Lab} lab  @param {Result} result */
 export function openButton(lab, { moment, label }) {
   const onclick = () => {
-    show(lab, moment);
+    lab.open(moment);
     lab.store.set({ page: "network" });
   };
   const tip = say("compare.open_tip");

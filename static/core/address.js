@@ -1,10 +1,10 @@
 /** The address carries the set-up. Keys with a dot are the spec's, and the page has the others. */
-/** @import {Lab, Settings} from "./types.js" */
+/** @import {Lab, LessonStep, OpenLesson, Settings} from "./types.js" */
 import { call } from "./call.js";
 import { throttled } from "./dom.js";
-import { RETRY_MS } from "./driver.js";
 import { CallError } from "./errors.js";
 import { say } from "./messages.js";
+import { patiently } from "./retry.js";
 import { flattened } from "./settings.js";
 
 const LONGEST_VALUE = 8000;
@@ -40,8 +40,31 @@ const allKeys = () => [...new URLSearchParams(location.hash.slice(1))];
 /** The keys of the address that aren't the spec's. */
 export const pageKeys = () => new Map(allKeys().filter(([key]) => !key.includes(".")));
 
-/** A new address is announced a little later, and must not be written over meanwhile. */
+/** The step that the address names, if it names one. @returns {LessonStep | undefined} */
+export function linkedLesson() {
+  const [name, step] = ["lesson", "step"].map((key) => pageKeys().get(key));
+  return name === undefined ? undefined : { name, step: Math.trunc(Number(step)) || 1 };
+}
+
+/** @param {OpenLesson | null} lesson  @returns {[string, string][]} */
+export function lessonKeys(lesson) {
+  if (!lesson) return [];
+  return Object.entries({ lesson: lesson.address.name, step: String(lesson.address.step) });
+}
+
+/**
+ * The fragment that starts what is on screen again. A lesson fixes the set-up, so it needs no more.
+ * @param {Lab} lab  @param {Iterable<[string, string]>} [others]
+ */
+export function setUpFragment({ state: { lesson }, asked }, others = []) {
+  return fragmentFor(lesson ? {} : asked, new Map([...lessonKeys(lesson), ...others]));
+}
+
 let knownHash = "";
+let reading = true;
+
+/** Whether the screen has yet to catch up with the address, which is announced a little late. */
+export const isFollowingAddress = () => reading || location.hash !== knownHash;
 
 /** @param {string} fragment */
 function replaceFragment(fragment) {
@@ -58,57 +81,56 @@ export function setPageKey(key, value) {
 
 /**
  * The settings in the address. If it is wrong, this says why and gives null.
- * @param {Lab} lab  @returns {Promise<Settings | null>}
+ * @param {Lab} lab  @param {AbortSignal} signal  @returns {Promise<Settings | null>}
  */
-async function readAddress(lab) {
-  while (allKeys().length > pageKeys().size) {
-    try {
-      return flattened((await call("link", { fragment: location.hash })).spec);
-    } catch (error) {
-      if (!(error instanceof CallError)) throw error;
-      if (!error.passing) {
-        const text = say("core.address_unusable", { reason: error.message });
-        lab.store.set({ notice: { text, tone: "error" } });
-        return null;
-      }
-      lab.store.set({ trouble: error.message });
-      await new Promise((wake) => setTimeout(wake, RETRY_MS));
-    }
+async function readAddress({ store }, signal) {
+  if (allKeys().length === pageKeys().size) return {};
+  try {
+    const ask = () => call("link", { fragment: location.hash });
+    return flattened((await patiently(store, signal, ask)).spec);
+  } catch (error) {
+    if (signal.aborted) return null;
+    if (!(error instanceof CallError)) throw error;
+    const text = say("core.address_unusable", { reason: error.message });
+    store.set({ notice: { text, tone: "error" } });
+    return null;
   }
-  return {};
 }
 
 /**
  * Open what the address says, now and when it changes, and keep it up to date.
  * @param {Lab} lab
- * @param {(first: boolean) => Promise<boolean>} openStored Gives true if it opened a run itself.
+ * @param {(first: boolean, signal: AbortSignal) => Promise<boolean>} openRun Gives true if it saw
+ *   to the run itself. The signal aborts when the address changes again.
  */
-export async function followAddress(lab, openStored) {
-  let visits = 0;
-  let reading = false;
-  /** @param {boolean} first */
-  const visit = async (first) => {
-    const mine = ++visits;
-    reading = true;
-    knownHash = location.hash;
-    lab.expectRun();
-    const opened = await openStored(first).catch(reportError);
-    const asked = opened ? null : await readAddress(lab);
-    if (mine !== visits) return;
-    reading = false;
-    const empty = !lab.moment && !lab.state.starting;
-    const other = asked && fragmentFor(asked).fragment !== fragmentFor(lab.asked).fragment;
-    if (other || (empty && !opened)) lab.start(asked ?? {});
-    lab.goOn();
-  };
-  addEventListener("hashchange", () => visit(false));
-  await visit(true);
+export async function followAddress(lab, openRun) {
+  let latest = new AbortController();
   // Browsers limit how often the address may be rewritten.
   const write = throttled(() => {
     const { run, starting } = lab.state;
-    if (reading || location.hash !== knownHash || !run || starting) return;
-    const keys = pageKeys(); // A lesson fixes the set-up, so its address needs no more.
-    replaceFragment(fragmentFor(keys.has("lesson") ? {} : lab.asked, keys).fragment);
+    if (isFollowingAddress() || !run || starting) return;
+    replaceFragment(setUpFragment(lab, pageKeys()).fragment);
   }, 350);
-  lab.store.watch((state) => [state.run?.spec, state.starting], write);
+  /** @param {boolean} first */
+  const visit = async (first) => {
+    latest.abort();
+    const { signal } = (latest = new AbortController());
+    reading = true;
+    knownHash = location.hash;
+    lab.expectRun();
+    const opened = await openRun(first, signal).catch((error) => {
+      if (!signal.aborted) reportError(error);
+    });
+    const asked = opened || signal.aborted ? null : await readAddress(lab, signal);
+    if (signal.aborted) return;
+    reading = false;
+    const empty = !lab.moment && !lab.state.starting;
+    const other = asked && fragmentFor(asked).fragment !== fragmentFor(lab.asked).fragment;
+    if (other || empty) lab.start(asked ?? {});
+    lab.goOn();
+    write();
+  };
+  addEventListener("hashchange", () => visit(false));
+  lab.store.watch((state) => [state.run?.spec, state.starting, state.lesson], write);
+  await visit(true);
 }

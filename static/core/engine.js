@@ -31,8 +31,8 @@ export class Engine {
   stale = { scene: false, look: false, trace: false };
   /** The names of the extra views that are open. @type {string[]} */
   extra = [];
-  /** The stage to show at the end of a journey in time. @type {number | null} */
-  arrivalCursor = null;
+  /** What to show at the end of a journey in time. @type {{cursor: number, sample?: number} | null} */
+  arrival = null;
   /** Whether the server has started or trained the run since this was last cleared. */
   vouched = false;
   /** Whether Play, going stage by stage, wants the next update taken as training is. */
@@ -100,7 +100,7 @@ export class Engine {
   giveUp() {
     this.stale = { scene: false, look: false, trace: false };
     this.#bestMetrics = this.store.state.metrics;
-    this.arrivalCursor = null;
+    this.arrival = null;
     this.store.set({ trace: null, cursor: 0, travelling: null });
   }
 
@@ -139,7 +139,7 @@ export class Engine {
       this.vouched = true;
       this.advising = null;
       if (advice?.notes.length) this.store.setQuietly({ notice: { text: advice.notes.join(" ") } });
-      this.arrivalCursor = null;
+      this.arrival = null;
       this.stale = { scene: false, look: false, trace: true };
       const history = begin(reply.run, asked, reply.curves);
       const fresh = { trace: null, glance: null, cursor: 0, sample: 0, travelling: null };
@@ -251,7 +251,7 @@ export class Engine {
     this.stale = { scene: false, look: false, trace: false };
     if (seen) this.store.setQuietly(this.#looks(seen));
     if (traced) this.#takeTrace(traced, stage?.id);
-    this.arrivalCursor = null;
+    this.arrival = null;
     const { history } = this.store.state;
     if (seen && history)
       this.store.setQuietly({ history: withFirstPoint(history, seen.first_point) });
@@ -265,9 +265,9 @@ export class Engine {
   #takeTrace(trace, id) {
     const { state } = this.store;
     const kept = state.scene?.stages.findIndex((each) => each.id === id) ?? -1;
-    const wanted = this.arrivalCursor ?? (kept < 0 ? state.cursor : kept);
+    const wanted = this.arrival?.cursor ?? (kept < 0 ? state.cursor : kept);
     const cursor = Math.min(wanted, lastCursor({ ...state, trace }));
-    const sample = Math.min(state.sample, trace.batch.size - 1);
+    const sample = Math.min(this.arrival?.sample ?? state.sample, trace.batch.size - 1);
     this.store.setQuietly({ trace, glance: null, cursor, sample });
   }
 

@@ -215,6 +215,9 @@ export function openDialog(title, ...children) {
   const attributes = { "aria-labelledby": heading.id, onclose: () => dialog.remove() };
   /** @type {HTMLDialogElement} */
   const dialog = el("dialog", attributes, el("header", {}, heading, close), ...children);
+  // A dialog may wait for a file or a reply before it opens, and a double click asks for it twice.
+  const open = document.querySelectorAll("dialog[open] > header h2");
+  if ([...open].some((other) => other.textContent === title)) return dialog;
   document.body.append(dialog);
   dialog.showModal();
   return dialog;

@@ -67,13 +67,18 @@ export function withChange(history, change) {
   const changes = history.changes.filter((each) => each.step <= step);
   const last = changes.at(-1);
   if (gesture !== undefined && last?.gesture === gesture && last.step === step) changes.pop();
-  const kept = history.curves.step.findLastIndex((each) => each <= step) + 1;
   return {
     ...history,
     changes: [...changes, change],
     checkpoints: history.checkpoints.filter((each) => each.step <= step),
-    curves: mapColumns(history.curves, (column) => column.slice(0, kept)),
+    curves: curvesUpTo(history.curves, step),
   };
+}
+
+/** @param {Curves} curves  @param {number} step */
+export function curvesUpTo(curves, step) {
+  const kept = curves.step.findLastIndex((each) => each <= step) + 1;
+  return mapColumns(curves, (column) => column.slice(0, kept));
 }
 
 /** Only the start, with other settings. @param {History} history  @param {Spec} spec

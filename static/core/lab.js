@@ -12,7 +12,7 @@ import { Store } from "./store.js";
 import { withValue } from "./tensors.js";
 import { Undo } from "./undo.js";
 
-/** @typedef {{history: History, run: Run, cursor: number}} Shown */
+/** @typedef {{history: History, run: Run, cursor: number, sample: number}} Shown */
 
 const MOST_MOVES = 200;
 
@@ -63,14 +63,17 @@ export class Lab {
 
   /** All that `open` needs to come back here. @returns {Moment | null} */
   get moment() {
-    const { history, run, travelling, cursor } = this.state;
-    return history && { history, step: travelling ?? run?.step ?? 0, cursor };
+    const { history, run, travelling } = this.state;
+    const { arrival } = this.#engine;
+    const [cursor, sample] = [(arrival ?? this.state).cursor, arrival?.sample ?? this.state.sample];
+    return history && { history, step: travelling ?? run?.step ?? 0, cursor, sample };
   }
 
   /** The run on the screen, with the history that leads to it. @returns {Shown | null} */
   get shown() {
-    const { history, run, travelling, cursor } = this.state;
-    return travelling === null ? history && run && { history, run, cursor } : this.#departed;
+    const { history, run, travelling, cursor, sample } = this.state;
+    if (travelling !== null) return this.#departed;
+    return history && run && { history, run, cursor, sample };
   }
 
   /** Another run may be coming, so keep what the user does until `start`, `open` or `goOn`. */
@@ -265,10 +268,10 @@ export class Lab {
     else this.#overtake(this.#engine.left(trace));
   }
 
-  /** @param {History} history  @param {number} step  @param {number} cursor */
-  #journey(history, step, cursor) {
+  /** @param {History} history  @param {number} step  @param {number} cursor  @param {number} [sample] */
+  #journey(history, step, cursor, sample) {
     this.#departed = this.shown;
-    this.#engine.arrivalCursor = cursor;
+    this.#engine.arrival = { cursor, sample };
     this.#overtake({ history, travelling: step, stopped: null });
   }
 
@@ -300,12 +303,12 @@ export class Lab {
   /** @param {Moment | null | undefined} moment */
   #return(moment) {
     if (!moment) return;
-    const { history, step, cursor } = moment;
+    const { history, step, cursor, sample } = moment;
     this.#gesture = undefined;
     this.#engine.advising = null;
     this.store.setQuietly({ starting: null, ...this.#undo.offers });
     this.pause();
-    this.#journey(history, Math.max(step, firstStep(history)), cursor);
+    this.#journey(history, Math.max(step, firstStep(history)), cursor, sample);
   }
 
   /** @param {Partial<State>} patch */

@@ -35,14 +35,18 @@ export const afterReplay = (history, { run, checkpoint, curves }) =>
   withProgress(history, checkpoint ?? checkpointOf(run), curves);
 
 /**
- * The run at `step`, or before it if the numbers overflow, however many calls that takes.
+ * Replay to `step`, or until the numbers overflow, however many calls that takes.
  * @param {(request: Requests["replay"]) => Promise<Replies["replay"]>} replay
- * @param {History} history  @param {number} step
+ * @param {History} history  @param {number} step  @param {Requests["replay"]["views"]} views
  */
-export async function runAt(replay, history, step) {
+export async function replayTo(replay, history, step, views) {
   for (;;) {
-    const reply = await replay({ ...replayRequest(history, step), views: { sample: true } });
-    if (reply.stopped || reply.run.step >= step) return reply.run;
+    const reply = await replay({ ...replayRequest(history, step), views });
     history = afterReplay(history, reply);
+    if (reply.stopped || reply.run.step >= step) return { reply, history };
   }
 }
+
+/** @param {Parameters<typeof replayTo>[0]} replay  @param {History} history  @param {number} step */
+export const runAt = async (replay, history, step) =>
+  (await replayTo(replay, history, step, { sample: true })).reply.run;

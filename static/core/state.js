@@ -31,5 +31,7 @@ export const FIRST_STATE = {
   notice: null,
   canUndo: false,
   canRedo: false,
+  lesson: null,
+  aside: null,
   page: "network",
 };

@@ -39,7 +39,12 @@
  * @typedef {import("./replies.js").Change & {gesture?: number}} Change Those of one drag share a
  *   `gesture`.
  * @typedef {Omit<import("./replies.js").History, "changes"> & {changes: Change[]}} History
- * @typedef {{history: History, step: number, cursor: number}} Moment
+ * @typedef {{history: History, step: number, cursor: number, sample?: number}} Moment One with no
+ *   sample leaves that as it is.
+ *
+ * @typedef {import("./replies.js").LessonStep} LessonStep
+ * @typedef {{address: LessonStep, history: History, goal: import("./replies.js").LessonPoint}}
+ *   OpenLesson The step on screen, and the run that it gives.
  *
  * @typedef {import("./replies.js").PickedValue | import("./replies.js").PickedParam
  *   | {kind: "loss"}} Pick Layer −1 is the input, and the one past the last is the prediction.
@@ -76,6 +81,8 @@
  * @property {Notice | null} notice
  * @property {boolean} canUndo
  * @property {boolean} canRedo
+ * @property {OpenLesson | null} lesson
+ * @property {Moment | null} aside The user's own run, while a lesson has the screen.
  * @property {"network" | "compare" | "lessons"} page
  *
  * @typedef {object} Screen What the engine needs of a browser's window.

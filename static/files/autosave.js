@@ -1,32 +1,37 @@
-/** Keeps the run as it changes, so that a reload loses nothing. */
-/** @import {Lab, Moment, Settings, Spec} from "../core/types.js" */
-import { fragmentFor, pageKeys } from "../core/address.js";
+/** Keeps whatever run is on screen in the store, as it changes. */
+/** @import {Lab, LessonStep, Moment} from "../core/types.js" */
+import { pageKeys } from "../core/address.js";
 import { lastStep } from "../core/history.js";
-import { FORMAT, STORED_BYTES, slimmed } from "./moments.js";
-import { carryEntryOverReloads, writeSession, markEntry, newSlot, clearSession } from "./tab.js";
-import { clearDatabase, storeRun } from "./database.js";
+import { sameJson } from "../core/settings.js";
+import { isAsGiven } from "../lessons/position.js";
+import { storeRun, storedRun, tidy } from "./database.js";
+import { entryFor, hasWork } from "./entries.js";
+import { Lineage } from "./lineage.js";
+import { isEmbedded, isForgotten } from "./local-storage.js";
+import { STORED_BYTES, slimmed } from "./moments.js";
+import { changeTab, markHistoryEntry, tab } from "./tab.js";
+
+/** @typedef {{id: string, moment: Moment, listed: boolean, lesson?: LessonStep}} Tracked */
 
 const PAUSED_MS = 300;
-const PLAYING_MS = 3000;
+const PLAYING_MS = 2000;
 const QUICK_BYTES = 5e5;
 
-/** The specs of runs that needn't begin from their seeds, as files don't. @type {WeakSet<Spec>} */
-export const opened = new WeakSet();
+/** @param {Tracked} run */
+const besidesHistory = (run) => ({ ...run, moment: { ...run.moment, history: null } });
 
-/** Whether there is more to it than an address can say. @param {Moment} moment */
-function hasWork({ history, cursor }) {
-  if (cursor || lastStep(history) || history.changes.length) return true;
-  return opened.has(history.spec) || fragmentFor(history.asked).omitted.length > 0;
-}
+/** Whether the address says all that there is to say of it. @param {Moment} moment */
+const isUntouched = ({ history, step, cursor, sample }) =>
+  !(step || cursor || sample || lastStep(history) || history.changes.length);
 
 export class Autosave {
-  slot = newSlot();
-  /** The last moment seen, if it has work in it. @type {Moment | undefined} */
-  moment;
-  /** Its set-up. It is absent until the slot's own run has been seen. @type {Settings | undefined} */
-  #asked;
-  /** @type {Moment | undefined} */
+  #lineage = new Lineage();
+  /** @type {Tracked | undefined} */
+  #run;
+  /** @type {Tracked | undefined} */
   #written;
+  /** A visitor who only looks at the first run has nothing stored. */
+  #begun = !!tab.shown || pageKeys().has("moment");
   #timer = 0;
 
   /** @param {Lab} lab  @param {(error: Error | null) => void} report Told how each write went. */
@@ -36,79 +41,85 @@ export class Autosave {
   }
 
   start() {
-    carryEntryOverReloads();
     this.lab.store.watch(
-      (state) => [state.history, state.run, state.cursor, state.starting, state.travelling],
+      ({ history, run, cursor, sample, lesson, starting, travelling, settled }) => [
+        ...[history, run, cursor, sample, lesson],
+        ...[starting, travelling, settled],
+      ],
       () => this.#track(),
     );
-    addEventListener("pagehide", () => this.#writeNote());
+    for (const type of ["beforeunload", "pagehide"]) addEventListener(type, () => this.flush());
     document.addEventListener("visibilitychange", () => {
-      // While this tab was hidden, another may have emptied the database.
-      if (document.hidden) this.#writeNote();
-      else this.#written = undefined;
-      this.write();
+      // A tab that has slept for days may have lost its hold on the run.
+      if (!document.hidden) this.#written = undefined;
+      this.flush();
     });
   }
 
-  /** Finish with this slot, and go on in another. */
-  moveTo(slot = newSlot()) {
-    this.#written = undefined; // So that the stage is written too.
-    this.#writeNote();
-    this.write();
-    this.slot = slot;
-    this.moment = this.#asked = this.#written = undefined;
+  /** Write what is still waiting. Whatever reads the store afterwards finds it. */
+  flush() {
+    this.#track();
+    this.#write();
+  }
+
+  /** A stored run, to be shown. This tab's own goes on in its record, and any other in a copy. @param {string} id */
+  async recall(id) {
+    this.flush();
+    const stored = await storedRun(id);
+    if (stored?.entry.tab === tab.id) this.#lineage.note(id, stored.moment.history);
+    return stored;
   }
 
   #track() {
     const { moment, state } = this.lab;
-    // A lesson borrows the screen, and hands the learner's own run back at its end.
-    if (!moment || pageKeys().has("lesson")) return;
-    const worked = !state.starting && hasWork(moment);
-    if (!worked) this.write();
-    [this.moment, this.#asked] = [
-      worked ? moment : undefined,
-      state.starting ?? moment.history.asked,
-    ];
-    markEntry({ slot: this.slot, worked });
-    this.#timer ||= setTimeout(() => this.write(), state.playing ? PLAYING_MS : PAUSED_MS);
+    if (!moment || state.starting || isEmbedded() || isForgotten()) return;
+    const id = this.#lineage.idOf(moment.history);
+    if (this.#run && this.#run.id !== id) {
+      this.#begun = true;
+      this.#nameInTab(this.#run);
+      this.#write();
+    }
+    // A lesson can give its own runs again, and its many steps would push the user's out.
+    const listed = hasWork(moment) && !(state.lesson && isAsGiven(moment, state.lesson));
+    const lesson = state.lesson?.address;
+    this.#run = { id, moment, listed, lesson };
+    this.#begun ||= !isUntouched(moment);
+    if (!this.#begun) return;
+    this.#nameInTab(this.#run);
+    markHistoryEntry();
+    if (!this.#timer) this.#writeAndRest();
   }
 
-  write() {
-    const [moment, written] = [this.moment, this.#written];
-    clearTimeout(this.#timer);
-    this.#timer = 0;
-    if (!moment || (moment.history === written?.history && moment.step === written.step)) return;
-    this.#written = moment;
-    const slim = slimmed(moment, this.lab.state.playing ? QUICK_BYTES : STORED_BYTES);
-    writeSession("slot", this.slot);
-    storeRun(this.slot, { moment: slim }).then(
-      () => this.report(null),
-      (error) => {
-        this.#written = undefined;
-        this.report(error);
-      },
-    );
+  /** @param {Tracked} run */
+  #nameInTab({ id, listed, lesson }) {
+    changeTab({ shown: id, ...(!lesson && { own: id, ...(listed && { worked: id }) }) });
   }
 
-  #writeNote() {
-    if (!this.#asked) return;
-    writeSession("set-up", { slot: this.slot, asked: this.#asked });
-    if (!this.moment) return;
-    const note = { format: FORMAT, slot: this.slot, at: Date.now() };
-    writeSession("slot", this.slot);
-    const [moment, last] = [slimmed(this.moment, QUICK_BYTES), lastStep(this.moment.history)];
-    if (writeSession("note", { ...note, moment, last })) return;
-    // The weights don't fit, so they will be replayed from those in the database.
-    const history = { ...moment.history, checkpoints: [] };
-    writeSession("note", { ...note, moment: { ...moment, history }, last });
+  /** The first change is written at once, and those on its heels together. */
+  #writeAndRest() {
+    const ms = this.lab.state.playing ? PLAYING_MS : PAUSED_MS;
+    this.#timer = this.#write() ? setTimeout(() => this.#writeAndRest(), ms) : 0;
   }
 
-  /** Delete every tab's stored runs and tables. This one is stored again if it changes. */
-  forget() {
-    this.moment = undefined;
-    this.moveTo();
-    markEntry(undefined);
-    clearSession();
-    return clearDatabase();
+  /** It gives whether there was anything to write. */
+  #write() {
+    const [run, written] = [this.#run, this.#written];
+    if (!run || !this.#begun) return false;
+    const sameHistory = run.id === written?.id && run.moment.history === written.moment.history;
+    if (sameHistory && sameJson(besidesHistory(run), besidesHistory(written))) return false;
+    this.#written = run;
+    const { id, listed, lesson } = run;
+    const moment = slimmed(run.moment, this.lab.state.playing ? QUICK_BYTES : STORED_BYTES);
+    const entry = { ...entryFor(id, moment), listed, lesson, tab: tab.id };
+    storeRun(entry, sameHistory ? undefined : moment.history)
+      .then(() => (id === written?.id && listed === written.listed ? null : tidy()))
+      .then(
+        () => this.report(null),
+        (error) => {
+          this.#written = undefined;
+          this.report(error);
+        },
+      );
+    return true;
   }
 }

@@ -3,7 +3,7 @@
 /** @import {Lab, Requests} from "../core/types.js" */
 import { call } from "../core/call.js";
 import { charts } from "../core/charts.js";
-import { byId, el, loadStyle, setMessage } from "../core/dom.js";
+import { byId, el, setMessage } from "../core/dom.js";
 import { openDialog } from "../core/fields.js";
 import { say } from "../core/messages.js";
 import { chartFile, diagramPng } from "./pictures.js";
@@ -104,7 +104,6 @@ function heading(text) {
 /** @param {Lab} lab */
 export async function openExport(lab) {
   lab.pause();
-  await loadStyle(new URL("./files.css", import.meta.url));
   const { shown } = lab;
   if (!shown) return;
   const status = el("p", { class: "note", role: "status" });

@@ -1,22 +1,32 @@
-/** Opening a saved file or a shared link. The server checks each before it replaces the run. */
-/** @import {Lab, Moment} from "../core/types.js" */
-import { pageKeys, setPageKey } from "../core/address.js";
+/** Putting a saved run on screen. The server checks a file before it replaces the run. */
+/** @import {Lab, LessonStep, Moment, Replies} from "../core/types.js" */
 import { call } from "../core/call.js";
 import { choices } from "../core/choices.js";
 import { say } from "../core/messages.js";
-import { opened } from "./autosave.js";
+import { leaveLesson, openLesson } from "../lessons/index.js";
+import { attempt } from "./attempt.js";
 import { blobOf } from "./save.js";
 import { megabytes } from "./sizes.js";
 import { cacheFile } from "./table-files.js";
 
-/** @param {Lab} lab  @param {Moment} moment */
-export function show(lab, moment) {
-  opened.add(moment.history.spec);
+/** Show a run, in its lesson or else outside any. @param {Lab} lab  @param {Moment} moment  @param {LessonStep} [lesson] */
+export async function show(lab, moment, lesson) {
+  if (!lesson) leaveLesson(lab);
+  // This server may not have the lesson, and the run is worth seeing without it.
+  else if (await openLesson(lab, lesson, () => moment)) return;
   lab.open(moment);
 }
 
+/** @param {Replies["open"]} opened  @returns {Moment} */
+export const momentIn = ({ history, step, cursor, sample = 0 }) => ({
+  history,
+  step,
+  cursor,
+  sample,
+});
+
 /** @param {Lab} lab  @param {File} file */
-export async function openFile(lab, file) {
+async function readFile(lab, file) {
   const { name, size } = file;
   const limit = choices.limits.saved_bytes;
   // The browser would send it all before it read the server's refusal.
@@ -25,21 +35,15 @@ export async function openFile(lab, file) {
     throw new Error(say("files.open_too_large", { name, ...sizes }));
   }
   lab.store.set({ notice: { text: say("files.opening", { name }) } });
-  const { history, step, cursor, spec } = await call("open", { name, file });
-  if (spec.data.table) {
-    cacheFile(spec.data.table.hash, blobOf(JSON.parse(await file.text()).file));
-  }
-  const before = lab.moment;
-  show(lab, { history, step, cursor });
-  const values = { name, update: step };
-  const text = before ? say("files.opened_over_run", values) : say("files.opened", values);
+  const opened = await call("open", { name, file });
+  const { table } = opened.spec.data;
+  if (table) cacheFile(table.hash, blobOf(JSON.parse(await file.text()).file));
+  const undoable = lab.moment && !opened.lesson;
+  await show(lab, momentIn(opened), opened.lesson);
+  const values = { name, update: opened.step };
+  const text = undoable ? say("files.opened_over_run", values) : say("files.opened", values);
   lab.store.set({ notice: { text } });
 }
 
-/** Open the moment that the address holds, and take it out of the address. @param {Lab} lab */
-export async function openLink(lab) {
-  const moment = pageKeys().get("moment") ?? "";
-  setPageKey("moment", null);
-  const { history, step, cursor } = await call("moment", { fragment: location.hash, moment });
-  show(lab, { history, step, cursor });
-}
+/** @param {Lab} lab  @param {File} file */
+export const openFile = (lab, file) => attempt(lab, "", () => readFile(lab, file));

@@ -5,7 +5,7 @@ import { say } from "../core/messages.js";
 import { bytesOf } from "../core/tensors.js";
 import { attempt } from "./attempt.js";
 import { tableFile } from "./database.js";
-import { STORED_BYTES, slimmed } from "./moments.js";
+import { FORMAT, STORED_BYTES, slimmed } from "./moments.js";
 
 const DOWNLOAD_MS = 60_000;
 
@@ -35,11 +35,13 @@ function base64Of(blob) {
 }
 
 /** @param {Lab} lab */
-export async function save({ shown }) {
+export async function save({ shown, state }) {
   if (!shown) return;
   const { run } = shown;
   const { history, cursor } = slimmed({ ...shown, step: run.step }, STORED_BYTES);
-  const parts = [JSON.stringify({ ...run, history, cursor }).slice(0, -1)];
+  const [sample, lesson] = [shown.sample || undefined, state.lesson?.address];
+  const format = sample ? FORMAT : run.format;
+  const parts = [JSON.stringify({ ...run, format, history, cursor, sample, lesson }).slice(0, -1)];
   if (run.spec.data.table) {
     const file = await tableFile(run.spec.data.table.hash);
     if (!file) throw new Error(say("files.save_table_gone"));

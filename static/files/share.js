@@ -1,44 +1,15 @@
 /** The Share dialog: a link to the set-up or to the moment, or the reason why there is none. */
-/** @import {Shown} from "../core/lab.js" */
-/** @import {Lab, Settings} from "../core/types.js" */
-import { fragmentFor } from "../core/address.js";
-import { call } from "../core/call.js";
+/** @import {Lab} from "../core/types.js" */
 import { CallError } from "../core/errors.js";
-import { el, loadStyle } from "../core/dom.js";
+import { el } from "../core/dom.js";
 import { openDialog } from "../core/fields.js";
-import { askedAt } from "../core/history.js";
 import { say } from "../core/messages.js";
-import { flattened } from "../core/settings.js";
 import { copyButton } from "./copy.js";
+import { momentLink, setUpLink } from "./links.js";
 import { saveFile } from "./save.js";
 
 const LONG_LINK = 2000;
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
-
-/** @param {Settings} settings  @param {[string, string][]} others */
-function linkTo(settings, others) {
-  const { fragment, omitted } = fragmentFor(settings, others);
-  if (omitted.length) {
-    const isTable = omitted.includes("data.table");
-    const message = isTable
-      ? say("files.share_table_too_large")
-      : say("files.share_data_too_large");
-    throw new CallError("too_large", message, false);
-  }
-  // An address with no fragment would bring back a tab's own run.
-  return new URL(`#${fragment || "data.name=spiral"}`, location.href).href;
-}
-
-/** It spells out every setting, so that it outlasts a change of defaults. @param {Shown} shown */
-async function momentLink({ run, cursor }) {
-  const spelled = Object.entries(flattened(run.spec)).filter(
-    ([path, value]) => value.length !== 0 || path === "net.hidden",
-  );
-  const settings = Object.fromEntries(spelled);
-  linkTo(settings, []);
-  const reply = await call("share", { run, cursor });
-  return linkTo(settings, [["moment", reply.moment]]);
-}
 
 /** @param {string} link  @param {string} title */
 function copyable(link, title) {
@@ -71,17 +42,15 @@ export async function openShare(lab) {
   lab.pause();
   const { shown } = lab;
   if (!shown) return;
-  const asked = askedAt(shown.history, shown.run.step);
+  const { lesson } = lab.state;
+  const aboutSetUp = lesson ? say("files.share_lesson_about") : say("files.share_setup_about");
   const [now, setUp] = await Promise.all([
     section(
       say("files.share_moment"),
       say("files.share_moment_about", { update: shown.run.step }),
-      () => momentLink(shown),
+      () => momentLink(shown, lesson),
     ),
-    section(say("files.share_setup"), say("files.share_setup_about"), async () =>
-      linkTo(asked, []),
-    ),
-    loadStyle(new URL("./files.css", import.meta.url)),
+    section(say("files.share_setup"), aboutSetUp, async () => setUpLink(lab)),
   ]);
   const linkable = !!setUp.querySelector("input");
   const embed = async () => {

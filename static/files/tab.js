@@ -1,67 +1,113 @@
 /**
- * What belongs to this tab alone. Each entry of its session history names a slot in the database, which
- * tells a reload from a followed link: a link's entry names none. Session storage holds a note of
- * the last moment, because a closing page can't wait for IndexedDB.
+ * Which of the store's runs are this tab's. Session storage and the entries of the tab's history
+ * hold only ids, so losing them loses no run.
  */
-/** @import {Moment} from "../core/types.js" */
+import { isFollowingAddress } from "../core/address.js";
+import { sameJson } from "../core/settings.js";
+import { holdRuns } from "./database.js";
+import { KEPT_MS, newId } from "./entries.js";
+import { SINCE, isEmbedded, isForgotten } from "./local-storage.js";
 
 /**
- * @typedef {{slot: string, worked: boolean}} Entry
- * @typedef {object} Note
- * @property {number} format
- * @property {string} slot
- * @property {number} at
- * @property {Moment} moment
- * @property {number} last The history's last step.
+ * @typedef {object} Tab
+ * @property {string} id
+ * @property {string} [shown] The run on screen.
+ * @property {string} [own] The last one that was on screen outside a lesson.
+ * @property {string} [worked] The last of those that had work in it.
+ * @property {string} [displaced] The one that a link put aside.
+ * @property {string[]} pins
+ * @property {string[]} addresses Those at which the last page was left.
+ * @property {boolean} closed False in a duplicate of an open tab, which must not pass for it.
+ * @property {number} since
  */
 
-const PREFIX = "backprop-lab:";
-/**
- * The last slot with work in it, the Note of that work, the last set-up, the last Entry, the pins'
- * slots, and the run that a lesson has put aside.
- */
-const KEYS = /** @type {const} */ (["slot", "note", "set-up", "entry", "pins", "own-run"]);
+const RENEWAL_MS = 3600 * 1000;
+/** A page that closes may only be reloading. */
+const GRACE_MS = 10 * 60 * 1000;
 
-export const newSlot = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
-
-/** @returns {Entry | undefined} */
-export const entry = () => history.state?.autosave;
-
-/** @param {Entry | undefined} autosave */
-export function markEntry(autosave) {
-  if (entry()?.slot === autosave?.slot && entry()?.worked === autosave?.worked) return;
-  history.replaceState({ ...history.state, autosave }, "");
-}
-
-export function wasReloaded() {
-  const [visit] = performance.getEntriesByType("navigation");
-  return /** @type {PerformanceNavigationTiming} */ (visit).type === "reload";
-}
-
-/** Chromium drops an entry's state if the address is rewritten just as a reload begins. */
-export function carryEntryOverReloads() {
-  if (wasReloaded() && !entry()) markEntry(readSession("entry") ?? undefined);
-  addEventListener("pagehide", () => writeSession("entry", entry()));
-}
-
-/** False if storage is full or forbidden. @param {(typeof KEYS)[number]} key  @param {unknown} value */
-export function writeSession(key, value) {
-  try {
-    sessionStorage.removeItem(PREFIX + key);
-    if (value) sessionStorage.setItem(PREFIX + key, JSON.stringify(value));
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-export const clearSession = () => KEYS.forEach((key) => writeSession(key, null));
-
-/** @param {(typeof KEYS)[number]} key  @returns {any} */
+/** @param {string} key  @returns {any} */
 export function readSession(key) {
   try {
-    return JSON.parse(sessionStorage.getItem(PREFIX + key) ?? "null");
+    return JSON.parse(sessionStorage.getItem(`backprop-lab:${key}`) ?? "null");
   } catch {
     return null;
   }
+}
+
+/** @param {string} key  @param {unknown} value Null removes it. */
+export function writeSession(key, value) {
+  try {
+    if (value === null) sessionStorage.removeItem(`backprop-lab:${key}`);
+    else sessionStorage.setItem(`backprop-lab:${key}`, JSON.stringify(value));
+  } catch {
+    // The tab's runs are still among the recent ones.
+  }
+}
+
+/** As the tab's last page left it. @type {Tab | null} */
+const before = isEmbedded() ? null : readSession("tab");
+
+/** Whether the user's data was forgotten while this tab was on another page. */
+export const missedForget = !!before && before.since < SINCE;
+
+/** @type {Tab} */
+export const tab = {
+  pins: [],
+  addresses: [],
+  ...(missedForget ? null : before),
+  id: before?.closed ? before.id : newId(),
+  closed: false,
+  since: SINCE,
+};
+
+const heldRuns = () =>
+  [tab.shown, tab.own, tab.worked, tab.displaced, ...tab.pins].filter((id) => id !== undefined);
+
+/** A tab that has stored nothing leaves no trace. @param {number} ms How long its runs are spared. */
+function saveTab(ms = KEPT_MS) {
+  const runs = heldRuns();
+  if (!runs.length || isForgotten()) return;
+  writeSession("tab", tab);
+  holdRuns(tab.id, runs, ms).catch(() => {}); // Storing a run fails too, and that is reported.
+}
+
+/** @param {Partial<Tab>} patch */
+export function changeTab(patch) {
+  if (sameJson({ ...tab, ...patch }, tab)) return;
+  Object.assign(tab, patch);
+  saveTab();
+}
+
+/** Hold the tab's runs for as long as it is open, and note where it is left. */
+export function watchTab() {
+  /** The address may be rewritten once a reload has begun, so there can be two. @type {string[]} */
+  let addresses = [];
+  const here = () => (isFollowingAddress() ? [] : [location.hash]);
+  addEventListener("beforeunload", () => void (addresses = here()));
+  addEventListener("pagehide", () => {
+    Object.assign(tab, { closed: true, addresses: [...addresses, ...here()] });
+    saveTab(GRACE_MS);
+  });
+  // A later page of this tab may have moved its runs on, so a page that was kept starts again.
+  addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+  setInterval(() => saveTab(), RENEWAL_MS);
+  saveTab();
+}
+
+/** Have the browser's Back lead to the run on screen. */
+export function markHistoryEntry() {
+  if (history.state?.run === tab.shown || isFollowingAddress()) return;
+  history.replaceState({ run: tab.shown }, "");
+}
+
+/**
+ * The run that this address had before, unless it is a link that has just been followed.
+ * @param {boolean} first Whether the page has just loaded.  @returns {string | undefined}
+ */
+export function runAtAddress(first) {
+  // An entry of the history loses its state to an error page, and to a reload in mid-rewrite.
+  if (first && tab.addresses.includes(location.hash)) return tab.shown;
+  const { run, autosave: format1 } = history.state ?? {};
+  const marked = run ?? (format1?.worked ? format1.slot : undefined);
+  return marked ?? (first && !location.hash ? tab.worked : undefined);
 }

@@ -1,11 +1,12 @@
 /** One step on the screen: its words, its question, and then what the run showed. */
-/** @import {Lab} from "../core/types.js" */
+/** @import {Lab, LessonStep} from "../core/types.js" */
 /** @import {CheckedStep, OpenedStep} from "../core/replies.js" */
 import { call } from "../core/call.js";
 import { CallError } from "../core/errors.js";
 import { byId, el, setText, withCode } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { runAt } from "../core/replay.js";
+import { patiently } from "../core/retry.js";
 import { bringIntoView } from "../core/scroll.js";
 import { isRunReady } from "./position.js";
 import { Question, prose } from "./question.js";
@@ -39,14 +40,14 @@ export class Card {
   #ended = new AbortController();
 
   /**
-   * @param {Lab} lab  @param {{lesson: string, step: number}} address  @param {OpenedStep} step
-   * @param {(asked: boolean) => void} done
+   * @param {Lab} lab  @param {LessonStep} address  @param {OpenedStep} step
+   * @param {{done: (asked: boolean) => void, outdated: () => void}} tell
    */
-  constructor(lab, address, step, done) {
+  constructor(lab, address, step, tell) {
     this.lab = lab;
     this.address = address;
     this.step = step;
-    this.done = done;
+    this.tell = tell;
     this.runner = new StepRunner(lab, step);
     this.question = new Question(step);
     /** Whether the numbers can be marked before the lab moves, which allows another try. */
@@ -66,8 +67,9 @@ export class Card {
     this.nodes = [prose("div", step.text), form, this.result];
   }
 
-  begin() {
-    this.runner.begin(() => this.#moved());
+  /** @param {import("./panel.js").Resume} [resume] */
+  begin(resume) {
+    this.runner.begin(this.address, () => this.#moved(), resume?.(this.runner.history));
   }
 
   end() {
@@ -95,7 +97,7 @@ export class Card {
   }
 
   async #submit() {
-    const skipped = !this.isCalculation && this.question.blank;
+    const skipped = !this.isCalculation && (this.question.blank || this.question.node.disabled);
     if (!skipped && !this.question.validate()) return;
     if (this.isCalculation) {
       if (!this.runner.hasStepRun || this.runner.updateAtStart === null) this.runner.setUp();
@@ -121,10 +123,19 @@ export class Card {
     const { state } = this.lab;
     const { start, goal, question } = this.step;
     if (isRunReady(state)) this.#showDrift(state.run?.step);
+    this.#lockGuess();
     const standsStill = start.update === goal.update && start.cursor === goal.cursor;
     if (this.found || this.#checking || (standsStill && question && !this.#asked)) return;
     const update = this.runner.updateAtGoal;
     if (update !== null) this.#conclude(update);
+  }
+
+  /** A guess can't be changed while the run is giving the answer away. */
+  #lockGuess() {
+    const update = this.lab.moment?.step ?? 0;
+    const underWay = this.runner.hasStepRun && update > this.step.start.update;
+    const revealing = !this.isCalculation && (underWay || this.lab.state.playing);
+    this.question.node.disabled = !!this.found || this.#checking || revealing;
   }
 
   /** @param {number | undefined} update */
@@ -140,13 +151,14 @@ export class Card {
   /** @param {number} update */
   async #conclude(update) {
     this.#checking = true;
+    this.#lockGuess();
     this.found = await this.#check(update);
     this.#checking = false;
-    if (!this.found) return;
+    if (!this.found) return this.#lockGuess();
     this.result.replaceChildren(...findings(this.found, this.question.showAnswers(this.found)));
     this.actions.hidden = true;
     this.#moved();
-    this.done(this.#asked);
+    this.tell.done(this.#asked);
   }
 
   /** @param {number | null} update  @returns {Promise<CheckedStep | null>} */
@@ -155,18 +167,24 @@ export class Card {
     const { shown } = this.lab;
     const { guesses } = this.question;
     if (!shown || update === null) return null;
-    try {
+    const { name: lesson, step } = this.address;
+    const { version } = this.step;
+    const ask = async () => {
       const run =
         shown.run.step === update
           ? shown.run
           : await runAt((request) => call("replay", request, { signal }), shown.history, update);
-      const found = await call("lessons/check", { ...this.address, run, guesses }, { signal });
+      return call("lessons/check", { lesson, step, version, run, guesses }, { signal });
+    };
+    try {
+      const found = await patiently(this.lab.store, signal, ask);
       this.result.replaceChildren();
-      return signal.aborted ? null : found;
+      return found;
     } catch (error) {
       if (signal.aborted) return null;
       if (!(error instanceof CallError)) throw error;
-      this.result.replaceChildren(el("p", { class: "fault" }, ...withCode(error.message)));
+      if (error.code === "lesson_changed") this.tell.outdated();
+      else this.result.replaceChildren(el("p", { class: "fault" }, ...withCode(error.message)));
       return null;
     }
   }

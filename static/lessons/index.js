@@ -1,45 +1,48 @@
-/** Lessons and the tour. Only the tour's offer is loaded before one of them is opened. */
-/** @import {Lab} from "../core/types.js" */
-/** @import {LessonPanel} from "./panel.js" */
-import { pageKeys } from "../core/address.js";
+/** Lessons and the tour. */
+/** @import {Lab, LessonStep} from "../core/types.js" */
 import { byId, el } from "../core/dom.js";
 import { say } from "../core/messages.js";
-import { writeStored, readStored } from "./storage.js";
+import { isEmbedded, readStored, writeStored } from "../files/local-storage.js";
+import { LessonPanel } from "./panel.js";
 
-/** @type {LessonPanel | undefined} */
+/** @type {LessonPanel} */
 let panel;
-
-/** @param {Lab} lab */
-async function panelOf(lab) {
-  const { LessonPanel } = await import("./panel.js");
-  return (panel ??= new LessonPanel(lab));
-}
+/** Whether the page is being turned to for a step, which needs no list. */
+let forStep = false;
 
 /** @param {Lab} lab */
 export function mountLessons(lab) {
-  const failed = () =>
-    lab.store.set({ page: "network", notice: { text: say("lessons.not_loaded"), tone: "error" } });
+  panel = new LessonPanel(lab);
+  let wasOpen = false;
   lab.store.watch(
     (state) => state.page === "lessons",
     (open) => {
-      if (!open) panel?.leave();
-      else if (!pageKeys().has("lesson")) panelOf(lab).then((opened) => opened.showList(), failed);
+      const left = wasOpen;
+      wasOpen = open;
+      if (left) panel.leave();
+      else if (open && !forStep) panel.showList();
     },
   );
   warnOfPlantedMistake(lab);
-  if (!readStored("visited") && !pageKeys().has("embed")) offerTour();
+  if (!readStored("visited") && !isEmbedded()) offerTour();
 }
 
-/** Open the lesson that the address names. It gives false if it names none. @param {Lab} lab */
-export async function openLinkedLesson(lab) {
-  const keys = pageKeys();
-  const name = keys.get("lesson");
-  if (name === undefined) {
-    if (panel?.inLesson) lab.store.set({ page: "network" });
-    return false;
-  }
+/**
+ * Open a step. If there is none such, the list says why.
+ * @param {Lab} lab  @param {LessonStep} address  @param {import("./panel.js").Resume} resume
+ */
+export function openLesson(lab, address, resume) {
+  forStep = true;
   lab.store.set({ page: "lessons" });
-  return (await panelOf(lab)).showStep(name, Math.trunc(Number(keys.get("step"))) || 1);
+  forStep = false;
+  return panel.showStep(address, resume);
+}
+
+/** Leave the lessons for a run that is about to be shown. @param {Lab} lab */
+export function leaveLesson({ store }) {
+  if (store.state.page !== "lessons") return;
+  store.set({ page: "network" });
+  store.set({ notice: null });
 }
 
 /** No control shows a planted slip, so away from its lesson it is said in words. @param {Lab} lab */

@@ -2,24 +2,33 @@
 /** @import {ListedLesson} from "../core/replies.js" */
 import { el } from "../core/dom.js";
 import { say } from "../core/messages.js";
-import { writeStored, readStored } from "./storage.js";
+import { readStored, writeStored } from "../files/local-storage.js";
 
-/** The last step finished, by lesson. @returns {Map<string, number>} */
-const progress = () => new Map(Object.entries(readStored("lessons") ?? {}));
+/** The steps that are finished, by lesson. @returns {Map<string, number[]>} */
+function progress() {
+  /** @type {[string, number[] | number][]} */
+  const stored = Object.entries(readStored("lessons") ?? {});
+  // Format 1 kept only the last one.
+  return new Map(stored.map(([name, done]) => [name, Array.isArray(done) ? done : upTo(done)]));
+}
+
+/** @param {number} last */
+const upTo = (last) => Array.from({ length: last }, (_, i) => i + 1);
 
 /** @param {string} name  @param {number} step */
 export function noteProgress(name, step) {
   const all = progress();
-  all.set(name, Math.max(step, all.get(name) ?? 0));
+  all.set(name, [...new Set(all.get(name)).add(step)]);
   writeStored("lessons", Object.fromEntries(all));
 }
 
 /** @param {ListedLesson} lesson  @param {number} number  @param {(name: string, step: number) => void} open */
 function entry({ name, title, summary, steps = 1, problem }, number, open) {
   if (problem) return el("li", { class: "fault" }, problem);
-  const finished = progress().get(name) ?? 0;
-  const done = finished >= steps;
-  const onclick = () => open(name, done ? 1 : finished + 1);
+  const taken = new Set(progress().get(name));
+  const left = upTo(steps).filter((step) => !taken.has(step));
+  const [finished, done] = [steps - left.length, !left.length];
+  const onclick = () => open(name, left[0] ?? 1);
   const badge = el("i", { class: done && "done", "aria-hidden": "true" }, done ? "✓" : number);
   const standing = done
     ? say("lessons.progress_done")

@@ -1,7 +1,7 @@
 /** Where the lab stands, compared with where a step wants it. */
-/** @import {History, State} from "../core/types.js" */
+/** @import {History, Moment, OpenLesson, State} from "../core/types.js" */
 /** @import {OpenedStep, LessonPoint} from "../core/replies.js" */
-import { begin } from "../core/history.js";
+import { begin, lastStep } from "../core/history.js";
 import { SPEEDS } from "../core/pace.js";
 
 const LONGEST_WATCH_SECONDS = 4.5;
@@ -22,6 +22,10 @@ export function sameRun(one, other) {
     part === theirs[i] || JSON.stringify(part) === JSON.stringify(theirs[i]);
   return definingParts(one).every(same);
 }
+
+/** Whether it is the step's own run, gone no further than the step goes. @param {Moment} moment  @param {OpenLesson} lesson */
+export const isAsGiven = ({ history, step }, lesson) =>
+  Math.max(step, lastStep(history)) <= lesson.goal.update && sameRun(history, lesson.history);
 
 /** Whether `state.run` belongs to `state.history`, and isn't about to be replaced. @param {State} state */
 export const isRunReady = ({ run, starting, travelling }) =>

@@ -4,6 +4,7 @@ import { el } from "../core/dom.js";
 import { parseNumber } from "../core/format.js";
 import { say } from "../core/messages.js";
 import { focusInView } from "../core/scroll.js";
+import { sameJson } from "../core/settings.js";
 
 /** An element that holds the server's rendering of a lesson's Markdown. @param {"div" | "span" | "legend" | "p"} tag  @param {string} html */
 export const prose = (tag, html) => Object.assign(el(tag, { class: "prose" }), { innerHTML: html });
@@ -65,6 +66,15 @@ export class Question {
     return values.length === this.step.numbers.length ? values : [];
   }
 
+  /** @param {Question} other If it asks the same, its guesses are taken over. */
+  copyGuesses(other) {
+    const labels = (/** @type {Question} */ { step }) => [step.choices, step.numbers];
+    if (!sameJson(labels(this), labels(other))) return;
+    other.rows.forEach(({ input: { value, checked } }, i) => {
+      Object.assign(this.rows[i].input, { value, checked });
+    });
+  }
+
   /** Whether every field holds a number. If not, it points at the first that doesn't. */
   validate() {
     for (const [i, read] of this.#typed().entries()) {
@@ -87,7 +97,6 @@ export class Question {
 
   /** Show the answers. It gives whether the learner was right, or null if they made no guess. @param {CheckedStep} found */
   showAnswers({ choices, answers, marks }) {
-    this.node.disabled = true;
     this.advice.replaceChildren();
     answers.forEach((answer, i) => {
       const { input, row } = this.rows[i];

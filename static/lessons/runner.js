@@ -1,5 +1,5 @@
 /** Takes the lab through one step, whether by the lesson's button or by the lab's own controls. */
-/** @import {Breakpoint, Lab} from "../core/types.js" */
+/** @import {Breakpoint, Lab, LessonStep, Moment} from "../core/types.js" */
 /** @import {OpenedStep} from "../core/replies.js" */
 import { lastStep } from "../core/history.js";
 import { openTab } from "../inspect/index.js";
@@ -32,15 +32,19 @@ export class StepRunner {
     this.breakpoint = { kind: "update", value: step.goal.update };
   }
 
-  /** Set the lab up, and call `moved` whenever it moves. @param {() => void} moved */
-  begin(moved) {
+  /**
+   * Set the lab up, and call `moved` whenever it moves.
+   * @param {LessonStep} address  @param {() => void} moved  @param {Moment} [resumed]
+   */
+  begin(address, moved, resumed) {
     const { store } = this.lab;
     const compareRuns = () => {
       const { history } = store.state;
       this.hasStepRun = !!history && sameRun(history, this.history);
     };
     compareRuns();
-    this.setUp();
+    store.setQuietly({ lesson: { address, history: this.history, goal: this.step.goal } });
+    this.setUp(resumed);
     this.#watchers = [
       store.watch(({ history }) => history && definingParts(history), compareRuns),
       store.watch(
@@ -61,7 +65,8 @@ export class StepRunner {
     this.#setBreakpoint(false);
   }
 
-  setUp() {
+  /** @param {Moment} [resumed] What to show instead of the step's start. */
+  setUp(resumed) {
     const { lab, history } = this;
     const { update, cursor } = this.step.start;
     const present = lab.state.history;
@@ -70,7 +75,8 @@ export class StepRunner {
       this.hasStepRun && isRunReady(lab.state) && present && lastStep(present) === update;
     this.#picked = false;
     lab.store.setQuietly({ sample: 0, probe: null, painting: false });
-    if (ready && lab.state.run?.step === update) lab.goToStage(cursor);
+    if (resumed) lab.open(resumed);
+    else if (ready && lab.state.run?.step === update) lab.goToStage(cursor);
     else lab.open({ history, step: update, cursor });
     openTab(this.step.tab);
   }

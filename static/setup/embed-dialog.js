@@ -1,6 +1,6 @@
 /** Lets a teacher choose what an embedded page shows, and gives its link and HTML. */
 /** @import {Lab} from "../core/types.js" */
-import { fragmentFor } from "../core/address.js";
+import { setUpFragment } from "../core/address.js";
 import { el, loadStyle } from "../core/dom.js";
 import { numberField, openDialog } from "../core/fields.js";
 import { say } from "../core/messages.js";
@@ -60,7 +60,7 @@ function preview() {
 export async function openEmbedDialog(lab) {
   await loadStyle(new URL("./embed-dialog.css", import.meta.url));
   lab.pause();
-  const { omitted } = fragmentFor(lab.asked);
+  const { omitted } = setUpFragment(lab);
   if (omitted.length) {
     const text = say("setup.embed_too_large");
     return lab.store.set({ notice: { text, tone: "error" } });
@@ -75,7 +75,7 @@ export async function openEmbedDialog(lab) {
     const ticked = [...choices.querySelectorAll("input")].filter((box) => box.checked);
     // With none named, the page would show the usual ones.
     for (const box of ticked) box.disabled = ticked.length === 1;
-    const { fragment } = fragmentFor(lab.asked, [["embed", ticked.map((box) => box.value).join()]]);
+    const { fragment } = setUpFragment(lab, [["embed", ticked.map((box) => box.value).join()]]);
     const address = `${location.origin}${location.pathname}#${fragment}`;
     link.show(address);
     html.show(frameFor(address, height).outerHTML);

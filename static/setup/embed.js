@@ -1,6 +1,6 @@
 /** Embed mode: the page shows only the parts that its address names. */
 /** @import {Lab} from "../core/types.js" */
-import { fragmentFor } from "../core/address.js";
+import { setUpFragment } from "../core/address.js";
 import { el, loadStyle } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { PARTS, readParts } from "./parts.js";
@@ -15,8 +15,8 @@ let fullLabLink;
 function addFullLabLink(lab) {
   const link = el("a", { target: "_blank" }, say("setup.embed_open_full_lab"));
   lab.store.watch(
-    (state) => state.run?.spec,
-    () => (link.href = `${location.pathname}#${fragmentFor(lab.asked).fragment}`),
+    (state) => [state.run?.spec, state.lesson],
+    () => (link.href = `${location.pathname}#${setUpFragment(lab).fragment}`),
   );
   document.body.append(el("footer", { id: "full-lab-link" }, link));
   return link;

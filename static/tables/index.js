@@ -3,7 +3,7 @@
 import { el, loadStyle } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { attempt } from "../files/attempt.js";
-import { openFile } from "../files/index.js";
+import { openFile } from "../files/open.js";
 import { picker } from "./picker.js";
 
 const style = () => loadStyle(new URL("./tables.css", import.meta.url));

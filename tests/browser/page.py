@@ -27,6 +27,11 @@ class LabPage:
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
 
+    def choose(self, name):
+        """An item of the File menu."""
+        self.button("File").click()
+        self.button(name).click()
+
     def press(self, name, times=1):
         for _ in range(times):
             self.button(name).click()

@@ -18,7 +18,7 @@ from tests.servers import running
 RUN_KEYS = ("format", "spec", "step", "epoch", "position", "params", "optimizer")
 STORED = """(async () => {
     const { storedRun } = await import(new URL('static/files/database.js', location.href));
-    return (await storedRun(history.state.autosave.slot))?.moment.step;
+    return (await storedRun(history.state.run))?.moment.step;
 })()"""
 
 
@@ -38,11 +38,11 @@ def go(lab, *intents):
 def worked(lab):
     """A run with a change of rate and an edited weight in its past, stopped at a stage."""
     intents = ["travel(40)", "set({'train.lr': 0.3})", "travel(70)", "edit('W1', [0, 1], 2.5)"]
-    return go(lab, *intents, "travel(120, 3)")
+    return go(lab, *intents, "travel(120, 3)", "store.set({sample: 4})")
 
 
 def place(lab):
-    return lab.evaluate("{run: lab.state.run, cursor: lab.state.cursor}")
+    return lab.evaluate("{run: lab.state.run, cursor: lab.state.cursor, sample: lab.state.sample}")
 
 
 def past(lab):
@@ -51,13 +51,13 @@ def past(lab):
 
 def downloaded(lab, button):
     with lab.page.expect_download() as started:
-        lab.button(button).click()
+        lab.choose(button) if button == "Save" else lab.button(button).click()
     return started.value.path()
 
 
 def open_file(lab, content, name="mine.json"):
     with lab.page.expect_file_chooser() as chooser:
-        lab.button("Open").click()
+        lab.choose("Open")
     chooser.value.set_files({"name": name, "mimeType": "application/json", "buffer": content})
     lab.wait_for("lab.state.notice && !lab.state.notice.text.startsWith('Opening')")
     return lab.settle()
@@ -91,6 +91,18 @@ def pin(lab):
     # Transactions run in order, so this one ends after the pin is stored.
     lab.evaluate(f"void await {STORED}")
     return lab
+
+
+def forget(lab):
+    lab.choose("Forget my data")
+    expect(lab.page.locator("#notices")).to_contain_text("are deleted", timeout=60_000)
+    return lab.settle()
+
+
+def second_tab(lab, fragment=""):
+    other = LabPage(lab.page.context.new_page())
+    other.page.goto(lab.url + fragment)
+    return other.settle()
 
 
 def link(lab, name="Link to this moment"):
@@ -142,7 +154,7 @@ def test_a_file_over_the_limit_is_refused_without_being_sent(visit, tmp_path):
         file.truncate(300 << 20)
     lab.page.on("request", lambda request: "api/open" in request.url and requests.append(request))
     with lab.page.expect_file_chooser() as chooser:
-        lab.button("Open").click()
+        lab.choose("Open")
     chooser.value.set_files(tmp_path / "huge.json")
     expect(lab.page.get_by_role("alert")).to_contain_text("'huge.json' is 300 MB, and the limit")
     assert requests == []
@@ -212,16 +224,15 @@ def test_pins_outlast_a_reload_until_they_are_removed_or_forgotten(visit):
     lab.button("Remove Run A").click()
     pinned_runs(reload(lab))
     expect(table.locator("thead th")).to_have_text(["Run B"])
-    lab.button("Forget my data").click()
+    forget(lab)
     pinned_runs(reload(lab))
     expect(table.locator("thead th")).to_have_text(["Now"])
 
 
 def test_a_fresh_tab_starts_clean_and_each_tab_keeps_its_own_run(visit):
     lab = stored(go(visit(), "travel(30)"), 30)
-    other = LabPage(lab.page.context.new_page())
-    other.page.goto(lab.url)
-    assert other.settle().text("updates") == "0"
+    other = second_tab(lab)
+    assert other.text("updates") == "0"
     stored(go(other, "travel(7)"), 7)
     assert (reload(lab).text("updates"), reload(other).text("updates")) == ("30", "7")
 
@@ -269,14 +280,76 @@ def test_the_bare_address_brings_back_the_run_that_a_link_displaced(visit):
 
 def test_forget_leaves_nothing_stored(visit):
     lab = stored(open_file(visit(), SAMPLE.read_bytes()), 40)
-    slot, table = lab.evaluate("[history.state.autosave.slot, lab.state.run.spec.data.table.hash]")
-    lab.button("Forget my data").click()
-    expect(lab.page.locator("#notices")).to_contain_text("are deleted")
+    slot, table = lab.evaluate("[history.state.run, lab.state.run.spec.data.table.hash]")
+    forget(lab)
     assert reload(lab).text("updates") == "0"
     database = "(await import(new URL('static/files/database.js', location.href)))"
     assert lab.evaluate(f"await {database}.storedRun('{slot}')") is None
     assert lab.evaluate(f"await {database}.tableFile('{table}')") is None
     assert lab.evaluate("sessionStorage.length") == 0
+
+
+def test_forget_resets_every_tab_and_nothing_brings_the_data_back(visit):
+    lab = stored(open_file(visit(), SAMPLE.read_bytes()), 40)
+    table = lab.evaluate("lab.state.run.spec.data.table.hash")
+    lab.page.goto(f"{lab.url}#lesson=1-forward")
+    lab.button("Show me").click()
+    lab.page.wait_for_selector("#lesson .claims")
+    other = forget(second_tab(lab))
+    expect(lab.page.locator("#notices")).to_contain_text("are deleted", timeout=60_000)
+    go(lab.settle(), "undo()").press("Lessons")
+    expect(lab.page.locator("[data-lesson='1-forward']")).not_to_contain_text("1 of")
+    assert place(lab.press("Network")) == place(other)
+    database = "(await import(new URL('static/files/database.js', location.href)))"
+    assert lab.evaluate(f"await {database}.tidy()") == []
+    assert lab.evaluate(f"await {database}.tableFile('{table}')") is None
+
+
+def test_an_embedded_lab_stores_nothing(visit):
+    lab = visit("#lesson=1-forward&embed=step,diagram")
+    lab.button("Show me").click()
+    lab.page.wait_for_selector("#lesson .claims")
+    reload(go(lab, "travel(9)"))
+    assert lab.evaluate("[localStorage.length, sessionStorage.length]") == [0, 0]
+    assert lab.page.evaluate("indexedDB.databases()") == []
+
+
+def test_a_large_run_comes_back_from_behind_a_lesson_and_a_reload(visit):
+    lab = go(visit("#net.hidden=256,256&train.optimizer=adam"), "travel(3)")
+    before = place(lab)
+    lab.page.goto(f"{lab.url}#lesson=7-xor")
+    lab.page.wait_for_selector("#lesson .step")
+    assert place(reload(lab).press("Network")) == before
+
+
+@pytest.mark.parametrize("change", ["pause()", "edit('W1', [0, 1], 2.5)"])
+def test_a_link_or_a_file_from_a_lesson_gives_the_lesson_as_it_stood(visit, change):
+    lab = go(visit("#lesson=7-xor&step=3"), change, "travel(30, 2)", "store.set({sample: 3})")
+    content, drifted = downloaded(lab, "Save").read_bytes(), change != "pause()"
+    assert json.loads(content)["format"] == 2
+    for reader in (open_file(visit(), content), visit(url=link(lab))):
+        expect(reader.page.locator("#lesson h2")).to_have_text("A bend")
+        assert place(reader.settle()) == place(lab)
+        assert reader.page.locator("#lesson .drift").is_visible() == drifted
+    lab.button("Embed in a page…").click()
+    assert "#lesson=7-xor&amp;step=3&amp;embed=" in lab.page.get_by_label("HTML").input_value()
+
+
+def test_the_file_menu_works_by_keyboard_and_a_double_click_opens_one_dialog(visit):
+    lab = visit()
+    lab.button("File").focus()
+    for key in ("Enter", "ArrowDown", "ArrowDown"):
+        lab.page.keyboard.press(key)
+    expect(lab.button("Recent runs")).to_be_focused()
+    assert lab.serious_findings() == []
+    lab.page.keyboard.press("Escape")
+    expect(lab.button("File")).to_be_focused()
+    expect(lab.button("Save")).to_be_hidden()
+    with lab.page.expect_response("**/share*"):
+        lab.button("Share").evaluate("button => { button.click(); button.click(); }")
+    lab.page.wait_for_selector("dialog")
+    lab.page.wait_for_load_state("networkidle")
+    assert lab.page.locator("dialog").count() == 1
 
 
 def test_a_failed_autosave_is_shown_until_one_succeeds(visit):
@@ -296,6 +369,7 @@ def test_a_failed_autosave_is_shown_until_one_succeeds(visit):
 @pytest.mark.parametrize("fragment", ["", "#net.hidden=&train.optimizer=adam&data.name=curve"])
 def test_a_shared_link_reproduces_the_moment(visit, fragment):
     lab = go(visit(fragment), "travel(40)", "edit('b1', [0], 2.5)", "travel(90, 2)")
+    go(lab, "store.set({sample: 4})")
     other = visit(url=link(lab))
     assert place(other) == place(lab) == place(reload(other))
     assert place(go(other, "travel(150)")) == place(go(lab, "travel(150)"))
@@ -328,7 +402,7 @@ def test_what_cannot_go_in_a_link_is_offered_as_a_file(visit):
 
 def test_the_export_dialog_gives_the_model_and_the_numbers(visit, tmp_path):
     lab = open_file(visit(), SAMPLE.read_bytes())
-    lab.button("Export").click()
+    lab.choose("Export")
     model = imported(downloaded(lab, "NumPy as .py").read_bytes(), tmp_path)
     assert model["W1"].tolist() == KEPT["params"]["W1"]
     assert b"nn.Sequential" in downloaded(lab, "PyTorch as .py").read_bytes()
@@ -340,7 +414,7 @@ def test_the_export_dialog_gives_the_model_and_the_numbers(visit, tmp_path):
 def test_charts_are_exported_as_svg_and_png(visit):
     lab = go(visit(), "travel(100)")
     lab.page.wait_for_selector("#loss-chart .scatterlayer .trace")
-    lab.button("Export").click()
+    lab.choose("Export")
     svg = ElementTree.fromstring(downloaded(lab, "Loss as SVG").read_bytes())
     assert {"Loss", "train", "test"} <= set(svg.itertext())
     png = downloaded(lab, "Loss as PNG").read_bytes()
@@ -355,7 +429,7 @@ def test_a_columns_name_stays_text_in_an_exported_chart(visit):
     lab.page.locator("#views").scroll_into_view_if_needed()
     lab.page.get_by_label("Training view", exact=True).select_option("fit")
     lab.page.wait_for_selector("#views .scatterlayer .trace")
-    lab.button("Export").click()
+    lab.choose("Export")
     svg = ElementTree.fromstring(downloaded(lab, "Predicted against true as SVG").read_bytes())
     assert f"true {name}" in set(svg.itertext())
     assert svg.find(".//{*}a") is None
@@ -363,17 +437,18 @@ def test_a_columns_name_stays_text_in_an_exported_chart(visit):
 
 def test_the_diagrams_picture_has_its_numbers(visit):
     lab = go(visit(), "travel(100, 4)")
-    lab.button("Export").click()
+    lab.choose("Export")
     picture = downloaded(lab, "Diagram as PNG").read_bytes()
     assert struct.unpack(">I", picture[16:20])[0] > 2000
     lab.page.evaluate("document.getElementById('diagram-labels').replaceChildren()")
     assert len(downloaded(lab, "Diagram as PNG").read_bytes()) < 0.9 * len(picture)
 
 
-@pytest.mark.parametrize("name", ["Share", "Export"])
+@pytest.mark.parametrize("name", ["Share", "Export", "Recent runs"])
 def test_the_dialogs_fit_a_phone_and_pass_axe(visit, name):
     lab = visit(**PHONE)
-    lab.button(name).click()
+    go(lab, "travel(5)")
+    lab.button(name).click() if name == "Share" else lab.choose(name)
     dialog = lab.page.get_by_role("dialog")
     assert dialog.evaluate("node => node.scrollWidth <= node.clientWidth")
     assert lab.serious_findings() == []

@@ -78,7 +78,9 @@ def test_every_claim_of_the_lesson_holds_on_the_run_in_the_browser(visit, path):
         assert judged.value.post_data_json["run"]["params"] == lab.evaluate("lab.state.run.params")
         assert part(lab, "[data-holds=true]").count() == len(step["claim"])
         assert part(lab, ".choice[data-mark=right]").count() == ("choices" in step)
-        assert lab.text("stage") == step.get("to_stage", lab.text("stage"))
+        stage = lab.evaluate("lab.state.scene.stages[lab.state.cursor]")
+        assert lab.text("stage") == stage["title"]
+        assert stage["id"] == step.get("to_stage", stage["id"])
         assert lab.text("updates") == str(step.get("to_update", 0))
         assert part(lab, ".drift").is_hidden()
         if step is not steps[-1]:
@@ -153,6 +155,43 @@ def test_the_learners_run_returns_after_a_lesson_even_across_a_reload(visit):
     assert lab.evaluate("lab.state.until") is None
     lab.press("Use the lesson's instead")
     assert lab.evaluate("lab.state.run.spec.net.hidden") == [10]
+
+
+def test_a_guess_is_fixed_once_it_plays_and_the_last_step_alone_is_not_the_lesson(visit):
+    lab = visit("#lesson=7-xor&step=4")
+    part(lab, "input").fill("2")
+    lab.play_until(3, "normal")
+    expect(part(lab, "input")).to_be_disabled()
+    lab.evaluate("void lab.travel(1000)")
+    assert verdict(lab) == "Not this time"
+    click(lab, "Done")
+    expect(part(lab, "[data-lesson='7-xor'] small")).to_have_text("1 of 4")
+
+
+def test_next_waits_for_a_server_that_is_away(visit):
+    lab = visit("#lesson=7-xor")
+    lab.page.context.set_offline(True)
+    click(lab, "Next")
+    expect(lab.page.get_by_role("alert")).to_contain_text("isn't answering")
+    expect(part(lab, "h2")).to_have_text("Four points")
+    lab.page.context.set_offline(False)
+    expect(part(lab, "h2")).to_have_text("More layers", **PATIENCE)
+    expect(lab.settle().page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_learner_goes_on_after_the_teacher_edits_the_step(visit, tmp_path):
+    source, file = FILES[6].read_text(encoding="utf-8"), tmp_path / "ours.toml"
+    file.write_text(source, encoding="utf-8")
+    with running("serve", "--lessons", str(tmp_path)) as server:
+        lab = visit("#lesson=ours", server.url, reduced_motion="reduce")
+        lab.page.get_by_label("Fifty-fifty on every one").check()
+        file.write_text(source.replace("lr = 0.1", "lr = 0.2"), encoding="utf-8")
+        click(lab, "Run it")
+        expect(lab.page.get_by_test_id("lr")).to_have_value("0.2", **PATIENCE)
+        expect(lab.page.locator("#notices")).to_contain_text("file has changed")
+        click(lab, "Run it")
+        assert verdict(lab) == "You were right"
+        lab.settle()
 
 
 def test_a_teachers_text_stays_text_and_a_false_claim_or_bad_file_is_owned_up_to(visit, tmp_path):

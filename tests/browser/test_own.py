@@ -64,7 +64,7 @@ def test_a_saved_file_and_a_link_open_again_and_the_dialogs_say_what_they_cannot
     expect(dialog).to_contain_text("they don't hold its code")
     expect(dialog).not_to_contain_text("--host")
     lab.page.keyboard.press("Escape")
-    lab.button("Export").click()
+    lab.choose("Export")
     expect(dialog).to_contain_text("Model is your own code")
 
 

@@ -27,7 +27,7 @@ PATIENCE = {"timeout": 60_000}
 
 def saved(lab):
     with lab.page.expect_download() as started:
-        lab.button("Save").click()
+        lab.choose("Save")
     return json.loads(started.value.path().read_bytes())
 
 
@@ -59,7 +59,7 @@ def assert_travels(lab, shown):
 def assert_opens(lab, name):
     shown, content = read(f"runs/{name}.shown"), saved_file(name).read_bytes()
     with lab.page.expect_file_chooser() as chooser:
-        lab.button("Open").click()
+        lab.choose("Open")
     chooser.value.set_files(saved_file(name))
     assert_shows(lab, shown)
     assert saved(lab).get("file") == json.loads(content).get("file")
@@ -107,7 +107,7 @@ def test_an_embed_link_shows_its_parts_alone(visit):
     assert_readouts(lab, link)
     for part in (lab.button("Step"), lab.button("Play"), lab.page.get_by_test_id("diagram")):
         expect(part).to_be_visible()
-    for part in (lab.button("Reset"), lab.button("Save"), lab.page.get_by_test_id("explain")):
+    for part in (lab.button("Reset"), lab.button("File"), lab.page.get_by_test_id("explain")):
         expect(part).to_be_hidden()
 
 
