@@ -1,5 +1,6 @@
-"""The baseline: a list of layer objects, one NumPy expression for each formula, as in the book."""
+"""The baseline: a list of layer objects and an update of each parameter, as in the book."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -7,68 +8,49 @@ import numpy as np
 
 from nncore.arrays import Array
 
-
-class Dense:
-    def __init__(self, inputs: int, outputs: int, rng: np.random.Generator) -> None:
-        self.params = [rng.standard_normal((inputs, outputs)) / inputs**0.5, np.zeros(outputs)]
-        self.grads = [np.zeros_like(param) for param in self.params]
-
-    def forward(self, x: Array) -> Any:
-        self.x = x
-        return np.dot(x, self.params[0]) + self.params[1]
-
-    def backward(self, dout: Array) -> Any:
-        self.grads[0][...] = np.dot(self.x.T, dout)
-        self.grads[1][...] = np.sum(dout, axis=0)
-        return np.dot(dout, self.params[0].T)
+from .plain_layers import ACTIVATIONS, LOSSES, Dense, Dropping
 
 
-class Logistic:
-    def forward(self, x: Array) -> Any:
-        self.out = 1 / (1 + np.exp(-x))
-        return self.out
+@dataclass(frozen=True)
+class Method:
+    """How a network is trained, in the names that a spec uses."""
 
-    def backward(self, dout: Array) -> Any:
-        return dout * (1.0 - self.out) * self.out
-
-
-class Hyperbolic:
-    def forward(self, x: Array) -> Any:
-        self.out = np.tanh(x)
-        return self.out
-
-    def backward(self, dout: Array) -> Any:
-        return dout * (1.0 - self.out**2)
-
-
-class SoftmaxLoss:
-    def forward(self, s: Array, t: Array) -> Any:
-        e = np.exp(s - s.max(axis=1, keepdims=True))
-        self.y, self.t = e / e.sum(axis=1, keepdims=True), t
-        return -np.sum(t * np.log(self.y + 1e-7)) / len(s)
-
-    def backward(self) -> Any:
-        return (self.y - self.t) / len(self.y)
+    optimizer: str = "sgd"
+    loss: str = "softmax_cross_entropy"
+    dropout: float = 0.0
+    l1: float = 0.0
+    l2: float = 0.0
 
 
 class PlainLoop:
-    """Trains on `x` and one-hot rows `t` by SGD, shuffling once an epoch."""
+    """Trains on `x` and one-hot rows `t`, shuffling once an epoch."""
 
     def __init__(
-        self, sizes: list[int], activation: str, x: Array, t: Array, batch_size: int, lr: float
+        self,
+        sizes: list[int],
+        activation: str,
+        x: Array,
+        t: Array,
+        batch_size: int,
+        lr: float,
+        method: Method | None = None,
     ) -> None:
-        self.rng = np.random.default_rng(0)
+        self.rng, self.method = np.random.default_rng(0), method or Method()
         self.x, self.t, self.batch_size, self.lr = x, t, batch_size, lr
         dense = [Dense(inputs, outputs, self.rng) for inputs, outputs in pairwise(sizes)]
-        squash = {"sigmoid": Logistic, "tanh": Hyperbolic}[activation]
-        self.layers: list[Any] = [layer for each in dense for layer in (each, squash())][:-1]
-        self.loss_layer = SoftmaxLoss()
+        self.layers: list[Any] = dense[:1]
+        for each in dense[1:]:
+            dropping = [Dropping(self.method.dropout, self.rng)] if self.method.dropout else []
+            self.layers += [ACTIVATIONS[activation](), *dropping, each]
+        self.loss_layer = LOSSES[self.method.loss]()
         self.params = [param for layer in dense for param in layer.params]
         self.grads = [grad for layer in dense for grad in layer.grads]
+        self.m, self.v = ([np.zeros_like(param) for param in self.params] for _ in range(2))
+        self.count = 0
 
     def train(self, steps: int) -> None:
-        size = self.batch_size
-        per_epoch = len(self.x) // size
+        size, update = self.batch_size, getattr(self, self.method.optimizer)
+        per_epoch, l1, l2 = len(self.x) // size, self.method.l1, self.method.l2
         for step in range(steps):
             start = step % per_epoch * size
             if start == 0:
@@ -81,5 +63,49 @@ class PlainLoop:
             dout = self.loss_layer.backward()
             for layer in reversed(self.layers):
                 dout = layer.backward(dout)
-            for i in range(len(self.params)):
-                self.params[i] -= self.lr * self.grads[i]
+            if l1:
+                for i in range(0, len(self.params), 2):
+                    self.grads[i] += l1 * np.sign(self.params[i])
+            if l2:
+                for i in range(0, len(self.params), 2):
+                    self.grads[i] += l2 * self.params[i]
+            update()
+
+    def sgd(self) -> None:
+        for i in range(len(self.params)):
+            self.params[i] -= self.lr * self.grads[i]
+
+    def momentum(self) -> None:
+        for i, g in enumerate(self.grads):
+            self.v[i] = 0.9 * self.v[i] - self.lr * g
+            self.params[i] += self.v[i]
+
+    def nesterov(self) -> None:
+        for i, g in enumerate(self.grads):
+            self.v[i] = 0.9 * self.v[i] + g
+            self.params[i] -= self.lr * (g + 0.9 * self.v[i])
+
+    def adagrad(self) -> None:
+        for i, g in enumerate(self.grads):
+            self.v[i] += g * g
+            self.params[i] -= self.lr * g / (np.sqrt(self.v[i]) + 1e-10)
+
+    def rmsprop(self) -> None:
+        for i, g in enumerate(self.grads):
+            self.v[i] = 0.99 * self.v[i] + 0.01 * g * g
+            self.params[i] -= self.lr * g / (np.sqrt(self.v[i]) + 1e-8)
+
+    def adadelta(self) -> None:
+        for i, g in enumerate(self.grads):
+            self.v[i] = 0.9 * self.v[i] + 0.1 * g * g
+            d = g * np.sqrt((self.m[i] + 1e-6) / (self.v[i] + 1e-6))
+            self.m[i] = 0.9 * self.m[i] + 0.1 * d * d
+            self.params[i] -= self.lr * d
+
+    def adam(self) -> None:
+        self.count += 1
+        lr = self.lr * (1.0 - 0.999**self.count) ** 0.5 / (1.0 - 0.9**self.count)
+        for i, g in enumerate(self.grads):
+            self.m[i] += 0.1 * (g - self.m[i])
+            self.v[i] += 0.001 * (g**2 - self.v[i])
+            self.params[i] -= lr * self.m[i] / (np.sqrt(self.v[i]) + 1e-8)

@@ -12,7 +12,6 @@ from .streams import stream
 # Seeding costs as much as an update, so small data is shuffled for many epochs at a time.
 # Saved runs depend on this number.
 ROWS_SHUFFLED_AT_ONCE = 8192
-NUMBERS_GATHERED_AT_ONCE = 32_768
 
 
 @dataclass
@@ -41,7 +40,9 @@ class Batches:
     """Mini-batches of `x` and `t`. The last of an epoch may be smaller than the rest."""
 
     def __init__(self, x: Array, t: Array, size: int, seed: int) -> None:
-        self.x, self.t, self.seed = x, t, seed
+        # From any other array, `take` would first copy the whole, for each batch.
+        self.x, self.t = np.ascontiguousarray(x, float), np.ascontiguousarray(t, float)
+        self.seed = seed
         self.size = min(size, len(x))
 
     def rows(self, progress: Progress, batches: int = 1) -> Indices:
@@ -52,16 +53,13 @@ class Batches:
         order = np.arange(count) if whole else epoch_order(self.seed, count, progress.epoch)
         return order[progress.position : progress.position + batches * self.size]
 
-    def take(self, progress: Progress, count: int) -> Iterator[tuple[Array, Array]]:
-        """The next `count` batches. `progress` moves past each one once it has been used."""
-        size = self.size
-        at_once = max(1, NUMBERS_GATHERED_AT_ONCE // (size * self.x[0].size))
-        last = progress.step + count
+    def take(self, progress: Progress, count: int) -> Iterator[Indices]:
+        """The rows of the next `count` batches. `progress` moves past each once it is used."""
+        size, last = self.size, progress.step + count
         while progress.step < last:
-            rows = self.rows(progress, min(last - progress.step, at_once))
-            x, t = self.x.take(rows, axis=0), self.t.take(rows, axis=0)
+            rows = self.rows(progress, last - progress.step)
             for start in range(0, len(rows), size):
-                yield x[start : start + size], t[start : start + size]
+                yield rows[start : start + size]
                 progress.step += 1
                 progress.position += size
             if progress.position >= len(self.x):

@@ -32,7 +32,8 @@ class BoundLayers:
         self._bindings = layout.bindings()
         links = (tuple(links) for _, _, links in self._bindings)
         self._structure = (*self._shapes["params"].values(), *links)
-        self._parents = [each for each in (*self.layers, *self._members) if children_of(each)]
+        distinct = {id(each): each for each in (*self.layers, *self._members)}
+        self._parents = list(filter(children_of, distinct.values()))
         self._modes = [
             (layer, flag)
             for layer in self._members
@@ -68,6 +69,7 @@ class BoundLayers:
             found += all_below(parent) if isinstance(parent, Sequential) else children_of(parent)
         for layer in self._members:
             found += getattr(layer, "params", ())
+            found += getattr(layer, "running", ())
         return found
 
     def current(self) -> Self:
@@ -97,6 +99,11 @@ class BoundLayers:
     def members(self) -> list[Layer]:
         """Every layer of the tree, but for a `Sequential` in the chain."""
         return self.current()._members
+
+    @property
+    def containers(self) -> list[Layer]:
+        """Each `Sequential` that the chain opens."""
+        return [each for each in all_below(self) if isinstance(each, Sequential)]
 
     @property
     def params(self) -> list[Array]:
@@ -170,6 +177,6 @@ class BoundLayers:
             layer.rng = rng
 
 
-def all_below(container: Sequential) -> list[Layer]:
+def all_below(container: Sequential | BoundLayers) -> list[Layer]:
     inner = (all_below(each) for each in container.layers if isinstance(each, Sequential))
     return [*container.layers, *(layer for layers in inner for layer in layers)]

@@ -38,8 +38,12 @@ class Memory:
     def __init__(self, slots: int) -> None:
         self.slots = slots
         self.blocks: list[Block] = []
+        self.count = np.zeros(1)
+        """A rule with no slots moves every number alike, and one count serves for all."""
 
     def of(self, param: Array) -> Remembered:
+        if not self.slots:
+            return Remembered([], self.count)
         owner = param
         while isinstance(owner.base, np.ndarray):
             owner = owner.base
@@ -68,12 +72,11 @@ class Memory:
         return slots, float(counts.max(initial=1))
 
 
-class GivenMemory:
-    """The memory of one parameter, in arrays that the caller holds."""
+class GivenMemory(NamedTuple):
+    """The memory of one parameter, and the number of the update in hand, which the caller holds."""
 
-    def __init__(self, slots: list[Array], count: Array) -> None:
-        self.slots, self.count = slots, count
+    slots: list[Array]
+    number: Array
 
     def advance(self, param: Array) -> tuple[list[Array], Array]:
-        self.count += 1
-        return self.slots, self.count
+        return self.slots, self.number

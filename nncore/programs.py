@@ -1,13 +1,13 @@
 """Recording a model's passes and an optimiser's rule, once for each shape, to replay them.
 
-Only nncore's own classes are recorded. Anyone else's may count its calls or draw from `np.random`,
-which a tape can't see, so it simply runs. So does whatever the tape can't follow, or is so large
-that a replay would gain nothing.
+Only nncore's own code is recorded. Anyone else's may count its calls or draw from `np.random`,
+which a tape can't see, so it simply runs. So does whatever the tape can't follow, or is too large
+to record. None of this depends on what has run before, as a replay's last bits are its own.
 """
 
 import copy
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from functools import cache
+import threading
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 import numpy as np
@@ -17,60 +17,58 @@ from .model import Model
 from .optimizer_memory import GivenMemory
 from .optimizers import Optimizer
 from .penalty import with_penalty
+from .settings import settings_of
 from .tape import NoRule, Recorded, Tape
-from .tape.program import Program, program_of
+from .tape.program import Program, SimplifyingTape, program_of
 
-# Recording takes some 30 bytes a number, and on arrays this large a replay saves little.
-MOST_NUMBERS = 600_000
-MOST_PROGRAMS = 256
+# Recording takes some 30 bytes a number, and on larger arrays a replay saves little.
+MOST_NUMBERS = 1_200_000
+NUMBERS_PER_OUTPUT = 6
+MOST_PROGRAMS, MOST_BYTES = 256, 16_000_000
 Shapes = Mapping[str, tuple[int, ...]]
 Inputs = dict[str, Any]
 
-PROGRAMS: dict[Hashable, Program | None] = {}
+
+class Programs:
+    """Those that were made last, with None for what can't be replayed. Threads share them."""
+
+    def __init__(self) -> None:
+        self.kept: dict[Hashable, Program | None] = {}
+        self.nbytes, self.lock = 0, threading.RLock()
+
+    def get(self, key: Hashable, make: Callable[[], Program | None]) -> Program | None:
+        with self.lock:
+            if key in self.kept:
+                return self.kept[key]
+            self.kept[key] = program = make()
+            self.nbytes += program.nbytes if program else 0
+            while len(self.kept) > MOST_PROGRAMS or self.nbytes > MOST_BYTES:
+                oldest = self.kept.pop(next(iter(self.kept)))
+                self.nbytes -= oldest.nbytes if oldest else 0
+            return program
 
 
-@cache
-def constants_of(kind: type) -> list[str]:
-    names = (name for base in kind.__mro__[:-1] for name in vars(base))
-    return [name for name in names if type(getattr(kind, name)) in (int, float)]
-
-
-def settings_of(parts: Iterable[object]) -> Hashable | None:
-    """Every number that a recording of these would freeze, or None if one of them isn't ours."""
-    found: list[object] = []
-    for part in parts:
-        kind: Any = type(part)
-        if not kind.__module__.startswith("nncore."):
-            return None
-        found += kind, *[getattr(part, name) for name in constants_of(kind)]
-        for name, value in vars(part).items():
-            if isinstance(value, int | float) and name not in ("lr", "training"):
-                found += name, value
-            elif callable(value):
-                return None
-    return tuple(found)
+PROGRAMS = Programs()
 
 
 def recorded(
-    settings: Hashable | None, shapes: Shapes, run: Callable[[Tape, Inputs], Mapping[str, Recorded]]
+    shapes: Shapes, run: Callable[[Tape, Inputs], Mapping[str, Recorded]]
 ) -> Program | None:
     """`run` is given a recorded array of each shape, and gives the outputs."""
-    if settings is None:
+    tape = SimplifyingTape(2 * MOST_NUMBERS)
+    try:
+        inputs = {name: tape.input(np.zeros(shape)) for name, shape in shapes.items()}
+        made = dict(zip(inputs, tape.operations, strict=True))
+        with np.errstate(all="ignore"):
+            return program_of(tape, made, run(tape, inputs))
+    except NoRule:
         return None
-    key = (run.__code__, settings, *shapes.items())
-    if key not in PROGRAMS:
-        if len(PROGRAMS) >= MOST_PROGRAMS:
-            PROGRAMS.clear()
-        tape = Tape(MOST_NUMBERS)
-        try:
-            inputs = {name: tape.input(np.zeros(shape)) for name, shape in shapes.items()}
-            made = dict(zip(inputs, tape.operations, strict=True))
-            with np.errstate(all="ignore"):
-                program = program_of(tape, made, run(tape, inputs))
-        except NoRule:
-            program = None
-        PROGRAMS[key] = program
-    return PROGRAMS.get(key)
+
+
+def numbers_in_pass(model: Model, x: Array) -> int:
+    """About how many a recording would make, judged from one sample."""
+    outputs = len(x) * sum(each.size for each in model.outputs(np.zeros_like(x[:1])))
+    return 3 * model.flat.size + 2 * x.size + NUMBERS_PER_OUTPUT * outputs
 
 
 def model_program(
@@ -85,10 +83,20 @@ def model_program(
         twin.draw_from(tape)
         return flats | use(twin, inputs["x"], inputs["t"], tape)
 
-    ours = settings_of([model, model.loss_layer, *model.members])
-    shapes = {"x": x.shape, "t": t.shape, "running": model.flat_running.shape}
-    shapes["params"] = shapes["grads"] = model.flat.shape
-    return recorded(ours and (ours, model.structure, mode), shapes, run)
+    def make() -> Program | None:
+        shapes = {"x": x.shape, "t": t.shape, "running": model.flat_running.shape}
+        shapes["params"] = shapes["grads"] = model.flat.shape
+        with np.errstate(all="ignore"):
+            return recorded(shapes, run) if numbers_in_pass(model, x) <= MOST_NUMBERS else None
+
+    settings = model_settings(model)
+    if settings is None:
+        return None
+    return PROGRAMS.get((settings, model.structure, x.shape, t.shape, mode), make)
+
+
+def model_settings(model: Model) -> Hashable | None:
+    return settings_of([model, model.loss_layer, *model.containers, *model.members])
 
 
 def pass_program(model: Model, x: Array, t: Array) -> Program | None:
@@ -113,12 +121,12 @@ def evaluation_program(model: Model, x: Array, t: Array, training: bool) -> Prog
 
 
 def apply_rule(optimizer: Optimizer, arrays: Inputs) -> None:
-    """One update of `params`. The other arrays are `grads`, `lr`, `count`, the optimiser's slots,
-    and `l1` and `l2` for each parameter, if there is such a penalty.
+    """One update of `params`. The other arrays are `grads`, `lr`, the update's `number`, the
+    optimiser's slots, and `l1` and `l2` for each parameter, if there is such a penalty.
     """
     own = optimizer.lr, optimizer.memory
     optimizer.lr = arrays["lr"]
-    optimizer.memory = GivenMemory([arrays[slot] for slot in optimizer.slots], arrays["count"])
+    optimizer.memory = GivenMemory([arrays[slot] for slot in optimizer.slots], arrays["number"])
     w = arrays["params"]
     try:
         optimizer.update(
@@ -128,9 +136,14 @@ def apply_rule(optimizer: Optimizer, arrays: Inputs) -> None:
         optimizer.lr, optimizer.memory = own
 
 
-def rule_program(optimizer: Optimizer, shapes: Shapes) -> Program | None:
+def rule_program(optimizer: Optimizer, names: tuple[str, ...]) -> Program | None:
+    """The rule for one number, with inputs of these names. Any parameters are a stack of those."""
+
     def run(tape: Tape, inputs: Inputs) -> Inputs:
         apply_rule(copy.copy(optimizer), inputs)
-        return {name: inputs[name] for name in ("params", "count", *optimizer.slots)}
+        return {name: inputs[name] for name in ("params", *optimizer.slots)}
 
-    return recorded(settings_of([optimizer]), shapes, run)
+    settings = settings_of([optimizer])
+    if settings is None:
+        return None
+    return PROGRAMS.get((settings, names), lambda: recorded(dict.fromkeys(names, ()), run))

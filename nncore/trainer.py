@@ -9,19 +9,20 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Array
+from .arrays import Array, Indices
 from .batches import Batches, Progress
 from .messages import say
 from .model import Model
 from .optimizers import Optimizer
 from .penalty import penalty_of, with_penalty
-from .programs import apply_rule, pass_program, rule_program, settings_of
+from .programs import apply_rule, model_settings, pass_program, rule_program
 from .schedules import SCHEDULES
+from .settings import settings_of
 from .stack import Stack
-from .streams import stream
+from .streams import Streams, stream
 from .tape.replay import Call, Replay
 
-Pass: TypeAlias = Callable[[Array, Array], None]
+Pass: TypeAlias = Callable[[Indices], None]
 
 
 class Trainer:
@@ -48,7 +49,6 @@ class Trainer:
         targets_are_rows: bool = False,
     ) -> None:
         self.network, self.optimizer = network, optimizer
-        self.model = network.model if isinstance(network, Stack) else network
         inputs, targets = np.asarray(x, dtype=float), np.asarray(t)
         if inputs.ndim < 2 or not len(inputs) or batch_size < 1:
             raise ValueError(say("core.no_batches", shape=inputs.shape, batch_size=batch_size))
@@ -59,28 +59,30 @@ class Trainer:
         self.progress = Progress()
         self.seed, self.l1, self.l2, self.frozen = seed, l1, l2, frozen
         self.schedule, self.period = schedule, period
-        self.arrays: dict[str, Array] = {}
-        self.follow_network()
+        self.followed: tuple[object, ...] = ()
+        self.follow()
 
-    def follow_network(self) -> None:
-        """Take up the network's arrays, which are new if one of its layers has been replaced."""
-        network, flat = self.network, self.network.flat
-        if self.arrays.get("params") is flat:
+    @property
+    def model(self) -> Model:
+        return self.network.model if isinstance(self.network, Stack) else self.network
+
+    def follow(self) -> None:
+        """Take up the arrays again if a layer, the optimiser, a penalty or `frozen` has changed."""
+        network, flat, memory = self.network, self.network.flat, self.optimizer.memory
+        followed = (id(flat), memory, self.batches, self.l1, self.l2, *self.frozen)
+        if followed == self.followed:
             return
-        self.slots, self.counts = self.optimizer.memory.of(flat)
-        self.arrays = dict(zip(self.optimizer.slots, self.slots, strict=True))
-        self.arrays |= {
-            "params": flat,
-            "grads": network.flat_grads,
-            "running": network.flat_running,
-        }
+        self.slots, self.counts = memory.of(flat)
+        self.arrays: dict[str, Array] = dict(zip(self.optimizer.slots, self.slots, strict=True))
+        self.arrays |= {"params": flat, "grads": network.flat_grads, "number": np.empty(())}
         self.movable = 1 - mask(self.model, self.frozen) if self.frozen else None
         for name, strength in (("l1", self.l1), ("l2", self.l2)):
             if strength:
                 weights = [name for name in self.model.shapes if name.startswith("W")]
-                self.arrays[name] = strength * mask(self.model, weights)
+                self.arrays[name] = np.full(flat.shape, strength * mask(self.model, weights))
         self.settings: object = None
         self.passes: dict[int, Pass] = {}
+        self.followed = followed
 
     @property
     def count(self) -> int:
@@ -93,77 +95,75 @@ class Trainer:
 
     def __getstate__(self) -> dict[str, Any]:
         """A replay is tied to its very arrays, so a copy takes up its own."""
-        return vars(self) | {"arrays": {}, "passes": {}, "rule": []}
+        return vars(self) | {"followed": (), "arrays": {}, "passes": {}, "rule": []}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.follow()
 
     def train(self, steps: int) -> None:
         """Take `steps` updates."""
         rates = self.prepare()
-        passes, rule, lr = self.passes, self.rule, self.arrays["lr"]
+        passes, rule, lr, number = self.passes, self.rule, self.arrays["lr"], self.arrays["number"]
         progress, scheduled = self.progress, self.schedule != "constant"
-        count, first = self.count, progress.step
-        self.arrays["count"][...] = count
+        lead = self.count - progress.step
         try:
             # A sigmoid lets e⁻ˣ overflow on purpose, and a replay has none of its `errstate`.
             with np.errstate(over="ignore"):
-                for x, t in self.batches.take(progress, steps):
-                    (passes.get(len(x)) or self.pass_for(x, t))(x, t)
+                for rows in self.batches.take(progress, steps):
+                    (passes.get(len(rows)) or self.pass_for(rows))(rows)
                     if scheduled:
                         lr[...] = rates * self.rate_share()
+                    number[()] = lead + progress.step + 1.0
                     for call in rule:
                         call()
         finally:
-            self.count = count + progress.step - first
+            self.count = lead + progress.step
 
-    def prepare(self) -> Array:
+    def prepare(self) -> Array | float:
         """Bind the replays again if anything that they froze has changed, and give the rates."""
-        self.follow_network()
+        self.follow()
         # Freezing masks the rate, not the gradient: momentum moves a weight with no gradient.
-        lr = self.optimizer.lr
-        rates = np.array(lr if self.movable is None else lr * self.movable, dtype=float)
-        parts = [self.model, self.model.loss_layer, *self.model.members]
-        settings = settings_of(parts), settings_of([self.optimizer]), rates.shape
+        rates = self.optimizer.lr if self.movable is None else self.optimizer.lr * self.movable
+        shape = self.arrays["params"].shape if np.ndim(rates) else ()
+        settings = model_settings(self.model), settings_of([self.optimizer]), shape
         if settings != self.settings:
             self.settings, self.passes = settings, {}
-            self.arrays["lr"] = np.empty_like(rates)
-            self.arrays["count"] = np.empty(self.arrays["params"].shape[:-1] + (1,) * self.stacked)
+            self.arrays["lr"] = np.empty(shape)
             self.rule = self.rule_calls()
         self.arrays["lr"][...] = rates
         return rates
 
-    @property
-    def stacked(self) -> bool:
-        return isinstance(self.network, Stack)
-
-    @property
-    def stack_size(self) -> int | None:
-        return len(self.network.flat) if self.stacked else None
-
     def rule_calls(self) -> list[Call]:
-        arrays = {name: array for name, array in self.arrays.items() if name != "running"}
-        program = rule_program(self.optimizer, {name: arrays[name].shape[-1:] for name in arrays})
+        program = rule_program(self.optimizer, tuple(self.arrays))
         if program is None:
-            return [partial(apply_rule, self.optimizer, arrays)]
-        return Replay(program, arrays, self.stack_size).calls
+            return [partial(apply_rule, self.optimizer, self.arrays)]
+        return Replay(program, self.arrays, self.arrays["params"].size).calls
 
-    def pass_for(self, x: Array, t: Array) -> Pass:
+    def pass_for(self, rows: Indices) -> Pass:
         """What works out the gradients for batches of this size."""
+        take_x, take_t = self.batches.x.take, self.batches.t.take
+        x, t = take_x(rows, 0), take_t(rows, 0)
         program = pass_program(self.model, x, t)
         if program is None:
-            return self.passes.setdefault(len(x), self.run_layers)
-        held_x, held_t = np.empty(x.shape), np.empty(t.shape)
-        replay = Replay(program, self.arrays | {"x": held_x, "t": held_t}, self.stack_size)
-        calls, draws = replay.calls, bool(program.draws)
+            return self.passes.setdefault(len(rows), self.run_layers)
+        arrays = self.arrays | {"x": x, "t": t, "running": self.network.flat_running}
+        count = len(self.network.flat) if isinstance(self.network, Stack) else None
+        replay = Replay(program, arrays, count)
+        calls, streams = replay.calls, Streams("dropout") if program.draws else None
 
-        def replay_pass(x: Array, t: Array) -> None:
-            held_x[...], held_t[...] = x, t
-            if draws:
-                replay.rng = self.draws()
+        def replay_pass(rows: Indices) -> None:
+            take_x(rows, 0, x, "clip")  # By default it would go through a buffer.
+            take_t(rows, 0, t, "clip")
+            if streams:
+                replay.rng = streams.at(self.seed, self.progress.step)
             for call in calls:
                 call()
 
-        return self.passes.setdefault(len(x), replay_pass)
+        return self.passes.setdefault(len(rows), replay_pass)
 
-    def run_layers(self, x: Array, t: Array) -> None:
+    def run_layers(self, rows: Indices) -> None:
+        x, t = self.batches.x[rows], self.batches.t[rows]
         for model in self.network.in_turn() if isinstance(self.network, Stack) else [self.network]:
             if model.is_random:
                 model.draw_from(self.draws())
@@ -202,10 +202,12 @@ class Trainer:
         return SCHEDULES[self.schedule](self.progress.step / self.period)
 
     def penalty(self) -> float:
+        self.follow()
         return penalty_of(self.network.flat, self.arrays.get("l1"), self.arrays.get("l2"))
 
     def penalty_gradient(self) -> Array:
         """Laid out like the network's `flat`."""
+        self.follow()
         w = self.network.flat
         return with_penalty(np.zeros_like(w), w, self.arrays.get("l1"), self.arrays.get("l2"))
 
@@ -217,7 +219,7 @@ class Trainer:
         moved = np.zeros_like(self.network.flat)
         arrays = {slot: self.arrays[slot].copy() for slot in self.optimizer.slots}
         arrays |= {"params": moved, "grads": self.network.flat_grads + self.penalty_gradient()}
-        arrays |= {"lr": np.array(-1.0), "count": np.array(float(self.count))}
+        arrays |= {"lr": np.array(-1.0), "number": np.array(self.count + 1.0)}
         apply_rule(copy.copy(self.optimizer), arrays)
         return moved if self.movable is None else moved * self.movable
 

@@ -47,6 +47,13 @@ def arrays_of(layer: Any, attribute: str) -> list[Array]:
     return list(getattr(layer, attribute, ()))
 
 
+def runs_in_a_row(layer: Any) -> bool:
+    """Whether it is a `Sequential` with no forward or backward of its own."""
+    return isinstance(layer, Sequential) and all(
+        getattr(type(layer), name) is getattr(Sequential, name) for name in ("forward", "backward")
+    )
+
+
 def chain_of(layers: list[Any], seen: set[int]) -> Iterator[Any]:
     """The layers as they run, with each `Sequential` opened.
 
@@ -61,7 +68,7 @@ def chain_of(layers: list[Any], seen: set[int]) -> Iterator[Any]:
             ]
             layers[place] = layer = copy.deepcopy(layer, {id(array): array for array in shared})
         seen.add(id(layer))
-        if isinstance(layer, Sequential):
+        if runs_in_a_row(layer):
             yield from chain_of(layer.layers, seen)
         else:
             yield layer

@@ -17,6 +17,7 @@ from ..arrays import Array, Indices
 from .recording import NoRule, Operation, Recorded, Tape
 
 Region = str | int
+BYTES_PER_STEP = 1000
 
 
 class View(NamedTuple):
@@ -46,7 +47,27 @@ class Program:
     dtypes: dict[int, np.dtype[Any]] = field(default_factory=dict)
     """Of the regions that results take turns in."""
     constants: dict[int, Array] = field(default_factory=dict)
-    draws: set[Region] = field(default_factory=set)
+    draws: list[int] = field(default_factory=list)
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory it holds."""
+        picks = (each for step in self.steps for each in step.picks or ())
+        arrays = [*self.constants.values(), *(p for p in picks if isinstance(p, np.ndarray))]
+        return BYTES_PER_STEP * len(self.steps) + sum(array.nbytes for array in arrays)
+
+
+class SimplifyingTape(Tape):
+    """It notes a cheaper operation, or none, where that gives the very same bits."""
+
+    def elementwise(self, function: Any, *arguments: Any) -> Recorded:
+        first, last = arguments[0], arguments[-1]
+        if isinstance(first, Recorded) and first.dtype == float and isinstance(last, int | float):
+            if function in (np.multiply, np.divide) and last == 1:
+                return first.moved(first.ids.copy())
+            if function is np.power and last == 2:
+                return super().elementwise(np.square, first)
+        return super().elementwise(function, *arguments)
 
 
 def program_of(
@@ -64,13 +85,16 @@ def whole(region: Region, offset: int, shape: tuple[int, ...]) -> View:
 
 
 def even_strides(ids: Indices) -> tuple[int, ...] | None:
-    strides = []
-    for axis, length in enumerate(ids.shape):
-        gaps = np.diff(ids, axis=axis)
-        if length > 1 and gaps.min() != gaps.max():
-            return None
-        strides.append(int(gaps.flat[0]) if length > 1 else 0)
-    return tuple(strides)
+    corner = int(ids.flat[0])
+    strides = tuple(
+        int(ids[(0,) * axis + (1,)].flat[0]) - corner if length > 1 else 0
+        for axis, length in enumerate(ids.shape)
+    )
+    steps = (
+        stride * each
+        for stride, each in zip(strides, np.indices(ids.shape, sparse=True), strict=True)
+    )
+    return strides if (ids == sum(steps, corner)).all() else None
 
 
 def as_slice(places: Indices) -> Indices | slice:
@@ -177,7 +201,8 @@ class Planner:
             self.program.constants[int(region)] = self.tape.values[operation.ids].astype(dtype)
             return
         if kind == "draw":
-            self.program.draws.add(region)
+            self.program.draws.append(int(region))
+            return
         self.program.steps.append(Step(kind, operation.function, operands, out, operation.axes))
 
     def view_of(self, ids: Indices) -> View:

@@ -1,17 +1,17 @@
 """A program, bound to arrays: a list of NumPy calls into fixed buffers.
 
 On small arrays a call costs far more than its arithmetic, so each step becomes the cheapest calls
-that give its result. With `count`, every result has a leading axis of that length, and so may any
-input: that is a stack of networks.
+that give its result. With `count`, any input may have a leading axis of that length, and then so has
+every result that depends on it: that is a stack of networks.
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from .program import Program, Region, Step, View
 
@@ -20,7 +20,9 @@ Buffer = NDArray[Any]
 
 # Broadcasting or converting an operand makes a ufunc take its slow way, at four times the cost of
 # a plain copy. That matters for few numbers, and for short rows.
-FEW_NUMBERS, SHORT_ROW = 1024, 16
+FEW_NUMBERS, SHORT_ROW = 16_384, 16
+FEW_COLUMNS = 3
+EXTREMES = {np.maximum: "argmax", np.minimum: "argmin"}
 
 
 class Replay:
@@ -29,39 +31,56 @@ class Replay:
     def __init__(
         self, program: Program, arrays: Mapping[str, Buffer], count: int | None = None
     ) -> None:
-        self.stack = () if count is None else (count,)
-        self.sizes = program.sizes
+        self.count, self.sizes = count or 1, program.sizes
         self.regions: dict[Region, Buffer] = {**arrays, **program.constants}  # type: ignore[dict-item]
-        for region, dtype in program.dtypes.items():
-            if region not in self.regions:
-                stack = () if region in program.draws else self.stack
-                self.regions[region] = np.empty((*stack, self.sizes[region]), dtype)
         self.rng: Any = None
         self.calls: list[Call] = []
-        self.scratch: dict[tuple[int, tuple[int, ...]], Buffer] = {}
+        self.scratch: dict[Hashable, Buffer] = {}
+        self.draw(program.draws)
         for step in program.steps:
+            region = step.out.region
+            self.stack = (self.count,) if self.count > 1 and self.is_stacked(step) else ()
             operands = [self.array(view) for view in step.operands]
+            if isinstance(region, int):
+                shape = (*self.stack, self.sizes[region])
+                self.regions[region] = self.buffer(region, shape, program.dtypes[region])
             getattr(self, step.kind)(step, self.array(step.out), *operands)
 
     def __call__(self) -> None:
         for call in self.calls:
             call()
 
-    def array(self, view: View) -> Buffer:
-        region, size = self.regions[view.region], self.sizes[view.region]
-        strides = (size if region.size > size else 0,) * len(self.stack) + view.strides
-        byte = region.itemsize
-        in_bytes = [stride * byte for stride in strides]
-        return np.ndarray(
-            self.stack + view.shape, region.dtype, region, view.offset * byte, in_bytes
+    def is_stacked(self, step: Step) -> bool:
+        """A copy may fill only part of a region, whose other parts differ between networks."""
+        temporary = isinstance(step.out.region, int)
+        regions = (view.region for view in (step.operands if temporary else [step.out]))
+        return (temporary and step.kind == "copy") or any(
+            self.regions[region].size > self.sizes[region] for region in regions
         )
+
+    def buffer(self, name: Hashable, shape: tuple[int, ...], dtype: DTypeLike = float) -> Buffer:
+        if (name, shape) not in self.scratch:
+            self.scratch[name, shape] = np.empty(shape, dtype)
+        return self.scratch[name, shape]
+
+    def array(self, view: View) -> Buffer:
+        name, offset, shape, strides = view
+        region, size = self.regions[name], self.sizes[name]
+        if self.stack:
+            shape, strides = self.stack + shape, (size if region.size > size else 0, *strides)
+        byte = region.itemsize
+        return np.ndarray(shape, region.dtype, region, offset * byte, [n * byte for n in strides])
 
     def add(self, function: Callable[..., object], *arguments: Any, **options: Any) -> None:
         self.calls.append(partial(function, *arguments, **options))
 
-    def draw(self, step: Step, out: Buffer) -> None:
-        shared = self.regions[step.out.region]
-        self.calls.append(lambda: self.rng.random(out=shared))
+    def draw(self, regions: list[int]) -> None:
+        """One call gives the numbers that a call for each region in turn would."""
+        if regions:
+            ends = np.cumsum([self.sizes[region] for region in regions])
+            drawn = np.empty(ends[-1])
+            self.regions.update(zip(regions, np.split(drawn, ends[:-1]), strict=True))
+            self.calls.append(lambda: self.rng.random(out=drawn))
 
     def copy(self, step: Step, out: Buffer, source: Buffer) -> None:
         taken, put = step.picks or (slice(None), slice(None))
@@ -72,14 +91,19 @@ class Replay:
 
     def elementwise(self, step: Step, out: Buffer, *operands: Buffer) -> None:
         function = step.function
-        plain = [self.conformed(each, place, out) for place, each in enumerate(operands)]
         if function is np.where:
-            chosen = operands[0]
-            self.calls.append(lambda: np.copyto(out, np.where(chosen, *operands[1:])))
-        elif function in (np.maximum, np.minimum):  # These take `out` only by name.
-            self.add(function, *plain, out=out)
+            return self.choice(out, *operands)
+        plain = [self.conformed(each, place, out) for place, each in enumerate(operands)]
+        if function in EXTREMES:  # These take `out` only by name.
+            return self.add(function, *plain, out=out)
+        return self.add(function, *plain, out)
+
+    def choice(self, out: Buffer, chosen: Buffer, yes: Buffer, no: Buffer) -> None:
+        if chosen.dtype == bool and yes.dtype == out.dtype and not any(yes.strides + no.strides):
+            self.add(out.__setitem__, ..., self.conformed(no, 0, out))
+            self.add(np.putmask, out, chosen, self.conformed(yes, 0, out))
         else:
-            self.add(function, *plain, out)
+            self.calls.append(lambda: np.copyto(out, np.where(chosen, yes, no)))
 
     def conformed(self, operand: Buffer, place: int, out: Buffer) -> Buffer:
         """One number, or else, where it pays, a contiguous array of floats."""
@@ -89,16 +113,27 @@ class Replay:
         conforms = operand.flags.c_contiguous and operand.dtype == dtype
         if conforms or dtype.kind != "f" or (out.size > FEW_NUMBERS and out.shape[-1] >= SHORT_ROW):
             return operand
-        if (place, out.shape) not in self.scratch:
-            self.scratch[place, out.shape] = np.empty(out.shape)
-        self.add(self.scratch[place, out.shape].__setitem__, ..., operand)
-        return self.scratch[place, out.shape]
+        copy = self.buffer(("operand", place), out.shape)
+        self.add(copy.__setitem__, ..., operand)
+        return copy
 
     def product(self, step: Step, out: Buffer, a: Buffer, b: Buffer) -> None:
         if out.ndim == 2:
             self.add(a.dot, b, out)
         else:
             self.add(np.matmul, a, b, out)
+
+    def extremes(self, function: Any, out: Buffer, rows: Buffer) -> None:
+        """NumPy's `reduce` is slow to begin each row, so this goes by columns, or by places."""
+        count, length = rows.shape
+        if length <= FEW_COLUMNS:
+            for k in range(1, length):
+                self.add(function, out if k > 1 else rows[:, 0], rows[:, k], out=out)
+        else:
+            places = self.buffer("places", (count,), np.intp)
+            self.add(getattr(rows, EXTREMES[function]), 1, places)
+            self.add(np.add, places, np.arange(0, rows.size, length), places)
+            self.add(rows.take, places, None, out, "clip")
 
     def reduction(self, step: Step, out: Buffer, a: Buffer) -> None:
         function, rank = step.function, len(step.out.shape)
@@ -110,11 +145,8 @@ class Replay:
             rows, out = a.reshape(-1, length), out.reshape(-1)
             if function is np.add:
                 return self.add(rows.dot, np.ones(length), out)
-            if length <= min(SHORT_ROW, 3 + len(rows) // 12):
-                for k in range(1, length):
-                    self.add(function, out if k > 1 else rows[:, 0], rows[:, k], out=out)
-                return None
-            return self.add(function.reduce, rows, 1, None, out)
+            if function in EXTREMES:
+                return self.extremes(function, out, rows)
         if by_columns and function is np.add:
             matrix = a.reshape(*self.stack, length, results)
             out = out.reshape(*self.stack, 1, results)

@@ -28,6 +28,8 @@ PROGRAMS = {
     "products": lambda a: np.dot(a, B).T @ a[:, 0] + a[0] @ a[1],
     "stack of products": lambda a: a.reshape(3, 2, 2) @ a[0].reshape(1, 2, 2),
     "reductions": lambda a: a.max(axis=0) * a.mean(axis=(0, 1)) + a.min(axis=-1, keepdims=True),
+    "rows' extremes": lambda a: a.max(axis=1) - a.min(axis=1) + a[:, :3].copy().max(axis=1),
+    "choice of constants": lambda a: a * np.where(a > 1, 2.0, 0.5),
     "middle axis": lambda a: a.reshape(2, 3, 2).sum(axis=1),
     "moves": lambda a: np.concatenate([a.T[::-1], np.tile(a[:, 1], (2, 1)), B.T[:, :3]]) ** 2,
     "repeats": lambda a: np.exp(a[[0, 0, 2], [1, 1, 3]]),
