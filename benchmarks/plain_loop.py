@@ -38,10 +38,12 @@ class PlainLoop:
         self.rng, self.method = np.random.default_rng(0), method or Method()
         self.x, self.t, self.batch_size, self.lr = x, t, batch_size, lr
         dense = [Dense(inputs, outputs, self.rng) for inputs, outputs in pairwise(sizes)]
-        self.layers: list[Any] = dense[:1]
+        self.layers: list[Any] = [dense[0]]
         for each in dense[1:]:
-            dropping = [Dropping(self.method.dropout, self.rng)] if self.method.dropout else []
-            self.layers += [ACTIVATIONS[activation](), *dropping, each]
+            self.layers.append(ACTIVATIONS[activation]())
+            if self.method.dropout:
+                self.layers.append(Dropping(self.method.dropout, self.rng))
+            self.layers.append(each)
         self.loss_layer = LOSSES[self.method.loss]()
         self.params = [param for layer in dense for param in layer.params]
         self.grads = [grad for layer in dense for grad in layer.grads]

@@ -7,11 +7,13 @@ for the update. This is the arithmetic of its `SeedSequence` and `PCG64`, which 
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import permutations, product
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Words = NDArray[np.uint32]
+Words = NDArray[Any]
+"""Of 32 bits each, so that products wrap around."""
 
 SEEDED_AT_ONCE = 2048
 """A power of two, so that the indices of a block differ only in their lowest word."""
@@ -24,24 +26,27 @@ def words_of(number: int) -> list[Words]:
     return [np.full(SEEDED_AT_ONCE, number >> shift & 0xFFFFFFFF, np.uint32) for shift in shifts]
 
 
+def folded(words: Words) -> Words:
+    words ^= words >> 16
+    return words
+
+
 def hasher(constant: int, multiplier: int) -> Callable[[Words], Words]:
     def hashed(words: Words) -> Words:
         nonlocal constant
         before, constant = constant, constant * multiplier & 0xFFFFFFFF
-        words = (words ^ np.uint32(before)) * np.uint32(constant)
-        return words ^ words >> 16
+        return folded((words ^ np.uint32(before)) * np.uint32(constant))
 
     return hashed
 
 
 def mixed(x: Words, y: Words) -> Words:
-    words = np.uint32(0xCA01F9DD) * x - np.uint32(0x4973F715) * y
-    return words ^ words >> 16
+    return folded(np.uint32(0xCA01F9DD) * x - np.uint32(0x4973F715) * y)
 
 
 @lru_cache(maxsize=64)
 def seeds_of(key: tuple[int, ...], block: int) -> bytes:
-    """For each index, 16 bytes that choose a place in a sequence, and 16 that choose the sequence."""
+    """For each index, 16 bytes for a place in a sequence, and 16 for the sequence."""
     lowest, *higher = words_of(int(block) * SEEDED_AT_ONCE)
     lowest += np.arange(SEEDED_AT_ONCE, dtype=np.uint32)
     entropy = [*(words for number in key for words in words_of(int(number))), lowest, *higher]

@@ -19,7 +19,7 @@ def settings_of(parts: Iterable[object]) -> Hashable | None:
     found: list[object] = []
     classes: dict[type, frozenset[str]] = {}
     for part in parts:
-        kind = type(part)
+        kind: Any = type(part)
         if kind not in classes:
             contents = tuple([value for base in kind.__mro__[:-1] for value in vars(base).values()])
             contents = tuple([each for each in contents if type(each) not in (dict, list)])
@@ -43,7 +43,7 @@ def settings_of(parts: Iterable[object]) -> Hashable | None:
 
 
 @lru_cache(maxsize=256)
-def setting_names(kind: type, contents: tuple[Any, ...]) -> frozenset[str] | None:
+def setting_names(kind: Any, contents: tuple[Any, ...]) -> frozenset[str] | None:
     """A class's numbers and arguments, or None if it or one of its methods isn't nncore's."""
     if not kind.__module__.startswith(f"{__package__}."):
         return None

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +10,10 @@ from numpy.typing import ArrayLike
 from .arrays import Array
 from .model import Model
 from .programs import evaluation_program
+from .tape.program import Program
 from .tape.replay import Replay
+
+MOST_REPLAYS = 4
 
 
 class Stack:
@@ -20,6 +24,11 @@ class Stack:
         self.flat_grads = np.zeros_like(self.flat)
         self.flat_running = np.tile(model.flat_running, (len(flat), 1))
         self.loss_layer = model.loss_layer
+        self.replays: dict[Program, tuple[Replay, dict[str, Array]]] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A replay is tied to its very arrays, so a copy binds its own."""
+        return vars(self) | {"replays": {}}
 
     def predict(self, x: ArrayLike) -> Array:
         """The scores, as (K, N, outputs)."""
@@ -33,20 +42,22 @@ class Stack:
         if program is None:
             each = [member.evaluate(x, t, copy.deepcopy(rng)) for member in self.in_turn()]
             return np.array([s for s, _ in each]), np.array([losses for _, losses in each])
-        count = len(self.flat)
-        scores, losses = np.empty((count, *t.shape)), np.empty((count, *t.shape[:-1]))
-        arrays = {
-            "params": self.flat,
-            "running": self.flat_running,
-            "scores": scores,
-            "losses": losses,
-        }
-        arrays |= {"x": np.ascontiguousarray(x, float), "t": np.ascontiguousarray(t, float)}
-        replay = Replay(program, arrays, count)
-        replay.rng = rng
+        replay, arrays = self.replays.get(program) or self.bound(program, x.shape, t.shape)
+        arrays["x"][...], arrays["t"][...], replay.rng = x, t, rng
         with np.errstate(all="ignore"):
             replay()
-        return scores, losses
+        return arrays["scores"].copy(), arrays["losses"].copy()
+
+    def bound(
+        self, program: Program, x: tuple[int, ...], t: tuple[int, ...]
+    ) -> tuple[Replay, dict[str, Array]]:
+        if len(self.replays) == MOST_REPLAYS:
+            self.replays.clear()
+        count = len(self.flat)
+        shapes = {"x": x, "t": t, "scores": (count, *t), "losses": (count, *t[:-1])}
+        arrays = {name: np.empty(shape) for name, shape in shapes.items()}
+        arrays |= {"params": self.flat, "running": self.flat_running}
+        return self.replays.setdefault(program, (Replay(program, arrays, count), arrays))
 
     def in_turn(self) -> Iterator[Model]:
         """One copy of the model, over each row in turn."""

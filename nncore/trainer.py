@@ -95,7 +95,13 @@ class Trainer:
 
     def __getstate__(self) -> dict[str, Any]:
         """A replay is tied to its very arrays, so a copy takes up its own."""
-        return vars(self) | {"followed": (), "arrays": {}, "passes": {}, "rule": []}
+        return vars(self) | {
+            "followed": (),
+            "settings": None,
+            "arrays": {},
+            "passes": {},
+            "rule": [],
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

@@ -17,7 +17,7 @@ from ..errors import Refusal
 from ..jobs import Job
 from ..schema import quoted
 from ..wire import WireArray, finite_or_none
-from .stacks import products, scores_at
+from .stacks import Stacks, products
 
 SIZES = (41, 31, 21, 15, 11)
 MOST_PRODUCTS = 600 * PRODUCTS_PER_SLICE
@@ -66,9 +66,11 @@ def landscape(
         here = axes @ present
     yield
 
+    stacks = Stacks(opened)
+
     def losses_at(points: Iterable[Sequence[float] | Array]) -> Job[Array]:
         flats = (present + (point - here) @ axes for point in points)
-        return (yield from scores_at(opened, flats, split)).loss
+        return (yield from stacks.scores(flats, split)).loss
 
     seen = offsets @ axes.T
     size = next(

@@ -11,7 +11,7 @@ from ..engine.overflow import is_finite, surely_finite_loss, update
 from ..errors import Halt
 from ..jobs import Job
 from ..spec import Spec
-from .stacks import network_over
+from .stacks import Stacks
 
 
 def no_points() -> dict[str, list[float]]:
@@ -45,12 +45,13 @@ def train_alone(opened: OpenRun, member: Member, steps: int) -> Job[None]:
     member.move_to(opened.snapshot())
 
 
-def train_group(opened: OpenRun, group: list[Member], steps: int) -> Job[None]:
+def train_group(stacks: Stacks, group: list[Member], steps: int) -> Job[None]:
     """A member that overflows takes those updates again alone, to stop where a lone run would."""
+    opened = stacks.opened
     if len(group) == 1:
         yield from train_alone(opened, group[0], steps)
         return
-    snapshots, all_finite = train_stack(opened, group, steps)
+    snapshots, all_finite = train_stack(stacks, group, steps)
     for member, snapshot in zip(group, snapshots, strict=True):
         if not all_finite:
             opened.restore(snapshot)
@@ -60,21 +61,20 @@ def train_group(opened: OpenRun, group: list[Member], steps: int) -> Job[None]:
             yield from train_alone(opened, member, steps)
 
 
-def train_stack(opened: OpenRun, group: list[Member], steps: int) -> tuple[list[Snapshot], bool]:
+def train_stack(stacks: Stacks, group: list[Member], steps: int) -> tuple[list[Snapshot], bool]:
     """Where each member gets to, and whether they are all surely finite there."""
-    first = group[0].snapshot
-    stack = network_over(opened, [member.snapshot.flat for member in group])
-    optimizer = type(opened.trainer.optimizer)(np.array([[member.lr] for member in group]))
-    trainer = opened.trainer_for(stack, optimizer)
-    trainer.count, trainer.progress, state = first.updates, replace(first.progress), trainer.slots
-    for number, slot in enumerate(state):
-        slot[...] = [member.snapshot.state[number] for member in group]
-    stack.flat_running[...] = [member.snapshot.running for member in group]
+    opened, before = stacks.opened, [member.snapshot for member in group]
+    trainer = stacks.trainer_over([each.flat for each in before], [each.running for each in before])
+    trainer.optimizer.lr = np.array([[member.lr] for member in group])
+    trainer.count, trainer.progress = before[0].updates, replace(before[0].progress)
+    for number, slot in enumerate(trainer.slots):
+        slot[...] = [each.state[number] for each in before]
     trainer.train(steps)
 
+    stack, state, count = trainer.network, trainer.slots, trainer.count
+    rows = zip(*map(np.copy, (stack.flat, stack.flat_running, *state)), strict=True)
     snapshots = [
-        Snapshot(flat, slots, trainer.count, trainer.progress, running)
-        for flat, running, *slots in zip(stack.flat, stack.flat_running, *state, strict=True)
+        Snapshot(flat, slots, count, trainer.progress, running) for flat, running, *slots in rows
     ]
     # The bound grows with the parameters' norm, so the largest member answers for all.
     opened.network.flat[...] = stack.flat[np.vecdot(stack.flat, stack.flat).argmax()]

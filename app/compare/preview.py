@@ -13,7 +13,7 @@ from ..engine.run import Run
 from ..engine.sizes import PRODUCTS_PER_SLICE
 from ..jobs import CALL_SECONDS, Job, Turns
 from ..wire import finite_or_none
-from .stacks import groups, network_over, products, scores_at
+from .stacks import Stacks, groups, products
 
 # The whole training set is measured too, but only where that costs no more than a few slices.
 MOST_PRODUCTS_FOR_TRAIN_LOSSES = 4 * PRODUCTS_PER_SLICE
@@ -34,6 +34,7 @@ def preview(run: Run, rates: Sequence[float], seconds: float = CALL_SECONDS) -> 
     """
     deadline, turns = perf_counter() + seconds, Turns()
     opened = OpenRun.open(run)
+    stacks = Stacks(opened)
     trainer, here, train = opened.trainer, opened.network.flat.copy(), opened.data.train
     x, t = trainer.next_batch()
     trainer.rehearse(x, t)
@@ -43,11 +44,11 @@ def preview(run: Run, rates: Sequence[float], seconds: float = CALL_SECONDS) -> 
         return here - rate * share * direction
 
     yield from turns.offer()
-    (before,) = batch_losses(opened, [here], x, t)
+    (before,) = batch_losses(stacks, [here], x, t)
     losses: list[float | None] = []
     for group in groups(opened, map(after, rates), len(x)):
         yield from turns.offer()
-        losses += batch_losses(opened, group, x, t)
+        losses += batch_losses(stacks, group, x, t)
         if perf_counter() >= deadline:
             break
 
@@ -56,12 +57,13 @@ def preview(run: Run, rates: Sequence[float], seconds: float = CALL_SECONDS) -> 
     if cheap and len(x) < len(train):
         opened.network.flat[...] = here
         opened.network.evaluate(x, t, trainer.draws())  # The update moves any running state too.
-        scores = yield from scores_at(opened, map(after, rates[: len(losses)]), train)
+        scores = yield from stacks.scores(map(after, rates[: len(losses)]), train)
         train_losses = [finite_or_none(loss) for loss in scores.loss]
     return {"before": before, "losses": losses, "train_losses": train_losses, "share": share}
 
 
-def batch_losses(opened: OpenRun, flats: list[Array], x: Array, t: Array) -> list[float | None]:
-    with opened.trainer.rehearsal():
-        losses = network_over(opened, flats).evaluate(x, t, opened.trainer.draws())[1].mean(axis=-1)
+def batch_losses(stacks: Stacks, flats: list[Array], x: Array, t: Array) -> list[float | None]:
+    trainer = stacks.opened.trainer
+    with trainer.rehearsal():
+        losses = stacks.over(flats).evaluate(x, t, trainer.draws())[1].mean(axis=-1)
     return [finite_or_none(loss) for loss in np.atleast_1d(losses).tolist()]

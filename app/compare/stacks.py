@@ -1,12 +1,12 @@
 """Dividing many networks into stacks that are small enough to be quick, and to fit in memory."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TypeVar
 
 import numpy as np
 
-from nncore import Network
+from nncore import Network, Trainer
 from nncore.arrays import Array
 from nncore.stack import Stack
 
@@ -20,6 +20,8 @@ Item = TypeVar("Item")
 
 # Stacking saves NumPy's cost per call, which no longer matters once arrays outgrow the cache.
 VALUES_PER_STACK = 100_000
+# A full group and a last one, for training and for each of two splits.
+MOST_STACKS = 6
 # An activation or a loss costs about as much as this many multiplications of a matrix product.
 PRODUCTS_PER_NEURON = 100
 
@@ -38,28 +40,47 @@ def groups(opened: OpenRun, items: Iterable[Item], rows: int) -> Iterator[list[I
         yield group
 
 
-def network_over(opened: OpenRun, flats: list[Array]) -> Network | Stack:
-    """A stack with these parameters. For one set, it is the open run's own network, overwritten."""
-    if len(flats) > 1:
-        return Stack(opened.network, np.array(flats))
-    opened.network.flat[...] = flats[0]
-    return opened.network
+class Stacks:
+    """The stacks of one piece of work. Filling one again costs far less than binding another."""
 
+    def __init__(self, opened: OpenRun) -> None:
+        self.opened = opened
+        self.stacks: dict[int, Stack] = {}
+        self.trainers: dict[int, Trainer] = {}
 
-def scores_at(
-    opened: OpenRun, flats: Iterable[Array], split: Split, running: Iterable[Array] = ()
-) -> Job[Score]:
-    """The loss and accuracy for each set of parameters, which are taken only as they are needed.
+    def over(self, flats: list[Array], running: Sequence[Array] = ()) -> Network | Stack:
+        """A stack with these parameters, and this running state or else the open run's.
 
-    Each has its own `running` state, or else the open run's.
-    """
-    losses, accuracies, turns, states = [], [], Turns(), iter(running)
-    for group in groups(opened, flats, len(split)):
-        network = network_over(opened, group)
-        if own := list(islice(states, len(group))):
-            network.flat_running[...] = own
-        loss, accuracy = yield from score(network, split)
-        losses.append(loss)
-        accuracies.append(accuracy)
-        yield from turns.offer()
-    return Score(np.hstack(losses), np.hstack(accuracies))
+        For one set, it is the open run's own network, overwritten.
+        """
+        own, count = self.opened.network, len(flats)
+        if count > 1 and count not in self.stacks:
+            if len(self.stacks) == MOST_STACKS:
+                self.trainers.pop(oldest := next(iter(self.stacks)), None)
+                del self.stacks[oldest]
+            self.stacks[count] = Stack(own, np.empty((count, own.flat.size)))
+        network = self.stacks.get(count, own)
+        np.concatenate(flats, out=network.flat.reshape(-1))
+        if own.flat_running.size:
+            np.atleast_2d(network.flat_running)[...] = running or own.flat_running
+        return network
+
+    def trainer_over(self, flats: list[Array], running: Sequence[Array]) -> Trainer:
+        """For two sets or more. It is left as its last use left it."""
+        stack, opened = self.over(flats, running), self.opened
+        if len(flats) not in self.trainers:
+            self.trainers[len(flats)] = opened.trainer_for(stack, type(opened.trainer.optimizer)())
+        return self.trainers[len(flats)]
+
+    def scores(
+        self, flats: Iterable[Array], split: Split, running: Iterable[Array] = ()
+    ) -> Job[Score]:
+        """The loss and accuracy for each set of parameters, which are taken only as needed."""
+        losses, accuracies, turns, states = [], [], Turns(), iter(running)
+        for group in groups(self.opened, flats, len(split)):
+            network = self.over(group, list(islice(states, len(group))))
+            loss, accuracy = yield from score(network, split)
+            losses.append(loss)
+            accuracies.append(accuracy)
+            yield from turns.offer()
+        return Score(np.hstack(losses), np.hstack(accuracies))

@@ -17,13 +17,13 @@ from ..engine.pictures import GRID_SIZES, Picture, picture
 from ..engine.run import Run
 from ..engine.sizes import PRODUCTS_PER_SLICE
 from ..errors import Refusal, Stopped
-from ..jobs import CALL_SECONDS, SLICE_SECONDS, Job, Turns
+from ..jobs import CALL_SECONDS, SLICE_SECONDS, Job, Turns, pieces_within
 from ..limits import LIMITS
 from ..memory import reserve
 from ..schema import Schema
 from ..wire import to_json
 from .members import Member, train_group
-from .stacks import groups, products, scores_at
+from .stacks import Stacks, groups, products
 
 MOST_PRODUCTS_FOR_EXACT_METRICS = 200 * PRODUCTS_PER_SLICE
 
@@ -100,7 +100,7 @@ class Sweep:
     def __init__(self, opened: OpenRun, members: list[Member], options: Options) -> None:
         self.opened, self.members, self.options = opened, members, options
         self.deadline = perf_counter() + options.seconds
-        self.turns, self.per_slice = Turns(), 1
+        self.stacks, self.turns, self.per_slice = Stacks(opened), Turns(), 1
 
     def results_after(self, steps: int) -> Job[list[SweepResult]]:
         yield from self.train(steps)
@@ -137,12 +137,12 @@ class Sweep:
         round_began, slowest = perf_counter(), 0.0
         for group in groups(self.opened, members, self.opened.trainer.batches.size):
             began = perf_counter()
-            yield from train_group(self.opened, group, steps)
+            yield from train_group(self.stacks, group, steps)
             slowest = max(slowest, perf_counter() - began)
             yield from self.turns.offer()
             if perf_counter() - round_began >= CALL_SECONDS:
                 break
-        self.per_slice = max(1, int(steps * SLICE_SECONDS / slowest))
+        self.per_slice = pieces_within(SLICE_SECONDS, steps, slowest)
 
     def add_points(self, members: list[Member], step: int) -> Job[None]:
         yield from self.measure(members, sample=True)
@@ -164,7 +164,7 @@ class Sweep:
     def scores(self, members: list[Member], split: Split) -> Job[list[Score]]:
         flats = (member.snapshot.flat for member in members)
         running = (member.snapshot.running for member in members)
-        losses, accuracies = yield from scores_at(self.opened, flats, split, running)
+        losses, accuracies = yield from self.stacks.scores(flats, split, running)
         return list(map(Score, losses.tolist(), accuracies.tolist()))
 
     def result(self, member: Member) -> Job[SweepResult]:

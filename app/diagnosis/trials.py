@@ -9,7 +9,7 @@ from ..engine.open_run import OpenRun
 from ..engine.overflow import update
 from ..engine.sizes import neurons_in
 from ..errors import Halt, Refusal
-from ..jobs import SLICE_SECONDS, Job, Turns
+from ..jobs import SLICE_SECONDS, Job, Turns, pieces_within
 from .past import Trial
 from .suspects import with_settings
 
@@ -129,7 +129,6 @@ def train_until(opened: OpenRun, last: int) -> Job[None]:
     while opened.step < last:
         steps, began = min(per_slice, last - opened.step), perf_counter()
         yield from update(opened, steps)
-        # A browser's clock is coarse, and may not have moved.
-        per_slice = max(1, int(steps * SLICE_SECONDS / max(perf_counter() - began, 1e-4)))
+        per_slice = pieces_within(SLICE_SECONDS, steps, perf_counter() - began)
         yield from turns.offer()
     yield

@@ -9,6 +9,7 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,7 +41,7 @@ class Step(NamedTuple):
     picks: tuple[Indices | slice, Indices | slice] | None = None
 
 
-@dataclass
+@dataclass(eq=False)
 class Program:
     steps: list[Step] = field(default_factory=list)
     sizes: dict[Region, int] = field(default_factory=dict)
@@ -52,7 +53,7 @@ class Program:
     @property
     def nbytes(self) -> int:
         """About how much memory it holds."""
-        picks = (each for step in self.steps for each in step.picks or ())
+        picks = [step.picks[side] for step in self.steps if step.picks for side in (0, 1)]
         arrays = [*self.constants.values(), *(p for p in picks if isinstance(p, np.ndarray))]
         return BYTES_PER_STEP * len(self.steps) + sum(array.nbytes for array in arrays)
 
@@ -90,11 +91,8 @@ def even_strides(ids: Indices) -> tuple[int, ...] | None:
         int(ids[(0,) * axis + (1,)].flat[0]) - corner if length > 1 else 0
         for axis, length in enumerate(ids.shape)
     )
-    steps = (
-        stride * each
-        for stride, each in zip(strides, np.indices(ids.shape, sparse=True), strict=True)
-    )
-    return strides if (ids == sum(steps, corner)).all() else None
+    places: Any = np.indices(ids.shape, sparse=True)
+    return strides if (ids == sum(map(mul, strides, places), corner)).all() else None
 
 
 def as_slice(places: Indices) -> Indices | slice:

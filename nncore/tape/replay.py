@@ -1,13 +1,14 @@
 """A program, bound to arrays: a list of NumPy calls into fixed buffers.
 
 On small arrays a call costs far more than its arithmetic, so each step becomes the cheapest calls
-that give its result. With `count`, any input may have a leading axis of that length, and then so has
-every result that depends on it: that is a stack of networks.
+that give its result. With `count`, any input may have a leading axis of that length, and then so
+has every result that depends on it: that is a stack of networks.
 """
 
 import math
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
+from operator import setitem
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ Buffer = NDArray[Any]
 # Broadcasting or converting an operand makes a ufunc take its slow way, at four times the cost of
 # a plain copy. That matters for few numbers, and for short rows.
 FEW_NUMBERS, SHORT_ROW = 16_384, 16
-FEW_COLUMNS = 3
+FEW_COLUMNS, MANY_ROWS = 3, 128
 EXTREMES = {np.maximum: "argmax", np.minimum: "argmin"}
 
 
@@ -64,15 +65,33 @@ class Replay:
         return self.scratch[name, shape]
 
     def array(self, view: View) -> Buffer:
+        """Equal views are one object, which spares a ufunc its test for overlap."""
         name, offset, shape, strides = view
         region, size = self.regions[name], self.sizes[name]
         if self.stack:
             shape, strides = self.stack + shape, (size if region.size > size else 0, *strides)
-        byte = region.itemsize
-        return np.ndarray(shape, region.dtype, region, offset * byte, [n * byte for n in strides])
+        key = (id(region), offset, shape, strides)
+        if key not in self.scratch:
+            in_bytes = [stride * region.itemsize for stride in strides]
+            start = offset * region.itemsize
+            self.scratch[key] = np.ndarray(shape, region.dtype, region, start, in_bytes)
+        return self.scratch[key]
 
-    def add(self, function: Callable[..., object], *arguments: Any, **options: Any) -> None:
-        self.calls.append(partial(function, *arguments, **options))
+    def add(self, function: Callable[..., object], *arguments: Any) -> None:
+        self.calls.append(partial(function, *arguments))
+
+    def fill(self, out: Buffer, source: Buffer) -> None:
+        """A copy pays for each row, so many short ones go each as one item, or by columns."""
+        length = out.shape[-1] if source.ndim > 1 else 0
+        if 1 < length < SHORT_ROW and out.size >= MANY_ROWS * length and out.dtype == source.dtype:
+            if source.strides[-2:] == (0, out.itemsize):
+                row = np.dtype((np.void, length * out.itemsize))
+                out, source = out.view(row), source.view(row)
+            elif length <= FEW_COLUMNS and not source.strides[-1]:
+                for k in range(length):
+                    self.add(setitem, out[..., k], ..., source[..., k])
+                return
+        self.add(setitem, out, ..., source)
 
     def draw(self, regions: list[int]) -> None:
         """One call gives the numbers that a call for each region in turn would."""
@@ -85,7 +104,7 @@ class Replay:
     def copy(self, step: Step, out: Buffer, source: Buffer) -> None:
         taken, put = step.picks or (slice(None), slice(None))
         if isinstance(taken, slice):
-            self.add(out.__setitem__, (..., put), source[..., taken])
+            self.add(setitem, out, (..., put), source[..., taken])
         else:
             self.calls.append(lambda: out.__setitem__((..., put), source[..., taken]))
 
@@ -94,13 +113,16 @@ class Replay:
         if function is np.where:
             return self.choice(out, *operands)
         plain = [self.conformed(each, place, out) for place, each in enumerate(operands)]
-        if function in EXTREMES:  # These take `out` only by name.
-            return self.add(function, *plain, out=out)
+        if function in EXTREMES:
+            return self.extreme(function, out, *plain)
         return self.add(function, *plain, out)
+
+    def extreme(self, function: Any, out: Buffer, a: Buffer, b: Buffer) -> None:
+        self.calls.append(lambda: function(a, b, out=out))  # These take `out` only by name.
 
     def choice(self, out: Buffer, chosen: Buffer, yes: Buffer, no: Buffer) -> None:
         if chosen.dtype == bool and yes.dtype == out.dtype and not any(yes.strides + no.strides):
-            self.add(out.__setitem__, ..., self.conformed(no, 0, out))
+            self.fill(out, self.conformed(no, 0, out))
             self.add(np.putmask, out, chosen, self.conformed(yes, 0, out))
         else:
             self.calls.append(lambda: np.copyto(out, np.where(chosen, yes, no)))
@@ -114,7 +136,7 @@ class Replay:
         if conforms or dtype.kind != "f" or (out.size > FEW_NUMBERS and out.shape[-1] >= SHORT_ROW):
             return operand
         copy = self.buffer(("operand", place), out.shape)
-        self.add(copy.__setitem__, ..., operand)
+        self.fill(copy, operand)
         return copy
 
     def product(self, step: Step, out: Buffer, a: Buffer, b: Buffer) -> None:
@@ -123,12 +145,12 @@ class Replay:
         else:
             self.add(np.matmul, a, b, out)
 
-    def extremes(self, function: Any, out: Buffer, rows: Buffer) -> None:
+    def row_extremes(self, function: Any, out: Buffer, rows: Buffer) -> None:
         """NumPy's `reduce` is slow to begin each row, so this goes by columns, or by places."""
         count, length = rows.shape
         if length <= FEW_COLUMNS:
             for k in range(1, length):
-                self.add(function, out if k > 1 else rows[:, 0], rows[:, k], out=out)
+                self.extreme(function, out, out if k > 1 else rows[:, 0], rows[:, k])
         else:
             places = self.buffer("places", (count,), np.intp)
             self.add(getattr(rows, EXTREMES[function]), 1, places)
@@ -146,7 +168,7 @@ class Replay:
             if function is np.add:
                 return self.add(rows.dot, np.ones(length), out)
             if function in EXTREMES:
-                return self.extremes(function, out, rows)
+                return self.row_extremes(function, out, rows)
         if by_columns and function is np.add:
             matrix = a.reshape(*self.stack, length, results)
             out = out.reshape(*self.stack, 1, results)

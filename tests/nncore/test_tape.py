@@ -48,7 +48,7 @@ def test_values_and_gradients_are_those_of_plain_numpy(name):
     assert_allclose(gradients_of(result * weights)[a.ids], nudged, atol=1e-7)
 
 
-@pytest.mark.parametrize("count", [None, 5])
+@pytest.mark.parametrize("count", [None, 5, 130])
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_a_replay_on_other_numbers_is_plain_numpy_on_those(name, count):
     tape = Tape()

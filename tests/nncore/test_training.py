@@ -131,7 +131,7 @@ def test_a_batch_larger_than_the_data_is_all_of_it():
 def test_each_epoch_meets_every_row_once_even_if_the_batch_size_changes():
     rows, progress, seen = np.arange(10.0)[:, None], Progress(), []
     for size, count in ((3, 2), (2, 2)):
-        seen += [x for x, _ in Batches(rows, rows, size, 0).take(progress, count)]
+        seen += Batches(rows, rows, size, 0).take(progress, count)
     assert sorted(np.concatenate(seen).ravel()) == list(range(10))
     assert progress == Progress(step=4, epoch=1, position=0)
 
