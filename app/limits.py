@@ -29,6 +29,7 @@ class Limits:
     jobs: int = limit(128, "Requests that one worker has in hand before it says that it is busy", 8)
     held_bytes: int = limit(1024 * MB, "Bytes that the large requests in hand need together")
     data_cache_bytes: int = limit(128 * MB, "Bytes of built-in data that one worker keeps")
+    run_cache_bytes: int = limit(256 * MB, "Bytes of runs that one worker keeps", 80 * MB)
 
     layers: int = limit(12, "Hidden layers", 6)
     listed_layers: int = limit(60, "Layers of all kinds in a list of layers", 30)

@@ -21,7 +21,6 @@ from ..operations.lessons import LessonRequest
 from ..operations.operation import EmptyRequest, FileRequest, Operation
 from ..schema import Schema
 from ..spec import DataSpec
-from ..training import run_ahead
 from .bodies import parse_json, read_body, read_json
 from .replies import json_reply
 
@@ -43,9 +42,7 @@ def takes_json(operation: AnyOperation) -> bool:
 
 async def performed(operation: AnyOperation, body: Schema, request: Request) -> Any:
     state = request.app.state
-    reply = await state.scheduler.run(operation.perform(body, state.host), request)
-    state.scheduler.while_idle(partial(run_ahead, state.host.head_start))
-    return reply
+    return await state.scheduler.run(operation.perform(body, state.host), request)
 
 
 async def answer(operation: AnyOperation, request: Request) -> Response:

@@ -7,7 +7,6 @@ slices, and a job whose client has left is dropped.
 
 import asyncio
 import heapq
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from time import perf_counter
@@ -58,16 +57,6 @@ class Scheduler:
         finally:
             self.jobs -= 1
             job.close()
-
-    def while_idle(self, work: Callable[[], bool]) -> None:
-        """Call `work` between the loop's other duties, until it gives False or a job arrives."""
-        loop = asyncio.get_running_loop()
-
-        def again() -> None:
-            if not self.jobs and work():
-                loop.call_soon(again)
-
-        loop.call_soon(again)
 
     async def wait_for_turn(self, served: float) -> None:
         if not self.busy:

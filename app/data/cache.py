@@ -48,6 +48,14 @@ class Cache:
                 _, (_, dropped) = self.entries.popitem(last=False)
                 excess -= dropped + ENTRY_BYTES
 
+    def offer(self, key: Hashable, value: object, size: int) -> None:
+        """Keep `value` unless it could break the budget, as the two newest always stay."""
+        if 2 * (size + ENTRY_BYTES) <= self.budget:
+            self.put(key, value, size)
+
+    def pop(self, key: Hashable) -> Any:
+        return self.entries.pop(key, (None, 0))[0]
+
     def store(self, key: Hashable, value: object, size: int) -> None:
         self.entries.pop(key, None)  # So that it goes to the newest end.
         self.entries[key] = (value, size)

@@ -11,7 +11,7 @@ from nncore.arrays import Array
 
 from ..jobs import Job
 from ..memory import reserve
-from ..wire import ByteArray, WireArray
+from ..wire import PACKED_FROM, ByteArray, WireArray
 from .description import weights_by_place
 from .open_run import OpenRun
 from .scene import target_scale
@@ -33,11 +33,32 @@ class Picture(TypedDict):
     """With one input, the predicted value along it."""
 
 
+class Rounded(TypedDict):
+    """An array as exactly as colour shows it."""
+
+    levels: ByteArray
+    scale: float
+    """The size of its largest number."""
+
+
 def signed_bytes(values: Array, scale: Array | float) -> NDArray[np.uint8]:
     """128 stands for 0, and 1 and 255 for −scale and scale. An overflow is drawn as 0."""
     levels = np.minimum(np.maximum(values * (127 / scale), -127), 127) + 128.5
     levels[np.isnan(levels)] = 128
     return levels.astype(np.uint8)
+
+
+def drawn_params(params: dict[str, Array]) -> dict[str, Array | Rounded]:
+    """A large array is drawn as an image, and a small one may be shown in digits."""
+    return {
+        name: rounded(array) if array.size >= PACKED_FROM else array
+        for name, array in params.items()
+    }
+
+
+def rounded(array: Array) -> Rounded:
+    scale = float(max(array.max(), -array.min())) or 1.0
+    return {"levels": (array / scale * 127 + 128.5).astype(np.uint8), "scale": scale}
 
 
 def column_ends(network: Network) -> list[int]:

@@ -42,8 +42,9 @@ class Views(Schema):
     extra: list[ExtraView] = Field([], max_length=8)
 
 
-class Report(TypedDict):
-    run: Run
+class Sight(TypedDict):
+    """What is drawn of a run."""
+
     metrics: Metrics
     curves: CurveColumns
     """The points that this call passed."""
@@ -53,6 +54,10 @@ class Report(TypedDict):
     picture: NotRequired[Picture]
     glance: NotRequired[Pass]
     extra: NotRequired[ExtraViews]
+
+
+class Report(Sight):
+    run: Run
 
 
 def report(opened: OpenRun, views: Views, curves: Curves, halt: Halt | None = None) -> Job[Report]:

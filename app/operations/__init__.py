@@ -15,13 +15,15 @@ from ..inspect.probe import Probe
 from ..lessons.replies import CheckedStep, OpenedStep
 from ..setup.advice import Advice
 from ..setup.choices import Choices
-from . import compare, files, inspect, lessons, runs, setup, tables
+from . import compare, files, inspect, lessons, play, runs, setup, tables
 from .operation import EmptyRequest, Operation
 
 TABLE: list[Operation[Any, Any]] = [
     Operation("start", runs.StartRequest, Report, runs.start),
     Operation("step", runs.StepRequest, runs.Trace, runs.step),
     Operation("train", runs.TrainRequest, Report, runs.train),
+    Operation("play", play.PlayRequest, play.Played, play.play),
+    Operation("play/step", play.NamedStepRequest, play.NamedTrace, play.step),
     Operation("replay", runs.ReplayRequest, runs.Replay, runs.replay),
     Operation("choices", EmptyRequest, Choices, setup.offered),
     Operation("link", setup.LinkRequest, setup.LinkedSpec, setup.link),

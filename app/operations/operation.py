@@ -8,7 +8,7 @@ from typing import ClassVar, Generic, TypeVar
 from pydantic import Field
 
 from ..data.user_source import USER_SOURCE, UserSource
-from ..engine.head_start import HeadStart
+from ..engine.run_cache import RunCache
 from ..errors import Halt, NotReady, Refusal
 from ..jobs import Job
 from ..schema import Schema
@@ -24,7 +24,7 @@ class Host:
     lessons: Path | None = None
     """A folder of a teacher's own lessons."""
     user_source: UserSource | None = None
-    head_start: HeadStart = field(default_factory=HeadStart)
+    runs: RunCache = field(default_factory=RunCache)
 
 
 class EmptyRequest(Schema):

@@ -11,6 +11,7 @@ from ..engine.curves import Curves
 from ..engine.open_run import OpenRun
 from ..engine.reports import Report, Views, report
 from ..engine.run import Run, shapes_of
+from ..engine.run_cache import digest
 from ..engine.stepping import TracedUpdate, trace_update
 from ..inspect.explanations import Explanations, explanations_of
 from ..jobs import CALL_SECONDS, Job
@@ -43,9 +44,12 @@ class Trace(TracedUpdate):
 
 def step(request: StepRequest, host: Host) -> Job[Trace]:
     """One update, with every stage of it."""
-    opened = OpenRun.open(request.run)
-    trace = cast(Trace, (yield from trace_update(opened, request.views)))
-    if request.views.explain:
+    return traced(OpenRun.open(request.run), request.views)
+
+
+def traced(opened: OpenRun, views: Views) -> Job[Trace]:
+    trace = cast(Trace, (yield from trace_update(opened, views)))
+    if views.explain:
         trace["explain"] = explanations_of(opened, trace["stages"])
     return trace
 
@@ -58,9 +62,12 @@ class TrainRequest(StepRequest):
 
 def train(request: TrainRequest, host: Host) -> Job[Report]:
     """Many updates. With 0 steps, it measures the run as it stands."""
-    return training.train(
-        request.run, request.steps, request.views, request.seconds, request.until, host.head_start
+    opened = host.runs.take(digest(request.run).name, request.run)
+    reply = yield from training.train_open(
+        opened, request.steps, request.views, request.seconds, request.until
     )
+    host.runs.leave(digest(reply["run"]).name, opened)
+    return reply
 
 
 class ReplayRequest(Schema):

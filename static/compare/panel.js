@@ -25,7 +25,9 @@ export async function currentRun(lab) {
     lab.pause();
     await lab.settled();
   }
-  const { state, asked, moment } = lab;
+  const { state, asked, shown } = lab;
+  // Play may be ahead of the run that the page holds.
+  const moment = shown && { ...lab.moment, step: shown.run.step };
   const known = { run: state.run, spec: state.run?.spec, scene: state.scene, asked, moment };
   return /** @type {CurrentRun} */ (known);
 }

@@ -63,9 +63,9 @@ function currentResult({ state, moment, asked }) {
   const { run, scene, metrics, picture } = state;
   if (!run || !scene || !metrics || !picture || !moment || state.travelling !== null) return null;
   const all = moment.history.curves;
-  const count = all.step.findLastIndex((step) => step <= run.step) + 1;
+  const count = all.step.findLastIndex((step) => step <= moment.step) + 1;
   const curves = { step: all.step.slice(0, count), train_loss: all.train_loss?.slice(0, count) };
-  const { step, spec } = run;
+  const [{ step }, { spec }] = [moment, run];
   return {
     label: say("compare.current_run"),
     step,

@@ -2,9 +2,17 @@
  * Works out what the server must be asked to bring the screen up to date, and takes the answers in.
  */
 /** @import {Task} from "./driver.js" */
-/** @import {Call, History, Report, Run, Screen, Settings, Spec, State, Store, Trace} from "./types.js" */
+/** @import {Call, Curves, History, Played, Report, Run, Screen, Settings, Spec, State, Store, Trace} from "./types.js" */
 import { sleep } from "./driver.js";
-import { begin, checkpointOf, nextChange, withFirstPoint, withProgress } from "./history.js";
+import {
+  begin,
+  checkpointOf,
+  nextChange,
+  withCurves,
+  withFirstPoint,
+  withProgress,
+} from "./history.js";
+import { NamedRuns } from "./named-runs.js";
 import { Pace, SPEEDS } from "./pace.js";
 import { afterReplay, replayRequest } from "./replay.js";
 import { nested, sameJson } from "./settings.js";
@@ -48,19 +56,22 @@ export class Engine {
   /** Past a limit the server samples even when asked not to. @type {object | null} */
   #bestMetrics = null;
   #announce;
+  #runs;
 
   /** @param {Store} store  @param {Call} call  @param {Screen} screen  @param {() => void} beforeNewRun */
   constructor(store, call, screen, beforeNewRun) {
     this.store = store;
     this.call = call;
+    this.#runs = new NamedRuns(call);
     this.#announce = screen.oncePerFrame(() => store.announce());
     this.beforeNewRun = beforeNewRun;
   }
 
   /** Whether the trace is that of the run on the screen, so that stepping needs no wait. */
   get ready() {
-    const { run, starting, travelling } = this.store.state;
-    return !!run && !starting && travelling === null && !this.stale.trace && !this.training;
+    const { run, ahead, starting, travelling } = this.store.state;
+    const arrived = !!run && !ahead && !starting && travelling === null;
+    return arrived && !this.stale.trace && !this.training;
   }
 
   get training() {
@@ -81,13 +92,13 @@ export class Engine {
 
   /** @returns {Task | null} */
   nextTask() {
-    const { starting, history, run, travelling, metrics, trouble } = this.store.state;
+    const { starting, history, run, ahead, travelling, metrics, trouble } = this.store.state;
     if (starting) return () => this.#start(starting);
     if (history && travelling !== null)
       return (signal) => this.#replay(history, travelling, signal);
     if (!history || !run) return null;
     // A change at update 0 moves the curves' first point, which is measured before training on.
-    if (this.training && (run.step || !this.stale.look))
+    if (ahead || (this.training && (run.step || !this.stale.look)))
       return (signal) => this.#train(history, run, signal);
     // Only an answer shows that the server is back.
     if (trouble) this.stale.look = true;
@@ -101,7 +112,7 @@ export class Engine {
     this.stale = { scene: false, look: false, trace: false };
     this.#bestMetrics = this.store.state.metrics;
     this.arrival = null;
-    this.store.set({ trace: null, cursor: 0, travelling: null });
+    this.store.set({ trace: null, cursor: 0, travelling: null, ahead: null });
   }
 
   /** The state on stepping out of the Update stage. @param {Trace} trace */
@@ -143,7 +154,14 @@ export class Engine {
       this.stale = { scene: false, look: false, trace: true };
       const history = begin(reply.run, asked, reply.curves);
       const fresh = { trace: null, glance: null, cursor: 0, sample: 0, travelling: null };
-      this.store.set({ ...this.#looks(reply), ...fresh, history, run: reply.run, starting: null });
+      this.store.set({
+        ...this.#looks(reply),
+        ...fresh,
+        history,
+        run: reply.run,
+        ahead: null,
+        starting: null,
+      });
     };
   }
 
@@ -166,32 +184,43 @@ export class Engine {
     };
   }
 
-  /** @param {History} history  @param {Run} run  @param {AbortSignal} signal */
+  /**
+   * Train on. Where Play has ended or met a change, it only fetches the run that is drawn.
+   * @param {History} history  @param {Run} run  @param {AbortSignal} signal
+   */
   async #train(history, run, signal) {
-    const { speed, until } = this.store.state;
+    const { speed, ahead } = this.store.state;
+    const { step } = ahead ?? run;
+    const changeAt = nextChange(history, run.step);
+    const most = !this.training ? 0 : this.oneUpdate ? 1 : changeAt - step;
     const rate = SPEEDS[speed] || SPEEDS.slow;
-    const wait = this.#pace.waitMs(rate, performance.now());
+    const wait = most && this.#pace.waitMs(rate, performance.now());
     if (wait > 0) await sleep(wait, signal);
     signal.throwIfAborted();
     const pace = this.#pace.ask(rate, performance.now());
     const { seconds } = pace;
     const { scene } = this.stale;
-    const glance = !this.oneUpdate && (pace.glance || scene);
-    const changeAt = nextChange(history, run.step);
-    const most = this.oneUpdate ? 1 : changeAt - run.step;
-    const views = { ...this.#views(GRID.moving), glance, scene };
+    const glance = !!most && !this.oneUpdate && (pace.glance || scene);
+    const views = { ...this.#views(this.training ? GRID.moving : GRID.still), glance, scene };
     const steps = Math.min(pace.steps, most);
-    const reply = await this.call("train", { run, steps, seconds, until, views });
-    const changed = reply.run.step === changeAt && (await this.#withChanges(history, reply));
+    const until = steps ? this.store.state.until : null;
+    const whole = pace.whole || steps === most;
+    const reply = await this.#runs.play(run, { step, steps, seconds, until, views, whole });
+    const changed =
+      reply.run && reply.step === changeAt && (await this.#withChanges(history, reply.run));
     return () => {
-      this.#pace.delivered(rate, reply.run.step - run.step, seconds, performance.now());
+      // After a miss, a slow server may not have replayed all the way yet.
+      if (reply.run && reply.step < step && !reply.stopped) {
+        return this.store.set(this.#reached(reply.run, reply.name, reply.curves));
+      }
+      this.#pace.delivered(rate, reply.step - step, seconds, performance.now());
       this.oneUpdate = false;
       this.store.setQuietly({
         ...this.#adopted(reply, changed),
         ...(glance && { glance: reply.glance }),
       });
       this.vouched = !this.stale.scene; // A change made at this step has yet to be sent.
-      this.stale.look = true;
+      this.stale.look ||= this.training || reply.step > step;
       if (reply.stopped) {
         const spent = reply.stopped.reason === "breakpoint" && { until: null };
         this.store.set({ playing: false, glance: null, stopped: reply.stopped, ...spent });
@@ -201,28 +230,41 @@ export class Engine {
   }
 
   /**
-   * The run in `reply`, once the changes that the history has at its step are made again.
-   * @param {History} history  @param {Report} reply
+   * `run`, once the changes that the history has at its step are made.
+   * @param {History} history  @param {Run} run
    */
-  async #withChanges(history, { run, curves }) {
-    const request = replayRequest(withProgress(history, checkpointOf(run), curves), run.step);
+  async #withChanges(history, run) {
+    const request = replayRequest(withProgress(history, checkpointOf(run), { step: [] }), run.step);
     return (await this.call("replay", { ...request, views: { sample: true } })).run;
   }
 
   /**
-   * The state once the run in `reply`, or else `changed`, has become the present one.
-   * @param {Report} reply  @param {Run | false} changed  @returns {Partial<State>}
+   * The state once `reply` is the present, with `changed` in place of its run if there is one.
+   * @param {Played | Trace} reply  @param {Run | false | undefined} changed  @returns {Partial<State>}
    */
   #adopted(reply, changed = false) {
     const before = /** @type {State & {history: History, run: Run}} */ (this.store.state);
-    const history = withProgress(before.history, checkpointOf(reply.run), reply.curves);
-    const { spec, step } = before.run;
-    const next = changed
-      ? { ...changed, spec: steadied(changed.spec, spec) }
-      : { ...reply.run, spec };
-    const run = next.step === step ? before.run : next;
     this.stale = { scene: !!changed, look: !!changed || !reply.picture, trace: true };
-    return { ...this.#looks(reply), history, run, trace: null, cursor: 0 };
+    const seen = { ...this.#looks(reply), trace: null, cursor: 0 };
+    if (!reply.run) {
+      const { step, epoch, params = {} } = /** @type {Played} */ (reply);
+      const history = withCurves(before.history, reply.curves);
+      return { ...seen, history, ahead: { step, epoch, params } };
+    }
+    const { history, run } = this.#reached(reply.run, reply.name, reply.curves);
+    const next = changed ? { ...changed, spec: steadied(changed.spec, run.spec) } : run;
+    return { ...seen, history, run: next, ahead: null };
+  }
+
+  /**
+   * The history and the run, once training has led to `sent`.
+   * @param {Run} sent  @param {string} name  @param {Curves} curves
+   */
+  #reached(sent, name, curves) {
+    const { history, run } = /** @type {State & {history: History, run: Run}} */ (this.store.state);
+    const next = sent.step === run.step ? run : { ...sent, spec: run.spec };
+    this.#runs.name(next, name);
+    return { history: withProgress(history, checkpointOf(sent), curves), run: next };
   }
 
   /**
@@ -232,7 +274,7 @@ export class Engine {
   async #refresh(run, { scene, look, trace }) {
     const views = { ...this.#views(GRID.still), scene, first_point: true };
     const [seen, traced] = await Promise.all([
-      look && this.call("train", { run, steps: 0, views }),
+      look && this.#runs.play(run, { step: run.step, steps: 0, views }),
       trace && this.#trace(run),
     ]);
     return () => this.#show(run, seen, traced);
@@ -242,10 +284,10 @@ export class Engine {
   #trace(run) {
     // A trace brings the picture that follows its update, but the first load is spared that.
     const views = { ...this.#views(run.step ? GRID.still : 0), explain: true };
-    return this.call("step", { run, views });
+    return this.#runs.step(run, views);
   }
 
-  /** @param {Run} run  @param {Report | false} seen  @param {Trace | false} traced */
+  /** @param {Run} run  @param {Report | Played | false} seen  @param {Trace | false} traced */
   #show(run, seen, traced) {
     const stage = currentStage(this.store.state);
     this.stale = { scene: false, look: false, trace: false };
@@ -255,7 +297,7 @@ export class Engine {
     const { history } = this.store.state;
     if (seen && history)
       this.store.setQuietly({ history: withFirstPoint(history, seen.first_point) });
-    this.store.set({ run, travelling: null });
+    this.store.set({ run, ahead: null, travelling: null });
   }
 
   /**
@@ -273,7 +315,7 @@ export class Engine {
 
   /** @param {Run} run  @param {AbortSignal} signal */
   async #measureExactly(run, signal) {
-    const { metrics } = await this.call("train", { run, steps: 0 }, { signal });
+    const { metrics } = await this.#runs.play(run, { step: run.step, steps: 0 }, { signal });
     return () => {
       this.#bestMetrics = metrics;
       this.store.set({ metrics });
@@ -282,7 +324,7 @@ export class Engine {
 
   /**
    * The parts of a reply that go straight to the screen.
-   * @param {Report} reply  @returns {Partial<State>}
+   * @param {Report | Played} reply  @returns {Partial<State>}
    */
   #looks({ metrics, picture, scene, extra }) {
     const looks = { metrics, picture: picture ?? null, extra: extra ?? {} };

@@ -106,6 +106,12 @@ export function withProgress(history, checkpoint, curves) {
   };
 }
 
+/** The same, where the run itself wasn't sent. @param {History} history  @param {Curves} more */
+export function withCurves(history, more) {
+  const curves = extended(history.curves, more);
+  return curves === history.curves ? history : { ...history, curves };
+}
+
 /**
  * A change at update 0 comes before any training, so the curves begin with the changed run.
  * @param {History} history  @param {Curves} [point]  @returns {History}

@@ -7,7 +7,7 @@ import { say } from "./messages.js";
 import { STAGE_MS } from "./pace.js";
 import { flattened, keepsRun, merged, sameJson, withSettings } from "./settings.js";
 import { lastCursor } from "./stages.js";
-import { FIRST_STATE } from "./state.js";
+import { FIRST_STATE, drawnRun } from "./state.js";
 import { Store } from "./store.js";
 import { withValue } from "./tensors.js";
 import { Undo } from "./undo.js";
@@ -63,7 +63,7 @@ export class Lab {
 
   /** All that `open` needs to come back here. @returns {Moment | null} */
   get moment() {
-    const { history, run, travelling } = this.state;
+    const [{ history, travelling }, run] = [this.state, drawnRun(this.state)];
     const { arrival } = this.#engine;
     const [cursor, sample] = [(arrival ?? this.state).cursor, arrival?.sample ?? this.state.sample];
     return history && { history, step: travelling ?? run?.step ?? 0, cursor, sample };
@@ -115,8 +115,8 @@ export class Lab {
   /** Go back to the first weights, with the settings as they are now. */
   reset() {
     this.pause();
-    const { history, run, starting, travelling } = this.state;
-    const waits = this.#early || (travelling !== null && !starting);
+    const { history, run, starting } = this.state;
+    const waits = this.#early || (this.#awaitsRun && !starting);
     this.#moves = waits ? [() => this.reset()] : [];
     if (waits) return;
     const { asked } = this;
@@ -135,11 +135,11 @@ export class Lab {
   set(settings, gesture) {
     if (this.#early) return void Object.assign(this.#early, settings);
     const { moment, asked } = this;
-    const { scene, starting, run, travelling } = this.state;
+    const { scene, starting, run } = this.state;
     const paths = Object.keys(settings);
     if (starting || !moment || !paths.every(keepsRun))
       return this.#restart(merged(asked, settings));
-    const now = flattened((travelling === null && run?.spec) || {});
+    const now = flattened((!this.#awaitsChange(moment) && run?.spec) || {});
     if (paths.every((path) => sameJson(settings[path], now[path]))) return;
     const rate = scene?.rates[settings["train.optimizer"]];
     const chosen = "train.lr" in asked || "train.lr" in settings;
@@ -287,9 +287,9 @@ export class Lab {
     if (change.gesture === undefined || change.gesture !== this.#gesture) this.#remember();
     this.#gesture = change.gesture;
     const history = withChange(moment.history, change);
-    // On a journey the screen keeps its run, and the change is met on arrival.
-    const { run: shown, travelling } = this.state;
-    const run = shown && travelling === null ? changed(shown, change) : shown;
+    // The screen keeps a run that is of another step, and the change is met on arrival.
+    const { run: shown } = this.state;
+    const run = shown && !this.#awaitsRun ? changed(shown, change) : shown;
     this.#engine.stale.trace = true;
     this.#engine.stale.look ||= change.step === 0;
     this.#overtake({ history, run, stopped: null });
@@ -322,6 +322,17 @@ export class Lab {
     const holds = (/** @type {State} */ state) => state.blank;
     if (this.state.blank) this.store.set({ notice: { text: say("core.nothing_painted"), holds } });
     return this.state.blank;
+  }
+
+  /** Whether the present step's run has yet to come: on a journey, or where Play is ahead of it. */
+  get #awaitsRun() {
+    return this.state.travelling !== null || !!this.state.ahead;
+  }
+
+  /** Whether the run on the screen may lack a change that has been made. @param {Moment} moment */
+  #awaitsChange({ history, step }) {
+    const { run, travelling } = this.state;
+    return !run || travelling !== null || nextChange(history, run.step) <= step;
   }
 
   get #free() {

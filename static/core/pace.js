@@ -10,18 +10,21 @@ const MOST_OWED_MS = 250;
 const TRIP_MS = 32;
 const MOST_WORK_MS = 250;
 const GLANCE_MS = 200;
+/** The most training that Save can lack, and that a server which has forgotten the run replays. */
+const WHOLE_MS = 1000;
 
 export class Pace {
   /** The time up to which updates have been delivered. */
   #paidUntil = 0;
   #askedAt = 0;
   #glancedAt = 0;
+  #wholeAt = 0;
   /** What a request costs beyond its updates. */
   #overheadMs = 0;
 
   /** @param {number} now */
   restart(now) {
-    this.#paidUntil = now;
+    this.#paidUntil = this.#wholeAt = now;
     this.#askedAt = this.#glancedAt = -Infinity;
   }
 
@@ -38,10 +41,12 @@ export class Pace {
     const owed = Math.max(1, Math.floor((rate * (now - this.#paidUntil)) / 1000));
     const glance = now - this.#glancedAt >= GLANCE_MS;
     if (glance) this.#glancedAt = now;
-    // A large network is costly to send, so it trains for longer on each trip.
-    const workMs = Math.max(TRIP_MS - this.#overheadMs, this.#overheadMs);
+    const whole = now - this.#wholeAt >= WHOLE_MS;
+    if (whole) this.#wholeAt = now;
+    // Where a picture takes most of a frame, a quarter of the time still goes on updates.
+    const workMs = Math.max(TRIP_MS - this.#overheadMs, this.#overheadMs / 3);
     const seconds = Math.min(MOST_WORK_MS, workMs) / 1000;
-    return { steps: rate === Infinity ? 1e6 : owed, seconds, glance };
+    return { steps: rate === Infinity ? 1e6 : owed, seconds, glance, whole };
   }
 
   /** @param {number} rate  @param {number} steps  @param {number} seconds  @param {number} now */

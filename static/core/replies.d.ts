@@ -12,6 +12,8 @@ export interface Replies {
   start: Report;
   step: Trace;
   train: Report;
+  play: Played;
+  "play/step": NamedTrace;
   replay: Replay;
   choices: Choices;
   link: LinkedSpec;
@@ -40,7 +42,6 @@ export interface Replies {
   "lessons/check": CheckedStep;
 }
 export interface Report {
-  run: Run;
   metrics: Metrics;
   curves: CurveColumns;
   stopped: Stopped | null;
@@ -49,152 +50,7 @@ export interface Report {
   picture?: Picture;
   glance?: Pass;
   extra?: ExtraViews;
-}
-export interface Run {
-  format: number;
-  spec: Spec;
-  step: number;
-  epoch: number;
-  position: number;
-  params: {
-    [k: string]: WireArray;
-  };
-  running?: {
-    [k: string]: WireArray;
-  };
-  optimizer: OptimizerState;
-}
-export interface Spec {
-  data: DataSpec;
-  net: NetSpec;
-  train: TrainSpec;
-}
-export interface DataSpec {
-  name: string;
-  size: number;
-  test_share: number;
-  seed: number;
-  noise?: number;
-  classes?: number;
-  /**
-   * @maxItems 5
-   */
-  features: string[];
-  /**
-   * @maxItems 2000
-   */
-  points: number[][];
-  x?: WireArray;
-  t?: WireArray;
-  table?: TableSpec;
-}
-/**
- * `hash` is the SHA-256 of the file's bytes, and `roles` has one entry for each column.
- */
-export interface TableSpec {
-  hash: string;
-  name: string;
-  reading: Reading;
-  roles?: ("feature" | "target" | "ignored")[];
-  task?: "classification" | "regression";
-  dropped?: number[];
-  held_out_share?: number;
-  recipe?: Recipe;
-}
-/**
- * How bytes become columns. `header_row` counts from 1, and 0 means that there is none.
- */
-export interface Reading {
-  encoding?: string;
-  sheet?: string;
-  separator?: "tab" | "semicolon" | "bar" | "comma" | "spaces" | "aligned";
-  decimal?: "." | ",";
-  header_row?: number;
-}
-/**
- * The preprocessing, learned from the training rows. `features` are in file order.
- *
- * A number target is in its own units again as output × scale + center. `learned_for` is a
- * digest of the file, the choices and the split: when one changes, the recipe is learned again.
- */
-export interface Recipe {
-  features: (NumberColumn | CategoryColumn)[];
-  target: NumberColumn | CategoryColumn;
-  image?: number[];
-  learned_for: string;
-  test_rows?: string;
-  held_out_rows?: string;
-}
-/**
- * One value, (cell − center) / scale. A missing cell counts as `fill`.
- */
-export interface NumberColumn {
-  kind: "number";
-  column: number;
-  name: string;
-  fill: number;
-  center: number;
-  scale: number;
-  decimal: "." | ",";
-}
-/**
- * One value for each of `categories`: 1 where the cell is that text, else 0.
- *
- * A cell is stripped, then looked up in `aliases`, which mends other spellings. A missing cell
- * counts as `fill`, which may be the empty text: then a gap is a category like any other.
- */
-export interface CategoryColumn {
-  kind: "category";
-  column: number;
-  name: string;
-  fill: string;
-  categories: string[];
-  aliases: {
-    [k: string]: string;
-  };
-}
-export interface NetSpec {
-  /**
-   * @maxItems 12
-   */
-  hidden: number[];
-  activation: string | string[];
-  layers?: LayerSpec[];
-  loss: string;
-  init: string;
-  dropout: number;
-  /**
-   * @maxItems 1000
-   */
-  frozen: string[];
-  seed: number;
-  slip?: string;
-}
-export interface LayerSpec {
-  kind: string;
-  size?: number;
-  layers?: LayerSpec[];
-}
-export interface TrainSpec {
-  optimizer: string;
-  lr: number;
-  batch_size: number;
-  l1: number;
-  l2: number;
-  schedule: string;
-  period: number;
-}
-/**
- * `state` holds, for each thing that the rule remembers, arrays keyed like the parameters.
- */
-export interface OptimizerState {
-  name: string;
-  count: number;
-  state: {
-    [k: string]: {
-      [k: string]: WireArray;
-    };
-  };
+  run: Run;
 }
 export interface Metrics {
   train_loss: number | null;
@@ -359,8 +215,153 @@ export interface BentPanel {
   captured: number;
   points: WireArray;
 }
+export interface Run {
+  format: number;
+  spec: Spec;
+  step: number;
+  epoch: number;
+  position: number;
+  params: {
+    [k: string]: WireArray;
+  };
+  running?: {
+    [k: string]: WireArray;
+  };
+  optimizer: OptimizerState;
+}
+export interface Spec {
+  data: DataSpec;
+  net: NetSpec;
+  train: TrainSpec;
+}
+export interface DataSpec {
+  name: string;
+  size: number;
+  test_share: number;
+  seed: number;
+  noise?: number;
+  classes?: number;
+  /**
+   * @maxItems 5
+   */
+  features: string[];
+  /**
+   * @maxItems 2000
+   */
+  points: number[][];
+  x?: WireArray;
+  t?: WireArray;
+  table?: TableSpec;
+}
+/**
+ * `hash` is the SHA-256 of the file's bytes, and `roles` has one entry for each column.
+ */
+export interface TableSpec {
+  hash: string;
+  name: string;
+  reading: Reading;
+  roles?: ("feature" | "target" | "ignored")[];
+  task?: "classification" | "regression";
+  dropped?: number[];
+  held_out_share?: number;
+  recipe?: Recipe;
+}
+/**
+ * How bytes become columns. `header_row` counts from 1, and 0 means that there is none.
+ */
+export interface Reading {
+  encoding?: string;
+  sheet?: string;
+  separator?: "tab" | "semicolon" | "bar" | "comma" | "spaces" | "aligned";
+  decimal?: "." | ",";
+  header_row?: number;
+}
+/**
+ * The preprocessing, learned from the training rows. `features` are in file order.
+ *
+ * A number target is in its own units again as output × scale + center. `learned_for` is a
+ * digest of the file, the choices and the split: when one changes, the recipe is learned again.
+ */
+export interface Recipe {
+  features: (NumberColumn | CategoryColumn)[];
+  target: NumberColumn | CategoryColumn;
+  image?: number[];
+  learned_for: string;
+  test_rows?: string;
+  held_out_rows?: string;
+}
+/**
+ * One value, (cell − center) / scale. A missing cell counts as `fill`.
+ */
+export interface NumberColumn {
+  kind: "number";
+  column: number;
+  name: string;
+  fill: number;
+  center: number;
+  scale: number;
+  decimal: "." | ",";
+}
+/**
+ * One value for each of `categories`: 1 where the cell is that text, else 0.
+ *
+ * A cell is stripped, then looked up in `aliases`, which mends other spellings. A missing cell
+ * counts as `fill`, which may be the empty text: then a gap is a category like any other.
+ */
+export interface CategoryColumn {
+  kind: "category";
+  column: number;
+  name: string;
+  fill: string;
+  categories: string[];
+  aliases: {
+    [k: string]: string;
+  };
+}
+export interface NetSpec {
+  /**
+   * @maxItems 12
+   */
+  hidden: number[];
+  activation: string | string[];
+  layers?: LayerSpec[];
+  loss: string;
+  init: string;
+  dropout: number;
+  /**
+   * @maxItems 1000
+   */
+  frozen: string[];
+  seed: number;
+  slip?: string;
+}
+export interface LayerSpec {
+  kind: string;
+  size?: number;
+  layers?: LayerSpec[];
+}
+export interface TrainSpec {
+  optimizer: string;
+  lr: number;
+  batch_size: number;
+  l1: number;
+  l2: number;
+  schedule: string;
+  period: number;
+}
+/**
+ * `state` holds, for each thing that the rule remembers, arrays keyed like the parameters.
+ */
+export interface OptimizerState {
+  name: string;
+  count: number;
+  state: {
+    [k: string]: {
+      [k: string]: WireArray;
+    };
+  };
+}
 export interface Trace {
-  run: Run;
   metrics: Metrics;
   curves: CurveColumns;
   stopped: Stopped | null;
@@ -369,6 +370,7 @@ export interface Trace {
   picture?: Picture;
   glance?: Pass;
   extra?: ExtraViews;
+  run: Run;
   batch: Batch;
   loss: number | null;
   stages: TracedStage[];
@@ -406,8 +408,7 @@ export interface ActivationCurve {
   reach: number;
   y: number[];
 }
-export interface Replay {
-  run: Run;
+export interface Played {
   metrics: Metrics;
   curves: CurveColumns;
   stopped: Stopped | null;
@@ -416,6 +417,50 @@ export interface Replay {
   picture?: Picture;
   glance?: Pass;
   extra?: ExtraViews;
+  name: string;
+  step: number;
+  epoch: number;
+  run?: Run;
+  params?: {
+    [k: string]: WireArray | Rounded;
+  };
+}
+/**
+ * An array as exactly as colour shows it.
+ */
+export interface Rounded {
+  levels: ByteArray;
+  scale: number;
+}
+export interface NamedTrace {
+  metrics: Metrics;
+  curves: CurveColumns;
+  stopped: Stopped | null;
+  first_point?: CurveColumns;
+  scene?: Scene;
+  picture?: Picture;
+  glance?: Pass;
+  extra?: ExtraViews;
+  run: Run;
+  batch: Batch;
+  loss: number | null;
+  stages: TracedStage[];
+  grads: {
+    [k: string]: WireArray;
+  };
+  explain?: Explanations;
+  name: string;
+}
+export interface Replay {
+  metrics: Metrics;
+  curves: CurveColumns;
+  stopped: Stopped | null;
+  first_point?: CurveColumns;
+  scene?: Scene;
+  picture?: Picture;
+  glance?: Pass;
+  extra?: ExtraViews;
+  run: Run;
   checkpoint?: Checkpoint;
 }
 /**

@@ -12,6 +12,8 @@ export interface Requests {
   start: StartRequest;
   step: StepRequest;
   train: TrainRequest;
+  play: PlayRequest;
+  "play/step": NamedStepRequest;
   replay: ReplayRequest;
   choices: EmptyRequest;
   link: LinkRequest;
@@ -216,6 +218,22 @@ export interface TrainRequest {
 export interface Breakpoint {
   kind: "update" | "epoch" | "loss_under" | "loss_over" | "gradient_under" | "gradient_over";
   value: number;
+}
+export interface PlayRequest {
+  name?: string | null;
+  run?: Run | null;
+  views?: Views;
+  step: number;
+  steps: number;
+  seconds?: number;
+  until?: Breakpoint | null;
+  whole?: boolean;
+}
+export interface NamedStepRequest {
+  name?: string | null;
+  run?: Run | null;
+  views?: Views;
+  step: number;
 }
 export interface ReplayRequest {
   spec: Spec;

@@ -4,6 +4,7 @@
 export const FIRST_STATE = {
   history: null,
   run: null,
+  ahead: null,
   metrics: null,
   scene: null,
   picture: null,
@@ -35,3 +36,6 @@ export const FIRST_STATE = {
   aside: null,
   page: "network",
 };
+
+/** The run as far as it is drawn. @param {import("./types.js").State} state */
+export const drawnRun = ({ ahead, run }) => ahead ?? run;

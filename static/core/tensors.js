@@ -1,5 +1,5 @@
 /** Reading the arrays that the server sends, whether as lists or packed in base64. */
-/** @import {Bytes, Packed, Wire} from "./types.js" */
+/** @import {Bytes, Packed, Rounded, Wire} from "./types.js" */
 
 /** @typedef {number[] | Float64Array} Numbers */
 
@@ -27,30 +27,49 @@ export function toBase64(bytes) {
   return btoa(text);
 }
 
-/** @param {Wire} wire  @returns {number[]} */
+/** @param {Wire | Rounded} wire  @returns {number[]} */
 export function shapeOf(wire) {
-  if (!Array.isArray(wire)) return wire.shape;
+  if (!Array.isArray(wire)) return ("levels" in wire ? wire.levels : wire).shape;
   return Array.isArray(wire[0]) ? [wire.length, wire[0].length] : [wire.length];
 }
 
-/** Every number, row after row. @param {Wire} wire  @returns {Numbers} */
-export function flat(wire) {
-  return Array.isArray(wire) ? wire.flat() : new Float64Array(bytesOf(wire).buffer);
+/** @type {WeakMap<Rounded, Float64Array>} */
+const widened = new WeakMap();
+
+/** @param {Rounded} wire */
+function numbersOf(wire) {
+  let numbers = widened.get(wire);
+  if (!numbers) {
+    const [levels, unit] = [bytesOf(wire.levels), wire.scale / 127];
+    numbers = new Float64Array(levels.length);
+    for (let i = 0; i < levels.length; i++) numbers[i] = (levels[i] - 128) * unit;
+    widened.set(wire, numbers);
+  }
+  return numbers;
 }
 
-/** @param {Wire} wire  @param {number} i  @returns {Numbers} */
+/** @param {Packed | Rounded} wire */
+const unpacked = (wire) =>
+  "levels" in wire ? numbersOf(wire) : new Float64Array(bytesOf(wire).buffer);
+
+/** Every number, row after row. @param {Wire | Rounded} wire  @returns {Numbers} */
+export function flat(wire) {
+  return Array.isArray(wire) ? wire.flat() : unpacked(wire);
+}
+
+/** @param {Wire | Rounded} wire  @param {number} i  @returns {Numbers} */
 export function row(wire, i) {
   if (Array.isArray(wire)) return /** @type {number[]} */ (wire[i]);
-  const width = wire.shape[1];
-  return new Float64Array(bytesOf(wire).buffer, 8 * i * width, width);
+  const width = shapeOf(wire)[1];
+  return unpacked(wire).subarray(i * width, (i + 1) * width);
 }
 
-/** @param {Wire} wire  @returns {Numbers[]} */
+/** @param {Wire | Rounded} wire  @returns {Numbers[]} */
 export function rows(wire) {
   return Array.from({ length: shapeOf(wire)[0] }, (_, i) => row(wire, i));
 }
 
-/** @param {Wire} wire  @param {number[]} index  @returns {number} */
+/** @param {Wire | Rounded} wire  @param {number[]} index  @returns {number} */
 export function at(wire, [i, j]) {
   return j === undefined ? flat(wire)[i] : row(wire, i)[j];
 }

@@ -26,7 +26,7 @@
  * @typedef {import("./replies.js").Stopped} Stopped
  * @typedef {import("./replies.js").TracedStage} TracedStage
  * @typedef {import("./replies.js").Report} Report
- * @typedef {import("./replies.js").Trace} Trace
+ * @typedef {import("./replies.js").NamedTrace} Trace
  * @typedef {import("./requests.js").Breakpoint} Breakpoint
  * @typedef {Exclude<Wire, any[]>} Packed
  * @typedef {Run["params"]} Params
@@ -39,6 +39,9 @@
  * @typedef {import("./replies.js").Change & {gesture?: number}} Change Those of one drag share a
  *   `gesture`.
  * @typedef {Omit<import("./replies.js").History, "changes"> & {changes: Change[]}} History
+ * @typedef {import("./replies.js").Played} Played
+ * @typedef {import("./replies.js").Rounded} Rounded
+ * @typedef {{step: number, epoch: number, params: Record<string, Wire | Rounded>}} Ahead
  * @typedef {{history: History, step: number, cursor: number, sample?: number}} Moment One with no
  *   sample leaves that as it is.
  *
@@ -56,6 +59,8 @@
  * @typedef {object} State
  * @property {History | null} history
  * @property {Run | null} run The run before the update being stepped through.
+ * @property {Ahead | null} ahead Where Play has got to since `run`, which for a large network comes
+ *   only about once a second. The metrics and the picture are from there.
  * @property {Metrics | null} metrics
  * @property {Scene | null} scene
  * @property {Picture | null} picture

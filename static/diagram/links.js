@@ -2,7 +2,7 @@
 /** @import {Box} from "../core/heatmaps.js" */
 /** @import {Reading} from "../core/stages.js" */
 /** @import {Numbers} from "../core/tensors.js" */
-/** @import {Wire} from "../core/types.js" */
+/** @import {Rounded, Wire} from "../core/types.js" */
 /** @import {Link} from "./layout.js" */
 import { numbersImage } from "../core/heatmaps.js";
 import { palette } from "../core/palette.js";
@@ -76,12 +76,12 @@ function drawFlowDots(context, link, t) {
   context.fill();
 }
 
-/** @type {WeakMap<Wire, {colours: object, image: OffscreenCanvas}>} */
+/** @type {WeakMap<Wire | Rounded, {colours: object, image: OffscreenCanvas}>} */
 const images = new WeakMap();
 
 /**
  * Colouring the largest matrix takes most of a frame, so it is done once.
- * @param {Wire} wire  @param {number} width
+ * @param {Wire | Rounded} wire  @param {number} width
  */
 function imageOf(wire, width) {
   const known = images.get(wire);
@@ -95,7 +95,7 @@ function imageOf(wire, width) {
 /**
  * A row for each input and a column for each neuron, on a band that joins the two.
  * @param {CanvasRenderingContext2D} context  @param {Link} link  @param {Box} matrix
- * @param {Wire} wire  @param {boolean} active
+ * @param {Wire | Rounded} wire  @param {boolean} active
  */
 function drawMatrix(context, { from, to }, matrix, wire, active) {
   const { sunken, edge, ink } = palette();

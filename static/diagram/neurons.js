@@ -6,6 +6,7 @@
 /** @import {Placed} from "./layout.js" */
 import { drawHeatMap, numbersImage } from "../core/heatmaps.js";
 import { palette, signColour } from "../core/palette.js";
+import { drawnRun } from "../core/state.js";
 import { flat, largest, rows } from "../core/tensors.js";
 import { bottom, box, drawBoxes } from "./boxes.js";
 import { biasDot, hasBiasDots } from "./neuron-layout.js";
@@ -18,7 +19,8 @@ const SMALLEST_MAP = 9;
  * @param {Placed} placed  @param {State} state
  * @returns {((context: CanvasRenderingContext2D, index: number, box: Box) => void) | null}
  */
-export function mapPainter({ column }, { scene, run, picture }) {
+export function mapPainter({ column }, state) {
+  const [{ scene, picture }, run] = [state, drawnRun(state)];
   if (scene?.image && run && column.weights && column.cells[0].layer === 0) {
     const [weights, across] = [rows(run.params[column.weights]), scene.image[1]];
     return (context, index, { x, y, width, height }) => {
@@ -89,7 +91,8 @@ function drawBars(context, tiles, numbers, below, scale) {
 }
 
 /** @param {CanvasRenderingContext2D} context  @param {Placed} placed  @param {State} state */
-function drawBiasDots(context, { neurons, column }, { run }) {
+function drawBiasDots(context, { neurons, column }, state) {
+  const run = drawnRun(state);
   if (!column.bias || !run) return;
   const biases = flat(run.params[column.bias]);
   const { positive, negative, edge, card } = palette();

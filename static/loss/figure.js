@@ -5,6 +5,7 @@ import { rem } from "../core/dom.js";
 import { firstStep, lastStep } from "../core/history.js";
 import { say } from "../core/messages.js";
 import { palette } from "../core/palette.js";
+import { drawnRun } from "../core/state.js";
 import { changeLabel } from "./change-label.js";
 
 /** In rem. The timeline under the chart lines up with these. */
@@ -13,10 +14,11 @@ const MOST_POINTS = 400;
 const MOST_MARKS = 40;
 const LOGARITHMIC_FROM = 200;
 
-/** The steps that the chart spans. @param {History} history */
-export function span(history) {
+/** The steps that the chart spans. Play may be `here`, past the last checkpoint.
+ * @param {History} history */
+export function span(history, here = 0) {
   const first = Math.min(firstStep(history), history.curves.step[0] ?? Infinity);
-  return [first, Math.max(lastStep(history), first + 10)];
+  return [first, Math.max(lastStep(history), here, first + 10)];
 }
 
 /**
@@ -61,15 +63,16 @@ function marks(changes, [first, last]) {
 }
 
 /** @param {State} state  @param {History} history  @returns {import("../core/charts.js").Figure} */
-export function lossFigure({ run, metrics }, history) {
+export function lossFigure(state, history) {
+  const { metrics } = state;
   const { ink, good, muted } = palette();
   const { curves } = history;
-  const range = span(history);
+  const here = drawnRun(state)?.step ?? 0;
+  const range = span(history, here);
   const shown = visible(curves, range[1] - range[0]);
   const column = (/** @type {string} */ name) => shown.map((i) => curves[name][i]);
   const steps = column("step");
-  const here = run?.step ?? 0;
-  const atEnd = here > (steps.at(-1) ?? -1) && here === lastStep(history);
+  const atEnd = here > (steps.at(-1) ?? -1) && here >= lastStep(history);
 
   /** @param {"train_loss" | "test_loss"} name  @param {string} color */
   const curve = (name, color) => {

@@ -7,6 +7,7 @@ import { followSideways, ignoreScrolls } from "../core/drag.js";
 import { percent, short } from "../core/format.js";
 import { firstStep, lastStep } from "../core/history.js";
 import { say } from "../core/messages.js";
+import { drawnRun } from "../core/state.js";
 import { MARGIN, lossFigure, span } from "./figure.js";
 import { widenDuringPlay } from "./widen.js";
 
@@ -31,7 +32,8 @@ export function mountLoss(lab) {
 }
 
 /** @param {State} state */
-function showTimeline({ history, run, scene, metrics, travelling }) {
+function showTimeline(state) {
+  const [{ history, scene, metrics, travelling }, run] = [state, drawnRun(state)];
   if (!history || !run || !metrics) return;
   const [step, end] = [travelling ?? run.step, lastStep(history)];
   const slider = byId("time", HTMLInputElement);
@@ -92,7 +94,7 @@ function mountTravel(lab) {
     const { left, width } = area.getBoundingClientRect();
     const share =
       (clientX - left - MARGIN.left * unit) / (width - (MARGIN.left + MARGIN.right) * unit);
-    const [first, last] = span(lab.state.history);
+    const [first, last] = span(lab.state.history, lab.state.ahead?.step);
     travel(first + Math.max(0, share) * (last - first));
   };
   slider.addEventListener("input", () => travel(slider.valueAsNumber));

@@ -8,6 +8,7 @@ import { firstStep } from "../core/history.js";
 import { say } from "../core/messages.js";
 import { SPEEDS } from "../core/pace.js";
 import { bringIntoView } from "../core/scroll.js";
+import { drawnRun } from "../core/state.js";
 import { setting } from "../core/settings.js";
 
 /** The rate at a place on the slider, which is in powers of ten. @param {number} position */
@@ -110,15 +111,15 @@ function followDrag(lab, slider, show) {
   const send = () => {
     const rate = drag?.unsent;
     if (!drag || !rate) return;
-    drag = { gesture: drag.gesture, step: lab.state.run?.step };
+    drag = { gesture: drag.gesture, step: lab.moment?.step };
     lab.set({ "train.lr": rate }, drag.gesture);
   };
   slider.addEventListener("input", ({ timeStamp }) => {
-    const { playing, speed, run } = lab.state;
+    const { playing, speed } = lab.state;
     const rate = rateAt(slider.valueAsNumber);
     drag = { gesture: timeStamp, ...drag, unsent: rate };
     show(rate);
-    if (!playing || !SPEEDS[speed] || drag.step !== run?.step) send();
+    if (!playing || !SPEEDS[speed] || drag.step !== lab.moment?.step) send();
   });
   for (const type of ["change", "pointerup"]) {
     slider.addEventListener(type, () => {
@@ -126,13 +127,13 @@ function followDrag(lab, slider, show) {
       drag = null;
     });
   }
-  lab.store.watch((state) => [state.run?.step, state.playing], send);
+  lab.store.watch((state) => [drawnRun(state)?.step, state.playing], send);
 }
 
 /** @param {Lab} lab */
 function mountReadouts({ store }) {
   store.watch(
-    (state) => [state.run, state.metrics],
+    (state) => [drawnRun(state), state.metrics],
     ([run, metrics]) => {
       if (!run || !metrics) return;
       const { train_loss: loss, train_accuracy: accuracy, sampled } = metrics;

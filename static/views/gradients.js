@@ -4,6 +4,7 @@ import { el, setText, throttled } from "../core/dom.js";
 import { short } from "../core/format.js";
 import { say } from "../core/messages.js";
 import { Reading } from "../core/stages.js";
+import { drawnRun } from "../core/state.js";
 import { flat, largest } from "../core/tensors.js";
 
 /** The powers of ten at the ends of a bar. */
@@ -36,7 +37,7 @@ function rootMeanSquare(wire) {
  * @param {State} state  @param {string[]} names  @returns {(number | null)[]}
  */
 function sizes(state, names) {
-  const { glance, history, run } = state;
+  const [{ glance, history }, run] = [state, drawnRun(state)];
   if (glance && history && run) {
     const [weights, biases] = ["gradient_size", "bias_gradient_size"].map((column) => [
       ...(valueAt(history.curves, column, run.step) ?? []),

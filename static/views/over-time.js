@@ -6,6 +6,7 @@ import { percent, short } from "../core/format.js";
 import { lastStep } from "../core/history.js";
 import { say } from "../core/messages.js";
 import { mix, onThemeChange, palette, rgb } from "../core/palette.js";
+import { drawnRun } from "../core/state.js";
 import { MARGIN, span } from "../loss/figure.js";
 import { paramsOf, valueAt } from "./gradients.js";
 
@@ -123,7 +124,7 @@ export function overTime(lab, name) {
   const [area, legend] = [el("div"), el("ul", { class: "legend" })];
   const chart = new Chart(area, say(`views.chart_title_${name}`));
   const draw = throttled(() => {
-    const { scene, history, run, metrics } = lab.state;
+    const [{ scene, history, metrics }, run] = [lab.state, drawnRun(lab.state)];
     if (!scene || !history || !run) return;
     chart.draw(() => figure(kind, scene, history, run.step));
     const keys = kind.lines(scene).map((line) => {

@@ -130,8 +130,8 @@ def test_the_run_waits_for_a_server_that_goes_away(visit, api):
 
 def test_pause_and_an_edit_are_not_overwritten_by_a_late_reply(visit):
     lab, held = visit(LARGEST), []
-    lab.page.route("**/api/train*", lambda route: held.append(route), times=1)
-    with lab.page.expect_request("**/api/train*"):
+    lab.page.route("**/api/play?*", lambda route: held.append(route), times=1)
+    with lab.page.expect_request("**/api/play?*"):
         lab.press("Play")
     lab.button("Pause").click()
     expect(lab.button("Play")).to_be_visible()
@@ -153,7 +153,7 @@ def test_a_hidden_tab_asks_for_nothing(visit):
     lab.page.on("request", lambda request: "/api/" in request.url and requests.append(request.url))
     lab.page.wait_for_timeout(1200)
     assert requests == []
-    with lab.page.expect_request("**/api/train*"):
+    with lab.page.expect_request("**/api/play?*"):
         lab.page.evaluate(hide, False)
 
 

@@ -7,7 +7,9 @@ import "./english.js";
 import { CallError } from "../../static/core/errors.js";
 import { Lab } from "../../static/core/lab.js";
 import { expireNotices } from "../../static/core/notices.js";
+import { nested, withSettings } from "../../static/core/settings.js";
 import { currentStage } from "../../static/core/stages.js";
+import { flat, largest, withValue } from "../../static/core/tensors.js";
 import { startPython } from "./python.js";
 
 const python = startPython();
@@ -15,13 +17,16 @@ after(python.stop);
 
 const screen = { isHidden: () => false, onShown() {}, oncePerFrame: (draw) => draw };
 
-/** A lab at rest. `door.before` is awaited before each call, and `door.names` lists the calls. */
+/**
+ * A lab at rest. `door.before` is awaited before each call, `door.names` lists the calls, and
+ * `door.python` answers them.
+ */
 async function opened(asked = {}) {
-  const door = { names: [], before() {} };
+  const door = { names: [], before() {}, python };
   const lab = new Lab(async (name, request) => {
     door.names.push(name);
-    await door.before(name);
-    return python.call(name, request);
+    await door.before(name, request);
+    return door.python.call(name, request);
   }, screen);
   lab.start(asked);
   await lab.settled();
@@ -41,8 +46,10 @@ async function playTo(lab, update) {
 }
 
 /** What a program that edits the run and sends it back would get. Each leg is [updates, edit]. */
-async function byHand(...legs) {
-  let { run } = await python.call("start", {});
+const byHand = (...legs) => byHandFrom({}, ...legs);
+
+async function byHandFrom(spec, ...legs) {
+  let { run } = await python.call("start", { spec });
   for (const [steps, edit] of legs) {
     ({ run } = await python.call("train", { run, steps }));
     edit?.(run);
@@ -229,4 +236,102 @@ test("a refusal stays on the screen until the user goes on", async () => {
     goOn();
     assert.equal((await lab.settled()).notice, null);
   }
+});
+
+/** Too large to come whole with every picture. */
+const LARGE = { "net.hidden": [64, 64], "net.dropout": 0.1, "train.optimizer": "adam" };
+
+/** Resolves once Play is drawn further on than `step`, and than the run that the page holds. */
+function isAhead(lab, step = 0) {
+  return new Promise((resolve) => {
+    const stop = lab.store.watch(
+      (state) => state.ahead,
+      (ahead) => {
+        if (!(ahead?.step > step)) return;
+        queueMicrotask(() => stop());
+        resolve(ahead);
+      },
+    );
+  });
+}
+
+async function playingAhead() {
+  const { lab, door } = await opened(LARGE);
+  lab.play();
+  return { lab, door, ahead: await isAhead(lab) };
+}
+
+async function paused(lab) {
+  lab.pause();
+  return (await lab.settled()).run;
+}
+
+test("Play names a large run and draws its rounded weights, and Pause fetches those very ones", async () => {
+  const { lab, door } = await playingAhead();
+  const carried = [];
+  door.before = (_, request) => carried.push("run" in request || "checkpoint" in request);
+  const { step, params } = await isAhead(lab, 100);
+  const run = await paused(lab);
+  assert.deepEqual(run, await byHandFrom(nested(LARGE), [step]));
+  assert.deepEqual(new Set(carried), new Set([false]));
+  const [drawn, exact] = [flat(params.W2), flat(run.params.W2)];
+  assert.ok(largest(drawn.map((value, i) => value - exact[i])) < largest(exact) / 250);
+  assert.deepEqual(params.b2, run.params.b2);
+});
+
+test("changes made while Play is ahead act from the update on screen, and replay alike", async () => {
+  const { lab, ahead: first } = await playingAhead();
+  const settings = { "train.lr": 0.003, "net.frozen": ["W1"], "data.points": [[0.5, 0.5, 1]] };
+  lab.set(settings);
+  const second = await isAhead(lab, first.step);
+  lab.edit("W2", [0, 1], 7);
+  const third = await isAhead(lab, second.step);
+  const played = await paused(lab);
+  const expected = await byHandFrom(
+    nested(LARGE),
+    [first.step, (run) => (run.spec = withSettings(run.spec, settings))],
+    [second.step - first.step, ({ params }) => (params.W2 = withValue(params.W2, [0, 1], 7))],
+    [third.step - second.step],
+  );
+  assert.deepEqual(played, expected);
+  const { history } = lab.state;
+  const checkpoints = history.checkpoints.slice(0, 1);
+  lab.open({ history: { ...history, checkpoints }, step: third.step, cursor: 0 });
+  assert.deepEqual((await lab.settled()).run, expected);
+});
+
+test("a server that is killed in mid-run loses no update and no point of the curves", async (t) => {
+  const { lab, door } = await opened(LARGE);
+  const [first, second] = [startPython(), startPython()];
+  t.after(second.stop);
+  door.python = first;
+  lab.play();
+  const { step } = await isAhead(lab, 30);
+  door.before = async () => {
+    Object.assign(door, { before() {}, python: second });
+    await first.kill();
+    throw new CallError("away", "Away.", true);
+  };
+  const last = await isAhead(lab, step + 200);
+  const run = await paused(lab);
+  const start = await python.call("start", { spec: nested(LARGE) });
+  const whole = await python.call("train", { run: start.run, steps: last.step });
+  assert.deepEqual(run, whole.run);
+  assert.deepEqual(lab.state.history.curves.train_loss.slice(1), whole.curves.train_loss);
+});
+
+test("paused with no server, a run that Play was ahead of can be saved from its last checkpoint", async () => {
+  const { lab, door, ahead } = await playingAhead();
+  const saved = new Promise((resolve) => {
+    door.before = () => {
+      door.before = () => {};
+      resolve(lab.shown);
+      throw new CallError("away", "Away.", true);
+    };
+  });
+  assert.equal((await paused(lab)).step, ahead.step);
+  const { run, history } = await saved;
+  assert.ok(run.step < ahead.step);
+  assert.equal(history.checkpoints.at(-1).step, run.step);
+  assert.deepEqual(run, await byHandFrom(nested(LARGE), [run.step]));
 });

@@ -1,6 +1,7 @@
 /** A `call` that reaches the real operations, in a Python process, with no server or browser. */
 
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
@@ -11,8 +12,9 @@ const ANSWER_EACH_LINE = `
 import sys
 from backprop_lab.browser import answer
 from backprop_lab.operations.operation import Host
+host = Host()
 for line in sys.stdin:
-    print(answer(*line.split(" ", 1), Host()), flush=True)
+    print(answer(*line.split(" ", 1), host), flush=True)
 `;
 
 export function startPython() {
@@ -25,5 +27,6 @@ export function startPython() {
     if (reply.error) throw new CallError(reply.error.code, reply.error.message, false);
     return reply;
   }
-  return { call, stop: () => python.stdin.end() };
+  const kill = () => python.kill("SIGKILL") && once(python, "exit");
+  return { call, stop: () => python.stdin.end(), kill };
 }

@@ -108,6 +108,8 @@ def about(run, size=1.0, number=0.5):
     more = {
         "step": {"views": VIEWS},
         "train": train | {"views": VIEWS, "until": {"kind": "gradient_over", "value": size}},
+        "play": train | {"step": later, "views": VIEWS},
+        "play/step": {"step": run["step"], "views": VIEWS},
         "check": {},
         "nudge": {"name": "W1", "index": [0, 0]},
         "code": {"sample": 1},

@@ -22,7 +22,7 @@ SHARED = {
     "silent_seconds": 1,
     "exact_products": 27 * 5000,
 }
-TESTED_ALONE = set()
+TESTED_ALONE = {"run_cache_bytes"}  # In tests/api/test_run_cache.py.
 
 
 def of_limit(name):
