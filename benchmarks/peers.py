@@ -3,20 +3,22 @@
 import json
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from playwright.sync_api import Browser, Page
 
-from nncore import SGD, Network, Trainer, dense_layers, load_data
+from nncore import LOSSES, OPTIMIZERS, Network, Trainer, dense_layers, load_data
 from nncore.arrays import Array
 
 from .measuring import seconds
-from .plain_loop import PlainLoop
+from .plain_loop import Method, PlainLoop
 
-RATE = 0.03
+RATES = {"sgd": 0.03, "adadelta": 1.0}
+OTHER_RATE = 0.001
 HERE = Path(__file__).parent
 
 
@@ -27,10 +29,22 @@ class Work:
     batch: int
     rows: int
     epochs: int
+    method: Method = field(default_factory=Method)
 
     @property
     def name(self) -> str:
-        return f"{'-'.join(map(str, self.sizes))}, batch {self.batch}"
+        usual = vars(Method())
+        unusual = [
+            value if isinstance(value, str) else f"{key} {value:g}"
+            for key, value in vars(self.method).items()
+            if value != usual[key]
+        ]
+        sizes = "-".join(map(str, self.sizes))
+        return ", ".join([sizes, self.activation, f"batch {self.batch}", *unusual])
+
+    @property
+    def rate(self) -> float:
+        return RATES.get(self.method.optimizer, OTHER_RATE)
 
     @property
     def samples(self) -> int:
@@ -39,7 +53,7 @@ class Work:
     def data(self) -> tuple[Array, Array]:
         """Inputs, and one-hot targets."""
         rng, classes = np.random.default_rng(0), np.eye(self.sizes[-1])
-        if self.sizes[0] == 2:
+        if (self.sizes[0], self.sizes[-1]) == (2, 3):
             x, labels = load_data("spiral", self.rows)
             return x, classes[labels.astype(int)]
         return rng.random((self.rows, self.sizes[0])), rng.choice(classes, self.rows)
@@ -49,13 +63,19 @@ Trial = Callable[[], float]
 
 
 def ours(work: Work) -> Trial:
-    network = Network(dense_layers(work.sizes, work.activation, "xavier"))
-    trainer = Trainer(network, SGD(RATE), *work.data(), batch_size=work.batch)
+    method = work.method
+    layers = dense_layers(work.sizes, work.activation, "xavier", method.dropout)
+    network, optimizer = (
+        Network(layers, LOSSES[method.loss]()),
+        OPTIMIZERS[method.optimizer](work.rate),
+    )
+    x, t = work.data()
+    trainer = Trainer(network, optimizer, x, t, batch_size=work.batch, l1=method.l1, l2=method.l2)
     return lambda: seconds(lambda: trainer.train(work.samples // work.batch))
 
 
 def plain(work: Work) -> Trial:
-    loop = PlainLoop(work.sizes, work.activation, *work.data(), work.batch, RATE)
+    loop = PlainLoop(work.sizes, work.activation, *work.data(), work.batch, work.rate, work.method)
     return lambda: seconds(lambda: loop.train(work.samples // work.batch))
 
 
@@ -67,7 +87,8 @@ def pytorch(work: Work) -> Trial:
     squash = {"sigmoid": torch.nn.Sigmoid, "tanh": torch.nn.Tanh}[work.activation]
     layers = [each for pair in pairwise(work.sizes) for each in (torch.nn.Linear(*pair), squash())]
     model = torch.nn.Sequential(*layers[:-1]).double()
-    optimizer = torch.optim.SGD(model.parameters(), lr=RATE, fused=True)
+    rule: Any = {"sgd": torch.optim.SGD, "adam": torch.optim.Adam}[work.method.optimizer]
+    optimizer = rule(model.parameters(), lr=work.rate, fused=True)
     x, t = map(torch.from_numpy, work.data())
     labels = t.argmax(dim=1)
 
@@ -91,10 +112,10 @@ def scikit_learn(work: Work) -> Trial:
     model = MLPClassifier(
         work.sizes[1:-1],
         activation=work.activation.replace("sigmoid", "logistic"),
-        solver="sgd",
+        solver=work.method.optimizer,
         alpha=0,
         batch_size=work.batch,
-        learning_rate_init=RATE,
+        learning_rate_init=work.rate,
         momentum=0,
         nesterovs_momentum=False,
         max_iter=work.epochs,

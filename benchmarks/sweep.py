@@ -12,6 +12,7 @@ from benchmarks.plain_loop import PlainLoop
 from tests.servers import running
 
 RATES = np.logspace(-5, 2, 32).tolist()
+TARGET = 10
 CASES: list[tuple[str, dict[str, Any], int]] = [
     ("2-4-3, batch 10 (the default)", {}, 1000),
     ("2-4-3, batch 10 (the default)", {}, 100),
@@ -58,6 +59,15 @@ def main() -> None:
         for name, spec, steps in CASES:
             sweep, plain = time_sweep(client, spec, steps).values()
             times = [f"{1000 * each:,.0f} ms" for each in (sweep, plain)]
-            rows.append([name, f"{steps:,}", *times, f"{plain / sweep:.1f}×"])
-    headings = ["Network", "Updates", "Sweep, through HTTP", "32 plain loops", "Ratio"]
+            met = "yes" if plain / sweep >= TARGET else "NO"
+            rows.append([name, f"{steps:,}", *times, f"{plain / sweep:.1f}×", f"{TARGET}×", met])
+    headings = [
+        "Network",
+        "Updates",
+        "Sweep, through HTTP",
+        "32 plain loops",
+        "Ratio",
+        "Target",
+        "Met",
+    ]
     print_table("A sweep of 32 rates", headings, rows)
