@@ -15,7 +15,9 @@ def is_array(value: object) -> bool:
 
 
 def as_array(value: ArrayLike) -> Array:
-    array: Any = value if is_array(value) else np.asarray(value, dtype=float)
+    """Unsigned numbers, such as pixels, become floats too: below 0 they would wrap around."""
+    unsigned = isinstance(value, np.ndarray) and value.dtype.kind in "ub"
+    array: Any = value if is_array(value) and not unsigned else np.asarray(value, dtype=float)
     return array  # type: ignore[no-any-return]
 
 

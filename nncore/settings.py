@@ -1,6 +1,7 @@
 """What a recording would freeze: the code of each part, and the numbers that it is set to."""
 
 import inspect
+import sys
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from pathlib import Path
@@ -8,10 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from . import functions
+
 OURS = Path(__file__).parent
 INPUTS = ("lr", "training")
 """A replay is given the rate, and each mode has a recording of its own."""
 NUMBERS = (int, float, np.generic)
+FUNCTIONS = [name for name, value in vars(functions).items() if inspect.isfunction(value)]
 
 
 def settings_of(parts: Iterable[object]) -> Hashable | None:
@@ -21,8 +25,7 @@ def settings_of(parts: Iterable[object]) -> Hashable | None:
     for part in parts:
         kind: Any = type(part)
         if kind not in classes:
-            contents = tuple([value for base in kind.__mro__[:-1] for value in vars(base).values()])
-            contents = tuple([each for each in contents if type(each) not in (dict, list)])
+            contents = contents_of(kind)
             try:
                 names = setting_names(kind, contents)
             except TypeError:  # It holds something that has no hash, such as an array.
@@ -40,6 +43,14 @@ def settings_of(parts: Iterable[object]) -> Hashable | None:
             elif callable(value) or (name in classes[kind] and isinstance(value, np.ndarray)):
                 return None
     return tuple(found)
+
+
+def contents_of(kind: type) -> tuple[Any, ...]:
+    """What a patch could replace: anything in the class, or a function that it may call."""
+    found = [each for base in kind.__mro__[:-1] for each in vars(base).values()]
+    for module in (functions, sys.modules.get(kind.__module__, functions)):
+        found += map(vars(module).get, FUNCTIONS)
+    return tuple([each for each in found if type(each) not in (dict, list)])
 
 
 @lru_cache(maxsize=256)

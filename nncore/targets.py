@@ -1,7 +1,7 @@
 """Targets come as class indices or as rows. The losses work on rows, shaped like the scores."""
 
 import math
-from typing import TypeGuard
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,14 +24,14 @@ def one_hot(labels: ArrayLike, classes: int) -> Array:
     return rows
 
 
-def is_recorded(t: object) -> TypeGuard[Array]:
+def is_recorded(t: Any, shape: tuple[int, ...]) -> TypeGuard[Array]:
     """Targets on a tape are rows that were checked. To check them again would look at them."""
-    return is_array(t) and not isinstance(t, np.ndarray)
+    return is_array(t) and not isinstance(t, np.ndarray) and t.shape == shape
 
 
 def as_rows(t: ArrayLike, shape: tuple[int, ...]) -> Array:
     """`t` with a row for each sample. One number a sample, for several outputs, is a class."""
-    if is_recorded(t):
+    if is_recorded(t, shape):
         return t
     targets = np.asarray(t, dtype=float)
     samples, outputs = math.prod(shape[:-1]), shape[-1]
@@ -54,7 +54,7 @@ def as_rows(t: ArrayLike, shape: tuple[int, ...]) -> Array:
 
 def as_class_rows(t: ArrayLike, shape: tuple[int, ...]) -> Array:
     """Like `as_rows`, where each row must share a probability of 1 among the classes."""
-    if is_recorded(t):
+    if is_recorded(t, shape):
         return t
     if shape[-1] == 1 and np.ndim(t) < len(shape):
         t = one_hot(t, 1)
@@ -68,7 +68,7 @@ def as_class_rows(t: ArrayLike, shape: tuple[int, ...]) -> Array:
 
 def as_probability_rows(t: ArrayLike, shape: tuple[int, ...]) -> Array:
     """Like `as_rows`, where each target must be a probability of its own."""
-    if is_recorded(t):
+    if is_recorded(t, shape):
         return t
     rows = as_rows(t, shape)
     outside = rows[(rows < 0) | (rows > 1)]

@@ -52,7 +52,7 @@ class Trainer:
         inputs, targets = np.asarray(x, dtype=float), np.asarray(t)
         if inputs.ndim < 2 or not len(inputs) or batch_size < 1:
             raise ValueError(say("core.no_batches", shape=inputs.shape, batch_size=batch_size))
-        if not targets_are_rows:
+        if not targets_are_rows or targets.shape[:1] != inputs.shape[:1]:
             shape = self.model.predict(inputs[:1]).shape[1:]
             targets = network.loss_layer.target_rows(targets, (len(inputs), *shape))
         self.batches = Batches(inputs, targets, batch_size, seed)
@@ -141,10 +141,27 @@ class Trainer:
         return rates
 
     def rule_calls(self) -> list[Call]:
+        flat = self.arrays["params"]
         program = rule_program(self.optimizer, tuple(self.arrays))
-        if program is None:
+        if program:
+            return Replay(program, self.arrays, flat.size).calls if flat.size else []
+        if flat.ndim > 1 or np.ndim(self.optimizer.lr):
             return [partial(apply_rule, self.optimizer, self.arrays)]
-        return Replay(program, self.arrays, self.arrays["params"].size).calls
+        return [self.run_optimizer]
+
+    def run_optimizer(self) -> None:
+        """As a loop by hand would, since someone else's rule may treat each array as a whole."""
+        optimizer, flat, own = self.optimizer, self.arrays["params"], self.optimizer.lr
+        frozen = np.flatnonzero(False if self.movable is None else self.movable == 0)
+        held, share = flat[frozen], self.rate_share()
+        grads = self.model.unflatten(self.arrays["grads"] + self.penalty_gradient())
+        optimizer.lr = own * share
+        try:
+            optimizer.update(self.model.params, list(grads.values()))
+        finally:
+            flat[frozen] = held
+            if share != 1:
+                optimizer.lr = own
 
     def pass_for(self, rows: Indices) -> Pass:
         """What works out the gradients for batches of this size."""

@@ -16,12 +16,14 @@ from nncore import (
     Adam,
     Dropout,
     Layer,
+    Momentum,
     Network,
     Sequential,
     Tanh,
     Trainer,
     load_data,
     programs,
+    softmax,
 )
 from nncore.streams import Streams, stream
 from tests.nncore.every_layer import LAYERS, affine
@@ -228,3 +230,55 @@ def test_streams_that_are_seeded_together_are_numpys_own(seed):
     for index in (0, 1, 2047, 2048, 10**6, 2**32 - 1, 2**32, 2**53):
         expected = np.random.default_rng([seed, 4, index]).random(5)
         assert_array_equal(streams.at(seed, index).random(5), expected)
+
+
+def test_a_function_that_is_patched_after_a_recording_is_the_one_that_runs(monkeypatch):
+    trained(network("tanh"))
+    monkeypatch.setattr("nncore.losses.softmax", lambda s: softmax(2 * s))
+    assert_allclose(trained(network("tanh")), by_hand(network("tanh")), atol=1e-12)
+
+
+class Normalising(Momentum):
+    def update(self, params, grads):
+        super().update(params, [g / np.linalg.norm(g) for g in grads])
+        self.lr *= 0.9
+
+
+def test_a_readers_optimiser_gets_each_array_as_in_a_loop_by_hand():
+    model, twin, optimizer = network("tanh"), network("tanh"), Normalising(0.1)
+    trainer = Trainer(model, Normalising(0.1), X, LABELS, batch_size=len(X), frozen=["b1"])
+    b1 = twin.params[1].copy()
+    for _ in range(4):
+        trainer.train(1)
+        twin.forward(X, LABELS)
+        twin.backward()
+        optimizer.update(twin.params, twin.grads)
+        twin.params[1][...] = b1
+    assert_allclose(model.flat, twin.flat, atol=1e-12)
+
+
+def test_targets_that_are_said_to_be_rows_are_neither_stretched_nor_repeated():
+    model = network()
+    Trainer(model, SGD(0.1), X, LABELS[:, None], batch_size=45, targets_are_rows=True).train(6)
+    assert_allclose(model.flat, by_hand(network()), atol=1e-12)
+    with pytest.raises(ValueError, match=r"\(3, 3\)"):
+        Trainer(model, SGD(), X, np.eye(3), targets_are_rows=True)
+
+
+def test_a_network_with_no_parameters_counts_its_updates():
+    trainer = Trainer(Network([Tanh()], LOSSES["squared_error"]()), SGD(), X, X)
+    trainer.train(2)
+    assert trainer.count == 2
+
+
+def test_unsigned_scores_do_not_wrap_around():
+    assert_allclose(softmax(np.array([0, 1], np.uint8)), [1 / (1 + np.e), np.e / (1 + np.e)])
+
+
+def test_a_stack_of_wide_rows_finds_their_largest_scores():
+    model = Network([affine(np.random.default_rng(0), 2, 7)])
+    flats = model.flat * np.array([[1.0], [-1.0], [1000.0]])
+    _, losses = model.with_params(flats).evaluate(X, t := np.eye(7)[LABELS])
+    assert_allclose(
+        losses, [model.with_params(each).evaluate(X, t)[1] for each in flats], atol=1e-11
+    )
