@@ -22,6 +22,7 @@ Buffer = NDArray[Any]
 # Broadcasting or converting an operand makes a ufunc take its slow way, at four times the cost of
 # a plain copy. That matters for few numbers, and for short rows.
 FEW_NUMBERS, SHORT_ROW = 16_384, 16
+TINY = 512
 FEW_COLUMNS, MANY_ROWS = 3, 128
 EXTREMES = {np.maximum: "argmax", np.minimum: "argmin"}
 
@@ -34,6 +35,7 @@ class Replay:
     ) -> None:
         self.count, self.sizes = count or 1, program.sizes
         self.regions: dict[Region, Buffer] = {**arrays, **program.constants}  # type: ignore[dict-item]
+        self.constants = program.constants
         self.rng: Any = None
         self.calls: list[Call] = []
         self.scratch: dict[Hashable, Buffer] = {}
@@ -112,10 +114,26 @@ class Replay:
         function = step.function
         if function is np.where:
             return self.choice(out, *operands)
-        plain = [self.conformed(each, place, out) for place, each in enumerate(operands)]
+        plain = [
+            self.constant(view, out)
+            if out.size <= TINY and self.is_number(view)
+            else self.conformed(each, place, out)
+            for place, (view, each) in enumerate(zip(step.operands, operands, strict=True))
+        ]
         if function in EXTREMES:
             return self.extreme(function, out, *plain)
         return self.add(function, *plain, out)
+
+    def is_number(self, view: View) -> bool:
+        return view.region in self.constants and self.sizes[view.region] == 1
+
+    def constant(self, view: View, out: Buffer) -> Buffer:
+        """A ufunc begins sooner if all its operands have one shape."""
+        number = self.regions[view.region]
+        key = (number.tobytes(), out.shape)
+        if key not in self.scratch:
+            self.scratch[key] = np.full(out.shape, number[0])
+        return self.scratch[key]
 
     def extreme(self, function: Any, out: Buffer, a: Buffer, b: Buffer) -> None:
         self.calls.append(lambda: function(a, b, out=out))  # These take `out` only by name.
