@@ -274,3 +274,9 @@ def test_a_long_row_is_found_where_a_new_block_begins(at):
 def test_a_word_far_down_among_numbers_is_a_slip():
     report = read(PLAIN + BODY * 6000 + "lost,1200,red,fig\n")
     assert (each(report, "missing")[0], each(report, "mean")[0]) == (1, 10)
+
+
+def test_a_first_row_with_a_word_among_its_numbers_is_not_taken_for_the_header():
+    rows = [[i % 9, ["3+", "0", "1", "2"][i % 4]] for i in range(40)]
+    report = read(text_of([["age", "children"], *rows]))
+    assert (each(report, "name"), report["rows"]) == (["age", "children"], 40)

@@ -85,10 +85,8 @@ def is_word(text: str) -> bool:
 
 def evident_mark(texts: Iterable[str]) -> Mark | None:
     """The decimal mark that most of the telling cells show. "4,1" tells; "4,100" doesn't."""
-    lead = 0
-    for text in texts:
-        if "," in text or "." in text:
-            lead += (number(text, ",") is not None) - (number(text, ".") is not None)
+    marked = (text for text in texts if "," in text or "." in text)
+    lead = sum((number(text, ".") is None) - (number(text, ",") is None) for text in marked)
     return None if lead == 0 else "," if lead > 0 else "."
 
 

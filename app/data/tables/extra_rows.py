@@ -6,7 +6,7 @@ from nncore.messages import say
 
 from ...jobs import Job, Turns
 from ...schema import quoted
-from .cells import NOT_A_NUMBER, is_word, tidy
+from .cells import NOT_A_NUMBER, is_word, tidy, value_of
 from .layout import REMARK
 from .parsing import Cells, Indices, Mask
 
@@ -36,7 +36,7 @@ def adding_up(columns: list[Cells], marks: Mask, keep: Mask, slack: float, share
     if not (numeric and 0 < len(at) < data.sum() > 2):
         return found
     some, hits = np.flatnonzero(data)[:: len(data) // 200 + 1], np.zeros(len(at))
-    sizes = [[np.nansum(abs(v[rows])) / len(rows) for rows in (at, some)] for v in numeric]
+    sizes = [[np.nansum(abs(x)) / np.isfinite(x).sum() for x in (v[at], v[some])] for v in numeric]
     large = [v for v, (own, usual) in zip(numeric, sizes, strict=True) if own > 1.5 * usual]
     needed = share * sum(~np.isnan(values[at]) for values in numeric)
     for values in large if len(large) > np.min(needed) else ():
@@ -59,7 +59,7 @@ def totals(columns: list[Cells], keep: Mask) -> Job[Mask]:
         others |= marks.any() and labelled(cells, f"{STATISTICS} min max", whole=True) & keep
     cluster = np.cumsum(keep & ~marks & ~others) if others.any() else others
     marks |= others & np.isin(cluster[others], cluster[marks]).all()
-    found = adding_up(columns, marks, keep, 0.3, 0.49) | adding_up(columns, marks, keep, 1e-4, 0)
+    found = adding_up(columns, marks, keep, 0.3, 0.5) | adding_up(columns, marks, keep, 1e-4, 0.2)
     yield
     for cells in [each for each in columns if not each.mark][:1]:
         found |= adding_up(columns, (cells.codes == 0) & keep & ~found, keep & ~found, 1e-4, 0.5)
@@ -88,8 +88,9 @@ def data_rows(columns: list[Cells], names: list[str], rows: Indices) -> Job[tupl
         if empty.any():
             gaps = NOT_A_NUMBER if cells.mark else {""}
             empty &= np.isnan(cells.values) & cells.where(lambda t: t.strip() in gaps)  # noqa: B023
-        if is_word(name) and repeats.any():
-            repeats &= cells.where(lambda text: tidy(text).strip("#' ") == name)  # noqa: B023
+        if name and repeats.any():
+            same = cells.where(lambda text: tidy(text).strip("#' ") == name)  # noqa: B023
+            repeats &= same | (cells.values == value_of(name))
         yield from turns.offer()
     keep = ~empty & ~repeats
     sums = yield from totals(columns, keep)

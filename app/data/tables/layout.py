@@ -162,10 +162,10 @@ def guess_header(head: Head) -> int:
             raise Refusal("table_uneven", say("reading.too_few_names", **counts))
         return 0
 
-    def merit(index: int) -> tuple[int, bool, bool, int]:
+    def merit(index: int) -> tuple[int, ...]:
         row = head.rows[index]
         units = sum(bool(UNIT.fullmatch(text)) for text in row) > wide[index] / 2
-        return len(set(row) - {""}), not head.recurs(row), not units, index
+        return len(set(row) - {""}), not head.recurs(row), -sum(map(is_number, row)), -units, index
 
     return max(labels, key=merit) + 1
 
@@ -217,9 +217,8 @@ def find_layout(head: Head, header_row: int | None) -> Layout:
     if header_row > len(head.rows) or (header_row and not any(head.rows[header_row - 1])):
         message = say("reading.bad_header", row=header_row, rows=len(head.rows))
         raise Refusal("table_header", message)
-    first = first_data_row(head, header_row)
+    first, notes = first_data_row(head, header_row), []
     skipped = [i for i in range(first) if i + 1 != header_row and any(head.rows[i])]
-    notes = []
     if skipped:
         text = quoted(" ".join(filter(None, head.rows[skipped[0]])))
         notes = [say("reading.left_out_above", count=len(skipped), row=skipped[0] + 1, text=text)]

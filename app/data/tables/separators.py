@@ -57,12 +57,10 @@ def fitness(lines: list[str], separator: Separator) -> float:
         rows = list(split(lines, separator))
     except csv.Error:
         return -1
-    width = usual_width(rows)
-    if width < 2:
+    if (width := usual_width(rows)) < 2:
         return -1
     even = [row for row in rows if len(row) == width]
-    first_line_agrees = len(rows[0]) == width
-    return len(even) / len(rows) + 0.2 * first_line_agrees - 0.6 * buried_share(even)
+    return len(even) / len(rows) + 0.2 * (len(rows[0]) == width) - 0.6 * buried_share(even)
 
 
 def guess_separator(lines: list[str]) -> Separator:
