@@ -1,12 +1,14 @@
 """What each layer, loss and optimiser does, as sentences and formulas for one number.
 
-The sentences are in `messages/en/explanations.json`.
+The sentences are in `messages/en/explanations.json`. A layer needs no row here: its formulas are
+then read from a tape of its own code.
 
 A formula is written in Python's syntax. The page typesets it, and prints it again with a sample's
 numbers; the tests evaluate it and compare it with the class that it describes.
 
     x, y, dx, dy    a layer's input and output, and the gradient of L with respect to each
     W, b, dW, db    its parameters and their gradients
+    shortcut        what goes around a residual block, and dway_back the gradient that returns by it
     slope, mask     dy/dx, for a layer that treats each value alone
     s, t, l, L, N   scores, targets, one sample's loss, the mean loss and the batch size
     top             the sample's largest score
@@ -25,6 +27,7 @@ from .layers import Affine, Dropout, MatMul
 from .losses import SigmoidSquaredError, SigmoidWithLoss, SoftmaxWithLoss, SquaredError
 from .messages import say
 from .optimizers import SGD, AdaDelta, AdaGrad, Adam, Momentum, Nesterov, RMSprop
+from .sequential import Add, Branch
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,8 @@ class Topic:
 
     `details` define the terms that the formulas use. `safe` holds equal forms for when a formula
     would overflow. `matrices` is the first formula's right side for a whole batch.
-    `values` fill the placeholders of its sentence.
+    `values` fill the placeholders of its sentence. `steps` lead up to the formulas.
+    `axes` are those of x, unless they are y's, and of each parameter. `hop` is ∂y/∂x along a path.
     """
 
     message_id: str
@@ -43,6 +47,9 @@ class Topic:
     matrices: str = ""
     curve: bool = False
     values: Mapping[str, str] = field(default_factory=dict)
+    steps: Sequence[str] = ()
+    axes: Mapping[str, str] = field(default_factory=dict)
+    hop: str = ""
 
     @property
     def sentence(self) -> str:
@@ -51,6 +58,9 @@ class Topic:
 
 Explanation: TypeAlias = dict[str, list[Topic]]
 """The topics of each phase."""
+
+SYMBOLS = {"mean": "μ", "var": "σ²", "std": "σ", "gamma": "γ", "beta": "β"}
+"""The books' letters, for what a layer's code spells out."""
 
 WEIGHT_GRADIENT = Topic("explanations.weight_gradient", ["dW = sum_n(x * dy)"], matrices="xᵀ · dy")
 BIAS_GRADIENT = Topic("explanations.bias_gradient", ["db = sum_n(dy)"], matrices="Σ dy")
@@ -67,7 +77,7 @@ def elementwise(
 ) -> Explanation:
     """An activation whose sentences are `forward_NAME` and `backward_NAME` in the catalogue."""
     topic = partial(Topic, details=where, safe=safe, curve=True, values=values)
-    forward = topic(f"explanations.forward_{name}", [f"y = {y}"])
+    forward = topic(f"explanations.forward_{name}", [f"y = {y}"], hop="slope")
     formulas = ["dx = dy * slope", f"slope = {slope}"]
     backward = topic(f"explanations.backward_{name}", formulas, matrices="dy ⊙ slope")
     return {"forward": [forward], "backward": [backward]}
@@ -109,19 +119,53 @@ VELOCITY = f"v_new = {Momentum.momentum} * v + g"
 EXPLANATIONS: dict[type, Explanation] = {
     Affine: {
         "forward": [
-            Topic("explanations.forward_affine", ["y = sum_i(x * W) + b"], matrices="x · W + b")
+            Topic(
+                "explanations.forward_affine",
+                ["y = sum_i(x * W) + b"],
+                matrices="x · W + b",
+                axes={"x": "ni", "W": "ij", "b": "j"},
+                hop="W",
+            )
         ],
         "backward": [WEIGHT_GRADIENT, BIAS_GRADIENT, INPUT_GRADIENT],
     },
     MatMul: {
-        "forward": [Topic("explanations.forward_matmul", ["y = sum_i(x * W)"], matrices="x · W")],
+        "forward": [
+            Topic(
+                "explanations.forward_matmul",
+                ["y = sum_i(x * W)"],
+                matrices="x · W",
+                axes={"x": "ni", "W": "ij"},
+                hop="W",
+            )
+        ],
         "backward": [WEIGHT_GRADIENT, INPUT_GRADIENT],
     },
     Dropout: {
-        "forward": [Topic("explanations.forward_dropout", ["y = x * mask"], matrices="x ⊙ mask")],
+        "forward": [
+            Topic(
+                "explanations.forward_dropout", ["y = x * mask"], matrices="x ⊙ mask", hop="slope"
+            )
+        ],
         "backward": [
             Topic("explanations.backward_dropout", ["dx = dy * mask"], matrices="dy ⊙ mask")
         ],
+    },
+    Branch: {
+        "forward": [Topic("explanations.forward_branch", ["y = x", "shortcut = x"], hop="1")],
+        "backward": [
+            Topic(
+                "explanations.backward_branch", ["dx = dy + dway_back"], matrices="dy + dway_back"
+            )
+        ],
+    },
+    Add: {
+        "forward": [
+            Topic(
+                "explanations.forward_add", ["y = x + shortcut"], matrices="x + shortcut", hop="1"
+            )
+        ],
+        "backward": [Topic("explanations.backward_add", ["dx = dy", "dway_back = dy"])],
     },
     Sigmoid: elementwise(
         "sigmoid", "1 / (1 + exp(-x))", "(1 - y) * y", safe=["y = exp(x) / (1 + exp(x))"]
@@ -220,11 +264,12 @@ FROZEN = Topic("explanations.frozen", ["w_new = w"])
 # A user's own layer or loss, whose rule f is whatever its code says.
 OWN_RULE = "explanations.own_rule"
 OWN_GRADIENT = "explanations.own_gradient"
-UNKNOWN: Explanation = {
-    "forward": [Topic(OWN_RULE, ["y = f(x)"])],
-    "backward": [Topic(OWN_GRADIENT, [f"{each} = f(x, dy)"]) for each in ("dW", "db", "dx")],
-}
 UNKNOWN_LOSS: Explanation = {
     "forward": [Topic(OWN_RULE, ["y = f(s)", "L = f(s, t)"])],
     "backward": [Topic(OWN_GRADIENT, ["ds = f(s, t)"])],
 }
+
+
+def unknown(params: Sequence[str]) -> Explanation:
+    gradients = [Topic(OWN_GRADIENT, [f"d{each} = f(x, dy)"]) for each in (*params, "x")]
+    return {"forward": [Topic(OWN_RULE, ["y = f(x)"])], "backward": gradients}

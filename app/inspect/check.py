@@ -90,7 +90,7 @@ def check_one(run: Run, name: str, index: list[int]) -> Job[NumberCheck]:
         "below": finite_or_none(slope.below),
         "slope": finite_or_none(slope.value),
         "backpropagated": answer,
-        "error": finite_or_none(relative_error(slope.value, answer)),
+        "error": None if verdict == "zero" else finite_or_none(relative_error(slope.value, answer)),
     }
 
 

@@ -1,24 +1,45 @@
 """What the page needs to explain each stage of a traced update."""
 
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NotRequired
 
 import numpy as np
 from typing_extensions import TypedDict
 
+from nncore import Network
 from nncore.arrays import Array
-from nncore.explanations import CUT_OFF, EXPLANATIONS, FROZEN, PENALTY, UNKNOWN, UNKNOWN_LOSS
-from nncore.layers import Affine, Layer, MatMul
+from nncore.explanations import (
+    CUT_OFF,
+    EXPLANATIONS,
+    FROZEN,
+    PENALTY,
+    UNKNOWN_LOSS,
+    Explanation,
+    unknown,
+)
+from nncore.layers import Layer
 from nncore.losses import Loss
-from nncore.trace import layer_kind
+from nncore.sequential import Add, Branch
+from nncore.trace import Stage, layer_kind, trace
 
+from ..engine.description import shortcuts_by_place
 from ..engine.open_run import OpenRun
 from ..engine.recording import TracedStage
+from ..errors import Halt
+from ..jobs import Job
 from .formulas import ExplainedTopic, topic_reply
+from .recorded import Derived, derive
+from .variables import FormulaVariable, in_between_variables, shortcut_variables, traced_variables
 
 NEAR = 6.0
 CURVE_POINTS = 121
-BY_NAME = {kind.__name__.lower(): kind for kind in EXPLANATIONS if issubclass(kind, Layer | Loss)}
-PARAMETER_RANKS: dict[type, list[int]] = {Affine: [2, 1], MatMul: [2]}
+# A Branch or an Add means nothing without the other, so no user's class borrows their rows.
+BY_NAME = {
+    kind.__name__.lower(): kind
+    for kind in EXPLANATIONS
+    if issubclass(kind, Layer | Loss) and kind not in (Branch, Add)
+}
 
 
 class ActivationCurve(TypedDict):
@@ -29,10 +50,15 @@ class ActivationCurve(TypedDict):
 class LayerExplanation(TypedDict):
     forward: list[ExplainedTopic]
     backward: list[ExplainedTopic]
+    variables: dict[str, FormulaVariable]
     curves: NotRequired[list[ActivationCurve]]
     own: bool
     """It is a user's layer, which may not follow the formulas that it is shown with."""
     known: bool
+    hop: str
+    """∂y/∂x along a path: a variable's name, or 1. If it is empty, `slopes` measures it."""
+    mixes_neurons: bool
+    mixes_samples: bool
 
 
 class Explanations(TypedDict):
@@ -41,45 +67,131 @@ class Explanations(TypedDict):
     update: ExplainedTopic
     penalty: ExplainedTopic
     frozen: ExplainedTopic
+    penalised: list[str]
 
 
-def explanations_of(opened: OpenRun, stages: list[TracedStage]) -> Explanations:
-    network = opened.network
-    forward = [stage["output"] for stage in stages if stage["phase"] == "forward"]
-    inputs = dict(enumerate(forward, start=1))
-    layers: list[Layer | Loss] = [*network.chain, network.loss_layer]
-    (update,) = EXPLANATIONS[type(opened.trainer.optimizer)]["update"]
-    cut_off = not opened.trainer.optimizer.slots and any("direction" in s for s in stages)
+def explanations_of(
+    opened: OpenRun, stages: list[TracedStage], derived: Mapping[int, Derived]
+) -> Explanations:
+    trainer = opened.trainer
+    (update,) = EXPLANATIONS[type(trainer.optimizer)]["update"]
+    cut_off = not trainer.optimizer.slots and any("direction" in s for s in stages)
+    strengths = [trainer.arrays[name] for name in ("l1", "l2") if name in trainer.arrays]
+    named = opened.network.unflatten(strengths[0]) if strengths else {}
     return {
-        "layers": [row_for(layer, inputs.get(index)) for index, layer in enumerate(layers)],
+        "layers": rows_of(opened.network, stages, derived),
         "update": topic_reply(CUT_OFF if cut_off else update),
         "penalty": topic_reply(PENALTY),
         "frozen": topic_reply(FROZEN),
+        "penalised": [name for name, strength in named.items() if strength.any()],
     }
 
 
+def places_to_record(network: Network) -> list[int]:
+    """The layers with no row, less a user's: the tape can't stand in for their own arrays."""
+    return [
+        place
+        for place, layer in enumerate(network.chain)
+        if not namesake(layer) and not hasattr(layer, "wrapped")
+    ]
+
+
+def recorded_layers(opened: OpenRun) -> Job[dict[int, Derived]]:
+    """For the next update, so it comes before that is taken."""
+    if not places_to_record(opened.network):
+        return {}
+    x, t = opened.trainer.next_batch()
+    stages = []
+    with suppress(Halt), opened.trainer.rehearsal():  # The step reports what stopped the pass.
+        for stage in trace(opened.network, x, t):
+            stages.append(stage)
+    return (yield from derived_from(opened.network, x, stages))
+
+
+def derived_from(network: Network, x: Array, stages: list[Stage]) -> Job[dict[int, Derived]]:
+    values = [x, *(stage.values for stage in stages if stage.phase == "forward")]
+    dx = {stage.index: stage.values for stage in stages if stage.phase == "backward"}
+    found = {}
+    for place in (each for each in places_to_record(network) if each + 1 < len(values)):
+        yield
+        dy = dx.get(place + 1, np.zeros_like(values[place + 1]))
+        if derived := derive(network.chain[place], values[place], dy):
+            found[place] = derived
+    return found
+
+
+def rows_of(
+    network: Network, stages: list[TracedStage], derived: Mapping[int, Derived]
+) -> list[LayerExplanation]:
+    forward = [stage["output"] for stage in stages if stage["phase"] == "forward"]
+    inputs = dict(enumerate(forward, start=1))
+    layers: list[Layer | Loss] = [*network.chain, network.loss_layer]
+    params = [*network.layer_params, []]
+    rows = [
+        row_for(layer, inputs.get(place), place, params[place], derived.get(place))
+        for place, layer in enumerate(layers)
+    ]
+    for place, ends in shortcuts_by_place(network).items():
+        rows[place]["variables"] |= shortcut_variables(*ends)
+    return rows
+
+
 def namesake(layer: Layer | Loss) -> type | None:
-    """The class in the table that `layer` is, or that it matches by name and parameters."""
+    """The class in the table that `layer` is, or that has its name and formulas that fit it."""
+    if type(layer) in EXPLANATIONS:
+        return type(layer)
     kind = BY_NAME.get(layer_kind(layer).lower())
-    ranks = [param.ndim for param in layer.params]
     if not kind or issubclass(kind, Loss) != isinstance(layer, Loss):
         return None
-    return kind if ranks == PARAMETER_RANKS.get(kind, []) else None
+    axes = EXPLANATIONS[kind]["forward"][0].axes
+    needed = [len(each) for name, each in axes.items() if name != "x"]
+    return kind if [param.ndim for param in layer.params] == needed else None
 
 
-def row_for(layer: Layer | Loss, x: Array | None) -> LayerExplanation:
+def row_for(
+    layer: Layer | Loss,
+    x: Array | None,
+    place: int = 0,
+    params: Sequence[str] = (),
+    derived: Derived | None = None,
+) -> LayerExplanation:
+    """`params` are the network's names for the layer's parameters."""
     kind = namesake(layer)
-    unknown = UNKNOWN_LOSS if isinstance(layer, Loss) else UNKNOWN
-    explanation = EXPLANATIONS[kind] if kind else unknown
+    axes: Mapping[str, str]
+    if derived:
+        explanation, axes = derived.explanation, derived.axes
+    elif kind:
+        explanation = EXPLANATIONS[kind]
+        axes = explanation["forward"][0].axes
+    else:
+        axes = {f"p{k}": "ij"[-param.ndim :] for k, param in enumerate(layer.params)}
+        explanation = UNKNOWN_LOSS if isinstance(layer, Loss) else unknown(list(axes))
+        axes = {"x": "ni" if "ij" in axes.values() else "nj", **axes}
+    names = dict(zip((name for name in axes if name != "x"), params, strict=False))
+    variables = traced_variables(place, axes, names)
     row = LayerExplanation(
         forward=[topic_reply(topic) for topic in explanation["forward"]],
         backward=[topic_reply(topic) for topic in explanation["backward"]],
-        own=type(layer) is not kind,
-        known=kind is not None,
+        variables=variables | in_between_variables(derived.in_between if derived else {}),
+        own=not derived and type(layer) is not kind,
+        known=bool(kind or derived),
+        hop=explanation["forward"][0].hop,
+        mixes_neurons=mixes_neurons(explanation, axes),
+        mixes_samples=sums_over("n", explanation),
     )
     if kind and not row["own"] and explanation["forward"][0].curve:
         row["curves"] = [curve(kind(), reach) for reach in reaches(x)]
     return row
+
+
+def sums_over(axis: str, explanation: Explanation) -> bool:
+    """Whether the layer's output needs such a sum."""
+    output = explanation["forward"][0]
+    return any(f"sum_{axis}(" in formula for formula in (*output.steps, *output.formulas))
+
+
+def mixes_neurons(explanation: Explanation, axes: Mapping[str, str]) -> bool:
+    return "i" in axes.get("x", "") or sums_over("j", explanation)
 
 
 def reaches(x: Array | None) -> list[float]:

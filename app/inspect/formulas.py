@@ -4,7 +4,7 @@ A tree is a number, a variable's name, or a list: an operation and then its oper
 """
 
 import ast
-from functools import cache
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from typing_extensions import TypedDict
@@ -24,6 +24,7 @@ class Equation(TypedDict):
 
 class ExplainedTopic(TypedDict):
     sentence: str
+    steps: list[Equation]
     formulas: list[Equation]
     details: list[Equation]
     safe: list[Equation]
@@ -48,7 +49,7 @@ def tree_of(node: ast.expr) -> Tree:
     raise ValueError(say("explanations.cannot_typeset", formula=ast.unparse(node)))
 
 
-@cache
+@lru_cache(maxsize=1024)
 def equation(formula: str) -> Equation:
     target, right = formula.split(" = ")
     return {"target": target, "tree": tree_of(ast.parse(right, mode="eval").body)}
@@ -57,6 +58,7 @@ def equation(formula: str) -> Equation:
 def topic_reply(topic: Topic) -> ExplainedTopic:
     return {
         "sentence": topic.sentence,
+        "steps": [equation(each) for each in topic.steps],
         "formulas": [equation(each) for each in topic.formulas],
         "details": [equation(each) for each in topic.details],
         "safe": [equation(each) for each in topic.safe],

@@ -28,7 +28,7 @@ FLOAT64 = Precision((1e-5, 1e-7, 1e-3), 1e-5, 16 * float(np.finfo(np.float64).ep
 FLOAT32 = Precision((1e-2, 3e-3, 3e-2), 2e-3, 4 * float(np.finfo(np.float32).eps))
 SLOPE_JUMP = 0.05
 
-Verdict: TypeAlias = Literal["right", "wrong", "kink", "unmeasurable"]
+Verdict: TypeAlias = Literal["right", "zero", "wrong", "kink", "unmeasurable"]
 
 
 class Outcome(NamedTuple):
@@ -130,6 +130,9 @@ def judge(
             return "right", slope
         tried.append(slope)
     usual, *others = tried
+    # Rounding leaves a trace of a gradient that cancels, as that of a bias before batch norm does.
+    if all(abs(size) <= still.noise for size in (answer, *(e.above - e.below for e in tried))):
+        return "zero", usual
     yield
     if has_kink(nudged, usual, others[0], still):
         return "kink", usual

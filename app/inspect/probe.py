@@ -15,6 +15,7 @@ from ..engine.recording import Inputs, Recording, TracedStage, all_finite
 from ..engine.run import Run
 from ..errors import Halt, Refusal
 from ..jobs import Job
+from .explanations import LayerExplanation, derived_from, rows_of
 
 
 class Probe(TypedDict):
@@ -23,6 +24,8 @@ class Probe(TypedDict):
     batch: Inputs
     loss: None
     stages: list[TracedStage]
+    layers: list[LayerExplanation]
+    """How each works in prediction."""
 
 
 def probe_at(run: Run, point: list[float]) -> Job[Probe]:
@@ -34,10 +37,13 @@ def probe_at(run: Run, point: list[float]) -> Job[Probe]:
     if not all_finite([x, *(each for stage in stages for each in (stage.values, stage.slope))]):
         message = say("inspect.probe_overflows")
         raise Refusal("overflow", message)
+    shown = [Recording(opened).shown(stage) for stage in stages]
+    derived = yield from derived_from(opened.network, x, stages)
     return {
         "batch": {"x": x, "size": 1, "points": points},
         "loss": None,
-        "stages": [Recording(opened).shown(stage) for stage in stages],
+        "stages": shown,
+        "layers": rows_of(opened.network, shown, derived),
     }
 
 

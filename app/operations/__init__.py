@@ -12,6 +12,7 @@ from ..engine.reports import Report
 from ..inspect.calls import CodeThatRan
 from ..inspect.check import NetworkCheck, NumberCheck
 from ..inspect.probe import Probe
+from ..inspect.slopes import Slopes
 from ..lessons.replies import CheckedStep, OpenedStep
 from ..setup.advice import Advice
 from ..setup.choices import Choices
@@ -32,6 +33,7 @@ TABLE: list[Operation[Any, Any]] = [
     Operation("check", inspect.CheckRequest, NetworkCheck, inspect.check),
     Operation("nudge", inspect.NudgeRequest, NumberCheck, inspect.nudge),
     Operation("code", inspect.CodeRequest, CodeThatRan, inspect.code),
+    Operation("slopes", inspect.SlopesRequest, Slopes, inspect.slopes),
     Operation("probe", inspect.ProbeRequest, Probe, inspect.probe),
     Operation("diagnose", inspect.DiagnoseRequest, Diagnosis, inspect.diagnose),
     Operation("preview", compare.PreviewRequest, UpdatePreview, compare.preview),

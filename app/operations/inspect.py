@@ -8,6 +8,7 @@ from ..engine.run import Run
 from ..inspect.calls import CodeThatRan, code_that_ran
 from ..inspect.check import NetworkCheck, NumberCheck, check_all, check_one
 from ..inspect.probe import Probe, probe_at
+from ..inspect.slopes import Slopes, slopes_of
 from ..jobs import Job
 from ..schema import Count, Schema
 from .operation import Host
@@ -42,6 +43,15 @@ class CodeRequest(CheckRequest):
 def code(request: CodeRequest, host: Host) -> Job[CodeThatRan]:
     """The source that runs in each stage, with its variables."""
     return code_that_ran(request.run, request.sample, request.name, request.index)
+
+
+class SlopesRequest(CheckRequest):
+    sample: Count = 0
+
+
+def slopes(request: SlopesRequest, host: Host) -> Job[Slopes]:
+    """∂y/∂x within one sample, for each layer whose formulas are read from its code."""
+    return slopes_of(request.run, request.sample)
 
 
 class ProbeRequest(CheckRequest):

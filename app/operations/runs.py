@@ -13,7 +13,7 @@ from ..engine.reports import Report, Views, report
 from ..engine.run import Run, shapes_of
 from ..engine.run_cache import digest
 from ..engine.stepping import TracedUpdate, trace_update
-from ..inspect.explanations import Explanations, explanations_of
+from ..inspect.explanations import Explanations, explanations_of, recorded_layers
 from ..jobs import CALL_SECONDS, Job
 from ..limits import LIMITS
 from ..schema import Count, Schema
@@ -48,9 +48,10 @@ def step(request: StepRequest, host: Host) -> Job[Trace]:
 
 
 def traced(opened: OpenRun, views: Views) -> Job[Trace]:
+    derived = (yield from recorded_layers(opened)) if views.explain else {}
     trace = cast(Trace, (yield from trace_update(opened, views)))
     if views.explain:
-        trace["explain"] = explanations_of(opened, trace["stages"])
+        trace["explain"] = explanations_of(opened, trace["stages"], derived)
     return trace
 
 

@@ -22,6 +22,7 @@ export interface Replies {
   check: NetworkCheck;
   nudge: NumberCheck;
   code: CodeThatRan;
+  slopes: Slopes;
   probe: Probe;
   diagnose: Diagnosis;
   preview: UpdatePreview;
@@ -384,16 +385,24 @@ export interface Explanations {
   update: ExplainedTopic;
   penalty: ExplainedTopic;
   frozen: ExplainedTopic;
+  penalised: string[];
 }
 export interface LayerExplanation {
   forward: ExplainedTopic[];
   backward: ExplainedTopic[];
+  variables: {
+    [k: string]: FormulaVariable;
+  };
   curves?: ActivationCurve[];
   own: boolean;
   known: boolean;
+  hop: string;
+  mixes_neurons: boolean;
+  mixes_samples: boolean;
 }
 export interface ExplainedTopic {
   sentence: string;
+  steps: Equation[];
   formulas: Equation[];
   details: Equation[];
   safe: Equation[];
@@ -403,6 +412,19 @@ export interface ExplainedTopic {
 export interface Equation {
   target: string;
   tree: number | string | any[];
+}
+/**
+ * It is a layer's `output`, a `param`, or a value in between that brings its own `data`.
+ */
+export interface FormulaVariable {
+  axes: string[];
+  output?: number;
+  param?: string;
+  data?: WireArray | number;
+  gradient_of?: string;
+  symbol?: string;
+  phase?: "forward" | "backward";
+  state?: "old" | "new" | "held";
 }
 export interface ActivationCurve {
   reach: number;
@@ -568,7 +590,7 @@ export interface CheckRow {
   of: string;
 }
 export interface NumberCheck {
-  verdict: "right" | "wrong" | "kink" | "unmeasurable";
+  verdict: "right" | "zero" | "wrong" | "kink" | "unmeasurable";
   epsilon: number;
   above: number | null;
   below: number | null;
@@ -589,6 +611,9 @@ export interface Method {
     [k: string]: string;
   };
 }
+export interface Slopes {
+  layers: (WireArray | null)[];
+}
 /**
  * A pass with no target, and so with no loss and no backward stages.
  */
@@ -596,6 +621,7 @@ export interface Probe {
   batch: Inputs;
   loss: null;
   stages: TracedStage[];
+  layers: LayerExplanation[];
 }
 export interface Inputs {
   x: WireArray;

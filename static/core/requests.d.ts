@@ -22,6 +22,7 @@ export interface Requests {
   check: CheckRequest;
   nudge: NudgeRequest;
   code: CodeRequest;
+  slopes: SlopesRequest;
   probe: ProbeRequest;
   diagnose: DiagnoseRequest;
   preview: PreviewRequest;
@@ -322,6 +323,10 @@ export interface CodeRequest {
    * @maxItems 2
    */
   index?: number[];
+}
+export interface SlopesRequest {
+  run: Run;
+  sample?: number;
 }
 export interface ProbeRequest {
   run: Run;

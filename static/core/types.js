@@ -35,6 +35,7 @@
  * @typedef {import("./replies.js").Pass} BatchPass
  * @typedef {Omit<BatchPass, "batch"> & {batch: Replies["probe"]["batch"] & Partial<BatchPass["batch"]>}}
  *   Pass A batch or a probe, through the network. A probe has no targets.
+ * @typedef {Pass & {layers: Replies["probe"]["layers"]}} ProbePass
  *
  * @typedef {import("./replies.js").Change & {gesture?: number}} Change Those of one drag share a
  *   `gesture`.
@@ -71,7 +72,7 @@
  * @property {number} sample
  * @property {Pick | null} pick
  * @property {Lit[]} lit What the diagram lights, such as the paths from a weight to the loss.
- * @property {{point: number[], pass?: Pass} | null} probe A point of the plane that stands in for
+ * @property {{point: number[], pass?: ProbePass} | null} probe A point of the plane that stands in for
  *   the batch's sample, once its pass has arrived.
  * @property {boolean} painting Whether a click on the plane adds a point instead of probing.
  * @property {boolean} blank The plane is cleared for painting, so there is nothing to train on.

@@ -7,6 +7,7 @@ import { precise } from "../core/format.js";
 
 export const RESULT_DIGITS = 4;
 const ALL_DIGITS = 17;
+const ROUNDING = 1e-12; // Of a sum, beside its terms, after several layers.
 const SMALLEST_DECIMAL = 1e-3; // As in the diagram.
 const LARGEST_POWER = 230; // A pocket calculator overflows at 10¹⁰⁰.
 
@@ -63,6 +64,25 @@ export function digitsNeeded(tree, result, shown = RESULT_DIGITS) {
     if (agrees(value - margin) && agrees(value + margin)) return digits;
   }
   return null;
+}
+
+/** The size that a tree would have if none of its terms cancelled. @param {Filled} tree  @returns {number} */
+function uncancelled(tree) {
+  if (!Array.isArray(tree)) return abs(calculate(tree));
+  const [key, ...operands] = tree;
+  if (key === "+" || key === "-") return KEYS["+"](...operands.map(uncancelled));
+  if (key === "*") return KEYS["*"](...operands.map(uncancelled));
+  if (key === "/") return uncancelled(operands[0]) / abs(calculate(operands[1]));
+  return abs(calculate(tree));
+}
+
+/**
+ * Whether the terms cancel, so that the result is only what rounding left of 0.
+ * @param {Filled} tree  @param {number} result
+ */
+export function cancels(tree, result) {
+  const left = max(abs(result), abs(calculate(tree)));
+  return left > 0 && left < ROUNDING * uncancelled(tree);
 }
 
 const BINDING = /** @type {Record<string, number>} */ ({

@@ -1,7 +1,7 @@
 /** The Chain rule tab: every path from one parameter to the loss, their products and their sum. */
 /** @import {Lit} from "../core/types.js" */
-/** @import {PathLayer} from "./paths.js" */
-/** @import {Filled, Term, View} from "./types.js" */
+/** @import {Path, PathLayer} from "./paths.js" */
+/** @import {Filled, Term, Tree, View, Wire} from "./types.js" */
 /** @import {Working} from "./working.js" */
 import { el } from "../core/dom.js";
 import { whole } from "../core/format.js";
@@ -12,13 +12,15 @@ import { keyOf, nameOf } from "../diagram/columns.js";
 import { calculate } from "./calculator.js";
 import { equationNode, note, sharesOf } from "./explain.js";
 import { strongestPaths } from "./paths.js";
-import { needsBatchNote } from "./request.js";
+import { TabRequest, needsBatchNote } from "./request.js";
 import { paramFor, workingsFor } from "./selection.js";
 import { layerOf, traced } from "./variables.js";
 import { lineNode, printed } from "./worked-line.js";
-import { aligned } from "./working.js";
+import { addedOverSamples, aligned, namesIn } from "./working.js";
 
 const MOST_PATHS = 12;
+
+const request = new TabRequest("slopes");
 
 /** @param {number} count */
 const countText = (count) => (count < 1e9 ? whole(count) : printed(count, 2));
@@ -35,34 +37,62 @@ function backwardOf(view, layer) {
   return workingsFor(view, scene.stages[cursorOf(scene, "backward", layer)])[0];
 }
 
-/** @param {View} view  @param {number} layer  @returns {PathLayer} */
-function pathLayer({ snapshot, sample }, layer) {
-  const { params, width } = snapshot.scene.layers[layer];
-  if (!params.length) {
-    const slopes = row(traced(snapshot, "backward", layer)?.slope ?? [], sample);
-    return { width, dense: false, local: (from) => slopes[from] };
-  }
-  const weights = flat(snapshot.run.params[params[0]]);
-  return { width, dense: true, local: (from, to) => weights[from * width + to] };
+/**
+ * @param {View} view  @param {number} layer  @param {Working} working
+ * @param {Wire | null | undefined} measured  @returns {PathLayer}
+ */
+function pathLayer({ snapshot, sample }, layer, working, measured) {
+  const { width, shortcut } = snapshot.scene.layers[layer];
+  const { hop, mixes_neurons: dense } = snapshot.explanations.layers[layer];
+  const around = shortcut?.[0] === layer ? shortcut[1] - layer + 1 : 0;
+  const { data, axes = [] } = working.variables[hop] ?? {};
+  const wire = measured ?? data;
+  if (typeof wire !== "object") return { width, dense, around, local: () => 1 };
+  const numbers = axes.includes("n") ? row(wire, sample) : flat(wire);
+  return { width, dense, around, local: (from, to) => numbers[dense ? from * width + to : to] };
 }
 
 /**
- * The derivative of each hop of a path, each with what it lights.
- * @param {Working[]} workings  @param {number[]} neurons
+ * ∂y/∂parameter, where the parameter's gradient is a sum over the samples of that times dy.
+ * @param {Working} first  @returns {Filled | null}
  */
-function hopsOf([first, ...later], neurons) {
-  const { n } = first.place;
-  const isWeight = first.topic.formulas[0].target === "dW";
-  const own = first.term(isWeight ? "W" : "b");
-  /** @type {Term} */
-  const entry = isWeight ? first.term("x") : { value: 1, name: say("inspect.bias_factor") };
-  const hops = later.map((working, k) => {
-    const place = { n, i: neurons[k], j: neurons[k + 1] ?? neurons[k] };
-    const { W, L } = working.variables;
-    const term = working.term(L ? "ds" : W ? "W" : "slope", place);
-    return { term, pick: W || L ? term.source?.pick : working.term("y", place).source?.pick };
+function firstFactor(first) {
+  const share = addedOverSamples(first.topic.formulas[0].tree);
+  if (share === "dy") return { value: 1, name: say("inspect.bias_factor") };
+  if (!Array.isArray(share) || share[0] !== "*") return null;
+  /** @type {Tree[]} */
+  const others = share.slice(1).filter((factor) => factor !== "dy");
+  const forward = (/** @type {string} */ name) => first.variables[name]?.of !== "L";
+  return others.length === 1 && namesIn(others[0]).every(forward) ? first.fill(others[0]) : null;
+}
+
+/**
+ * The derivative of each hop of a path after the first, each with what it lights.
+ * @param {View} view  @param {number} start The parameter's layer.
+ * @param {Working[]} later  @param {PathLayer[]} layers  @param {Path} path
+ */
+function hopsOf({ snapshot, sample: n }, start, later, layers, { hops, neuron }) {
+  const found = hops.flatMap(({ layer, from: i, to: j, shortcut }) => {
+    const [working, place] = [later[layer], { n, i, j }];
+    const { hop } = snapshot.explanations.layers[start + 1 + layer];
+    if (shortcut) {
+      const { source } = working.term("dway_back", place);
+      return [
+        { term: { value: 1, name: say("inspect.shortcut_factor"), source }, pick: source?.pick },
+      ];
+    }
+    if (hop === "1") return [];
+    const [x, y] = [working.term("x", { n, i, j: i }), working.term("y", place)];
+    const { source } = working.term("dx", { n, i, j: i });
+    const name = `∂${y.name}/∂${x.name}`;
+    /** @type {Term} */
+    const term = hop
+      ? working.term(hop, place)
+      : { value: layers[layer].local(i, j), name, source, gradient: true };
+    return [{ term, pick: (working.variables[hop]?.param ? term : y).source?.pick }];
   });
-  return [{ term: entry, pick: own.source?.pick }, ...hops];
+  const last = later[later.length - 1].term("ds", { n, i: neuron, j: neuron });
+  return [...found, { term: last, pick: last.source?.pick }];
 }
 
 /** @param {ReturnType<typeof hopsOf>} hops  @returns {Lit[]} */
@@ -89,8 +119,9 @@ function onlyNote(view, why) {
 /**
  * This sample's share of the gradient, as the sum of the paths.
  * @param {Working} first  @param {Filled[]} products  @param {number} count
+ * @param {number | null} within The sum of the paths within the sample, if others leave it.
  */
-function sumLine(first, products, count) {
+function sumLine(first, products, count, within) {
   const { target, tree } = first.topic.formulas[0];
   const { n } = first.place;
   const share = first.shares(/** @type {any[]} */ (tree)[1], first.term(target).value)[n];
@@ -103,7 +134,14 @@ function sumLine(first, products, count) {
   const others = count - terms.length;
   if (others > 0) {
     const name = say("inspect.weaker_paths", { count: others, number: countText(others) });
-    terms.push({ value: share.value - calculate(["+", ...terms]), name });
+    terms.push({ value: (within ?? share.value) - calculate(["+", ...terms]), name });
+  }
+  if (within !== null) {
+    const [name, tip] = [
+      say("inspect.other_samples_paths"),
+      say("inspect.other_samples_paths_tip"),
+    ];
+    terms.push({ value: share.value - within, name, tip });
   }
   return { result: share, tree: /** @type {Filled} */ (["+", ...aligned(terms)]) };
 }
@@ -126,14 +164,28 @@ export function draw(given) {
     return onlyNote(view, snapshot.trace.stopped?.message ?? say("inspect.gradients_stopped"));
   }
   const workings = onTheWay.map((layer) => backwardOf(view, layer));
-  const [first] = workings;
-  const layers = onTheWay.slice(1, -1).map((layer) => pathLayer(view, layer));
+  const [first, ...later] = workings;
+  const entry = firstFactor(first);
+  if (entry === null) {
+    return onlyNote(view, say("inspect.paths_unknown_start", { name: nameOf(scene, pick) }));
+  }
+  const between = onTheWay.slice(1, -1);
+  const measuring = between.some((layer) => !explanations.layers[layer].hop);
+  const measured = measuring ? request.reply(view, { sample })?.layers : [];
+  if (!measured) return [request.pending(view, say("inspect.paths_measuring"))];
+  const layers = between.map((layer, k) => pathLayer(view, layer, later[k], measured[layer]));
   const ends = row(traced(snapshot, "backward", scene.layers.length)?.dx ?? [], sample);
-  const { paths, count } = strongestPaths(first.place.j, layers, ends, MOST_PATHS);
-  const hops = paths.map((neurons) => hopsOf(workings, neurons));
-  const products = hops.map(
-    (each) => /** @type {Filled} */ (["*", ...each.map(({ term }) => term)]),
+  const { paths, count, sum } = strongestPaths(first.place.j, layers, ends, MOST_PATHS);
+  const after = paths.map((path) => hopsOf(view, start, later, layers, path));
+  const products = after.map(
+    (each) => /** @type {Filled} */ (["*", entry, ...each.map(({ term }) => term)]),
   );
+  const hops = after.map((each) => [
+    { term: { value: calculate(entry), name: "" }, pick },
+    ...each,
+  ]);
+  const mixing = between.find((layer) => explanations.layers[layer].mixes_samples);
+  const within = mixing === undefined ? null : calculate(entry) * sum;
   const lightAll = () => light(view, hops.flatMap(litBy));
   lightAll();
 
@@ -165,9 +217,12 @@ export function draw(given) {
     "div",
     { class: "working" },
     ...lines,
-    lineNode(sumLine(first, products, count), linked, own),
+    lineNode(sumLine(first, products, count, within), linked, own),
     ...batch,
   );
-  const text = el("div", {}, el("p", { class: "sentence" }, sentence), working, ...details);
+  const aside =
+    mixing !== undefined &&
+    ` ${say("inspect.paths_within_sample", { name: scene.layers[mixing].name })}`;
+  const text = el("div", {}, el("p", { class: "sentence" }, sentence, aside), working, ...details);
   return [el("div", { class: "topic chain" }, text, sharesOf(first, view))];
 }

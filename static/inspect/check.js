@@ -61,8 +61,8 @@ function oneNumber(view) {
 
 /** @param {Row} row  @param {View} view */
 function rowNode({ layer, index, of, size, error, verdicts }, { snapshot }) {
-  const { right = 0, wrong = 0, kink = 0, unmeasurable = 0 } = verdicts;
-  const nudged = right + wrong + kink + unmeasurable;
+  const { right = 0, zero = 0, wrong = 0, kink = 0, unmeasurable = 0 } = verdicts;
+  const nudged = right + zero + wrong + kink + unmeasurable;
   const agreeing =
     nudged < size
       ? say("inspect.nudged_right_of", { count: right, size })
@@ -70,6 +70,7 @@ function rowNode({ layer, index, of, size, error, verdicts }, { snapshot }) {
   const counts = [
     wrong && say("inspect.nudged_wrong", { count: wrong }),
     right && (wrong ? agreeing : `✓ ${agreeing}`),
+    zero && say("inspect.nudged_zero", { count: zero }),
     kink && say("inspect.nudged_kink", { count: kink }),
     unmeasurable && say("inspect.nudged_unmeasurable", { count: unmeasurable }),
   ];

@@ -135,7 +135,7 @@ function workingNode(working, view, stage) {
     row ?? snapshot.explanations.layers[layerOf(snapshot, paramFor(view)?.name ?? "")] ?? {};
   const formulas = topic.formulas.filter((each) => snapshot.trace || working.has(each));
   if (pick?.kind === "loss" && formulas.length > 1 && variables.L) formulas.shift();
-  const equations = [...formulas, ...working.details];
+  const equations = [...topic.steps, ...formulas, ...working.details];
   const rows = equations.map((each) => equationNode(each, working, view, own));
   const penalty = variables.L && stage.phase === "forward" && traced(snapshot, "update")?.penalty;
   const apart = penalty && say("inspect.penalty_apart", { penalty: printed(penalty) });

@@ -6,8 +6,9 @@ import { byId, el, rem } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { note, probedStage, wayToPick } from "./explain.js";
 import { Grid, NUMBER_CELL_REM } from "./grid.js";
-import { operand, partsOf } from "./operands.js";
+import { labelOf, operand, partsOf } from "./operands.js";
 import { batchWorking, cellWorking, matrixWorkings } from "./selection.js";
+import { typeset } from "./typeset.js";
 import { lineNode } from "./worked-line.js";
 import { namesIn } from "./working.js";
 
@@ -122,7 +123,7 @@ function chooser(workings, chosen, view) {
       "data-tip": working.topic.sentence,
       onclick,
     };
-    return el("button", attributes, `∂L/∂${working.variables[target].symbol}`);
+    return el("button", attributes, labelOf(working.variables[target]));
   });
   return el("div", { class: "choices" }, ...chips);
 }
@@ -200,6 +201,8 @@ export function draw(view) {
     wayToPick(view),
     workings.length > 1 && chooser(workings, working, view),
     el("p", { class: "shapes" }, shapes.join(" ").replaceAll(" · ", "·").replaceAll(" ,", ",")),
+    !working.topic.matrices.length &&
+      el("div", { class: "formula" }, typeset(working.topic.formulas[0], working.variables)),
     worked,
     note(
       [

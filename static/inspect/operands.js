@@ -12,6 +12,11 @@ import { namesIn } from "./working.js";
  *   matrix: Matrix}} Operand
  */
 
+/** What a whole array is called. @param {import("./types.js").Variable} variable */
+export function labelOf({ symbol, arrayName = symbol, of }) {
+  return of ? `∂${of}/∂${arrayName}` : arrayName;
+}
+
 /**
  * A word of a topic's `matrices`, as a matrix or else as text.
  * @param {string} word  @param {Working} working  @param {boolean} result
@@ -23,12 +28,17 @@ export function operand(word, working, result) {
   if (variable === "g" && !known) return say("inspect.gradient_with_penalty");
   if (typeof known?.data !== "object")
     return typeof known?.data === "number" ? `${known.symbol} = ${printed(known.data)}` : word;
-  const { data, symbol, of } = known;
+  const { data } = known;
   const [stored, numbers] = [shapeOf(data), flat(data)];
-  const name = (symbol === "w" && known.arrayName) || symbol;
-  const label = (of ? `∂${of}/∂${name}` : name) + (transposed ? "ᵀ" : "");
+  const label = labelOf(known) + (transposed ? "ᵀ" : "");
+  if (stored.length === 1 && known.axes[0] === "n") {
+    const at = (/** @type {number} */ row) => numbers[row];
+    const matrix = { rows: stored[0], columns: 1, numbers, at, repeated: false };
+    return { variable, label, axes: ["n", null], shape: stored, matrix };
+  }
   if (stored.length === 1) {
-    const repeated = !result && working.topic.formulas[0].target === "y";
+    const made = working.variables[working.topic.formulas[0].target];
+    const repeated = !result && made.axes.includes("n");
     const matrix = {
       rows: repeated ? working.size("n") : 1,
       columns: stored[0],
@@ -39,7 +49,7 @@ export function operand(word, working, result) {
     return {
       variable,
       label,
-      axes: [repeated ? "n" : null, "j"],
+      axes: [repeated ? "n" : null, known.axes[0]],
       shape: stored,
       matrix: { ...matrix, at },
     };

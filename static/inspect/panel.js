@@ -106,9 +106,10 @@ export class Panel {
     if (!traced || !stage || traced.trace !== state.trace || traced.scene !== state.scene)
       return null;
     const run = pass && probedRuns.get(pass);
+    const explanations = { ...traced.explanations, layers: pass?.layers ?? [] };
     return {
       ...{ lab: this.lab, stage, pick: state.pick, openTab: this.openTab },
-      snapshot: run ? { ...traced, run, pass, trace: null } : traced,
+      snapshot: run ? { ...traced, run, pass, explanations, trace: null } : traced,
       sample: run ? 0 : state.sample,
       justPicked: this.#justPicked,
       unfolded: this.#unfolded,

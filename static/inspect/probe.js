@@ -1,5 +1,5 @@
 /** Keeps a probe's pass up to date with the run, and ends the probe when training moves on. */
-/** @import {Lab, Pass, Run} from "../core/types.js" */
+/** @import {Lab, ProbePass, Run} from "../core/types.js" */
 import { call } from "../core/call.js";
 import { CallError } from "../core/errors.js";
 import { probedRuns } from "./panel.js";
@@ -11,7 +11,7 @@ export function followProbe({ store }) {
   if (following) return;
   following = true;
   let busy = false;
-  /** The latest answer. @type {{point: number[], pass: Pass} | null} */
+  /** The latest answer. @type {{point: number[], pass: ProbePass} | null} */
   let last = null;
   const end = () => store.state.probe && store.set({ probe: null });
 

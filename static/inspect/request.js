@@ -7,7 +7,7 @@ import { CallError } from "../core/errors.js";
 import { say } from "../core/messages.js";
 import { link, note } from "./explain.js";
 
-/** @template {"check" | "nudge" | "code"} Name */
+/** @template {"check" | "nudge" | "code" | "slopes"} Name */
 export class TabRequest {
   /**
    * @type {{trace: unknown, key: string, abort: AbortController, reply?: Replies[Name], problem?: string} |

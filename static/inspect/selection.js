@@ -4,7 +4,14 @@
 import { isFrozen } from "../core/frozen.js";
 import { cursorOf } from "../core/stages.js";
 import { row, shapeOf } from "../core/tensors.js";
-import { layerOf, layerVariables, traced, variablesOf } from "./variables.js";
+import {
+  layerOf,
+  layerVariables,
+  parameterVariables,
+  penaltyVariables,
+  traced,
+  variablesOf,
+} from "./variables.js";
 import { Working } from "./working.js";
 
 /**
@@ -52,9 +59,15 @@ export function paramFor({ snapshot, pick, sample }) {
   if (!name) return null;
   const { x, dy } = layerVariables(snapshot, layerOf(snapshot, name));
   const shape = shapeOf(snapshot.run.params[name]);
-  const ends = shape.length > 1 ? [x, dy] : [dy];
+  const ends = parameterVariables(snapshot, name).W.axes.map((axis) => (axis === "i" ? x : dy));
   return { kind: "param", name, index: ends.map((end, k) => strongest(end, sample, shape[k])) };
 }
+
+/**
+ * Whether a layer's outputs are other neurons than its inputs.
+ * @param {import("./types.js").Row} row
+ */
+const hasNewNeurons = ({ variables }) => variables.x.axes.includes("i");
 
 /**
  * The neuron of a layer's output that a pick touches, if it touches one.
@@ -63,15 +76,16 @@ export function paramFor({ snapshot, pick, sample }) {
 function selectedNeuron(snapshot, pick, layer) {
   const { layers } = snapshot.scene;
   const column = (/** @type {number} */ k) =>
-    layers.findLastIndex((each, at) => at <= k && each.params.length);
+    snapshot.explanations.layers.findLastIndex((row, at) => at <= k && hasNewNeurons(row));
   const width =
     layer < 0 ? snapshot.scene.input_names.length : (layers[layer] ?? layers.at(-1)).width;
   let index;
   if (pick?.kind === "value" && column(pick.layer) === column(layer)) index = pick.index;
   if (pick?.kind === "param") {
     const own = layerOf(snapshot, pick.name);
-    if (own === column(layer)) index = pick.index.at(-1);
-    else if (pick.index.length > 1 && column(own - 1) === column(layer)) index = pick.index[0];
+    const { axes } = parameterVariables(snapshot, pick.name).W;
+    if (column(own) === column(layer)) index = pick.index[axes.indexOf("j")];
+    else if (column(own - 1) === column(layer)) index = pick.index[axes.indexOf("i")];
   }
   return index !== undefined && index < width ? index : undefined;
 }
@@ -83,8 +97,10 @@ function selectedNeuron(snapshot, pick, layer) {
 function placeFor(view, { phase, layer }) {
   const { snapshot, pick, sample: n } = view;
   if (phase === "update") {
-    const index = paramFor(view)?.index ?? [0];
-    return { n, i: index[0], j: index[index.length - 1] };
+    const param = paramFor(view);
+    const axes = param ? parameterVariables(snapshot, param.name).W.axes : [];
+    const [i = 0, j = 0] = [axes.indexOf("i"), axes.indexOf("j")].map((k) => param?.index[k]);
+    return { n, i, j };
   }
   const { layers } = snapshot.scene;
   const [i, j] = [selectedNeuron(snapshot, pick, layer - 1), selectedNeuron(snapshot, pick, layer)];
@@ -94,7 +110,7 @@ function placeFor(view, { phase, layer }) {
   }
   // Both passes follow the neuron with the largest gradient: a saturated one is a poor example.
   const { x, dx, dy } = layerVariables(snapshot, layer);
-  const gradient = layers[layer].params.length ? dy : dx;
+  const gradient = hasNewNeurons(snapshot.explanations.layers[layer]) ? dy : dx;
   return { n, i: i ?? strongest(x, n), j: j ?? strongest(gradient, n) };
 }
 
@@ -104,7 +120,7 @@ function placeFor(view, { phase, layer }) {
  */
 function topicsFor(view, { phase, layer }) {
   const { snapshot, pick } = view;
-  const { explanations, run, scene } = snapshot;
+  const { explanations, run } = snapshot;
   if (phase === "batch") return [];
   if (phase === "update") {
     const param = paramFor(view);
@@ -112,10 +128,13 @@ function topicsFor(view, { phase, layer }) {
       ? [isFrozen(run.spec.net.frozen, param) ? explanations.frozen : explanations.update]
       : [];
   }
-  const ownParam = pick?.kind === "param" && scene.layers[layer]?.params.includes(pick.name);
-  const isInput = pick?.kind === "value" && pick.layer === layer - 1;
-  const wanted = ownParam ? `d${pick.name[0]}` : isInput ? "dx" : "";
-  const rank = (/** @type {Topic} */ topic) => Number(topic.formulas[0].target !== wanted);
+  const { variables } = explanations.layers[layer];
+  /** @param {Topic} topic */
+  const rank = ({ formulas }) => {
+    const { param, output } = variables[variables[formulas[0].target]?.gradient_of ?? ""] ?? {};
+    if (pick?.kind === "param") return Number(param !== pick.name);
+    return Number(pick?.kind !== "value" || output !== pick.layer);
+  };
   return explanations.layers[layer][phase].toSorted((a, b) => rank(a) - rank(b));
 }
 
@@ -126,22 +145,32 @@ export function workingsFor(view, stage) {
   if (!topics.length) return [];
   const param = stage.phase === "update" ? paramFor(view)?.name : undefined;
   const [variables, place] = [variablesOf(snapshot, stage, sample, param), placeFor(view, stage)];
-  return topics
-    .filter(({ formulas }) => formulas[0].target in variables)
-    .map((topic) => {
-      const penalised = variables.penalty && ["dW", "w_new"].includes(topic.formulas[0].target);
-      const details = [
-        ...(penalised ? snapshot.explanations.penalty.formulas : []),
-        ...topic.details,
-      ];
-      return new Working(
-        { ...topic, details },
-        variables,
-        place,
-        snapshot.pass.batch.size,
-        unfolded,
-      );
-    });
+  return topics.map((topic) => {
+    const { param } = variables[topic.formulas[0].target];
+    const penalty = param ? penaltyVariables(snapshot, param) : {};
+    const details = [
+      ...(penalty.w ? snapshot.explanations.penalty.formulas : []),
+      ...topic.details,
+    ];
+    const all = { ...penalty, ...variables };
+    return new Working({ ...topic, details }, all, place, snapshot.pass.batch.size, unfolded);
+  });
+}
+
+/** One working for each array that these make, their steps' too. @param {Working[]} workings */
+function forEachArray(workings) {
+  const all = workings.flatMap((working) => {
+    const { topic, variables, place, samples, unfolded } = working;
+    const others = [...topic.steps, ...topic.formulas.slice(1)]
+      .filter(({ target }) => variables[target]?.inner && variables[target].axes.length)
+      .map((equation) => ({ ...topic, formulas: [equation], matrices: [] }));
+    return [
+      working,
+      ...others.map((each) => new Working(each, variables, place, samples, unfolded)),
+    ];
+  });
+  const targets = all.map(({ topic }) => topic.formulas[0].target);
+  return all.filter((_, k) => targets.indexOf(targets[k]) === k);
 }
 
 /**
@@ -151,7 +180,7 @@ export function workingsFor(view, stage) {
  */
 export function matrixWorkings(view, stage) {
   const param = stage.phase === "update" && paramFor(view);
-  if (!param) return workingsFor(view, stage);
+  if (!param) return forEachArray(workingsFor(view, stage));
   const whole = workingsFor({ ...view, pick: { ...param, index: [] } }, stage);
   for (const working of whole) working.place = placeFor(view, stage);
   return whole;
@@ -166,7 +195,7 @@ export function cellWorking(view, stage, { place, topic, variables }) {
   const param = stage.phase === "update" && paramFor(view);
   const index = variables[target].axes.map((axis) => place[axis]);
   const about = { ...view, sample: place.n, pick: param ? { ...param, index } : view.pick };
-  const [working] = workingsFor(about, stage).filter(
+  const [working] = forEachArray(workingsFor(about, stage)).filter(
     (each) => each.topic.formulas[0].target === target,
   );
   working.place = place;

@@ -26,6 +26,8 @@
  * @property {(place: Place) => string} name
  * @property {string} [arrayName] What the whole array is called, where its symbol is only w.
  * @property {(place: Place) => Source} [source]
+ * @property {string} [param] The parameter that it is, or is the gradient of.
+ * @property {boolean} [inner] Whether it lies inside a layer, and so is not in the diagram.
  * @property {string} [tip] What it is, if it has no source.
  *
  * @typedef {object} Term One number of a worked line.
@@ -35,6 +37,7 @@
  * @property {string} [tip]
  * @property {number} [scale] The size of the largest part of the sum that it is a part of.
  * @property {boolean} [gradient]
+ * @property {boolean} [inner]
  * @property {boolean} [isSampleShare] Whether it is one sample's part in a sum over the batch.
  * @property {boolean} [folded] Whether it stands for terms that can be shown instead.
  * @property {{variable: string, place: Place}} [cell]

@@ -26,9 +26,12 @@ function hatted(letter) {
 /** Such as h⁽²⁾, with indices. W2 is set as W⁽²⁾, lest it read as a product. @param {string} symbol */
 export function symbolNode(symbol, indices = "") {
   const [, letter, raised] = /^(\p{L}[\p{L}\u0302]*)(.*)$/u.exec(symbol) ?? ["", symbol, ""];
-  if (letter.endsWith("\u0302")) return hatted(letter[0]);
   const below = m("mrow", ...[...indices].map((index) => m("mi", index)));
   if (/^L\d/.test(symbol)) return m("mi", symbol);
+  const whole = letter.endsWith("\u0302")
+    ? hatted(letter[0])
+    : /[ _]/.test(symbol) && m("mtext", symbol);
+  if (whole) return indices ? m("msub", whole, below) : whole;
   const layer = /^\d/.test(raised) ? `(${raised})` : raised.normalize("NFKD");
   if (layer) return m("msubsup", m("mi", letter), below, m("mtext", layer));
   return indices ? m("msub", m("mi", letter), below) : m("mi", letter);

@@ -1,10 +1,11 @@
 /** Where in a trace each variable of a stage's formulas is, and what it is called. */
+/** @import {FormulaVariable} from "../core/replies.js" */
 /** @import {Stage} from "../core/types.js" */
-/** @import {Pick, Place, Snapshot, Variable, Wire} from "./types.js" */
+/** @import {Pick, Place, Snapshot, Variable} from "./types.js" */
 import { subscript } from "../core/format.js";
 import { say } from "../core/messages.js";
 import { cursorOf } from "../core/stages.js";
-import { row, shapeOf } from "../core/tensors.js";
+import { row } from "../core/tensors.js";
 import { nameOf, symbolOf } from "../diagram/columns.js";
 
 /** @typedef {Record<string, Variable>} Variables */
@@ -25,7 +26,7 @@ const scalar = (symbol, data, tip) => ({ symbol, data, tip, axes: [], name: () =
 
 /**
  * What a layer gave.
- * @param {Snapshot} snapshot  @param {number} layer  @param {"i" | "j"} axis  @returns {Variable}
+ * @param {Snapshot} snapshot  @param {number} layer  @param {keyof Place} axis  @returns {Variable}
  */
 function output(snapshot, layer, axis) {
   /** @param {Place} place  @returns {Pick} */
@@ -40,30 +41,60 @@ function output(snapshot, layer, axis) {
   };
 }
 
+/** @param {FormulaVariable} described */
+const axesOf = ({ axes }) => /** @type {(keyof Place)[]} */ (axes);
+
 /**
  * A parameter before the update.
- * @param {Snapshot} snapshot  @param {string} name  @returns {Variable}
+ * @param {Snapshot} snapshot  @param {string} name  @param {FormulaVariable} described
+ * @returns {Variable}
  */
-function parameter({ scene, run }, name) {
-  const data = run.params[name];
-  /** @type {(keyof Place)[]} */
-  const axes = shapeOf(data).length > 1 ? ["i", "j"] : ["j"];
+function parameter({ scene, run }, name, described) {
+  const axes = axesOf(described);
   /** @param {Place} place  @returns {Pick} */
   const pick = (place) => ({ kind: "param", name, index: axes.map((axis) => place[axis]) });
-  const source = (/** @type {Place} */ place) => ({ pick: pick(place) });
+  const symbol = name.replace(/^\D+/, (letters) => described.symbol ?? letters);
   return {
-    symbol: name,
-    arrayName: name,
-    data,
-    axes,
+    ...{ symbol, arrayName: symbol, param: name, data: run.params[name], axes },
     name: (place) => nameOf(scene, pick(place)),
-    source,
+    source: (place) => ({ pick: pick(place) }),
+  };
+}
+
+/**
+ * A value that a layer works out on its way, such as a mean, or keeps between updates.
+ * @param {Snapshot} snapshot  @param {number} layer  @param {FormulaVariable} described
+ * @returns {Variable}
+ */
+function inBetween({ scene, explanations }, layer, described) {
+  const { symbol = "", data, phase, state } = described;
+  const axes = axesOf(described);
+  const neurons = axes.filter((axis) => axis !== "n");
+  const dated = state === "old" ? oldName : state === "new" ? newName : String;
+  const name = (/** @type {Place} */ place) =>
+    dated(symbol + neurons.map((axis) => subscript(place[axis] + 1)).join(","));
+  const variable = { symbol, arrayName: dated(symbol), data, axes, name, inner: true };
+  if (!phase) return { ...variable, tip: say("inspect.running_tip") };
+  const [axis] = neurons;
+  const ofInput = phase === "backward" && explanations.layers[layer].variables.x.axes[1] === axis;
+  /** @param {Place} place  @returns {Pick} */
+  const pick = (place) => {
+    return {
+      kind: "value",
+      layer: ofInput || axis === "i" ? layer - 1 : layer,
+      index: place[axis],
+    };
+  };
+  const cursor = cursorOf(scene, phase, layer);
+  return {
+    ...variable,
+    source: (place) => ({ cursor, sample: place.n, ...(axis && { pick: pick(place) }) }),
   };
 }
 
 /**
  * ∂L/∂variable.
- * @param {Variable} variable  @param {Wire | undefined} data  @param {number} cursor
+ * @param {Variable} variable  @param {Variable["data"]} data  @param {number} cursor
  * @returns {Variable}
  */
 function gradient(variable, data, cursor) {
@@ -72,44 +103,49 @@ function gradient(variable, data, cursor) {
   return { ...variable, of: "L", data, name, source };
 }
 
+/**
+ * One of the variables that the server lists for a layer.
+ * @param {Snapshot} snapshot  @param {number} layer  @param {string} name  @returns {Variable}
+ */
+function listed(snapshot, layer, name) {
+  const { variables } = snapshot.explanations.layers[layer];
+  const described = variables[name];
+  const { output: giver, param, symbol, gradient_of: of } = described;
+  if (of) {
+    const { output: giver, param } = variables[of];
+    const taker = giver === undefined ? layer : giver + 1;
+    const cursor = cursorOf(snapshot.scene, "backward", taker);
+    const dx = giver === undefined ? described.data : traced(snapshot, "backward", taker)?.dx;
+    return gradient(listed(snapshot, layer, of), param ? snapshot.trace?.grads[param] : dx, cursor);
+  }
+  if (param) return parameter(snapshot, param, described);
+  if (giver === undefined) return inBetween(snapshot, layer, described);
+  const given = output(snapshot, giver, axesOf(described)[1]);
+  if (!symbol) return given;
+  return { ...given, symbol, name: ({ j }) => symbol + subscript(j + 1) };
+}
+
 /** @param {Snapshot} snapshot  @param {number} layer  @returns {Variables} */
 export function layerVariables(snapshot, layer) {
-  const params = snapshot.scene.layers[layer]?.params ?? [];
-  const [x, y] = [
-    output(snapshot, layer - 1, params.length ? "i" : "j"),
-    output(snapshot, layer, "j"),
-  ];
-  const [back, cursor] = [
-    traced(snapshot, "backward", layer),
-    cursorOf(snapshot.scene, "backward", layer),
-  ];
-  const dx = gradient(x, back?.dx, cursor);
-  const dy = gradient(y, traced(snapshot, "backward", layer + 1)?.dx, cursor - 1);
-  const data = (back ?? traced(snapshot, "forward", layer))?.slope;
+  const names = Object.keys(snapshot.explanations.layers[layer].variables);
+  const variables = Object.fromEntries(names.map((name) => [name, listed(snapshot, layer, name)]));
+  const { x, y, dx } = variables;
+  const data = (traced(snapshot, "backward", layer) ?? traced(snapshot, "forward", layer))?.slope;
   const name = (/** @type {Place} */ place) => `∂${y.name(place)}/∂${x.name(place)}`;
-  const mask = say("inspect.mask_symbol");
-  const tip = say("inspect.mask_tip");
-  /** @type {Variables} */
-  const variables = {
-    ...{ x, y, dx, dy, slope: { ...dx, of: y.symbol, data, name } },
+  const [mask, tip] = [say("inspect.mask_symbol"), say("inspect.mask_tip")];
+  return {
+    slope: { ...dx, of: y.symbol, data, name },
     mask: { symbol: mask, data, axes: ["n", "j"], name: () => mask, tip },
+    N: scalar("N", snapshot.pass.batch.size, say("inspect.batch_size_tip")),
+    ...variables,
   };
-  for (const each of params.toReversed()) {
-    const { W, dW } = parameterVariables(snapshot, each);
-    Object.assign(
-      variables,
-      { [each[0]]: W, [`d${each[0]}`]: dW },
-      each[0] === "W" && penaltyVariables(snapshot, each),
-    );
-  }
-  return variables;
 }
 
 /** @param {Snapshot} snapshot  @param {number} n  @returns {Variables} */
 function lossVariables(snapshot, n) {
   const { scene, pass } = snapshot;
   const last = scene.layers.length;
-  const { x, y, dx, dy } = layerVariables(snapshot, last);
+  const { x, y, dx, dy, N } = layerVariables(snapshot, last);
   const [pick, cursor] = [/** @type {Pick} */ ({ kind: "loss" }), cursorOf(scene, "forward", last)];
   const scores = typeof x.data === "object" ? row(x.data, n) : undefined;
   return {
@@ -125,7 +161,7 @@ function lossVariables(snapshot, n) {
       source: (place) => ({ pick, cursor, sample: place.n }),
     },
     L: { ...scalar("L", pass.loss ?? undefined, ""), source: () => ({ pick, cursor }) },
-    N: scalar("N", pass.batch.size, say("inspect.batch_size_tip")),
+    N,
     top: scalar(
       say("inspect.top_score_symbol"),
       scores && Math.max(...scores),
@@ -134,11 +170,15 @@ function lossVariables(snapshot, n) {
   };
 }
 
-/** @param {Snapshot} snapshot  @param {string} name */
-function parameterVariables(snapshot, name) {
-  const W = parameter(snapshot, name);
-  const cursor = cursorOf(snapshot.scene, "backward", layerOf(snapshot, name));
-  return { W, dW: gradient(W, snapshot.trace?.grads[name], cursor) };
+/**
+ * A parameter and its gradient, whatever its layer's formulas call them.
+ * @param {Snapshot} snapshot  @param {string} name
+ */
+export function parameterVariables(snapshot, name) {
+  const layer = layerOf(snapshot, name);
+  const { variables } = snapshot.explanations.layers[layer];
+  const own = Object.keys(variables).find((each) => variables[each].param === name) ?? "";
+  return { W: listed(snapshot, layer, own), dW: listed(snapshot, layer, `d${own}`) };
 }
 
 /**
@@ -162,11 +202,12 @@ function perParameter(snapshot, W, symbol, data, name = symbol) {
  * Nothing, unless the parameter has a penalty.
  * @param {Snapshot} snapshot  @param {string} name  @returns {Variables}
  */
-function penaltyVariables(snapshot, name) {
-  const [W, { l1, l2 }] = [parameter(snapshot, name), snapshot.run.spec.train];
-  const data = name[0] === "W" && traced(snapshot, "update")?.penalty_grads?.[name];
-  if (!data) return {};
+export function penaltyVariables(snapshot, name) {
+  const data = traced(snapshot, "update")?.penalty_grads?.[name];
+  if (!data || !snapshot.explanations.penalised.includes(name)) return {};
+  const [{ W, dW }, { l1, l2 }] = [parameterVariables(snapshot, name), snapshot.run.spec.train];
   return {
+    dW,
     w: { ...W, symbol: "w" },
     penalty: perParameter(snapshot, W, say("inspect.penalty_symbol"), data),
     l1: scalar("L1", l1, say("inspect.l1_tip")),

@@ -6,7 +6,14 @@ import { el } from "../core/dom.js";
 import { say, sayInParts } from "../core/messages.js";
 import { bringIntoView } from "../core/scroll.js";
 import { keyOf } from "../diagram/columns.js";
-import { RESULT_DIGITS, bracketed, calculate, digitsNeeded, numeral } from "./calculator.js";
+import {
+  RESULT_DIGITS,
+  bracketed,
+  calculate,
+  cancels,
+  digitsNeeded,
+  numeral,
+} from "./calculator.js";
 
 const SIGNS = /** @type {Record<string, string>} */ ({ "+": "+", "-": "−", "*": "×", "/": "/" });
 
@@ -35,7 +42,7 @@ export const printed = (value, digits = RESULT_DIGITS) => withMinus(numeral({ va
 export function termNode(term, text, view) {
   const { name, source, folded } = term;
   const aboutIt = source?.pick?.kind === "param" && source.cursor !== undefined;
-  const picked = source?.pick && !aboutIt && keyOf(source.pick) === keyOf(view.pick);
+  const picked = source?.pick && !aboutIt && !term.inner && keyOf(source.pick) === keyOf(view.pick);
   const chosen = term.isSampleShare ? source?.sample === view.sample : picked;
   const classes = ["term", term.gradient && "gradient", chosen && "chosen"];
   const shared = { class: classes.filter(Boolean).join(" "), "data-name": name };
@@ -131,6 +138,20 @@ export function lineNode({ result, tree, shown = RESULT_DIGITS }, view, own = fa
     return el("p", { class: "line" }, name, " = ", answer);
   }
   const digits = digitsNeeded(tree, result.value, shown);
+  if (cancels(tree, result.value)) {
+    const terms = el("span", { class: "terms" }, ...written(tree, shown, view, true));
+    const why = say("inspect.terms_cancel", { value: printed(result.value) });
+    const zero = [gap(), "≈ ", el("b", { class: "result" }, "0")];
+    return el(
+      "p",
+      { class: "line" },
+      name,
+      " = ",
+      terms,
+      ...zero,
+      el("span", { class: "note" }, why),
+    );
+  }
   const terms = el("span", { class: "terms" }, ...written(tree, digits ?? shown, view, true));
   const relation = digits ? "= " : own ? "≠ " : "≈ ";
   const note =

@@ -21,6 +21,16 @@ export function namesIn(tree) {
   return typeof tree === "string" ? [tree] : tree.flatMap(namesIn);
 }
 
+/**
+ * What a formula adds up over the samples, if it is such a sum, or their mean.
+ * @param {Tree} tree  @returns {Tree | undefined}
+ */
+export function addedOverSamples(tree) {
+  if (!Array.isArray(tree)) return undefined;
+  if (tree[0] === "/" && tree[2] === "N") return addedOverSamples(tree[1]);
+  return tree[0] === "sum_n" ? tree[1] : undefined;
+}
+
 /** A variable that only a formula defines: m_hat is m̂. @param {string} name */
 export const plainSymbol = (name) => name.replace("_hat", "\u0302").replace("pi", "π");
 
@@ -98,6 +108,7 @@ export class Working {
         return known.name(place);
       },
       ...{ tip, source: known.source?.(place), gradient: !!known.of, cell: { variable, place } },
+      inner: known.inner,
     };
   }
 
@@ -168,7 +179,8 @@ export class Working {
   lines({ target, tree }) {
     const result = this.term(target);
     if (namesIn(tree).includes("f")) return [{ result, tree: null }];
-    const total = target === "L" ? result.value * this.samples : result.value;
+    const total =
+      Array.isArray(tree) && tree[0] === "/" ? result.value * this.samples : result.value;
     const safe = this.topic.safe.find((each) => each.target === target);
     let filled = this.fill(tree, this.place, total);
     if (safe && digitsNeeded(filled, result.value) === null) filled = this.fill(safe.tree);
@@ -181,8 +193,9 @@ export class Working {
    * @param {Tree} tree  @returns {Line[]}
    */
   #thisSample(tree) {
-    if (!Array.isArray(tree) || tree[0] !== "sum_n" || !Array.isArray(tree[1])) return [];
-    const filled = this.fill(/** @type {Tree} */ (tree[1]));
+    const body = addedOverSamples(tree);
+    if (!Array.isArray(body)) return [];
+    const filled = this.fill(body);
     const name = say("inspect.sample_term", { number: this.place.n + 1 });
     return [{ result: { value: calculate(filled), name }, tree: filled }];
   }

@@ -34,7 +34,9 @@ def confirm(topics, values):
     """Every formula whose left side is in `values` gives that value. Returns those left sides."""
     confirmed = set()
     for topic in topics:
-        equations = [equation(each) for each in (*topic.formulas, *topic.details, *topic.safe)]
+        equations = [
+            equation(each) for each in (*topic.steps, *topic.formulas, *topic.details, *topic.safe)
+        ]
         definitions = {each["target"]: each["tree"] for each in equations}
         for each in (each for each in equations if each["target"] in values):
             expected = values[each["target"]]
