@@ -66,23 +66,17 @@ export function digitsNeeded(tree, result, shown = RESULT_DIGITS) {
   return null;
 }
 
-/** The size that a tree would have if none of its terms cancelled. @param {Filled} tree  @returns {number} */
-function uncancelled(tree) {
-  if (!Array.isArray(tree)) return abs(calculate(tree));
-  const [key, ...operands] = tree;
-  if (key === "+" || key === "-") return KEYS["+"](...operands.map(uncancelled));
-  if (key === "*") return KEYS["*"](...operands.map(uncancelled));
-  if (key === "/") return uncancelled(operands[0]) / abs(calculate(operands[1]));
-  return abs(calculate(tree));
-}
-
 /**
- * Whether the terms cancel, so that the result is only what rounding left of 0.
- * @param {Filled} tree  @param {number} result
+ * Whether a sum's or a mean's terms cancel, so that the result is only what rounding left of 0.
+ * @param {Filled} tree  @param {number} result  @returns {boolean}
  */
 export function cancels(tree, result) {
+  if (!Array.isArray(tree)) return false;
+  const [key, ...operands] = tree;
+  if (key === "/") return cancels(operands[0], result * calculate(operands[1]));
+  if (key !== "+") return false;
   const left = max(abs(result), abs(calculate(tree)));
-  return left > 0 && left < ROUNDING * uncancelled(tree);
+  return left > 0 && operands.some((term) => left < ROUNDING * abs(calculate(term)));
 }
 
 const BINDING = /** @type {Record<string, number>} */ ({

@@ -137,10 +137,9 @@ export function lineNode({ result, tree, shown = RESULT_DIGITS }, view, own = fa
   if (tree === null || (typeof tree === "number" && tree === result.value)) {
     return el("p", { class: "line" }, name, " = ", answer);
   }
-  const digits = digitsNeeded(tree, result.value, shown);
   if (cancels(tree, result.value)) {
     const terms = el("span", { class: "terms" }, ...written(tree, shown, view, true));
-    const why = say("inspect.terms_cancel", { value: printed(result.value) });
+    const why = say("inspect.terms_cancel", { value: printed(result.value || calculate(tree)) });
     const zero = [gap(), "≈ ", el("b", { class: "result" }, "0")];
     return el(
       "p",
@@ -152,6 +151,7 @@ export function lineNode({ result, tree, shown = RESULT_DIGITS }, view, own = fa
       el("span", { class: "note" }, why),
     );
   }
+  const digits = digitsNeeded(tree, result.value, shown);
   const terms = el("span", { class: "terms" }, ...written(tree, digits ?? shown, view, true));
   const relation = digits ? "= " : own ? "≠ " : "≈ ";
   const note =

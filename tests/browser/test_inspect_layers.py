@@ -76,7 +76,7 @@ def test_the_batchs_statistics_and_the_running_ones_are_shown(visit):
     for name, value in (expected | {"new running σ²₂": 0.9 * var + 0.1 * h.var()}).items():
         assert rounds_to(value, line_named(lab, name).result)
     lab.evaluate("lab.store.set({ probe: { point: [0.3, -0.2] } })")
-    expect(lab.page.locator("#explain .sentence")).to_contain_text("running mean")
+    expect(lab.page.locator("#explain-body")).to_contain_text("A prediction has no batch")
     terms = dict(term for line in confirm_arithmetic(lab) for term in line.terms)
     assert calculate(terms["running μ₂"]) == pytest.approx(mean, rel=1e-3)
 
