@@ -16,6 +16,9 @@ import { portHeight } from "./layout.js";
 import { CELL, LINE } from "./neuron-layout.js";
 import { shownParam } from "./shown-param.js";
 
+/** The room that the true class's mark takes beside a low prediction. */
+const BADGE = 15;
+
 /** A number that hasn't been reached is left out. @param {number | undefined} value */
 const textOf = (value, format = short) => (value === undefined ? "" : format(value));
 
@@ -53,7 +56,7 @@ function addNeuron(overlay, placed, index) {
   if (form !== "tile") return;
   // A tile has no room for numbers, so they lie over it during their own stage.
   const { predictions, loss } = overlay.layout;
-  const x = Math.min(card.x + (card.width - CELL) / 2, (predictions[0] ?? loss).x - CELL - 2);
+  const x = Math.min(card.x + (card.width - CELL) / 2, (predictions[0] ?? loss).x - CELL - BADGE);
   const over = box(Math.max(1, x), middle(card) - LINE / 2, CELL, LINE);
   for (const cell of column.cells) addCell(overlay, cell, index, over, "over");
 }

@@ -47,7 +47,7 @@ const STYLES = [
   { ...SNUG, forms: ["tile"], gap: 20 },
 ];
 /** A network that has to scroll may as well have room for its numbers. @type {Style} */
-const SCROLLING = { ...SNUG, forms: ["tile"], gap: 52 };
+const SCROLLING = { ...SNUG, forms: ["tile"], gap: 60, tail: 32 };
 
 /** Where the headings end, and the columns' forms under them.
  * @param {Scene} scene  @param {Style} style  @param {number} height */

@@ -57,7 +57,9 @@ class Tour {
   }
 
   #place() {
-    float(this.#card, this.#part.getBoundingClientRect());
+    float(this.#card, this.#part.getBoundingClientRect(), [
+      byId("network").getBoundingClientRect(),
+    ]);
   }
 
   #end() {

@@ -11,8 +11,8 @@ export function widenDuringPlay(lab) {
   /** A drag along the curve pauses Play, and the curve must stay under the pointer until it ends. */
   let held = false;
   const place = () => {
-    const embedLeftOut = [card, room].some((part) => part.matches(".left-out"));
-    const wide = isPlayingFast(lab.state) && !embedLeftOut;
+    // An embedded page may lack either part, and its author has chosen the layout.
+    const wide = isPlayingFast(lab.state) && !document.body.matches(".embedded");
     if (held || wide === room.contains(card)) return;
     const focused = card.querySelector(":focus");
     byId("bench").classList.toggle("training", wide);
