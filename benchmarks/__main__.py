@@ -10,7 +10,18 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-PARTS = ("trainer", "live", "sweep", "start", "tables", "models", "features", "classroom")
+PARTS = (
+    "trainer",
+    "api",
+    "live",
+    "large",
+    "sweep",
+    "start",
+    "tables",
+    "models",
+    "features",
+    "classroom",
+)
 
 if __name__ == "__main__":
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")

@@ -71,17 +71,39 @@ class Connection:
         return int(first.split()[1]), content
 
 
+class Player:
+    """Asks by name as the page does, and sends its checkpoint to a worker that has forgotten it."""
+
+    def __init__(self, server: Connection, run: Any) -> None:
+        self.server, self.run, self.step = server, run, 0
+        self.name, self.whole_at = "", perf_counter()
+
+    async def ask(self, operation: str, **request: object) -> Any:
+        reply = self.name and await self.server.post(
+            operation, name=self.name, step=self.step, **request
+        )
+        if not reply or "error" in reply:
+            reply = await self.server.post(operation, run=self.run, step=self.step, **request)
+        return reply
+
+    async def play(self, steps: int, seconds: float, views: object) -> None:
+        whole = perf_counter() - self.whole_at >= 1
+        reply = await self.ask("play", steps=steps, seconds=seconds, views=views, whole=whole)
+        self.name, self.step = reply["name"], reply["step"]
+        if "run" in reply:
+            self.run, self.whole_at = reply["run"], perf_counter()
+
+
 async def learner(server: Connection) -> None:
-    tally, run = server.tally, (await server.post("start"))["run"]
+    tally, player = server.tally, Player(server, (await server.post("start"))["run"])
     me, asked, stepped = len(tally.pictures), perf_counter(), perf_counter() - 2 * random.random()
     tally.pictures.append(0)
     while (now := perf_counter()) < tally.end:
         steps, asked = max(1, int(min(now - asked, 0.25) * UPDATES_PER_SECOND)), now
-        views = PLAYING | {"glance": tally.pictures[me] % 4 == 0}
-        run = (await server.post("train", run=run, steps=steps, seconds=0.023, views=views))["run"]
+        await player.play(steps, 0.023, PLAYING | {"glance": tally.pictures[me] % 4 == 0})
         tally.pictures[me] += 1
         if (began := perf_counter()) - stepped > 2:
-            await server.post("step", run=run, views=STEPPING)
+            await player.ask("play/step", views=STEPPING)
             stepped = perf_counter()
             tally.step_seconds.append(stepped - began)
         await asyncio.sleep(asked + FRAME - perf_counter())
@@ -94,9 +116,9 @@ async def sweeper(server: Connection) -> None:
 
 
 async def flat_out(server: Connection) -> None:
-    run = (await server.post("start", spec=LARGEST))["run"]
+    player = Player(server, (await server.post("start", spec=LARGEST))["run"])
     while perf_counter() < server.tally.end:
-        run = (await server.post("train", run=run, steps=10**6, seconds=0.25, views=PLAYING))["run"]
+        await player.play(10**6, 0.025, PLAYING)
 
 
 Person = Callable[[Connection], Coroutine[None, None, None]]
@@ -119,12 +141,13 @@ async def lesson(server: Server, people: list[Person]) -> list[object]:
             peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children()]))
             await asyncio.sleep(0.5)
     everyone.result()
-    busy = tally.statuses.pop(429, 0)
+    busy, misses = tally.statuses.pop(429, 0), tally.statuses.pop(409, 0)
     return [
         f"{min(tally.pictures) / SECONDS:.1f}",
         f"{np.median(tally.pictures) / SECONDS:.1f}",
         f"{1000 * np.percentile(tally.step_seconds, 95):.0f} ms",
         busy,
+        misses,
         tally.statuses.total() - tally.statuses[200],
         f"{peak / 1e6:.0f} MB",
     ]
@@ -143,5 +166,13 @@ def main() -> None:
     }
     with running("serve", "--workers", "2") as server:
         rows = [[name, *asyncio.run(lesson(server, people))] for name, people in classes.items()]
-    headings = ["Class", "Pictures a second, worst", "median", "95% of steps", "Busy", "Errors"]
+    headings = [
+        "Class",
+        "Pictures a second, worst (at least 20 for 40)",
+        "median",
+        "95% of steps",
+        "Busy",
+        "Misses",
+        "Errors",
+    ]
     print_table("A class, on two workers", [*headings, "Peak memory"], rows)

@@ -15,13 +15,14 @@ from playwright.sync_api import Browser, Page
 from tests.chromium import chromium
 from tests.servers import COMMAND, running
 
-from .live import COUNT_OURS, WATCH
+from .live import WATCH, opened_page, press_play
 from .measuring import print_table, seconds, side_by_side
 
 Spec = dict[str, dict[str, Any]]
+DEEP = {"hidden": [128] * 12, "activation": "tanh", "init": "xavier"}
 CALLS: dict[str, tuple[str, dict[str, object]]] = {
-    "Step, as the page asks": ("step", {"views": {"picture": 49, "explain": True, "sample": True}}),
-    "A picture in Play": ("train", {"steps": 1, "views": {"picture": 37, "sample": True}}),
+    "A step and its picture": ("step", {"views": {"picture": 49, "explain": True, "sample": True}}),
+    "An update and its picture": ("train", {"steps": 1, "views": {"picture": 37, "sample": True}}),
     "Exact metrics": ("train", {"steps": 0}),
     "Preview of 141 rates": ("preview", {"rates": np.geomspace(1e-5, 100, 141).tolist()}),
     "Check every gradient": ("check", {}),
@@ -90,9 +91,7 @@ def page_figures(page: Page) -> list[str]:
         return f"{side_by_side({'': partial(page.evaluate, TIMED, intent)})['']:,.0f}"
 
     figures = [timed("step"), timed("finishUpdate")]
-    page.evaluate(COUNT_OURS)
-    page.get_by_label("Speed").select_option("max")
-    page.get_by_role("button", name="Play", exact=True).click()
+    press_play(page)
     _, pictures, frames = page.evaluate(WATCH, 3000)
     ends = [page.evaluate(TIMED, intent) for intent in ("pause", "back")]
     return [*figures, *(f"{figure:,.0f}" for figure in (pictures, frames, *ends))]
@@ -101,9 +100,7 @@ def page_figures(page: Page) -> list[str]:
 def through_the_page(browser: Browser, url: str, specs: dict[str, Spec]) -> None:
     columns = {}
     for name, spec in (specs | {"An hour's history": specs["2-4-3"]}).items():
-        page = browser.new_page(viewport={"width": 1366, "height": 650})
-        page.goto(url)
-        page.wait_for_selector("#loss-chart .main-svg")
+        page = opened_page(browser, url)
         page.evaluate(START, spec)
         if name not in specs:
             page.evaluate(AGE_AN_HOUR)
@@ -138,8 +135,7 @@ def through_commands(tables: dict[str, bytes], folder: Path) -> None:
 
 def main() -> None:
     tables = {"784 inputs": table(2000, 784), "100,000 rows": table(100_000, 20)}
-    deep = {"hidden": [128] * 12, "activation": "tanh", "init": "xavier"}
-    specs: dict[str, Spec] = {"2-4-3": {}, "12 layers of 128": {"net": deep}}
+    specs: dict[str, Spec] = {"2-4-3": {}, "12 layers of 128": {"net": DEEP}}
     with (
         running() as server,
         httpx.Client(base_url=server.url, timeout=60, trust_env=False) as client,

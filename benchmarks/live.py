@@ -29,7 +29,7 @@ COUNT_OURS = """async () => {
     const { lab } = await import("./static/main.js");
     window.running = { samples: 0, pictures: 0 };
     lab.store.watch((state) => state.picture, (_, { run }) => {
-        running.samples = run.step * run.spec.train.batch_size;
+        running.samples = lab.moment.step * run.spec.train.batch_size;
         running.pictures += 1;
     });
 }"""
@@ -41,10 +41,14 @@ def watch(page: Page) -> list[float]:
     return rates
 
 
-def playing(browser: Browser, address: str) -> Page:
+def opened_page(browser: Browser, address: str) -> Page:
     page = browser.new_page(viewport={"width": 1366, "height": 650})
     page.goto(address)
     page.wait_for_selector("#loss-chart .main-svg")
+    return page
+
+
+def press_play(page: Page) -> Page:
     page.evaluate(COUNT_OURS)
     page.get_by_label("Speed").select_option("max")
     page.get_by_role("button", name="Play", exact=True).click()
@@ -56,7 +60,7 @@ def main() -> None:
     rounds = []
     with running() as server, chromium() as browser:
         for _ in range(ROUNDS):
-            ours = watch(playing(browser, server.url + ADDRESS))
+            ours = watch(press_play(opened_page(browser, server.url + ADDRESS)))
             theirs = watch(peers.convnet_page(browser, SIX_OF_EIGHT, "live"))
             time.sleep(2)  # Chromium is still busy closing the page, which would slow the loop.
             undrawn = SIX_OF_EIGHT.samples / statistics.median(plain() for _ in range(9))
@@ -66,14 +70,21 @@ def main() -> None:
         for each in zip(*rounds, strict=True)
     ]
     names = ("Backprop Lab at `max`", "ConvNetJS, live", "Plain loop, nothing drawn")
+    targets = ("", " (at least 3×)", " (at least 1.5×)")
     rows = [
         [
             name,
             f"{samples:,.0f}",
-            f"{medians[0][0] / samples:.2f}×",
+            f"{medians[0][0] / samples:.2f}×{target}",
             *(round(n) or "" for n in rest),
         ]
-        for name, (samples, *rest) in zip(names, medians, strict=True)
+        for name, target, (samples, *rest) in zip(names, targets, medians, strict=True)
     ]
-    headings = ["", "Samples a second", "Ours is", "Pictures a second", "Frames a second"]
+    headings = [
+        "",
+        "Samples a second",
+        "Ours is",
+        "Pictures a second (at least 30)",
+        "Frames a second (at least 55)",
+    ]
     print_table("Live training", headings, rows)
