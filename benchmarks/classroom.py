@@ -42,7 +42,7 @@ class Connection:
     ) -> None:
         self.tally, self.reader, self.writer = tally, reader, writer
 
-    async def post(self, name: str, **request: object) -> Any:
+    async def post(self, name: str, /, **request: object) -> Any:
         """The reply, after waiting and asking again for as long as the server is busy."""
         body = msgspec.json.encode(request)
         head = (

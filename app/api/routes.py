@@ -42,7 +42,8 @@ def takes_json(operation: AnyOperation) -> bool:
 
 async def performed(operation: AnyOperation, body: Schema, request: Request) -> Any:
     state = request.app.state
-    return await state.scheduler.run(operation.perform(body, state.host), request)
+    job = operation.perform(body, state.host)
+    return await state.scheduler.run(job, request, getattr(body, "queue", None))
 
 
 async def answer(operation: AnyOperation, request: Request) -> Response:

@@ -8,8 +8,10 @@ slices, and a job whose client has left is dropped.
 import asyncio
 import heapq
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from itertools import count
 from time import perf_counter
+from weakref import WeakValueDictionary
 
 from fastapi import Request
 from starlette.requests import ClientDisconnect
@@ -32,31 +34,37 @@ class Scheduler:
         self.busy = False
         self.waiting: list[tuple[float, int, asyncio.Future[None]]] = []
         self.tickets = count()
+        self.queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def run(self, job: Job[T], request: Request) -> T:
+    async def run(self, job: Job[T], request: Request, queue: str | None = None) -> T:
+        """Jobs that share a `queue` run one after another, in the order that they came."""
         if self.jobs >= LIMITS.jobs:
             raise Refusal("busy", say("server.busy"), 429)
         self.jobs += 1
-        served = 0.0
         try:
-            while True:
-                await self.wait_for_turn(served)
-                try:
-                    if await request.is_disconnected():
-                        raise ClientDisconnect
-                    began = perf_counter()
-                    unsliced = advance(job)
-                    served += perf_counter() - began
-                except StopIteration as end:
-                    result: T = end.value
-                    return result
-                finally:
-                    asyncio.get_running_loop().call_soon(self.give_next_turn)
-                if unsliced:
-                    await asyncio.get_running_loop().run_in_executor(THREADS, unsliced)
+            async with self.queues.setdefault(queue, asyncio.Lock()) if queue else nullcontext():
+                return await self.take_turns(job, request)
         finally:
             self.jobs -= 1
             job.close()
+
+    async def take_turns(self, job: Job[T], request: Request) -> T:
+        served = 0.0
+        while True:
+            await self.wait_for_turn(served)
+            try:
+                if await request.is_disconnected():
+                    raise ClientDisconnect
+                began = perf_counter()
+                unsliced = advance(job)
+                served += perf_counter() - began
+            except StopIteration as end:
+                result: T = end.value
+                return result
+            finally:
+                asyncio.get_running_loop().call_soon(self.give_next_turn)
+            if unsliced:
+                await asyncio.get_running_loop().run_in_executor(THREADS, unsliced)
 
     async def wait_for_turn(self, served: float) -> None:
         if not self.busy:

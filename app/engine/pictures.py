@@ -17,8 +17,8 @@ from .open_run import OpenRun
 from .scene import target_scale
 from .sizes import BYTES_PER_VALUE, PRODUCTS_PER_SLICE, neurons_in
 
-# Each is one more than a multiple of 12, so that every 2nd, 3rd, 4th or 6th point spans the plane.
-GRID_SIZES = (97, 73, 49, 37, 25, 13)
+# Each is one more than a multiple of 6, so that every 2nd, 3rd or 6th point spans the plane.
+GRID_SIZES = (97, 73, 49, 37, 25, 19, 13)
 PRODUCTS_PER_PICTURE = 200_000_000
 BYTES_PER_LAYER = 24_000
 MOST_CLASSES_DRAWN = 12
@@ -70,8 +70,9 @@ def column_ends(network: Network) -> list[int]:
 def heat_maps(values: Array, size: int) -> NDArray[np.uint8]:
     """A map for each neuron, coarser in a wide layer. Full colour is ±1, or its largest value."""
     width = values.shape[1]
-    fitting = (k for k in (2, 3, 4, 6) if width * (size // k + 1) ** 2 <= BYTES_PER_LAYER)
-    skip = next(fitting, 12)
+    spanning = [k for k in (2, 3, 4, 6, 12) if (size - 1) % k == 0]
+    fitting = (k for k in spanning if width * (size // k + 1) ** 2 <= BYTES_PER_LAYER)
+    skip = next(fitting, spanning[-1])
     maps = np.ascontiguousarray(
         values.reshape(size, size, width)[::skip, ::skip].transpose(2, 0, 1)
     )

@@ -66,7 +66,8 @@ class Trail:
     run_bytes: int
     version: float | None
     before: str | None = None
-    """The name of the checkpoint before this one."""
+    after: str | None = None
+    """The names of the checkpoints on either side of this one."""
 
     @classmethod
     def begin(cls, run: Run, before: str | None = None) -> "Trail":
@@ -105,10 +106,14 @@ class RunCache:
     def __init__(self, budget: int = LIMITS.run_cache_bytes) -> None:
         self.trails, self.open_runs = Cache(budget // 2), Cache(budget // 2)
 
-    def find(self, name: str) -> Trail:
+    def find(self, name: str, step: int) -> Trail:
+        """A request that left before the last reply came has an older name than it need have."""
         trail: Trail | None = self.trails.get(name)
         if trail is None or trail.version != code_version(trail.runs[0]):
             raise missing()
+        later: Trail | None = self.trails.get(trail.after)
+        if later and later.version == trail.version and later.runs[0].step <= step:
+            return later
         return trail
 
     def keep(self, trail: Trail) -> None:
@@ -120,7 +125,7 @@ class RunCache:
         if begun.name == trail.name:
             return trail
         self.trails.pop(trail.before)
-        self.keep(trail)
+        self.keep(replace(trail, after=begun.name))
         return begun
 
     def take(self, name: str, run: Run) -> OpenRun:

@@ -24,7 +24,7 @@ TABLE: list[Operation[Any, Any]] = [
     Operation("step", runs.StepRequest, runs.Trace, runs.step),
     Operation("train", runs.TrainRequest, Report, runs.train),
     Operation("play", play.PlayRequest, play.Played, play.play),
-    Operation("play/step", play.NamedStepRequest, play.NamedTrace, play.step),
+    Operation("play/step", play.NamedRequest, play.NamedTrace, play.step),
     Operation("replay", runs.ReplayRequest, runs.Replay, runs.replay),
     Operation("choices", EmptyRequest, Choices, setup.offered),
     Operation("link", setup.LinkRequest, setup.LinkedSpec, setup.link),

@@ -30,6 +30,8 @@ class NamedRequest(Schema):
     """A checkpoint, as an earlier reply named it."""
     run: Run | None = None
     """The checkpoint itself, where it has no name yet or this worker has forgotten it."""
+    step: Count
+    """The update to go on from."""
     views: Views = Field(default_factory=Views)
 
     @model_validator(mode="after")
@@ -39,17 +41,17 @@ class NamedRequest(Schema):
         return self
 
     def trail(self, cache: RunCache) -> Trail:
-        return Trail.begin(self.run) if self.run else cache.find(self.name or "")
+        return Trail.begin(self.run) if self.run else cache.find(self.name or "", self.step)
 
 
 class PlayRequest(NamedRequest):
-    step: Count
-    """The update to go on from. Those between the checkpoint and it are replayed if need be."""
     steps: int = Field(ge=0, le=LIMITS.steps)
     seconds: float = Field(CALL_SECONDS, gt=0, le=CALL_SECONDS)
     until: Breakpoint | None = None
     whole: bool = False
     """Send the whole run, as a new checkpoint."""
+    queue: str | None = Field(None, max_length=64)
+    """Requests that share one are answered in order, so each finds the run where it needs it."""
 
 
 class Played(Sight):
@@ -57,6 +59,8 @@ class Played(Sight):
     """That of `run` if there is one, and otherwise that of the request's checkpoint."""
     step: int
     epoch: int
+    replayed: int
+    """The updates that had to be taken again, to get to the request's `step`."""
     run: NotRequired[Run]
     """It comes if it was asked for, is small, or has stopped."""
     params: NotRequired[dict[str, WireArray | Rounded]]
@@ -71,7 +75,7 @@ def play(request: PlayRequest, host: Host) -> Job[Played]:
     opened = cache.take(trail.name, nearest)
     deadline = perf_counter() + CALL_SECONDS
     yield from training.train_to(opened, request.step, deadline, None, None)
-    behind = opened.step < request.step
+    behind, replayed = opened.step < request.step, opened.step - nearest.step
     steps, until = (0, None) if behind else (request.steps, request.until)
     seconds = min(request.seconds, deadline - perf_counter())
     reply = yield from training.train_open(opened, steps, request.views, seconds, until)
@@ -79,7 +83,8 @@ def play(request: PlayRequest, host: Host) -> Job[Played]:
     run = reply["run"]
     whole = request.whole or behind or reply["stopped"] or trail.run_bytes <= SMALL_RUN_BYTES
     name = keep(cache, cache.move_on(trail, run) if whole else trail.with_run(run), opened)
-    played = cast(Played, {**reply, "name": name, "step": run.step, "epoch": run.epoch})
+    progress = {"step": run.step, "epoch": run.epoch, "replayed": replayed}
+    played = cast(Played, {**reply, **progress, "name": name})
     if not whole:
         del played["run"]
         played["params"] = drawn_params(run.params)
@@ -91,13 +96,8 @@ class NamedTrace(Trace):
     """That of `run`."""
 
 
-class NamedStepRequest(NamedRequest):
-    step: Count
-    """The checkpoint's own."""
-
-
-def step(request: NamedStepRequest, host: Host) -> Job[NamedTrace]:
-    """One update from a checkpoint, with every stage of it."""
+def step(request: NamedRequest, host: Host) -> Job[NamedTrace]:
+    """One update from a checkpoint at `step`, with every stage of it."""
     cache = host.runs
     trail = request.trail(cache)
     opened = cache.take(trail.name, trail.at(request.step))

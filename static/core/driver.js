@@ -1,4 +1,4 @@
-/** Keeps one request in flight at most, and drops a reply that an edit has overtaken. */
+/** Performs one task at a time, and drops a reply that an edit has overtaken. */
 /** @import {Screen, Store} from "./types.js" */
 import { CallError } from "./errors.js";
 import { say } from "./messages.js";

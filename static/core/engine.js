@@ -8,6 +8,7 @@ import {
   begin,
   checkpointOf,
   nextChange,
+  parameterCount,
   withCurves,
   withFirstPoint,
   withProgress,
@@ -18,7 +19,9 @@ import { afterReplay, replayRequest } from "./replay.js";
 import { nested, sameJson } from "./settings.js";
 import { currentStage, lastCursor } from "./stages.js";
 
-const GRID = { still: 49, moving: 37 };
+const GRID = { still: 49, moving: 37, heavy: 19 };
+/** Whether the usual picture would take a good part of a frame. @param {Run} run */
+const isHeavy = (run) => parameterCount(run.params) > 20_000;
 const REPLAY_SECONDS = 0.25;
 
 /**
@@ -33,6 +36,8 @@ function steadied(spec, old) {
   const train = steady(spec.train, old.train);
   return data === old.data && net === old.net && train === old.train ? old : { data, net, train };
 }
+
+/** @typedef {{step: number, pace: ReturnType<Pace["ask"]>, reply: Promise<Played>}} Trip */
 
 export class Engine {
   /** What on the screen is out of date. */
@@ -57,6 +62,10 @@ export class Engine {
   #bestMetrics = null;
   #announce;
   #runs;
+  /** The second request in flight, which holds until `signal` aborts.
+   * @type {(Trip & {signal: AbortSignal}) | null} */
+  #following = null;
+  #queue = Math.random().toString(36);
 
   /** @param {Store} store  @param {Call} call  @param {Screen} screen  @param {() => void} beforeNewRun */
   constructor(store, call, screen, beforeNewRun) {
@@ -197,15 +206,16 @@ export class Engine {
     const wait = most && this.#pace.waitMs(rate, performance.now());
     if (wait > 0) await sleep(wait, signal);
     signal.throwIfAborted();
-    const pace = this.#pace.ask(rate, performance.now());
-    const { seconds } = pace;
-    const { scene } = this.stale;
-    const glance = !!most && !this.oneUpdate && (pace.glance || scene);
-    const views = { ...this.#views(this.training ? GRID.moving : GRID.still), glance, scene };
-    const steps = Math.min(pace.steps, most);
-    const until = steps ? this.store.state.until : null;
-    const whole = pace.whole || steps === most;
-    const reply = await this.#runs.play(run, { step, steps, seconds, until, views, whole });
+    const steady = most === Infinity && !this.store.state.until && !this.stale.scene;
+    const sent = this.#following;
+    const holds = steady && sent?.step === step && !sent.signal.aborted;
+    const trip = holds ? sent : this.#send(run, step, rate, most);
+    this.#following = null;
+    if (steady && trip.pace.paired && this.#pace.isPaired) {
+      this.#following = { ...this.#send(run, step + trip.pace.steps, rate, most), signal };
+      this.#following.reply.catch(() => {}); // It fails again where it is awaited, if it ever is.
+    }
+    const reply = await trip.reply;
     const changed =
       reply.run && reply.step === changeAt && (await this.#withChanges(history, reply.run));
     return () => {
@@ -213,11 +223,12 @@ export class Engine {
       if (reply.run && reply.step < step && !reply.stopped) {
         return this.store.set(this.#reached(reply.run, reply.name, reply.curves));
       }
-      this.#pace.delivered(rate, reply.step - step, seconds, performance.now());
+      const taken = { steps: reply.step - step, replayed: reply.replayed };
+      this.#pace.delivered(rate, trip.pace, taken, performance.now());
       this.oneUpdate = false;
       this.store.setQuietly({
         ...this.#adopted(reply, changed),
-        ...(glance && { glance: reply.glance }),
+        ...(reply.glance && { glance: reply.glance }),
       });
       this.vouched = !this.stale.scene; // A change made at this step has yet to be sent.
       this.stale.look ||= this.training || reply.step > step;
@@ -227,6 +238,30 @@ export class Engine {
       }
       this.#announce(); // Drawing waits for the next frame, so that the next request leaves first.
     };
+  }
+
+  /**
+   * Ask for the next updates from `step`, up to `most`.
+   * @param {Run} run  @param {number} step  @param {number} rate  @param {number} most
+   * @returns {Trip}
+   */
+  #send(run, step, rate, most) {
+    const pace = this.#pace.ask(rate, performance.now());
+    const { scene } = this.stale;
+    const glance = !!most && !this.oneUpdate && (pace.glance || scene);
+    const moving = isHeavy(run) ? GRID.heavy : GRID.moving;
+    const views = { ...this.#views(this.training ? moving : GRID.still), glance, scene };
+    const steps = Math.min(pace.steps, most);
+    const reply = this.#runs.play(run, {
+      step,
+      steps,
+      seconds: pace.seconds,
+      until: steps ? this.store.state.until : null,
+      views,
+      whole: pace.whole || steps === most,
+      queue: pace.paired ? this.#queue : null,
+    });
+    return { step, pace, reply };
   }
 
   /**
@@ -277,14 +312,24 @@ export class Engine {
       look && this.#runs.play(run, { step: run.step, steps: 0, views }),
       trace && this.#trace(run),
     ]);
-    return () => this.#show(run, seen, traced);
+    return () => {
+      // Whoever has just finished an update is likely to finish the next, and a large one is slow.
+      if (traced && !traced.stopped && this.#left?.next === run && isHeavy(run)) {
+        this.#runs.stepEarly(traced, this.#traceViews(traced.run));
+      }
+      this.#show(run, seen, traced);
+    };
   }
 
   /** @param {Run} run */
   #trace(run) {
-    // A trace brings the picture that follows its update, but the first load is spared that.
-    const views = { ...this.#views(run.step ? GRID.still : 0), explain: true };
-    return this.#runs.step(run, views);
+    return this.#runs.step(run, this.#traceViews(run));
+  }
+
+  /** A trace brings the picture that follows its update, but the first load is spared that.
+   * @param {Run} run */
+  #traceViews(run) {
+    return { ...this.#views(run.step ? GRID.still : 0), explain: true };
   }
 
   /** @param {Run} run  @param {Report | Played | false} seen  @param {Trace | false} traced */

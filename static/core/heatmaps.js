@@ -13,6 +13,24 @@ export function toCanvas(image) {
   return canvas;
 }
 
+const MOST_SIZES = 32;
+/** @type {Map<string, {canvas: OffscreenCanvas, image: ImageData}>} */
+const lent = new Map();
+
+/**
+ * A canvas to draw from at once. Making one costs more than filling it, so a size has only one.
+ * @param {ImageData} image
+ */
+export function onCanvas(image) {
+  const size = `${image.width} ${image.height}`;
+  const held = lent.get(size) ?? { canvas: toCanvas(image), image };
+  if (held.image !== image) held.canvas.getContext("2d")?.putImageData(image, 0, 0);
+  held.image = image;
+  if (lent.size > MOST_SIZES) lent.clear();
+  lent.set(size, held);
+  return held.canvas;
+}
+
 /**
  * @param {number} width  @param {number} height  @param {(i: number) => number} byteAt 128 is zero.
  */
@@ -20,7 +38,7 @@ function signImage(width, height, byteAt) {
   const image = new ImageData(width, height);
   const [pixels, { signs }] = [new Uint32Array(image.data.buffer), palette()];
   for (let i = 0; i < pixels.length; i++) pixels[i] = signs[byteAt(i)];
-  return toCanvas(image);
+  return image;
 }
 
 /**
@@ -36,7 +54,7 @@ export function numbersImage(numbers, width, scale) {
 
 /**
  * All the maps of a layer, one under another.
- * @type {WeakMap<Bytes, {colours: object, canvas: OffscreenCanvas}>}
+ * @type {WeakMap<Bytes, {colours: object, image: ImageData}>}
  */
 const strips = new WeakMap();
 
@@ -52,10 +70,10 @@ export function drawHeatMap(context, maps, index, box) {
   let strip = strips.get(maps);
   if (strip?.colours !== palette()) {
     const bytes = bytesOf(maps);
-    strip = { colours: palette(), canvas: signImage(size, count * size, (i) => bytes[i]) };
+    strip = { colours: palette(), image: signImage(size, count * size, (i) => bytes[i]) };
     strips.set(maps, strip);
   }
   // The grid's outer points lie on the edges, so the picture runs between pixels' centres.
   const source = /** @type {const} */ ([0.5, index * size + 0.5, size - 1, size - 1]);
-  context.drawImage(strip.canvas, ...source, box.x, box.y, box.width, box.height);
+  context.drawImage(onCanvas(strip.image), ...source, box.x, box.y, box.width, box.height);
 }

@@ -442,6 +442,7 @@ export interface Played {
   name: string;
   step: number;
   epoch: number;
+  replayed: number;
   run?: Run;
   params?: {
     [k: string]: WireArray | Rounded;

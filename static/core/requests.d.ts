@@ -13,7 +13,7 @@ export interface Requests {
   step: StepRequest;
   train: TrainRequest;
   play: PlayRequest;
-  "play/step": NamedStepRequest;
+  "play/step": NamedRequest;
   replay: ReplayRequest;
   choices: EmptyRequest;
   link: LinkRequest;
@@ -223,18 +223,19 @@ export interface Breakpoint {
 export interface PlayRequest {
   name?: string | null;
   run?: Run | null;
-  views?: Views;
   step: number;
+  views?: Views;
   steps: number;
   seconds?: number;
   until?: Breakpoint | null;
   whole?: boolean;
+  queue?: string | null;
 }
-export interface NamedStepRequest {
+export interface NamedRequest {
   name?: string | null;
   run?: Run | null;
-  views?: Views;
   step: number;
+  views?: Views;
 }
 export interface ReplayRequest {
   spec: Spec;

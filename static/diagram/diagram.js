@@ -12,6 +12,8 @@ import { paint } from "./paint.js";
 
 const FLOW_MS = 700;
 const UNITS_PER_REM = 14;
+/** Painted on each side of what is seen, since scrolling is a frame ahead of painting. */
+const MARGIN = 80;
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class Diagram {
@@ -26,10 +28,13 @@ export class Diagram {
   /** @type {Hover | null} */
   #hover = null;
   #stageBegan = -Infinity;
+  /** A deep network is several screens wide, and only this part is painted. In CSS pixels. */
+  #seen = [0, Infinity];
 
   /** @param {Store} store */
   constructor(store) {
     this.store = store;
+    this.root.addEventListener("scroll", () => this.#noteSeen());
   }
 
   /** Lay everything out, for a new network or a new size. */
@@ -48,6 +53,7 @@ export class Diagram {
     this.sheet.style.width = `${Math.floor(layout.width * layout.unit)}px`;
     this.sheet.style.fontSize = `${11 * layout.unit}px`;
     byId("diagram-labels").replaceChildren(...overlay.nodes);
+    this.#noteSeen();
     this.write();
     overlay.find(focused)?.focus({ preventScroll: true });
   }
@@ -92,6 +98,12 @@ export class Diagram {
     this.#highlight?.draw(context, this.overlay.layout, reading.state, null);
   }
 
+  #noteSeen() {
+    const { scrollLeft, clientWidth } = this.root;
+    this.#seen = [scrollLeft - MARGIN, scrollLeft + clientWidth + MARGIN];
+    this.repaint();
+  }
+
   #paint() {
     const { state } = this.store;
     if (this.overlay?.scene !== state.scene) return;
@@ -100,7 +112,13 @@ export class Diagram {
     const reading = new Reading(state);
     const flow = Math.min(1, (performance.now() - this.#stageBegan) / FLOW_MS);
     const context = freshContext(this.#canvas, width * unit, height * unit);
-    paint(context, layout, reading, flow);
+    paint(
+      context,
+      layout,
+      reading,
+      flow,
+      this.#seen.map((x) => x / unit),
+    );
     const wanted = this.#hover || state.pick || state.lit.length || state.run?.step;
     if (wanted && !this.#highlight) this.#loadHighlight();
     this.#highlight?.draw(context, layout, state, this.#hover);

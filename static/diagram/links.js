@@ -4,7 +4,7 @@
 /** @import {Numbers} from "../core/tensors.js" */
 /** @import {Rounded, Wire} from "../core/types.js" */
 /** @import {Link} from "./layout.js" */
-import { numbersImage } from "../core/heatmaps.js";
+import { numbersImage, onCanvas } from "../core/heatmaps.js";
 import { palette } from "../core/palette.js";
 import { flat, largest } from "../core/tensors.js";
 import { bottom, drawBoxes, right } from "./boxes.js";
@@ -76,7 +76,7 @@ function drawFlowDots(context, link, t) {
   context.fill();
 }
 
-/** @type {WeakMap<Wire | Rounded, {colours: object, image: OffscreenCanvas}>} */
+/** @type {WeakMap<Wire | Rounded, {colours: object, image: ImageData}>} */
 const images = new WeakMap();
 
 /**
@@ -108,7 +108,7 @@ function drawMatrix(context, { from, to }, matrix, wire, active) {
   context.fill();
   const { x, y, width, height } = matrix;
   context.imageSmoothingEnabled = width < to.column.count || height < from.column.count;
-  context.drawImage(imageOf(wire, to.column.count), x, y, width, height);
+  context.drawImage(onCanvas(imageOf(wire, to.column.count)), x, y, width, height);
   context.imageSmoothingEnabled = true;
   drawBoxes(context, [matrix], { stroke: active ? ink : edge, line: active ? 1.5 : 1, radius: 0 });
 }

@@ -4,7 +4,7 @@
 /** @import {Numbers} from "../core/tensors.js" */
 /** @import {State} from "../core/types.js" */
 /** @import {Placed} from "./layout.js" */
-import { drawHeatMap, numbersImage } from "../core/heatmaps.js";
+import { drawHeatMap, numbersImage, onCanvas } from "../core/heatmaps.js";
 import { palette, signColour } from "../core/palette.js";
 import { drawnRun } from "../core/state.js";
 import { flat, largest, rows } from "../core/tensors.js";
@@ -26,7 +26,13 @@ export function mapPainter({ column }, state) {
     return (context, index, { x, y, width, height }) => {
       const pixels = weights.map((row) => row[index]);
       context.imageSmoothingEnabled = width < across;
-      context.drawImage(numbersImage(pixels, across, largest(pixels)), x, y, width, height);
+      context.drawImage(
+        onCanvas(numbersImage(pixels, across, largest(pixels))),
+        x,
+        y,
+        width,
+        height,
+      );
       context.imageSmoothingEnabled = true;
     };
   }
@@ -69,7 +75,7 @@ export function drawColumn(context, placed, reading, accent) {
  * @param {CanvasRenderingContext2D} context  @param {Placed} placed  @param {Numbers | null} numbers */
 function drawFills(context, { neurons }, numbers) {
   const shown = numbers ?? neurons.map(() => 0);
-  const image = numbersImage(shown, shown.length, largest(shown));
+  const image = onCanvas(numbersImage(shown, shown.length, largest(shown)));
   context.imageSmoothingEnabled = false;
   neurons.forEach(({ map }, i) =>
     context.drawImage(image, i, 0, 1, 1, map.x, map.y, map.width, map.height),

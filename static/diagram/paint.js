@@ -1,4 +1,5 @@
 /** The canvas under the diagram's numbers. */
+/** @import {Box} from "../core/heatmaps.js" */
 /** @import {Reading} from "../core/stages.js" */
 /** @import {Layout} from "./layout.js" */
 import { classColour, palette } from "../core/palette.js";
@@ -11,8 +12,9 @@ import { traceCurve } from "./weight-lines.js";
 /**
  * @param {CanvasRenderingContext2D} context  @param {Layout} layout  @param {Reading} reading
  * @param {number} flow How far the stage's animation has got, from 0 to 1.
+ * @param {number[]} seen The left and right of the part that is scrolled into view.
  */
-export function paint(context, layout, reading, flow) {
+export function paint(context, layout, reading, flow, seen = [0, Infinity]) {
   const { scene } = reading.state;
   const stage = reading.current;
   const { ink, gradient } = palette();
@@ -20,14 +22,18 @@ export function paint(context, layout, reading, flow) {
   const accent = backward ? gradient : ink;
   context.scale(layout.unit, layout.unit);
 
-  for (const link of layout.links) drawLink(context, link, reading, flow);
+  const isSeen = (/** @type {Box} */ from, to = from) => right(to) >= seen[0] && from.x <= seen[1];
+  for (const link of layout.links) {
+    if (isSeen(link.from.box, link.to.box)) drawLink(context, link, reading, flow);
+  }
   drawPredictionsAndLoss(context, layout, stage?.layer === scene?.layers.length ? accent : null);
   drawProbabilities(context, layout, reading);
   // Going forward a stage fills in its own output; going backward, the gradient of its input.
   const filling =
     stage?.phase !== "update" && stage && columnWith(layout, stage.layer - Number(backward));
   for (const placed of layout.columns) {
-    drawColumn(context, placed, reading, placed === filling ? accent : null);
+    if (isSeen(placed.box))
+      drawColumn(context, placed, reading, placed === filling ? accent : null);
   }
 }
 

@@ -69,7 +69,19 @@ def test_a_worker_that_never_saw_the_run_asks_for_it_and_gives_the_same_reply(st
     name = ask(warm, "play", run=start, step=0, steps=15)["name"]
     request = {"step": 15, "steps": 20, "views": VIEWS}
     assert ask(Host(), "play", name=name, **request)["error"]["code"] == "run_missing"
-    assert ask(Host(), "play", run=start, **request) == ask(warm, "play", name=name, **request)
+    found = ask(warm, "play", name=name, **request)
+    assert ask(Host(), "play", run=start, **request) == found | {"replayed": 15}
+
+
+def test_a_request_that_left_before_the_last_reply_came_replays_nothing(start, openings):
+    host = Host()
+    names = [ask(host, "play", run=start, step=0, steps=0)["name"]] * 2
+    for step in range(0, 20, 5):
+        reply = ask(host, "play", name=names[-2], step=step, steps=5, whole=True)
+        names.append(reply["name"])
+        assert reply["replayed"] == 0
+    assert openings == [0]
+    assert reply["run"] == cold(start, 20)
 
 
 def test_a_replay_that_takes_too_long_gives_the_run_as_far_as_it_got(start, monkeypatch):
@@ -146,3 +158,11 @@ def test_the_cache_holds_no_more_memory_than_its_budget(hidden):
     empty, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert 0 < full - empty < budget
+
+
+def test_a_large_packed_reply_is_ascii_and_says_the_same(client, start):
+    request = {"run": start, "step": 0, "views": {"explain": True}}
+    response = client.post("api/play/step?packed", json=request)
+    assert response.content.isascii()
+    assert response.json() == ask(Host(), "play/step", **request)
+    assert not str(response.json()["explain"]).isascii()

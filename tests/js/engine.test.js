@@ -335,3 +335,44 @@ test("paused with no server, a run that Play was ahead of can be saved from its 
   assert.equal(history.checkpoints.at(-1).step, run.step);
   assert.deepEqual(run, await byHandFrom(nested(LARGE), [run.step]));
 });
+
+test("flat out, two requests are in flight, and a change between them acts where it was made", async () => {
+  const { lab, door } = await opened();
+  let [inFlight, pairs, onPair] = [0, 0, () => {}];
+  const call = async (name, request) => {
+    if (++inFlight === 2 && request.queue) onPair(++pairs);
+    return python.call(name, request).finally(() => inFlight--);
+  };
+  door.python = { call };
+  const pair = (number) => new Promise((resolve) => (onPair = (n) => n >= number && resolve()));
+  lab.setSpeed("max");
+  lab.play();
+  await pair(3);
+  const changed = lab.moment.step;
+  lab.set({ "train.lr": 0.1 });
+  await pair(pairs + 3);
+  const run = await paused(lab);
+  lab.open({
+    history: { ...lab.state.history, checkpoints: lab.state.history.checkpoints.slice(0, 1) },
+    step: run.step,
+    cursor: 0,
+  });
+  assert.deepEqual((await lab.settled()).run, run);
+  assert.deepEqual(
+    lab.state.history.changes.map(({ step }) => step),
+    [changed],
+  );
+  assert.ok(run.step > changed);
+});
+
+test("the update that is fetched early for a large network is not used after a change", async () => {
+  const wide = { "net.hidden": [160, 160] };
+  const { lab, door } = await opened(wide);
+  await updates(lab, 1);
+  const calls = door.names.length;
+  await updates(lab, 1);
+  assert.deepEqual(door.names.slice(calls), ["play/step"]);
+  lab.set({ "train.lr": 0.01 });
+  const expected = await byHandFrom(nested(wide), [2, (run) => (run.spec.train.lr = 0.01)], [3]);
+  assert.deepEqual(await updates(lab, 3), expected);
+});
