@@ -30,6 +30,8 @@ export class Autosave {
   #run;
   /** @type {Tracked | undefined} */
   #written;
+  /** The last step of each history that is known to be stored. @type {Map<string, number>} */
+  #storedUpTo = new Map();
   /** A visitor who only looks at the first run has nothing stored. */
   #begun = !!tab.shown || pageKeys().has("moment");
   #timer = 0;
@@ -66,7 +68,10 @@ export class Autosave {
   async recall(id) {
     this.flush();
     const stored = await storedRun(id);
-    if (stored?.entry.tab === tab.id) this.#lineage.note(id, stored.moment.history);
+    if (stored?.entry.tab === tab.id) {
+      this.#lineage.note(id, stored.moment.history);
+      this.#storedUpTo.set(id, lastStep(stored.moment.history));
+    }
     return stored;
   }
 
@@ -88,6 +93,7 @@ export class Autosave {
     this.#nameInTab(this.#run);
     markHistoryEntry();
     if (!this.#timer) this.#writeAndRest();
+    else if (this.#written && id !== this.#written.id) this.#write();
   }
 
   /** @param {Tracked} run */
@@ -110,9 +116,17 @@ export class Autosave {
     this.#written = run;
     const { id, listed, lesson } = run;
     const moment = slimmed(run.moment, this.lab.state.playing ? QUICK_BYTES : STORED_BYTES);
-    const entry = { ...entryFor(id, moment), listed, lesson, tab: tab.id };
+    const from = this.#storedUpTo.get(id);
+    const latest =
+      from === undefined
+        ? undefined
+        : { from, changes: moment.history.changes.filter(({ step }) => step >= from) };
+    const entry = { ...entryFor(id, moment), listed, latest, lesson, tab: tab.id };
     storeRun(entry, sameHistory ? undefined : moment.history)
-      .then(() => (id === written?.id && listed === written.listed ? null : tidy()))
+      .then(() => {
+        if (!sameHistory) this.#storedUpTo.set(id, lastStep(moment.history));
+        return id === written?.id && listed === written.listed ? null : tidy();
+      })
       .then(
         () => this.report(null),
         (error) => {

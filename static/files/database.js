@@ -68,10 +68,14 @@ function write(put) {
 
 /** Store a run, with its table. @param {Entry} entry  @param {History} [history] Unless it is stored already. */
 export async function storeRun(entry, history) {
-  await write(({ entries, histories }) => {
-    if (history) histories.put(history, entry.id);
-    entries.put({ ...entry, since: SINCE }, entry.id);
-  });
+  /** @param {History} [history] */
+  const put = (history) =>
+    write(({ entries, histories }) => {
+      if (history) histories.put(history, entry.id);
+      entries.put({ ...entry, since: SINCE }, entry.id);
+    });
+  // A closing page has time for a small write but not for a large one, so the entry goes ahead.
+  await Promise.all([history && entry.latest && put(), put(history)]);
   if (entry.table) await storeTable(entry.table);
 }
 
@@ -97,7 +101,10 @@ export async function storedRun(id) {
   );
   if (!entry || !history || !isRemembered(entry)) return undefined;
   if (entry.table) await tableFile(entry.table); // So that a copy of the run can store it too.
-  return { entry, moment: { history, ...entry.place } };
+  const { from = Infinity, changes: latest = [] } = entry.latest ?? {};
+  const earlier = /** @type {History} */ (history).changes.filter(({ step }) => step < from);
+  const changes = [...earlier, ...latest];
+  return { entry, moment: { history: { ...history, changes }, ...entry.place } };
 }
 
 /** Drop the runs that are no longer kept, and their tables. It gives the rest, newest first. */

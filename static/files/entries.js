@@ -1,5 +1,5 @@
 /** What the store's index says of each run, and which runs it keeps. No DOM. */
-/** @import {Checkpoint, LessonStep, Moment} from "../core/types.js" */
+/** @import {Change, Checkpoint, LessonStep, Moment} from "../core/types.js" */
 import { lastStep } from "../core/history.js";
 import { withSettings } from "../core/settings.js";
 
@@ -14,6 +14,8 @@ import { withSettings } from "../core/settings.js";
  * @property {string} [table] Its table's hash.
  * @property {number} [since] The last Forget before its page was loaded.
  * @property {string} [tab] The one tab that may write to it. Any other takes a copy.
+ * @property {{from: number, changes: Change[]}} [latest] The changes from the end of the last history
+ *   that is known to be stored. With them, a replay makes up for a later one that never arrived.
  * @property {LessonStep} [lesson]
  * @property {{letter: number, overflowed: boolean}} [pin]
  */

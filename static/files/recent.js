@@ -56,7 +56,7 @@ function row(entry, onclick) {
   const progress =
     loss === null
       ? say("files.recent_updates", { count })
-      : say("files.recent_updates_and_loss", { count, loss: precise(loss) });
+      : say("files.recent_updates_and_loss", { count, loss: precise(loss, 2) });
   const time = new Date(at).toLocaleString(document.documentElement.lang, {
     weekday: "short",
     hour: "numeric",

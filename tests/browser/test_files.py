@@ -180,6 +180,18 @@ def test_a_reload_keeps_weights_too_large_for_session_storage(visit):
     assert place(reload(lab)) == before
 
 
+@pytest.mark.parametrize("hidden", ["4", "200,200"])
+def test_a_reload_in_mid_play_keeps_every_update_that_was_shown(visit, hidden):
+    lab = visit(f"#net.hidden={hidden}&train.optimizer=adam").press("Play")
+    lab.wait_for("lab.state.run.step >= 6")
+    lab.evaluate("void lab.set({'train.lr': 0.00123})")
+    lab.wait_for("lab.state.run.step > lab.state.history.changes[0].step")
+    with lab.page.expect_event("load"):
+        shown = lab.evaluate("(setTimeout(() => location.reload()), lab.state.run)")
+    assert int(lab.settle().text("updates")) >= shown["step"]
+    assert place(go(lab, f"travel({shown['step']})"))["run"] == shown
+
+
 def test_a_reload_after_a_new_set_up_or_reset_does_not_bring_back_the_old_run(visit):
     lab = stored(go(visit(), "travel(30)"), 30)
     assert reload(lab.press("Reset")).text("updates") == "0"
