@@ -6,8 +6,8 @@ to record. None of this depends on what has run before, as a replay's last bits 
 """
 
 import copy
-import threading
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -28,27 +28,21 @@ MOST_PROGRAMS, MOST_BYTES = 256, 16_000_000
 Shapes = Mapping[str, tuple[int, ...]]
 Inputs = dict[str, Any]
 
-
-class Programs:
-    """Those that were made last, with None for what can't be replayed. Threads share them."""
-
-    def __init__(self) -> None:
-        self.kept: dict[Hashable, Program | None] = {}
-        self.nbytes, self.lock = 0, threading.RLock()
-
-    def get(self, key: Hashable, make: Callable[[], Program | None]) -> Program | None:
-        with self.lock:
-            if key in self.kept:
-                return self.kept[key]
-            self.kept[key] = program = make()
-            self.nbytes += program.nbytes if program else 0
-            while len(self.kept) > MOST_PROGRAMS or self.nbytes > MOST_BYTES:
-                oldest = self.kept.pop(next(iter(self.kept)))
-                self.nbytes -= oldest.nbytes if oldest else 0
-            return program
+PROGRAMS: dict[Hashable, Program | None] = {}
+"""Those that were made last, with None for what can't be replayed."""
 
 
-PROGRAMS = Programs()
+def remembered(key: Hashable, make: Callable[[], Program | None]) -> Program | None:
+    """Another thread may drop a program at any time, so none is looked up twice."""
+    with suppress(KeyError):
+        return PROGRAMS[key]
+    PROGRAMS[key] = program = make()
+    nbytes = 0
+    for count, (each, kept) in enumerate(reversed(PROGRAMS.copy().items()), start=1):
+        nbytes += kept.nbytes if kept else 0
+        if count > MOST_PROGRAMS or nbytes > MOST_BYTES:
+            PROGRAMS.pop(each, None)
+    return program
 
 
 def recorded(
@@ -92,7 +86,7 @@ def model_program(
     settings = model_settings(model)
     if settings is None:
         return None
-    return PROGRAMS.get((settings, model.structure, x.shape, t.shape, mode), make)
+    return remembered((settings, model.structure, x.shape, t.shape, mode), make)
 
 
 def model_settings(model: Model) -> Hashable | None:
@@ -146,4 +140,4 @@ def rule_program(optimizer: Optimizer, names: tuple[str, ...]) -> Program | None
     settings = settings_of([optimizer])
     if settings is None:
         return None
-    return PROGRAMS.get((settings, names), lambda: recorded(dict.fromkeys(names, ()), run))
+    return remembered((settings, names), lambda: recorded(dict.fromkeys(names, ()), run))

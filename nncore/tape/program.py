@@ -9,6 +9,7 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from operator import mul
 from typing import Any, NamedTuple
 
@@ -50,7 +51,7 @@ class Program:
     constants: dict[int, Array] = field(default_factory=dict)
     draws: list[int] = field(default_factory=list)
 
-    @property
+    @cached_property
     def nbytes(self) -> int:
         """About how much memory it holds."""
         picks = [step.picks[side] for step in self.steps if step.picks for side in (0, 1)]

@@ -216,12 +216,12 @@ def test_data_may_come_in_any_type_and_order(form):
 def test_threads_get_the_same_bits_from_a_cache_that_is_too_small(monkeypatch):
     names = list(LAYERS) * 2
     alone = [trained(network(name)) for name in names]
-    monkeypatch.setattr(programs, "PROGRAMS", programs.Programs())
+    monkeypatch.setattr(programs, "PROGRAMS", {})
     monkeypatch.setattr(programs, "MOST_BYTES", 100_000)
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(lambda name: trained(network(name)), names))
     assert_array_equal(np.concatenate(together), np.concatenate(alone))
-    assert 0 < sum(each.nbytes for each in programs.PROGRAMS.kept.values()) <= 100_000
+    assert 0 < sum(each.nbytes for each in programs.PROGRAMS.values()) <= 100_000
 
 
 @pytest.mark.parametrize("seed", [0, 7, 2**32 + 5, 2**70])
