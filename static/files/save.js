@@ -40,7 +40,7 @@ export async function save({ shown, state }) {
   const { run } = shown;
   const { history, cursor } = slimmed({ ...shown, step: run.step }, STORED_BYTES);
   const [sample, lesson] = [shown.sample || undefined, state.lesson?.address];
-  const format = sample ? FORMAT : run.format;
+  const format = sample || lesson ? FORMAT : run.format;
   const parts = [JSON.stringify({ ...run, format, history, cursor, sample, lesson }).slice(0, -1)];
   if (run.spec.data.table) {
     const file = await tableFile(run.spec.data.table.hash);

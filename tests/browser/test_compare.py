@@ -204,8 +204,8 @@ def test_every_tab_fits_the_width_and_passes_axe(visit, options):
 
 
 def test_every_setting_has_a_name_for_the_table_of_pinned_runs():
-    needed = {f"compare.setting_{path.replace('.', '_')}" for path in by_path(Spec())}
-    assert needed == {name for name in page_sentences() if name.startswith("compare.setting_")}
+    needed = {f"core.setting_{path.replace('.', '_')}" for path in by_path(Spec())}
+    assert needed == {name for name in page_sentences() if name.startswith("core.setting_")}
 
 
 def test_a_sweep_offers_no_rate_once_the_data_has_changed(visit):

@@ -95,7 +95,8 @@ def test_a_link_to_a_set_up_or_to_a_lessons_step_starts_the_same_run(visit, name
     link = read(f"links/{name}")
     lab = visit(link["fragment"])
     assert_readouts(lab, link)
-    assert_matches(saved(lab), link["run"], DRIFT)
+    # Format 1 has no place for the lesson that a file is saved in.
+    assert_matches(saved(lab), link["run"] | {"format": 2 if name == "lesson" else 1}, DRIFT)
     if name == "lesson":
         parts = lab.page.get_by_role("navigation", name="Parts of the lesson")
         expect(parts.locator("[aria-current=step]")).to_have_text("2")
@@ -163,7 +164,8 @@ def test_a_teachers_lesson_runs_between_the_stages_that_it_names(visit):
             claims = lab.page.locator("[data-holds=true]")
             expect(claims).to_have_count(len(step["found"]["claims"]), **PATIENCE)
             expect(stage).to_have_text(step["to_stage"], **PATIENCE)
-            assert_matches(saved(wait_for_update(lab, step["updates"])), step["run"], DRIFT)
+            file = saved(wait_for_update(lab, step["updates"]))
+            assert_matches(file, step["run"] | {"format": 2}, DRIFT)
             lab.button("Done" if step is steps[-1] else "Next").click()
         expect(lab.page.locator("[data-lesson='every-key']")).to_contain_text("done")
         lab.page.close()
