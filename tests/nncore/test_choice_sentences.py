@@ -3,10 +3,12 @@
 from backprop_lab.setup.choices import choices
 from nncore import ACTIVATIONS, DATASETS, LOSSES, OPTIMIZERS, Tanh
 from nncore.initializers import INITIALIZERS
+from nncore.kinds import LAYERS
 from nncore.messages import sentences
 from nncore.schedules import SCHEDULES
 
 LABELLED = {"dataset": DATASETS, "loss": LOSSES, "init": INITIALIZERS, "schedule": SCHEDULES}
+LABELLED["layer"] = LAYERS
 NAMED_BY_CLASS = {"activation": ACTIVATIONS, "optimizer": OPTIMIZERS}
 
 
