@@ -5,6 +5,8 @@ import { call } from "../core/call.js";
 import { CallError } from "../core/errors.js";
 import { byId, el, loadStyle, oncePerFrame, setMessage } from "../core/dom.js";
 import { followSideways } from "../core/drag.js";
+import { sleep } from "../core/driver.js";
+import { yieldingMs } from "../core/history.js";
 import { precise, short } from "../core/format.js";
 import { say } from "../core/messages.js";
 import { onThemeChange } from "../core/palette.js";
@@ -48,6 +50,9 @@ class Previewer {
     const rates = [...new Set([run.spec.train.lr, ...(this.curve ? [] : COARSE_TO_FINE)])];
     const { signal } = this.#overtaken;
     [this.#asking, this.problem] = [true, ""];
+    if (!this.curve) await sleep(yieldingMs(run), signal);
+    if (signal.aborted) return;
+    if (!this.lab.state.trace) return void (this.#asking = false);
     try {
       const reply = await call("preview", { run, rates, seconds: SECONDS }, { signal });
       if (!signal.aborted) this.#takeIn(rates, reply);

@@ -9,6 +9,7 @@ import { shapeOf } from "./tensors.js";
 export const CHECKPOINT_BYTES = 32e6;
 const MOST_CHECKPOINTS = 2048;
 const RECENT_KEPT = 8;
+const BYTES_PER_MS_YIELDED = 8000;
 
 /** @param {Run} run  @returns {Checkpoint} */
 export function checkpointOf({ step, epoch, position, params, running, optimizer }) {
@@ -155,6 +156,12 @@ export function bytesIn({ params, optimizer }) {
   const copies = 1 + Object.keys(optimizer.state).length;
   return 500 + 12 * copies * parameterCount(params);
 }
+
+/**
+ * Sending or storing a large run holds up the page, so whatever can wait lets a quick hand go first.
+ * @param {Checkpoint} checkpoint
+ */
+export const yieldingMs = (checkpoint) => Math.floor(bytesIn(checkpoint) / BYTES_PER_MS_YIELDED);
 
 /**
  * Drop the checkpoints that leave the smallest gaps, until the rest fit in `budget` bytes. The

@@ -1,7 +1,7 @@
 /** Keeps whatever run is on screen in the store, as it changes. */
 /** @import {Lab, LessonStep, Moment} from "../core/types.js" */
 import { pageKeys } from "../core/address.js";
-import { lastStep } from "../core/history.js";
+import { lastStep, yieldingMs } from "../core/history.js";
 import { sameJson } from "../core/settings.js";
 import { isAsGiven } from "../lessons/position.js";
 import { storeRun, storedRun, tidy } from "./database.js";
@@ -103,7 +103,8 @@ export class Autosave {
 
   /** The first change is written at once, and those on its heels together. */
   #writeAndRest() {
-    const ms = this.lab.state.playing ? PLAYING_MS : PAUSED_MS;
+    const { playing, run } = this.lab.state;
+    const ms = (playing ? PLAYING_MS : PAUSED_MS) + (run ? 2 * yieldingMs(run) : 0);
     this.#timer = this.#write() ? setTimeout(() => this.#writeAndRest(), ms) : 0;
   }
 

@@ -3,12 +3,11 @@
 import { CallError } from "../core/errors.js";
 import { throttled } from "../core/dom.js";
 import { sleep } from "../core/driver.js";
-import { bytesIn } from "../core/history.js";
+import { yieldingMs } from "../core/history.js";
 
 const PLAYING_MS = 300;
 /** During Play, a follower waits this many times as long as its last answer took. */
 const WAIT_FACTOR = 8;
-const BYTES_PER_MS_WAITED = 5000;
 
 /**
  * For a cheap view, which comes with every picture.
@@ -59,9 +58,8 @@ export function poll(lab, { everyMs, ask, show, outdated }) {
     }
     drop();
     const [began, { signal }] = [performance.now(), (pending = new AbortController())];
-    [asked, due] = [run, began + everyMs];
-    // Sending a large run would hold up the next update, so a quick hand goes first.
-    if (settled) await sleep(bytesIn(run) / BYTES_PER_MS_WAITED, signal);
+    [asked, due] = [run, began + everyMs + WAIT_FACTOR * yieldingMs(run)];
+    if (settled) await sleep(yieldingMs(run), signal);
     if (signal.aborted) return;
     if (settled && !lab.state.settled) return drop();
     const answer = await ask({ ...lab.state, run }, signal).catch((error) => {
