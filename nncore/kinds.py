@@ -13,7 +13,7 @@ from .arrays import Array
 from .initializers import INITIALIZERS, Draw
 from .layers import Affine, Dropout, Layer
 from .messages import say
-from .normalization import BatchNormalization, LayerNorm
+from .normalization import BatchNormalization, LayerNorm, Normalization
 from .sequential import Residual
 
 Listed = Iterable[Mapping[str, Any]]
@@ -71,6 +71,13 @@ def options_of(kind: str) -> dict[str, bool]:
         return {}
     _, *options = inspect.signature(LAYERS[kind]).parameters.values()
     return {each.name: each.default is each.empty for each in options}
+
+
+NORMS = [
+    kind
+    for kind, build in LAYERS.items()
+    if not options_of(kind) and isinstance(build(Builder(1)), Normalization)
+]
 
 
 def plain_layers(hidden: Sequence[int], activation: str | Sequence[str]) -> list[dict[str, Any]]:

@@ -106,13 +106,25 @@ def progress_bar() -> Iterator[Callable[[float, int, float | None], None]]:
         yield show
 
 
+def in_a_line(layers: list[dict[str, Any]]) -> str:
+    """Such as `affine 8, residual (affine 8, relu)`."""
+    return ", ".join(
+        f"{layer['kind']} ({in_a_line(layer['layers'])})"
+        if "layers" in layer
+        else " ".join(map(str, layer.values()))
+        for layer in layers
+    )
+
+
 def summary(result: "Fitted") -> str:
     saved, train = result.saved, result.saved.spec.train
-    weights = [array for name, array in saved.params.items() if name.startswith("W")]
+    weights = [array for name, array in saved.params.items() if array.ndim > 1]
     shape = "-".join(str(size) for size in [len(weights[0]), *(w.shape[1] for w in weights)])
     setup = {"shape": shape, "optimizer": train.optimizer, "rate": f"{train.lr:g}", "l2": train.l2}
     network = "table_commands.network_with_l2" if train.l2 else "table_commands.network"
     lines = [say(network, **setup, epochs=saved.epoch, updates=saved.step)]
+    if saved.spec.net.layers is not None:
+        lines.append(say("table_commands.layers", layers=in_a_line(saved.spec.net.listed)))
     ours: dict[str, Any] = dict(result.metrics)
     guessed: dict[str, Any] = dict(result.guessing)
     for split in ("train", "test"):

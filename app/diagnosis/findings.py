@@ -9,7 +9,7 @@ from nncore.messages import say
 from ..engine.open_run import OpenRun
 from ..spec import by_path
 from .past import Trial
-from .suspects import usual_rate
+from .suspects import spelled_out, usual_rate
 from .symptoms import Symptom
 
 
@@ -45,7 +45,8 @@ def cured(symptom: Symptom, opened: OpenRun, trial: Trial, loss: float) -> Findi
     key = cause.rpartition(".")[2]
     # A rate or a penalty can be wrong in either direction.
     raised = key in ("lr", "l2") and value > by_path(opened.spec)[cause]
-    kind = f"{key}_low" if raised else key
+    kind = f"{key}_low" if raised else value if key == "layers" else key
+    settings = spelled_out(opened.spec.net, trial.settings)
     way = {None: "go_on", 0: "restart"}.get(trial.back_to, "rewind")
     values = {"value": shown(cause, value), "loss": f"{loss:.2g}", "step": trial.back_to}
     result = say(
@@ -60,7 +61,7 @@ def cured(symptom: Symptom, opened: OpenRun, trial: Trial, loss: float) -> Findi
         title=say(f"diagnosis.title_{kind}"),
         evidence=f"{symptom.evidence} {result}",
         meaning=say(f"diagnosis.meaning_{kind}"),
-        cure=Cure(label, about, trial.settings, trial.back_to, opened.rate if moves else None),
+        cure=Cure(label, about, settings, trial.back_to, opened.rate if moves else None),
     )
 
 

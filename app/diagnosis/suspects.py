@@ -4,11 +4,20 @@ import math
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from ..engine.first_weights import ends_of, scaled_init, suited_init
+from nncore import ACTIVATIONS, BatchNormalization
+
+from ..engine.first_weights import (
+    FADING_DEPTH,
+    ends_of,
+    scaled_init,
+    suited_init,
+    unaided_activations,
+)
 from ..engine.open_run import OpenRun
 from ..engine.rates import RATE_GRID, USUAL_BATCH, suggested_rates, to_one_digit
 from ..engine.signals import response, variances
-from ..spec import Spec, by_path
+from ..spec import NetSpec, Spec, by_path
+from ..spec.reshaping import with_activation, with_norm, with_shortcuts
 
 HARMLESS_PENALTY = {"train.l2": 1e-3, "train.l1": 2e-4}
 HARMLESS_DROPOUT = 0.15
@@ -36,10 +45,24 @@ def decades(value: float, low: float, high: float) -> float:
     return abs(math.log10(value / (low if value < low else high))) if value else math.inf
 
 
+def spelled_out(net: NetSpec, settings: dict[str, Any]) -> dict[str, Any]:
+    """The keys of the spec that make a trial's change to this network."""
+    match next(iter(settings.items()), None):
+        case "net.activation", kind if net.layers is not None:
+            return {"net.layers": with_activation(net.listed, kind)}
+        case "net.layers", "residual":
+            return {"net.layers": with_shortcuts(net.listed)}
+        case "net.layers", kind:
+            return {"net.layers": with_norm(net.listed, kind)}
+    return settings
+
+
 def with_settings(spec: Spec, settings: dict[str, Any]) -> Spec:
-    for path, value in settings.items():
+    for path, value in spelled_out(spec.net, settings).items():
         section, _, key = path.partition(".")
         changed = getattr(spec, section).model_copy(update={key: value})
+        if path == "net.layers":  # Its summary is made as it is read.
+            changed = NetSpec.read(dict(changed))
         spec = spec.model_copy(update={section: changed})
     return spec
 
@@ -69,16 +92,18 @@ def init_distance(opened: OpenRun) -> float:
     net, ends = opened.spec.net, ends_of(opened.data)
     if net.init in ("he", "xavier", suited_init(net, ends)):
         return 0.0
-    shapes = pairwise([*net.hidden, ends.outputs])
+    shapes = list(pairwise([*net.hidden, ends.outputs]))
+    if net.is_normalised:  # Only the last weights' scale is left.
+        shapes = shapes[-1:]
     ratios = [variances(net.init, *shape)[0] / variances("he", *shape)[0] for shape in shapes]
     return sum(decades(ratio, 1, 1) / 2 for ratio in ratios)
 
 
-def activation_distance(activations: list[str]) -> float:
+def activation_distance(net: NetSpec) -> float:
     """By how much they shrink a gradient past the first layer. With no bend, depth is wasted."""
-    if set(activations) == {"linear"}:
+    if net.kinds & ACTIVATIONS.keys() <= {"linear"}:
         return 1.0
-    slopes = [response(name, 1.0).slope for name in activations[1:]]
+    slopes = [response(name, 1.0).slope for name in unaided_activations(net)[1:]]
     return sum(decades(slope, USUAL_SLOPE, math.inf) / 3 for slope in slopes)
 
 
@@ -99,7 +124,10 @@ def distances(opened: OpenRun) -> dict[str, float]:
         found["net.slip"] = math.inf
     if net.hidden:
         found["net.init"] = init_distance(opened)
-        found["net.activation"] = activation_distance(net.activations)
+        found["net.activation"] = activation_distance(net)
+        if len(unaided_activations(net)) >= FADING_DEPTH and is_unusual(found["net.activation"]):
+            # Another activation is the smaller change, so it is tried first.
+            found["net.layers"] = found["net.activation"]
         if net.dropout:
             found["net.dropout"] = 2 * decades(net.dropout, 0, HARMLESS_DROPOUT)
     return found
@@ -120,6 +148,16 @@ def rates_to_try(opened: OpenRun) -> list[float]:
     return rates[:RATES_TRIED]
 
 
+def layers_to_try(opened: OpenRun) -> list[str]:
+    """The kinds that can be put in every hidden layer."""
+    layers = opened.spec.net.listed
+    fits = {
+        "residual": with_shortcuts(layers) != layers,
+        "batch_norm": opened.trainer.batches.size >= BatchNormalization.least_batch,
+    }
+    return [kind for kind in fits if fits[kind]]
+
+
 def suspects_of(opened: OpenRun) -> list[Suspect]:
     """The furthest from its usual value first."""
     net, now = opened.spec.net, by_path(opened.spec)
@@ -129,7 +167,10 @@ def suspects_of(opened: OpenRun) -> list[Suspect]:
         "train.l2": [0.0],
         "train.batch_size": [size for size in (USUAL_BATCH, 32) if size > now["train.batch_size"]],
         "net.init": list(dict.fromkeys([scaled_init(net.activations), "he", "xavier", "normal"])),
-        "net.activation": ["tanh", "leaky_relu", "elu"],
+        "net.activation": [
+            kind for kind in ("tanh", "leaky_relu", "elu") if {kind} != set(net.activations)
+        ],
+        "net.layers": layers_to_try(opened),
         "net.dropout": [0.0],
         "net.frozen": [[]],
         "net.slip": [None],

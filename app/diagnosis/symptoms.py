@@ -11,7 +11,12 @@ from nncore.arrays import Array
 from nncore.messages import say
 from nncore.sequential import backward_through, last
 
-from ..engine.description import activation_places
+from ..engine.description import (
+    activation_places,
+    hidden_layer_number,
+    shortcuts_by_place,
+    weights_by_place,
+)
 from ..engine.health import size_of
 from ..engine.learning import beats_guessing
 from ..engine.rates import to_one_digit
@@ -126,7 +131,8 @@ def distinct_columns(weights: Array) -> int:
 
 def identical(measured: Measurements) -> Symptom | None:
     """At most half of a layer's neurons differ in the weights into and out of them."""
-    dense = [layer.params for layer in measured.opened.network.chain if layer.params]
+    network = measured.opened.network
+    dense = [network.chain[place].params for place in weights_by_place(network)]
     for number, (into, out) in enumerate(pairwise(dense), start=1):
         width = into[0].shape[-1]
         if out[0].ndim != 2 or any(p.shape[-1] != width for p in (*into, out[0].T)):
@@ -139,8 +145,9 @@ def identical(measured: Measurements) -> Symptom | None:
 
 
 def dead(measured: Measurements, share: float = 0.5) -> Symptom | None:
-    for number, layer in enumerate(measured.hidden, start=1):
-        if layer.dead >= share:
+    for layer in measured.hidden:
+        number = hidden_layer_number(measured.opened.network, layer.place)
+        if number and layer.dead >= share:
             count = round(layer.dead * layer.width)
             evidence = say("diagnosis.seen_dead", count=count, width=layer.width, layer=number)
             return Symptom("dead", evidence)
@@ -148,12 +155,14 @@ def dead(measured: Measurements, share: float = 0.5) -> Symptom | None:
 
 
 def dead_layer(measured: Measurements) -> Symptom | None:
-    return dead(measured, share=1)
+    """Nothing gets past such a layer, unless a shortcut goes around it."""
+    return None if shortcuts_by_place(measured.opened.network) else dead(measured, share=1)
 
 
 def saturated(measured: Measurements) -> Symptom | None:
-    for number, layer in enumerate(measured.hidden, start=1):
-        if layer.saturated >= measured.bar(0.8, 0.7):
+    for layer in measured.hidden:
+        number = hidden_layer_number(measured.opened.network, layer.place)
+        if number and layer.saturated >= measured.bar(0.8, 0.7):
             evidence = say("diagnosis.seen_saturated", share=f"{layer.saturated:.0%}", layer=number)
             return Symptom("saturated", evidence)
     return None

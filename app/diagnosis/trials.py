@@ -97,9 +97,9 @@ def stands_for(known: Trial, wanted: Trial) -> bool:
 
 def settled_losses(present: OpenRun, trial: Trial) -> Job[dict[str, float]]:
     """The median losses over the trial's last third, or none if it couldn't be finished."""
-    spec, points = with_settings(present.spec, trial.settings), list[Metrics]()
-    gap = (trial.end - trial.start) // (3 * POINTS)
+    gap, points = (trial.end - trial.start) // (3 * POINTS), list[Metrics]()
     try:
+        spec = with_settings(present.spec, trial.settings)
         if trial.back_to is None:
             opened = OpenRun.open(present.run().model_copy(update={"spec": spec}))
         else:
@@ -110,7 +110,8 @@ def settled_losses(present: OpenRun, trial: Trial) -> Job[dict[str, float]]:
     except Halt:
         return {}
     except Refusal as refusal:
-        if refusal.code != "too_large":  # As a larger batch may be.
+        # A larger batch may be too large, and a list of layers too long.
+        if refusal.code != "too_large" and "net.layers" not in trial.settings:
             raise
         return {}
     columns = {

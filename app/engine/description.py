@@ -7,6 +7,8 @@ from nncore import Network
 from nncore.arrays import Array
 from nncore.trace import has_slope, layer_kind, layer_names
 
+from .profiles import STEEPEST_OF_BOUNDED
+
 
 class Layer(TypedDict):
     name: str
@@ -18,6 +20,8 @@ class Layer(TypedDict):
     """Whether each output depends on its own input alone, and so has a slope."""
     activation: bool
     """Whether it is elementwise, and draws nothing at random."""
+    bounded: bool
+    """Whether it is an activation that is flat at both ends, so it saturates and never dies."""
     params: list[str]
     shapes: dict[str, list[int]]
     weights: str | None
@@ -43,6 +47,11 @@ def weights_by_place(network: Network) -> dict[int, str]:
     return {place: names[0] for place, names in enumerate(matrices) if names}
 
 
+def hidden_layer_number(network: Network, place: int) -> int:
+    """Which hidden layer it is part of, from 1; or 0 if it comes before any weights."""
+    return sum(start <= place for start in weights_by_place(network))
+
+
 def shortcuts_by_place(network: Network) -> dict[int, tuple[int, int]]:
     ends: dict[object, list[int]] = {}
     for place, layer in enumerate(network.chain):
@@ -64,6 +73,7 @@ def describe(network: Network, x: Array) -> list[Layer]:
             "axes": list(layer.axes),
             "elementwise": has_slope(layer),
             "activation": is_activation(layer),
+            "bounded": layer_kind(layer) in STEEPEST_OF_BOUNDED,
             "params": params[place],
             "shapes": {name: list(shapes[name]) for name in params[place]},
             "weights": weights.get(place),

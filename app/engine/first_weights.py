@@ -1,17 +1,19 @@
 """Which first weights suit a network: for the sidebar's advice, and for a diagnosis's cures."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any, Literal
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from nncore import ACTIVATIONS
 from nncore.messages import say
 
 from ..data.dataset import Dataset
 from ..schema import Schema
 from ..spec import NetSpec
-from .health import RECTIFIERS
+from .profiles import RECTIFIERS
 from .signals import input_sizes, response
 
 MOST_GROWTH = 48
@@ -50,10 +52,21 @@ def suited_init(net: NetSpec, ends: Ends) -> Literal["he", "normal"]:
     """With N(0, 1) weights, each layer multiplies a signal's variance by about its width × the
     share that its activation lets through. Once that has grown too far, He's weights learn better.
     """
+    if net.is_normalised and len(net.hidden) > 1:
+        return "he"  # Normalising undoes the weights' size, so larger ones only turn more slowly.
     growth = max(ends.inputs, ends.power)
     for activation, width in zip(net.activations, net.hidden, strict=False):
         growth *= max(1, round(response(activation, 1.0).slope, 2) * width)
     return "he" if growth > MOST_GROWTH else "normal"
+
+
+def unaided_activations(net: NetSpec) -> list[str]:
+    """Those that can shrink a gradient: no shortcut goes around them, and no batch norm feeds them.
+
+    LayerNorm is no aid, as it leaves the part that differs between samples as small as it was.
+    """
+    outer = pairwise([None, *(layer["kind"] for layer in net.listed)])
+    return [kind for before, kind in outer if kind in ACTIVATIONS and before != "batch_norm"]
 
 
 def doubt_about(net: NetSpec, ends: Ends) -> Doubt | None:
@@ -67,13 +80,11 @@ def doubt_about(net: NetSpec, ends: Ends) -> Doubt | None:
         return None
     if net.init == "zeros":
         return use_he(say("advice.zeros"))
-    if not net.is_plain:  # Normalising and shortcuts are the cures for all that follows.
-        return None
-    if net.init == "small" and len(net.hidden) > 1:
+    if net.init == "small" and len(net.hidden) > 1 and net.is_plain:
         return use_he(say("advice.small"))
-    if net.activations.count("sigmoid") >= FADING_DEPTH:
+    if unaided_activations(net).count("sigmoid") >= FADING_DEPTH:
         label = say("advice.use_tanh")
         return Doubt(text=say("advice.fading"), label=label, cure={"net.activation": "tanh"})
-    if net.init == "normal" and suited_init(net, ends) != "normal":
+    if net.init == "normal" and suited_init(net, ends) != "normal" and not net.is_normalised:
         return use_he(say("advice.too_large"))
     return None

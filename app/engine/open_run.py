@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 from nncore import LOSSES, OPTIMIZERS, Affine, Network, Trainer
 from nncore.arrays import Array
 from nncore.batches import Progress
-from nncore.kinds import Builder, plain_layers
+from nncore.kinds import Builder
 from nncore.messages import say
 from nncore.optimizers import Optimizer
 from nncore.slips import SLIPS
@@ -171,11 +171,7 @@ def build_network(spec: Spec, data: Dataset, first_weights: bool) -> Network:
     loss = LOSSES[net.loss or DEFAULT_LOSS[data.task]]()
     if data.task == "regression":
         loss.target_rows(data.train.t, data.train.t.shape)
-    if net.layers is None:
-        listed = plain_layers(net.hidden, net.activation)
-    else:
-        listed = [layer.model_dump(exclude_none=True) for layer in net.layers]
-    listed.append({"kind": "affine", "size": outputs})
+    listed = [*net.listed, {"kind": "affine", "size": outputs}]
     builder = Builder(inputs, "zeros", net.dropout, affine=SLIPS[net.slip] if net.slip else Affine)
     # Zeros take no memory until they are written to, so a network can be sized before it is drawn.
     layers = replace(builder).build(listed)

@@ -39,7 +39,10 @@ def suggested_rates(spec: Spec, data: Dataset) -> dict[str, float]:
 
     # These follow the gradient's size, which grows with the scores' sensitivity to the weights.
     power, offset = input_sizes(data)
-    steepness = sensitivity(sizes, net.activations, net.init, power)
+    layers = [*net.listed, {"kind": "affine", "size": sizes[-1]}]
+    steepness = sensitivity(layers, sizes[0], net.init, power)
+    if "layer_norm" in net.kinds and depth > 1:
+        steepness *= 4  # A sample whose values are nearly equal is scaled far more than the mean.
     if net.loss == "squared_error":
         # Past 2 / curvature each step overshoots further, and the curvature is a part of this sum.
         plain = min(0.2, 3 / steepness)
@@ -75,5 +78,7 @@ def like_the_article(spec: Spec, data: Dataset) -> bool:
     """Sigmoids that class points of a plane, or a worked example whose numbers were typed in."""
     on_a_plane = spec.data.name in DATASETS and data.coordinates == 2
     sigmoids = set(spec.net.activations) <= {"sigmoid"}
+    if spec.net.is_normalised and len(spec.net.hidden) > 1:  # Their gradients no longer fade.
+        return spec.data.name == "inline"
     classic = on_a_plane and data.task == "classification" and sigmoids
     return classic or spec.data.name == "inline"

@@ -1,6 +1,5 @@
 """How large a new network's signals are likely to be, worked out without building it."""
 
-from collections.abc import Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -8,6 +7,8 @@ import numpy as np
 
 from nncore import ACTIVATIONS
 from nncore.initializers import INITIALIZERS
+from nncore.kinds import NORMS, Listed
+from nncore.normalization import Normalization
 
 from ..data.dataset import Dataset
 
@@ -15,10 +16,11 @@ BELL = np.array([NormalDist().inv_cdf((i + 0.5) / 32) for i in range(32)])
 
 
 class Response(NamedTuple):
-    """Mean squares of an activation's value and of its slope."""
+    """Mean squares of an activation's value and of its slope, and its value's mean."""
 
     value: float
     slope: float
+    mean: float
 
 
 def input_sizes(data: Dataset) -> tuple[float, float]:
@@ -33,7 +35,7 @@ def response(activation: str, variance: float) -> Response:
     layer = ACTIVATIONS[activation]()
     value = layer.forward(np.sqrt(variance) * BELL)
     slope = layer.backward(np.ones_like(BELL))
-    return Response(float(np.mean(value**2)), float(np.mean(slope**2)))
+    return Response(float(np.mean(value**2)), float(np.mean(slope**2)), float(np.mean(value)))
 
 
 def variances(init: str, inputs: int, outputs: int) -> tuple[float, float]:
@@ -42,16 +44,41 @@ def variances(init: str, inputs: int, outputs: int) -> tuple[float, float]:
     return float(W.flat[0] ** 2), float(b.flat[0] ** 2)
 
 
-def sensitivity(sizes: Sequence[int], activations: Sequence[str], init: str, power: float) -> float:
-    """The expected Σ (∂s/∂w)² of one score s over every weight and bias w, where `power` is Σx².
+class Signal(NamedTuple):
+    """What is expected of a layer's output."""
+
+    width: int
+    value: float
+    """A neuron's mean square."""
+    steepness: float
+    """A neuron's Σ (∂/∂w)², over every parameter w so far."""
+    mean: float = 0.0
+    """What all its neurons share, as sigmoids share ½. Along a shortcut it piles up."""
+
+
+def through(layers: Listed, signal: Signal, init: str) -> Signal:
+    """A layer of a kind that has no rule here is taken to change nothing."""
+    for layer in layers:
+        kind, (width, value, steepness, mean) = layer["kind"], signal
+        if kind == "affine":
+            (weight, bias), power = variances(init, width, layer["size"]), width * value
+            steepness = steepness * width * weight + 1 + power
+            signal = Signal(layer["size"], weight * power + bias, steepness)
+        elif kind in ACTIVATIONS:
+            value, slope, mean = response(kind, value)
+            signal = Signal(width, value, steepness * slope, mean)
+        elif kind in NORMS:
+            signal = Signal(width, 1.0, steepness / (value + Normalization.epsilon) + 2)
+        elif kind == "residual":
+            inner = through(layer["layers"], signal, init)
+            value += inner.value + 2 * mean * inner.mean
+            signal = Signal(width, value, steepness + inner.steepness, mean + inner.mean)
+    return signal
+
+
+def sensitivity(layers: Listed, inputs: int, init: str, power: float) -> float:
+    """The expected Σ (∂s/∂w)² of one score s over every parameter w, where `power` is Σx².
 
     A step down the gradient moves s by about the rate × this × the error in s.
     """
-    total = 1 + power
-    for i, (activation, width) in enumerate(zip(activations, sizes[1:-1], strict=False)):
-        weight, bias = variances(init, sizes[i], width)
-        value, slope = response(activation, weight * power + bias)
-        onward, _ = variances(init, width, sizes[i + 2])
-        power = width * value
-        total = total * width * slope * onward + 1 + power
-    return total
+    return through(layers, Signal(inputs, power / inputs, 0.0), init).steepness

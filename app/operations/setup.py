@@ -11,6 +11,7 @@ from ..limits import LIMITS
 from ..schema import Schema
 from ..setup import advice
 from ..setup.choices import Choices, choices
+from ..setup.listed import Wishes
 from ..spec.address import read_link
 from ..storage.history import Settings
 from .operation import EmptyRequest, Host
@@ -38,11 +39,12 @@ class AdviseRequest(Schema):
     before: Settings
     wanted: Settings
     ends: Ends
+    wishes: Wishes = Field(default_factory=Wishes)
 
 
 def advise(request: AdviseRequest, host: Host) -> advice.Advice:
     """The settings that are wanted, with whatever else must change so that the run can learn."""
-    return advice.advise(request.before, request.wanted, request.ends)
+    return advice.advise(request.before, request.wanted, request.ends, request.wishes)
 
 
 def user_model(request: EmptyRequest, host: Host) -> UserModelStatus:

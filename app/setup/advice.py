@@ -1,10 +1,9 @@
 """What follows from a change to the data or the network, so that the new run can learn."""
 
-from typing import Any
-
 from typing_extensions import TypedDict
 
 from nncore import DATASETS
+from nncore.kinds import NORMS
 from nncore.messages import say
 
 from ..data.sources import load
@@ -12,8 +11,9 @@ from ..engine.first_weights import Ends, ends_of, suited_init
 from ..engine.sizes import parameters_in
 from ..limits import LIMITS
 from ..spec import DataSpec, NetSpec, Spec, nested
+from ..spec.reshaping import Layer, every, fitted, widths_of, with_widths
+from .listed import SHAPE, Settings, Wishes, granted, settings_for, wanted_layers
 
-Settings = dict[str, Any]
 # The sets that the default network learns poorly, and what they get instead.
 NETWORKS: dict[str, Settings] = {
     "bumps": {"net.hidden": [8], "net.activation": "tanh"},
@@ -29,7 +29,7 @@ class Advice(TypedDict):
     """A sentence for each thing that had to change too."""
 
 
-def advise(before: Settings, wanted: Settings, present: Ends) -> Advice:
+def advise(before: Settings, wanted: Settings, present: Ends, wishes: Wishes) -> Advice:
     """The whole set-up, for a user who had chosen `before` and has now chosen `wanted`.
 
     `present` is for data that isn't built in.
@@ -50,8 +50,18 @@ def advise(before: Settings, wanted: Settings, present: Ends) -> Advice:
 
     spec = spec_of(settings)
     ends = ends_for(spec.data, present)
-    if (hidden := narrowed(spec.net.hidden, ends)) != spec.net.hidden:
-        settings["net.hidden"] = spec.net.hidden = hidden
+    if spec.net.layers is not None or wishes != Wishes():
+        layers, added = granted(wanted_layers(spec.net, settings), wishes)
+        settings = without(settings, *SHAPE) | settings_for(fitted(layers, ends.inputs))
+        spec = spec_of(settings)
+        notes += added
+        if spec.net.hidden != widths_of(layers):
+            notes.append(say("advice.fitted_to_shortcut"))
+    if too_large(spec.net.listed, ends):
+        layers = narrowed(spec.net.listed, ends)
+        hidden = widths_of(layers)
+        settings |= {"net.layers": layers} if spec.net.layers else {"net.hidden": hidden}
+        spec = spec_of(settings)
         notes.append(say("advice.narrowed", width=max(hidden), limit=LIMITS.parameters))
 
     # First weights follow the network, unless the user has chosen some against the advice.
@@ -79,7 +89,7 @@ def own_rate(settings: Settings) -> Settings:
 
 
 def shape_of(net: NetSpec) -> object:
-    return net.hidden, net.activation
+    return net.hidden, net.activation, net.layers
 
 
 def usual_shape(name: str) -> object:
@@ -95,10 +105,20 @@ def ends_for(data: DataSpec, present: Ends) -> Ends:
     return Ends(inputs=inputs, outputs=data.classes or usual.outputs, power=usual.power)
 
 
-def narrowed(hidden: list[int], ends: Ends) -> list[int]:
+def too_large(layers: list[Layer], ends: Ends) -> bool:
+    """Whether it has hidden layers, and with them more parameters than the limit allows."""
+    sizes, scales = [ends.inputs], 0
+    for layer in every(layers):
+        sizes += [layer["size"]] if "size" in layer else []
+        scales += 2 * sizes[-1] * (layer["kind"] in NORMS)
+    return len(sizes) > 1 and parameters_in([*sizes, ends.outputs]) + scales > LIMITS.parameters
+
+
+def narrowed(layers: list[Layer], ends: Ends) -> list[Layer]:
     """The widest layers are narrowed until the network fits the limit."""
-    for most in range(max(hidden, default=1), 0, -1):
-        hidden = [min(width, most) for width in hidden]
-        if parameters_in([ends.inputs, *hidden, ends.outputs]) <= LIMITS.parameters:
+    hidden = widths_of(layers)
+    for most in range(max(hidden), 0, -1):
+        layers = fitted(with_widths(layers, [min(each, most) for each in hidden], []), ends.inputs)
+        if not too_large(layers, ends):
             break
-    return hidden
+    return layers

@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from nncore import ACTIVATIONS, DATASETS, LOSSES, OPTIMIZERS
 from nncore.features import FEATURES
 from nncore.initializers import INITIALIZERS
-from nncore.kinds import LAYERS, options_of
+from nncore.kinds import LAYERS, NORMS, options_of
 from nncore.messages import say, sentences
 from nncore.schedules import SCHEDULES
 
@@ -50,6 +50,7 @@ class LossChoice(Choice):
 class LayerChoice(Choice):
     keys: list[str]
     """Those that it takes in `net.layers`, beside `kind`."""
+    normalises: bool
 
 
 class Choices(TypedDict):
@@ -100,6 +101,10 @@ def loss_choice(name: str) -> LossChoice:
     return {**choice("loss", name), "probabilities": bool(largest <= 1)}
 
 
+def layer_choice(name: str) -> LayerChoice:
+    return {**choice("layer", name), "keys": list(options_of(name)), "normalises": name in NORMS}
+
+
 def choices() -> Choices:
     return {
         "datasets": list(map(data_choice, DATASETS)),
@@ -108,7 +113,7 @@ def choices() -> Choices:
             for name, feature in FEATURES.items()
         ],
         "activations": class_choices("activation", ACTIVATIONS),
-        "layers": [{**choice("layer", name), "keys": list(options_of(name))} for name in LAYERS],
+        "layers": list(map(layer_choice, LAYERS)),
         "losses": list(map(loss_choice, LOSSES)),
         "inits": [choice("init", name) for name in INITIALIZERS],
         "optimizers": class_choices("optimizer", OPTIMIZERS),

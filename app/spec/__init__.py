@@ -7,13 +7,15 @@ from pydantic import Discriminator, Field, Tag, model_validator
 from nncore import ACTIVATIONS, DATASETS, LOSSES, OPTIMIZERS
 from nncore.features import FEATURES
 from nncore.initializers import INITIALIZERS
+from nncore.kinds import NORMS, plain_layers
 from nncore.schedules import SCHEDULES
 from nncore.slips import SLIPS
 
 from ..limits import LIMITS
 from ..schema import FILLED_IN, OneOf, Schema, Seed
 from ..wire import WireArray
-from .layers import Layers, Width, nearest_plain, walk
+from .layers import Layers, Width, nearest_plain
+from .reshaping import every
 from .table import NumberColumn, TableSpec
 
 Activation = Annotated[str, OneOf(ACTIVATIONS, "activation")]
@@ -80,9 +82,24 @@ class NetSpec(Schema):
         return self
 
     @property
+    def listed(self) -> list[dict[str, Any]]:
+        """The layers before the last Affine, however they were given."""
+        if self.layers is None:
+            return plain_layers(self.hidden, self.activation)
+        return [layer.model_dump(exclude_none=True) for layer in self.layers]
+
+    @property
+    def kinds(self) -> set[str]:
+        return {layer["kind"] for layer in every(self.listed)}
+
+    @property
+    def is_normalised(self) -> bool:
+        return not self.kinds.isdisjoint(NORMS)
+
+    @property
     def is_plain(self) -> bool:
         """Whether it has only Affine layers and activations."""
-        return all(each.kind in ("affine", *ACTIVATIONS) for each, _ in walk(self.layers or []))
+        return self.kinds <= {"affine", *ACTIVATIONS}
 
     @property
     def activations(self) -> list[str]:

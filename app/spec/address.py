@@ -14,7 +14,7 @@ from ..schema import quoted
 from ..wire import from_json
 from . import Spec
 
-LISTS = {"net.hidden", "net.frozen", "data.features"}
+LISTS = {"net.hidden", "net.layers", "net.frozen", "data.features"}
 ROWS = {"data.points", "data.x", "data.t"}
 
 

@@ -1,6 +1,7 @@
 /** The settings in which runs differ, in words. */
 /** @import {Spec} from "../core/types.js" */
 import { precise } from "../core/format.js";
+import { SHAPE, inALine, layersOf } from "../core/layers.js";
 import { say } from "../core/messages.js";
 import { flattened, sameJson, settingName } from "../core/settings.js";
 
@@ -35,7 +36,13 @@ function shown(value, all) {
  * @returns {{path: string, name: string, values: string[]}[]}
  */
 export function differences(specs, labelOf) {
-  const all = specs.map(flattened);
+  const listed = specs.some(({ net }) => net.layers);
+  const all = specs.map(flattened).map((settings) => {
+    if (!listed) return settings;
+    const line = inALine(layersOf(settings), (kind) => labelOf?.("net.layers", kind) ?? kind);
+    const others = Object.entries(settings).filter(([path]) => !SHAPE.includes(path));
+    return { "net.layers": line || undefined, ...Object.fromEntries(others) };
+  });
   const paths = new Set(all.flatMap((settings) => Object.keys(settings)));
   return [...paths].flatMap((path) => {
     const values = all.map((settings) => settings[path]);

@@ -8,16 +8,17 @@
 import { choiceLabel } from "../core/choices.js";
 import { byId, el, throttled } from "../core/dom.js";
 import { precise, whole } from "../core/format.js";
+import { SHAPE, layersOf } from "../core/layers.js";
 import { say } from "../core/messages.js";
 import { palette } from "../core/palette.js";
 import { metricsOf, legendItems, openButton, regions, swatch } from "./results.js";
 import { differences } from "./differences.js";
 import { curveOf, curvesFigure, seriesColour, seriesLine } from "./figures.js";
-import { keepingFocus } from "./focus.js";
+import { keepingFocus } from "../core/focus.js";
 import { Panel, chartCard, currentRun } from "./panel.js";
 import { sameRun } from "./pins.js";
 import { repeatRun } from "./repeat.js";
-import { subtask } from "./requests.js";
+import { ask, subtask } from "./requests.js";
 
 const REDRAW_MS = 400;
 const UPDATES_FROM_THE_START = 1000;
@@ -54,7 +55,9 @@ const EXPERIMENTS = [
   {
     id: "activation",
     builtIn: true,
-    change: ({ net }) => ({ "net.activation": net.activation === "tanh" ? "relu" : "tanh" }),
+    change: ({ net }) => ({
+      "net.activation": [net.activation].flat().every((name) => name === "tanh") ? "relu" : "tanh",
+    }),
   },
 ];
 
@@ -149,6 +152,21 @@ function table(lab, pins, results) {
 }
 
 /**
+ * A list of layers overrules the plain settings, so a change to those is worked into the list.
+ * @param {Work} work  @param {Awaited<ReturnType<typeof currentRun>>} base
+ * @param {(spec: Spec) => Settings} change  @returns {Promise<(spec: Spec) => Settings>}
+ */
+async function onItsLayers(work, { run: { spec }, scene }, change) {
+  const settings = change(spec);
+  if (!spec.net.layers || !SHAPE.some((path) => path in settings)) return change;
+  const before = { "data.name": "inline", "net.layers": spec.net.layers };
+  const ends = { inputs: scene.input_names.length, outputs: scene.output_names.length };
+  const advice = await ask(work, "advise", { before, wanted: { ...before, ...settings }, ends });
+  const layers = layersOf(advice.settings);
+  return () => ({ ...settings, "net.layers": layers });
+}
+
+/**
  * Pin this set-up and a changed one, trained for equally long.
  * @param {Lab} lab  @param {Pins} pins  @param {Work} work
  * @param {(spec: Spec) => Settings} change
@@ -156,7 +174,7 @@ function table(lab, pins, results) {
 async function experiment(lab, pins, work, change) {
   const base = await currentRun(lab);
   const steps = base.run.step || UPDATES_FROM_THE_START;
-  const variations = [() => ({}), change];
+  const variations = [() => ({}), await onItsLayers(work, base, change)];
   for (const [i, vary] of variations.entries()) {
     const share = subtask(work, i, variations.length);
     if (!pins.add(await repeatRun(share, base.moment, vary, steps, ""))) return;

@@ -15,9 +15,8 @@ const encode = (text) => encodeURIComponent(text).replaceAll("%2C", ",").replace
 /** @param {unknown} value  @returns {string} */
 function written(value) {
   if (!Array.isArray(value)) return typeof value === "object" ? JSON.stringify(value) : `${value}`;
-  return Array.isArray(value[0])
-    ? value.map((row) => `${row.join(",")};`).join("")
-    : value.join(",");
+  if (Array.isArray(value[0])) return value.map((row) => `${row.join(",")};`).join("");
+  return typeof value[0] === "object" ? JSON.stringify(value) : value.join(",");
 }
 
 /**

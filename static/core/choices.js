@@ -9,6 +9,7 @@ const MENUS = {
   "data.name": choices.datasets,
   "data.features": choices.features,
   "net.activation": choices.activations,
+  "net.layers": [...choices.layers, ...choices.activations],
   "net.loss": choices.losses,
   "net.init": choices.inits,
   "train.optimizer": choices.optimizers,

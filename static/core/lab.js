@@ -99,9 +99,11 @@ export class Lab {
   /**
    * Start with other data or another shape, and with whatever else must change for that to learn.
    * @param {Settings} change  @param {import("./requests.js").Ends} ends Of the present data.
+   * @param {import("./requests.js").Wishes} [wishes] What to put in every hidden layer.
    */
-  reshape(change, ends) {
-    this.#engine.advising ??= { before: this.asked, ends };
+  reshape(change, ends, wishes) {
+    const advising = (this.#engine.advising ??= { before: this.asked, ends });
+    advising.wishes = { ...advising.wishes, ...wishes };
     this.#restart(merged(this.asked, change));
   }
 

@@ -96,6 +96,7 @@ export interface Layer {
   axes: string[];
   elementwise: boolean;
   activation: boolean;
+  bounded: boolean;
   params: string[];
   shapes: {
     [k: string]: number[];
@@ -548,6 +549,7 @@ export interface LayerChoice {
   label: string;
   about: string;
   keys: string[];
+  normalises: boolean;
 }
 export interface LossChoice {
   name: string;

@@ -296,6 +296,7 @@ export interface AdviseRequest {
     [k: string]: any;
   };
   ends: Ends;
+  wishes?: Wishes;
 }
 /**
  * What a network has to fit.
@@ -304,6 +305,13 @@ export interface Ends {
   inputs: number;
   outputs: number;
   power?: number;
+}
+/**
+ * What to put in every hidden layer. One that is left out stays as it is.
+ */
+export interface Wishes {
+  norm?: string | null;
+  shortcuts?: boolean | null;
 }
 export interface CheckRequest {
   run: Run;

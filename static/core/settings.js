@@ -1,5 +1,6 @@
 /** Settings: keys of the spec by path, such as {"net.hidden": [8, 8]}. */
 /** @import {Settings, Spec, State} from "./types.js" */
+import { SHAPE } from "./layers.js";
 import { say } from "./messages.js";
 
 const LIVE = ["net.frozen", "net.dropout", "data.points"];
@@ -51,7 +52,8 @@ export function merged(asked, changed) {
   /** @type {string[]} */
   const stale = [];
   if ("data.name" in changed) stale.push("net.loss", ...FOLLOW_THE_DATA.map((k) => `data.${k}`));
-  const reshaping = ["data.name", "data.classes", "data.features", "net.hidden"];
+  if ("net.layers" in changed) stale.push(...SHAPE);
+  const reshaping = ["data.name", "data.classes", "data.features", "net.hidden", "net.layers"];
   if (reshaping.some((path) => path in changed)) stale.push("net.frozen");
   const kept = Object.entries(asked).filter(([path]) => !stale.includes(path));
   const all = Object.entries({ ...Object.fromEntries(kept), ...changed });

@@ -30,3 +30,20 @@ export function drawBoxes(context, boxes, { fill, stroke, line = 1, radius = 7 }
   if (fill) context.fill();
   context.stroke();
 }
+
+/** @param {CanvasRenderingContext2D} context  @param {Box[]} boxes
+ * @param {{fill: string, stroke: string}} look */
+export function drawDiamonds(context, boxes, { fill, stroke }) {
+  context.beginPath();
+  for (const each of boxes) {
+    const [x, y, reach] = [each.x + each.width / 2, middle(each), 0.7 * each.width];
+    context.moveTo(x - reach, y);
+    context.lineTo(x, y - reach);
+    context.lineTo(x + reach, y);
+    context.lineTo(x, y + reach);
+    context.closePath();
+  }
+  Object.assign(context, { fillStyle: fill, strokeStyle: stroke, lineWidth: 1 });
+  context.fill();
+  context.stroke();
+}

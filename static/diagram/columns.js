@@ -1,19 +1,26 @@
 /** The diagram's columns, and what things in them are called. */
-/** @import {Pick, Scene} from "../core/types.js" */
+/** @import {Layer, Pick, Scene} from "../core/types.js" */
 import { subscript } from "../core/format.js";
 
 /**
- * A layer with weights begins a column, and the layers that act on each value alone join it.
+ * A layer with weights begins a column, and the layers after it join it. Any that come before the
+ * first weights make a column of `prepared` inputs.
  * @typedef {object} Column
- * @property {"input" | "hidden" | "scores"} role
- * @property {number} [number] Which hidden layer it is, if there are several.
- * @property {string} [activation] The class of a hidden layer's activation.
+ * @property {"input" | "prepared" | "hidden" | "scores"} role
+ * @property {number} [number] Which hidden layer it is, if there are several. Prepared inputs are 0.
+ * @property {string[]} [kinds] The classes of its activations and normalising layers.
+ * @property {boolean} [long] Whether it normalises or meets a shortcut, and so may show only the
+ *   values that the stage is at.
  * @property {number} count Its neurons.
  * @property {{layer: number, letter: string}[]} cells The values that each neuron has.
  * @property {string} [weights] The name of the matrix that leads into it.
- * @property {string} [bias]
+ * @property {{name: string, layer: number, letter: string}[]} vectors The parameters that have a
+ *   number for each neuron: b, γ and β.
  * @property {string[]} [names] The data's own names for its neurons, unless they are x₁, x₂, ….
  */
+
+/** @type {Record<string, string>} */
+const GREEK = { gamma: "γ", beta: "β" };
 
 /** @type {WeakMap<Scene, Column[]>} */
 const known = new WeakMap();
@@ -35,28 +42,50 @@ function grouped({ layers, input_names }) {
         ? input_names
         : undefined,
       count: input_names.length,
+      vectors: [],
       cells: [{ layer: -1, letter: "x" }],
     },
   ];
-  layers.forEach(({ params, width }, layer) => {
-    const [weights, bias] = ["W", "b"].map((letter) => params.find((name) => name[0] === letter));
-    const last = columns[columns.length - 1];
-    const cell = { layer, letter: "" };
-    if (weights || width !== last.count || layer === 0) {
-      columns.push({ role: "hidden", count: width, cells: [cell], weights, bias });
-    } else last.cells.push(cell);
+  layers.forEach(({ params, shapes, weights, width }, layer) => {
+    if (weights || width !== columns[columns.length - 1].count || layer === 0) {
+      const role = weights || layer || width !== input_names.length ? "hidden" : "prepared";
+      columns.push({ role, count: width, cells: [], vectors: [], weights: weights ?? undefined });
+    }
+    const { cells, vectors } = columns[columns.length - 1];
+    cells.push({ layer, letter: "" });
+    for (const name of params.filter((each) => String(shapes[each]) === String(width))) {
+      const stem = name.replace(/\d.*/, "");
+      vectors.push({ name, layer, letter: GREEK[stem] ?? stem });
+    }
   });
   return columns;
 }
 
+/** For the output of a layer that doesn't begin a hidden column. @param {Layer} layer  @param {number} place */
+function letterOf({ shortcut, activation, elementwise }, place) {
+  if (shortcut) return shortcut[0] === place ? "u" : "r";
+  return activation ? "a" : elementwise ? "d" : "z";
+}
+
 /** @param {Column[]} columns  @param {Scene} scene */
 function named(columns, { layers }) {
-  const hidden = columns.slice(1, -1);
-  hidden.forEach((column, i) => {
-    column.cells.forEach((cell, j) => (cell.letter = "had"[j] ?? `d${"′".repeat(j - 2)}`));
-    if (hidden.length > 1) column.number = i + 1;
-    if (column.cells[1]) column.activation = layers[column.cells[1].layer].kind;
-  });
+  const inner = columns.slice(1, -1);
+  const hidden = inner.filter(({ role }) => role === "hidden");
+  for (const column of inner) {
+    const { cells, role } = column;
+    const start = Number(role === "hidden");
+    const letters = cells.map(({ layer }, j) => (j < start ? "h" : letterOf(layers[layer], layer)));
+    cells.forEach((cell, j) => {
+      const repeats = letters.slice(0, j).filter((letter) => letter === letters[j]).length;
+      cell.letter = letters[j] + "′".repeat(repeats);
+    });
+    if (!start || hidden.length > 1) column.number = hidden.indexOf(column) + 1;
+    const following = cells.slice(start).map(({ layer }) => layers[layer]);
+    column.kinds = following
+      .filter((each) => each.activation || each.params.length)
+      .map(({ kind }) => kind);
+    column.long = following.some(({ elementwise }) => !elementwise);
+  }
   const scores = columns[columns.length - 1];
   scores.role = "scores";
   scores.cells.forEach((cell, j) => (cell.letter = "s" + "′".repeat(scores.cells.length - 1 - j)));
@@ -72,7 +101,7 @@ function superscript(number) {
 export function symbolOf(scene, layer) {
   for (const { cells, number } of columnsOf(scene)) {
     const cell = cells.find((each) => each.layer === layer);
-    if (cell) return cell.letter + (number ? superscript(number) : "");
+    if (cell) return cell.letter + (number === undefined ? "" : superscript(number));
   }
   return "y";
 }

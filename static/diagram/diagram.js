@@ -6,7 +6,7 @@ import { Reading, currentStage } from "../core/stages.js";
 import { addHeadings } from "./headings.js";
 import { addLabels } from "./labels.js";
 import { columnWith, layOut } from "./layout.js";
-import { hasBiasDots } from "./neuron-layout.js";
+import { hasDots } from "./neuron-layout.js";
 import { Overlay } from "./overlay.js";
 import { paint } from "./paint.js";
 
@@ -49,7 +49,10 @@ export class Diagram {
     addLabels(overlay);
     this.overlay = overlay;
     this.#hover = null;
-    this.root.classList.toggle("dotted", layout.columns.some(hasBiasDots));
+    this.root.classList.toggle("dotted", layout.columns.some(hasDots));
+    const letters = layout.columns.flatMap(({ column }) => column.vectors.map((v) => v.letter));
+    byId("scale-key").hidden = !letters.includes("γ");
+    byId("shortcut-key").hidden = !layout.arcs.length;
     this.sheet.style.width = `${Math.floor(layout.width * layout.unit)}px`;
     this.sheet.style.fontSize = `${11 * layout.unit}px`;
     byId("diagram-labels").replaceChildren(...overlay.nodes);
@@ -80,9 +83,9 @@ export class Diagram {
   /** Play the stage's flow, and bring its column into view. */
   beginStage() {
     const stage = currentStage(this.store.state);
-    const params = (stage && this.store.state.scene?.layers[stage.layer]?.params) ?? [];
-    const link = this.overlay?.layout.links.find(({ to }) => to.column.weights === params[0]);
-    const flows = link && !link.matrix && !reducedMotion.matches;
+    const layer = stage && this.store.state.scene?.layers[stage.layer];
+    const link = this.overlay?.layout.links.find(({ to }) => to.column.weights === layer?.weights);
+    const flows = (layer?.shortcut || (layer && link && !link.matrix)) && !reducedMotion.matches;
     this.#stageBegan = flows ? performance.now() : -Infinity;
     if (!stage || !this.overlay || this.root.scrollWidth <= this.root.clientWidth) return;
     const { layout } = this.overlay;

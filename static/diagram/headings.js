@@ -34,6 +34,9 @@ function namesOf({ role, number }) {
   return [say("diagram.hidden_layer", { number }), say("diagram.hidden_layer_short", { number })];
 }
 
+/** BN for BatchNormalization. @param {string} kind */
+const initials = (kind) => kind.replace(/^([A-Z])[a-z]{3,}([A-Z])[a-z]{3,}$/, "$1$2");
+
 /** @param {Overlay} overlay  @param {number} c */
 function addColumnHeading(overlay, c) {
   const { columns, predictions, loss } = overlay.layout;
@@ -43,14 +46,16 @@ function addColumnHeading(overlay, c) {
   const after = c + 1 < columns.length ? columns[c + 1].box.x - right(place) : 2 * tail;
   const room = place.width + Math.min(before, after) - 2;
   const [name, brief] = namesOf(column);
-  const full = column.activation ? `${name} · ${column.activation}` : name;
+  const { kinds = [] } = column;
+  const abridged = kinds.map(initials);
   const { cells } = neurons[0];
-  const title = cells.length && room > 135 ? full : room > 7.2 * name.length ? name : brief;
+  const fuller = cells.length && room > 135 ? [kinds, abridged] : [];
+  const titles = fuller.map((each) => [name, ...each].join(" · "));
+  const title =
+    titles.find((text) => room > 6.8 * text.length) ?? (room > 7.2 * name.length ? name : brief);
   overlay.text("title", title, centred(place, room, 0));
   if (!cells.length) {
-    const detail = [column.activation, form === "grid" && `×${column.count}`]
-      .filter(Boolean)
-      .join(" ");
+    const detail = [...abridged, form === "grid" && `×${column.count}`].filter(Boolean).join(" ");
     overlay.text("caption", detail, centred(place, room, 1));
   }
 }

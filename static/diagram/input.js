@@ -5,7 +5,7 @@
 import { at, shapeOf } from "../core/tensors.js";
 import { box, overlap } from "./boxes.js";
 import { keyOf } from "./columns.js";
-import { biasDot, hasBiasDots } from "./neuron-layout.js";
+import { dotOf, hasDots } from "./neuron-layout.js";
 import { weightAt } from "./weight-lines.js";
 
 const DRAG_FROM_PIXELS = 5;
@@ -19,9 +19,10 @@ function pickAt({ columns, links }, x, y, reach) {
   const point = box(x - 1, y - 1, 1, 1);
   for (const placed of columns) {
     const { column, neurons } = placed;
-    const dotted = hasBiasDots(placed);
-    const dot = dotted ? neurons.findIndex((neuron) => overlap(biasDot(neuron), point)) : -1;
-    if (column.bias && dot >= 0) return { kind: "param", name: column.bias, index: [dot] };
+    for (const [k, { name }] of hasDots(placed) ? column.vectors.entries() : []) {
+      const dot = neurons.findIndex((neuron) => overlap(dotOf(column, neuron, k), point));
+      if (dot >= 0) return { kind: "param", name, index: [dot] };
+    }
     const index = neurons.findIndex((neuron) => overlap(neuron.box, point));
     const { layer } = column.cells[column.cells.length - 1];
     if (index >= 0) return { kind: "value", layer, index };

@@ -1,5 +1,6 @@
 /** The diagram's numbers, as buttons that can be read, focused and picked. */
 /** @import {Box} from "../core/heatmaps.js" */
+/** @import {Reading} from "../core/stages.js" */
 /** @import {Pick} from "../core/types.js" */
 /** @import {Column} from "./columns.js" */
 /** @import {Link, Placed} from "./layout.js" */
@@ -12,6 +13,7 @@ import { at } from "../core/tensors.js";
 import { box, middle, right } from "./boxes.js";
 import { keyOf } from "./columns.js";
 import { numbersOf } from "./describe.js";
+import { firstCell, firstVector } from "./in-view.js";
 import { portHeight } from "./layout.js";
 import { CELL, LINE } from "./neuron-layout.js";
 import { shownParam } from "./shown-param.js";
@@ -37,22 +39,54 @@ export function addLabels(overlay) {
 /** Where things have no buttons of their own, the keyboard enters by the first of them.
  * @param {Overlay} overlay  @param {Placed} placed */
 function addKeyboardEntries(overlay, { column, neurons, box: place }) {
-  if (column.bias && !neurons[0].bias) {
-    overlay.button({ kind: "param", name: column.bias, index: [0] }, "keyboard-entry", place);
+  const [{ cells, leads }] = neurons;
+  for (const { name } of leads.length < column.vectors.length ? column.vectors : []) {
+    overlay.button({ kind: "param", name, index: [0] }, "keyboard-entry", place);
   }
-  if (neurons[0].cells.length) return;
-  for (const { layer } of column.cells) {
+  for (const { layer } of cells.length < column.cells.length ? column.cells : []) {
     overlay.button({ kind: "value", layer, index: 0 }, "keyboard-entry", place);
   }
+}
+
+/**
+ * Put `items` in `places`. Where they are too many they take turns, from the one that `first` gives.
+ * @template T
+ * @param {Overlay} overlay  @param {T[]} items  @param {Box[]} places
+ * @param {(reading: Reading) => number} first  @param {(item: T, place: Box) => HTMLElement} add
+ */
+function addInTurns(overlay, items, places, first, add) {
+  const spare = items.length - places.length;
+  places.forEach((place, k) => {
+    items.slice(k, k + spare + 1).forEach((item, turn) => {
+      const node = add(item, place);
+      if (spare) overlay.follow((reading) => (node.hidden = first(reading) !== turn));
+    });
+  });
 }
 
 /** @param {Overlay} overlay  @param {Placed} placed  @param {number} index */
 function addNeuron(overlay, placed, index) {
   const { column, neurons, form } = placed;
-  const { box: card, cells, bias, caption } = neurons[index];
-  if (column.bias && bias) addParam(overlay, column.bias, [index], bias);
-  if (column.names && caption) overlay.text("caption", column.names[index], caption);
-  cells.forEach((place, j) => addCell(overlay, column.cells[j], index, place, form));
+  const { box: card, cells, leads } = neurons[index];
+  if (column.names && leads.length) overlay.text("caption", column.names[index], leads[0]);
+  addInTurns(
+    overlay,
+    column.vectors,
+    leads,
+    (reading) => firstVector(column, leads.length, reading),
+    ({ name, letter }, place) => {
+      const node = addParam(overlay, name, [index], place, letter);
+      Object.assign(node.dataset, { form, letter });
+      return node;
+    },
+  );
+  addInTurns(
+    overlay,
+    column.cells,
+    cells,
+    (reading) => firstCell(column, cells.length, reading),
+    (cell, place) => addCell(overlay, cell, index, place, form),
+  );
   if (form !== "tile") return;
   // A tile has no room for numbers, so they lie over it during their own stage.
   const { predictions, loss } = overlay.layout;
@@ -75,8 +109,8 @@ function addCell(overlay, { layer, letter }, index, place, form) {
     const stage = reading.current;
     const forward = stage?.layer === layer && ["batch", "forward"].includes(stage.phase);
     const backward = stage?.layer === layer + 1 && stage.phase === "backward";
-    node.hidden = form === "over" && !forward && !backward;
-    if (node.hidden) return;
+    if (form === "over") node.hidden = !forward && !backward;
+    if (form === "over" && node.hidden) return;
     const numbers = numbersOf(reading, pick);
     const returned = numbers.gradient !== undefined && !(oneLine && !stage);
     setText(value, textOf(numbers.value));
@@ -86,17 +120,18 @@ function addCell(overlay, { layer, letter }, index, place, form) {
     node.classList.toggle("fresh-value", forward);
     node.classList.toggle("fresh-gradient", backward);
   });
+  return node;
 }
 
 /**
- * A bias, or a weight, whose number waits for the value that it multiplies.
+ * A bias, γ or β; or a weight, whose number waits for the value that it multiplies.
  * @param {Overlay} overlay  @param {string} name  @param {number[]} index  @param {Box} place
  */
-function addParam(overlay, name, index, place) {
+function addParam(overlay, name, index, place, letter = "w") {
   /** @type {Pick} */
   const pick = { kind: "param", name, index };
   const isBias = index.length === 1;
-  const [style, letter] = isBias ? ["bias", "b"] : ["weight", "w"];
+  const style = isBias ? "bias" : "weight";
   const own = isBias ? letter : letter + index.map((each) => subscript(each + 1)).join("");
   const layer = overlay.scene.layers.findIndex(({ params }) => params.includes(name));
   const [symbol, number] = [el("i"), el("span")];
@@ -113,6 +148,7 @@ function addParam(overlay, name, index, place) {
     const classes = marks.filter(Boolean).join(" ");
     if (node.className !== classes) node.className = classes;
   });
+  return node;
 }
 
 /** @param {Overlay} overlay  @param {Link} link */

@@ -6,6 +6,7 @@
 import { box, middle, right } from "./boxes.js";
 import { columnsOf } from "./columns.js";
 import { FULL_HEIGHT, LINE, fit, grid, neuronIn } from "./neuron-layout.js";
+import { arcsOf, roomForArcs } from "./shortcuts.js";
 
 /**
  * @typedef {{column: Column, form: Form, box: Box, neurons: Neuron[]}} Placed
@@ -23,6 +24,7 @@ import { FULL_HEIGHT, LINE, fit, grid, neuronIn } from "./neuron-layout.js";
  * @property {number} top Where the headings end.
  * @property {Placed[]} columns
  * @property {Link[]} links
+ * @property {import("./shortcuts.js").Arc[]} arcs
  * @property {Box[]} predictions
  * @property {Box} loss
  */
@@ -37,12 +39,25 @@ const MOST_ZOOM = 1.35;
 
 const ROOMY = { map: 38, prediction: 84, loss: 78, tail: 13 };
 const SNUG = { map: 26, prediction: 60, loss: 58, tail: 8 };
+/** @type {Style} */
+const IN_ROWS = { ...SNUG, forms: ["full", "short", "slim", "tile"], gap: 26, lead: true };
+/** @type {Style} */
+const STACKED = {
+  ...SNUG,
+  forms: ["tall", "packed", "low"],
+  gap: 15,
+  prediction: 58,
+  loss: 52,
+  tail: 5,
+};
 /** @type {Style[]} */
 const STYLES = [
   { ...ROOMY, forms: ["full", "short", "slim", "tile"], gap: PORT + LEAST_CURVE + 10, lead: true },
-  { ...SNUG, forms: ["full", "short", "slim", "tile"], gap: 26, lead: true },
-  { ...SNUG, forms: ["tall", "packed", "low"], gap: 15, prediction: 58, loss: 52, tail: 5 },
-  { ...SNUG, forms: ["full", "short", "tile"], gap: 26 },
+  IN_ROWS,
+  STACKED,
+  { ...IN_ROWS, cells: 2 },
+  { ...STACKED, cells: 2 },
+  { ...SNUG, forms: ["full", "short", "tile"], gap: 26, cells: 2 },
   { ...ROOMY, forms: ["tile"], gap: 52 },
   { ...SNUG, forms: ["tile"], gap: 20 },
 ];
@@ -54,7 +69,7 @@ const SCROLLING = { ...SNUG, forms: ["tile"], gap: 60, tail: 32 };
 function fitColumns(scene, style, height) {
   /** @param {number} top */
   const under = (top) => {
-    const room = height - top - 2;
+    const room = height - top - 2 - roomForArcs(scene);
     const fits = columnsOf(scene).map((column, i) =>
       i === 0 && scene.image ? grid(column, scene.image[1], room) : fit(column, style, room),
     );
@@ -97,6 +112,7 @@ function place(fitted, x, centre) {
 function link(from, to, room) {
   const [inputs, outputs] = [from.column.count, to.column.count];
   const gap = to.box.x - right(from.box);
+  if (!to.column.weights) return { from, to, matrix: null, port: 0 };
   if (from.form === "grid" || to.form === "grid" || inputs * outputs > MOST_LINES) {
     const width = Math.min(Math.max(gap - 28, gap / 2), 14 * outputs, 150);
     const height = Math.min(room - 2 * LINE, 14 * inputs, 220);
@@ -120,7 +136,14 @@ function zoom(scene, width, height) {
   const { fits, needed } = plan(scene, STYLES[0], height);
   const rows = Math.max(...fits.map(({ column }) => column.count));
   const across = width / (needed + 36 * (fits.length - 1));
-  return Math.max(1, Math.min(MOST_ZOOM, across, height / (HEADING + rows * (FULL_HEIGHT + 12))));
+  return Math.max(
+    1,
+    Math.min(
+      MOST_ZOOM,
+      across,
+      height / (HEADING + roomForArcs(scene) + rows * (FULL_HEIGHT + 12)),
+    ),
+  );
 }
 
 /**
@@ -152,7 +175,17 @@ export function layOut(scene, pixelsAcross, pixelsDown, least) {
   );
   const loss = box(x + prediction + 2 * style.tail, centre - 56, style.loss, 112);
   const links = columns.slice(1).map((to, i) => link(columns[i], to, room));
-  return { unit, width, height, top, columns, links, predictions, loss };
+  return {
+    unit,
+    width,
+    height,
+    top,
+    columns,
+    links,
+    arcs: arcsOf(scene, columns),
+    predictions,
+    loss,
+  };
 }
 
 /** The column that holds a layer's output. @param {Layout} layout  @param {number} layer */

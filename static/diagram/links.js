@@ -7,7 +7,7 @@
 import { numbersImage, onCanvas } from "../core/heatmaps.js";
 import { palette } from "../core/palette.js";
 import { flat, largest } from "../core/tensors.js";
-import { bottom, drawBoxes, right } from "./boxes.js";
+import { bottom, drawBoxes, middle, right } from "./boxes.js";
 import { shownParam } from "./shown-param.js";
 import { pointOn, traceLine } from "./weight-lines.js";
 
@@ -22,7 +22,7 @@ const FEW_LINES = 40;
  */
 export function drawLink(context, link, reading, flow) {
   const name = link.to.column.weights;
-  if (!name) return;
+  if (!name) return drawCarried(context, link);
   const { role, wire, active } = shownParam(reading, name);
   if (link.matrix) return drawMatrix(context, link, link.matrix, wire, active);
 
@@ -47,6 +47,19 @@ export function drawLink(context, link, reading, flow) {
   }
   context.restore();
   if (active && flow < 1) drawFlowDots(context, link, backward ? 1 - flow : flow);
+}
+
+/** With no weights between them, each value goes straight across.
+ * @param {CanvasRenderingContext2D} context  @param {Link} link */
+function drawCarried(context, link) {
+  const { from, to } = link;
+  if (to.column.role !== "prepared") return;
+  context.beginPath();
+  if (from.form === "grid" || to.form === "grid") {
+    context.moveTo(right(from.box), middle(from.box));
+    context.lineTo(to.box.x, middle(to.box));
+  } else to.neurons.forEach((_, i) => traceLine(context, link, i, i));
+  Object.assign(context, { strokeStyle: palette().edge, lineWidth: 1 }).stroke();
 }
 
 /** @param {Link} link  @param {Numbers} numbers  @param {number} scale */

@@ -8,8 +8,8 @@ import { drawHeatMap, numbersImage, onCanvas } from "../core/heatmaps.js";
 import { palette, signColour } from "../core/palette.js";
 import { drawnRun } from "../core/state.js";
 import { flat, largest, rows } from "../core/tensors.js";
-import { bottom, box, drawBoxes } from "./boxes.js";
-import { biasDot, hasBiasDots } from "./neuron-layout.js";
+import { bottom, box, drawBoxes, drawDiamonds } from "./boxes.js";
+import { dotOf, hasDots } from "./neuron-layout.js";
 
 const SMALLEST_MAP = 9;
 
@@ -68,7 +68,7 @@ export function drawColumn(context, placed, reading, accent) {
     if (values) drawBars(context, boxes, values, 1.5, Math.max(1, largest(values)));
     if (gradients) drawBars(context, boxes, gradients, 4, largest(gradients) || 1);
   }
-  if (hasBiasDots(placed)) drawBiasDots(context, placed, reading.state);
+  if (hasDots(placed)) drawDots(context, placed, reading.state);
 }
 
 /** Each square in the colour of its number.
@@ -96,14 +96,18 @@ function drawBars(context, tiles, numbers, below, scale) {
   });
 }
 
-/** @param {CanvasRenderingContext2D} context  @param {Placed} placed  @param {State} state */
-function drawBiasDots(context, { neurons, column }, state) {
+/** A dot for what is added, and a diamond for γ, which multiplies.
+ * @param {CanvasRenderingContext2D} context  @param {Placed} placed  @param {State} state */
+function drawDots(context, { neurons, column }, state) {
   const run = drawnRun(state);
-  if (!column.bias || !run) return;
-  const biases = flat(run.params[column.bias]);
+  if (!run) return;
   const { positive, negative, edge, card } = palette();
-  [negative, edge, positive].forEach((fill, k) => {
-    const dots = neurons.filter((_, i) => Math.sign(biases[i]) === k - 1).map(biasDot);
-    drawBoxes(context, dots, { fill, stroke: card });
+  column.vectors.forEach(({ name, letter }, k) => {
+    const numbers = flat(run.params[name]);
+    [negative, edge, positive].forEach((fill, sign) => {
+      const alike = neurons.filter((_, i) => Math.sign(numbers[i]) === sign - 1);
+      const dots = alike.map((neuron) => dotOf(column, neuron, k));
+      (letter === "γ" ? drawDiamonds : drawBoxes)(context, dots, { fill, stroke: card });
+    });
   });
 }

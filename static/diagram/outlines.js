@@ -5,7 +5,7 @@
 import { palette } from "../core/palette.js";
 import { box, drawBoxes, overlap, right } from "./boxes.js";
 import { columnWith } from "./layout.js";
-import { LINE, biasDot } from "./neuron-layout.js";
+import { LINE, dotOf, hasDots } from "./neuron-layout.js";
 import { pointOn, traceLine } from "./weight-lines.js";
 
 /** @param {Layout} layout  @param {Pick} pick */
@@ -19,10 +19,13 @@ function boxOf(layout, pick) {
     const neurons = columnWith(layout, pick.layer)?.neurons;
     return neurons ? neurons[pick.index]?.box : layout.predictions[pick.index];
   }
-  const neuron = layout.columns.find(({ column }) => column.bias === pick.name)?.neurons[
-    pick.index[0]
-  ];
-  return neuron && (neuron.cells.length && neuron.bias ? neuron.box : biasDot(neuron));
+  for (const placed of layout.columns) {
+    const k = placed.column.vectors.findIndex(({ name }) => name === pick.name);
+    const neuron = k >= 0 && placed.neurons[pick.index[0]];
+    if (neuron)
+      return neuron.cells.length && !hasDots(placed) ? neuron.box : dotOf(placed.column, neuron, k);
+  }
+  return undefined;
 }
 
 /**

@@ -32,6 +32,7 @@ export class Overlay {
     for (const update of this.#updates) update(reading);
     if (reading.state.glance) return;
     for (const [node, pick] of this.picks) {
+      if (node.hasAttribute("hidden")) continue;
       // A name must hold the text that is seen, so that it can be spoken to a voice control.
       node.ariaLabel = `${nameOf(this.scene, pick)}: ${node.textContent}`;
       node.ariaDescription = describe(this.scene, reading, pick).join(", ");

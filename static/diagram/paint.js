@@ -7,6 +7,7 @@ import { bottom, drawBoxes, middle, right } from "./boxes.js";
 import { columnWith } from "./layout.js";
 import { drawLink } from "./links.js";
 import { drawColumn } from "./neurons.js";
+import { drawArc } from "./shortcuts.js";
 import { traceCurve } from "./weight-lines.js";
 
 /**
@@ -26,6 +27,7 @@ export function paint(context, layout, reading, flow, seen = [0, Infinity]) {
   for (const link of layout.links) {
     if (isSeen(link.from.box, link.to.box)) drawLink(context, link, reading, flow);
   }
+  for (const arc of layout.arcs) drawArc(context, arc, reading, flow);
   drawPredictionsAndLoss(context, layout, stage?.layer === scene?.layers.length ? accent : null);
   drawProbabilities(context, layout, reading);
   // Going forward a stage fills in its own output; going backward, the gradient of its input.

@@ -33,7 +33,7 @@ export async function momentLink({ history, run, cursor, sample }, lesson) {
   }
   // Every setting is spelled out, so that the link outlasts a change of defaults.
   const spelled = Object.entries(flattened(run.spec)).filter(
-    ([path, value]) => value.length !== 0 || path === "net.hidden",
+    ([path, value]) => value.length !== 0 || ["net.hidden", "net.layers"].includes(path),
   );
   const settings = Object.fromEntries(spelled);
   linkTo(fragmentFor(settings));

@@ -1,6 +1,7 @@
 /** What a new run has left behind of the user's work, beyond what they asked to change. No DOM. */
 /** @import {History, Run, Settings} from "../core/types.js" */
 import { askedAt } from "../core/history.js";
+import { SHAPE } from "../core/layers.js";
 import { say } from "../core/messages.js";
 import { flattened, sameJson, settingName } from "../core/settings.js";
 
@@ -14,9 +15,11 @@ const UNLISTED = ["data.name", "data.table", "data.x", "data.t", "data.points"];
  */
 export function dropped(before, after, known) {
   const [old, now] = [before, after].map(({ run }) => flattened(run.spec));
+  // A list of layers and the plain settings stand in for each other.
+  const restated = now["net.layers"] || known.some((path) => SHAPE.includes(path)) ? SHAPE : [];
   const paths = Object.keys(askedAt(before.history, before.run.step)).filter(
     (path) =>
-      ![...known, ...UNLISTED].includes(path) &&
+      ![...known, ...restated, ...UNLISTED].includes(path) &&
       !(path in after.history.asked) &&
       !sameJson(old[path], now[path]) &&
       // No generated points is what a blank plane means, and not a choice of their number.

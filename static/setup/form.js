@@ -7,6 +7,7 @@ import { el } from "../core/dom.js";
 import { numberField, selectField } from "../core/fields.js";
 import { precise } from "../core/format.js";
 import { isUnchanged } from "../core/history.js";
+import { layersOf, widthsOf } from "../core/layers.js";
 import { say } from "../core/messages.js";
 import { flattened, sameJson, setting } from "../core/settings.js";
 import { dropped } from "./dropped.js";
@@ -32,9 +33,10 @@ export class Form {
   get now() {
     const { run, starting } = this.lab.state;
     const spec = flattened(run?.spec ?? {});
-    return starting
-      ? { ...spec, ...choices.defaults, ...starting }
-      : { ...choices.defaults, ...spec };
+    if (!starting) return { ...choices.defaults, ...spec };
+    const layers = starting["net.layers"];
+    const summary = layers && { "net.hidden": widthsOf(layers), "net.activation": [] };
+    return { ...spec, ...choices.defaults, "net.layers": layers, ...summary, ...starting };
   }
 
   /** The inputs and outputs of the run on the screen. */
@@ -53,6 +55,13 @@ export class Form {
     if (!this.#isNew(change)) return;
     this.lab.store.set({ notice: null });
     this.#report(change, () => this.lab.reshape(change, this.ends));
+  }
+
+  /** Put something in every hidden layer, or take it out. @param {import("../core/requests.js").Wishes} wishes */
+  wish(wishes) {
+    const change = { "net.layers": layersOf(this.now) };
+    this.lab.store.set({ notice: null });
+    this.#report(change, () => this.lab.reshape(change, this.ends, wishes));
   }
 
   /** Asking for what the run has already must not start it again. @param {Settings} change */

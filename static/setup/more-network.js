@@ -1,14 +1,15 @@
-/** Extra inputs, each layer's own settings, the loss, first weights and dropout. */
+/** Extra inputs, each layer's own settings, normalising and shortcuts, the loss, first weights and dropout. */
 /** @import {Form} from "./form.js" */
 import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
 import { numberField, selectField } from "../core/fields.js";
 import { parameterCount } from "../core/history.js";
+import { activationsOf, everyLayer, layersOf } from "../core/layers.js";
 import { say } from "../core/messages.js";
 import { flat } from "../core/tensors.js";
 import { builtIn } from "./datasets.js";
 import { row } from "./form.js";
-import { activationsOf, allAlike } from "./shape.js";
+import { allAlike, kindsIn } from "./shape.js";
 
 /** @param {Form} form */
 function extraInputs(form) {
@@ -58,11 +59,64 @@ function layerRow(form, i) {
   node.classList.add("layer");
   form.watch((now) => {
     const hidden = now["net.hidden"];
-    node.hidden = hidden.length < 2 || i >= hidden.length;
+    node.hidden = !!now["net.layers"] || hidden.length < 2 || i >= hidden.length;
     if (node.hidden) return;
     width.show(hidden[i]);
     activation.show(activationsOf(now)[i]);
   });
+  return node;
+}
+
+/** @param {Form} form */
+function normRow(form) {
+  const norms = choices.layers.filter((each) => each.normalises);
+  const options = [{ name: "none", label: say("setup.norm_none") }, ...norms];
+  const field = selectField({ label: say("setup.norm"), options }, (norm) => form.wish({ norm }));
+  field.node.append(
+    el("option", { value: "", hidden: true, disabled: true }, say("setup.norm_mixed")),
+  );
+  const node = row(say("setup.norm"), field.node);
+  node.classList.add("stacked");
+  form.watch((now) => {
+    const [kinds, depth] = [kindsIn(now, norms), now["net.hidden"].length];
+    const shared =
+      kinds.length === depth && allAlike(kinds) && norms.find(({ name }) => name === kinds[0]);
+    node.hidden = !depth;
+    field.node.dataset.tip = `${say("setup.norm_tip")} ${shared ? shared.about : ""}`;
+    // The list that is starting is the one from before the wish.
+    if (!form.lab.state.starting) field.show(shared ? shared.name : kinds.length ? "" : "none");
+  });
+  return node;
+}
+
+/** @param {Form} form */
+function shortcutsRow(form) {
+  const onchange = () => form.wish({ shortcuts: box.checked });
+  /** @type {HTMLInputElement} */
+  const box = el("input", { type: "checkbox", onchange });
+  const attributes = { class: "row", "data-tip": say("setup.shortcuts_tip") };
+  const node = el("label", attributes, el("span", {}, say("setup.shortcuts")), box);
+  form.watch((now, { starting }) => {
+    node.hidden = !now["net.hidden"].length;
+    if (!starting) box.checked = everyLayer(layersOf(now)).some((layer) => layer.layers);
+  });
+  return node;
+}
+
+/** @param {Form} form */
+function plainButton(form) {
+  const onclick = () => {
+    const { "net.hidden": hidden, "net.activation": names } = form.now;
+    const activation = allAlike([names].flat()) ? [names].flat()[0] : names;
+    form.reshape({ "net.layers": undefined, "net.hidden": hidden, "net.activation": activation });
+  };
+  const attributes = { "data-tip": say("setup.back_to_plain_tip"), onclick };
+  const node = el(
+    "div",
+    { class: "buttons" },
+    el("button", attributes, say("setup.back_to_plain")),
+  );
+  form.watch((now) => (node.hidden = !now["net.layers"]));
   return node;
 }
 
@@ -114,5 +168,11 @@ export function rows(form) {
     { class: "buttons" },
     form.reseed("net.seed", say("setup.new_weights"), tip),
   );
-  return [...layers, parameterNote(form), extraInputs(form), lossRow(form), dropout, init, reseed];
+  const list = form.more(
+    say("setup.layer_list"),
+    say("setup.layer_list_tip"),
+    () => import("./layer-list.js"),
+  );
+  const shape = [...layers, normRow(form), shortcutsRow(form), list, plainButton(form)];
+  return [...shape, parameterNote(form), extraInputs(form), lossRow(form), dropout, init, reseed];
 }

@@ -4,9 +4,10 @@ import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
 import { selectField, stepper } from "../core/fields.js";
 import { parameterCount } from "../core/history.js";
+import { activationsOf } from "../core/layers.js";
 import { say } from "../core/messages.js";
 import { part, row, section } from "./form.js";
-import { activationsOf, allAlike } from "./shape.js";
+import { activationsIn, allAlike } from "./shape.js";
 
 /** @param {Form} form */
 function layersRow(form) {
@@ -16,7 +17,7 @@ function layersRow(form) {
     const { "net.hidden": old, "net.activation": activation } = form.now;
     const last = old.at(-1) ?? choices.defaults["net.hidden"][0];
     const change = { "net.hidden": Array.from({ length }, (_, i) => old[i] ?? last) };
-    if (!Array.isArray(activation)) return form.reshape(change);
+    if (form.now["net.layers"] || !Array.isArray(activation)) return form.reshape(change);
     const names = activationsOf({ ...form.now, ...change });
     form.reshape({ ...change, "net.activation": allAlike(names) ? names[0] : names });
   });
@@ -54,9 +55,11 @@ function activationRow(form) {
   );
   const node = row(say("setup.activation"), field.node);
   form.watch((now) => {
-    const names = activationsOf(now);
-    const shared = choices.activations.find(({ name }) => allAlike([name, ...names]));
-    node.hidden = !names.length;
+    const names = activationsIn(now);
+    const shared = choices.activations.find(({ name }) =>
+      allAlike([name, names[0] ?? "linear", ...names]),
+    );
+    node.hidden = !names.length && !now["net.hidden"].length;
     field.show(shared?.name ?? "");
     field.node.dataset.tip = `${say("setup.activation_tip")} ${shared?.about ?? ""}`;
   });

@@ -1,7 +1,7 @@
 /** The preview: how a table was read, with every choice open to change, before a run starts on it. */
 /** @import {Lab} from "../core/types.js" */
 /** @import {TablePreview, TableSpec} from "../core/replies.js" */
-import { keepingFocus } from "../compare/focus.js";
+import { keepingFocus } from "../core/focus.js";
 import { el, setText } from "../core/dom.js";
 import { openDialog } from "../core/fields.js";
 import { percent } from "../core/format.js";
@@ -146,18 +146,23 @@ class PreviewDialog {
   }
 
   async #use() {
-    const spec = (await this.draft.settled())?.spec;
-    if (!spec) return;
+    const preview = await this.draft.settled();
+    if (!preview?.spec) return;
+    const { spec, inputs = 1, outputs = 1 } = preview;
     this.node.close();
     this.lab.pause();
     this.lab.store.set({ notice: null }); // It may have been asking for this file.
-    this.lab.start(this.earlier ? this.#withTable(spec.data.table) : flattened(spec));
+    if (!this.earlier) return this.lab.start(flattened(spec));
+    const change = this.#changeFor(spec.data.table);
+    // A shortcut around the first layers has to be as wide as the new inputs.
+    if (setting(this.lab.state, "net.layers")) this.lab.reshape(change, { inputs, outputs });
+    else this.lab.start(merged(this.lab.asked, change));
   }
 
-  /** The user's own set-up, less what was tied to the columns as they were. @param {TableSpec} table */
-  #withTable(table) {
+  /** The user's own set-up is kept, less what was tied to the columns as they were. @param {TableSpec} table */
+  #changeFor(table) {
     const loss = table.task === this.earlier?.task ? {} : { "net.loss": null };
-    return merged(this.lab.asked, { "data.table": table, "net.frozen": null, ...loss });
+    return { "data.table": table, "net.frozen": null, ...loss };
   }
 }
 

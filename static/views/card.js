@@ -18,7 +18,7 @@ import { enlargeButton, withStyle } from "./lazy.js";
 /** @param {Scene} scene */
 const isClassification = (scene) => scene.task === "classification";
 /** @param {Scene} scene */
-const hasHiddenLayers = (scene) => scene.layers.length > 1;
+const hasActivations = (scene) => scene.layers.some((layer) => layer.activation);
 /** @param {string} name  @returns {Choice["make"]} */
 const overTime = (name) => async (lab) =>
   (await withStyle(import("./over-time.js"))).overTime(lab, name);
@@ -36,8 +36,8 @@ const VIEWS = {
     suits: (scene) => !isClassification(scene),
   },
   gradient_size: { make: overTime("gradient_size") },
-  spread: { make: overTime("spread"), suits: hasHiddenLayers },
-  flat: { make: overTime("flat"), suits: hasHiddenLayers },
+  spread: { make: overTime("spread"), suits: hasActivations },
+  flat: { make: overTime("flat"), suits: hasActivations },
   bending: {
     make: async (lab) => (await withStyle(import("./bending.js"))).bending(lab),
   },
@@ -78,7 +78,7 @@ export function mountCard(lab) {
   }
 
   lab.store.watch(
-    ({ scene }) => [scene?.task, scene && hasHiddenLayers(scene)],
+    ({ scene }) => [scene?.task, scene && hasActivations(scene)],
     (_, { scene }) => {
       const names = Object.keys(VIEWS).filter(
         (name) => scene && (VIEWS[name].suits?.(scene) ?? true),

@@ -12,7 +12,15 @@ const [LOW, HIGH] = [-6, 2];
 const PLAYING_MS = 250;
 
 /** @param {Scene} scene */
-export const paramsOf = (scene) => scene.layers.flatMap((layer) => layer.params);
+const paramsOf = (scene) => scene.layers.flatMap((layer) => layer.params);
+
+/** Those that `gradient_size` has a figure for. The others are in `bias_gradient_size`.
+ * @param {Scene} scene */
+export const matricesOf = (scene) => [
+  ...new Set(
+    scene.layers.flatMap(({ params, shapes }) => params.filter((name) => shapes[name].length > 1)),
+  ),
+];
 
 /**
  * A column's value at its last point up to `step`.
@@ -37,12 +45,13 @@ function rootMeanSquare(wire) {
  * @param {State} state  @param {string[]} names  @returns {(number | null)[]}
  */
 function sizes(state, names) {
-  const [{ glance, history }, run] = [state, drawnRun(state)];
-  if (glance && history && run) {
+  const [{ glance, history, scene }, run] = [state, drawnRun(state)];
+  if (glance && history && run && scene) {
+    const matrices = matricesOf(scene);
     const [weights, biases] = ["gradient_size", "bias_gradient_size"].map((column) => [
       ...(valueAt(history.curves, column, run.step) ?? []),
     ]);
-    return names.map((name) => (name.startsWith("W") ? weights : biases).shift() ?? null);
+    return names.map((name) => (matrices.includes(name) ? weights : biases).shift() ?? null);
   }
   const reading = new Reading({ ...state, probe: null });
   return names.map((name) => {

@@ -8,7 +8,7 @@ import { say } from "../core/messages.js";
 import { mix, onThemeChange, palette, rgb } from "../core/palette.js";
 import { drawnRun } from "../core/state.js";
 import { MARGIN, span } from "../loss/figure.js";
-import { paramsOf, valueAt } from "./gradients.js";
+import { matricesOf, valueAt } from "./gradients.js";
 
 const REDRAW_MS = 400;
 /** A logarithmic axis stops here, or one dead layer would flatten every other line. */
@@ -57,8 +57,11 @@ const KINDS = {
   gradient_size: {
     shares: false,
     lines: (scene) => {
-      const weights = paramsOf(scene).filter((name) => name.startsWith("W"));
-      const lines = weights.map((name, place) => ({ name, place, column: "gradient_size" }));
+      const lines = matricesOf(scene).map((name, place) => ({
+        name,
+        place,
+        column: "gradient_size",
+      }));
       return shaded(lines, palette().gradient);
     },
   },
@@ -76,8 +79,8 @@ const KINDS = {
   flat: {
     shares: true,
     lines: (scene) => {
-      const lines = activations(scene).map(({ name, kind }, place) => {
-        const column = ["Sigmoid", "Tanh"].includes(kind) ? "saturated" : "dead";
+      const lines = activations(scene).map(({ name, bounded }, place) => {
+        const column = bounded ? "saturated" : "dead";
         return { name: say(`views.layer_${column}`, { layer: name }), place, column };
       });
       return shaded(lines, palette().good);

@@ -12,6 +12,7 @@ from backprop_lab.setup.advice import NETWORKS
 from backprop_lab.spec import Spec
 from nncore import ACTIVATIONS, DATASETS, OPTIMIZERS, Network, dense_layers
 from nncore.initializers import INITIALIZERS
+from nncore.kinds import plain_layers
 
 
 def lab_for(data, optimizer="sgd", **net):
@@ -98,5 +99,6 @@ def test_sensitivity_predicts_the_gradients_of_real_networks(activation, init):
         for layer in reversed(network.layers):
             dout = layer.backward(dout)
         measured.append((network.flat_grads**2).sum())
-    expected = sensitivity(sizes, [activation] * 2, init, power=2.25)
+    layers = [*plain_layers(sizes[1:-1], activation), {"kind": "affine", "size": sizes[-1]}]
+    expected = sensitivity(layers, sizes[0], init, power=2.25)
     assert np.mean(measured) == pytest.approx(expected, rel=0.15)

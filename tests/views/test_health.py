@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from backprop_lab.engine import health
+from backprop_lab.engine import profiles
 from backprop_lab.engine.health import activities, size_of
 from nncore import ACTIVATIONS, Affine, Network
 
@@ -68,7 +68,7 @@ def test_every_figure_stays_finite_on_the_way_to_an_overflow(api):
 
 
 def test_the_shapes_of_activations_are_found_by_running_them():
-    assert {"relu", "leaky_relu", "elu", "gelu", "silu", "softplus"} <= health.RECTIFIERS
-    assert not {"sigmoid", "tanh", "sin", "linear"} & health.RECTIFIERS
-    found = [health.STEEPEST_OF_BOUNDED.get(kind) for kind in ("Sigmoid", "Tanh", "Sin", "ReLU")]
+    assert {"relu", "leaky_relu", "elu", "gelu", "silu", "softplus"} <= profiles.RECTIFIERS
+    assert not {"sigmoid", "tanh", "sin", "linear"} & profiles.RECTIFIERS
+    found = [profiles.STEEPEST_OF_BOUNDED.get(kind) for kind in ("Sigmoid", "Tanh", "Sin", "ReLU")]
     assert found == [0.25, 1, None, None]

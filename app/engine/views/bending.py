@@ -3,12 +3,15 @@
 import numpy as np
 from typing_extensions import TypedDict
 
+from nncore import Network
 from nncore.arrays import Array
 from nncore.messages import say
+from nncore.trace import layer_names
 
 from ...data.projection import principal_axes
 from ...jobs import Job
 from ...wire import WireArray
+from ..description import hidden_layer_number
 from ..open_run import OpenRun
 from ..pictures import column_ends
 from ..scene import drawn
@@ -62,6 +65,13 @@ def flatten(values: Array, like: Array) -> tuple[Array, float]:
     return points / reach if reach > 1e-12 else np.zeros_like(points), captured
 
 
+def panel_name(network: Network, place: int) -> str:
+    if place == len(network.chain) - 1:
+        return say("runs.panel_scores")
+    number = hidden_layer_number(network, place)
+    return say("runs.panel_hidden", number=number) if number else layer_names(network)[place]
+
+
 def bending(opened: OpenRun) -> Job[Bending]:
     """A panel for the inputs and for each later column: the grid's points, then the data's."""
     network, data = opened.network, opened.data
@@ -76,11 +86,7 @@ def bending(opened: OpenRun) -> Job[Bending]:
         x = layer.forward(x)
         if place in ends:
             points, captured = flatten(x, plane)
-            name = (
-                say("runs.panel_scores")
-                if place == ends[-1]
-                else say("runs.panel_hidden", number=len(panels))
-            )
+            name = panel_name(network, place)
             panels.append(
                 {"name": name, "width": x.shape[1], "captured": captured, "points": points}
             )
