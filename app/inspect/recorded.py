@@ -1,7 +1,6 @@
 """The formulas of a layer that has no row in the table, read from a tape of its own code."""
 
 import copy
-import re
 import sys
 from collections.abc import Callable
 from types import FrameType
@@ -205,7 +204,7 @@ class Derivation:
         self.in_between[name] = InBetween(axes, values, phase)
 
     def message_id(self, part: str) -> str:
-        kind = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", type(self.layer).__name__).lower()
+        kind = type(self.layer).__name__.lower()
         if f"layer_{kind}_{part}" in sentences("explanations"):
             return f"explanations.layer_{kind}_{part}"
         return "explanations.from_its_code"

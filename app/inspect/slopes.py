@@ -18,8 +18,8 @@ from .explanations import mixes_neurons, recorded_layers
 
 
 class Slopes(TypedDict):
-    layers: list[WireArray | None]
-    """A matrix from inputs to outputs, or a vector where each output has its own input."""
+    layers: dict[str, WireArray]
+    """By place: a matrix from inputs to outputs, or a vector if each output has its own input."""
 
 
 def slopes_of(run: Run, sample: int) -> Job[Slopes]:
@@ -30,7 +30,7 @@ def slopes_of(run: Run, sample: int) -> Job[Slopes]:
     sample = min(sample, len(x) - 1)
     with opened.trainer.rehearsal():
         stages = list(islice(trace(network, x, t), len(network.chain)))
-    found: list[WireArray | None] = [None] * len(stages)
+    found = {}
     for place, each in derived.items():
         layer, shape = network.chain[place], stages[place].values.shape
         mixes = mixes_neurons(each.explanation, each.axes)
@@ -42,5 +42,5 @@ def slopes_of(run: Run, sample: int) -> Job[Slopes]:
             columns.append(layer.backward(dout)[sample].copy())
         if not all_finite(columns):
             raise Refusal("overflow", say("inspect.layer_overflows", layer=stages[place].layer))
-        found[place] = np.transpose(columns) if mixes else columns[0]
+        found[str(place)] = np.transpose(columns) if mixes else columns[0]
     return {"layers": found}

@@ -30,13 +30,16 @@ TEXTS: dict[Any, str] = {
     np.expm1: "exp({0}) - 1",
     np.logaddexp: "ln(exp({0}) + exp({1}))",
     np.maximum: "max({0}, {1})",
-    np.minimum: "-max(-{0}, -{1})",
-    np.greater: "1 if {0} - {1} > 0 else 0",
-    np.less: "1 if {1} - {0} > 0 else 0",
-    np.greater_equal: "0 if {1} - {0} > 0 else 1",
-    np.less_equal: "0 if {0} - {1} > 0 else 1",
+    np.minimum: "min({0}, {1})",
     np.where: "{1} if {0} > 0 else {2}",
     **{f: f.__name__ + "({0})" for f in (np.sqrt, np.exp, np.tanh, np.sin, np.cos, np.sign)},
+}
+# Each as a > b: whether its operands change places, and whether it is then the opposite.
+COMPARISONS: dict[Any, tuple[bool, bool]] = {
+    np.greater: (False, False),
+    np.less: (True, False),
+    np.greater_equal: (True, True),
+    np.less_equal: (False, True),
 }
 
 
@@ -127,9 +130,14 @@ class Formulas:
             raise NoRule(operation.kind)
         self.axes.of(operation)  # It refuses an array that has one axis twice, as x·xᵀ has.
         operands = self.operands(operation)
+        if operation.function in COMPARISONS:
+            return self.choice(operation, "1", "0")
         if operation.kind == "elementwise":
             if operation.function not in TEXTS:
                 raise NoRule(operation.function.__name__)
+            if operation.function is np.where and self.is_bare_comparison(operands[0]):
+                then, otherwise = map(self.term, operands[1:])
+                return self.choice(operands[0], then, otherwise)
             mean = whole and operation.function is np.divide and self.names.get(operands[1]) == "N"
             return TEXTS[operation.function].format(*(self.term(each, mean) for each in operands))
         if operation.function not in (np.add, np.matmul):
@@ -138,6 +146,17 @@ class Formulas:
         for letter in sorted(self.axes.summed(operation)):
             text = f"sum_{letter}({text})"
         return text
+
+    def is_bare_comparison(self, operation: Operation) -> bool:
+        return operation.function in COMPARISONS and operation not in self.names
+
+    def choice(self, comparison: Operation, then: str, otherwise: str) -> str:
+        swapped, opposite = COMPARISONS[comparison.function]
+        a, b = map(self.term, self.operands(comparison)[:: -1 if swapped else 1])
+        tested = a if b == "(0)" else f"-{b}" if a == "(0)" else f"{a} - {b}"
+        if opposite:
+            then, otherwise = otherwise, then
+        return f"{then} if {tested} > 0 else {otherwise}"
 
     def term(self, operation: Operation, in_mean: bool = False) -> str:
         if operation not in self.names and not in_mean and self.adds_samples(operation):

@@ -11,10 +11,10 @@ const ROUNDING = 1e-12; // Of a sum, beside its terms, after several layers.
 const SMALLEST_DECIMAL = 1e-3; // As in the diagram.
 const LARGEST_POWER = 230; // A pocket calculator overflows at 10¹⁰⁰.
 
-const { log: ln, sqrt, tanh, sin, cos, abs, sign, max } = Math;
+const { log: ln, sqrt, tanh, sin, cos, abs, sign, max, min } = Math;
 /** @type {Record<string, (...operands: number[]) => number>} */
 const KEYS = {
-  ...{ ln, sqrt, tanh, sin, cos, abs, sign, max },
+  ...{ ln, sqrt, tanh, sin, cos, abs, sign, max, min },
   exp: (a) => (a < LARGEST_POWER ? Math.exp(a) : NaN),
   "+": (...terms) => terms.reduce((a, b) => a + b),
   "*": (...factors) => factors.reduce((a, b) => a * b),

@@ -39,7 +39,7 @@ function backwardOf(view, layer) {
 
 /**
  * @param {View} view  @param {number} layer  @param {Working} working
- * @param {Wire | null | undefined} measured  @returns {PathLayer}
+ * @param {Wire | undefined} measured  @returns {PathLayer}
  */
 function pathLayer({ snapshot, sample }, layer, working, measured) {
   const { width, shortcut } = snapshot.scene.layers[layer];
@@ -171,7 +171,7 @@ export function draw(given) {
   }
   const between = onTheWay.slice(1, -1);
   const measuring = between.some((layer) => !explanations.layers[layer].hop);
-  const measured = measuring ? request.reply(view, { sample })?.layers : [];
+  const measured = measuring ? request.reply(view, { sample })?.layers : {};
   if (!measured) return [request.pending(view, say("inspect.paths_measuring"))];
   const layers = between.map((layer, k) => pathLayer(view, layer, later[k], measured[layer]));
   const ends = row(traced(snapshot, "backward", scene.layers.length)?.dx ?? [], sample);

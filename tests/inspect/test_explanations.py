@@ -12,7 +12,7 @@ from nncore.explanations import EXPLANATIONS, PENALTY, activation
 # Every array is laid out (sample, input, output), with 1 for an axis that it lacks.
 OPERATIONS = {
     **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv},
-    **{"**": operator.pow, "neg": operator.neg, "ln": np.log, "max": np.maximum},
+    **{"**": operator.pow, "neg": operator.neg, "ln": np.log, "max": np.maximum, "min": np.minimum},
     **{name: getattr(np, name) for name in ["exp", "sqrt", "tanh", "sin", "cos", "abs", "sign"]},
     "if": lambda then, tested, otherwise: np.where(tested > 0, then, otherwise),
     "sum_n": lambda terms: terms.sum(axis=0, keepdims=True),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from backprop_lab.inspect.recorded import derive
-from nncore import Affine, BatchNormalization, Layer, LayerNorm
+from nncore import Affine, BatchNormalization, Layer, LayerNorm, kinds
 from tests import reference
 from tests.inspect import normalised
 from tests.inspect.normalised import BATCH_NORM, LAYER_NORM, LAYERS, standardised
@@ -128,7 +128,7 @@ def test_a_probe_is_explained_with_the_running_mean(api, run):
 def test_a_hops_slope_is_that_within_the_sample(api, run):
     values = normalised.outputs(run["params"], api("step", run=run)["batch"]["x"])
     slopes = api("slopes", run=run, sample=2)["layers"]
-    assert [k for k, each in enumerate(slopes) if each] == [BATCH_NORM, LAYER_NORM]
+    assert list(map(int, slopes)) == [BATCH_NORM, LAYER_NORM]
     for place, axis in (BATCH_NORM, 0), (LAYER_NORM, 1):
         gamma = np.array(run["params"][f"gamma{axis + 1}"])
         rows = [
@@ -136,7 +136,9 @@ def test_a_hops_slope_is_that_within_the_sample(api, run):
             for j in range(3)
         ]
         expected = np.transpose([each[2] for each in rows]) * gamma
-        np.testing.assert_allclose(slopes[place], expected if axis else np.diag(expected), 1e-9)
+        np.testing.assert_allclose(
+            slopes[str(place)], expected if axis else np.diag(expected), 1e-9
+        )
 
 
 @pytest.mark.parametrize("init", ["normal", "small", "he"])
@@ -147,3 +149,23 @@ def test_check_finds_no_fault_and_calls_the_bias_before_batch_norm_zero(api, ini
     verdicts = {row["of"]: row["verdicts"] for row in rows}
     assert verdicts["gamma1"] == verdicts["beta2"] == {"right": 3}
     assert set(verdicts["b1"]) <= {"zero", "right"}
+
+
+def test_a_new_layer_is_explained_from_its_class_and_its_line_in_the_table(api, monkeypatch):
+    monkeypatch.setitem(kinds.LAYERS, "leak", lambda at: Leak(np.full(at.width, 0.25)))
+    run = api("start", spec={"net": {"layers": [LAYERS[0], {"kind": "leak"}]}})["run"]
+    reply = api("step", run=run, views={"explain": True})
+    row = reply["explain"]["layers"][1]
+    assert row["variables"]["a"] == {"axes": ["j"], "param": "a1"}
+    assert [topic["formulas"][0]["target"] for topic in row["backward"]] == ["da", "dx"]
+    h = np.array(reply["stages"][0]["output"][0])
+    assert api("slopes", run=run)["layers"]["1"] == np.where(h > 0, 1, 0.25).tolist()
+
+
+@pytest.mark.parametrize("kind", [BatchNormalization, LayerNorm])
+@pytest.mark.parametrize("training", [True, False])
+def test_each_of_our_topics_has_a_sentence_of_its_own(kind, training):
+    layer = kind(np.ones(4), np.zeros(4))
+    layer.training = training
+    for topics in derive(layer, *rng.normal(size=(2, 5, 4))).explanation.values():
+        assert "own code" not in " ".join(topic.sentence for topic in topics)
