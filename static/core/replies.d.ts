@@ -615,7 +615,9 @@ export interface Method {
   };
 }
 export interface Slopes {
-  layers: (WireArray | null)[];
+  layers: {
+    [k: string]: WireArray;
+  };
 }
 /**
  * A pass with no target, and so with no loss and no backward stages.

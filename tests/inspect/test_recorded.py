@@ -3,7 +3,13 @@
 import numpy as np
 import pytest
 
+from backprop_lab.engine.open_run import OpenRun
+from backprop_lab.engine.reports import Views
 from backprop_lab.inspect.recorded import derive
+from backprop_lab.inspect.slopes import slopes_of
+from backprop_lab.jobs import finish
+from backprop_lab.operations.runs import traced
+from backprop_lab.spec import Spec
 from nncore import Affine, BatchNormalization, Layer, LayerNorm, kinds
 from tests import reference
 from tests.inspect import normalised
@@ -151,15 +157,15 @@ def test_check_finds_no_fault_and_calls_the_bias_before_batch_norm_zero(api, ini
     assert set(verdicts["b1"]) <= {"zero", "right"}
 
 
-def test_a_new_layer_is_explained_from_its_class_and_its_line_in_the_table(api, monkeypatch):
+def test_a_new_layer_is_explained_from_its_class_and_its_line_in_the_table(monkeypatch):
     monkeypatch.setitem(kinds.LAYERS, "leak", lambda at: Leak(np.full(at.width, 0.25)))
-    run = api("start", spec={"net": {"layers": [LAYERS[0], {"kind": "leak"}]}})["run"]
-    reply = api("step", run=run, views={"explain": True})
+    opened = OpenRun(Spec.model_validate({"net": {"layers": [LAYERS[0], {"kind": "leak"}]}}))
+    slopes = finish(slopes_of(opened.run(), 0))["layers"]["1"]
+    reply = finish(traced(opened, Views(explain=True)))
     row = reply["explain"]["layers"][1]
     assert row["variables"]["a"] == {"axes": ["j"], "param": "a1"}
     assert [topic["formulas"][0]["target"] for topic in row["backward"]] == ["da", "dx"]
-    h = np.array(reply["stages"][0]["output"][0])
-    assert api("slopes", run=run)["layers"]["1"] == np.where(h > 0, 1, 0.25).tolist()
+    np.testing.assert_array_equal(slopes, np.where(reply["stages"][0]["output"][0] > 0, 1, 0.25))
 
 
 @pytest.mark.parametrize("kind", [BatchNormalization, LayerNorm])
