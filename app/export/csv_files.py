@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from nncore.arrays import Array
+from nncore.messages import say
 
 from ..data.dataset import Split
 from ..data.tables.cells import PLAIN
@@ -45,7 +46,7 @@ def curves_csv(curves: Curves) -> Job[bytes]:
     """A figure that has a value for each layer gets a column for each."""
     steps = curves.get("step")
     if not steps:
-        raise Refusal("no_curves", "This run has no curves yet. Train it, then export them.")
+        raise Refusal("no_curves", say("export.no_curves"))
     columns = {"step": [int(step) if isinstance(step, float) else step for step in steps]}
     for name, column in curves.items():
         if name == "step" or len(column) != len(steps):
@@ -71,11 +72,7 @@ def predictions_csv(opened: OpenRun, most_cells: int | None) -> Job[bytes]:
     header = [*names, "split", *outcome_names(opened)]
     cells = len(header) * sum(map(len, splits.values()))
     if most_cells and cells > most_cells:
-        raise Refusal(
-            "too_large",
-            f"The predictions fill {cells:,} cells, and the page can export {most_cells:,}. "
-            "Save the run, and use backprop-lab export --to predictions.",
-        )
+        raise Refusal("too_large", say("export.too_many_cells", cells=cells, most=most_cells))
     affordable = PRODUCTS_PER_SLICE // (opened.network.flat.size + 1)
     size = max(1, min(CELLS_PER_SLICE // len(header), affordable))
 
@@ -99,7 +96,7 @@ def outcome_names(opened: OpenRun) -> list[str]:
 
 def finite(values: Array) -> Array:
     if not np.isfinite(values).all():
-        raise Refusal("overflow", "With these weights the predictions overflow. Undo, or reset.")
+        raise Refusal("overflow", say("export.overflow"))
     return values
 
 

@@ -1,6 +1,7 @@
 """The model as an ONNX graph, in float32.
 
 Its input `x` has the number columns, with NaN for a gap. Text columns go to a second input, `text`.
+Numbers are scaled in float64, and `x` is float64 too if float32 would blur a column's values.
 """
 
 from typing import Any
@@ -8,11 +9,15 @@ from typing import Any
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
+from nncore.messages import say
+
+from ..data.tables.cells import folded
 from ..errors import Refusal
-from ..spec.table import CategoryColumn, NumberColumn, Step
+from ..spec.table import NumberColumn
 from ..wire import to_json
+from .cell_rules import Category, Number
 from .formula import Term
-from .trained_model import TrainedModel, missing_texts, spellings
+from .trained_model import TrainedModel
 
 OPSETS = [helper.make_opsetid("", 17), helper.make_opsetid("ai.onnx.ml", 3)]
 # ONNX's name for each NumPy function that it has.
@@ -44,9 +49,8 @@ class Graph:
         return name
 
     def constant(self, value: Any, dtype: type = np.float32, name: str = "") -> str:
-        if np.abs(value).max() > np.finfo(np.float32).max:
-            message = "This model holds a number too large for float32. Export it for NumPy."
-            raise Refusal("too_large", message)
+        if dtype is np.float32 and np.abs(value).max() > np.finfo(np.float32).max:
+            raise Refusal("too_large", say("export.too_large_for_float32"))
         name = name or f"constant_{len(self.constants)}"
         self.constants.append(numpy_helper.from_array(np.array(value, dtype), name))
         return name
@@ -72,41 +76,56 @@ class Graph:
 
 
 def scaled(graph: Graph, steps: list[NumberColumn]) -> str:
-    fill = graph.constant([step.fill for step in steps], name="fill")
-    center = graph.constant([step.center for step in steps], name="center")
-    scale = graph.constant([step.scale for step in steps], name="scale")
-    gaps = graph.node("Or", graph.node("IsNaN", "x"), graph.node("IsInf", "x"))
-    return graph.node("Div", graph.node("Sub", graph.node("Where", gaps, fill, "x"), center), scale)
+    fill, center, scale = (
+        graph.constant([getattr(step, name) for step in steps], np.float64, name)
+        for name in ("fill", "center", "scale")
+    )
+    x = graph.node("Cast", "x", to=TensorProto.DOUBLE)
+    gaps = graph.node("Or", graph.node("IsNaN", x), graph.node("IsInf", x))
+    x = graph.node("Div", graph.node("Sub", graph.node("Where", gaps, fill, x), center), scale)
+    return graph.node("Cast", x, to=TensorProto.FLOAT)
 
 
-def one_hot(graph: Graph, step: CategoryColumn, place: int) -> str:
-    meanings = {text: text for text in step.categories}
-    meanings |= dict.fromkeys(sorted(missing_texts(step)), step.fill)
-    meanings |= {old: meanings.get(new, new) for old, new in spellings(step).items()}
-    slots = {text: slot for slot, text in enumerate(step.categories)}
+def one_hot(graph: Graph, column: Category, place: int) -> str:
+    """ONNX can't fold a text's case, so the usual ways to write each are listed."""
+    by_fold, count = column.folded_slots, len(column.step.categories)
+    forms = (str.lower, str.upper, str.title, str.capitalize)
+    spellings = [
+        form(text) + stop
+        for text in [*column.slots, *by_fold]
+        for form in forms
+        for stop in ("", ".")
+    ]
+    slots = {text: by_fold[folded(text)] for text in spellings if folded(text) in by_fold}
+    slots |= column.slots
     slot = graph.node(
         "LabelEncoder",
         graph.columns("text", [place]),
         domain="ai.onnx.ml",
-        keys_strings=list(meanings),
-        values_int64s=[slots.get(meaning, -1) for meaning in meanings.values()],
+        keys_strings=list(slots),
+        values_int64s=list(slots.values()),
+        default_int64=count,
     )
-    matches = graph.node("Equal", slot, graph.constant(list(slots.values()), np.int64))
-    return graph.node("Cast", matches, to=TensorProto.FLOAT)
+    matches = graph.node("Equal", slot, graph.constant(range(count), np.int64))
+    lit = graph.node("Cast", matches, to=TensorProto.FLOAT)
+    if not column.unseen:
+        return lit
+    is_new = graph.node("Equal", slot, graph.constant(count, np.int64))
+    return graph.node("Where", is_new, graph.constant(column.unseen), lit)
 
 
-def table_inputs(graph: Graph, recipe: list[Step]) -> str:
-    numbers = [step for step in recipe if step.kind == "number"]
+def table_inputs(graph: Graph, recipe: list[Number | Category]) -> str:
+    numbers = [column.step for column in recipe if isinstance(column, Number)]
     values = scaled(graph, numbers) if numbers else ""
     if len(numbers) == len(recipe):
         return values
     parts: list[str] = []
     texts = 0
-    for step in recipe:
-        if step.kind == "number":
+    for column in recipe:
+        if isinstance(column, Number):
             parts.append(graph.columns(values, [len(parts) - texts]))
         else:
-            parts.append(one_hot(graph, step, texts))
+            parts.append(one_hot(graph, column, texts))
             texts += 1
     return graph.node("Concat", *parts, axis=1)
 
@@ -141,10 +160,13 @@ def onnx_model(model: TrainedModel) -> bytes:
     graph = Graph()
     graph.nodes.append(helper.make_node("Identity", [predictions(graph, model)], ["y"]))
     names = {"x": model.columns, "text": [], "y": model.outputs}
-    if model.recipe:
-        names["x"] = [step.name for step in model.recipe if step.kind == "number"]
-        names["text"] = [step.name for step in model.recipe if step.kind == "category"]
     kinds = {"x": TensorProto.FLOAT, "text": TensorProto.STRING, "y": TensorProto.FLOAT}
+    if model.recipe:
+        numbers = [column for column in model.recipe if isinstance(column, Number)]
+        names["x"] = [column.step.name for column in numbers]
+        names["text"] = [each.step.name for each in model.recipe if isinstance(each, Category)]
+        if not all(column.fits_float32 for column in numbers):
+            kinds["x"] = TensorProto.DOUBLE
     *given, y = [
         helper.make_tensor_value_info(port, kinds[port], ["rows", len(columns)])
         for port, columns in names.items()

@@ -11,14 +11,16 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from nncore import ACTIVATIONS
 from nncore.arrays import Array
+from nncore.messages import say
 
-from ..data.tables.cells import DEBIT, MISSING
+from ..data.tables.cells import MISSING
 from ..jobs import Job
-from ..spec.table import Step
+from .cell_rules import Category, Number, source_of
 from .formula import python_lines
-from .trained_model import TrainedModel, missing_texts, spellings
+from .trained_model import TrainedModel
 
 WIDTH = 100
+RULES = {"number": ["number"], "category": ["folded", "MISSING"]}
 # PyTorch's own modules read better than a formula. Any other activation gets its formula.
 TORCH_MODULES = {
     "sigmoid": "nn.Sigmoid()",
@@ -42,8 +44,8 @@ def templates() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(listed=listed, lines=python_lines, column=column_source)
-    environment.globals.update(ACTIVATIONS=ACTIVATIONS, TORCH_MODULES=TORCH_MODULES, DEBIT=DEBIT)
+    environment.filters.update(listed=listed, lines=python_lines, column=column_source, repr=repr)
+    environment.globals.update(ACTIVATIONS=ACTIVATIONS, TORCH_MODULES=TORCH_MODULES, say=say)
     return environment
 
 
@@ -53,7 +55,9 @@ def script(model: TrainedModel, library: str) -> Job[bytes]:
         params[f"W{number}"] = yield from matrix_source(layer.W)
         params[f"b{number}"] = listed(layer.b.tolist())
     template = templates().get_template(f"{library}.py.jinja")
-    return template.render(model=model, params=params, missing=sorted(MISSING)).encode()
+    kinds = {each.step.kind for each in model.recipe or []}
+    rules = ["tidy", *(rule for kind in kinds for rule in RULES[kind])]
+    return template.render(model=model, params=params, kinds=kinds, rules=source_of(rules)).encode()
 
 
 def listed(values: Iterable[Any], indent: str = "") -> str:
@@ -77,12 +81,16 @@ def matrix_source(matrix: Array) -> Job[str]:
     return f"[\n{''.join(rows)}]"
 
 
-def column_source(step: Step) -> str:
+def column_source(column: Number | Category) -> str:
     """The call that makes one column's reader."""
-    if step.kind == "number":
+    if isinstance(column, Number):
+        step = column.step
         mark = ', decimal=","' if step.decimal == "," else ""
-        figures = f"fill={step.fill!r}, center={step.center!r}, scale={step.scale!r}"
-        return f"Number({step.name!r}, {figures}{mark})"
-    aliases = {text: text for text in sorted(MISSING - missing_texts(step))} | spellings(step)
-    source = f"Category({step.name!r}, {listed(step.categories, '    ')}, fill={step.fill!r}"
-    return f"{source}, aliases={aliases!r})" if aliases else f"{source})"
+        return f"Number(fill={step.fill!r}, center={step.center!r}, scale={step.scale!r}{mark})"
+    categories, gap = column.step.categories, column.slots[""]
+    usual = dict.fromkeys(MISSING, gap) | {text: slot for slot, text in enumerate(categories)}
+    others = {text: slot for text, slot in column.slots.items() if usual.get(text) != slot}
+    parts = [listed(categories, "    "), f"gap={gap}", f"folded={column.folded_slots!r}"]
+    parts += [f"others={others!r}"] if others else []
+    parts += [f"unseen={column.unseen}"] if column.unseen else []
+    return f"Category({', '.join(parts)})"

@@ -6,11 +6,14 @@ from typing import NamedTuple
 from nncore import ACTIVATIONS, SoftmaxWithLoss
 from nncore.arrays import Array
 from nncore.features import FEATURES
+from nncore.messages import say
 
-from ..data.tables.cells import MISSING
+from ..data.tables.recipe import column_for
+from ..data.tables.source import columns_of
 from ..engine.open_run import OpenRun
 from ..errors import Refusal
-from ..spec.table import CategoryColumn, NumberColumn, Step
+from ..spec.table import NumberColumn, TableSpec
+from .cell_rules import Category, Number, category_of, number_of
 from .formula import Term, formula_of
 
 
@@ -23,7 +26,9 @@ class Dense(NamedTuple):
 @dataclass(frozen=True)
 class TrainedModel:
     columns: list[str]
-    recipe: list[Step] | None
+    named: bool
+    """Whether the columns' names are the user's own, which a DataFrame would have too."""
+    recipe: list[Number | Category] | None
     """How a table's cells become inputs. Other data goes in as it is."""
     extras: list[Term]
     """Further inputs, in terms of x1 and x2."""
@@ -46,20 +51,21 @@ class TrainedModel:
     def summary(self) -> str:
         sizes = [len(self.layers[0].W), *(len(layer.b) for layer in self.layers)]
         shape = "-".join(map(str, sizes))
-        return f"A {shape} network from Backprop Lab, after {self.step:,} updates."
+        return say("export.summary", shape=shape, count=self.step)
 
 
 def trained_model_of(opened: OpenRun) -> TrainedModel:
     spec, data, loss = opened.spec, opened.data, opened.network.loss_layer
     if opened.has_user_model:
-        message = "This model is your own code, so there is none to write. Save keeps its weights."
-        raise Refusal("own_model", message)
-    recipe = spec.data.table.recipe if spec.data.table else None
+        raise Refusal("own_model", say("export.own_model"))
+    table = spec.data.table
+    recipe = table_columns(table)
     params = opened.network.params
-    columns = [step.name for step in recipe.features] if recipe else data.input_names
+    columns = [each.step.name for each in recipe] if recipe else data.input_names
     return TrainedModel(
         columns=columns[: data.coordinates],
-        recipe=recipe.features if recipe else None,
+        named=bool(table and table.reading.header_row),
+        recipe=recipe,
         extras=[formula_of(FEATURES[name].compute, "x1", "x2") for name in spec.data.features],
         layers=list(map(Dense, params[::2], params[1::2], [*spec.net.activations, None])),
         dropout=spec.net.dropout,
@@ -72,19 +78,13 @@ def trained_model_of(opened: OpenRun) -> TrainedModel:
     )
 
 
-def missing_texts(step: CategoryColumn) -> frozenset[str]:
-    """Beside a plus, a minus is a category and not a gap."""
-    known = {*step.categories, step.fill}
-    return MISSING - known - ({"-"} if "+" in known else set())
-
-
-def spellings(step: CategoryColumn) -> dict[str, str]:
-    """The column's aliases. Parsers, the lab's too, read "TRUE", "True" and "true" as one."""
-    booleans = {
-        spelling: text
-        for text in step.categories
-        if text.lower() in ("true", "false")
-        for spelling in (text.upper(), text.title(), text.lower())
-        if spelling not in step.categories
-    }
-    return booleans | step.aliases
+def table_columns(table: TableSpec | None) -> list[Number | Category] | None:
+    if not (table and table.recipe):
+        return None
+    read = columns_of(table)
+    return [
+        number_of(step, column_for(step, read))
+        if step.kind == "number"
+        else category_of(step, column_for(step, read))
+        for step in table.recipe.features
+    ]

@@ -1,5 +1,7 @@
 """Which code writes which export. The page and the command line both come through here."""
 
+from nncore.messages import say
+
 from ..engine.open_run import OpenRun
 from ..engine.run import Run
 from ..errors import Refusal
@@ -24,6 +26,5 @@ def exported(run: Run, to: Target, curves: Curves, most_cells: int | None = None
     try:
         from .onnx_graph import onnx_model
     except ModuleNotFoundError:
-        message = "ONNX needs the onnx package. Run `pip install onnx` where Backprop Lab runs."
-        raise Refusal("no_onnx", message) from None
+        raise Refusal("no_onnx", say("export.no_onnx")) from None
     return onnx_model(model)

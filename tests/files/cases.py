@@ -97,6 +97,14 @@ def decimal_commas():
     return Case(run, [row[:2] for row in rows], lab_predictions(run))
 
 
+def one_town():
+    """Latitudes that differ only in digits which float32 lacks."""
+    offsets = np.random.default_rng(0).normal(size=(40, 2))
+    rows = [[f"{47.61 + a / 500:.6f}", f"{b / 500 - 122.33:.6f}", a + b > 0] for a, b in offsets]
+    run = on_table(csv_bytes(rows), ["feature", "feature", "target"], "classification")
+    return Case(run, [row[:2] for row in rows], lab_predictions(run))
+
+
 INLINE = {"name": "inline", "x": [[0, 1, 2], [3, -1, 0]], "t": [[1, 2], [0, -3]], "test_share": 0}
 MAKERS = {
     **{name: partial(built_in, activation=name) for name in ACTIVATIONS},
@@ -110,6 +118,7 @@ MAKERS = {
     "table of classes": partial(messy, "classification"),
     "table of values": partial(messy, "regression"),
     "decimal commas": decimal_commas,
+    "one town": one_town,
 }
 
 

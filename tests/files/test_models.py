@@ -14,7 +14,18 @@ from backprop_lab.export.formula import formula_of, python_lines
 from nncore import ACTIVATIONS
 from nncore.functions import softplus
 from nncore.layers import Layer
-from tests.files.cases import HOSTILE, MAKERS, built_in, case, export, imported, messy_table
+from tests.files.cases import (
+    HOSTILE,
+    MAKERS,
+    built_in,
+    case,
+    csv_bytes,
+    export,
+    imported,
+    messy_table,
+    on_table,
+    trained,
+)
 
 SPELLED = {"decimal commas": lambda text: text.replace(".", "").replace(",", ".")}
 
@@ -30,7 +41,7 @@ def run_onnx(content, run, rows, name=""):
         feed["x"] = cells.loc[:, ~is_text].map(plain).apply(pd.to_numeric, errors="coerce")
         if is_text.any():
             feed["text"] = cells.loc[:, is_text].to_numpy(object)
-    feed["x"] = np.array(feed["x"], np.float32)
+    feed["x"] = np.array(feed["x"], np.float64 if name == "one town" else np.float32)
     return onnxruntime.InferenceSession(content).run(["y"], feed)[0]
 
 
@@ -79,6 +90,40 @@ def test_the_script_takes_rows_as_pandas_reads_them(tmp_path):
     assert frame.dtypes.iloc[2] == np.bool_
     predict = imported(export(run, "numpy"), tmp_path)["predict"]
     np.testing.assert_allclose(predict(frame), expected, rtol=0, atol=1e-9)
+
+
+def test_a_data_frames_columns_are_found_by_name(tmp_path):
+    run, rows, expected = case("table of classes")
+    model = imported(export(run, "numpy"), tmp_path)
+    assert model["COLUMNS"] == HOSTILE[:4]
+    frame = pd.read_csv(io.BytesIO(messy_table()), na_values="?")
+    for given in (frame, frame.iloc[:, 3::-1], frame.to_dict("list"), pd.DataFrame(rows)):
+        np.testing.assert_allclose(model["predict"](given), expected, rtol=0, atol=1e-9)
+    np.testing.assert_allclose(model["predict"](frame.iloc[5]), expected[5:6], rtol=0, atol=1e-9)
+    with pytest.raises(ValueError, match=r"lacks these of COLUMNS: \['=1\+1'\]"):
+        model["predict"](frame.iloc[:, :4].rename(columns={"=1+1": "sum"}))
+
+
+@pytest.mark.parametrize("one_input", [False, True])
+@pytest.mark.parametrize("to", ["numpy", "onnx"])
+def test_a_text_in_another_case_is_the_same_and_a_new_one_is_neither(to, one_input, tmp_path):
+    rows = [[i / 7, ["yes", "no"][i % 2], ["Aa", "AA"][i % 3 > 0], i % 2] for i in range(30)]
+    content = csv_bytes([["size", "smokes", "gene", "ill"], *rows])
+    run = on_table(content, ["feature"] * 3 + ["target"], "classification")
+    if one_input:  # As in a run whose recipe lists only the second of two texts.
+        spec = run.spec.model_dump()
+        spec["data"]["table"]["recipe"]["features"][1] |= {"categories": ["yes"], "fill": "no"}
+        run = trained(spec)
+    texts = ["yes", "Yes", "YES.", "no", "No", "maybe"]
+    given = [["1", text, "AA"] for text in texts] + [["1", "yes", text] for text in ("Aa", "aa")]
+    content = export(run, to)
+    y = (
+        run_onnx(content, run, given)
+        if to == "onnx"
+        else imported(content, tmp_path)["predict"](given)
+    )
+    firsts = [np.isclose(y[:, 0], value, rtol=0, atol=1e-6).argmax() for value in y[:, 0]]
+    assert firsts == [0, 0, 0, 3, 3, 5, 6, 7]
 
 
 def test_an_unseen_category_lights_no_input_and_none_is_a_gap(tmp_path):
@@ -131,6 +176,6 @@ def test_a_power_is_written_as_an_operator_which_pytorch_has_too():
 
 
 def test_the_script_reads_debits_as_the_lab_does(tmp_path):
-    column = imported(export(case("table of values").run, "numpy"), tmp_path)["Number"]("", 0, 0, 1)
-    cells = ["(2.50)", "2.50-", "$(1,200.5)", "($3.00)", "-4", "(1)", "3-"]
-    assert column.inputs(cells).tolist() == [-2.5, -2.5, -1200.5, -3, -4, 0, 0]
+    column = imported(export(case("table of values").run, "numpy"), tmp_path)["Number"](0, 0, 1)
+    cells = ["(2.50)", "2.50-", "$(1,200.5)", "($3.00)", "-4", "(1)", "3-", "751,-", pd.NA]
+    assert column.inputs(cells).tolist() == [-2.5, -2.5, -1200.5, -3, -4, 0, 0, 751, 0]

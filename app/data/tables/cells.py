@@ -75,6 +75,11 @@ def is_number(text: str) -> bool:
     return bool(PLAIN.fullmatch(text)) or math.isfinite(value_of(text))
 
 
+def folded(text: str) -> str:
+    """What "Male", "MALE" and "male." have in common."""
+    return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+
+
 def is_date(text: str) -> bool:
     return DATE.fullmatch(text) is not None
 
