@@ -8,24 +8,28 @@ import sys
 import typer
 
 from ..console import spell_out_missing_symbols
-from ..errors import Refusal
-from .check import check
-from .data import data
-from .export import export
-from .serve import serve
-from .show import show
-from .train import train
 
 BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
-commands = typer.Typer(
-    help="A debugger for neural networks, in the browser.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (serve, data, train, export, check, show):
-    commands.command()(command)
+
+def commands() -> typer.Typer:
+    """They import NumPy, which reads its number of threads once, as it loads."""
+    from .check import check
+    from .data import data
+    from .export import export
+    from .serve import serve
+    from .show import show
+    from .train import train
+
+    program = typer.Typer(
+        help="A debugger for neural networks, in the browser.",
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for command in (serve, data, train, export, check, show):
+        program.command()(command)
+    return program
 
 
 def main() -> None:
@@ -37,8 +41,10 @@ def main() -> None:
     args = sys.argv[1:]
     if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help")):
         args.insert(0, "serve")
+    from ..errors import Refusal
+
     try:
-        commands(args, prog_name="backprop-lab")
+        commands()(args, prog_name="backprop-lab")
     except Refusal as refusal:
         if "--json" in args:
             print(json.dumps(refusal.reply()))

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -145,6 +146,11 @@ def test_a_run_that_overflows_says_so_and_exits_1(run):
     done = run("train", "fruit.csv", "--target", "mass", *settings, "--json", status=1)
     assert json.loads(done.stdout)["train_loss"] > 1
     assert "rate" in done.stderr
+
+
+def test_numpy_is_not_loaded_before_the_command_has_set_its_threads():
+    program = "import sys, backprop_lab.cli; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
 
 
 def test_with_json_a_refusal_is_one_object_too(tmp_path):

@@ -17,7 +17,7 @@ from .source import columns_of
 
 BARS = 12
 SAMPLE = 2000
-FIRST_ROWS, LAST_ROWS, OUTLYING_ROWS, DROPPED_ROWS = 6, 4, 5, 50
+FIRST_ROWS, LAST_ROWS, OUTLYING_ROWS, DROPPED_ROWS = 4, 3, 4, 50
 
 
 def mean_of(column: Column) -> float | None:
