@@ -54,7 +54,10 @@ def compared(path: Path, target: str | None) -> list[str]:
     figures, (our_loss, *peer_losses, guessed_loss) = np.array(trials, float).mean(axis=0).T
     if key == "test_accuracy":
         behind = 100 * (figures[1:3].max() - figures[0])
-        cells, near = [*(f"{x:.1%}" for x in figures), f"{behind:+.1f}"], behind <= MOST_POINTS
+        cells, near = (
+            [*(f"{x:.1%}" for x in figures), f"{behind:+.1f}"],
+            round(behind, 9) <= MOST_POINTS,
+        )
     else:
         behind = figures[0] / figures[1:3].min() - 1
         cells, near = [*(f"{x:,.4g}" for x in figures), f"{behind:+.0%}"], behind <= MOST_SHARE

@@ -44,9 +44,8 @@ def specs_for(report: TablePreview, asked: Sections, *, search: bool) -> list[Sp
     if search and rows >= selection.FEWEST_ROWS_TO_HOLD_OUT:
         held = {"held_out_share": selection.HELD_OUT_SHARE}
         suggested["data.table"] = report["table"].model_copy(update=held)
-    variants = selection.candidates(rows, report["inputs"], report["outputs"]) if search else [{}]
-    if asked.get("net", {}).keys() - {"seed"}:  # What is set for a hidden layer needs one.
-        variants = [{"train": each.get("train", {})} for each in variants[:2]]
+    ends = report["inputs"], report["outputs"]
+    variants = selection.candidates(rows, *ends, asked) if search else [{}]
     specs = [Spec.read(nested(suggested | by_path(each) | by_path(asked))) for each in variants]
     data = specs[0].data
     prepare_table(None, suggested["data.table"], data.test_share, data.seed)

@@ -13,6 +13,7 @@ from ..data.tables.defaults import affordable_width
 from ..engine.metrics import score
 from ..engine.open_run import OpenRun
 from ..engine.overflow import update
+from ..engine.rates import to_one_digit
 from ..errors import Halt
 from ..jobs import finish
 from ..limits import LIMITS
@@ -26,20 +27,27 @@ ROWS_JUDGED = 5000
 FOLDS, ENOUGH_ROWS, TRIAL_UPDATES, LOOKS = 5, 600, 3000, 10
 
 
-def candidates(rows: int, inputs: int, outputs: int) -> list[Sections]:
-    """A network under a light and a heavy penalty, and a linear model.
+def candidates(rows: int, inputs: int, outputs: int, asked: Sections) -> list[Sections]:
+    """A network and a linear model, each under a light and a heavy penalty, where `asked` allows.
 
     The loss is a mean, so a penalty of c / rows weighs the same against any amount of data.
     """
-    width = affordable_width(32 if rows < 2000 else 64, inputs, outputs)
-    hidden = [width] * min(LIMITS.layers, 1 if rows < 2000 or inputs > 50 else 2)
-    return [
-        {
-            "net": {"hidden": layers, "activation": "relu"},
-            "train": {"l2": float(f"{c / rows:.0e}"), "batch_size": 32 if rows < 20_000 else 64},
-        }
-        for layers, c in ((hidden, 1), (hidden, 4), ([], 1))
+    layers = min(LIMITS.layers, 1 if rows < 2000 or inputs > 50 else 2)
+    network = {"hidden": [affordable_width(64, inputs, outputs)] * layers, "activation": "relu"}
+    linear = {"hidden": [], "init": "small"}
+    models: list[tuple[dict[str, Any], int]] = [
+        (network, 1),
+        (network, 4),
+        (linear, 1),
+        (linear, 8),
     ]
+    if asked.get("net", {}).keys() - {"seed"}:
+        models = [({}, 1), ({}, 4)]
+    train: dict[str, Any] = {"batch_size": 32 if rows < 20_000 else 64}
+    if "optimizer" not in asked.get("train", {}) and models[0][0]:
+        # Slower than the page's rate, so that the weights that are kept don't jitter.
+        train["lr"] = to_one_digit(min(0.005, 2 / inputs))
+    return [{"net": net, "train": train | {"l2": to_one_digit(c / rows)}} for net, c in models]
 
 
 def loss_on(opened: OpenRun, split: Split) -> float:
@@ -48,11 +56,12 @@ def loss_on(opened: OpenRun, split: Split) -> float:
 
 
 def cross_validated_loss(spec: Spec) -> float:
-    """The least mean loss, over a short run, on each fifth of the training rows in turn.
+    """The mean loss on each fifth of the training rows in turn, where a short run would stop.
 
     A small table's held-out rows are too few to tell networks apart. A large one needs few folds.
     """
-    train = OpenRun(spec).data.train
+    data = OpenRun(spec).data
+    train = data.train
     fold_of = stream(spec.data.seed, "sample").permutation(len(train)) % FOLDS
     folds = min(FOLDS, math.ceil(ENOUGH_ROWS * FOLDS / len(train)))
     losses = np.zeros(LOOKS)
@@ -67,7 +76,7 @@ def cross_validated_loss(spec: Spec) -> float:
             except Halt:
                 return math.inf
             losses[look] += loss_on(opened, judged) / folds
-    return float(losses.min())
+    return float(losses.min() if data.held_out else losses[-1])
 
 
 class BestWeights:
