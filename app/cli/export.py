@@ -22,6 +22,7 @@ def export(
     ] = None,
 ) -> None:
     """Write a saved run's model, with its preprocessing, or its predictions or curves."""
+    from ..data.sources import load
     from ..export.writers import exported
     from ..jobs import finish
     from ..storage.saved import load_saved
@@ -32,6 +33,8 @@ def export(
         raise Refusal("exists", say("commands.would_overwrite_default", file=path))
     check_output(path, kind)
     saved = load_saved(run)
+    if note := load(saved.spec.data)[1].note:
+        typer.echo(note, err=True)
     content = finish(exported(saved.run, to, saved.history.curves if saved.history else {}))
     write_output(path, kind, content)
     typer.echo(say("commands.wrote", file=path), err=True)

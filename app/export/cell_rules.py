@@ -4,13 +4,9 @@ import ast
 import inspect
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..data.tables import cells
 from ..data.tables.columns import Column
-from ..spec.table import CategoryColumn, NumberColumn
-
-MOST_ROUNDING = 5e-6  # Of a scaled input, which leaves the predictions good to 1e-4.
+from ..spec.table import CategoryColumn
 
 
 def source_of(wanted: list[str]) -> str:
@@ -28,25 +24,17 @@ def source_of(wanted: list[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Number:
-    step: NumberColumn
-    fits_float32: bool
-    """Whether float32 keeps its values apart. It can't, for the latitudes of one town."""
-
-
-def number_of(step: NumberColumn, column: Column) -> Number:
-    with np.errstate(over="ignore"):
-        rounding = np.abs(column.present.astype(np.float32) - column.present).max(initial=0)
-    return Number(step, bool(rounding <= MOST_ROUNDING * step.scale))
-
-
-@dataclass(frozen=True)
 class Category:
     """A text column. A slot is a place in `step.categories`, or −1 for a text that has none."""
 
     step: CategoryColumn
     slots: dict[str, int]
     """For every spelling in the file, and every way to write a gap."""
+    kind = "category"
+
+    @property
+    def name(self) -> str:
+        return self.step.name
 
     @property
     def folded_slots(self) -> dict[str, int]:

@@ -1,7 +1,7 @@
 """The model as an ONNX graph, in float32.
 
 Its input `x` has the number columns, with NaN for a gap. Text columns go to a second input, `text`.
-Numbers are scaled in float64, and `x` is float64 too if float32 would blur a column's values.
+Numbers are scaled in float64, and `x` is float64 too if float32 would blur the predictions.
 """
 
 from typing import Any
@@ -12,13 +12,16 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 from nncore.messages import say
 
 from ..data.tables.cells import folded
+from ..engine.metrics import splits_of
+from ..engine.open_run import OpenRun
 from ..errors import Refusal
 from ..spec.table import NumberColumn
 from ..wire import to_json
-from .cell_rules import Category, Number
+from .cell_rules import Category
 from .formula import Term
 from .trained_model import TrainedModel
 
+MOST_BLUR = 5e-5  # Half of what the export promises.
 OPSETS = [helper.make_opsetid("", 17), helper.make_opsetid("ai.onnx.ml", 3)]
 # ONNX's name for each NumPy function that it has.
 OPERATORS = {
@@ -114,15 +117,15 @@ def one_hot(graph: Graph, column: Category, place: int) -> str:
     return graph.node("Where", is_new, graph.constant(column.unseen), lit)
 
 
-def table_inputs(graph: Graph, recipe: list[Number | Category]) -> str:
-    numbers = [column.step for column in recipe if isinstance(column, Number)]
+def table_inputs(graph: Graph, recipe: list[NumberColumn | Category]) -> str:
+    numbers = [column for column in recipe if isinstance(column, NumberColumn)]
     values = scaled(graph, numbers) if numbers else ""
     if len(numbers) == len(recipe):
         return values
     parts: list[str] = []
     texts = 0
     for column in recipe:
-        if isinstance(column, Number):
+        if isinstance(column, NumberColumn):
             parts.append(graph.columns(values, [len(parts) - texts]))
         else:
             parts.append(one_hot(graph, column, texts))
@@ -156,16 +159,34 @@ def predictions(graph: Graph, model: TrainedModel) -> str:
     return y
 
 
-def onnx_model(model: TrainedModel) -> bytes:
+def float32_blurs(
+    opened: OpenRun, recipe: list[NumberColumn | Category], target: NumberColumn | None
+) -> bool:
+    """Whether rounding the cells to float32 moves a prediction, as it does for a town's latitudes."""
+    x = np.concatenate([split.x for split in splits_of(opened, sample=True)])
+    rounded, at, network = x.copy(), 0, opened.network
+    for column in recipe:
+        if isinstance(column, NumberColumn):
+            with np.errstate(over="ignore"):
+                cells = (x[:, at] * column.scale + column.center).astype(np.float32).astype(float)
+            rounded[:, at] = (cells - column.center) / column.scale
+        at += 1 if isinstance(column, NumberColumn) else len(column.step.categories)
+    center, scale = (target.center, target.scale) if target else (0, 1)
+    y, blurred = (
+        network.loss_layer.predict(network.predict(a)) * scale + center for a in (x, rounded)
+    )
+    return not (abs(blurred - y) <= MOST_BLUR * np.maximum(1, abs(y))).all()
+
+
+def onnx_model(model: TrainedModel, opened: OpenRun) -> bytes:
     graph = Graph()
     graph.nodes.append(helper.make_node("Identity", [predictions(graph, model)], ["y"]))
     names = {"x": model.columns, "text": [], "y": model.outputs}
     kinds = {"x": TensorProto.FLOAT, "text": TensorProto.STRING, "y": TensorProto.FLOAT}
     if model.recipe:
-        numbers = [column for column in model.recipe if isinstance(column, Number)]
-        names["x"] = [column.step.name for column in numbers]
-        names["text"] = [each.step.name for each in model.recipe if isinstance(each, Category)]
-        if not all(column.fits_float32 for column in numbers):
+        names["x"] = [each.name for each in model.recipe if each.kind == "number"]
+        names["text"] = [each.name for each in model.recipe if each.kind == "category"]
+        if float32_blurs(opened, model.recipe, model.target):
             kinds["x"] = TensorProto.DOUBLE
     *given, y = [
         helper.make_tensor_value_info(port, kinds[port], ["rows", len(columns)])

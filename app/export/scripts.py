@@ -15,7 +15,8 @@ from nncore.messages import say
 
 from ..data.tables.cells import MISSING
 from ..jobs import Job
-from .cell_rules import Category, Number, source_of
+from ..spec.table import NumberColumn
+from .cell_rules import Category, source_of
 from .formula import python_lines
 from .trained_model import TrainedModel
 
@@ -45,7 +46,7 @@ def templates() -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(listed=listed, lines=python_lines, column=column_source, repr=repr)
-    environment.globals.update(ACTIVATIONS=ACTIVATIONS, TORCH_MODULES=TORCH_MODULES, say=say)
+    environment.globals.update(ACTIVATIONS=ACTIVATIONS, TORCH_MODULES=TORCH_MODULES)
     return environment
 
 
@@ -55,9 +56,14 @@ def script(model: TrainedModel, library: str) -> Job[bytes]:
         params[f"W{number}"] = yield from matrix_source(layer.W)
         params[f"b{number}"] = listed(layer.b.tolist())
     template = templates().get_template(f"{library}.py.jinja")
-    kinds = {each.step.kind for each in model.recipe or []}
+    kinds = {each.kind for each in model.recipe or []}
     rules = ["tidy", *(rule for kind in kinds for rule in RULES[kind])]
-    return template.render(model=model, params=params, kinds=kinds, rules=source_of(rules)).encode()
+    errors = {
+        "lacking": say("export.lacking_columns", names="{}"),
+        "width": say("export.wrong_width", cells="{0}", columns="{1}"),
+    }
+    parts = {"params": params, "kinds": kinds, "rules": source_of(rules), "errors": errors}
+    return template.render(model=model, **parts).encode()
 
 
 def listed(values: Iterable[Any], indent: str = "") -> str:
@@ -81,12 +87,12 @@ def matrix_source(matrix: Array) -> Job[str]:
     return f"[\n{''.join(rows)}]"
 
 
-def column_source(column: Number | Category) -> str:
+def column_source(column: NumberColumn | Category) -> str:
     """The call that makes one column's reader."""
-    if isinstance(column, Number):
-        step = column.step
-        mark = ', decimal=","' if step.decimal == "," else ""
-        return f"Number(fill={step.fill!r}, center={step.center!r}, scale={step.scale!r}{mark})"
+    if isinstance(column, NumberColumn):
+        mark = ', decimal=","' if column.decimal == "," else ""
+        figures = f"fill={column.fill!r}, center={column.center!r}, scale={column.scale!r}"
+        return f"Number({figures}{mark})"
     categories, gap = column.step.categories, column.slots[""]
     usual = dict.fromkeys(MISSING, gap) | {text: slot for slot, text in enumerate(categories)}
     others = {text: slot for text, slot in column.slots.items() if usual.get(text) != slot}

@@ -13,7 +13,7 @@ from ..data.tables.source import columns_of
 from ..engine.open_run import OpenRun
 from ..errors import Refusal
 from ..spec.table import NumberColumn, TableSpec
-from .cell_rules import Category, Number, category_of, number_of
+from .cell_rules import Category, category_of
 from .formula import Term, formula_of
 
 
@@ -28,7 +28,7 @@ class TrainedModel:
     columns: list[str]
     named: bool
     """Whether the columns' names are the user's own, which a DataFrame would have too."""
-    recipe: list[Number | Category] | None
+    recipe: list[NumberColumn | Category] | None
     """How a table's cells become inputs. Other data goes in as it is."""
     extras: list[Term]
     """Further inputs, in terms of x1 and x2."""
@@ -61,7 +61,7 @@ def trained_model_of(opened: OpenRun) -> TrainedModel:
     table = spec.data.table
     recipe = table_columns(table)
     params = opened.network.params
-    columns = [each.step.name for each in recipe] if recipe else data.input_names
+    columns = [each.name for each in recipe] if recipe else data.input_names
     return TrainedModel(
         columns=columns[: data.coordinates],
         named=bool(table and table.reading.header_row),
@@ -78,13 +78,11 @@ def trained_model_of(opened: OpenRun) -> TrainedModel:
     )
 
 
-def table_columns(table: TableSpec | None) -> list[Number | Category] | None:
+def table_columns(table: TableSpec | None) -> list[NumberColumn | Category] | None:
     if not (table and table.recipe):
         return None
     read = columns_of(table)
     return [
-        number_of(step, column_for(step, read))
-        if step.kind == "number"
-        else category_of(step, column_for(step, read))
+        step if step.kind == "number" else category_of(step, column_for(step, read))
         for step in table.recipe.features
     ]

@@ -27,4 +27,4 @@ def exported(run: Run, to: Target, curves: Curves, most_cells: int | None = None
         from .onnx_graph import onnx_model
     except ModuleNotFoundError:
         raise Refusal("no_onnx", say("export.no_onnx")) from None
-    return onnx_model(model)
+    return onnx_model(model, opened)

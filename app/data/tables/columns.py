@@ -1,7 +1,6 @@
 """A column's type and values, from the cells that were parsed."""
 
 import re
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,7 +14,7 @@ from ...limits import LIMITS
 from ...schema import quoted
 from ...spec.table import Mark
 from .body import END
-from .cells import MISSING, NOT_A_NUMBER, PLAIN, evident_mark, is_date, is_number, tidy
+from .cells import MISSING, NOT_A_NUMBER, PLAIN, evident_mark, folded, is_date, is_number, tidy
 from .layout import spread
 from .parsing import SHAPE, Cells, Form
 from .parsing import Floats as Floats
@@ -138,7 +137,7 @@ def mend_spellings(counts: dict[str, int]) -> dict[str, str]:
     usual: dict[str, str] = {}
     mended = {}
     for text in sorted(counts, key=lambda text: -counts[text]):
-        key = unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+        key = folded(text)
         first = usual.setdefault(key, text)
         cased = re.fullmatch(r"((.)\2)+", key) or (len(key) == 1 and len(counts) > 26)
         if first != text and not (cased and counts[text] > counts[first] / 20):
