@@ -162,7 +162,7 @@ def predictions(graph: Graph, model: TrainedModel) -> str:
 def float32_blurs(
     opened: OpenRun, recipe: list[NumberColumn | Category], target: NumberColumn | None
 ) -> bool:
-    """Whether rounding the cells to float32 moves a prediction, as it does for a town's latitudes."""
+    """Whether rounding the cells to float32 moves a prediction, as for a town's latitudes."""
     x = np.concatenate([split.x for split in splits_of(opened, sample=True)])
     rounded, at, network = x.copy(), 0, opened.network
     for column in recipe:

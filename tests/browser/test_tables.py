@@ -1,11 +1,14 @@
 """Bringing a table to the page, changing how it is read, and training on it."""
 
+import io
 import re
 
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.page import PHONE
+from tests.release.recorded import FIXTURES
 from tests.servers import free_port, running
 from tests.tables.files import FRUIT, HEADER, text_of, workbook_of
 
@@ -110,14 +113,20 @@ def test_another_target_keeps_the_users_network_and_rate(visit):
 
 
 def test_a_refused_sheet_leaves_a_way_to_the_others(visit):
-    notes = [[None] * 9] * 400 + [["late"] * 9]
-    lab = visit()
-    dialog = choose(
-        lab, workbook_of(Notes=notes + notes[-1:] * 50, Fruit=[HEADER, *FRUIT]), "b.xlsx"
-    )
+    book = openpyxl.load_workbook(io.BytesIO(workbook_of(Notes=[], Fruit=[HEADER, *FRUIT])))
+    book["Fruit"].sheet_state = "hidden"  # So that the reader doesn't turn to it by itself.
+    book.save(file := io.BytesIO())
+    dialog = choose(visit(), file.getvalue(), "fruit.xlsx")
     expect(dialog.get_by_role("alert")).to_be_visible()
     field(dialog, "Sheet").select_option("Fruit")
     expect(dialog).to_contain_text("24 rows and 3 features")
+
+
+def test_a_run_whose_table_was_misread_says_so_when_it_opens(visit):
+    lab = visit()
+    lab.page.set_input_files("#table-file", FIXTURES.with_name("misread") / "totals.json")
+    expect(lab.page.get_by_role("alert")).to_contain_text("no longer read as it was")
+    assert lab.settle().text("updates") == "3"
 
 
 def test_the_dialog_goes_on_when_the_server_comes_back(visit):

@@ -100,7 +100,7 @@ def build(
     from .splitting import make_dataset
 
     filled, data = made = make_dataset(table, spec, test_share, seed)
-    size = sum(split.x.nbytes + split.t.nbytes for split in (data.train, data.test))
+    size = sum(s.x.nbytes + s.t.nbytes for s in (data.train, data.held_out, data.test) if s)
     size += STEP_BYTES * len(data.input_names)
     CACHE.put(data_key(filled, test_share, seed), made, size, data_key(spec, test_share, seed))
     return made
