@@ -22,7 +22,7 @@ class Caller:
     def __init__(self, client: httpx.Client, work: Work) -> None:
         self.client, self.steps = client, work.samples // work.batch
         net = {"hidden": work.sizes[1:-1], "activation": work.activation, "init": "xavier"}
-        spec = {"net": net, "train": {"lr": peers.RATE, "batch_size": work.batch}}
+        spec = {"net": net, "train": {"lr": peers.RATES["sgd"], "batch_size": work.batch}}
         self.first = self.run = self.post("start", spec=spec)
 
     def post(self, name: str, **body: object) -> Any:
