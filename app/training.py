@@ -48,20 +48,19 @@ def train_to(
     """It takes at least one update, however late it is."""
     if until:
         until.check_is_ahead(opened)
-    per_slice, turns = 1, Turns()
+    turns = Turns()
     while opened.step < last:
+        per_slice = pieces_within(min(SLICE_SECONDS, deadline - perf_counter()), *opened.last_slice)
         steps = min(per_slice, last - opened.step, next_point(opened.step) - opened.step)
         if until:
             steps = min(steps, until.updates_to_next_check(opened))
         began = perf_counter()
         yield from update(opened, steps)
-        took = perf_counter() - began
+        opened.last_slice = steps, perf_counter() - began
         if curves:
             yield from curves.visit()
         if until:
             yield from until.check(opened)
-        now = perf_counter()
-        if now >= deadline:
+        if perf_counter() >= deadline:
             return
-        per_slice = pieces_within(min(SLICE_SECONDS, deadline - now), steps, took)
         yield from turns.offer()

@@ -1,4 +1,4 @@
-"""A run, opened: its data, its network and its trainer. It lasts for one request."""
+"""A run, opened: its data, its network and its trainer. One request has it at a time."""
 
 from dataclasses import replace
 from typing import NamedTuple, Self
@@ -35,6 +35,9 @@ class Snapshot(NamedTuple):
 
 
 class OpenRun:
+    last_slice = (0, 1.0)
+    """How many updates it took, and in how many seconds, by which the next is sized."""
+
     def __init__(self, spec: Spec, *, first_weights: bool = True) -> None:
         data_spec, self.data = sources.load(spec.data)
         net = spec.net.model_copy(update={"loss": spec.net.loss or DEFAULT_LOSS[self.data.task]})
