@@ -1,9 +1,11 @@
 """What a network of some shape costs, in memory and in work that can't be interrupted."""
 
 import math
+from collections.abc import Iterable
 from itertools import pairwise
 
 from nncore import Layer, Network
+from nncore.arrays import Array
 from nncore.messages import say
 from nncore.tree import chain_of
 
@@ -36,6 +38,12 @@ def rows_per_slice(parameters: int) -> int:
     return max(16, PRODUCTS_PER_SLICE // (parameters + 5000))
 
 
+def shape_of(params: Iterable[Array]) -> str:
+    """Such as 2-4-3: the inputs, and then the width after each matrix of weights."""
+    matrices = [param.shape for param in params if param.ndim > 1]
+    return "-".join(map(str, [matrices[0][0], *(shape[-1] for shape in matrices)]))
+
+
 def values_in(chain: list[Layer], width: int) -> int:
     """How many values the layers give together, for one row of `width` inputs."""
     total = 0
@@ -50,7 +58,7 @@ def make_room(layers: list[Layer], inputs: int, rows: int, batch_size: int) -> N
     chain = list(chain_of(layers, set()))
     params = [param for layer in chain for param in layer.params]
     sizes = [inputs, *(param.shape[-1] for param in params if param.ndim > 1)]
-    shape, parameters = "-".join(map(str, sizes)), sum(param.size for param in params)
+    shape, parameters = shape_of(params), sum(param.size for param in params)
     # The costs of a neuron allow for three layers: its Affine, its activation and dropout.
     neurons = max(sum(sizes), values_in(chain, inputs) // 3)
     if parameters > LIMITS.parameters:

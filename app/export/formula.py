@@ -1,14 +1,18 @@
-"""A function's formula, found by calling it on a symbol in place of an array.
+"""A function of whole arrays as a formula, read off a recording of it.
 
-So an export runs the layer's own `forward`, and no activation is written down twice.
+So an export runs each layer's own `forward`, and no layer is written down twice.
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.lib.mixins import NDArrayOperatorsMixin
+from numpy.typing import ArrayLike
+
+from nncore.arrays import Indices
+from nncore.tape import NoRule, Operation, Tape
 
 # Each operator's sign, and how tightly it binds.
 OPERATORS = {
@@ -18,25 +22,21 @@ OPERATORS = {
     "subtract": ("-", 2),
     "multiply": ("*", 3),
     "divide": ("/", 3),
-    "power": ("**", 4),
+    "matmul": ("@", 3),
+    "power": ("**", 5),
 }
+NEGATION = 4
+REDUCTIONS = {np.add: "sum", np.maximum: "amax", np.minimum: "amin"}
+ALONG_A_ROW = {*REDUCTIONS.values(), "mean"}
 LONGEST_INLINE = 40
 
 
-class Term(NDArrayOperatorsMixin):
+@dataclass(frozen=True, eq=False)
+class Term:
     """The NumPy function `name`, applied to `args`. With no args, it is a variable."""
 
-    __hash__ = object.__hash__
-
-    def __init__(self, name: str, *args: Any) -> None:
-        self.name = name
-        self.args = [arg if isinstance(arg, Term) else float(arg) for arg in args]
-
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *args: Any) -> "Term":
-        return Term(ufunc.__name__, *args)
-
-    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> "Term":
-        return Term(function.__name__, *args, **kwargs)
+    name: str
+    args: tuple["Term | float", ...] = ()
 
     def parts(self) -> list["Term"]:
         """The calls that make it up, each once and after its arguments."""
@@ -50,9 +50,54 @@ class Term(NDArrayOperatorsMixin):
             yield self
 
 
-def formula_of(function: Callable[..., Any], *variables: str) -> Term:
-    result: Term = function(*map(Term, variables))
-    return result
+def formula_of(function: Callable[..., Any], **variables: ArrayLike) -> Term:
+    """`variables` are examples of its arguments, in order. It may add along rows, but not across
+    them, and may move no numbers: otherwise this raises `NoRule`.
+    """
+    tape = Tape()
+    arguments = [tape.input(example) for example in variables.values()]
+    terms: dict[Operation, Term | float] = dict(
+        zip(tape.operations, map(Term, variables), strict=True)
+    )
+    with np.errstate(all="ignore"):
+        result = function(*arguments)
+    if tape.looked:
+        raise NoRule("if")
+
+    def term_of(ids: Indices) -> Term | float:
+        made = tape.maker_of(int(ids.min()))
+        whole = np.arange(made.first, made.ids.stop).reshape(made.shape)
+        if not broadcasts_to(whole, ids):
+            raise NoRule("index")
+        if made not in terms:
+            terms[made] = read(tape, made, tuple(map(term_of, made.operands)))
+        return terms[made]
+
+    formula = term_of(result.ids)
+    if not isinstance(formula, Term):
+        raise NoRule("constant")
+    return formula
+
+
+def broadcasts_to(array: Indices, other: Indices) -> bool:
+    try:
+        return np.array_equal(np.broadcast_to(array, other.shape), other)
+    except ValueError:
+        return False
+
+
+def read(tape: Tape, made: Operation, args: tuple[Term | float, ...]) -> Term | float:
+    if made.kind == "constant" and not made.shape:
+        return float(tape.values[made.first])
+    if made.kind == "reduction" and made.axes == (len(made.shape) - 1,):
+        return Term(REDUCTIONS[made.function], args)
+    if made.kind not in ("elementwise", "product"):
+        raise NoRule(made.kind)
+    if made.function is np.divide and isinstance(total := args[0], Term) and total.name == "sum":
+        (summed,) = tape.maker_of(int(made.operands[0].flat[0])).operands
+        if args[1] == summed.shape[-1]:
+            return Term("mean", total.args)
+    return Term(made.function.__name__, args)
 
 
 def python_lines(formula: Term, module: str, constant: str = "{}") -> list[str]:
@@ -64,8 +109,9 @@ def python_lines(formula: Term, module: str, constant: str = "{}") -> list[str]:
 
     def operand(arg: Term | float, binding: int) -> str:
         if not isinstance(arg, Term):
-            return repr(arg) if binding else constant.format(arg)
-        text, own = written.get(arg, (arg.name, 9))
+            text, own = repr(arg) if binding else constant.format(arg), NEGATION if arg < 0 else 9
+        else:
+            text, own = written.get(arg, (arg.name, 9))
         return f"({text})" if own < binding else text
 
     for part in parts:
@@ -74,11 +120,14 @@ def python_lines(formula: Term, module: str, constant: str = "{}") -> list[str]:
             left, right = part.args
             # Powers alone group from the right, so a power that is a base needs brackets.
             text = f"{operand(left, binding + (sign == '**'))} {sign} {operand(right, binding + 1)}"
+        elif part.name == "negative":
+            text, binding = f"-{operand(part.args[0], NEGATION + 1)}", NEGATION
         else:
-            binding = 9
-            text = f"{module}.{part.name}({', '.join(operand(arg, 0) for arg in part.args)})"
+            arguments = [operand(arg, 0) for arg in part.args]
+            arguments += ["axis=-1, keepdims=True"] * (part.name in ALONG_A_ROW)
+            text, binding = f"{module}.{part.name}({', '.join(arguments)})", 9
         if part is not formula and (uses[part] > 1 or len(text) > LONGEST_INLINE):
-            name = "uvwzpqr"[len(lines)] if len(lines) < 7 else f"u{len(lines)}"
+            name = f"u{len(lines) + 1}"
             lines.append(f"{name} = {text}")
             text, binding = name, 9
         written[part] = text, binding

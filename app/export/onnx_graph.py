@@ -4,6 +4,7 @@ Its input `x` has the number columns, with NaN for a gap. Text columns go to a s
 Numbers are scaled in float64, and `x` is float64 too if float32 would blur the predictions.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,8 @@ from ..errors import Refusal
 from ..spec.table import NumberColumn
 from ..wire import to_json
 from .cell_rules import Category
-from .formula import Term
+from .formula import Term, formula_of
+from .layers import ExportedLayer
 from .trained_model import TrainedModel
 
 MOST_BLUR = 5e-5  # Half of what the export promises.
@@ -28,15 +30,22 @@ OPERATORS = {
     **{"add": "Add", "subtract": "Sub", "multiply": "Mul", "divide": "Div", "power": "Pow"},
     **{"minimum": "Min", "maximum": "Max", "clip": "Clip", "absolute": "Abs", "negative": "Neg"},
     **{"exp": "Exp", "log": "Log", "sqrt": "Sqrt", "tanh": "Tanh", "sin": "Sin", "cos": "Cos"},
-    **{"greater": "Greater", "less": "Less", "where": "Where"},
+    **{"greater": "Greater", "less": "Less", "where": "Where", "matmul": "MatMul"},
 }
+REDUCTIONS = {"mean": "ReduceMean", "amax": "ReduceMax", "amin": "ReduceMin"}
 # The others, in terms of those.
-REWRITES = {
+REWRITES: dict[str, Callable[..., Any]] = {
     "expm1": lambda a: np.exp(a) - 1,
     "logaddexp": lambda a, b: np.maximum(a, b) + np.log(1 + np.exp(-abs(a - b))),
 }
 # One node says more to a reader than its formula would.
-ACTIVATION_NODES = {"sigmoid": "Sigmoid", "relu": "Relu", "leaky_relu": "LeakyRelu", "elu": "Elu"}
+NODES = {
+    "Affine": "Gemm",
+    "Sigmoid": "Sigmoid",
+    "ReLU": "Relu",
+    "LeakyReLU": "LeakyRelu",
+    "ELU": "Elu",
+}
 
 
 class Graph:
@@ -69,13 +78,35 @@ class Graph:
                 return self.constant(term)
             if not term.args:
                 return variables[term.name]
-            if term not in made and term.name in REWRITES:
-                made[term] = value(REWRITES[term.name](*term.args))  # type: ignore[operator]
-            elif term not in made:
-                made[term] = self.node(OPERATORS[term.name], *map(value, term.args))
+            if term not in made:
+                made[term] = self.call(term.name, *map(value, term.args))
             return made[term]
 
         return value(formula)
+
+    def call(self, function: str, *values: str) -> str:
+        """One of NumPy's, by name."""
+        if function in REWRITES:
+            variables = dict(zip("ab", values, strict=False))
+            rewritten = formula_of(REWRITES[function], **dict.fromkeys(variables, 1.0))
+            return self.formula(rewritten, **variables)
+        if function == "sum":
+            return self.node("ReduceSum", *values, self.constant([-1], np.int64))
+        if function in REDUCTIONS:
+            return self.node(REDUCTIONS[function], *values, axes=[-1])
+        if function not in OPERATORS:
+            raise Refusal("no_export", say("export.no_rule", operation=function))
+        return self.node(OPERATORS[function], *values)
+
+    def through(self, layers: list[ExportedLayer], x: str) -> str:
+        for layer in layers:
+            if layer.inside is not None:
+                x = self.node("Add", x, self.through(layer.inside, x))
+            elif layer.kind in NODES:
+                x = self.node(NODES[layer.kind], x, *layer.arrays.values())
+            else:
+                x = self.formula(layer.formula, x=x, **layer.arrays)
+        return x
 
 
 def scaled(graph: Graph, steps: list[NumberColumn]) -> str:
@@ -144,15 +175,9 @@ def inputs(graph: Graph, model: TrainedModel) -> str:
 
 
 def predictions(graph: Graph, model: TrainedModel) -> str:
-    a = inputs(graph, model)
-    for number, (W, b, activation) in enumerate(model.layers, 1):
-        params = graph.constant(W, name=f"W{number}"), graph.constant(b, name=f"b{number}")
-        a = graph.node("Gemm", a, *params)
-        if activation in ACTIVATION_NODES:
-            a = graph.node(ACTIVATION_NODES[activation], a)
-        elif activation:
-            a = graph.formula(model.activations[activation], x=a)
-    y = graph.node("Softmax", a) if model.output is None else graph.formula(model.output, x=a)
+    for name, array in model.arrays.items():
+        graph.constant(array, name=name)
+    y = graph.formula(model.output, x=graph.through(model.layers, inputs(graph, model)))
     if model.target:
         y = graph.node("Mul", y, graph.constant(model.target.scale))
         y = graph.node("Add", y, graph.constant(model.target.center))

@@ -3,13 +3,12 @@
 A user's text only ever goes in through `repr`, and never into a comment or a docstring.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from nncore import ACTIVATIONS
 from nncore.arrays import Array
 from nncore.messages import say
 
@@ -18,22 +17,24 @@ from ..jobs import Job
 from ..spec.table import NumberColumn
 from .cell_rules import Category, source_of
 from .formula import python_lines
+from .layers import ExportedLayer, walk
 from .trained_model import TrainedModel
 
 WIDTH = 100
 RULES = {"number": ["number"], "category": ["folded", "MISSING"]}
-# PyTorch's own modules read better than a formula. Any other activation gets its formula.
+# PyTorch's own modules read better than a formula. Any other layer gets its formula.
 TORCH_MODULES = {
-    "sigmoid": "nn.Sigmoid()",
-    "tanh": "nn.Tanh()",
-    "relu": "nn.ReLU()",
-    "leaky_relu": "nn.LeakyReLU()",
-    "elu": "nn.ELU()",
-    "gelu": 'nn.GELU(approximate="tanh")',
-    "silu": "nn.SiLU()",
-    "softplus": "nn.Softplus(threshold=40)",
-    "linear": "nn.Identity()",
+    "Affine": "nn.Linear({0}, {1})",
+    "BatchNormalization": "nn.BatchNorm1d({0})",
+    "LayerNorm": "nn.LayerNorm({0})",
+    "Dropout": "nn.Dropout({layer.p})",
+    "GELU": 'nn.GELU(approximate="tanh")',
+    "Softplus": "nn.Softplus(threshold=40)",
+    "Linear": "nn.Identity()",
+    **{kind: f"nn.{kind}()" for kind in ("Sigmoid", "Tanh", "ReLU", "LeakyReLU", "ELU", "SiLU")},
 }
+TORCH_NAMES = {"W": "weight", "b": "bias", "gamma": "weight", "beta": "bias"}
+TORCH_NAMES |= {"mean": "running_mean", "var": "running_var"}
 
 
 @cache
@@ -46,15 +47,17 @@ def templates() -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(listed=listed, lines=python_lines, column=column_source, repr=repr)
-    environment.globals.update(ACTIVATIONS=ACTIVATIONS, TORCH_MODULES=TORCH_MODULES)
+    environment.filters.update(torch_module=torch_module, torch_state=torch_state, kinds=each_kind)
+    environment.globals.update(TORCH_MODULES=TORCH_MODULES)
     return environment
 
 
 def script(model: TrainedModel, library: str) -> Job[bytes]:
     params = {}
-    for number, layer in enumerate(model.layers, 1):
-        params[f"W{number}"] = yield from matrix_source(layer.W)
-        params[f"b{number}"] = listed(layer.b.tolist())
+    for name, array in model.arrays.items():
+        params[name] = (
+            (yield from matrix_source(array)) if array.ndim > 1 else listed(array.tolist())
+        )
     template = templates().get_template(f"{library}.py.jinja")
     kinds = {each.kind for each in model.recipe or []}
     rules = ["tidy", *(rule for kind in kinds for rule in RULES[kind])]
@@ -64,6 +67,30 @@ def script(model: TrainedModel, library: str) -> Job[bytes]:
     }
     parts = {"params": params, "kinds": kinds, "rules": source_of(rules), "errors": errors}
     return template.render(model=model, **parts).encode()
+
+
+def each_kind(layers: list[ExportedLayer]) -> list[ExportedLayer]:
+    """One layer of each kind, to define it by."""
+    return list({layer.kind: layer for _, layer in walk(layers)}.values())
+
+
+def torch_module(exported: ExportedLayer) -> str:
+    """The call that makes it. One that is written from its formula is given its arrays' shapes."""
+    layer = exported.layer
+    shapes = [array.shape for array in (*layer.params, *layer.running)]
+    if exported.kind in TORCH_MODULES:
+        return TORCH_MODULES[exported.kind].format(*(shapes[0] if shapes else ()), layer=layer)
+    return f"{exported.kind}({', '.join(map(str, shapes))})"
+
+
+def torch_state(layers: list[ExportedLayer]) -> Iterator[tuple[str, str]]:
+    """Each key of the model's state, and the source of its array."""
+    for path, layer in walk(layers):
+        for own, name in layer.arrays.items():
+            if layer.kind in TORCH_MODULES:
+                yield f"{path}.{TORCH_NAMES[own]}", f"{name}.T" if own == "W" else name
+            else:
+                yield f"{path}.{own}", name
 
 
 def listed(values: Iterable[Any], indent: str = "") -> str:

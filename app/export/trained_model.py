@@ -1,26 +1,23 @@
 """The trained model, from raw rows to predictions, in terms that every export shares."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from nncore import ACTIVATIONS, SoftmaxWithLoss
+import numpy as np
+
 from nncore.arrays import Array
 from nncore.features import FEATURES
 from nncore.messages import say
+from nncore.tape import NoRule
 
 from ..data.tables.recipe import column_for
 from ..data.tables.source import columns_of
 from ..engine.open_run import OpenRun
+from ..engine.sizes import shape_of
 from ..errors import Refusal
 from ..spec.table import NumberColumn, TableSpec
 from .cell_rules import Category, category_of
 from .formula import Term, formula_of
-
-
-class Dense(NamedTuple):
-    W: Array
-    b: Array
-    activation: str | None
+from .layers import EXAMPLE_ROWS, ExportedLayer, arrays_of, exported_layers
 
 
 @dataclass(frozen=True)
@@ -32,10 +29,10 @@ class TrainedModel:
     """How a table's cells become inputs. Other data goes in as it is."""
     extras: list[Term]
     """Further inputs, in terms of x1 and x2."""
-    layers: list[Dense]
-    dropout: float
-    output: Term | None
-    """From scores to predictions. None is softmax, which isn't a formula of one score alone."""
+    layers: list[ExportedLayer]
+    arrays: dict[str, Array]
+    output: Term
+    """From scores, as `x`, to predictions."""
     target: NumberColumn | None
     outputs: list[str]
     classified: bool
@@ -43,15 +40,8 @@ class TrainedModel:
     step: int
 
     @property
-    def activations(self) -> dict[str, Term]:
-        names = [layer.activation for layer in self.layers if layer.activation]
-        return {name: formula_of(ACTIVATIONS[name]().forward, "x") for name in names}
-
-    @property
     def summary(self) -> str:
-        sizes = [len(self.layers[0].W), *(len(layer.b) for layer in self.layers)]
-        shape = "-".join(map(str, sizes))
-        return say("export.summary", shape=shape, count=self.step)
+        return say("export.summary", shape=shape_of(self.arrays.values()), count=self.step)
 
 
 def trained_model_of(opened: OpenRun) -> TrainedModel:
@@ -60,16 +50,21 @@ def trained_model_of(opened: OpenRun) -> TrainedModel:
         raise Refusal("own_model", say("export.own_model"))
     table = spec.data.table
     recipe = table_columns(table)
-    params = opened.network.params
+    try:
+        layers = exported_layers(opened.network, data.train.x.shape[1])
+    except NoRule as met:
+        raise Refusal("no_export", say("export.no_rule", operation=met)) from None
+    column = np.ones(EXAMPLE_ROWS)
+    features = [FEATURES[name].compute for name in spec.data.features]
     columns = [each.name for each in recipe] if recipe else data.input_names
     return TrainedModel(
         columns=columns[: data.coordinates],
         named=bool(table and table.reading.header_row),
         recipe=recipe,
-        extras=[formula_of(FEATURES[name].compute, "x1", "x2") for name in spec.data.features],
-        layers=list(map(Dense, params[::2], params[1::2], [*spec.net.activations, None])),
-        dropout=spec.net.dropout,
-        output=None if isinstance(loss, SoftmaxWithLoss) else formula_of(loss.predict, "x"),
+        extras=[formula_of(feature, x1=column, x2=column) for feature in features],
+        layers=layers,
+        arrays=arrays_of(opened.network),
+        output=formula_of(loss.predict, x=np.ones((EXAMPLE_ROWS, data.train.t.shape[1]))),
         target=spec.data.scaled_target,
         outputs=data.output_names,
         classified=data.task == "classification",

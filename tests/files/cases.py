@@ -106,10 +106,16 @@ def one_town():
 
 
 INLINE = {"name": "inline", "x": [[0, 1, 2], [3, -1, 0]], "t": [[1, 2], [0, -3]], "test_share": 0}
+INNER = {"kind": "residual", "layers": [{"kind": "layer_norm"}, {"kind": "sin"}]}
+LISTED = [
+    *({"kind": "layer_norm"}, {"kind": "affine", "size": 5}, {"kind": "batch_norm"}),
+    {"kind": "residual", "layers": [{"kind": "affine", "size": 5}, INNER, {"kind": "gelu"}]},
+]
 MAKERS = {
     **{name: partial(built_in, activation=name) for name in ACTIVATIONS},
     **{name: partial(built_in, loss=name) for name in LOSSES},
     "mixed activations": partial(built_in, activation=["relu", "sin"], dropout=0.3),
+    "listed layers": partial(built_in, layers=LISTED, dropout=0.2),
     "no hidden layer": partial(built_in, hidden=[]),
     "extra inputs": partial(built_in, {"features": list(FEATURES)}),
     "one input": partial(built_in, {"name": "curve", "features": ["sin_x1"]}),

@@ -22,11 +22,19 @@ def test_an_activation_is_the_labs_far_from_zero_as_a_module_or_a_formula(
     name, built_in, tmp_path, monkeypatch
 ):
     if not built_in:
-        monkeypatch.delitem(TORCH_MODULES, name, raising=False)
+        monkeypatch.delitem(TORCH_MODULES, ACTIVATIONS[name].__name__, raising=False)
     activation = imported(export(case(name).run, "pytorch"), tmp_path)["model"][1]
     x = np.linspace(-60, 60, 1201)
     expected = ACTIVATIONS[name]().forward(x)
     np.testing.assert_allclose(activation(torch.tensor(x)).numpy(), expected, rtol=0, atol=1e-11)
+
+
+def test_layers_with_arrays_can_be_written_from_their_formulas(tmp_path, monkeypatch):
+    for kind in ("Affine", "BatchNormalization", "LayerNorm"):
+        monkeypatch.delitem(TORCH_MODULES, kind)
+    run, rows, expected = case("listed layers")
+    predict = imported(export(run, "pytorch"), tmp_path)["predict"]
+    np.testing.assert_allclose(predict(rows), expected, rtol=0, atol=1e-9)
 
 
 def test_the_model_can_be_trained_further(tmp_path):

@@ -13,6 +13,7 @@ from backprop_lab.errors import Refusal
 from backprop_lab.export.formula import formula_of, python_lines
 from nncore import ACTIVATIONS
 from nncore.functions import softplus
+from nncore.kinds import LAYERS
 from nncore.layers import Layer
 from tests.files.cases import (
     HOSTILE,
@@ -82,6 +83,19 @@ def test_a_new_activation_is_exported_with_no_second_copy_of_its_formula(tmp_pat
     predict = imported(export(run, "numpy"), tmp_path)["predict"]
     np.testing.assert_allclose(predict(rows), expected, rtol=0, atol=1e-9)
     np.testing.assert_allclose(run_onnx(export(run, "onnx"), run, rows), expected, atol=1e-4)
+
+
+def test_a_layer_that_mixes_rows_is_refused_rather_than_exported_wrongly(monkeypatch):
+    class Centre(Layer):
+        def forward(self, x):
+            return x - x.mean(axis=0)
+
+        def backward(self, dout):
+            return dout - dout.mean(axis=0)
+
+    monkeypatch.setitem(LAYERS, "centre", lambda at: Centre())
+    with pytest.raises(Refusal, match="can't be exported"):
+        export(built_in(layers=[{"kind": "centre"}]).run, "numpy")
 
 
 def test_the_script_takes_rows_as_pandas_reads_them(tmp_path):
@@ -170,8 +184,8 @@ def test_without_the_onnx_package_the_message_says_how_to_get_it(monkeypatch):
 
 
 def test_a_power_is_written_as_an_operator_which_pytorch_has_too():
-    assert python_lines(formula_of(lambda x: -((x**2) ** 3) / (1 + x) ** -1, "x"), "torch") == [
-        "return torch.negative((x ** 2.0) ** 3.0) / (1.0 + x) ** -1.0"
+    assert python_lines(formula_of(lambda x: -((x**2) ** 3) / (1 + x) ** -1, x=2.0), "torch") == [
+        "return -(x ** 2.0) ** 3.0 / (1.0 + x) ** (-1.0)"
     ]
 
 

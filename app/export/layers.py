@@ -1,0 +1,73 @@
+"""A network's layers as an export needs them: each with its arrays, and its formula to predict."""
+
+import copy
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from nncore import Layer, Network, Residual
+from nncore.arrays import Array
+
+from .formula import Term, formula_of
+
+EXAMPLE_ROWS = 2
+
+
+@dataclass(frozen=True)
+class ExportedLayer:
+    layer: Layer
+    formula: Term
+    """In terms of `x`, and of its arrays by the layer's own names for them."""
+    arrays: dict[str, str] = field(default_factory=dict)
+    """From those names, such as W, to the network's, such as W2."""
+    inside: list["ExportedLayer"] | None = None
+    """The layers that a shortcut goes around."""
+
+    @property
+    def kind(self) -> str:
+        return type(self.layer).__name__
+
+    @property
+    def function(self) -> str:
+        """Such as `layer_norm`, or `leaky_relu`."""
+        return re.sub("(?<=[a-z])(?=[A-Z][a-z])", "_", self.kind).lower()
+
+
+def arrays_of(network: Network) -> dict[str, Array]:
+    """Those that the layers hold, by name."""
+    names = [*network.shapes, *network.unflatten_running(network.flat_running)]
+    running = [array for layer in network.chain for array in layer.running]
+    params = [array for layer in network.chain for array in layer.params]
+    return dict(zip(names, params + running, strict=True))
+
+
+def exported_layers(network: Network, inputs: int) -> list[ExportedLayer]:
+    names = {id(array): name for name, array in arrays_of(network).items()}
+    x = np.ones((EXAMPLE_ROWS, inputs))
+    given = dict(zip(map(id, network.chain), [x, *network.outputs(x)], strict=False))
+
+    def exported(layer: Layer) -> ExportedLayer:
+        if isinstance(layer, Residual):
+            return ExportedLayer(layer, Term("x"), inside=list(map(exported, layer.layers[1:-1])))
+        own_names = (*layer.param_names, *layer.running_names)
+        held = dict(zip(own_names, [*layer.params, *layer.running], strict=True))
+
+        def predict(x: Any, *arrays: Any) -> Any:
+            twin, count = copy.copy(layer), len(layer.params)
+            twin.params, twin.running = list(arrays[:count]), list(arrays[count:])
+            return twin.forward(x)
+
+        formula = formula_of(predict, x=given[id(layer)], **held)
+        return ExportedLayer(layer, formula, {own: names[id(held[own])] for own in held})
+
+    return list(map(exported, network.layers))
+
+
+def walk(layers: Sequence[ExportedLayer], path: str = "") -> Iterator[tuple[str, ExportedLayer]]:
+    """Every layer, after its place in the tree: `3.1` is the second inside the fourth."""
+    for place, layer in enumerate(layers):
+        yield f"{path}{place}", layer
+        yield from walk(layer.inside or [], f"{path}{place}.")
