@@ -117,9 +117,10 @@ def in_a_line(layers: list[dict[str, Any]]) -> str:
 
 
 def summary(result: "Fitted") -> str:
+    from ..engine.sizes import shape_of
+
     saved, train = result.saved, result.saved.spec.train
-    weights = [array for name, array in saved.params.items() if array.ndim > 1]
-    shape = "-".join(str(size) for size in [len(weights[0]), *(w.shape[1] for w in weights)])
+    shape = shape_of(saved.params.values())
     setup = {"shape": shape, "optimizer": train.optimizer, "rate": f"{train.lr:g}", "l2": train.l2}
     network = "table_commands.network_with_l2" if train.l2 else "table_commands.network"
     lines = [say(network, **setup, epochs=saved.epoch, updates=saved.step)]
