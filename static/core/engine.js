@@ -4,6 +4,7 @@
 /** @import {Task} from "./driver.js" */
 /** @import {Call, Curves, History, Played, Report, Run, Screen, Settings, Spec, State, Store, Trace} from "./types.js" */
 import { sleep } from "./driver.js";
+import { isRefusal } from "./errors.js";
 import {
   begin,
   checkpointOf,
@@ -13,9 +14,10 @@ import {
   withFirstPoint,
   withProgress,
 } from "./history.js";
+import { say } from "./messages.js";
 import { NamedRuns } from "./named-runs.js";
 import { Pace, SPEEDS } from "./pace.js";
-import { afterReplay, replayRequest } from "./replay.js";
+import { afterReplay, beforeRefusedChanges, replayRequest } from "./replay.js";
 import { nested, sameJson } from "./settings.js";
 import { currentStage, lastCursor } from "./stages.js";
 
@@ -103,8 +105,12 @@ export class Engine {
   nextTask() {
     const { starting, history, run, ahead, travelling, metrics, trouble } = this.store.state;
     if (starting) return () => this.#start(starting);
-    if (history && travelling !== null)
-      return (signal) => this.#replay(history, travelling, signal);
+    if (history && travelling !== null) {
+      return (signal) =>
+        this.#replay(history, travelling, signal).catch((error) =>
+          this.#dropRefusedChanges(history, travelling, error),
+        );
+    }
     if (!history || !run) return null;
     // A change at update 0 moves the curves' first point, which is measured before training on.
     if (ahead || (this.training && (run.step || !this.stale.look)))
@@ -191,6 +197,22 @@ export class Engine {
       this.store.setQuietly({ history: longer });
       this.#show(run, reply, trace);
     };
+  }
+
+  /**
+   * Go on toward `target` without the changes that `error` refuses, if that is what it does.
+   * @param {History} history  @param {number} target  @param {unknown} error
+   */
+  async #dropRefusedChanges(history, target, error) {
+    if (!isRefusal(error)) throw error;
+    const sound = await beforeRefusedChanges(
+      (request) => this.call("replay", { ...request, seconds: REPLAY_SECONDS }),
+      history,
+      target,
+    );
+    if (!sound) throw error;
+    const text = say("core.change_taken_back", { reason: error.message });
+    return () => this.store.set({ history: sound, notice: { text, tone: "error" } });
   }
 
   /**

@@ -8,3 +8,6 @@ export class CallError extends Error {
     this.passing = passing;
   }
 }
+
+/** Whether asking again would get the same answer. @param {unknown} error  @returns {error is CallError} */
+export const isRefusal = (error) => error instanceof CallError && !error.passing;

@@ -1,6 +1,7 @@
 /** Asking for the run that a history has at some step. Python does the replaying. */
 /** @import {Change, History, Replies, Requests} from "./types.js" */
-import { checkpointBefore, checkpointOf, withProgress } from "./history.js";
+import { isRefusal } from "./errors.js";
+import { checkpointBefore, checkpointOf, lastStep, withProgress } from "./history.js";
 
 /**
  * The request to replay to `step`, from the nearest checkpoint.
@@ -50,3 +51,24 @@ export async function replayTo(replay, history, step, views) {
 /** @param {Parameters<typeof replayTo>[0]} replay  @param {History} history  @param {number} step */
 export const runAt = async (replay, history, step) =>
   (await replayTo(replay, history, step, { sample: true })).reply.run;
+
+/**
+ * A history that was stored while the server was away may end in changes that it won't take. This
+ * gives the history from before them, or null if they aren't why it is refused.
+ * @param {Parameters<typeof replayTo>[0]} replay  @param {History} history  @param {number} step
+ */
+export async function beforeRefusedChanges(replay, history, step) {
+  /** @param {number} count */
+  const first = (count) => ({ ...history, changes: history.changes.slice(0, count) });
+  /** @param {number} count */
+  const isTaken = (count) =>
+    replay(replayRequest(first(count), step)).then(
+      () => true,
+      (error) => (isRefusal(error) ? false : Promise.reject(error)),
+    );
+  const trainedWith = history.changes.filter((change) => change.step < lastStep(history)).length;
+  let count = history.changes.length - 1;
+  if (count < trainedWith || !(await isTaken(trainedWith))) return null;
+  while (count > trainedWith && !(await isTaken(count))) count--;
+  return first(count);
+}

@@ -163,6 +163,37 @@ test("a refused change is taken back, and its cause is shown", async () => {
   assert.match(notice.text, /W9/);
 });
 
+for (const refused of [{ "net.frozen": ["W9"] }, { "train.l2": 1e9 }]) {
+  test(`a run stored before ${Object.keys(refused)} was refused opens as it was`, async () => {
+    const { lab } = await opened();
+    await updates(lab, 3);
+    lab.edit("b1", [0], 0.5);
+    const { run: before } = await lab.settled();
+    lab.set(refused);
+    lab.set({ "train.lr": 0.5 });
+    const stored = structuredClone(lab.moment);
+    const { lab: reloaded } = await opened({ "net.hidden": [2] });
+    reloaded.open(stored);
+    const { run, notice } = await reloaded.settled();
+    assert.deepEqual(run, before);
+    assert.match(notice.text, /A change was refused.*(W9|L2 penalty)/);
+  });
+}
+
+test("a stored run that is refused for another reason keeps its changes", async () => {
+  const { lab, door } = await opened();
+  const before = await updates(lab, 2);
+  const { history } = lab.moment;
+  const changes = [{ step: 2, edit: { name: "b1", index: [0], value: 0.5 } }];
+  const spec = withSettings(history.spec, { "net.hidden": [9999] });
+  const lengths = new Set();
+  door.before = () =>
+    lab.state.history.spec === spec && lengths.add(lab.state.history.changes.length);
+  lab.open({ history: { ...history, spec, changes }, step: 2, cursor: 0 });
+  assert.deepEqual((await lab.settled()).run, before);
+  assert.deepEqual([...lengths], [1]);
+});
+
 test("while nothing answers the run can be saved, and it goes on afterwards", async () => {
   const { lab, door } = await opened();
   const before = await playTo(lab, 40);
