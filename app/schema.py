@@ -143,6 +143,9 @@ def refusal_for(error: ErrorDetails) -> Refusal:
     if error["type"] in ("value_error", "too_long", "string_too_long"):
         message = say("requests.fault_at", place=key, fault=fault)
         plain = setting and say("requests.fault_at", place=setting, fault=fault)
+        # A validator that reads a schema of its own has the plain words already.
+        if isinstance(inner := getattr(error["ctx"].get("error"), "__cause__", None), Refusal):
+            plain = inner.plain
     else:
         value = quoted(error["input"])
         message = say("requests.key_is", key=key, value=value, fault=fault)

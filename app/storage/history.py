@@ -22,7 +22,7 @@ def known_settings(settings: dict[str, Any]) -> dict[str, Any]:
     try:
         Spec.read(nested(settings))
     except Refusal as refusal:
-        raise ValueError(refusal.message) from None
+        raise ValueError(refusal.message) from refusal
     return settings
 
 

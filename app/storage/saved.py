@@ -85,7 +85,7 @@ def read_saved(content: bytes, name: str) -> Saved:
     try:
         return Saved.read(value)
     except Refusal as refusal:
-        raise damaged(name, refusal.message) from None
+        raise damaged(name, refusal.message, refusal.plain) from None
 
 
 def parse(content: bytes, name: str) -> object:
@@ -112,8 +112,12 @@ def not_a_run(name: str) -> Refusal:
     return Refusal("not_a_run", message)
 
 
-def damaged(name: str, fault: str) -> Refusal:
-    return Refusal("damaged_file", say("storage.damaged_file", file=quoted(name), fault=fault))
+def damaged(name: str, fault: str, plain_fault: str = "") -> Refusal:
+    message, plain = (
+        say("storage.damaged_file", file=quoted(name), fault=each)
+        for each in (fault, plain_fault or fault)
+    )
+    return Refusal("damaged_file", message, plain=plain)
 
 
 def check_size(size: int, name: str) -> None:
