@@ -7,6 +7,7 @@
 import { call } from "../core/call.js";
 import { CHECKPOINT_BYTES, askedAt, curvesUpTo } from "../core/history.js";
 import { say } from "../core/messages.js";
+import { reviewNotice } from "../core/notices.js";
 import { replayTo } from "../core/replay.js";
 import { patiently } from "../core/retry.js";
 import { sameJson } from "../core/settings.js";
@@ -94,6 +95,7 @@ export class Pins {
       return false;
     }
     this.#keep(result, letter, newId());
+    reviewNotice(this.lab.store);
     return true;
   }
 
@@ -101,9 +103,10 @@ export class Pins {
   remove(pin) {
     this.#release(pin);
     const action = { label: say("compare.pin_again"), run: () => void this.add(pin) };
-    this.lab.store.set({
-      notice: { text: say("compare.pin_removed", { run: pin.label }), action },
-    });
+    const text = say("compare.pin_removed", { run: pin.label });
+    // The next pin takes its name.
+    const holds = () => this.lab.state.page === "compare" && !this.#letters.has(pin.letter);
+    this.lab.store.set({ notice: { text, action, holds } });
   }
 
   /** @param {Result} result  @param {number} letter  @param {string} id */
@@ -115,7 +118,8 @@ export class Pins {
     this.store.set({ pins: pins.sort((a, b) => a.letter - b.letter) });
     if (isEmbedded()) return;
     changeTab({ pins: [...new Set(tab.pins).add(id)] });
-    const entry = { ...entryFor(id, moment), pin: { letter, overflowed: !!result.stopped } };
+    const pin = { letter, overflowed: !!result.stopped };
+    const entry = { ...entryFor(id, moment, result.metrics.train_loss), pin };
     const failure = say("compare.pin_not_stored", { run: label });
     attempt(this.lab, failure, () => storeRun(entry, moment.history));
   }

@@ -55,6 +55,15 @@ export function expireNotices(store) {
   );
 }
 
+/** Ask the notice's `holds` again, after a change that the state doesn't show. @param {Store} store */
+export const reviewNotice = (store) => store.set({});
+
+/** A `holds` for words about the run as it is now, until it is trained, changed or replaced. @param {Lab} lab */
+export function whileRunStays(lab) {
+  const { history = null, step } = lab.moment ?? {};
+  return () => isUnchanged(lab.state.history, history) && lab.moment?.step === step;
+}
+
 /** @param {Lab} lab */
 export function mountNotices({ store }) {
   expireNotices(store);

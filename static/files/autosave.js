@@ -11,7 +11,7 @@ import { isEmbedded, isForgotten } from "./local-storage.js";
 import { STORED_BYTES, slimmed } from "./moments.js";
 import { changeTab, markHistoryEntry, tab } from "./tab.js";
 
-/** @typedef {{id: string, moment: Moment, listed: boolean, lesson?: LessonStep}} Tracked */
+/** @typedef {{id: string, moment: Moment, listed: boolean, lesson?: LessonStep, loss?: number | null}} Tracked */
 
 const PAUSED_MS = 300;
 const PLAYING_MS = 2000;
@@ -44,8 +44,8 @@ export class Autosave {
 
   start() {
     this.lab.store.watch(
-      ({ history, run, cursor, sample, lesson, starting, travelling, settled }) => [
-        ...[history, run, cursor, sample, lesson],
+      ({ history, run, metrics, cursor, sample, lesson, starting, travelling, settled }) => [
+        ...[history, run, metrics, cursor, sample, lesson],
         ...[starting, travelling, settled],
       ],
       () => this.#track(),
@@ -87,7 +87,8 @@ export class Autosave {
     // A lesson can give its own runs again, and its many steps would push the user's out.
     const listed = hasWork(moment) && !(state.lesson && isAsGiven(moment, state.lesson));
     const lesson = state.lesson?.address;
-    this.#run = { id, moment, listed, lesson };
+    const loss = state.travelling === null ? state.metrics?.train_loss : null;
+    this.#run = { id, moment, listed, lesson, loss };
     this.#begun ||= !isUntouched(moment);
     if (!this.#begun) return;
     this.#nameInTab(this.#run);
@@ -115,14 +116,14 @@ export class Autosave {
     const sameHistory = run.id === written?.id && run.moment.history === written.moment.history;
     if (sameHistory && sameJson(besidesHistory(run), besidesHistory(written))) return false;
     this.#written = run;
-    const { id, listed, lesson } = run;
+    const { id, listed, lesson, loss } = run;
     const moment = slimmed(run.moment, this.lab.state.playing ? QUICK_BYTES : STORED_BYTES);
     const from = this.#storedUpTo.get(id);
     const latest =
       from === undefined
         ? undefined
         : { from, changes: moment.history.changes.filter(({ step }) => step >= from) };
-    const entry = { ...entryFor(id, moment), listed, latest, lesson, tab: tab.id };
+    const entry = { ...entryFor(id, moment, loss), listed, latest, lesson, tab: tab.id };
     storeRun(entry, sameHistory ? undefined : moment.history)
       .then(() => {
         if (!sameHistory) this.#storedUpTo.set(id, lastStep(moment.history));

@@ -51,9 +51,9 @@ function fingerprintOf({ history, step }) {
   return [hashOf(history.spec), hashes.get(first), hashOf(history.changes), last].join(".");
 }
 
-/** @param {Moment} moment */
-function summaryOf({ history, step }) {
-  const { changes, curves, spec } = history;
+/** @param {Moment} moment  @param {number | null} [loss] At the moment's step. */
+function summaryOf({ history, step }, loss) {
+  const { changes, spec } = history;
   const changed = changes.reduce(
     (all, each) => ({ ...all, ...each.suggested, ...each.settings }),
     {},
@@ -66,12 +66,12 @@ function summaryOf({ history, step }) {
     optimizer: train.optimizer,
     rate: train.lr,
     updates: Math.max(step, lastStep(history)),
-    loss: step > lastStep(history) ? null : (curves.train_loss?.at(-1) ?? null),
+    loss: step < lastStep(history) ? null : (loss ?? null),
   };
 }
 
-/** @param {string} id  @param {Moment} moment  @returns {Entry} */
-export function entryFor(id, moment) {
+/** @param {string} id  @param {Moment} moment  @param {number | null} [loss] At its step.  @returns {Entry} */
+export function entryFor(id, moment, loss) {
   const { history, step, cursor, sample } = moment;
   return {
     id,
@@ -79,7 +79,7 @@ export function entryFor(id, moment) {
     place: { step, cursor, sample },
     listed: hasWork(moment),
     fingerprint: fingerprintOf(moment),
-    summary: summaryOf(moment),
+    summary: summaryOf(moment, loss),
     table: history.spec.data.table?.hash,
   };
 }

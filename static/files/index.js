@@ -4,6 +4,7 @@ import { followAddress } from "../core/address.js";
 import { findTablesWith } from "../core/call.js";
 import { byId, el } from "../core/dom.js";
 import { say } from "../core/messages.js";
+import { reviewNotice } from "../core/notices.js";
 import { attempt } from "./attempt.js";
 import { Autosave } from "./autosave.js";
 import { tableFile } from "./database.js";
@@ -28,15 +29,13 @@ function startAutosave(lab) {
   mark.append(say("files.not_autosaved"));
   byId("file-menu").append(mark);
   autosave = new Autosave(lab, (error) => {
-    if (error && mark.hidden) {
-      const full = error.name === "QuotaExceededError";
-      const text = full
-        ? say("files.autosave_storage_full")
-        : say("files.autosave_storage_unusable");
-      const action = { label: say("files.save_a_file"), run: () => saveFile(lab) };
-      lab.store.set({ notice: { text, tone: "error", action } });
-    }
+    if (mark.hidden === !error) return;
     mark.hidden = !error;
+    if (!error) return reviewNotice(lab.store);
+    const full = error.name === "QuotaExceededError";
+    const text = full ? say("files.autosave_storage_full") : say("files.autosave_storage_unusable");
+    const action = { label: say("files.save_a_file"), run: () => saveFile(lab) };
+    lab.store.set({ notice: { text, tone: "error", action, holds: () => !mark.hidden } });
   });
   watchForget(lab);
   autosave.start();

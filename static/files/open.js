@@ -3,6 +3,7 @@
 import { call } from "../core/call.js";
 import { choices } from "../core/choices.js";
 import { say } from "../core/messages.js";
+import { whileRunStays } from "../core/notices.js";
 import { leaveLesson, openLesson } from "../lessons/index.js";
 import { attempt } from "./attempt.js";
 import { blobOf } from "./save.js";
@@ -42,7 +43,7 @@ async function readFile(lab, file) {
   await show(lab, momentIn(opened), opened.lesson);
   const values = { name, update: opened.step };
   const text = undoable ? say("files.opened_over_run", values) : say("files.opened", values);
-  lab.store.set({ notice: { text } });
+  lab.store.set({ notice: { text, holds: whileRunStays(lab) } });
 }
 
 /** @param {Lab} lab  @param {File} file */

@@ -3,6 +3,7 @@
 /** @import {Autosave} from "./autosave.js" */
 import { linkedLesson, pageKeys, setPageKey } from "../core/address.js";
 import { call } from "../core/call.js";
+import { isUnchanged } from "../core/history.js";
 import { say } from "../core/messages.js";
 import { patiently } from "../core/retry.js";
 import { sameJson } from "../core/settings.js";
@@ -24,11 +25,12 @@ function offerEarlierRun(lab, autosave, id) {
   };
   const stop = lab.store.watch(
     (state) => state.history?.spec,
-    (spec, { notice, lesson }) => {
+    (spec, { notice, lesson, history }) => {
       if (spec === before) return;
       queueMicrotask(stop);
       if (notice || lesson || tab.shown === id) return;
-      lab.store.set({ notice: { text: say("files.link_opened_own_kept"), action } });
+      const holds = () => isUnchanged(lab.state.history, history);
+      lab.store.set({ notice: { text: say("files.link_opened_own_kept"), action, holds } });
     },
   );
   // A link to the same set-up replaces nothing, and a run that the user then starts isn't its.

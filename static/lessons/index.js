@@ -1,5 +1,5 @@
 /** Lessons and the tour. */
-/** @import {Lab, LessonStep} from "../core/types.js" */
+/** @import {Lab, LessonStep, State} from "../core/types.js" */
 import { byId, el } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { isEmbedded, readStored, writeStored } from "../files/local-storage.js";
@@ -47,21 +47,15 @@ export function leaveLesson({ store }) {
 
 /** No control shows a planted slip, so away from its lesson it is said in words. @param {Lab} lab */
 function warnOfPlantedMistake(lab) {
-  const notice = {
-    text: say("lessons.planted_mistake"),
-    action: {
-      label: say("lessons.mend_planted_mistake"),
-      run: () => lab.set({ "net.slip": undefined }),
-    },
+  /** @param {State} state */
+  const holds = ({ run, page, starting, travelling }) =>
+    !!run?.spec.net.slip && page !== "lessons" && !starting && travelling === null;
+  const action = {
+    label: say("lessons.mend_planted_mistake"),
+    run: () => lab.set({ "net.slip": undefined }),
   };
-  lab.store.watch(
-    ({ run, page, starting, travelling }) =>
-      !!run?.spec.net.slip && page !== "lessons" && !starting && travelling === null,
-    (planted) => {
-      if (planted) lab.store.set({ notice });
-      else if (lab.state.notice === notice) lab.store.set({ notice: null });
-    },
-  );
+  const notice = { text: say("lessons.planted_mistake"), action, holds };
+  lab.store.watch(holds, (planted) => planted && lab.store.set({ notice }));
 }
 
 function offerTour() {

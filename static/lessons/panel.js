@@ -6,6 +6,7 @@ import { call } from "../core/call.js";
 import { CallError } from "../core/errors.js";
 import { byId, el, loadStyle } from "../core/dom.js";
 import { say } from "../core/messages.js";
+import { whileRunStays } from "../core/notices.js";
 import { patiently } from "../core/retry.js";
 import { bringIntoView } from "../core/scroll.js";
 import { attempt } from "../files/attempt.js";
@@ -90,7 +91,8 @@ export class LessonPanel {
     this.#root.replaceChildren();
     if (!moment) return;
     const action = { label: say("lessons.use_lesson_run"), run: () => lab.open(moment) };
-    lab.store.set({ notice: { text: say("lessons.own_run_restored"), action } });
+    const holds = whileRunStays(lab);
+    lab.store.set({ notice: { text: say("lessons.own_run_restored"), action, holds } });
   }
 
   /** The reply, or its `fault`, or null if something else has been asked for since. @param {() => Promise<any>} ask */

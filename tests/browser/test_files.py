@@ -137,8 +137,9 @@ def test_a_file_goes_from_the_page_to_the_command_line_and_back(visit, tmp_path)
         (changed(format=3), "is in format 3"),
         (changed()[:900], "is damaged"),
         (b"", "isn't a saved"),
+        (changed(spec={"train": {"l2": -1}}), "is damaged. The setting “L2 penalty” can't be -1."),
     ],
-    ids=["newer", "cut short", "empty"],
+    ids=["newer", "cut short", "empty", "bad setting"],
 )
 def test_a_bad_file_is_refused_by_name_and_the_run_is_kept(visit, content, cause):
     lab = go(visit(), "travel(30)")
@@ -234,6 +235,8 @@ def test_pins_outlast_a_reload_until_they_are_removed_or_forgotten(visit):
     pinned_runs(reload(lab))
     assert table.locator("table").text_content() == figures
     lab.button("Remove Run A").click()
+    expect(lab.page.locator("#notices")).to_contain_text("Run A")
+    assert lab.press("Network").page.locator("#notices").inner_text() == ""
     pinned_runs(reload(lab))
     expect(table.locator("thead th")).to_have_text(["Run B"])
     forget(lab)
@@ -263,6 +266,32 @@ def test_a_link_wins_over_the_autosave_and_offers_the_way_back(visit, query):
     lab.button("Return to my run").click()
     lab.wait_for("lab.state.run.step === 120")
     assert place(lab.settle()) == before
+
+
+def test_a_notice_about_a_run_goes_with_that_run(visit):
+    lab = go(visit(), "travel(30)")
+    notices = lab.page.locator("#notices")
+    lab.page.goto(f"{lab.url}#lesson=7-xor")
+    lab.page.wait_for_selector("#lesson .step")
+    lab.press("Network")
+    expect(notices).to_contain_text("as you left it")
+    lab.page.goto(f"{lab.url}#net.hidden=7")
+    expect(notices).to_contain_text("This run is the link's")
+    go(lab, "undo()")
+    assert notices.inner_text() == ""
+    open_file(lab, SAMPLE.read_bytes())
+    expect(notices).to_contain_text("Undo returns to the run you had")
+    go(lab, "set({'train.lr': 0.3})")
+    assert notices.inner_text() == ""
+
+
+def test_recent_runs_give_the_loss_of_the_update_that_they_name(visit):
+    lab = go(visit("#train.lr=9"), "travel(47)")
+    loss, plotted = lab.evaluate("[lab.state.metrics, lab.state.history.curves]")
+    assert f"{loss['train_loss']:.2g}" != f"{plotted['train_loss'][-1]:.2g}"
+    go(lab, "reset()").choose("Recent runs")
+    row = lab.page.get_by_role("dialog").get_by_role("listitem")
+    expect(row).to_contain_text(f"47 updates, loss ≈ {loss['train_loss']:.2g}")
 
 
 def test_the_browsers_back_button_returns_to_the_run_from_before_a_link(visit):
