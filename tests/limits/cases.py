@@ -72,6 +72,19 @@ def body_values(extra):
 
 
 @case
+def listed_layers(extra):
+    return start(net={"layers": [{"kind": "tanh"}] * (LIMITS.listed_layers + extra)})
+
+
+@case
+def nested_layers(extra):
+    layers = [{"kind": "tanh"}]
+    for _ in range(LIMITS.nested_layers + extra):
+        layers = [{"kind": "residual", "layers": layers}]
+    return start(net={"layers": layers})
+
+
+@case
 def layers(extra):
     return start(net={"hidden": [128] * (LIMITS.layers + extra)})
 

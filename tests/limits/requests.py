@@ -77,6 +77,13 @@ def specs(draw):
         "schedule": draw(one_of(SCHEDULES)),
         "period": draw(one_of([1, 2000])),
     }
+    if draw(st.booleans()):
+        batched = train["batch_size"] > 1 and (
+            data.get("size", 0) > 2 or len(data.get("x", [])) > 2
+        )
+        norm = {"kind": "batch_norm" if batched else "layer_norm"}
+        block = {"kind": "residual", "layers": [norm, {"kind": net["activation"]}]}
+        net["layers"] = [{"kind": "affine", "size": 3}, block]
     return {"data": data, "net": net, "train": train}
 
 
@@ -90,8 +97,8 @@ def scaled(value, factor, shift):
 def runs(draw):
     """Some of its arrays are huge, tiny or constant, and it may be very old."""
     run = first_run(draw(specs()))
-    for arrays in (run["params"], *run["optimizer"]["state"].values()):
-        for name in draw(st.sets(one_of(arrays))):
+    for arrays in (run["params"], run.get("running"), *run["optimizer"]["state"].values()):
+        for name in draw(st.sets(one_of(arrays))) if arrays else []:
             arrays[name] = scaled(arrays[name], draw(numbers), draw(st.just(0) | numbers))
     run["optimizer"]["count"] = draw(counts)
     return run | {key: draw(counts) for key in ("step", "epoch", "position")}

@@ -2,6 +2,7 @@
 
 import json
 import re
+from copy import deepcopy
 from functools import cache
 from urllib.parse import quote
 
@@ -54,7 +55,12 @@ def resolved(schema):
 
 
 def values_of(schema):
-    return from_schema(schema | {"components": SCHEMA["components"]})
+    """The generator can't follow a schema that holds itself, so no layer holds others here."""
+    components = deepcopy(SCHEMA["components"])
+    for each in components["schemas"].values():
+        if each.get("title") == "LayerSpec":
+            del each["properties"]["layers"]
+    return from_schema(schema | {"components": components})
 
 
 @pytest.fixture(scope="module")
