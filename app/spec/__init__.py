@@ -11,6 +11,7 @@ from nncore.kinds import NORMS, plain_layers
 from nncore.schedules import SCHEDULES
 from nncore.slips import SLIPS
 
+from ..errors import Refusal
 from ..limits import LIMITS
 from ..schema import FILLED_IN, OneOf, Schema, Seed
 from ..wire import WireArray
@@ -84,9 +85,12 @@ class NetSpec(Schema):
     @property
     def listed(self) -> list[dict[str, Any]]:
         """The layers before the last Affine, however they were given."""
-        if self.layers is None:
+        if self.layers is not None:
+            return [layer.model_dump(exclude_none=True) for layer in self.layers]
+        try:
             return plain_layers(self.hidden, self.activation)
-        return [layer.model_dump(exclude_none=True) for layer in self.layers]
+        except ValueError as error:  # A validator would refuse a change that sets only one.
+            raise Refusal("invalid", str(error)) from None
 
     @property
     def kinds(self) -> set[str]:

@@ -100,6 +100,7 @@ def nest(depth):
         ({"net": {"layers": [BLOCK]}}, "turn 2 values into 5"),
         ({"net": {"layers": [AFFINE] * 13}}, "13 hidden Affine layers"),
         ({"net": {"layers": [AFFINE, *[BLOCK] * 11, *[{"kind": "sin"}] * 16]}}, "61 layers"),
+        ({"net": {"activation": []}}, "1 hidden layers but 0 activations"),
         ({"net": {"layers": nest(4)}}, "4 deep"),
         ({"net": {"layers": MIXED}, "train": {"batch_size": 1}}, "batch size of at least 2"),
     ],
