@@ -48,6 +48,6 @@ def main() -> None:
             ours = Caller(client, work)
             trials = {"plain": peers.plain(work), "new": ours.from_the_start, "on": ours.going_on}
             plain, *others = side_by_side(trials).values()
-            rows.append([f"{work.name}, {work.activation}", *(f"{plain / s:.2f}×" for s in others)])
+            rows.append([work.name, *(f"{plain / s:.2f}×" for s in others)])
     headings = ["Network", "A new run (at least 1.8×)", "Going on (at least 1.8×)"]
     print_table("Calls of 5,000 updates through HTTP, beside the plain loop", headings, rows)
