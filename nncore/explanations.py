@@ -59,7 +59,7 @@ class Topic:
 Explanation: TypeAlias = dict[str, list[Topic]]
 """The topics of each phase."""
 
-SYMBOLS = {"mean": "μ", "var": "σ²", "std": "σ", "gamma": "γ", "beta": "β"}
+SYMBOLS = {"mean": "μ", "var": "σ²", "std": "σ"}
 """The books' letters, for what a layer's code spells out."""
 
 WEIGHT_GRADIENT = Topic("explanations.weight_gradient", ["dW = sum_n(x * dy)"], matrices="xᵀ · dy")

@@ -50,8 +50,6 @@ def traced_variables(place: int, axes: Mapping[str, str], params: Mapping[str, s
     }
     for name, param in params.items():
         variables[name] = {"axes": list(axes[name]), "param": param}
-        if name in SYMBOLS:
-            variables[name]["symbol"] = SYMBOLS[name]
     return with_gradients(variables)
 
 

@@ -106,6 +106,9 @@ export function symbolOf(scene, layer) {
   return "y";
 }
 
+/** W1 as it is, and gamma1 as γ1. @param {string} name */
+export const paramSymbol = (name) => name.replace(/^\D+/, (stem) => GREEK[stem] ?? stem);
+
 /** Such as a₂, b1[h₃] or W2[a₂→s₃]. @param {Scene} scene  @param {Pick} pick  @returns {string} */
 export function nameOf(scene, pick) {
   /** @param {number} layer  @param {number} index */
@@ -115,7 +118,7 @@ export function nameOf(scene, pick) {
   const layer = scene.layers.findIndex(({ params }) => params.includes(pick.name));
   const [i, j] = pick.index;
   const place = j === undefined ? value(layer, i) : `${value(layer - 1, i)}→${value(layer, j)}`;
-  return `${pick.name}[${place}]`;
+  return `${paramSymbol(pick.name)}[${place}]`;
 }
 
 /**

@@ -4,7 +4,7 @@
 import { el } from "../core/dom.js";
 import { say, sayInParts } from "../core/messages.js";
 import { cursorOf } from "../core/stages.js";
-import { nameOf, symbolOf } from "../diagram/columns.js";
+import { nameOf, paramSymbol, symbolOf } from "../diagram/columns.js";
 import { link, note } from "./explain.js";
 import { TabRequest, needsBatchNote } from "./request.js";
 import { paramFor } from "./selection.js";
@@ -78,7 +78,11 @@ function rowNode({ layer, index, of, size, error, verdicts }, { snapshot }) {
     "tr",
     { class: wrong ? "fault" : null },
     el("td", {}, layer),
-    el("th", { scope: "row" }, `∂L/∂${of === "input" ? symbolOf(snapshot.scene, index - 1) : of}`),
+    el(
+      "th",
+      { scope: "row" },
+      `∂L/∂${of === "input" ? symbolOf(snapshot.scene, index - 1) : paramSymbol(of)}`,
+    ),
     el("td", {}, error === null ? say("inspect.not_measured") : errorText(error)),
     el("td", {}, counts.filter(Boolean).join(", ")),
   );

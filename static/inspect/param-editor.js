@@ -6,7 +6,7 @@ import { numberField } from "../core/fields.js";
 import { isFrozen, withFreed, withFrozen } from "../core/frozen.js";
 import { say } from "../core/messages.js";
 import { at, shapeOf } from "../core/tensors.js";
-import { nameOf } from "../diagram/columns.js";
+import { nameOf, paramSymbol } from "../diagram/columns.js";
 
 /** @param {Lab} lab */
 export function paramEditor(lab) {
@@ -46,8 +46,8 @@ export function paramEditor(lab) {
       if (!wire || !scene) return;
       const { frozen } = run.spec.net;
       setText(name, nameOf(scene, pick));
-      setText(all, say("inspect.freeze_all_short", { name: pick.name }));
-      all.ariaLabel = say("inspect.freeze_all", { name: pick.name });
+      setText(all, say("inspect.freeze_all_short", { name: paramSymbol(pick.name) }));
+      all.ariaLabel = say("inspect.freeze_all", { name: paramSymbol(pick.name) });
       one.ariaPressed = String(isFrozen(frozen, pick));
       all.ariaPressed = String(frozen.includes(pick.name));
       field.show(at(wire, pick.index), playing);

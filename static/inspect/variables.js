@@ -6,7 +6,7 @@ import { subscript } from "../core/format.js";
 import { say } from "../core/messages.js";
 import { cursorOf } from "../core/stages.js";
 import { row } from "../core/tensors.js";
-import { nameOf, symbolOf } from "../diagram/columns.js";
+import { nameOf, paramSymbol, symbolOf } from "../diagram/columns.js";
 
 /** @typedef {Record<string, Variable>} Variables */
 
@@ -53,7 +53,7 @@ function parameter({ scene, run }, name, described) {
   const axes = axesOf(described);
   /** @param {Place} place  @returns {Pick} */
   const pick = (place) => ({ kind: "param", name, index: axes.map((axis) => place[axis]) });
-  const symbol = name.replace(/^\D+/, (letters) => described.symbol ?? letters);
+  const symbol = paramSymbol(name);
   return {
     ...{ symbol, arrayName: symbol, param: name, data: run.params[name], axes },
     name: (place) => nameOf(scene, pick(place)),
