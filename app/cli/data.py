@@ -1,9 +1,12 @@
 """`backprop-lab data`."""
 
 import json
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Final
+from typing import TYPE_CHECKING, Annotated, Any, Final, TextIO
 
 import typer
 
@@ -66,13 +69,26 @@ def read(file: Path, target: str | None, **choices: Any) -> "TablePreview":
     """The table's preview. A terminal shows a spinner meanwhile."""
     from ..data.tables.opening import preview_file
 
-    if not sys.stderr.isatty():
-        return preview_file(file, target, **choices)
-    from rich.console import Console
-    from rich.text import Text
+    with only_our_errors() as errors:
+        if not errors.isatty():
+            return preview_file(file, target, **choices)
+        from rich.console import Console
+        from rich.text import Text
 
-    with Console(stderr=True).status(Text(say("table_commands.reading", name=file.name))):
-        return preview_file(file, target, **choices)
+        with Console(file=errors).status(Text(say("table_commands.reading", name=file.name))):
+            return preview_file(file, target, **choices)
+
+
+@contextmanager
+def only_our_errors() -> Iterator[TextIO]:
+    """Standard error, closed to libraries. Rust prints a panic there before we refuse its cause."""
+    with os.fdopen(os.dup(2), "w", encoding=sys.stderr.encoding, errors="replace") as errors:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        try:
+            yield errors
+        finally:
+            os.dup2(errors.fileno(), 2)
 
 
 def print_notes(notes: list[str]) -> None:

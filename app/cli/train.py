@@ -123,7 +123,7 @@ def summary(result: "Fitted") -> str:
     shape = shape_of(saved.params.values())
     setup = {"shape": shape, "optimizer": train.optimizer, "rate": f"{train.lr:g}", "l2": train.l2}
     network = "table_commands.network_with_l2" if train.l2 else "table_commands.network"
-    lines = [say(network, **setup, epochs=saved.epoch, updates=saved.step)]
+    lines = [say(network, **setup, count=saved.epoch, updates=saved.step)]
     if saved.spec.net.layers is not None:
         lines.append(say("table_commands.layers", layers=in_a_line(saved.spec.net.listed)))
     ours: dict[str, Any] = dict(result.metrics)

@@ -3,6 +3,7 @@
 import csv
 import math
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -91,6 +92,30 @@ def test_numbers_come_back_as_they_were_written(values, separator, commas):
     assert each(read(text_of(rows, separator)), "mean")[0] == pytest.approx(mean, abs=1e-3)
 
 
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ","), ("\t", "."), (" ", ".")])
+@pytest.mark.parametrize(
+    ("odd", "value"),
+    [("1e-05", 1e-5), ("+.5", 0.5), ("007", 7), ("1 234.5", 1234.5), ("true", math.nan)],
+)
+@pytest.mark.parametrize("label", ["a.b", "pêche", 'a, "b"; c'])
+def test_numbers_of_17_digits_come_back_bit_for_bit(separator, mark, odd, value, label):
+    values = np.random.default_rng(0).normal(0, 100, (40, 3))
+    rows = [[repr(x).replace(".", mark) for x in row] for row in values.tolist()]
+    rows[30][1], values[30, 1] = odd.replace(".", mark), value
+    rows = [[a, [label, "z"][i % 2], b, c] for i, (a, b, c) in enumerate(rows)]
+    content = text_of([["a", "kind", "b", "c"], *rows], separator, lineterminator="\r\n")
+    a, kind, b, c = columns_of(spec_of(content)).columns
+    np.testing.assert_array_equal(np.c_[a.values, b.values, c.values], values)
+    assert [kind.levels[int(code)] for code in kind.values] == [label, "z"] * 20
+
+
+def test_a_short_and_a_long_row_of_long_numbers_do_not_make_up_for_each_other():
+    rows = np.random.default_rng(0).random((40, 3)).tolist()
+    rows[21].append(rows[20].pop())
+    with pytest.raises(Refusal, match="Row 23"):
+        read(text_of([["a", "b", "c"], *rows]))
+
+
 CELLS = st.sampled_from(
     ["", "1", "2.5", "3,5", "-", "a", "b c", '"', "1e400", "1e300", "\n", "#", "é"]
 )
@@ -129,6 +154,7 @@ def test_numbers_with_a_unit_are_not_taken_for_text_in_silence():
         ],
         *[(text, 0) for text in (" $-   ", "$ -", "- €")],
         *[(text, -4.68) for text in ("-$4.68", "$-4.68", " $  (4.68)", "4,68- ", "−4,68 €")],
+        *[(text, 48462) for text in ("48 462 руб.", "₴48 462", "48462원", "฿48462", "48 462 Ft")],
         ("1.751,-", 1751),
         ("-751,-", -751),
         ("CHF 1'200.50", 1200.5),

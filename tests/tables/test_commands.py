@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
+import openpyxl
 import pytest
 
 from backprop_lab import training
@@ -26,6 +27,16 @@ def run(tmp_path):
 
     (tmp_path / "fruit.csv").write_text("Fruit\n" + text_of([HEADER, *FRUIT]))
     return command
+
+
+def test_an_impossible_date_gets_our_sentence_and_nothing_else(run, tmp_path):
+    book = openpyxl.Workbook()
+    for row in [HEADER, *FRUIT]:
+        book.active.append(row)
+    book.active.cell(5, 2, -1e20).number_format = "yyyy-mm-dd"
+    book.save(tmp_path / "fruit.xlsx")
+    (line,) = run("data", "fruit.xlsx", status=2).stderr.splitlines()
+    assert line.startswith("Row 5 of the sheet")
 
 
 def test_data_prints_one_object_and_puts_its_notes_aside(run):

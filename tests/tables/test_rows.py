@@ -33,6 +33,7 @@ WITH_TOTALS = {
     "of one column": [*SHOPS, ["", "", total("")[2]]],
     "with other figures": [*SHOPS, total("Total"), ["Min", 20, 300], ["Max", 32, 499]],
     "only other figures": [*SHOPS, ["Average", 26, 400], ["Min", 20, 300], ["Max", 32, 499]],
+    "figures named in two words": [*SHOPS, ["Overall mean", 26, 400], ["Std. dev.", 4, 58]],
     "above a source": [*SHOPS, total("Total:"), [], ["Source: the tills"]],
     "under groups": grouped(lambda _, rows: [*rows, total("Subtotal", rows)]),
     "over groups": grouped(lambda shop, rows: [total(f"Total {shop}", rows), *rows]),
@@ -64,6 +65,8 @@ def test_totals_are_left_out_with_a_note(where, save):
         ["a", "b", ""] * 8,
         [f"Film {i}" for i in range(23)] + ["Total Recall"],
         [f"Guest {i}" for i in range(23)] + ["Max"],
+        [f"Plan {i}" for i in range(23)] + ["Standard"],
+        [f"Film {i}" for i in range(23)] + ["Mean Girls"],
     ],
     ids=lambda labels: labels[-1],
 )

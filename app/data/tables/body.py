@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
+from struct import pack
 
+import msgspec
 import numpy as np
 
 from nncore.messages import say
@@ -21,7 +23,7 @@ BLOCK_BYTES = 1 << 17  # It takes a few milliseconds.
 SWAP_MARKS = bytes.maketrans(b".,", b",.")
 WHOLE_NUMBERS = b"0123456789-,;\t\r\n "
 END, NAN = "\0", "\x1fnan"  # No text holds these. To `np.loadtxt`, \x1f is a space.
-Runs = list[tuple[type, int]]  # The columns in order: so many of float, so many of object…
+Runs = list[tuple[type[object], int]]  # The columns in order: so many of float, so many of object…
 
 
 def blocks_of(file: io.BytesIO, size: int) -> Iterator[bytes]:
@@ -94,8 +96,32 @@ class Body:
                 cells = np.array(list(found.values()), object).reshape(-1, self.width)
                 yield np.fromiter(found, np.intp), np.hsplit(cells, edges[:-1])
 
+    def load_long(self, block: bytes, runs: Runs) -> list[np.ndarray] | None:
+        """`load` for numbers of many digits, which parse five times as fast when taken as JSON."""
+        plain = np.repeat([kind is float for kind, _ in runs], [count for _, count in runs])
+        if plain.mean() < 0.5 or block.find(b"\n") < 10 * self.width:
+            return None
+        data = np.frombuffer(block.replace(b"\r", b"").removesuffix(b"\n") + b"\n", np.uint8)
+        between, breaks = CHARACTERS[self.separator], data == ord("\n")
+        ends, lines = np.flatnonzero(breaks | (data == ord(between))), np.flatnonzero(breaks)
+        if not np.array_equal(ends[self.width - 1 :: self.width], lines):
+            return None
+        numeric = np.tile(plain, len(lines)).repeat(np.diff(ends, prepend=-1))
+        to_json = bytes.maketrans(f".,{self.decimal}{between}\n".encode(), b"??.,,")
+        words = data[~numeric].tobytes().decode().replace("\n", between) + END
+        with suppress(ValueError, msgspec.DecodeError, csv.Error):
+            text = b"[%b]" % data[numeric].tobytes().translate(to_json)[:-1]
+            values = msgspec.json.decode(text, type=list[float])
+            numbers = np.frombuffer(pack(f"{len(values)}d", *values)).reshape(len(lines), -1)
+            texts = np.array(next(split([words], self.separator))[:-1], object)
+            pools = {float: iter(numbers.T), object: iter(texts.reshape(len(lines), sum(~plain)).T)}
+            return [np.column_stack([*islice(pools[kind], count)]) for kind, count in runs]
+        return None
+
     def load(self, block: bytes, runs: Runs) -> list[np.ndarray] | None:
         """None unless each line is one whole row, with plain numbers where they are expected."""
+        if self.gap is None and (long := self.load_long(block, runs)):
+            return long
         if b'"' in block and (b' "' in block or block[:-1].rpartition(b"\n")[2].count(b'"') % 2):
             return None
         between, numeric = CHARACTERS[self.separator], any(kind is float for kind, _ in runs)

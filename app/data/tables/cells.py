@@ -17,7 +17,8 @@ NOT_A_NUMBER = MISSING | {"None", "none", "na", "Na", "missing", "unknown", "Unk
 
 LONGEST_NUMBER = 400
 UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\ufeff]")
-CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪元円]|EUR|USD|GBP|CHF|JPY|CNY|INR|(?:Fr|Rs|kr)\.?|zł|Kč)"
+CODES = "EUR|USD|GBP|CHF|JPY|CNY|INR|CAD|AUD|BRL|MXN|SEK|NOK|DKK|PLN|CZK|HUF|RUB|zł|Kč|Ft|lei|TL"
+CURRENCY = rf"(?:[A-Z]{{0,2}}\$|[£¥฿\u20a0-\u20c0元円원]|{CODES}|(?:Fr|Rs|Rp|kr|руб|грн)\.?)"
 SIGNS = re.compile(rf"^([-+]?){CURRENCY} *| ?(?:[%°]|{CURRENCY})$")
 # Prices leave out a zero: 751,- is a whole amount, and "$ -" is nothing.
 DASHED = re.compile(rf"(?<=\d)[.,][-–—]+(?!\d)|^{CURRENCY} *[-–—]+$|^[-–—]+ *{CURRENCY}$")

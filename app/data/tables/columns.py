@@ -64,7 +64,8 @@ class Column:
 def form_of(sample: list[str], decimal: Mark, plain_mark: Mark) -> Form:
     """How to parse the column that has these cells."""
     counts = Counter(filterfalse(NOT_A_NUMBER.__contains__, map(str.strip, sample)))
-    shapes = Counter(END.join(counts).encode().translate(SHAPE).decode().split(END))
+    joined = END.join(counts).encode().translate(SHAPE).decode()
+    shapes = Counter(re.sub("(?<=[01])0", "1", joined).split(END))  # Only a leading 0 tells.
     numbers = [shape for shape in shapes if is_number(shape)]
     numeric = sum(map(shapes.__getitem__, numbers))
     # No program writes one number as both 1.1 and 1.10. Where both recur, they name classes.

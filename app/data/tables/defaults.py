@@ -17,10 +17,6 @@ def starting_settings(rows: int, inputs: int, outputs: int) -> dict[str, dict[st
     width = 4 if rows < 50 else 8 if rows < 2000 else 16
     width = affordable_width(32 if inputs > 50 or outputs > 8 else width, inputs, outputs)
     layers = min(LIMITS.layers, 2 if rows >= 2000 and inputs <= 50 else 1)
-    return {
-        "net": {"hidden": [width] * layers, "activation": "tanh", "init": "xavier"},
-        "train": {
-            "optimizer": "adam",
-            "batch_size": 10 if rows < 500 else 32 if rows < 20_000 else 64,
-        },
-    }
+    net = {"hidden": [width] * layers, "activation": "tanh", "init": "xavier"}
+    batch_size = 10 if rows < 500 else 32 if rows < 20_000 else 64
+    return {"net": net, "train": {"optimizer": "adam", "batch_size": batch_size}}

@@ -15,15 +15,18 @@ TOTALS = (
     "insgesamt ergebnis totale totaal somme sous-total suma soma razem toplam итого итог всего "
     "合计 总计 小计 汇总 合計 総計 小計 합계 소계"
 )
-STATISTICS = "mean average avg median std stdev minimum maximum mittelwert moyenne promedio 平均"
+STATISTICS = (
+    "mean average avg median std stdev stddev deviation variance count minimum maximum min max "
+    "mittelwert durchschnitt standardabweichung moyenne promedio среднее 平均 平均值 평균"
+)
 
 
 def labelled(cells: Cells, words: str, whole: bool) -> Mask:
-    """The rows whose text is one of `words`, or unless `whole`, has one as "North Total" does."""
+    """The rows whose text has one of `words`. "Std dev" is `whole`, and "North Total" isn't."""
     known = {word + end for word in words.split() for end in ("", ":", ".")}
-    if whole:
-        return cells.where(lambda text: text.lower().strip().removeprefix("grand ") in known)
-    return cells.where(lambda text: not known.isdisjoint(text.lower().split()))
+    rest = known | {"grand", "overall", "standard", "dev", "dev."}
+    found = cells.where(lambda text: not known.isdisjoint(text.lower().split()))
+    return found & cells.where(lambda t: rest.issuperset(t.lower().split())) if whole else found
 
 
 def adding_up(columns: list[Cells], marks: Mask, keep: Mask, slack: float, share: float) -> Mask:
@@ -56,7 +59,7 @@ def totals(columns: list[Cells], keep: Mask) -> Job[Mask]:
     for cells in [each for each in columns if len(each.texts) > 1][:3]:
         marks |= labelled(cells, TOTALS, whole=False) & keep
         yield
-        others |= marks.any() and labelled(cells, f"{STATISTICS} min max", whole=True) & keep
+        others |= marks.any() and labelled(cells, STATISTICS, whole=True) & keep
     cluster = np.cumsum(keep & ~marks & ~others) if others.any() else others
     marks |= others & np.isin(cluster[others], cluster[marks]).all()
     found = adding_up(columns, marks, keep, 0.3, 0.5) | adding_up(columns, marks, keep, 1e-4, 0.2)
@@ -74,7 +77,7 @@ def is_footer(columns: list[Cells], names: list[str], row: int, keep: Mask) -> b
     if lone and (text.startswith(REMARK) or (any(names) and not any(names[filled[0] :]))):
         return True
     if is_word(text) and np.count_nonzero(first.codes[keep] == code) == 1:
-        labels = labelled(first, f"{TOTALS} {STATISTICS} min max", whole=True)
+        labels = labelled(first, f"{TOTALS} {STATISTICS}", whole=True)
         if lone or (labels[row] and (labels.sum() > 1 or text.lower() not in ("min", "max"))):
             return True  # Among other labels, Max is no one's name.
     return bool(adding_up(columns, np.arange(len(keep)) == row, keep, 1e-4, 0.5)[row])

@@ -15,8 +15,7 @@ from .replies import ColumnSummary, TablePreview
 from .roles import reasons_for
 from .source import columns_of
 
-BARS = 12
-SAMPLE = 2000
+BARS, SAMPLE = 12, 2000
 FIRST_ROWS, LAST_ROWS, OUTLYING_ROWS, DROPPED_ROWS = 4, 3, 4, 50
 
 

@@ -147,11 +147,3 @@ def choose_decimal(head: Head, chosen: Mark | None, file: Reading) -> tuple[Mark
             values = {"taken": f"{taken:.12g}", "other": f"{other:.12g}"}
             return mark, [say("reading.doubtful_mark", text=quoted(text), **values)]
     return chosen or ".", []
-
-
-def short_row_notes(body: Body, rows: Indices) -> list[str]:
-    """A short row is padded, which is right only if the cells that it lacks are the last."""
-    short = sorted(body.short.intersection(rows.tolist())) if body.short else []
-    if short and body.separator == "spaces":
-        raise Refusal("table_uneven", say("reading.short_spaced", row=short[0], width=body.width))
-    return [say("reading.short_rows", count=len(short), row=row) for row in short[:1]]

@@ -41,21 +41,19 @@ def words(column: Column) -> list[str]:
 
 
 def is_serial(column: Column, position: int) -> bool:
-    """Whether whole numbers label the rows rather than measure something."""
+    """Whether whole numbers label the rows rather than measure something. Years measure time."""
     values, count = column.present, len(column.present)
     if not column.whole or count < 3 or len(np.unique(values[:500])) < 0.85 * min(count, 500):
         return False
-    ordered = np.sort(values)
-    distinct, rising = 1 + np.count_nonzero(np.diff(ordered)), bool((values == ordered).all())
+    low, high, rising = values.min(), values.max(), bool((values[1:] >= values[:-1]).all())
     nameless_first = position == 0 and not column.named
     hinted = words(column)[-1] in SERIALS or words(column)[0] == "unnamed"
-    hinted |= nameless_first and ordered[count // 2] >= 100_000
-    # Among a few rows, amounts too are all different.
-    if hinted and (rising or count >= 20) and (distinct == count or ordered[0] >= 1000):
-        return bool(distinct >= 0.85 * count)
-    dense = ordered[-1] < ordered[0] + (1.5 * count if rising and position == 0 else count)
-    starts_like_one = ordered[0] in (0, 1) or ordered[0] >= 100 or nameless_first
-    return bool(distinct == count and dense and starts_like_one and count >= (5 if rising else 20))
+    hinted |= nameless_first and float(np.median(values)) >= 100_000
+    if hinted and (rising or count >= 20):  # Among a few rows, amounts too are all different.
+        return len(np.unique(values)) >= (0.85 if low >= 1000 else 1) * count
+    dense = count - 1 <= high - low < (1.5 * count if rising and position == 0 else count)
+    like_one = low in (0, 1) or nameless_first or (low >= 100 and not 1700 <= low < high <= 2100)
+    return bool(dense and like_one and len(np.unique(values)) == count >= (5 if rising else 20))
 
 
 def has_too_many_labels(column: Column) -> bool:
@@ -115,13 +113,10 @@ def has_classes(column: Column) -> bool:
     return bool(column.whole and close and len(column.present) >= 2 * len(values))
 
 
-def varies(column: Column) -> bool:
-    return column.kind != "empty" and column.few_values(1) is None
-
-
 def guess_target(columns: list[Column]) -> tuple[int, bool]:
     """A column that is named like a target, else an end column; and whether that is plain."""
-    fit = [i for i, why in enumerate(reasons_for(columns, None)) if not why and varies(columns[i])]
+    reasons = reasons_for(columns, None)
+    fit = [i for i, each in enumerate(columns) if not reasons[i] and each.few_values(1) is None]
     fit = fit or [i for i, column in enumerate(columns) if column.kind != "empty"] or [0]
     first, last = columns[fit[0]], columns[fit[-1]]
     names = {i: words(columns[i]) for i in [fit[-1], fit[0], *reversed(fit)]}
@@ -155,19 +150,15 @@ def reasons_for(columns: list[Column], target: int | None) -> list[str | None]:
     reasons = [unfit(column, position) for position, column in enumerate(columns)]
     if sum(reason is None for reason in reasons) < 2:
         # In a table of x and y, x may well count 1, 2, 3.
-        for index, column in enumerate(columns):
-            if column.whole and not LABELS.fullmatch(words(column)[-1]):
-                reasons[index] = None
+        counts = [each.whole and not LABELS.fullmatch(words(each)[-1]) for each in columns]
+        reasons = [None if kept else why for kept, why in zip(counts, reasons, strict=True)]
     features = [index for index, why in enumerate(reasons) if not why and index != target]
     # A lone feature that gives the target is the lesson, as in a table of °C and °F.
     if target is not None and len(features) > 1:
         series = SERIES.fullmatch(columns[target].name)
         for index in features:
-            if (
-                series
-                and (other := SERIES.fullmatch(columns[index].name))
-                and other[1] == series[1]
-            ):
+            other = SERIES.fullmatch(columns[index].name)
+            if series and other and other[1] == series[1]:
                 reasons[index] = say("tables.reason_other_target")
             elif renames(columns[index], columns[target]):
                 reasons[index] = say("tables.reason_renames")

@@ -23,6 +23,7 @@ from .bounds import check_bytes
 if TYPE_CHECKING:
     from .reader import Table
 
+Prepared = tuple[TableSpec, Dataset]  # The spec with its recipe filled in, and its arrays.
 QUICK_CELLS = 500_000  # Arrays of this size take a few milliseconds, so no step is held up.
 STEP_BYTES = 2_000  # What a recipe's step, or an input's name, costs to hold.
 
@@ -70,9 +71,9 @@ def columns_of(spec: TableSpec) -> "Table":
     return finish(read_columns(spec))
 
 
-def preparing(spec: TableSpec, test_share: float, seed: int) -> Job[tuple[TableSpec, Dataset]]:
+def preparing(spec: TableSpec, test_share: float, seed: int) -> Job[Prepared]:
     """The slow work, after which `load_table` finds all that it needs."""
-    found: tuple[TableSpec, Dataset] | None = CACHE.get(data_key(spec, test_share, seed))
+    found: Prepared | None = CACHE.get(data_key(spec, test_share, seed))
     if found:
         return found
     table = yield from read_columns(spec)
@@ -80,9 +81,7 @@ def preparing(spec: TableSpec, test_share: float, seed: int) -> Job[tuple[TableS
     return (yield from unsliced(work, 8 * table.expanded_cells(spec.roles)))
 
 
-def prepare_table(
-    content: bytes | None, spec: TableSpec, test_share: float, seed: int
-) -> tuple[TableSpec, Dataset]:
+def prepare_table(content: bytes | None, spec: TableSpec, test_share: float, seed: int) -> Prepared:
     if content is not None:
         finish(check_file(content, spec))
     return finish(preparing(spec, test_share, seed))
@@ -94,9 +93,7 @@ def check_file(content: bytes, spec: TableSpec) -> Job[None]:
         raise Refusal("table_changed", say("reading.other_file", file=quoted(spec.name)))
 
 
-def build(
-    table: "Table", spec: TableSpec, test_share: float, seed: int
-) -> tuple[TableSpec, Dataset]:
+def build(table: "Table", spec: TableSpec, test_share: float, seed: int) -> Prepared:
     from .splitting import make_dataset
 
     filled, data = made = make_dataset(table, spec, test_share, seed)
@@ -106,9 +103,9 @@ def build(
     return made
 
 
-def load_table(table: TableSpec, test_share: float, seed: int) -> tuple[TableSpec, Dataset]:
+def load_table(table: TableSpec, test_share: float, seed: int) -> Prepared:
     """The filled-in spec and its data, if they can be had at once."""
-    found: tuple[TableSpec, Dataset] | None = CACHE.get(data_key(table, test_share, seed))
+    found: Prepared | None = CACHE.get(data_key(table, test_share, seed))
     if found:
         return found
     columns: Table | None = CACHE.get(table_key(table))

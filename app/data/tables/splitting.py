@@ -7,7 +7,7 @@ from nncore.messages import say
 from nncore.targets import one_hot
 
 from ...schema import quoted
-from ...spec.table import Recipe, TableSpec, are_among, pack_rows
+from ...spec.table import Recipe, TableSpec, Task, are_among, pack_rows
 from ..dataset import Dataset, Split
 from . import recipe as recipes
 from .bounds import check_cells
@@ -73,9 +73,9 @@ def make_dataset(
         spec, _ = settle(table, spec)
         network_ends(table, spec)
         train, *others = draw_rows(table, spec, test_share, seed)
-        held, test = (pack_rows(table.row_numbers[rows]) for rows in others)
+        aside, test = (pack_rows(table.row_numbers[rows]) for rows in others)
         recipe = recipes.learn(table, spec, train, spec.digest(test_share, seed))
-        recipe = recipe.model_copy(update={"held_out_rows": held, "test_rows": test})
+        recipe = recipe.model_copy(update={"held_out_rows": aside, "test_rows": test})
     step, names = recipe.target, recipes.input_names(recipe)
     outputs = [step.name] if step.kind == "number" else step.categories
     check_cells(len(table.columns[0].values), len(names) + len(outputs))
@@ -88,16 +88,10 @@ def make_dataset(
         t = recipes.scaled(step, t)[:, None] if step.kind == "number" else one_hot(t, len(outputs))
         return Split(recipes.inputs(recipe, table, rows), t, table.row_numbers[rows])
 
-    training, held_out, testing = map(split, parts)
+    training, held, testing = map(split, parts)
     misread = spec.recipe is recipe and recipes.read_otherwise(recipe, table, parts[0])
-    data = Dataset(
-        training,
-        testing,
-        "regression" if step.kind == "number" else "classification",
-        names,
-        outputs,
-        (recipe.image[0], recipe.image[1]) if recipe.image else None,
-        held_out=held_out if len(held_out) else None,
-        note=say("tables.read_otherwise", name=quoted(spec.name)) if misread else None,
-    )
+    note = say("tables.read_otherwise", name=quoted(spec.name)) if misread else None
+    task: Task = "regression" if step.kind == "number" else "classification"
+    image = (recipe.image[0], recipe.image[1]) if recipe.image else None
+    data = Dataset(training, testing, task, names, outputs, image, held_out=held or None, note=note)
     return spec.model_copy(update={"recipe": recipe}), data
