@@ -16,22 +16,29 @@ from nncore.messages import say
 from ..errors import Refusal
 
 MOST_SECONDS = 180
+STATUSES = {"right": 0, "wrong": 1, "unchecked": 2}
 COLOURS = {"right": "green", "wrong": "red", "unchecked": "yellow"}
 
 
 def check(
-    file: Annotated[Path, typer.Argument(metavar="FILE.py", help="A file of layer classes.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A .py or .ipynb file.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Check the layers in a file. Exits 1 if one is wrong, and names it."""
+    """Check a program's gradients, or a file's layers. Exits 1 if wrong, and 2 if unchecked."""
     reply = check_apart(file)
+    if "error" in reply and as_json:
+        print(json.dumps(reply | {"verdict": "unchecked", "findings": [], "layers": []}))
+        print(reply["error"]["message"], file=sys.stderr)
+        raise typer.Exit(STATUSES["unchecked"])
     if "error" in reply:
         raise Refusal(**reply["error"])
     if as_json:
         print(json.dumps(reply, indent=2))
+    elif reply["parameters"] or reply["summary"] or not reply["layers"]:
+        print_program(reply)
     else:
-        print_reply(reply)
-    raise typer.Exit(any(layer["verdict"] == "wrong" for layer in reply["layers"]))
+        print_layers(reply)
+    raise typer.Exit(STATUSES[reply["verdict"]])
 
 
 def check_apart(file: Path) -> dict[str, Any]:
@@ -54,7 +61,7 @@ def check_apart(file: Path) -> dict[str, Any]:
                 )
         except subprocess.TimeoutExpired:
             errors.write_text(say("commands.check_stopped", seconds=MOST_SECONDS), "utf-8")
-        if reply.exists():
+        if reply.exists() and reply.stat().st_size:
             return dict(json.loads(reply.read_text()))
         last_words = errors.read_text("utf-8", errors="replace").strip().rpartition("\n")[2]
     message = say("commands.check_ended_early", file=file)
@@ -84,10 +91,36 @@ def print_finding(heading: str, finding: dict[str, Any]) -> None:
         typer.secho(f"      {say('commands.try'):>4} | {finding['fix']}", fg="green")
 
 
-def print_reply(reply: dict[str, Any]) -> None:
+def print_verdict(name: str, verdict: str) -> None:
+    word = say(f"commands.verdict_{verdict}")
+    typer.echo(f"{name}: {typer.style(word, COLOURS[verdict], bold=True)}")
+
+
+def place_of(finding: dict[str, Any]) -> str:
+    if "cell" in finding:
+        return say("programs.line_of_cell", **finding)
+    return f"{finding['file']}:{finding['line']}"
+
+
+def print_program(reply: dict[str, Any]) -> None:
+    print_verdict(reply["file"], reply["verdict"])
+    if reply["summary"]:
+        print_wrapped(reply["summary"], 4)
+    if reply["verdict"] == "right":
+        names = (f"{each['name']} {tuple(each['shape'])}" for each in reply["parameters"])
+        print_wrapped(say("programs.trained", names=", ".join(dict.fromkeys(names))), 4)
+    for finding in reply["findings"]:
+        print_finding(place_of(finding), finding)
+    for finding in reply["warnings"]:
+        print_finding(say("commands.note", note=place_of(finding)), finding)
     for layer in reply["layers"]:
-        verdict = say(f"commands.verdict_{layer['verdict']}")
-        typer.echo(f"{layer['name']}: {typer.style(verdict, COLOURS[layer['verdict']], bold=True)}")
+        for finding in layer["warnings"]:
+            print_finding(say("commands.note", note=heading_of(layer["name"], finding)), finding)
+
+
+def print_layers(reply: dict[str, Any]) -> None:
+    for layer in reply["layers"]:
+        print_verdict(layer["name"], layer["verdict"])
         if layer["summary"]:
             print_wrapped(layer["summary"], 4)
         for finding in layer["findings"]:

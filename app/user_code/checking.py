@@ -1,4 +1,4 @@
-"""Checks every layer class in a file."""
+"""Checks a file: the program that it trains, or else every layer class in it."""
 
 import sys
 from dataclasses import asdict
@@ -19,6 +19,7 @@ from ..errors import Refusal
 from .loader import Loader, display_path
 from .script import Script
 from .time_limit import TookTooLong, Within
+from .training.verdict import judge_program
 
 SECONDS_A_STATEMENT = 2
 SECONDS_A_LAYER = 10
@@ -59,6 +60,45 @@ def check_class(cls: type, held: list[Any], within: Within) -> Report:
 
 
 def check_file(path: Path, within: Within) -> dict[str, Any]:
+    """A program that trains is judged by what it runs, and a file of parts by its layers."""
+    if path.suffix not in (".py", ".ipynb") or not path.is_file():
+        return check_layers(path, within)
+    program = judge_program(path, within)
+    reply: dict[str, Any] = {"file": display_path(path.resolve()), "layers": [], "notes": []}
+    try:
+        if path.suffix == ".py" and (program.parameters or not program.trains):
+            reply = check_layers(path, within)
+    except Refusal as refusal:
+        if not program.trains:
+            if refusal.code != "no_layers":
+                raise
+            message = f"{program.summary} {refusal.message}"
+            raise Refusal(refusal.code, message) from None
+    if program.trains or not reply["layers"]:
+        for layer in reply["layers"]:
+            set_aside(layer, used=layer["name"] in program.classes)
+        fields = ("verdict", "summary", "findings", "warnings", "parameters")
+        return reply | {name: getattr(program, name) for name in fields}
+    verdicts = {layer["verdict"] for layer in reply["layers"]}
+    return reply | {
+        "verdict": next((each for each in ("wrong", "right") if each in verdicts), "unchecked"),
+        "summary": "",
+        "findings": [finding for layer in reply["layers"] for finding in layer["findings"]],
+        "warnings": [],
+        "parameters": [],
+    }
+
+
+def set_aside(layer: dict[str, Any], used: bool) -> None:
+    """A program's layers need only agree with each other, and one that it never uses gets notes."""
+    if layer["verdict"] == "wrong":
+        layer["warnings"] = [] if used else layer["findings"] + layer["warnings"]
+        layer.update(
+            verdict="unchecked", summary=say("programs.judged_by_the_program"), findings=[]
+        )
+
+
+def check_layers(path: Path, within: Within) -> dict[str, Any]:
     loader = Loader(path, SECONDS_A_STATEMENT, within)
     module = loader.load(Script.classes_and_instances)
     values = [value for name, value in vars(module).items() if not name.startswith("__")]

@@ -1,11 +1,11 @@
 """The true gradients: one pass back along the tape, with a rule for each kind of operation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Indices
 from .recording import NoRule, Operation, Recorded
 
 # From the result y and the operands: the slope of y with respect to each operand.
@@ -36,18 +36,25 @@ SLOPES: dict[Any, Callable[..., tuple[Any, ...]]] = {
 
 def gradients_of(loss: Recorded) -> Array:
     """The gradient of the sum of `loss`, by id: that of an array `a` is `result[a.ids]`."""
-    tape = loss.tape
-    gradients = np.zeros(tape.size)
+    gradients = np.zeros(loss.tape.size)
     np.add.at(gradients, loss.ids, 1)
-    for operation in reversed(tape.operations):
-        y, dy = (each[operation.ids].reshape(operation.shape) for each in (tape.values, gradients))
+    for _ in pass_back(loss.tape.values, loss.tape.operations, gradients):
+        pass
+    return gradients
+
+
+def pass_back(
+    values: Array, operations: list[Operation], gradients: Array
+) -> Iterator[tuple[Indices, Array]]:
+    """Fills in `gradients`, and yields each operand's ids with the share that they just got."""
+    for operation in reversed(operations):
+        y, dy = (each[operation.ids].reshape(operation.shape) for each in (values, gradients))
         # A comparison only jumps, so no gradient passes through it.
         if operation.operands and operation.dtype.kind == "f" and dy.any():
-            operands = [tape.values[ids] for ids in operation.operands]
-            shares = passed_back(operation, y, dy, operands)
+            shares = passed_back(operation, y, dy, [values[ids] for ids in operation.operands])
             for ids, share in zip(operation.operands, shares, strict=True):
                 np.add.at(gradients, ids, share)
-    return gradients
+                yield ids, share
 
 
 def passed_back(operation: Operation, y: Array, dy: Array, operands: list[Array]) -> list[Array]:

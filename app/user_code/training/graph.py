@@ -1,0 +1,131 @@
+"""Which operations on a tape feed which. A set of operations is an integer, with a bit for each."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from nncore.arrays import Array, Indices
+
+from .following import Follower, Unknown
+
+FEW = 64
+Line = tuple[str, int]
+Site = tuple[str, int, int, int]
+"""An instruction of the program, and one of its operands."""
+
+
+def bits(operations: Iterable[int]) -> int:
+    return sum(1 << each for each in set(operations))
+
+
+def members(operations: int) -> list[int]:
+    return [i for i, bit in enumerate(reversed(bin(operations))) if bit == "1"]
+
+
+class Graph:
+    """What was made before the operation `start` counts as given."""
+
+    def __init__(self, tape: Follower, start: int = 0) -> None:
+        self.tape, self.operations, self.start = tape, tape.operations, start
+        self.firsts = np.zeros(0, int)
+        self.parents: list[list[list[int]]] = []
+        """For each operation and each of its operands, the operations that made it."""
+        self.ancestors: list[int] = []
+        """An operation is among its own."""
+        self.readers: dict[int, dict[Site, int]] = defaultdict(dict)
+        """For each operation, the first to read its result at each site."""
+        self.site_readers: dict[Site, list[int]] = defaultdict(list)
+
+    def catch_up(self) -> None:
+        self.firsts = np.array([each.first for each in self.operations])
+        for index in range(len(self.parents), len(self.operations)):
+            operands = self.operations[index].operands if index >= self.start else []
+            parents = [self.makers(ids) for ids in operands]
+            ancestors = 1 << index
+            for slot, makers in enumerate(parents):
+                site = self.site(index, slot)
+                self.site_readers[site].append(index)
+                for maker in makers:
+                    ancestors |= self.ancestors[maker]
+                    self.readers[maker].setdefault(site, index)
+            self.parents.append(parents)
+            self.ancestors.append(ancestors)
+
+    def site(self, index: int, slot: int = 0) -> Site:
+        frame = self.tape.stacks[index][0]
+        return frame.file, frame.line, frame.instruction, slot
+
+    def line(self, index: int) -> Line:
+        return self.site(index)[:2]
+
+    def makers(self, ids: Indices) -> list[int]:
+        if not ids.size:
+            return []
+        if ids.size > FEW:
+            low, high = self.firsts.searchsorted([ids.min(), ids.max()], "right").tolist()
+            if low == high:
+                return [low - 1]
+        return [
+            each - 1
+            for each in sorted(set(self.firsts.searchsorted(ids.ravel(), "right").tolist()))
+        ]
+
+    def behind(self, operations: Iterable[int]) -> int:
+        """These operations, and all that feed them."""
+        found = 0
+        for each in operations:
+            found |= self.ancestors[each]
+        return found
+
+    def behind_ids(self, ids: Indices) -> int:
+        return self.behind(self.makers(ids))
+
+    def ids(self, index: int) -> Indices:
+        operation = self.operations[index]
+        return np.arange(operation.first, operation.ids.stop).reshape(operation.shape)
+
+    def values(self, ids: Any) -> Array:
+        values: Array = self.tape.values[ids]
+        return values
+
+    def is_drawn(self, ids: Indices) -> bool:
+        return any(self.operations[i].kind == "draw" for i in members(self.behind_ids(ids)))
+
+    def opened(self, ids: Indices) -> tuple[int, list[Indices]]:
+        """The one operation that made these ids (or −1). If it went value by value, also its
+        operands, each in the order of `ids`."""
+        makers = self.makers(ids)
+        if len(makers) != 1:
+            return -1, []
+        operation = self.operations[makers[0]]
+        given = makers[0] < self.start or isinstance(operation.function, Unknown)
+        if given or operation.kind != "elementwise":
+            return makers[0], []
+        places = ids - operation.first
+        return makers[0], [np.asarray(each.ravel()[places]) for each in operation.operands]
+
+    def walk_back(
+        self, ids: Indices, depth: int, through: Callable[[int], bool] = lambda _: True
+    ) -> Iterator[tuple[Indices, tuple[int, ...]]]:
+        """The arrays that these were made from, value by value, the nearest first. With each come
+        the operations on the way."""
+        queue: list[tuple[Indices, tuple[int, ...]]] = [(ids, ())]
+        seen = set()
+        for ids, path in queue:
+            yield ids, path
+            maker, operands = self.opened(ids) if len(path) < depth else (-1, [])
+            for each in operands if operands and through(maker) else []:
+                if name_of(each) not in seen:
+                    seen.add(name_of(each))
+                    queue.append((each, (*path, maker)))
+
+
+def name_of(ids: Indices) -> tuple[int, int]:
+    """Enough to tell apart arrays of one shape that a walk meets."""
+    return int(ids.flat[0]), int(ids.flat[-1])
+
+
+def is_scalar(ids: Indices) -> bool:
+    return bool(ids.flat[0] == ids.flat[-1] and ids.min() == ids.max())

@@ -1,0 +1,98 @@
+"""Mistakes that aren't in a derivative, and arrays that the updates don't account for."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .fitting import Comparison
+from .graph import is_scalar, members
+from .losses import is_softmax, meetings
+from .updates import Round, Update
+
+
+def read_too_late(round: Round) -> Iterator[tuple[Update, int]]:
+    """Updates whose result is multiplied into another parameter's gradient, and where."""
+    graph = round.graph
+    for update in round.updates:
+        for reader in sorted(graph.readers[update.operation].values()):
+            operation = graph.operations[reader]
+            multiplies = operation.kind == "product" or operation.function is np.multiply
+            spoils = any(
+                graph.ancestors[other.step] >> reader & 1
+                and graph.makers(other.old) != graph.makers(update.old)
+                for other in round.updates
+            )
+            if multiplies and spoils and reader != update.reread:
+                yield update, reader
+                break
+
+
+def crossed_broadcast(round: Round) -> tuple[int, int] | None:
+    """Where N outputs each meet all N targets, and N."""
+    for meeting in meetings(round)[:1]:
+        shape = meeting.outputs.shape
+        if meeting.targets is None or len(shape) != 2 or not 1 < shape[0] == shape[1]:
+            continue
+        outputs, targets = meeting.outputs, meeting.targets
+        for y, t in ((outputs, targets), (outputs.T, targets.T)):
+            if (y == y[:, :1]).all() and (t == t[:1]).all() and not is_scalar(y):
+                return meeting.operation, shape[0]
+    return None
+
+
+def softmax_across_batch(round: Round) -> int | None:
+    """Each sample has one true class, so each sum of the softmax should hold just one."""
+    graph = round.graph
+    for meeting in meetings(round)[:1]:
+        maker, operands = graph.opened(meeting.outputs)
+        if not operands or not is_softmax(graph, meeting.outputs):
+            continue
+        _, sums = np.unique(operands[1], return_inverse=True)
+        if meeting.targets is None:
+            if len(np.unique(meeting.outputs)) == sums.size > sums.max() + 1:
+                return maker
+        else:
+            t = graph.values(meeting.targets)
+            one_hot = t.ndim == 2 and any(np.allclose(t.sum(axis), 1) for axis in (0, 1))
+            if one_hot and not np.allclose(np.bincount(sums.ravel(), t.ravel()), 1):
+                return maker
+    return None
+
+
+def fixed_operands(comparison: Comparison) -> Iterator[tuple[int, int]]:
+    """Operations of the forward pass, each with an operand that no parameter affects."""
+    round = comparison.loss.round
+    graph = round.graph
+    for index in members(comparison.loss.forward & round.fed):
+        operation = graph.operations[index]
+        if operation.kind == "product" or operation.function in (np.add, np.multiply):
+            for slot, ids in enumerate(operation.operands):
+                if not round.varies(ids) and graph.operations[graph.parents[index][slot][0]].shape:
+                    yield index, slot
+
+
+def unaccounted(comparison: Comparison) -> tuple[list[int], list[int]]:
+    """Arrays that look like weights, but are among no updates: the operations that replace some in
+    another way, and those that use the ones that never change."""
+    round = comparison.loss.round
+    graph, forward = round.graph, comparison.loss.forward
+    sites = {graph.site(index) for index in members(forward) if graph.ancestors[index] & round.old}
+    replaced, frozen = [], []
+    for index, slot in fixed_operands(comparison):
+        operation = graph.operations[index]
+        ids, other = operation.operands[slot], operation.operands[1 - slot]
+        readers = graph.site_readers[graph.site(index, slot)]
+        later = [each for each in readers if each > round.end]
+        again = [graph.operations[each].operands[slot] for each in later]
+        again = [each for each in again if each.shape == ids.shape]
+        if any(np.array_equal(each, ids) for each in again):
+            after_weights = round.varies(other) and not round.old >> graph.makers(other)[0] & 1
+            weights = graph.is_drawn(ids) or not graph.values(ids).any()
+            if after_weights and weights and operation.function is not np.multiply:
+                frozen.append(index)
+            continue
+        for maker in (makers[-1] for makers in map(graph.makers, again)):
+            explained = round.new & graph.ancestors[maker] or graph.site(maker) in sites
+            if graph.ancestors[maker] & round.old and not explained:
+                replaced.append(maker)
+    return replaced, frozen

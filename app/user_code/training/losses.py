@@ -1,0 +1,163 @@
+"""The losses that a program may be descending: those that it computes, and the usual ones."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from nncore.arrays import Array, Indices
+from nncore.tape.gradients import pass_back
+
+from .graph import Graph, Line, Site, is_scalar, members
+from .updates import SCALINGS, Round
+
+MOST_SCALARS, MOST_MEETINGS = 10, 3
+LOSS_WORDS = re.compile(r"loss|cost|err|mse|entropy|objective|\b[JLE]\b", re.IGNORECASE)
+
+
+@dataclass(eq=False)
+class Loss:
+    """A loss is known by its gradient `seeds` at some `ids`. The program's own has no `name`."""
+
+    round: Round
+    name: str | None
+    operation: int
+    ids: Indices
+    seeds: Array
+
+    @cached_property
+    def forward(self) -> int:
+        return self.round.graph.behind_ids(self.ids)
+
+    @property
+    def line(self) -> Line:
+        return self.round.graph.line(self.operation)
+
+    def passes(self, gradients: Array) -> Iterator[tuple[Indices, Array]]:
+        graph = self.round.graph
+        np.add.at(gradients, self.ids, self.seeds)
+        moving = [i for i in members(self.forward) if graph.ancestors[i] & self.round.old]
+        steps = [graph.operations[i] for i in moving if not self.round.old >> i & 1]
+        return pass_back(graph.tape.values, steps, gradients)
+
+    def gradients(self) -> Array:
+        gradients = np.zeros(self.round.graph.tape.size)
+        for _ in self.passes(gradients):
+            pass
+        return gradients
+
+
+@dataclass
+class Meeting:
+    """Where an output meets its targets. With no `targets`, the outputs are the true classes'."""
+
+    operation: int
+    outputs: Indices
+    targets: Indices | None
+    subtracts: bool
+
+
+def own_losses(round: Round) -> list[Loss]:
+    """Scalars that depend on the weights, and the sums of those that one instruction makes."""
+    graph = round.graph
+    scalars = [
+        index
+        for index, operation in enumerate(graph.operations)
+        if operation.ids.stop - operation.first == 1
+        and operation.dtype.kind == "f"
+        and not round.fed >> index & 1
+        and round.on_old_weights(index)
+    ]
+    by_site: dict[Site, list[int]] = defaultdict(list)
+    for index in terms_of_totals(graph, scalars):
+        by_site[graph.site(index)].append(index)
+    groups = []
+    for indices in sorted(by_site.values(), key=lambda each: -each[-1]):
+        inner = graph.behind(p for i in indices for slot in graph.parents[i] for p in slot)
+        last = [index for index in indices if not inner >> index & 1]
+        groups += [last, last[:1]] if len(last) > 1 else [last]
+    return [
+        Loss(round, None, group[-1], graph.firsts[group], np.ones(len(group)))
+        for group in groups[:MOST_SCALARS]
+    ]
+
+
+def terms_of_totals(graph: Graph, scalars: list[int]) -> list[int]:
+    """Those that feed no other, and their terms, but not what is yet to be negated or squared."""
+    inner = graph.behind(maker for i in scalars for slot in graph.parents[i] for maker in slot)
+    kept = {index for index in scalars if not inner >> index & 1}
+    for index in reversed(scalars):
+        operation = graph.operations[index]
+        scales = operation.function in SCALINGS and graph.values(operation.operands).min() > 0
+        if index in kept and (scales or operation.function in (np.add, np.sqrt, np.exp)):
+            kept.update(maker for slot in graph.parents[index] for maker in slot)
+    return [index for index in scalars if index in kept]
+
+
+def meetings(round: Round) -> list[Meeting]:
+    graph = round.graph
+    by_site: dict[Site, list[Meeting]] = defaultdict(list)
+    for index in members(round.fed):
+        operation = graph.operations[index]
+        if operation.function not in (np.subtract, np.divide) or not round.on_old_weights(index):
+            continue
+        left, right = operation.operands
+        if round.varies(left) == round.varies(right):
+            continue
+        outputs, targets = (left, right) if round.varies(left) else (right, left)
+        subtracts = operation.function is np.subtract
+        is_one = is_scalar(targets) and graph.values(targets.flat[0]) == 1
+        if (outputs is left and not subtracts) or (
+            is_scalar(targets) and targets.size > 1 > is_one
+        ):
+            continue
+        if is_one and outputs is left and is_softmax(graph, outputs):
+            by_site[graph.site(index)].append(Meeting(index, outputs, None, subtracts))
+        elif targets.size == 1 or not is_scalar(targets):
+            by_site[graph.site(index)].append(Meeting(index, outputs, targets, subtracts))
+    return [joined(group) for group in by_site.values()][:MOST_MEETINGS]
+
+
+def joined(group: list[Meeting]) -> Meeting:
+    """One instruction may meet a target for each sample, or for each step in time."""
+    if len(group) == 1:
+        return group[0]
+    targets = [each.targets.ravel() for each in group if each.targets is not None]
+    return Meeting(
+        group[0].operation,
+        np.concatenate([each.outputs.ravel() for each in group]),
+        np.concatenate(targets) if len(targets) == len(group) else None,
+        group[0].subtracts,
+    )
+
+
+def is_softmax(graph: Graph, ids: Indices) -> bool:
+    maker, operands = graph.opened(ids.ravel()[:1])
+    if graph.operations[maker].function is not np.divide:
+        return False
+    below = (graph.opened(each)[0] for each, _ in graph.walk_back(operands[1], 1))
+    return graph.operations[graph.opened(operands[0])[0]].function is np.exp and any(
+        graph.operations[each].kind == "reduction" for each in below
+    )
+
+
+def usual_losses(round: Round) -> Iterator[Loss]:
+    graph = round.graph
+    for meeting in meetings(round):
+        y = graph.values(meeting.outputs)
+        seeds = {}
+        if meeting.targets is None:
+            seeds["cross_entropy"] = -1 / y
+        else:
+            t = graph.values(meeting.targets)
+            if meeting.subtracts:
+                seeds |= {"squared_error": y - t, "absolute_error": np.sign(y - t)}
+            if y.min() >= 0 and y.max() <= 1:
+                seeds["binary_cross_entropy"] = (y - t) / (y * (1 - y))
+                if is_softmax(graph, meeting.outputs):
+                    seeds["cross_entropy"] = -t / y
+        for name, seed in seeds.items():
+            yield Loss(round, name, meeting.operation, meeting.outputs, np.nan_to_num(seed))

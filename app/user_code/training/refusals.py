@@ -1,0 +1,71 @@
+"""Why a program can't be followed, in plain words."""
+
+import ast
+import re
+from pathlib import Path
+
+from nncore.messages import say
+
+from ..loader import display_path
+from ..time_limit import TookTooLong
+from .following import TooLarge
+from .graph import Line
+from .running import FRAMEWORKS, Sources, lines_of
+from .source import Source
+
+PYTHON_2 = re.compile(r"""^\s*print +["'\w]|^\s*except \w+, \w+:""", re.MULTILINE)
+PYTHON_2_NAMES = {"xrange", "raw_input", "cPickle", "unicode", "urllib2"}
+
+
+def where(sources: Sources, line: Line) -> str:
+    place = sources[line[0]].place(line[1])
+    return say("programs.line_of_cell" if "cell" in place else "user_code.line_of_file", **place)
+
+
+def declined(source: Source) -> str | None:
+    """What can be told without running the file."""
+    try:
+        nodes = list(ast.walk(source.tree()))
+    except SyntaxError:
+        return say("programs.python_2") if PYTHON_2.search(source.text) else None
+    for node in nodes:
+        if isinstance(node, ast.ClassDef):
+            methods = {each.name for each in node.body if isinstance(each, ast.FunctionDef)}
+            if {"__add__", "__mul__", "backward"} <= methods:
+                return say("programs.own_autograd", name=node.name)
+    for node in source.tree().body:
+        names = [each.name for each in node.names] if isinstance(node, ast.Import) else []
+        names += [node.module or ""] if isinstance(node, ast.ImportFrom) else []
+        for name in names:
+            if (framework := FRAMEWORKS.get(name.partition(".")[0])) and "datasets" not in name:
+                return say("programs.framework", name=framework)
+    return None
+
+
+def why_it_ended(error: BaseException | None, sources: Sources, seconds: float) -> str:
+    if error is None or isinstance(error, SystemExit):
+        return say("programs.no_training")
+    if isinstance(error, TooLarge | MemoryError):
+        return say("programs.too_large")
+    if isinstance(error, TookTooLong):
+        return say("programs.too_slow", seconds=f"{seconds:g}")
+    lines = lines_of(error, sources)
+    if isinstance(error, SyntaxError) and error.filename in sources:
+        lines = [(error.filename, error.lineno or 1)]
+        if PYTHON_2.search(sources[error.filename].text):
+            return say("programs.python_2")
+    place = where(sources, lines[0] if lines else (next(iter(sources)), 1))
+    if isinstance(error, SyntaxError):
+        return say("user_code.syntax_error", place=place, cause=error.msg)
+    if isinstance(error, FileNotFoundError):
+        name = error.filename or str(error).rsplit(maxsplit=2)[0]
+        return say("programs.data_missing", place=place, file=display_path(Path(name)))
+    if isinstance(error, NameError | ImportError) and error.name in PYTHON_2_NAMES:
+        return say("programs.python_2")
+    if isinstance(error, ModuleNotFoundError):
+        if error.name in FRAMEWORKS:
+            return say("programs.framework", name=FRAMEWORKS[error.name])
+        return say("user_code.module_missing", place=place, module=error.name)
+    if isinstance(error, EOFError):
+        return say("programs.asks_for_input", place=place)
+    return say("programs.raises", place=place, error=type(error).__name__, cause=error)

@@ -1,0 +1,139 @@
+"""Runs a program as `python FILE` would, but with no keyboard, no screen and nothing saved."""
+
+import builtins
+import io
+import os
+import sys
+import time
+import traceback
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from ..loader import Loader
+from ..plotting import PlottingLoader
+from ..time_limit import TookTooLong, Within
+from .following import Follower, Stop
+from .source import Source, read_source
+from .stand_ins import hooks_for
+
+Sources = dict[str, Source]
+FRAMEWORKS = {"torch": "PyTorch", "jax": "JAX", "tensorflow": "TensorFlow"}
+
+
+class Runner(Loader):
+    """`sources` gains each of the user's files as it is imported. With no tape, NumPy is itself."""
+
+    def __init__(self, path: Path, texts: Sources, tape: Follower | None, within: Within) -> None:
+        super().__init__(path, 0, within)
+        self.texts, self.followed = texts, tape is not None
+        self.hooks = hooks_for(tape) if tape else {}
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name in FRAMEWORKS:
+            raise ModuleNotFoundError(name, name=name)
+        if name.partition(".")[0] in ("tqdm", "IPython"):
+            self.modules.append(name)
+            return ModuleSpec(name, ProgressLoader(), is_package=True)  # type: ignore[arg-type]
+        return super().find_spec(name, path, target)
+
+    def exec_module(self, module: ModuleType) -> None:
+        file = str(module.__file__)
+        if file not in self.texts:
+            self.texts[file] = read_source(Path(file))
+        vars(module)["__builtins__"] = vars(builtins) | self.hooks
+        exec(self.texts[file].code(self.followed), vars(module))
+
+    def run_main(self, seconds: float) -> BaseException | None:
+        """What ended the program, if it didn't reach its end."""
+        module = ModuleType("__main__")
+        module.__file__ = str(self.path)
+        vars(module)["display"] = print
+
+        def run() -> None:
+            with np.errstate(all="ignore"):
+                self.exec_module(module)
+
+        try:
+            with self.installed(), sheltered(module, self.path.parent):
+                self.within(seconds, run)
+        except (Exception, SystemExit, Stop, TookTooLong) as error:
+            return error
+        finally:
+            self.unload()
+        return None
+
+
+class Progress:
+    """In place of a progress bar."""
+
+    def __init__(self, iterable: Any = (), *args: Any, **options: Any) -> None:
+        self.iterable = iterable
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.iterable)
+
+    def __enter__(self) -> "Progress":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> Any:
+        return ignore
+
+
+class ProgressLoader(PlottingLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        vars(module).update(
+            tqdm=Progress, tqdm_notebook=Progress, trange=lambda *n, **options: Progress(range(*n))
+        )
+
+
+def ignore(*args: Any, **options: Any) -> None:
+    pass
+
+
+@contextmanager
+def sheltered(main: ModuleType, folder: Path) -> Iterator[None]:
+    """The usual ways to save do nothing, so that the program goes on."""
+    real_open, real_main = io.open, sys.modules["__main__"]
+
+    def open_to_read(file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
+        writes = set(mode) & set("wax") and not isinstance(file, int)
+        file, mode = (os.devnull, mode.replace("x", "w")) if writes else (file, mode)
+        return real_open(file, mode, *args, **options)
+
+    with ExitStack() as stack:
+        for owner, name, value in [
+            (builtins, "open", open_to_read),
+            (io, "open", open_to_read),
+            (os, "mkdir", ignore),
+            (time, "sleep", ignore),
+            (sys, "dont_write_bytecode", True),
+        ]:
+            stack.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, value)
+        stack.enter_context(chdir(folder))
+        stack.enter_context(warnings.catch_warnings(action="ignore"))
+        stack.enter_context(redirect_stdout(io.StringIO()))
+        stack.enter_context(redirect_stderr(io.StringIO()))
+        stack.callback(sys.modules.__setitem__, "__main__", real_main)
+        sys.modules["__main__"] = main
+        yield
+
+
+def lines_of(error: BaseException, sources: Sources) -> list[tuple[str, int]]:
+    """The user's lines that led to an error, the innermost first."""
+    frames = reversed(list(traceback.walk_tb(error.__traceback__)))
+    lines = [(frame.f_code.co_filename, line) for frame, line in frames]
+    return [each for each in lines if each[0] in sources]

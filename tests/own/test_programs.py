@@ -1,0 +1,197 @@
+"""`check` on whole programs that train. Each program here is right until a test plants a slip."""
+
+import ast
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from backprop_lab.cli.timeout import within
+from backprop_lab.user_code.checking import check_file
+from backprop_lab.user_code.training.verdict import judge_program
+from tests.own.files import run
+from tests.own.slips import slips_in
+
+PROGRAMS = {
+    each.stem: each.read_text() for each in Path(__file__).with_name("programs").glob("*.py")
+}
+SCRIPT = """import numpy as np
+X, y = np.random.randn(6, 2), np.random.rand(6, 1)
+W1, W2, b = np.random.randn(2, 3) * 0.001, np.random.randn(3, 1), np.zeros(3)
+for epoch in range(5000):
+    h = X @ W1 + b
+    a = np.tanh(h)
+    out = a @ W2
+    error = out - y
+    loss = (error**2).sum() / 2
+    dout = error
+    dW2 = a.T @ dout
+    dh = dout @ W2.T * (1 - a**2)
+    dW1 = X.T @ dh
+    db = dh.sum(axis=0)
+    W1 -= 0.1 * dW1
+    W2 -= 0.1 * dW2
+    b -= 0.1 * db
+"""
+LOSS = "loss = (error**2).sum() / 2"
+
+
+def edited(edits, text=SCRIPT):
+    for old, new in edits.items():
+        assert old in text
+        text = text.replace(old, new)
+    return text
+
+
+@pytest.fixture
+def judge(tmp_path):
+    def judge(text):
+        (tmp_path / "net.py").write_text(text)
+        return judge_program(tmp_path / "net.py", within)
+
+    return judge
+
+
+@pytest.mark.parametrize(
+    ("name", "arrays"), [("mlp", 4), ("conv_net", 3), ("lstm", 3), ("attention", 4)]
+)
+def test_a_right_program_passes_and_a_planted_slip_is_found_at_its_line(judge, name, arrays):
+    text = PROGRAMS[name]
+    judgement = judge(text)
+    assert (judgement.verdict, len(judgement.parameters)) == ("right", arrays)
+    lines = [
+        statement.lineno
+        for function in ast.walk(ast.parse(text))
+        if isinstance(function, ast.FunctionDef) and function.name == "backward"
+        for statement in ast.walk(function)
+        if isinstance(statement, ast.Assign | ast.AugAssign | ast.Return)
+        # The first holds only indices. A factor in the second is only another learning rate.
+        and not ast.unparse(statement).startswith(("patch =", "dz ="))
+    ]
+    for line, slipped in random.Random(0).sample(list(slips_in(text, lines)), 6):
+        found = [finding["line"] for finding in judge(slipped).findings[:1]]
+        assert found == [line], slipped.split("\n")[line - 1]
+
+
+@pytest.mark.parametrize(
+    ("edits", "notes"),
+    [
+        ({}, []),
+        ({LOSS: "pass"}, []),
+        ({LOSS: "loss = (error**2).mean()"}, ["factor"]),
+        ({LOSS: "loss = np.abs(error).sum()"}, ["another_loss"]),
+        ({LOSS: "loss = np.log(np.cosh(error)).sum()", "= error": "= np.tanh(error)"}, []),
+        ({"    b -= 0.1 * db\n": ""}, ["never_updated"]),
+        ({"W2 -= 0.1": "W2 -= 0.003"}, []),
+        ({"W1 -= 0.1 * dW1": "W1 = W1 * 0.99 - 0.1 * dW1 / np.linalg.norm(dW1)"}, []),
+        ({"W1 -= 0.1 * dW1": "for i in range(2): W1[i] -= 0.1 * dW1[i]"}, []),
+        ({"np.zeros(3)": "0", "sum(axis=0)": "sum()"}, []),
+        ({"out - y": "y - out", "-=": "+="}, []),
+        (
+            {
+                "X @ W1": "X.values.dot(W1)",
+                "X.T": "X.values.T",
+                "W1, W2, b =": "import pandas; X = pandas.DataFrame(X); W1, W2, b =",
+            },
+            [],
+        ),
+    ],
+)
+def test_unusual_habits_are_right(judge, edits, notes):
+    judgement = judge(edited(edits))
+    assert (judgement.verdict, [each["kind"] for each in judgement.warnings]) == ("right", notes)
+
+
+@pytest.mark.parametrize(
+    ("edits", "lines", "fix"),
+    [
+        ({"1 - a**2": "1 - h**2"}, [12], "dh = dout @ W2.T * (1 - a**2)"),
+        ({" * (1 - a**2)": ""}, [12], None),
+        ({"dh.sum": "dh.mean"}, [14], "db = dh.sum(axis=0)"),
+        ({"X.T @ dh": "X.T @ dh / 6"}, [13], None),
+        ({"a.T @ dout": "a @ dout"}, [11], "dW2 = a.T @ dout"),
+        ({"W2 -= ": "W2 += "}, [16], "W2 -= 0.1 * dW2"),
+        ({"W2 -= ": "W2 = "}, [16], "W2 -= 0.1 * dW2"),
+        ({"b -= 0.1 * db": "b -= 0.1 * b"}, [17], "b -= 0.1 * db"),
+        ({"a.T @ dout": "a.T @ dout; W2 -= dW2", "    W2 -= 0.1 * dW2\n": ""}, [11, 12], None),
+        ({"rand(6, 1)": "rand(6)", "= error": "= error.sum(1, keepdims=True)"}, [8], None),
+    ],
+)
+def test_a_mistake_is_put_on_its_line(judge, edits, lines, fix):
+    findings = judge(edited(edits)).findings
+    assert ([each["line"] for each in findings], findings[0]["fix"]) == (lines, fix)
+
+
+ONE_AT_A_TIME = edited(
+    {
+        "for epoch in range(5000):": "for X, y in [(np.zeros((1, 2)), 0), (np.ones((1, 2)), 1)] * 9:",
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("edits", "lines"),
+    [({}, []), ({"1 - a**2": "1 + a**2"}, [12])],
+)
+def test_one_sample_at_a_time_hides_nothing_even_if_the_first_is_zero(judge, edits, lines):
+    judgement = judge(edited(edits, ONE_AT_A_TIME))
+    assert judgement.verdict != "unchecked"
+    assert [each["line"] for each in judgement.findings] == lines
+
+
+def test_a_softmax_across_the_batch_is_found(judge):
+    text = edited({"exp(z).sum(axis=1": "exp(z).sum(axis=0"}, PROGRAMS["conv_net"])
+    (finding,) = judge(text).findings
+    assert "exp(z).sum(axis=1" in finding["fix"]
+
+
+def test_a_gradient_that_is_handed_on_unchanged_is_blamed_on_its_return(judge):
+    skip = {"* (1 - a**2)": "", "dout @ W2.T": "back(dout @ W2.T)"}
+    text = "def back(d):\n    return d\n" + edited(skip)
+    assert judge(text).findings[0]["line"] == 2
+
+
+@pytest.mark.parametrize(
+    ("edits", "words"),
+    [
+        ({LOSS: "pass", "= error": "= error**3"}, "no loss"),
+        ({"= error": "= np.clip(error, -0.7, 0.7)"}, "no loss"),
+        ({"= error": "= error * X[:, :1] ** 2"}, "no loss"),
+        ({"np.tanh(h)": "np.cumsum(h, axis=1)"}, "cumsum"),
+        ({"W1, W2, b =": "B = np.random.randn(1, 3); W1, W2, b =", "W2.T": "B"}, "random"),
+        ({"np.random.randn(6, 2)": "np.loadtxt('iris.csv')"}, "iris.csv"),
+        ({LOSS: "print 'epoch'"}, "Python 2"),
+        ({"range": "xrange"}, "Python 2"),
+        ({"import numpy": "import torch, numpy"}, "PyTorch"),
+        ({"import numpy": "import jax.numpy"}, "JAX"),
+    ],
+)
+def test_what_cannot_be_judged_is_unchecked_with_the_reason(judge, edits, words):
+    judgement = judge(edited(edits))
+    assert (judgement.verdict, words in judgement.summary) == ("unchecked", True), (
+        judgement.findings
+    )
+
+
+def test_a_notebook_gives_the_cell_and_the_line_within_it(tmp_path):
+    lines = edited({"1 - a**2": "1 + a**2"}).splitlines(keepends=True)
+    cells = [("markdown", ["# XOR"]), ("code", ["%matplotlib inline\n", *lines[:3]])]
+    cells = [{"cell_type": kind, "source": text} for kind, text in [*cells, ("code", lines[3:])]]
+    (tmp_path / "net.ipynb").write_text(json.dumps({"cells": cells}))
+    (finding,) = check_file(tmp_path / "net.ipynb", within)["findings"]
+    assert (finding["cell"], finding["line"]) == (3, 9)
+
+
+@pytest.mark.parametrize(
+    ("first", "verdict", "status"),
+    [
+        ("open('log.txt', 'w').write('x'); np.save('w', X); os.makedirs('out')", "right", 0),
+        ("os.remove('net.py')", "unchecked", 2),
+    ],
+)
+def test_the_command_leaves_the_folder_as_it_was(tmp_path, first, verdict, status):
+    (tmp_path / "net.py").write_text(edited({"for epoch": f"import os; {first}\nfor epoch"}))
+    result = run("check", "net.py", "--json", cwd=tmp_path)
+    assert (json.loads(result.stdout)["verdict"], result.returncode) == (verdict, status)
+    assert [each.name for each in tmp_path.iterdir()] == ["net.py"]
