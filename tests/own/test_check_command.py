@@ -47,12 +47,12 @@ def test_each_slip_in_the_wrong_example_is_named_with_status_1():
     }
 
 
-def test_the_text_names_class_method_line_and_cause_and_spares_the_model(tmp_path):
+def test_the_text_names_line_and_cause_and_spares_the_model(tmp_path):
     write(tmp_path, edited(SOFTSIGN_DX, f"-{SOFTSIGN_DX}"))
     result = run("check", "net.py", cwd=tmp_path)
-    assert f"Softsign.backward at net.py:{line_of(SOFTSIGN_DX)}" in result.stdout
-    assert "wrong sign" in result.stdout
-    assert "TwoLayerNet: unchecked" in result.stdout
+    assert f"net.py:{line_of(SOFTSIGN_DX)}" in result.stdout
+    assert "A sign is wrong" in result.stdout
+    assert "TwoLayerNet" not in result.stdout
 
 
 def test_a_noisy_endless_file_gives_one_object_and_saves_nothing(tmp_path):

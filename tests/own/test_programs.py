@@ -125,7 +125,7 @@ def test_a_mistake_is_put_on_its_line(judge, edits, lines, fix):
 
 ONE_AT_A_TIME = edited(
     {
-        "for epoch in range(5000):": "for X, y in [(np.zeros((1, 2)), 0), (np.ones((1, 2)), 1)] * 9:",
+        "for epoch in range(5000):": "for X, y in [(X[:1] * 0, 0), (X[:1], 1)] * 9:",
     }
 )
 

@@ -99,5 +99,8 @@ def has_tie(blame: Blame, index: int) -> bool:
         return False
     best = blame.graph.values(blame.graph.ids(index))
     winners = (blame.graph.values(operation.operands[0]) == best) & (best != 0)
-    softmax = any(blame.graph.operations[each].function is np.subtract for each in blame.graph.readers[index].values())
+    softmax = any(
+        blame.graph.operations[each].function is np.subtract
+        for each in blame.graph.readers[index].values()
+    )
     return not softmax and bool(winners.sum(operation.axes).max() > 1)

@@ -63,7 +63,7 @@ class Fit:
     @property
     def telling(self) -> bool:
         """Any one number is a multiple of any other."""
-        return bool(self.readings) and np.count_nonzero(self.true) > 1
+        return bool(self.readings and np.count_nonzero(self.true) > 1)
 
 
 @dataclass

@@ -179,7 +179,7 @@ def install_rules() -> None:
         np.maximum: [np.max, np.amax],
         np.minimum: [np.min, np.amin],
     }.items():
-        RULES.update(dict.fromkeys(functions, partial(reduce, ufunc)))
+        RULES.update(dict.fromkeys(functions, partial(reduce, ufunc)))  # type: ignore[call-overload]
     RULES.update({
         np.mean: mean, np.average: average, np.var: variance, np.linalg.norm: norm,
         np.std: lambda *args, **options: np.sqrt(variance(*args, **options)),

@@ -79,7 +79,7 @@ class Progress:
         self.iterable = iterable
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.iterable)
+        yield from self.iterable
 
     def __enter__(self) -> "Progress":
         return self

@@ -71,7 +71,7 @@ class Trial:
     def comparison(self) -> Comparison | None:
         self.unknown = None
         try:
-            return self.round and best_comparison(self.round, self.sources, self.like)
+            return best_comparison(self.round, self.sources, self.like) if self.round else None
         except NoRule as error:
             self.unknown = str(error)
             return None

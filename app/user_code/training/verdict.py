@@ -3,7 +3,7 @@
 import ast
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from nncore.messages import say
 
 from ..time_limit import TookTooLong, Within
 from .blame import Blame
-from .doubts import doubt_about, escape_in, goes_wrong_after_the_loss
+from .doubts import doubt_about, escape_in
 from .fitting import Comparison, Fit, own_gradient, same
 from .following import Stop, TooLarge
 from .graph import Line
@@ -194,7 +194,7 @@ class Judge:
             sentences.append(say("programs.assumed", loss=name_of_loss(comparison.loss.name)))
         kind = mend.cause if mend else str(fit.fault)
         line = mend.line if mend else blame.first_line()
-        return wrong(self.finding(kind, line, " ".join(sentences), mend and mend.fix))
+        return wrong(self.finding(kind, line, " ".join(sentences), mend.fix if mend else None))
 
     def describe(self, fit: Fit, comparison: Comparison) -> str:
         name, graph = self.name(fit.update), self.graph
@@ -229,7 +229,7 @@ class Judge:
 
     def mended(self, kind: str, line: Line, message: str) -> Finding:
         mend = self.mend([line])
-        return self.finding(kind, line, message, mend and mend.fix)
+        return self.finding(kind, line, message, mend.fix if mend else None)
 
     def mend(self, lines: list[Line], wide: bool = True) -> Mend | None:
         """The first small edit with which the program passes."""
@@ -255,7 +255,9 @@ class Judge:
             ran = other.ending is None or isinstance(other.ending, Stop)
             whole = ran and other.round and len(other.round.updates) >= trained
             if whole and other.round and other.passes and not softmax_across_batch(other.round):
-                return mend
+                own_loss = other.comparison and not other.comparison.loss.name
+                if not known or known.evidence or own_loss or known.right:
+                    return mend
         return None
 
 
