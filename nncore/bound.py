@@ -5,8 +5,6 @@ from collections.abc import Hashable, Sequence
 from operator import is_
 from typing import Any, Self
 
-import numpy as np
-
 from .arrays import Array
 from .layers import Layer
 from .sequential import Sequential
@@ -42,7 +40,7 @@ class BoundLayers:
         ]
         self._random = [each for each in self._members if getattr(each, "random", None) is True]
         flats = {flat: joined(arrays.values()) for flat, arrays in layout.arrays.items()}
-        self.bind(**flats, grads=np.zeros_like(flats["params"]))
+        self.bind(**flats, grads=joined(map(layout.gradient_of, self._shapes["params"])))
 
     def bind(self, **flats: Array) -> None:
         """Hand the layers views of `params`, `grads`, `running` and `shares`."""
@@ -66,7 +64,9 @@ class BoundLayers:
         """What the layout was made from."""
         found: list[object] = list(self.layers)
         for parent in self._parents:
-            found += all_below(parent) if isinstance(parent, Sequential) else children_of(parent)
+            found += (
+                all_below(parent.steps) if isinstance(parent, Sequential) else children_of(parent)
+            )
         for layer in self._members:
             found += getattr(layer, "params", ())
             found += getattr(layer, "running", ())
@@ -103,7 +103,7 @@ class BoundLayers:
     @property
     def containers(self) -> list[Layer]:
         """Each `Sequential` that the chain opens."""
-        return [each for each in all_below(self) if isinstance(each, Sequential)]
+        return [each for each in all_below(self.layers) if isinstance(each, Sequential)]
 
     @property
     def params(self) -> list[Array]:
@@ -177,6 +177,6 @@ class BoundLayers:
             layer.rng = rng
 
 
-def all_below(container: Sequential | BoundLayers) -> list[Layer]:
-    inner = (all_below(each) for each in container.layers if isinstance(each, Sequential))
-    return [*container.layers, *(layer for layers in inner for layer in layers)]
+def all_below(layers: list[Layer]) -> list[Layer]:
+    inner = (all_below(each.steps) for each in layers if isinstance(each, Sequential))
+    return [*layers, *(layer for below in inner for layer in below)]

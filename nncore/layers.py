@@ -1,5 +1,6 @@
 """The layer contract, and the layers that are not activations."""
 
+from collections.abc import Iterable
 from typing import ClassVar
 
 import numpy as np
@@ -58,6 +59,13 @@ def check_width(layer: Layer, x: Array) -> None:
                 x_shape=x_shape,
             )
         )
+
+
+def check_batch_size(layers: Iterable[Layer], batch_size: int) -> None:
+    for layer in layers:
+        least = getattr(layer, "least_batch", 1)
+        if 0 < batch_size < least:
+            raise ValueError(say("core.batch_too_small", layer=type(layer).__name__, least=least))
 
 
 class MatMul(Layer):

@@ -36,28 +36,36 @@ class Sequential(Layer):
     def __init__(self, layers: Sequence[Layer]) -> None:
         self.layers = list(layers)
 
+    def around(self, layers: list[Layer]) -> list[Layer]:
+        """Its layers, with any that run before and after them."""
+        return layers
+
+    @property
+    def steps(self) -> list[Layer]:
+        return self.around(self.layers)
+
     @property
     def params(self) -> list[Array]:  # type: ignore[override]
-        return [param for layer in self.layers for param in layer.params]
+        return [param for layer in self.steps for param in layer.params]
 
     @property
     def grads(self) -> list[Array]:  # type: ignore[override]
-        return [grad for layer in self.layers for grad in layer.grads]
+        return [grad for layer in self.steps for grad in layer.grads]
 
     @property
     def training(self) -> bool:
-        return all(getattr(layer, "training", True) for layer in self.layers)
+        return all(getattr(layer, "training", True) for layer in self.steps)
 
     @training.setter
     def training(self, training: bool) -> None:
-        for layer in self.layers:
+        for layer in self.steps:
             layer.training = training
 
     def forward(self, x: Array) -> Array:
-        return last(forward_through(self.layers, x), x)
+        return last(forward_through(self.steps, x), x)
 
     def backward(self, dout: Array) -> Array:
-        return last(backward_through(self.layers, dout), dout)
+        return last(backward_through(self.steps, dout), dout)
 
 
 class Shortcut:
@@ -105,4 +113,9 @@ class Residual(Sequential):
 
     def __init__(self, layers: Sequence[Layer]) -> None:
         shortcut = Shortcut()
-        super().__init__([Branch(shortcut), *layers, Add(shortcut)])
+        self.branch = Branch(shortcut)
+        super().__init__(layers)
+        self.add = Add(shortcut)
+
+    def around(self, layers: list[Layer]) -> list[Layer]:
+        return [self.branch, *layers, self.add]

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from .arrays import Array, Indices
 from .batches import Batches, Progress
+from .layers import check_batch_size
 from .messages import say
 from .model import Model
 from .optimizers import Optimizer
@@ -56,6 +57,8 @@ class Trainer:
             shape = self.model.predict(inputs[:1]).shape[1:]
             targets = network.loss_layer.target_rows(targets, (len(inputs), *shape))
         self.batches = Batches(inputs, targets, batch_size, seed)
+        if inputs.ndim == 2:  # One sequence is already many rows.
+            check_batch_size(self.model.members, self.batches.size)
         self.progress = Progress()
         self.seed, self.l1, self.l2, self.frozen = seed, l1, l2, frozen
         self.schedule, self.period = schedule, period

@@ -16,6 +16,8 @@ from .messages import say
 from .sequential import Sequential
 
 Shapes = dict[str, tuple[int, ...]]
+GENERATORS = (np.random.Generator, np.random.RandomState)
+DEEPEST_LIST = 4  # A bound, since a list may hold itself.
 
 
 def is_layer(value: object) -> bool:
@@ -25,13 +27,17 @@ def is_layer(value: object) -> bool:
 def children_of(layer: Any) -> list[Any]:
     if isinstance(getattr(layer, "children", None), list | tuple):
         return list(layer.children)
-    found: list[Any] = []
-    for value in getattr(layer, "__dict__", {}).values():
-        if type(value) is not np.ndarray:
-            held = value.values() if isinstance(value, dict) else value
-            many = isinstance(value, dict | list | tuple)
-            found += filter(is_layer, held if many else [value])
-    return found
+    return list(layers_among(getattr(layer, "__dict__", {}).values()))
+
+
+def layers_among(values: Iterable[Any], depth: int = DEEPEST_LIST) -> Iterator[Any]:
+    for value in values:
+        if type(value) is np.ndarray:
+            continue
+        if is_layer(value):
+            yield value
+        elif depth and isinstance(value, dict | list | tuple):
+            yield from layers_among(value.values() if isinstance(value, dict) else value, depth - 1)
 
 
 def descendants(layer: Any, seen: set[int]) -> Iterator[Any]:
@@ -54,22 +60,27 @@ def runs_in_a_row(layer: Any) -> bool:
     )
 
 
+def twin_of(layer: Any) -> Any:
+    """A copy that shares its arrays, and its generators: copies of those would draw alike."""
+    shared: list[object] = []
+    for each in descendants(layer, {id(layer)}):
+        shared += *arrays_of(each, "params"), *arrays_of(each, "running")
+        shared += (v for v in getattr(each, "__dict__", {}).values() if isinstance(v, GENERATORS))
+    return copy.deepcopy(layer, {id(each): each for each in shared})
+
+
 def chain_of(layers: list[Any], seen: set[int]) -> Iterator[Any]:
     """The layers as they run, with each `Sequential` opened.
 
-    A layer keeps its input for one backward pass, so where it comes a second time, a twin that
-    shares its arrays takes its place.
+    A layer keeps its input for one backward pass, so where it comes a second time, a twin takes
+    its place.
     """
     for place, layer in enumerate(layers):
         if id(layer) in seen:
-            below = list(descendants(layer, {id(layer)}))
-            shared = [
-                a for each in below for key in ("params", "running") for a in arrays_of(each, key)
-            ]
-            layers[place] = layer = copy.deepcopy(layer, {id(array): array for array in shared})
+            layers[place] = layer = twin_of(layer)
         seen.add(id(layer))
         if runs_in_a_row(layer):
-            yield from chain_of(layer.layers, seen)
+            yield from layer.around(list(chain_of(layer.layers, seen)))
         else:
             yield layer
 
@@ -109,6 +120,7 @@ class Layout:
         self.links: dict[int, Link] = {}
         """By the identity of an array that some layer holds."""
         self.shares: list[tuple[str, str]] = []
+        self.gradients: dict[str, Array] = {}
         self.numbers: Counter[str] = Counter()
         self.by_place: dict[object, Link] = {}
         branches = [list(descendants(layer, seen)) for layer in self.chain]
@@ -174,7 +186,15 @@ class Layout:
             link = Link("shares", str(len(self.shares)), param.transposed)
             self.arrays["shares"][link.name] = self.arrays["params"][param.name]
             self.shares.append((param.name, link.name))
+        elif isinstance(grad, np.ndarray):
+            self.gradients.setdefault(param.name, grad.T if param.transposed else grad)
         self.links[id(grad)] = link
+
+    def gradient_of(self, name: str) -> Array:
+        """As its layer holds it now, so that one from before the layout isn't lost."""
+        zeros = np.zeros(self.arrays["params"][name].shape)
+        held = self.gradients.get(name, zeros)
+        return held if held.shape == zeros.shape else zeros
 
     def shapes(self, flat: str) -> Shapes:
         return {name: array.shape for name, array in self.arrays[flat].items()}

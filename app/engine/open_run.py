@@ -61,6 +61,9 @@ class OpenRun:
         fill(network.unflatten(network.flat), run.params, "run.params")
         if run.running is not None:
             fill(network.unflatten_running(network.flat_running), run.running, "run.running")
+            for name, array in run.running.items():
+                if name.startswith("var") and (array < 0).any():
+                    raise Refusal("invalid", say("runs.negative_variance", name=name))
         if saved and saved.name == run.spec.train.optimizer:
             trainer.count = saved.count
             for slot, flat in zip(trainer.optimizer.slots, trainer.slots, strict=True):
@@ -149,8 +152,10 @@ def fill(views: dict[str, Array], arrays: dict[str, Array], key: str) -> None:
     for name in sorted(arrays.keys() ^ views.keys()):
         if name in views:
             message = say("runs.array_missing", key=key, name=name, known=", ".join(views))
-        else:
+        elif views:
             message = say("runs.array_stray", key=key, name=quoted(name), known=", ".join(views))
+        else:
+            message = say("runs.array_not_needed", key=key, name=quoted(name))
         raise Refusal("invalid", message)
     for name, view in views.items():
         if arrays[name].shape != view.shape:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from nncore import Layer, Network
 from nncore.arrays import Array
+from nncore.layers import check_batch_size
 from nncore.messages import say
 from nncore.tree import chain_of
 
@@ -72,10 +73,7 @@ def make_room(layers: list[Layer], inputs: int, rows: int, batch_size: int) -> N
             ),
         )
     batch_size = min(batch_size, rows)
-    for layer in chain:
-        if 0 < batch_size < layer.least_batch:
-            needs = {"layer": type(layer).__name__, "least": layer.least_batch}
-            raise Refusal("invalid", say("runs.batch_too_small", **needs))
+    check_batch_size(chain, batch_size)
     most, limit, counted = min(
         (LIMITS.batch_values // neurons, LIMITS.batch_values, "neurons"),
         (LIMITS.batch_products // parameters, LIMITS.batch_products, "parameters"),

@@ -51,7 +51,7 @@ def exported_layers(network: Network, inputs: int) -> list[ExportedLayer]:
 
     def exported(layer: Layer) -> ExportedLayer:
         if isinstance(layer, Residual):
-            return ExportedLayer(layer, Term("x"), inside=list(map(exported, layer.layers[1:-1])))
+            return ExportedLayer(layer, Term("x"), inside=list(map(exported, layer.layers)))
         own_names = (*layer.param_names, *layer.running_names)
         held = dict(zip(own_names, [*layer.params, *layer.running], strict=True))
 

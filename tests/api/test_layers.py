@@ -109,6 +109,16 @@ def test_a_list_that_cannot_be_built_is_refused_with_its_cause(refusal, spec, wo
     assert words in refusal("start", spec=spec)
 
 
+@pytest.mark.parametrize(
+    ("layers", "variance", "words"),
+    [(MIXED, -1, "var1 holds a negative number"), ([AFFINE], 1, "Leave run.running out")],
+)
+def test_running_state_that_cannot_be_is_refused(api, refusal, layers, variance, words):
+    run = api("start", spec={"net": {"layers": layers}})["run"]
+    run["running"] = {"mean1": [0] * 5, "var1": [variance] * 5}
+    assert words in refusal("train", run=run, steps=0)
+
+
 def test_a_new_layer_takes_its_class_and_one_line(monkeypatch):
     class Scale(Layer):
         param_names = ("s",)

@@ -64,6 +64,22 @@ class ByAttribute(Layer):
         return dout @ self.W.T
 
 
+class Pairs(Layer):
+    def __init__(self):
+        super().__init__()
+        self.pairs = [{"affine": affine(RNG, 2, 2), "tanh": Tanh()} for _ in range(2)]
+
+    def forward(self, x):
+        for pair in self.pairs:
+            x = pair["tanh"].forward(pair["affine"].forward(x))
+        return x
+
+    def backward(self, dout):
+        for pair in reversed(self.pairs):
+            dout = pair["affine"].backward(pair["tanh"].backward(dout))
+        return dout
+
+
 def shared_array():
     W = RNG.standard_normal((2, 2))
     return [Affine(W, np.zeros(2)), Tanh(), Affine(W, np.ones(2))]
@@ -80,6 +96,7 @@ TREES = {
         for style in ("no lists", "same lists", "own grads", "copied grads")
     },
     "attributes": lambda: [ByAttribute(RNG.standard_normal((2, 2)))],
+    "lists in lists": lambda: [Pairs()],
     "shared array": shared_array,
     "tied by transpose": tied_by_transpose,
     "one layer twice": lambda: [affine(RNG, 2, 2), Tanh()] * 2,
@@ -130,6 +147,32 @@ def test_a_layer_that_is_put_in_later_trains(by_trainer):
     assert_allclose(W - new.params[0], true, atol=1e-8)
 
 
+def test_the_layers_of_a_residual_are_those_that_it_was_given():
+    block, new = Residual([affine(RNG, 2, 2)]), affine(RNG, 2, 2)
+    model = Network([block])
+    block.layers[0] = new
+    block.layers.append(Tanh())
+    W, b = model.params
+    assert W is new.params[0]
+    assert_allclose(model.predict(X), X + np.tanh(X @ W + b))
+
+
+def test_a_dropout_that_comes_twice_draws_two_masks():
+    model = Network([Dropout(0.5, np.random.default_rng(0))] * 2)
+    kept = model.scores(np.ones((100, 100)), training=True) != 0
+    assert kept.mean() == pytest.approx(0.25, abs=0.02)
+
+
+def test_gradients_outlast_a_use_of_their_layer_by_another_network():
+    shared = affine(RNG, 2, 3)
+    model, other = Network([shared, affine(RNG, 3, 3)]), Network([shared])
+    true = numerical_gradient(lambda _: model.forward(X, LABELS), model.flat)
+    model.forward(X, LABELS)
+    model.backward()
+    other.predict(X)
+    assert_allclose(model.flat_grads, true, atol=1e-8)
+
+
 class Noisy(Layer):
     def __init__(self, flag):
         super().__init__()
@@ -170,6 +213,12 @@ def test_batch_norm_predicts_by_its_running_averages():
     layer.training = False
     # The mean has gone a tenth of the way from 0 to 3, and the variance from 1 to 4.
     assert_allclose(layer.forward(x), 2 * (x - 0.3) / np.sqrt(1.3) + 1, atol=1e-4)
+
+
+def test_the_trainer_refuses_batches_of_one_for_batch_norm():
+    model = Network([BatchNormalization(np.ones(2), np.zeros(2)), affine(RNG, 2, 3)])
+    with pytest.raises(ValueError, match="BatchNormalization"):
+        Trainer(model, SGD(), X, LABELS, batch_size=1)
 
 
 def test_layer_norm_takes_each_sample_by_itself():
