@@ -14,6 +14,8 @@ from nncore.arrays import Array
 from nncore.messages import say
 
 PACKED_FROM = 512
+# From here on, a browser is slower to parse and decode base64 than to fetch the bytes.
+RAW_FROM_BYTES = 16_000
 
 
 def read_array(value: Any) -> Array:
@@ -73,21 +75,28 @@ ByteArray = TypeAliasType(
 )
 
 
-def to_json(value: object, *, packed: bool = False) -> bytes:
+def to_json(value: object, *, packed: bool = False, tail: bytearray | None = None) -> bytes:
     """Bytes always travel as base64, and large arrays of floats do when `packed`.
 
-    A schema's keys that are None are left out.
+    The largest go to the end of `tail`, if there is one, and the JSON says where they start and
+    end there. A schema's keys that are None are left out.
     """
+
+    def content(array: NDArray[Any]) -> bytes | tuple[int, int]:
+        if tail is None or array.nbytes < RAW_FROM_BYTES:
+            return array.tobytes()
+        tail.extend(np.ascontiguousarray(array).data)
+        return len(tail) - array.nbytes, len(tail)
 
     def encode(item: object) -> object:
         if isinstance(item, BaseModel):
             return {key: each for key, each in item if each is not None}
         if not isinstance(item, np.ndarray | np.generic):
             raise TypeError(type(item))
-        if item.ndim and item.dtype == np.uint8:
-            return {"shape": item.shape, "uint8": item.tobytes()}
+        if isinstance(item, np.ndarray) and item.ndim and item.dtype == np.uint8:
+            return {"shape": item.shape, "uint8": content(item)}
         if packed and item.dtype == float and item.size >= PACKED_FROM:
-            return {"shape": item.shape, "float64": item.astype("<f8", copy=False).tobytes()}
+            return {"shape": item.shape, "float64": content(np.asarray(item, "<f8"))}
         return item.tolist()
 
     return msgspec.json.encode(value, enc_hook=encode)

@@ -31,6 +31,8 @@ class Trainer:
 
     `frozen` names whole parameters ("W1") or single numbers ("W1.0.2"). The penalty is
     l1·Σ|W| + l2·ΣW²/2, on weights only. `period` is the schedule's length in updates.
+    `fixed` promises that no layer's or optimiser's code or setting but the rate will change,
+    which spares each call of `train` a look at them.
     """
 
     def __init__(
@@ -48,6 +50,7 @@ class Trainer:
         schedule: str = "constant",
         period: int = 2000,
         targets_are_rows: bool = False,
+        fixed: bool = False,
     ) -> None:
         self.network, self.optimizer = network, optimizer
         inputs, targets = np.asarray(x, dtype=float), np.asarray(t)
@@ -61,7 +64,7 @@ class Trainer:
             check_batch_size(self.model.members, self.batches.size)
         self.progress = Progress()
         self.seed, self.l1, self.l2, self.frozen = seed, l1, l2, frozen
-        self.schedule, self.period = schedule, period
+        self.schedule, self.period, self.fixed = schedule, period, fixed
         self.followed: tuple[object, ...] = ()
         self.follow()
 
@@ -135,7 +138,7 @@ class Trainer:
         # Freezing masks the rate, not the gradient: momentum moves a weight with no gradient.
         rates = self.optimizer.lr if self.movable is None else self.optimizer.lr * self.movable
         shape = self.arrays["params"].shape if np.ndim(rates) else ()
-        settings = model_settings(self.model), settings_of([self.optimizer]), shape
+        settings = shape, self.fixed or (model_settings(self.model), settings_of([self.optimizer]))
         if settings != self.settings:
             self.settings, self.passes = settings, {}
             self.arrays["lr"] = np.empty(shape)

@@ -22,7 +22,7 @@ from ..operations.operation import EmptyRequest, FileRequest, Operation
 from ..schema import Schema
 from ..spec import DataSpec
 from .bodies import parse_json, read_body, read_json
-from .replies import json_reply
+from .replies import FLAGS, json_reply
 
 ATTACHED = "/api/tables/attached"
 ATTACHED_BYTES = LIMITS.table_bytes + LIMITS.body_bytes
@@ -48,10 +48,8 @@ async def performed(operation: AnyOperation, body: Schema, request: Request) -> 
 
 async def answer(operation: AnyOperation, request: Request) -> Response:
     """A file travels as the body, with the request's other keys in the address."""
-    keys = dict(request.query_params)
-    packed = keys.pop("packed", None) is not None
-    keys.pop("plain", None)
     if issubclass(operation.request, FileRequest):
+        keys = {key: value for key, value in request.query_params.items() if key not in FLAGS}
         body = operation.request.read(keys, strict=False)
         body.check_size(int(request.headers.get("content-length", 0)))
         body.file = await read_body(request, body.MOST_BYTES, COPIES_OF_FILE)
@@ -59,7 +57,7 @@ async def answer(operation: AnyOperation, request: Request) -> Response:
     else:
         value = await read_json(request) if takes_json(operation) else {}
         reply = await performed(operation, operation.request.read(value), request)
-    return json_reply(reply, packed, operation.long_list)
+    return json_reply(reply, request.query_params, operation.long_list)
 
 
 async def answer_attached(request: Request) -> Response:
@@ -80,7 +78,7 @@ async def answer_attached(request: Request) -> Response:
         raise Refusal("invalid", say("requests.attached_table"))
     await request.app.state.scheduler.run(check_file(parts.pop(), table), request)
     reply = await performed(operation, operation.request.read(parse_json(parts[1])), request)
-    return json_reply(reply, "packed" in QueryParams(query), operation.long_list)
+    return json_reply(reply, QueryParams(query), operation.long_list)
 
 
 class Accounted:

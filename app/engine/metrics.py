@@ -43,10 +43,10 @@ class Score(NamedTuple):
 def predicted_classes(scores: Array) -> Indices:
     """The class with the highest score, or the first of those that only rounding tells apart."""
     # NumPy is slow to reduce many short rows, so the classes become the leading axis.
-    by_class, count = np.moveaxis(scores, -1, 0).copy(), scores.shape[-1]
-    near = by_class >= by_class.max(axis=0) - TIE
+    by_class, count = scores.T.copy(), scores.shape[-1]
+    near = by_class >= np.maximum.reduce(by_class) - TIE
     from_end = np.arange(count, 0, -1, dtype=np.min_scalar_type(count))
-    first: Indices = ((count - (near.T * from_end).T.max(axis=0)) % count).astype(int)
+    first: Indices = ((count - np.maximum.reduce((near.T * from_end).T).T) % count).astype(int)
     return first
 
 

@@ -92,6 +92,7 @@ class OpenRun:
             schedule=train.schedule,
             period=train.period,
             targets_are_rows=True,
+            fixed=True,
         )
 
     @property

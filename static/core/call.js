@@ -2,6 +2,7 @@
 /** @import {Call, CallOptions, TableSpec} from "./types.js" */
 import { CallError } from "./errors.js";
 import { say } from "./messages.js";
+import { fromBytes, toJson } from "./wire.js";
 
 /** A long string is copied several times on its way out, and holds up the page; a Blob isn't. */
 const LONGEST_STRING = 200_000;
@@ -16,7 +17,7 @@ export function findTablesWith(find) {
 
 /** @type {Call} */
 export async function call(name, request, options = {}) {
-  const path = `api/${name}?packed&plain`;
+  const path = `api/${name}?packed&raw&plain`;
   if ("file" in request && request.file instanceof Blob) {
     const { file, ...keys } = request;
     const given = Object.entries(keys).filter(([, value]) => value !== undefined);
@@ -24,7 +25,7 @@ export async function call(name, request, options = {}) {
     return replyOf(upload(`${path}&${query}`, file, options));
   }
   const { signal } = options;
-  const json = JSON.stringify(request);
+  const json = toJson(request);
   const body = json.length > LONGEST_STRING ? new Blob([json]) : json;
   const headers = { "content-type": "application/json" };
   try {
@@ -61,6 +62,7 @@ function upload(address, file, { signal, progress }) {
     signal?.throwIfAborted();
     const request = new XMLHttpRequest();
     request.open("POST", address);
+    request.responseType = "arraybuffer";
     request.upload.onprogress = ({ loaded, total }) => progress?.(loaded / total);
     request.onerror = () => reject(new TypeError(address)); // As fetch does.
     request.onabort = () => reject(signal?.reason);
@@ -76,19 +78,19 @@ function upload(address, file, { signal, progress }) {
 /** @param {Promise<Response>} pending  @returns {Promise<any>} */
 async function replyOf(pending) {
   const away = () => new CallError("away", say("core.server_away"), true);
-  let response, text;
+  let response, body;
   try {
     response = await pending;
-    text = await response.text();
+    body = new Uint8Array(await response.arrayBuffer());
   } catch (error) {
     throw error instanceof TypeError ? away() : error;
   }
   const { ok, status, headers } = response;
-  if (ok) return JSON.parse(text);
+  if (ok) return fromBytes(body);
   if (status > 500) throw away();
   if (!headers.get("content-type")?.includes("json")) {
     throw new CallError("failed", say("core.server_failed", { status }), false);
   }
-  const { code, message } = JSON.parse(text).error;
+  const { code, message } = fromBytes(body).error;
   throw new CallError(code, message, status === 429);
 }

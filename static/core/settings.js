@@ -2,6 +2,7 @@
 /** @import {Settings, Spec, State} from "./types.js" */
 import { SHAPE } from "./layers.js";
 import { say } from "./messages.js";
+import { toJson } from "./wire.js";
 
 const LIVE = ["net.frozen", "net.dropout", "data.points"];
 const FOLLOW_THE_DATA = ["noise", "classes", "size", "features", "points", "x", "t", "table"];
@@ -13,7 +14,7 @@ export const keepsRun = (path) => path.startsWith("train.") || LIVE.includes(pat
 export const settingName = (path) => say(`core.setting_${path.replace(".", "_")}`);
 
 /** @param {unknown} a  @param {unknown} b */
-export const sameJson = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
+export const sameJson = (a, b) => a === b || toJson(a) === toJson(b);
 
 /** @param {Settings} settings  @returns {Record<string, Record<string, any>>} */
 export function nested(settings) {

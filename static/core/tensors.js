@@ -8,9 +8,13 @@ const decoded = new WeakMap();
 
 /** @param {Packed | Bytes} wire */
 export function bytesOf(wire) {
+  const content = /** @type {string | Uint8Array<ArrayBuffer>} */ (
+    "uint8" in wire ? wire.uint8 : wire.float64
+  );
+  if (typeof content !== "string") return content;
   let bytes = decoded.get(wire);
   if (!bytes) {
-    const text = atob("uint8" in wire ? wire.uint8 : wire.float64);
+    const text = atob(content);
     bytes = new Uint8Array(text.length);
     for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
     decoded.set(wire, bytes);

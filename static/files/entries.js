@@ -2,6 +2,7 @@
 /** @import {Change, Checkpoint, LessonStep, Moment} from "../core/types.js" */
 import { lastStep } from "../core/history.js";
 import { withSettings } from "../core/settings.js";
+import { toJson } from "../core/wire.js";
 
 /**
  * @typedef {object} Entry All that is stored of a run but its history and its table's bytes.
@@ -34,7 +35,7 @@ export function hasWork({ history, step }) {
 
 /** FNV-1a of its JSON. Browsers keep their own hashes from pages on plain HTTP. @param {unknown} value */
 function hashOf(value) {
-  const text = JSON.stringify(value);
+  const text = toJson(value);
   let hash = 0x811c9dc5;
   for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
   return (hash >>> 0).toString(36);

@@ -3,6 +3,7 @@
 import { el } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { bytesOf } from "../core/tensors.js";
+import { toJson } from "../core/wire.js";
 import { attempt } from "./attempt.js";
 import { tableFile } from "./database.js";
 import { FORMAT, STORED_BYTES, slimmed } from "./moments.js";
@@ -41,7 +42,7 @@ export async function save({ shown, state }) {
   const { history, cursor } = slimmed({ ...shown, step: run.step }, STORED_BYTES);
   const [sample, lesson] = [shown.sample || undefined, state.lesson?.address];
   const format = sample || lesson ? FORMAT : run.format;
-  const parts = [JSON.stringify({ ...run, format, history, cursor, sample, lesson }).slice(0, -1)];
+  const parts = [toJson({ ...run, format, history, cursor, sample, lesson }).slice(0, -1)];
   if (run.spec.data.table) {
     const file = await tableFile(run.spec.data.table.hash);
     if (!file) throw new Error(say("files.save_table_gone"));

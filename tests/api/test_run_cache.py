@@ -1,5 +1,6 @@
 """The cache of runs changes no bits, shares nothing that changes, and keeps to its bytes."""
 
+import base64
 import gc
 import json
 import tracemalloc
@@ -160,9 +161,13 @@ def test_the_cache_holds_no_more_memory_than_its_budget(hidden):
     assert 0 < full - empty < budget
 
 
-def test_a_large_packed_reply_is_ascii_and_says_the_same(client, start):
+def test_a_raw_reply_has_its_large_arrays_after_the_json_and_says_the_same(client, start):
     request = {"run": start, "step": 0, "views": {"explain": True}}
-    response = client.post("api/play/step?packed", json=request)
-    assert response.content.isascii()
-    assert response.json() == ask(Host(), "play/step", **request)
-    assert not str(response.json()["explain"]).isascii()
+    line, tail = client.post("api/play/step?packed&raw", json=request).content.split(b"\n", 1)
+
+    def with_base64(item):
+        spans = {key: item[key] for key in ("float64", "uint8") if isinstance(item.get(key), list)}
+        return item | {key: base64.b64encode(tail[a:b]).decode() for key, (a, b) in spans.items()}
+
+    assert len(tail) > 16_000
+    assert json.loads(line, object_hook=with_base64) == ask(Host(), "play/step", **request)
