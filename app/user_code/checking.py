@@ -13,10 +13,11 @@ from nncore.checker import Report, check_layer
 from nncore.checker.builders import has_article_names
 from nncore.checker.randomness import reachable
 from nncore.checker.spelling import is_layer_class
+from nncore.follow.source import display_path
 from nncore.messages import say
 
 from ..errors import Refusal
-from .loader import Loader, display_path
+from .loader import Loader
 from .script import Script
 from .time_limit import TookTooLong, Within
 from .training.verdict import judge_program

@@ -15,6 +15,7 @@ from types import ModuleType
 import chardet
 
 from nncore.checker.randomness import seeded
+from nncore.follow.source import display_path
 from nncore.messages import say
 
 from ..errors import Refusal
@@ -24,12 +25,6 @@ from .time_limit import TookTooLong, Within
 
 PACKAGE = "your_code"
 SECONDS_TO_IMPORT = 60
-
-
-def display_path(path: str | Path) -> str:
-    """A path as the user would type it."""
-    path = Path(path)
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
 def line_of(path: str | Path, line: int) -> str:

@@ -4,13 +4,14 @@ import time
 from pathlib import Path
 
 from nncore import Network
+from nncore.follow.source import display_path
 from nncore.messages import say
 
 from ..data.dataset import Dataset
 from ..data.user_source import UserModelStatus
 from ..errors import Refusal
 from ..spec import DataSpec
-from .loader import Loader, display_path
+from .loader import Loader
 from .time_limit import TookTooLong, Within
 from .user_model import UserModel
 

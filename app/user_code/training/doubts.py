@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
+from nncore.follow.graph import Line, members
 from nncore.messages import say
 
 from .blame import Blame
-from .graph import Line, members
 from .losses import LOSS_WORDS, meetings
 from .running import Sources
 from .updates import LIMITS, Round

@@ -13,26 +13,19 @@ from typing import Any
 import numpy as np
 
 from nncore.arrays import Array, Indices
+from nncore.follow.blame import multiple, same
+from nncore.follow.graph import Graph, is_scalar, members, name_of
 from nncore.tape import NoRule
 
-from .graph import Graph, is_scalar, members, name_of
 from .losses import Loss, meetings, own_losses, usual_losses
 from .running import Sources
 from .updates import SCALINGS, Round, Update
 
-TOLERANCE, NEGLIGIBLE = 2e-4, 1e-11
+NEGLIGIBLE = 1e-11
 LONGEST_OPTIMISER = 14
 RATE_WORDS = re.compile(
     r"rate|(?<![a-z])(lr|lrs|eta|alpha|step)(?![a-z])|moment|beta|veloc|clip|norm", re.IGNORECASE
 )
-
-
-def multiple(mine: Array, true: Array) -> float | None:
-    """How many times `true` is `mine`, if it is a multiple at all."""
-    size = np.vdot(true, true)
-    factor = np.vdot(mine, true) / size if size else 0
-    near = np.linalg.norm(mine - factor * true) <= TOLERANCE * np.linalg.norm(mine)
-    return float(factor) if factor and np.isfinite(factor) and near else None
 
 
 @dataclass
@@ -202,10 +195,6 @@ def own_gradient(graph: Graph, update: Update) -> Indices:
         if not operands or not (inside or (only_updates and stacks[maker][0].function == home)):
             return ids
         ids = max(operands, key=lambda each: graph.behind_ids(each).bit_count())
-
-
-def same(a: float, b: float) -> bool:
-    return math.isclose(abs(a), abs(b), rel_tol=10 * TOLERANCE)
 
 
 def is_round_number(factor: float) -> bool:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from nncore.follow.graph import is_scalar, members
+
 from .fitting import Comparison
-from .graph import is_scalar, members
 from .losses import is_softmax, meetings
 from .updates import Round, Update
 

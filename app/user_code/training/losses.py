@@ -4,14 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from nncore.arrays import Array, Indices
-from nncore.tape.gradients import pass_back
+from nncore.follow.blame import Objective
+from nncore.follow.graph import Graph, Line, Site, is_scalar, members
 
-from .graph import Graph, Line, Site, is_scalar, members
 from .updates import SCALINGS, Round
 
 MOST_SCALARS, MOST_MEETINGS = 10, 3
@@ -19,8 +18,8 @@ LOSS_WORDS = re.compile(r"loss|cost|err|mse|entropy|objective|\b[JLE]\b", re.IGN
 
 
 @dataclass(eq=False)
-class Loss:
-    """A loss is known by its gradient `seeds` at some `ids`. The program's own has no `name`."""
+class Loss(Objective):
+    """The program's own loss has no `name`."""
 
     round: Round
     name: str | None
@@ -28,26 +27,12 @@ class Loss:
     ids: Indices
     seeds: Array
 
-    @cached_property
-    def forward(self) -> int:
-        return self.round.graph.behind_ids(self.ids)
+    def __post_init__(self) -> None:
+        self.graph, self.old = self.round.graph, self.round.old
 
     @property
     def line(self) -> Line:
         return self.round.graph.line(self.operation)
-
-    def passes(self, gradients: Array) -> Iterator[tuple[Indices, Array]]:
-        graph = self.round.graph
-        np.add.at(gradients, self.ids, self.seeds)
-        moving = [i for i in members(self.forward) if graph.ancestors[i] & self.round.old]
-        steps = [graph.operations[i] for i in moving if not self.round.old >> i & 1]
-        return pass_back(graph.tape.values, steps, gradients)
-
-    def gradients(self) -> Array:
-        gradients = np.zeros(self.round.graph.tape.size)
-        for _ in self.passes(gradients):
-            pass
-        return gradients
 
 
 @dataclass

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from nncore.arrays import Array, Indices
+from nncore.follow.blame import multiple
+from nncore.follow.graph import members
 
 from .blame import Blame
-from .fitting import Comparison, multiple, own_gradient
-from .graph import members
+from .fitting import Comparison, own_gradient
 
 
 @dataclass

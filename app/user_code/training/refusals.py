@@ -4,14 +4,13 @@ import ast
 import re
 from pathlib import Path
 
+from nncore.follow.following import TooLarge
+from nncore.follow.graph import Line
+from nncore.follow.source import Source, display_path
 from nncore.messages import say
 
-from ..loader import display_path
 from ..time_limit import TookTooLong
-from .following import TooLarge
-from .graph import Line
 from .running import FRAMEWORKS, Sources, lines_of
-from .source import Source
 
 PYTHON_2 = re.compile(r"""^\s*print +["'\w]|^\s*except \w+, \w+:""", re.MULTILINE)
 PYTHON_2_NAMES = {"xrange", "raw_input", "cPickle", "unicode", "urllib2"}

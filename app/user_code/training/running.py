@@ -16,12 +16,14 @@ from typing import Any
 
 import numpy as np
 
+from nncore.follow.following import Follower, Stop
+from nncore.follow.source import Source
+from nncore.follow.stand_ins import hooks_for
+
 from ..loader import Loader
 from ..plotting import PlottingLoader
 from ..time_limit import TookTooLong, Within
-from .following import Follower, Stop
-from .source import Source, read_source
-from .stand_ins import hooks_for
+from .source import read_source
 
 Sources = dict[str, Source]
 FRAMEWORKS = {"torch": "PyTorch", "jax": "JAX", "tensorflow": "TensorFlow"}

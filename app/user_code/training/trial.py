@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from nncore.arrays import Array, Indices
+from nncore.follow.following import Follower, Stop
+from nncore.follow.graph import Graph, members
 from nncore.tape import NoRule
 
 from ..time_limit import Within
 from .fitting import Comparison, best_comparison
-from .following import Follower, Stop
-from .graph import Graph, members
 from .habits import read_too_late, unaccounted
 from .losses import Loss
 from .running import Runner, Sources

@@ -10,8 +10,7 @@ from functools import partial
 import numpy as np
 
 from nncore.arrays import Indices
-
-from .graph import Graph, bits, is_scalar
+from nncore.follow.graph import Graph, bits, is_scalar
 
 SUMS = (np.add, np.subtract)
 SCALINGS = (np.multiply, np.divide)

@@ -1,34 +1,32 @@
 """The verdict on a program: right, wrong with its findings, or unchecked with the reason."""
 
 import ast
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from nncore.checker.report import Verdict
+from nncore.follow.blame import same
+from nncore.follow.following import Stop, TooLarge
+from nncore.follow.graph import Line
+from nncore.follow.mends import Mend, candidates
 from nncore.messages import say
 
 from ..time_limit import TookTooLong, Within
 from .blame import Blame
 from .doubts import doubt_about, escape_in
-from .fitting import Comparison, Fit, own_gradient, same
-from .following import Stop, TooLarge
-from .graph import Line
+from .fitting import Comparison, Fit, own_gradient
 from .habits import crossed_broadcast, read_too_late, softmax_across_batch, unaccounted
 from .losses import own_losses
-from .mends import mends_of
 from .refusals import declined, where, why_it_ended
 from .running import Runner, lines_of
 from .source import read_source
 from .trial import SECONDS_TO_RUN, Trial
 from .updates import Round, Update
 
-SECONDS_TO_MEND, MOST_MENDS = 5, 150
 Finding = dict[str, Any]
 
 
@@ -45,18 +43,6 @@ class Judgement:
     """Those whose methods ran."""
     trial: Trial | None = None
     """The run that was judged."""
-
-
-@dataclass
-class Mend:
-    line: Line
-    cause: str
-    text: str
-    passed: bool = True
-
-    @property
-    def fix(self) -> str | None:
-        return self.text if self.passed else None
 
 
 def judge_program(path: Path, within: Within) -> Judgement:
@@ -233,24 +219,12 @@ class Judge:
 
     def mend(self, lines: list[Line], wide: bool = True) -> Mend | None:
         """The first small edit with which the program passes."""
-        trial, deadline = self.trial, time.process_time() + SECONDS_TO_MEND
-        lines = [line for line in lines if line[0] in self.sources]
-        rounds = [(lines[:3], False), (lines[:1], True), (lines[3:14], False), (lines[1:4], True)]
-        candidates = chain.from_iterable(
-            (Mend(line, *each) for each in mends_of(self.sources[line[0]], line[1], wider))
-            for some, wider in rounds
-            for line in some
-            if wide or not wider
-        )
+        trial = self.trial
         trained = len(trial.round.updates) if trial.round else 0
         trained += bool(trial.comparison and unaccounted(trial.comparison)[0])
         known = trial.comparison
         like = known.loss if known and known.evidence and not known.loss.name else None
-        for count, mend in enumerate(candidates):
-            if count > MOST_MENDS or time.process_time() > deadline:
-                break
-            file, line = mend.line
-            edited = self.sources | {file: self.sources[file].with_line(line, mend.text)}
+        for mend, edited in candidates(self.sources, lines, wide):
             other = trial.again(edited, trial.nudges, like)
             ran = other.ending is None or isinstance(other.ending, Stop)
             whole = ran and other.round and len(other.round.updates) >= trained

@@ -2,10 +2,14 @@
 
 import ast
 import copy
+import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 
+from .graph import Line
 from .source import Source
 
+SECONDS_TO_MEND, MOST_MENDS = 5, 150
 OPERATORS: dict[type, list[type]] = {
     ast.Add: [ast.Sub, ast.Mult],
     ast.Sub: [ast.Add, ast.Mult],
@@ -18,6 +22,39 @@ OPPOSITES = {"sum": "mean", "mean": "sum"}
 
 Edit = tuple[str, ast.AST]
 """The name of its cause in the catalogue, and what replaces a node."""
+
+
+@dataclass
+class Mend:
+    line: Line
+    cause: str
+    text: str
+    passed: bool = True
+
+    @property
+    def fix(self) -> str | None:
+        return self.text if self.passed else None
+
+
+def candidates(
+    sources: dict[str, Source], lines: list[Line], wide: bool = True
+) -> Iterator[tuple[Mend, dict[str, Source]]]:
+    """Mends of these lines, the likeliest first, each with the sources as it leaves them."""
+    deadline = time.process_time() + SECONDS_TO_MEND
+    lines = [line for line in lines if line[0] in sources]
+    rounds = [(lines[:3], False), (lines[:1], True), (lines[3:14], False), (lines[1:4], True)]
+    mends = (
+        Mend(line, *each)
+        for some, wider in rounds
+        if wide or not wider
+        for line in some
+        for each in mends_of(sources[line[0]], line[1], wider)
+    )
+    for count, mend in enumerate(mends):
+        if count > MOST_MENDS or time.process_time() > deadline:
+            return
+        file, line = mend.line
+        yield mend, sources | {file: sources[file].with_line(line, mend.text)}
 
 
 def edits_of(node: ast.AST) -> Iterator[Edit]:

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nncore.arrays import Array, Indices
-
+from ..arrays import Array, Indices
 from .following import Follower, Unknown
 
 FEW = 64

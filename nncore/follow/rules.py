@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import as_strided, sliding_window_view
 
-from nncore.tape import recording
-
+from ..tape import recording
 from .following import RULES, Followed, Follower, unwrapped, widest
 
 MOVES = {

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nncore.arrays import Indices
-from nncore.tape import Recorded, Tape
-from nncore.tape.recording import Kind, product
+from ..arrays import Indices
+from ..tape import Recorded, Tape
+from ..tape.recording import Kind, product
 
 MOST_NUMBERS, MOST_OPERATIONS = 40_000_000, 40_000
 LARGEST_NAMED = 10_000

@@ -1,0 +1,1 @@
+"""Follows a stranger's NumPy code on the tape, finds its first wrong line, and tries mends."""
