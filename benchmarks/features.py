@@ -44,6 +44,7 @@ START = """async (spec) => {
     const { lab } = await import("./static/main.js");
     lab.start((await import("./static/core/settings.js")).flattened(spec));
     await lab.settled();
+    if (lab.state.notice) throw new Error(lab.state.notice.text);
 }"""
 # The present run, given the step count, checkpoints and curve points of an hour at `max`.
 AGE_AN_HOUR = """async () => {

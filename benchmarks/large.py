@@ -14,10 +14,16 @@ from .live import WATCH, opened_page, press_play
 from .measuring import print_table, side_by_side
 
 WINDOW_MS = 4000
+# As after an upload, the page can send the table to a worker that lacks it.
+HOLD_TABLE = """async ([hash, text]) => {
+    (await import("./static/files/table-files.js")).cacheFile(hash, new Blob([text]));
+}"""
 
 
-def page_figures(browser: Browser, url: str, spec: Spec) -> list[str]:
+def page_figures(browser: Browser, url: str, spec: Spec, content: bytes) -> list[str]:
     page = opened_page(browser, url)
+    if held := spec.get("data", {}).get("table"):
+        page.evaluate(HOLD_TABLE, [held["hash"], content.decode()])
     page.evaluate(START, spec)
     updates = side_by_side({"": partial(page.evaluate, TIMED, "finishUpdate")}, rounds=9)[""]
     press_play(page)
@@ -29,15 +35,15 @@ def page_figures(browser: Browser, url: str, spec: Spec) -> list[str]:
 
 def main() -> None:
     with running("serve", "--workers", "2") as server, chromium() as browser:
-        address = f"{server.url}api/tables?target=label"
-        uploaded = httpx.post(address, content=table(2000, 784), timeout=60, trust_env=False)
+        address, content = f"{server.url}api/tables?target=label", table(2000, 784)
+        uploaded = httpx.post(address, content=content, timeout=60, trust_env=False)
         wide = uploaded.raise_for_status().json()["spec"]
         networks = {"12 layers of 128": {"net": DEEP}, "784 inputs": wide}
         rows = []
         for name, spec in networks.items():
             for optimizer in OPTIMIZERS:
                 train = spec.get("train", {}) | {"optimizer": optimizer}
-                figures = page_figures(browser, server.url, spec | {"train": train})
+                figures = page_figures(browser, server.url, spec | {"train": train}, content)
                 rows.append([name, optimizer, *figures])
     headings = [
         *(
