@@ -82,14 +82,30 @@ def edits_of(node: ast.AST) -> Iterator[Edit]:
             yield "mean_for_sum", changed(attr=OPPOSITES[name])
         case ast.keyword(arg="axis", value=ast.Constant(value=0 | 1 as axis)):
             yield "axis", changed(value=ast.Constant(1 - axis))
+        case ast.Call(func=ast.Attribute(attr="sum"), args=[] | [ast.Name()], keywords=[]):
+            yield "axis", changed(keywords=[ast.keyword("axis", ast.Constant(0))])
+        case ast.Call(func=ast.Name(id="reversed"), args=[forwards]):
+            yield "order", forwards
         case ast.Assign(targets=[target]):
             for op in (ast.Add(), ast.Sub()):
                 yield "overwrites", ast.AugAssign(target, op, node.value)  # type: ignore[arg-type]
 
 
+def transposed(node: ast.expr) -> ast.expr:
+    is_transposed = isinstance(node, ast.Attribute) and node.attr == "T"
+    return vars(node)["value"] if is_transposed else ast.Attribute(node, "T")
+
+
 def wider_edits_of(node: ast.AST, factors: list[ast.AST], names: list[str]) -> Iterator[Edit]:
     if isinstance(node, ast.expr) and node in factors:
-        yield "transpose", ast.Attribute(node, "T", ast.Load())
+        yield "transpose", transposed(node)
+    match node:
+        case ast.BinOp(a, ast.MatMult(), b):
+            yield "transpose", ast.BinOp(transposed(b), ast.MatMult(), transposed(a))
+        case ast.Call(ast.Attribute(attr="dot" | "matmul") as function, [a, b]):
+            yield "transpose", ast.Call(function, [transposed(b), transposed(a)], [])
+        case ast.Call(ast.Attribute(a, "dot"), [b]):
+            yield "transpose", ast.Call(ast.Attribute(transposed(b), "dot"), [transposed(a)], [])
     if isinstance(node, ast.Assign | ast.Return) and node.value:
         negated = copy.copy(node)
         negated.value = ast.UnaryOp(ast.USub(), node.value)
@@ -116,9 +132,13 @@ def mends_of(source: Source, line: int, wide: bool) -> Iterator[tuple[str, str]]
             case ast.Call(func=ast.Attribute(attr="dot" | "matmul") as method, args=args):
                 factors += args if len(args) == 2 else [method.value, *args]
     names = names_near(tree, line) if wide else []
+    loops = [node.iter for node in ast.walk(tree) if isinstance(node, ast.For)]
     for node in on_line:
         start, end = vars(node)["col_offset"], vars(node)["end_col_offset"]
-        for cause, other in wider_edits_of(node, factors, names) if wide else edits_of(node):
+        edits = list(wider_edits_of(node, factors, names) if wide else edits_of(node))
+        if node in loops and not wide:
+            edits.append(("order", ast.parse(f"reversed({ast.unparse(node)})").body[0]))
+        for cause, other in edits:
             new = ast.unparse(ast.fix_missing_locations(other))
             bare = (text[:start] + new.encode() + text[end:]).decode()
             if isinstance(other, ast.BinOp):
