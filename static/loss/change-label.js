@@ -4,11 +4,12 @@ import { choiceLabel, choices } from "../core/choices.js";
 import { precise, whole } from "../core/format.js";
 import { say } from "../core/messages.js";
 import { settingName } from "../core/settings.js";
+import { paramSymbol } from "../diagram/columns.js";
 
 /** @param {Change} change */
 export function changeLabel({ settings = {}, edit }) {
   const [path, value] = Object.entries(settings)[0] ?? [];
-  if (!path) return edit?.name ?? "";
+  if (!path) return paramSymbol(edit?.name ?? "");
   const name = settingName(path);
   if (typeof value !== "number") return choiceLabel(path, value) ?? name;
   // The sidebar's All is a size that no data reaches.

@@ -6,6 +6,7 @@ import { say } from "../core/messages.js";
 import { Reading } from "../core/stages.js";
 import { drawnRun } from "../core/state.js";
 import { flat, largest } from "../core/tensors.js";
+import { paramSymbol } from "../diagram/columns.js";
 
 /** The powers of ten at the ends of a bar. */
 const [LOW, HIGH] = [-6, 2];
@@ -63,7 +64,8 @@ function sizes(state, names) {
 /** @param {string} name */
 function bar(name) {
   const [fill, text] = [el("i"), el("span", { class: "value" })];
-  const node = el("li", {}, el("span", {}, name), el("span", { class: "track" }, fill), text);
+  const label = el("span", {}, paramSymbol(name));
+  const node = el("li", {}, label, el("span", { class: "track" }, fill), text);
   /** @param {number | null} size */
   const show = (size) => {
     const share = size ? Math.max(0.01, (Math.log10(size) - LOW) / (HIGH - LOW)) : 0;

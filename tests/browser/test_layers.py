@@ -58,3 +58,24 @@ def test_gamma_is_edited_in_the_diagram_and_compare_changes_the_list(visit):
     expect(lab.page.locator(".pins tr.differs").first).to_contain_text(
         "Affine 8, BatchNormalization, Tanh", timeout=30_000
     )
+
+
+def test_a_breakpoint_stops_a_normalised_run_where_a_replay_also_arrives(visit):
+    address = f"#net.layers={json.dumps(NORMALISED)}&train.lr=0.1&net.dropout=0.1"
+    lab = visit(address, viewport={"width": 1366, "height": 1000})
+    page, numbers = lab.page, "[lab.state.run.params, lab.state.run.running]"
+    page.get_by_label("Speed", exact=True).select_option("max")
+    lab.press("Until…")
+    page.get_by_label("Condition").select_option("gradient_under")
+    page.get_by_label("Value", exact=True).fill("0.02")
+    lab.button("Train").click()
+    lab.wait_for("lab.state.stopped?.reason === 'breakpoint'")
+    step, stopped_with = lab.settle().evaluate("lab.state.run.step"), lab.evaluate(numbers)
+    assert step > 1
+    expect(page.locator(".bars")).to_contain_text("γ1")
+
+    # Looking at each coming gradient must not have moved the running averages.
+    for target in (0, step):
+        lab.evaluate(f"lab.travel({target})")
+        lab.settle()
+    assert lab.evaluate(numbers) == stopped_with
