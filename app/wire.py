@@ -16,15 +16,16 @@ from nncore.messages import say
 PACKED_FROM = 512
 # From here on, a browser is slower to parse and decode base64 than to fetch the bytes.
 RAW_FROM_BYTES = 16_000
+MOST_AXES = 4
 
 
 def read_array(value: Any) -> Array:
-    """A finite float64 vector or matrix."""
+    """Finite float64 numbers, along one axis or several."""
     try:
         array = unpack(value) if isinstance(value, dict) else np.array(flat_numbers(value))
     except (KeyError, TypeError, ValueError, OverflowError):
         array = np.array(None)
-    if array.dtype.kind not in "iuf" or array.ndim not in (1, 2):
+    if array.dtype.kind not in "iuf" or not 1 <= array.ndim <= MOST_AXES:
         raise ValueError(say("requests.not_an_array"))
     if not np.isfinite(array).all():
         raise ValueError(say("requests.not_finite"))
@@ -34,7 +35,9 @@ def read_array(value: Any) -> Array:
 def flat_numbers(value: Any) -> Any:
     """`value`, unless it holds text: NumPy would pad every cell to the longest string."""
     if isinstance(value, list):
-        rows = value if value and isinstance(value[0], list) else [value]
+        rows = [value]
+        while rows[0] and isinstance(rows[0][0], list):
+            rows = [row for outer in rows for row in outer]
         if not all(set(map(type, row)) <= {int, float} for row in rows):
             raise TypeError
         return np.array(value, dtype=float)

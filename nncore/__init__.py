@@ -15,6 +15,7 @@ from .activations import (
     Softplus,
     Tanh,
 )
+from .convolution import Convolution, Flatten, Pooling
 from .datasets import DATASETS, load_data
 from .functions import cross_entropy_error, sigmoid, softmax
 from .gradients import numerical_gradient, relative_error
@@ -53,7 +54,9 @@ __all__ = [
     "Adam",
     "Affine",
     "BatchNormalization",
+    "Convolution",
     "Dropout",
+    "Flatten",
     "Layer",
     "LayerNorm",
     "LeakyReLU",
@@ -62,6 +65,7 @@ __all__ = [
     "Momentum",
     "Nesterov",
     "Network",
+    "Pooling",
     "RMSprop",
     "ReLU",
     "Residual",

@@ -112,6 +112,12 @@ def digits(size: int, classes: int, noise: float, rng: Rng) -> Points:
     return x / 16, t
 
 
+def mnist(size: int, classes: int, noise: float, rng: Rng) -> Points:
+    """The first 5,000 training and 1,000 test digits of LeCun, Cortes and Burges, 28×28 each."""
+    with files(__package__).joinpath("data", "mnist.npz").open("rb") as file, np.load(file) as held:
+        return held["images"].reshape(-1, 28 * 28) / 255, held["labels"].astype(int)
+
+
 @dataclass(frozen=True)
 class DataSource:
     """`classes` is the default, and None for regression. Real data has no noise to set."""
@@ -122,7 +128,10 @@ class DataSource:
     any_classes: bool = False
     input_ids: tuple[str, ...] = ()
     class_ids: tuple[str, ...] = ()
-    image: tuple[int, int] | None = None
+    image: tuple[int, int, int] | None = None
+    """The channels, rows and columns that a row of `x` holds."""
+    test_rows: int | None = None
+    """How many of the last rows are for testing, where the set comes with its own split."""
 
     @property
     def input_names(self) -> tuple[str, ...]:
@@ -152,7 +161,10 @@ DATASETS: dict[str, DataSource] = {
         input_ids=("sepal_length", "sepal_width", "petal_length", "petal_width"),
         class_ids=("setosa", "versicolor", "virginica"),
     ),
-    "digits": DataSource(digits, 10, None, class_ids=tuple("0123456789"), image=(8, 8)),
+    "digits": DataSource(digits, 10, None, class_ids=tuple("0123456789"), image=(1, 8, 8)),
+    "mnist": DataSource(
+        mnist, 10, None, class_ids=tuple("0123456789"), image=(1, 28, 28), test_rows=1000
+    ),
 }
 
 

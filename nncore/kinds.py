@@ -1,65 +1,144 @@
 """Layers by name. A list such as [{"kind": "affine", "size": 8}, {"kind": "relu"}] is a network."""
 
 import inspect
+import math
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .activations import ACTIVATIONS
-from .arrays import Array
+from .arrays import Array, Shape, written
+from .axes import MAPS
+from .convolution import Convolution, Flatten, Pooling
 from .initializers import INITIALIZERS, Draw
 from .layers import Affine, Dropout, Layer
 from .messages import say
 from .normalization import BatchNormalization, LayerNorm, Normalization
 from .sequential import Residual
+from .windows import Window, Windows
 
 Listed = Iterable[Mapping[str, Any]]
+
+
+class Made(NamedTuple):
+    layer: Layer
+    shape: Shape
+    """Of what it gives for one sample."""
+
+
+class Misfit(ValueError):
+    """A layer can't take what comes before it. `place` counts the listed layers from 0, in the
+    order in which they are written.
+    """
+
+    def __init__(self, cause: str, place: int) -> None:
+        super().__init__(cause)
+        self.place = place
 
 
 @dataclass
 class Builder:
     """Makes one layer after another, each to fit what the one before it gives."""
 
-    width: int
+    shape: Shape
+    """Of one sample, as the next layer will get it."""
     init: str = "normal"
     dropout: float = 0.0
     """It follows each activation."""
     draw: Draw = np.random.standard_normal
     affine: type[Affine] = Affine
+    layers: list[Layer] = field(default_factory=list, init=False)
+    made: list[Made] = field(default_factory=list, init=False)
+    """One for each listed layer so far."""
 
     def build(self, listed: Listed) -> list[Layer]:
-        layers = []
+        outer, self.layers = self.layers, []
         for each in listed:
-            kind, options = each["kind"], {key: each[key] for key in each if key != "kind"}
-            if kind in ACTIVATIONS:
-                layers += [ACTIVATIONS[kind](), *([Dropout(self.dropout)] if self.dropout else [])]
-            else:
-                layers.append(LAYERS[kind](self, **options))
+            place = len(self.made)
+            self.made.append(Made(Layer(), self.shape))
+            try:
+                self.made[place] = Made(self.add(**each), self.shape)
+            except Misfit:
+                raise
+            except ValueError as error:
+                raise Misfit(str(error), place) from None
+        layers, self.layers = self.layers, outer
         return layers
+
+    def add(self, kind: str, **options: Any) -> Layer:
+        layer = ACTIVATIONS[kind]() if kind in ACTIVATIONS else LAYERS[kind](self, **options)
+        self.layers.append(layer)
+        if kind in ACTIVATIONS and self.dropout:
+            self.layers.append(Dropout(self.dropout))
+        return layer
 
     def build_inside(self, listed: Listed) -> list[Layer]:
-        """Layers that must give as many values as they take."""
-        width, layers = self.width, self.build(listed)
-        if self.width != width:
-            raise ValueError(say("core.residual_changes_width", before=width, after=self.width))
+        """Layers that must give the shape that they take."""
+        shape, layers = self.shape, self.build(listed)
+        if self.shape != shape:
+            changed = "maps" if self.has_maps(shape) else "width"
+            shapes = {"before": written(shape), "after": written(self.shape)}
+            raise ValueError(say(f"core.residual_changes_{changed}", **shapes))
         return layers
 
+    @staticmethod
+    def has_maps(shape: Shape) -> bool:
+        return len(shape) == len(MAPS)
+
+    @property
+    def width(self) -> int:
+        """The values in a row. A layer that asks needs rows, so any maps are flattened for it."""
+        if self.has_maps(self.shape):
+            self.layers.append(Flatten())
+            self.shape = (math.prod(self.shape),)
+        return self.shape[-1]
+
+    @property
+    def channels(self) -> int:
+        """Or neurons, where there are no maps."""
+        return self.shape[0 if self.has_maps(self.shape) else -1]
+
     def weights(self, outputs: int) -> tuple[Array, Array]:
-        inputs, self.width = self.width, outputs
+        inputs = self.width
+        self.shape = (*self.shape[:-1], outputs)
         return INITIALIZERS[self.init](self.draw, inputs, outputs)
 
-    def scale_and_shift(self) -> tuple[Array, Array]:
-        return np.ones(self.width), np.zeros(self.width)
+    def slide(self, size: int, stride: int, pad: int) -> None:
+        if not self.has_maps(self.shape):
+            raise ValueError(say("core.needs_maps", count=self.shape[-1]))
+        windows = Windows((0, *self.shape), Window(size, size, stride, pad))
+        self.shape = windows.channels, windows.down, windows.across
+
+
+def convolution(at: Builder, filters: int, size: int, stride: int = 1, pad: int = 0) -> Layer:
+    """A filter's first weights are those of a neuron whose inputs are one window."""
+    at.slide(size, stride, pad)
+    channels, *places = at.shape
+    at.shape = (filters, *places)
+    W, b = INITIALIZERS[at.init](at.draw, channels * size * size, filters)
+    return Convolution(W.T.reshape(filters, channels, size, size), b, stride, pad)
+
+
+def pooling(at: Builder, size: int, stride: int | None = None, pad: int = 0) -> Layer:
+    """Unless a stride is given, the windows lie side by side."""
+    at.slide(size, stride or size, pad)
+    return Pooling(size, size, stride or size, pad)
+
+
+def scale_and_shift(count: int) -> tuple[Array, Array]:
+    return np.ones(count), np.zeros(count)
 
 
 # A new layer is a class and a line here. What follows `at` are the keys that it takes in a list.
 LAYERS: dict[str, Callable[..., Layer]] = {
     "affine": lambda at, size: at.affine(*at.weights(size)),
-    "batch_norm": lambda at: BatchNormalization(*at.scale_and_shift()),
-    "layer_norm": lambda at: LayerNorm(*at.scale_and_shift()),
+    "conv": convolution,
+    "pool": pooling,
+    "batch_norm": lambda at: BatchNormalization(*scale_and_shift(at.channels)),
+    "layer_norm": lambda at: LayerNorm(*scale_and_shift(at.width)),
     "residual": lambda at, layers: Residual(at.build_inside(layers)),
 }
 KINDS: Mapping[str, object] = ChainMap[str, Any](ACTIVATIONS, LAYERS)
@@ -76,7 +155,7 @@ def options_of(kind: str) -> dict[str, bool]:
 NORMS = [
     kind
     for kind, build in LAYERS.items()
-    if not options_of(kind) and isinstance(build(Builder(1)), Normalization)
+    if not options_of(kind) and isinstance(build(Builder((1,))), Normalization)
 ]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from .arrays import Array, rows
 from .messages import say
+from .windows import Window
 
 
 class Layer:
@@ -17,8 +18,8 @@ class Layer:
 
     param_names: ClassVar[tuple[str, ...]] = ()
     running_names: ClassVar[tuple[str, ...]] = ()
-    axes: ClassVar[tuple[str, ...]] = ("neuron",)
-    """What the axes of one sample's output count."""
+    axes: ClassVar[tuple[str, ...]] = ()
+    """What the last axes of its output count. Any before them count what its input's do."""
     elementwise = False
     """Whether each output depends on its own input alone, and so has a slope."""
     random = False
@@ -37,6 +38,11 @@ class Layer:
         self.grads = [np.zeros_like(param) for param in self.params]
         self.running: list[Array] = []
 
+    @property
+    def window(self) -> Window | None:
+        """What it slides over its input, if anything."""
+        return None
+
     def forward(self, x: Array) -> Array:
         raise NotImplementedError
 
@@ -44,13 +50,13 @@ class Layer:
         raise NotImplementedError
 
 
-def check_width(layer: Layer, x: Array) -> None:
-    """The first axis of a layer's first parameter counts its inputs."""
+def check_width(layer: Layer, x: Array, axis: int = -1) -> None:
+    """The first axis of a layer's first parameter counts its inputs, which lie along `axis`."""
     shape, x_shape = layer.params[0].shape, np.shape(x)
-    if x_shape[-1:] != shape[:1]:
+    if x_shape[axis:][:1] != shape[:1]:
         raise ValueError(
             say(
-                "core.wrong_width",
+                "core.maps_not_rows" if len(x_shape) == 4 else "core.wrong_width",
                 layer=type(layer).__name__,
                 inputs=shape[0],
                 name=layer.param_names[0],
@@ -72,6 +78,7 @@ class MatMul(Layer):
     """y = x·W, so dW = xᵀ·dout and dx = dout·Wᵀ."""
 
     param_names = ("W",)
+    axes = ("neuron",)
 
     def __init__(self, W: Array) -> None:
         super().__init__(W)
@@ -93,6 +100,7 @@ class Affine(Layer):
     """y = x·W + b, so dW = xᵀ·dout, db = Σ dout and dx = dout·Wᵀ."""
 
     param_names = ("W", "b")
+    axes = ("neuron",)
 
     def __init__(self, W: Array, b: Array) -> None:
         super().__init__(W, b)

@@ -42,4 +42,4 @@ def dense_layers(
 ) -> list[Layer]:
     """Affine layers through `sizes` (inputs first), with an activation after all but the last."""
     listed = [*plain_layers(sizes[1:-1], activation), {"kind": "affine", "size": sizes[-1]}]
-    return Builder(sizes[0], init, dropout, draw, affine).build(listed)
+    return Builder((sizes[0],), init, dropout, draw, affine).build(listed)

@@ -2,9 +2,23 @@
 
 import numpy as np
 
-from .arrays import Array, rows
+from .arrays import Array, as_array, rows
 from .layers import Layer, check_width
 from .messages import say
+
+
+def is_maps(x: Array) -> bool:
+    return x.ndim == 4
+
+
+def batch_axes(x: Array) -> tuple[int, ...]:
+    """All but that of the neurons, or of the channels."""
+    return (0, 2, 3) if is_maps(x) else tuple(range(x.ndim - 1))
+
+
+def along(x: Array, values: Array) -> Array:
+    """One value for each neuron or channel, shaped to line up with those of x."""
+    return values.reshape(-1, 1, 1) if is_maps(x) else values
 
 
 class Normalization(Layer):
@@ -21,7 +35,8 @@ class Normalization(Layer):
 class BatchNormalization(Normalization):
     """x̂ = (x − μ) / σ and y = γ·x̂ + β, with each neuron's μ and σ taken over the batch.
 
-    Prediction uses their running averages, so that no sample's answer depends on the others.
+    On maps, a channel counts as a neuron, and each of its cells as a sample.
+    Prediction uses the running averages of μ and σ, so that no answer depends on other samples.
     """
 
     running_names = ("mean", "var")
@@ -33,14 +48,13 @@ class BatchNormalization(Normalization):
         self.running = [np.zeros(len(gamma)), np.ones(len(gamma))]
 
     def forward(self, x: Array) -> Array:
-        check_width(self, x)
-        if np.ndim(x) > 3:
-            raise ValueError(say("core.too_many_axes_to_normalise", shape=np.shape(x)))
-        gamma, beta = self.params
-        mean, var = running_mean, running_var = self.running
+        x = as_array(x)
+        check_width(self, x, axis=1 if is_maps(x) else -1)
+        gamma, beta = (along(x, each) for each in self.params)
+        mean, var = running_mean, running_var = [along(x, each) for each in self.running]
         if self.training:
-            mean = rows(x).mean(axis=0)
-            var = ((rows(x) - mean) ** 2).mean(axis=0)
+            mean = along(x, x.mean(axis=batch_axes(x)))
+            var = along(x, ((x - mean) ** 2).mean(axis=batch_axes(x)))
             running_mean[...] = self.momentum * running_mean + (1 - self.momentum) * mean
             running_var[...] = self.momentum * running_var + (1 - self.momentum) * var
         self.mean, self.std = mean, np.sqrt(var + self.epsilon)
@@ -49,12 +63,12 @@ class BatchNormalization(Normalization):
 
     def backward(self, dout: Array) -> Array:
         gamma, _ = self.params
-        x_hat, dy = rows(self.x_hat), rows(dout)
-        self.grads[0][...] = dgamma = (dy * x_hat).sum(axis=0)
-        self.grads[1][...] = dbeta = dy.sum(axis=0)
+        N = self.x_hat.size // len(gamma)
+        self.grads[0][...] = dgamma = np.sum(dout * self.x_hat, axis=batch_axes(dout))
+        self.grads[1][...] = dbeta = np.sum(dout, axis=batch_axes(dout))
         if self.training:  # Each x also moved the batch's mean and variance.
-            dout = dout - (dbeta + self.x_hat * dgamma) / len(dy)
-        return gamma / self.std * dout
+            dout = dout - (along(dout, dbeta) + self.x_hat * along(dout, dgamma)) / N
+        return along(dout, gamma) / self.std * dout
 
 
 class LayerNorm(Normalization):

@@ -51,7 +51,7 @@ def candidates(rows: int, inputs: int, outputs: int, asked: Sections) -> list[Se
 
 
 def loss_on(opened: OpenRun, split: Split) -> float:
-    loss = float(finish(score(opened.network, split.sample(ROWS_JUDGED))).loss)
+    loss = float(finish(score(opened, split.sample(ROWS_JUDGED))).loss)
     return loss if math.isfinite(loss) else math.inf
 
 

@@ -13,7 +13,6 @@ from nncore.stack import Stack
 from ..data.dataset import Split
 from ..engine.metrics import Score, score
 from ..engine.open_run import OpenRun
-from ..engine.sizes import neurons_in
 from ..jobs import Job, Turns
 
 Item = TypeVar("Item")
@@ -28,12 +27,12 @@ PRODUCTS_PER_NEURON = 100
 
 def products(opened: OpenRun, rows: int) -> int:
     """About how many multiplications it takes to measure one network on so many rows."""
-    return rows * (opened.network.flat.size + PRODUCTS_PER_NEURON * neurons_in(opened.network))
+    return rows * (opened.cost.products + PRODUCTS_PER_NEURON * opened.cost.neurons)
 
 
 def groups(opened: OpenRun, items: Iterable[Item], rows: int) -> Iterator[list[Item]]:
     """As many at a time as can be stacked for `rows` samples. A user's own layers can't stack."""
-    values = 1 + opened.network.flat.size + rows * neurons_in(opened.network)
+    values = 1 + opened.network.flat.size + rows * opened.cost.neurons
     size = 1 if opened.has_user_model else max(1, VALUES_PER_STACK // values)
     remaining = iter(items)
     while group := list(islice(remaining, size)):
@@ -79,7 +78,7 @@ class Stacks:
         losses, accuracies, turns, states = [], [], Turns(), iter(running)
         for group in groups(self.opened, flats, len(split)):
             network = self.over(group, list(islice(states, len(group))))
-            loss, accuracy = yield from score(network, split)
+            loss, accuracy = yield from score(self.opened, split, network)
             losses.append(loss)
             accuracies.append(accuracy)
             yield from turns.offer()

@@ -57,7 +57,7 @@ def verdicts_on(run: Run, outcomes: Sequence[Outcome]) -> Job[SweepVerdicts]:
     """Judge the outcomes of a sweep that began at `run`."""
     opened = OpenRun.open(run)
     split = sample_of(opened, opened.data.train)
-    first_loss = float((yield from score(opened.network, split)).loss)
+    first_loss = float((yield from score(opened, split)).loss)
     if not np.isfinite(first_loss):
         raise Refusal("diverged", say("compare.first_loss_overflows"))
     guessing = guessing_loss(opened, split)

@@ -1,13 +1,14 @@
 """Data as the lab uses it, wherever it came from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from nncore.arrays import Array, Indices
+from nncore.arrays import Array, Indices, Shape, one_row_each
+from nncore.axes import MAPS, NEURONS, Axes
 from nncore.streams import stream
 
 from .projection import Plane, plane_for
@@ -50,7 +51,8 @@ class Dataset:
     task: Literal["classification", "regression"]
     input_names: list[str]
     output_names: list[str]
-    image: tuple[int, int] | None = None
+    image: tuple[int, int, int] | None = None
+    """The channels, rows and columns that a sample's inputs are."""
     coordinates: int | None = None
     expand: Callable[[Array], Array] | None = None
     reach: float | None = None
@@ -59,11 +61,32 @@ class Dataset:
     """Rows of the training part that aren't trained on, by which the best weights are chosen."""
     note: str | None = None
     """What whoever opens the run should be told about its data."""
+    axes: Axes = NEURONS
+    """What the axes of one sample count."""
+
+    @property
+    def shape(self) -> Shape:
+        """Of one sample's inputs."""
+        return self.train.x.shape[1:]
+
+    @cached_property
+    def as_maps(self) -> "Dataset":
+        """The same numbers, with each image as (channels, rows, columns)."""
+        if self.image is None:
+            return self
+        shape = -1, *self.image
+        splits = {name: getattr(self, name) for name in ("train", "test", "held_out")}
+        shaped: dict[str, Any] = {
+            name: replace(split, x=split.x.reshape(shape))
+            for name, split in splits.items()
+            if split is not None
+        }
+        return replace(self, **shaped, axes=MAPS)
 
     @cached_property
     def plane(self) -> Plane:
         shown = [split.sample(1000) for split in (self.train, self.test)]
-        x = np.concatenate([split.x for split in shown])[:, : self.coordinates]
+        x = one_row_each(np.concatenate([split.x for split in shown]))[:, : self.coordinates]
         t = np.concatenate([split.t for split in shown])
         heights = t[:, 0] if self.task == "regression" else None
         return plane_for(x, heights, self.input_names, self.expand, self.reach)

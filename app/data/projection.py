@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from nncore.arrays import Array
+from nncore.arrays import Array, one_row_each
 from nncore.messages import say
 from nncore.streams import stream
 
@@ -30,7 +30,7 @@ class Plane:
 
     def project(self, x: Array, heights: Array | None = None) -> Array:
         """Where rows of inputs lie on the plane."""
-        points: Array = (x[:, : len(self.origin)] - self.origin) @ self.axes.T
+        points: Array = (one_row_each(x)[:, : len(self.origin)] - self.origin) @ self.axes.T
         if self.kind == "line" and heights is not None:
             points[:, 1] = heights
         return points

@@ -88,7 +88,7 @@ def divide(spec: DataSpec, x: Array, t: Array, classified: bool) -> tuple[Split,
 
 def inline(spec: DataSpec) -> tuple[DataSpec, Dataset]:
     x, t = spec.x, spec.t
-    if x is None or t is None or x.ndim != 2 or not x.size or not t.size:
+    if x is None or t is None or x.ndim != 2 or t.ndim > 2 or not x.size or not t.size:
         raise invalid(say("data.inline_incomplete"))
     if len(x) != len(t):
         raise invalid(say("data.inline_row_counts", inputs=len(x), targets=len(t)))
@@ -159,7 +159,11 @@ def built_in(spec: DataSpec) -> tuple[DataSpec, Dataset]:
     noise = source.noise if spec.noise is None else spec.noise
     x, raw = load_data(spec.name, spec.size, classes=classes, noise=noise, seed=spec.seed)
     t = one_hot(raw, classes) if classes else raw.astype(float)
-    train, test = divide(spec, x, t, classified=bool(classes))
+    if source.test_rows:
+        first = len(x) - source.test_rows
+        train, test = Split(x[:first], t[:first]), Split(x[first:], t[first:])
+    else:
+        train, test = divide(spec, x, t, classified=bool(classes))
     train = with_painted(train, spec.points, classes)
     if not len(train):
         raise bad_setting("data.size", say("data.nothing_to_train_on"))

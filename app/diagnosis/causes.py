@@ -129,7 +129,7 @@ def was_altered(measured: Measurements) -> Job[bool]:
     if measured.opened.step:
         if not len(curve.step) or curve.step[0]:
             return True
-        first = yield from score(fresh.network, sample_of(fresh, fresh.data.train))
+        first = yield from score(fresh, sample_of(fresh, fresh.data.train))
         return not np.isclose(first.loss, curve.train[0])
     return not np.array_equal(fresh.network.flat, measured.opened.network.flat)
 

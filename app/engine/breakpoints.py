@@ -45,7 +45,7 @@ class Breakpoint(Schema):
             return
         watched, side = self.kind.split("_")
         if watched == "loss":
-            loss = (yield from score(opened.network, sample_of(opened, opened.data.train))).loss
+            loss = (yield from score(opened, sample_of(opened, opened.data.train))).loss
             figures = {watched: float(loss)}
         else:
             # The coming batch's gradient, which is the one that stepping will now show.

@@ -1,11 +1,15 @@
 """A network as it describes itself: what each layer of its chain is, holds and gives."""
 
+import math
+
 from typing_extensions import TypedDict
 
 from nncore import Layer as CoreLayer
 from nncore import Network
 from nncore.arrays import Array
+from nncore.axes import NEURONS, Axes, axes_through
 from nncore.trace import has_slope, layer_kind, layer_names
+from nncore.windows import Window
 
 from .profiles import STEEPEST_OF_BOUNDED
 
@@ -14,8 +18,12 @@ class Layer(TypedDict):
     name: str
     kind: str
     width: int
+    """How many values it gives for one sample."""
+    shape: list[int]
+    """Of one sample's output."""
     axes: list[str]
-    """What the axes of one sample's output count."""
+    """What the axes of one sample's output count: `neuron`, `channel`, `row`, `column`."""
+    window: Window | None
     elementwise: bool
     """Whether each output depends on its own input alone, and so has a slope."""
     activation: bool
@@ -60,17 +68,20 @@ def shortcuts_by_place(network: Network) -> dict[int, tuple[int, int]]:
     return {place: (branch, add) for branch, add in ends.values() for place in (branch, add)}
 
 
-def describe(network: Network, x: Array) -> list[Layer]:
-    """`x` is a few samples, which show how wide each output is."""
+def describe(network: Network, x: Array, x_axes: Axes = NEURONS) -> list[Layer]:
+    """`x` is a few samples, which show the shape of each output."""
     names, outputs, shapes = layer_names(network), network.outputs(x), network.shapes
     params, running = network.layer_params, network.layer_running
     weights, shortcuts = weights_by_place(network), shortcuts_by_place(network)
+    axes = axes_through(network.chain, x_axes, outputs)
     return [
         {
             "name": names[place],
             "kind": layer_kind(layer),
-            "width": outputs[place].shape[-1],
-            "axes": list(layer.axes),
+            "width": math.prod(outputs[place].shape[1:]),
+            "shape": list(outputs[place].shape[1:]),
+            "axes": list(axes[place]),
+            "window": layer.window,
             "elementwise": has_slope(layer),
             "activation": is_activation(layer),
             "bounded": layer_kind(layer) in STEEPEST_OF_BOUNDED,

@@ -1,5 +1,6 @@
 """Loss and accuracy over a split, without the penalty."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -50,9 +51,11 @@ def predicted_classes(scores: Array) -> Indices:
     return first
 
 
-def score(network: Network | Stack, split: Split) -> Job[Score]:
+def score(opened: OpenRun, split: Split, others: Network | Stack | None = None) -> Job[Score]:
+    """Of the run's network, or of `others` of its shape."""
+    network = others or opened.network
     stack = network.flat.shape[:-1]
-    rows = rows_per_slice(network.flat.size)
+    rows = rows_per_slice(math.prod(stack) * opened.cost.products)
     loss, right = np.zeros(stack), np.zeros(stack)
     for start in range(0, len(split), rows):
         if start:
@@ -94,7 +97,7 @@ def guessing(opened: OpenRun, *, sample: bool = False) -> Figures:
 
 def sample_of(opened: OpenRun, split: Split) -> Split:
     """The fixed part of a large split that is quick to measure: all of a small one."""
-    affordable = (n for n in SAMPLE_SIZES if n * opened.network.flat.size <= PRODUCTS_PER_SLICE)
+    affordable = (n for n in SAMPLE_SIZES if n * opened.cost.products <= PRODUCTS_PER_SLICE)
     return split.sample(next(affordable, SAMPLE_SIZES[-1]))
 
 
@@ -133,7 +136,7 @@ def metrics_of(opened: OpenRun, train: Score, test: Score | None, sampled: bool)
 
 def measure(opened: OpenRun, *, sample: bool = False) -> Job[Metrics]:
     train, test = splits_of(opened, sample)
-    train_score = yield from score(opened.network, train)
-    test_score = (yield from score(opened.network, test)) if len(test) else None
+    train_score = yield from score(opened, train)
+    test_score = (yield from score(opened, test)) if len(test) else None
     sampled = train is not opened.data.train or test is not opened.data.test
     return metrics_of(opened, train_score, test_score, sampled)

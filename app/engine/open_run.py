@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 from nncore import LOSSES, OPTIMIZERS, Affine, Network, Trainer
 from nncore.arrays import Array
 from nncore.batches import Progress
-from nncore.kinds import Builder
+from nncore.kinds import Builder, Misfit
 from nncore.messages import say
 from nncore.optimizers import Optimizer
 from nncore.slips import SLIPS
@@ -16,12 +16,13 @@ from nncore.streams import stream
 from ..data import sources
 from ..data.dataset import Dataset
 from ..data.user_source import user_source
-from ..errors import Refusal
+from ..errors import Refusal, bad_setting
 from ..schema import quoted
 from ..spec import Spec
+from ..spec.reshaping import every
 from .rates import first_rate
 from .run import OptimizerState, Run, Shapes, shapes_of
-from .sizes import make_room
+from .sizes import Cost, cost_as_dense, make_room
 
 DEFAULT_LOSS = {"classification": "softmax_cross_entropy", "regression": "squared_error"}
 
@@ -40,13 +41,15 @@ class OpenRun:
 
     def __init__(self, spec: Spec, *, first_weights: bool = True) -> None:
         data_spec, self.data = sources.load(spec.data)
+        if spec.net.takes_maps:
+            self.data = self.data.as_maps
         net = spec.net.model_copy(update={"loss": spec.net.loss or DEFAULT_LOSS[self.data.task]})
         self.spec = spec = spec.model_copy(update={"data": data_spec, "net": net})
         if spec.train.lr is None:
             lr = first_rate(spec, self.data)
             spec.train = spec.train.model_copy(update={"lr": lr})
         try:
-            self.network = build_network(spec, self.data, first_weights)
+            self.network, self.cost = build_network(spec, self.data, first_weights)
             optimizer = OPTIMIZERS[spec.train.optimizer](spec.train.lr)
             self.trainer = self.trainer_for(self.network, optimizer)
         except ValueError as error:
@@ -172,20 +175,26 @@ def earlier_version(then: Shapes, now: Shapes) -> Refusal:
     return Refusal("invalid", say(f"runs.earlier_model_{change}", **values))
 
 
-def build_network(spec: Spec, data: Dataset, first_weights: bool) -> Network:
+def build_network(spec: Spec, data: Dataset, first_weights: bool) -> tuple[Network, Cost]:
     if spec.data.name == "own":
-        return user_source().network(spec.net.seed)
+        network = user_source().network(spec.net.seed)
+        return network, cost_as_dense(network)
     net = spec.net
-    inputs, outputs = data.train.x.shape[1], data.train.t.shape[1]
+    outputs = data.train.t.shape[1]
     loss = LOSSES[net.loss or DEFAULT_LOSS[data.task]]()
     if data.task == "regression":
         loss.target_rows(data.train.t, data.train.t.shape)
     listed = [*net.listed, {"kind": "affine", "size": outputs}]
-    builder = Builder(inputs, "zeros", net.dropout, affine=SLIPS[net.slip] if net.slip else Affine)
+    builder = Builder(data.shape, "zeros", net.dropout, affine=SLIPS.get(net.slip or "", Affine))
     # Zeros take no memory until they are written to, so a network can be sized before it is drawn.
-    layers = replace(builder).build(listed)
-    make_room(layers, inputs, len(data.train), spec.train.batch_size)
+    try:
+        layers = builder.build(listed)
+    except Misfit as misfit:
+        kind = list(every(listed))[misfit.place]["kind"]
+        place = {"number": misfit.place + 1, "kind": kind, "cause": misfit}
+        raise bad_setting("net.layers", say("runs.layer_misfit", **place)) from None
+    cost = make_room(layers, data.shape, builder.made, len(data.train), spec.train.batch_size)
     if first_weights:
         draw = stream(net.seed, "weights").standard_normal
-        layers = replace(builder, init=net.init, draw=draw).build(listed)
-    return Network(layers, loss)
+        layers = replace(builder, shape=data.shape, init=net.init, draw=draw).build(listed)
+    return Network(layers, loss), cost

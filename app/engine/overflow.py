@@ -39,7 +39,7 @@ def is_finite(opened: OpenRun) -> Job[bool]:
         return False
     # No bound holds for a user's model, so it is measured after every slice, and on a sample.
     for split in splits_of(opened, sample=opened.has_user_model):
-        if len(split) and not np.isfinite((yield from score(network, split)).loss):
+        if len(split) and not np.isfinite((yield from score(opened, split)).loss):
             return False
     return True
 

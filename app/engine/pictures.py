@@ -15,7 +15,7 @@ from ..wire import PACKED_FROM, ByteArray, WireArray
 from .description import weights_by_place
 from .open_run import OpenRun
 from .scene import target_scale
-from .sizes import BYTES_PER_VALUE, PRODUCTS_PER_SLICE, neurons_in
+from .sizes import BYTES_PER_VALUE, PRODUCTS_PER_SLICE
 
 # Each is one more than a multiple of 6, so that every 2nd, 3rd or 6th point spans the plane.
 GRID_SIZES = (97, 73, 49, 37, 25, 19, 13)
@@ -83,7 +83,7 @@ def picture(opened: OpenRun, most: int, *, neurons: bool = True) -> Job[Picture]
     """The network over a grid of at most `most` points a side."""
     network, data = opened.network, opened.data
     # Every input and neuron is held for the whole grid, which bounds it where parameters are few.
-    values = data.train.x.shape[1] + neurons_in(network)
+    values = data.train.x.shape[1] + opened.cost.neurons
     cost = max(network.flat.size + 200 * len(data.output_names), 40 * values)
     affordable = (n for n in GRID_SIZES if n <= most and n * n * cost <= PRODUCTS_PER_PICTURE)
     size = next(affordable, GRID_SIZES[-1])

@@ -15,6 +15,7 @@ from .overflow import diverged
 from .scene import points_of
 
 SAMPLES_SHOWN = 64
+VALUES_SHOWN = 500_000
 
 
 class Inputs(TypedDict):
@@ -56,8 +57,10 @@ class Pass(TypedDict):
 class Recording:
     """Keeps the stages as they run, so that those before an overflow or an error are not lost."""
 
-    def __init__(self, opened: OpenRun, samples: int = SAMPLES_SHOWN) -> None:
-        self.opened, self.samples = opened, samples
+    def __init__(
+        self, opened: OpenRun, samples: int = SAMPLES_SHOWN, focus: int | None = None
+    ) -> None:
+        self.opened, self.samples, self.focus = opened, samples, focus
         self.stages: list[TracedStage] = []
         self.grads: dict[str, Array] = {}
         self.loss: float | None = None
@@ -83,14 +86,22 @@ class Recording:
     def shown(self, stage: Stage) -> TracedStage:
         shown: TracedStage = {"phase": stage.phase, "layer": stage.layer, "index": stage.index}
         if stage.phase == "forward":
-            shown["output"] = stage.values[: self.samples]
+            shown["output"] = self.sent(stage.values)
         else:
-            shown["dx"] = stage.values[: self.samples]
+            shown["dx"] = self.sent(stage.values)
         if stage.losses is not None:
             shown["losses"] = stage.losses[: self.samples]
         if stage.slope is not None:
-            shown["slope"] = stage.slope[: self.samples]
+            shown["slope"] = self.sent(stage.slope)
         return shown
+
+    def sent(self, values: Array) -> Array:
+        """Where a sample is more than a row, only the one in focus is sent, or the first few."""
+        if values.ndim <= 2:
+            return values[: self.samples]
+        if self.focus is None:
+            return values[: min(self.samples, max(1, VALUES_SHOWN // self.opened.cost.values))]
+        return values[[min(self.focus, len(values) - 1)]]
 
     def batch(self, x: Array, t: Array) -> Batch:
         data, size = self.opened.data, len(x)

@@ -1,11 +1,12 @@
 """What every reply says of a run: the run, its metrics, and whatever else was asked for."""
 
 from contextlib import suppress
-from typing import Annotated, NotRequired, cast
+from typing import Annotated, Any, NotRequired, cast
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from nncore.axes import NEURONS
 from nncore.messages import say
 
 from ..errors import Halt, Stopped
@@ -15,22 +16,25 @@ from ..schema import OneOf, Schema
 from .curves import CurveColumns, Curves
 from .metrics import Metrics, measure
 from .open_run import OpenRun
-from .pictures import GRID_SIZES, Picture, picture
-from .recording import Pass, Recording
+from .pictures import GRID_SIZES, Picture, Rounded, drawn_params, picture
+from .recording import SAMPLES_SHOWN, Pass, Recording
 from .run import Run
 from .scene import Scene, scene
 from .views import EXTRA_VIEWS, ExtraViews
 
 ExtraView = Annotated[str, OneOf(EXTRA_VIEWS, "view")]
+MAPS_OF_STAGE = {"output", "dx", "slope"}
 
 
 class Views(Schema):
     scene: bool = False
     """The layers, names and points."""
     picture: int = Field(0, ge=0, le=GRID_SIZES[0])
-    """Regions and heat maps, on a grid of at most this many points a side."""
+    """Regions and heat maps, on a grid of at most this many points a side. Maps have none."""
     glance: bool = False
     """The next batch's first sample, forward and backward, for a diagram in motion."""
+    focus: int | None = Field(None, ge=0, lt=SAMPLES_SHOWN)
+    """With a step: the one sample to send, wherever a sample is more than a row of values."""
     health: bool = False
     """Each layer's figures in the curves."""
     first_point: bool = False
@@ -53,6 +57,8 @@ class Sight(TypedDict):
     scene: NotRequired[Scene]
     picture: NotRequired[Picture]
     glance: NotRequired[Pass]
+    glance_grads: NotRequired[dict[str, WireArray | Rounded]]
+    """With a glance at maps, whose stages are then rounded too."""
     extra: NotRequired[ExtraViews]
 
 
@@ -62,7 +68,7 @@ class Report(Sight):
 
 def report(opened: OpenRun, views: Views, curves: Curves, halt: Halt | None = None) -> Job[Report]:
     run = opened.run()
-    products = (len(opened.data.train) + len(opened.data.test)) * opened.network.flat.size
+    products = (len(opened.data.train) + len(opened.data.test)) * opened.cost.products
     metrics = yield from measure(opened, sample=views.sample or products > LIMITS.exact_products)
     if metrics["train_loss"] is None:
         # A user's model gives NaN where its code raises, and keeps the cause as `fault`.
@@ -77,10 +83,10 @@ def report(opened: OpenRun, views: Views, curves: Curves, halt: Halt | None = No
         reply["first_point"] = first.columns
     if views.scene:
         reply["scene"] = scene(opened)
-    if views.picture:
+    if views.picture and opened.data.axes == NEURONS:
         reply["picture"] = yield from picture(opened, views.picture)
     if views.glance:
-        reply["glance"] = glance(opened)
+        add_glance(opened, reply)
     if views.extra:
         reply["extra"] = yield from extra_views(opened, views.extra)
     return reply
@@ -89,14 +95,20 @@ def report(opened: OpenRun, views: Views, curves: Curves, halt: Halt | None = No
 def extra_views(opened: OpenRun, names: list[str]) -> Job[ExtraViews]:
     made = {}
     for name in names:
-        with suppress(Halt):  # As in `glance`.
+        with suppress(Halt):  # As in `add_glance`.
             made[name] = yield from EXTRA_VIEWS[name](opened)
     return cast(ExtraViews, made)
 
 
-def glance(opened: OpenRun) -> Pass:
+def add_glance(opened: OpenRun, reply: Sight) -> None:
     x, t = opened.trainer.next_batch()
     recording = Recording(opened, samples=1)
     with suppress(Halt):  # The update that meets the same fault will report it.
         recording.backpropagate(x, t)
-    return {"batch": recording.batch(x, t), "loss": recording.loss, "stages": recording.stages}
+    reply["glance"] = Pass(
+        batch=recording.batch(x, t), loss=recording.loss, stages=recording.stages
+    )
+    if opened.data.axes != NEURONS:
+        reply["glance_grads"] = drawn_params(recording.grads)
+        for stage in cast(list[dict[str, Any]], recording.stages):
+            stage |= drawn_params({key: stage[key] for key in stage.keys() & MAPS_OF_STAGE})

@@ -21,7 +21,7 @@ from ..limits import LIMITS
 from ..memory import reserve
 from .open_run import OpenRun
 from .run import Run
-from .sizes import BYTES_PER_BATCH_VALUE, BYTES_PER_PARAMETER, neurons_in
+from .sizes import BYTES_PER_BATCH_VALUE, BYTES_PER_PARAMETER
 
 # What a character of JSON can come to as Python's lists and floats, such as painted points.
 BYTES_PER_CHARACTER = 16
@@ -151,6 +151,6 @@ class RunCache:
 
 
 def network_bytes(opened: OpenRun) -> int:
-    neurons = int(opened.data.train.x[0].size) + neurons_in(opened.network)
+    neurons = int(opened.data.train.x[0].size) + opened.cost.neurons
     batch = BYTES_PER_BATCH_VALUE * opened.trainer.batches.size * neurons
     return BYTES_PER_PARAMETER * opened.network.flat.size + batch

@@ -38,6 +38,9 @@ class DrawnPoints(TypedDict):
 
 
 class Scene(TypedDict):
+    input_shape: list[int]
+    """Of one sample."""
+    input_axes: list[str]
     layers: list[Layer]
     stages: list[Stage]
     loss: str
@@ -45,6 +48,7 @@ class Scene(TypedDict):
     input_names: list[str]
     output_names: list[str]
     image: tuple[int, int] | None
+    """The rows and columns of each channel, where the inputs are pixels."""
     plane: PlaneView
     target_scale: float
     train: DrawnPoints
@@ -61,13 +65,15 @@ class Scene(TypedDict):
 def scene(opened: OpenRun) -> Scene:
     data, plane = opened.data, opened.data.plane
     return {
-        "layers": describe(opened.network, data.train.x[:2]),
+        "input_shape": list(data.shape),
+        "input_axes": list(data.axes),
+        "layers": describe(opened.network, data.train.x[:2], data.axes),
         "stages": stages_of(opened.network),
         "loss": layer_kind(opened.network.loss_layer),
         "task": data.task,
         "input_names": data.input_names,
         "output_names": data.output_names,
-        "image": data.image,
+        "image": data.image and data.image[1:],
         "plane": {
             "kind": plane.kind,
             "names": list(plane.names),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nncore import ACTIVATIONS
+from nncore.arrays import one_row_each
 from nncore.initializers import INITIALIZERS
 from nncore.kinds import NORMS, Listed
 from nncore.normalization import Normalization
@@ -25,7 +26,7 @@ class Response(NamedTuple):
 
 def input_sizes(data: Dataset) -> tuple[float, float]:
     """The mean of the rows' Σx², and the mean row's Σx². The clip keeps later products finite."""
-    x = data.train.sample(500).x.clip(-1e6, 1e6)
+    x = one_row_each(data.train.sample(500).x).clip(-1e6, 1e6)
     centre = x.mean(axis=0)
     return float(np.vdot(x, x)) / len(x), float(centre @ centre)
 

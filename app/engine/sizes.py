@@ -1,20 +1,27 @@
 """What a network of some shape costs, in memory and in work that can't be interrupted."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from nncore import Layer, Network
-from nncore.arrays import Array
+from nncore.arrays import Array, Shape
+from nncore.kinds import Made
 from nncore.layers import check_batch_size
 from nncore.messages import say
 from nncore.tree import chain_of
+from nncore.windows import Windows
 
 from ..errors import Refusal
 from ..limits import LIMITS
 from ..memory import reserve
 
 PRODUCTS_PER_SLICE = 40_000_000
+# Moving a cell of a map takes as long as this many multiplications inside a matrix product.
+PRODUCTS_PER_CELL = 10
+# A window's cell is held twice, as a value and as a gradient.
+CELLS_PER_NEURON = 7
 # The weights, their gradients, the optimiser's memory, and the copies for undoing and replying.
 BYTES_PER_PARAMETER = 8 * 12
 # A neuron's value for one row: its sum, its output and what is kept for going back.
@@ -23,20 +30,24 @@ BYTES_PER_VALUE = 8 * 4
 BYTES_PER_BATCH_VALUE = 8 * 14
 
 
-def neurons_in(network: Network) -> int:
-    """How many values its layers with parameters give for one row."""
-    shapes = network.shapes
-    firsts = (shapes[names[0]] for names in network.layer_params if names)
-    return sum(math.prod(shape[-1:]) for shape in firsts)
+class Cost(NamedTuple):
+    """Of one sample's way forward."""
+
+    products: int
+    """The work, in multiplications. In a dense network there is one for each parameter."""
+    neurons: int
+    """The memory, in what a neuron and its activation hold."""
+    values: int
+    """How many the layers give together."""
 
 
 def parameters_in(sizes: list[int]) -> int:
     return sum((inputs + 1) * outputs for inputs, outputs in pairwise(sizes))
 
 
-def rows_per_slice(parameters: int) -> int:
+def rows_per_slice(products: int) -> int:
     """How many rows can be measured before others get a turn."""
-    return max(16, PRODUCTS_PER_SLICE // (parameters + 5000))
+    return max(16, PRODUCTS_PER_SLICE // (products + 5000))
 
 
 def shape_of(params: Iterable[Array]) -> str:
@@ -45,23 +56,43 @@ def shape_of(params: Iterable[Array]) -> str:
     return "-".join(map(str, [matrices[0][0], *(shape[-1] for shape in matrices)]))
 
 
-def values_in(chain: list[Layer], width: int) -> int:
-    """How many values the layers give together, for one row of `width` inputs."""
-    total = 0
+def cost_as_dense(network: Network) -> Cost:
+    """For a user's layers, which are not run just to be measured."""
+    shapes = network.shapes
+    firsts = (shapes[names[0]] for names in network.layer_params if names)
+    neurons = sum(math.prod(shape[-1:]) for shape in firsts)
+    return Cost(network.flat.size, neurons, 3 * neurons)
+
+
+def cost_of(chain: Sequence[Layer], shape: Shape, made: Iterable[Made]) -> Cost:
+    """`shape` is the input's. A layer that wasn't listed gives as many values as it takes."""
+    shapes = dict(made)
+    products = neurons = values = 0
     for layer in chain:
-        width = layer.params[0].shape[-1] if layer.params else width
-        total += width
-    return total
+        if layer.window:
+            windows = Windows((1, *shape), layer.window)
+            products += PRODUCTS_PER_CELL * windows.size
+            neurons += (math.prod(windows.padded_shape) + windows.size) // CELLS_PER_NEURON
+        shape = shapes.get(layer, shape)
+        size = math.prod(shape)
+        values += size
+        products += PRODUCTS_PER_CELL * size * (len(shape) > 1)
+        if layer.params:
+            # A weight is used once for each place where its neuron or filter stands.
+            places = size // layer.params[-1].shape[-1]
+            products += places * sum(param.size for param in layer.params)
+            neurons += size * (layer.params[0].ndim > 1)
+    # The costs of a neuron allow for three layers: its Affine, its activation and dropout.
+    return Cost(products, max(neurons, values // 3), values)
 
 
-def make_room(layers: list[Layer], inputs: int, rows: int, batch_size: int) -> None:
+def make_room(
+    layers: list[Layer], inputs: Shape, made: list[Made], rows: int, batch_size: int
+) -> Cost:
     """Refuse a network that is past a limit, or for which there is no memory just now."""
     chain = list(chain_of(layers, set()))
     params = [param for layer in chain for param in layer.params]
-    sizes = [inputs, *(param.shape[-1] for param in params if param.ndim > 1)]
     shape, parameters = shape_of(params), sum(param.size for param in params)
-    # The costs of a neuron allow for three layers: its Affine, its activation and dropout.
-    neurons = max(sum(sizes), values_in(chain, inputs) // 3)
     if parameters > LIMITS.parameters:
         raise Refusal(
             "too_large",
@@ -74,13 +105,16 @@ def make_room(layers: list[Layer], inputs: int, rows: int, batch_size: int) -> N
         )
     batch_size = min(batch_size, rows)
     check_batch_size(chain, batch_size)
+    cost = cost_of(chain, inputs, made)
+    products, neurons = cost.products, math.prod(inputs) + cost.neurons
     most, limit, counted = min(
         (LIMITS.batch_values // neurons, LIMITS.batch_values, "neurons"),
-        (LIMITS.batch_products // parameters, LIMITS.batch_products, "parameters"),
+        (LIMITS.batch_products // products, LIMITS.batch_products, "parameters"),
     )
     if batch_size > most:
         values = {"batch_size": batch_size, "shape": shape, "limit": limit, "most": most}
         raise Refusal("too_large", say(f"runs.batch_too_large_{counted}", **values))
-    measured = min(rows, rows_per_slice(parameters))
+    measured = min(rows, rows_per_slice(products))
     per_neuron = max(BYTES_PER_BATCH_VALUE * batch_size, BYTES_PER_VALUE * measured)
     reserve("network", BYTES_PER_PARAMETER * parameters + per_neuron * neurons)
+    return cost

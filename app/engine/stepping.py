@@ -18,7 +18,8 @@ class TracedUpdate(Report, Pass):
 
 def trace_update(opened: OpenRun, views: Views) -> Job[TracedUpdate]:
     """If the update can't be taken, the reply has the stages that could, and the same run."""
-    recording, curves, halt = Recording(opened), Curves(opened, health=views.health), None
+    recording = Recording(opened, focus=views.focus)
+    curves, halt = Curves(opened, health=views.health), None
     batch = recording.batch(*opened.trainer.next_batch())
 
     try:

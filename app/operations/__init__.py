@@ -27,6 +27,7 @@ TABLE: list[Operation[Any, Any]] = [
     Operation("play/step", play.NamedRequest, play.NamedTrace, play.step),
     Operation("replay", runs.ReplayRequest, runs.Replay, runs.replay),
     Operation("choices", EmptyRequest, Choices, setup.offered),
+    Operation("examples", EmptyRequest, setup.Examples, setup.examples),
     Operation("link", setup.LinkRequest, setup.LinkedSpec, setup.link),
     Operation("advise", setup.AdviseRequest, Advice, setup.advise),
     Operation("own", EmptyRequest, UserModelStatus, setup.user_model),

@@ -11,6 +11,7 @@ from ..limits import LIMITS
 from ..schema import Schema
 from ..setup import advice
 from ..setup.choices import Choices, choices
+from ..setup.examples import EXAMPLES, Example
 from ..setup.listed import Wishes
 from ..spec.address import read_link
 from ..storage.history import Settings
@@ -20,6 +21,15 @@ from .operation import EmptyRequest, Host
 def offered(request: EmptyRequest, host: Host) -> Choices:
     """What the sidebar offers, with the defaults and the limits."""
     return choices()
+
+
+class Examples(TypedDict):
+    examples: dict[str, Example]
+
+
+def examples(request: EmptyRequest, host: Host) -> Examples:
+    """Specs that are ready to train, by name."""
+    return {"examples": EXAMPLES}
 
 
 class LinkRequest(Schema):

@@ -26,7 +26,7 @@ def thumbnail(data: Dataset) -> Thumbnail:
         three = data.train.x[data.train.t[:, 3].argmax()]
         return {
             "levels": LEVELS,
-            "pixels": (LEVELS * three).round().astype(np.uint8).reshape(data.image),
+            "pixels": (LEVELS * three).round().astype(np.uint8).reshape(data.image[1:]),
         }
     some = drawn(data, data.train, POINTS)
     left, right, bottom, top = data.plane.extent

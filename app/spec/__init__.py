@@ -97,6 +97,11 @@ class NetSpec(Schema):
         return {layer["kind"] for layer in every(self.listed)}
 
     @property
+    def takes_maps(self) -> bool:
+        """Whether it needs an image as maps, and not as a row of pixels."""
+        return not self.kinds.isdisjoint(("conv", "pool"))
+
+    @property
     def is_normalised(self) -> bool:
         return not self.kinds.isdisjoint(NORMS)
 

@@ -18,7 +18,10 @@ Width = Annotated[int, Field(ge=1, le=LIMITS.width)]
 class LayerSpec(Schema):
     kind: Annotated[str, OneOf(KINDS, "layer")]
     size: Width | None = None
-    """An Affine's neurons."""
+    """An Affine's neurons, or the side of a window."""
+    filters: Width | None = None
+    stride: Width | None = None
+    pad: int | None = Field(None, ge=0, le=LIMITS.width)
     layers: list["LayerSpec"] | None = Field(None, max_length=LIMITS.listed_layers)
     """Those that a residual's shortcut goes around."""
 

@@ -191,7 +191,9 @@ def tape_of(*arguments: Any) -> Tape:
 
 
 def reduction(function: np.ufunc, a: Recorded, axis: Any = None, keepdims: bool = False) -> Any:
-    axes = tuple(sorted(np.arange(a.ndim)[... if axis is None else np.ravel(axis)].tolist()))
+    axes = tuple(
+        sorted(np.arange(a.ndim)[... if axis is None else np.array(axis, int, ndmin=1)].tolist())
+    )
     values = function.reduce(a.values, axes, keepdims=True)
     result = a.tape.add("reduction", function, [a.ids.copy()], values, axes)
     return result if keepdims else result.moved(result.ids.squeeze(axes))
@@ -225,8 +227,8 @@ def dot(left: Any, right: Any) -> Recorded:
     return product(left, right)
 
 
-def filled(value: float, a: Recorded) -> Recorded:
-    return a.tape.recorded(np.full(a.shape, value))
+def filled(a: Recorded, value: float, *_: Any, shape: Any = None, **__: Any) -> Recorded:
+    return a.tape.recorded(np.full(a.shape if shape is None else shape, value))
 
 
 RULES: dict[Any, Callable[..., Any]] = {
@@ -237,8 +239,9 @@ RULES: dict[Any, Callable[..., Any]] = {
     np.dot: dot,
     np.where: lambda *arguments: tape_of(*arguments).elementwise(np.where, *arguments),
     np.clip: lambda a, low, high: np.minimum(np.maximum(a, low), high),
-    np.zeros_like: partial(filled, 0.0),
-    np.ones_like: partial(filled, 1.0),
+    np.full_like: filled,
+    np.zeros_like: partial(filled, value=0.0),
+    np.ones_like: partial(filled, value=1.0),
 }
 MOVES = {
     *(np.reshape, np.ravel, np.transpose, np.swapaxes, np.moveaxis, np.squeeze, np.expand_dims),

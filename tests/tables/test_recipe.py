@@ -99,7 +99,7 @@ def test_pixels_share_one_scale_and_make_an_image():
     pixels = np.random.default_rng(0).integers(0, 256, (40, 64))
     pixels[:, 0] = 0
     _, data = prepared(text_of([i % 4, *row] for i, row in enumerate(pixels)), test_share=0)
-    assert data.image == (8, 8)
+    assert data.image == (1, 8, 8)
     assert np.array_equal(data.train.x, pixels / 255)
 
 

@@ -30,7 +30,7 @@ class Fit(TypedDict):
 
 
 def scores_of(opened: OpenRun, split: Split) -> Job[Array]:
-    rows, blocks = rows_per_slice(opened.network.flat.size), []
+    rows, blocks = rows_per_slice(opened.cost.products), []
     for start in range(0, len(split), rows):
         if start:
             yield

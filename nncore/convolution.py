@@ -1,0 +1,99 @@
+"""The layers that work on maps: x is (samples, channels, rows, columns)."""
+
+from functools import reduce
+
+import numpy as np
+
+from .arrays import Array, as_array, one_row_each
+from .axes import MAPS, NEURONS
+from .layers import Layer
+from .messages import say
+from .windows import Window, Windows, samples_first, samples_last
+
+
+class Convolution(Layer):
+    """Each filter slides over x, and gives Σ W·window + b at every place.
+
+    With the windows as the columns of `col`, that is an Affine: y = W·col + b. So dW = dout·colᵀ,
+    db = Σ dout and dcol = Wᵀ·dout, which goes back to the cells that each window covered.
+    """
+
+    param_names = ("W", "b")
+    axes = MAPS
+
+    def __init__(self, W: Array, b: Array, stride: int = 1, pad: int = 0) -> None:
+        super().__init__(W, b)
+        W, b = self.params
+        if W.ndim != 4 or b.shape != W.shape[:1]:
+            raise ValueError(say("core.wrong_filter_shape", w_shape=W.shape, b_shape=b.shape))
+        self.stride, self.pad = stride, pad
+
+    @property
+    def window(self) -> Window:
+        _, _, FH, FW = self.params[0].shape
+        return Window(FH, FW, self.stride, self.pad)
+
+    def forward(self, x: Array) -> Array:
+        W, b = self.params
+        FN, C, _, _ = W.shape
+        self.windows = Windows(np.shape(x), self.window)
+        if self.windows.channels != C:
+            raise ValueError(say("core.wrong_channels", count=C, shape=np.shape(x)))
+        self.col = self.windows.im2col(as_array(x))
+        y = W.reshape(FN, -1) @ self.col + b.reshape(FN, 1)
+        return self.windows.as_maps(y)
+
+    def backward(self, dout: Array) -> Array:
+        W, _ = self.params
+        dy = self.windows.as_rows(dout)  # One row for each filter.
+        self.grads[0][...] = (dy @ self.col.T).reshape(W.shape)
+        self.grads[1][...] = dy.sum(axis=1)
+        dcol = W.reshape(len(W), -1).T @ dy
+        return self.windows.col2im(dcol)
+
+
+class Pooling(Layer):
+    """y is the largest value in each window, so the cell that won gets all of the gradient.
+
+    Of equal cells the first wins, row by row. The padding never wins.
+    """
+
+    axes = MAPS
+
+    def __init__(self, pool_h: int, pool_w: int, stride: int, pad: int = 0) -> None:
+        super().__init__()
+        if pad >= min(pool_h, pool_w):
+            raise ValueError(say("core.window_in_padding", window=f"{pool_h}×{pool_w}", pad=pad))
+        self.pool_h, self.pool_w, self.stride, self.pad = pool_h, pool_w, stride, pad
+
+    @property
+    def window(self) -> Window:
+        return Window(self.pool_h, self.pool_w, self.stride, self.pad)
+
+    def forward(self, x: Array) -> Array:
+        self.windows = Windows(np.shape(x), self.window)
+        self.x = self.windows.padded(as_array(x), -np.inf)
+        self.out: Array = reduce(np.maximum, self.windows.cells(self.x))
+        return samples_first(self.out)
+
+    def backward(self, dout: Array) -> Array:
+        cells, dx = self.windows.cells, np.zeros_like(self.x)
+        unclaimed = samples_last(dout).copy()
+        for cell, dcell in zip(cells(self.x), cells(dx), strict=True):
+            won = unclaimed * (cell == self.out)
+            dcell += won
+            unclaimed -= won
+        return samples_first(dx[self.windows.inside])
+
+
+class Flatten(Layer):
+    """A sample's values are laid out in one row, and their gradients are put back in place."""
+
+    axes = NEURONS
+
+    def forward(self, x: Array) -> Array:
+        self.shape = np.shape(x)
+        return one_row_each(x)
+
+    def backward(self, dout: Array) -> Array:
+        return np.reshape(dout, self.shape)
