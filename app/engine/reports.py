@@ -13,6 +13,7 @@ from ..errors import Halt, Stopped
 from ..jobs import Job
 from ..limits import LIMITS
 from ..schema import OneOf, Schema
+from ..wire import WireArray
 from .curves import CurveColumns, Curves
 from .metrics import Metrics, measure
 from .open_run import OpenRun
