@@ -11,7 +11,7 @@ import numpy as np
 from nncore.checker.report import Verdict
 from nncore.follow.blame import same
 from nncore.follow.following import Stop, TooLarge
-from nncore.follow.graph import Line
+from nncore.follow.graph import Line, members
 from nncore.follow.mends import Mend, candidates
 from nncore.messages import say
 
@@ -169,7 +169,15 @@ class Judge:
         rivals = [comparison] if comparison.evidence else comparison.rivals
         blame = max(map(Blame, rivals), key=lambda each: len(each.matches))
         comparison, doubt = blame.comparison, doubt_about(blame, self.sources)
-        mend = self.mend(blame.lines(), wide=not doubt)
+        forward = set(
+            map(
+                self.graph.line,
+                members(self.graph.behind(each.operation for each in own_losses(blame.round))),
+            )
+        )
+        mend = self.mend(
+            [each for each in blame.lines() if each not in forward or not doubt], not doubt
+        )
         if doubt and not (mend and doubt_yields(comparison)):
             return Judgement("unchecked", doubt)
         fit = max(comparison.faults, key=lambda each: each.update.use)
