@@ -67,10 +67,12 @@ def instrumented(tree: ast.Module) -> ast.Module:
             case ast.Call(func=ast.Attribute(attr="dot") as method):
                 method.value = through("__dotted__", method.value)
             case ast.Assign(targets=[target, *_], value=value):
-                node.value = through("__named__", value, ast.Constant(names(target)))
-            case ast.Call(func=ast.Name(id="float") as name):
-                name.id = "__as_float__"
-            case ast.FunctionDef(body=[*_, ast.Return(value=ast.Name() as name) as last]):
-                if name.id in (each.arg for each in node.args.args):
-                    last.value = through("__returned__", name)
+                name, parts = names(target), ast.walk(value)
+                like = (ast.unparse(each) for each in parts if type(each) is type(target))
+                node.value = through("__named__", value, *map(ast.Constant, (name, name in like)))
+            case ast.Call(ast.Name(id="float") | ast.Attribute(attr="float32" | "float64"), [_]):
+                node.func, node.args = ast.Name("__as_float__", ast.Load()), [node.func, *node.args]
+            case ast.FunctionDef(body=[*_, ast.Return(value=ast.Name() as given) as last]):
+                if given.id in (each.arg for each in node.args.args):
+                    last.value = through("__returned__", given)
     return ast.fix_missing_locations(tree)

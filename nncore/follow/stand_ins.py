@@ -9,21 +9,24 @@ from typing import Any
 
 import numpy as np
 
-from .following import RULES, Followed, Follower, holds_followed, unwrapped
-from .rules import correlate, install_rules
-
-install_rules()
+from ..tape.products import slide
+from ..tape.recording import RULES, Recorded, holds_recorded, plain
+from .following import Follower
 
 FORMER_NAMES = {"float": float, "int": int, "float_": np.float64, "Inf": np.inf, "NaN": np.nan}
 CONVERTERS = {"array", "asarray", "asanyarray", "ascontiguousarray", "asfarray"}
 SAVERS = {"save", "savez", "savez_compressed", "savetxt", "seterr"}
 MATH = {"exp", "log", "sqrt", "tanh", "pow", "fabs", "sin", "cos"}
-SLIDING = {"correlate2d": False, "convolve2d": True}
+DRAWS = {"random", "uniform", "gauss", "normalvariate"}
+MODULES = {
+    *("numpy", "numpy.random", "numpy.lib", "numpy.lib.stride_tricks", "math", "random"),
+    *("scipy", "scipy.signal", "scipy.special"),
+}
 
 
 class AnyArray(type):
     def __instancecheck__(cls, value: Any) -> bool:
-        return isinstance(value, np.ndarray) or (isinstance(value, Followed) and value.ndim > 0)
+        return isinstance(value, np.ndarray) or (isinstance(value, Recorded) and value.ndim > 0)
 
     def __call__(cls, *args: Any, **options: Any) -> Any:
         return np.ndarray(*args, **options)
@@ -41,10 +44,24 @@ class Joiner:
         self.tape, self.real = tape, real
 
     def __getitem__(self, parts: Any) -> Any:
-        if not (isinstance(parts, tuple) and holds_followed(parts)):
+        if not (isinstance(parts, tuple) and holds_recorded(parts)):
             return self.real[parts]
         ids = self.real[tuple(self.tape.recorded(each).ids for each in parts)]
-        return Followed(self.tape, ids, np.dtype(float))
+        return Recorded(self.tape, ids, np.dtype(float))
+
+
+class Ufunc:
+    """NumPy would take the numbers in a list off the tape."""
+
+    def __init__(self, tape: Follower, real: np.ufunc) -> None:
+        self.tape, self.real = tape, real
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        given = (self.tape.recorded(each) if holds_recorded(each) else each for each in args)
+        return self.real(*given, **options)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.real, name)
 
 
 class StandIn:
@@ -75,26 +92,26 @@ class StandIn:
             return stand_in_for(tape, real)
         if home == "math":
             return partial(scalar_function, name) if name in MATH else real
+        if home == "random":
+            return partial(draw, tape, real) if name in DRAWS else real
         if home.startswith("scipy"):
-            return partial(sliding, tape, real, SLIDING[name]) if name in SLIDING else real
+            return partial(SCIPY[name], tape) if name in SCIPY else real
+        if isinstance(real, np.ufunc):
+            return Ufunc(tape, real)
         if name in ("default_rng", "RandomState"):
             return lambda seed=None: StandIn(tape, real(0 if seed is None else seed))
-        if not callable(real) or isinstance(real, type | np.ufunc):
+        if not callable(real) or isinstance(real, type):
             return real
         return partial(draw if home == "numpy.random" else call, tape, real)
 
 
 def stand_in_for(tape: Follower, module: ModuleType) -> Any:
-    name = getattr(module, "__name__", "")
-    followed = name in ("numpy", "numpy.random", "numpy.lib", "numpy.lib.stride_tricks")
-    return (
-        StandIn(tape, module) if followed or name in ("math", "scipy", "scipy.signal") else module
-    )
+    return StandIn(tape, module) if getattr(module, "__name__", "") in MODULES else module
 
 
 def call(tape: Follower, function: Any, *args: Any, **options: Any) -> Any:
-    if function in RULES and holds_followed(args):
-        first = next(each for each in flattened(args) if isinstance(each, Followed))
+    if function in RULES and holds_recorded(args):
+        first = next(each for each in flattened(args) if isinstance(each, Recorded))
         return first.__array_function__(function, (), args, options)
     result = function(*args, **options)
     is_view = isinstance(result, np.ndarray) and args and result.base is args[0]
@@ -113,19 +130,23 @@ def draw(tape: Follower, function: Any, *args: Any, **options: Any) -> Any:
     name = function.__name__
     if name == "seed" and not (options or any(each is not None for each in args)):
         return None
-    if name in ("shuffle", "permutation") and isinstance(args[0], Followed):
+    if name in ("shuffle", "permutation") and isinstance(args[0], Recorded):
         ids = function(args[0].ids)
         return None if ids is None else args[0].moved(ids)
     if name == "shuffle":
         return function(*args, **options)
-    return tape.follow(function(*unwrapped(args), **unwrapped(options)), "draw")
+    return tape.follow(function(*plain(args), **plain(options)), "draw")
 
 
 def convert(tape: Follower, name: str, value: Any, dtype: Any = None, **options: Any) -> Any:
     dtype = float if name == "asfarray" else dtype
-    if not holds_followed(value):
+    if not holds_recorded(value):
         return tape.follow((np.array if name == "array" else np.asarray)(value, dtype, **options))
-    if dtype is object:
+    # Older versions of NumPy took arrays of different shapes without being asked.
+    ragged = (
+        type(value) is list and len({getattr(each, "shape", None) for each in value} - {None}) > 1
+    )
+    if dtype is object or ragged:
         return np.fromiter(value, object)
     array = tape.recorded(value)
     if dtype is not None and np.dtype(dtype).kind != array.dtype.kind:
@@ -136,7 +157,7 @@ def convert(tape: Follower, name: str, value: Any, dtype: Any = None, **options:
 
 def vectorize(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     def each(*args: Any) -> Any:
-        if len(args) != 1 or not isinstance(args[0], Followed):
+        if len(args) != 1 or not isinstance(args[0], Recorded):
             return np.vectorize(function, **options)(*args)
         (a,) = args
         return a.tape.recorded([function(one) for one in a.flat]).reshape(a.shape)
@@ -145,15 +166,33 @@ def vectorize(function: Callable[..., Any], **options: Any) -> Callable[..., Any
 
 
 def scalar_function(name: str, *args: Any) -> Any:
-    followed = holds_followed(args) and len(args) == 1 + (name == "pow")
+    followed = holds_recorded(args) and len(args) == 1 + (name == "pow")
     return getattr(np if followed else math, name)(*args)
 
 
-def sliding(tape: Follower, real: Any, flip: bool, a: Any, b: Any, mode: str = "full") -> Any:
-    fits = all(n >= m for n, m in zip(np.shape(a), np.shape(b), strict=True))
-    if fits or mode == "full":
-        return correlate(tape, a, b, mode, flip)
-    return tape.unknown(real.__name__, real, (a, b, mode), {})
+def convolve(tape: Follower, a: Any, b: Any, mode: str = "full", **method: Any) -> Any:
+    return slide(tape, a, np.flip(b), mode)
+
+
+def logsumexp(tape: Follower, a: Any, axis: Any = None, keepdims: bool = False) -> Any:
+    most = np.max(plain(a), axis, keepdims=True)
+    result = np.log(np.sum(np.exp(a - most), axis, keepdims=True)) + most
+    return result if keepdims else np.squeeze(result, axis)
+
+
+def softmax(tape: Follower, a: Any, axis: Any = None) -> Any:
+    powers = np.exp(a - np.max(plain(a), axis, keepdims=True))
+    return powers / np.sum(powers, axis, keepdims=True)
+
+
+SCIPY: dict[str, Callable[..., Any]] = {
+    **dict.fromkeys(("convolve", "convolve2d", "fftconvolve"), convolve),
+    "correlate": lambda tape, a, b, mode="full", **method: slide(tape, a, b, mode),
+    "correlate2d": lambda tape, a, b, mode="full", **fill: slide(tape, a, b, mode, late=True),
+    "logsumexp": logsumexp,
+    "log_softmax": lambda tape, a, axis=None: a - logsumexp(tape, a, axis, keepdims=True),
+    "softmax": softmax,
+}
 
 
 def hooks_for(tape: Follower) -> dict[str, Any]:
@@ -166,16 +205,20 @@ def hooks_for(tape: Follower) -> dict[str, Any]:
         is_table = type(a).__module__.startswith("pandas")
         return tape.recorded(a) if type(a) is np.ndarray or is_table else a
 
-    def as_float(value: Any = 0.0) -> Any:
-        return value.astype(float).item() if isinstance(value, Followed) else float(value)
+    def as_float(kind: Any, value: Any) -> Any:
+        if not isinstance(value, Recorded):
+            return tape.follow(kind(value))
+        return value.astype(float).item() if kind is float else value.astype(float)
 
     def returned(value: Any) -> Any:
-        if isinstance(value, Followed):
+        if isinstance(value, Recorded):
             tape.returns.append((len(tape.operations), value.ids.copy(), tape.stack()))
         return value
 
-    def named(value: Any, name: Any) -> Any:
-        if isinstance(name, str) and isinstance(value, Followed):
+    def named(value: Any, name: Any, replaces: bool = False) -> Any:
+        if isinstance(name, str) and isinstance(value, Recorded):
+            if replaces and value.size and value.ids.flat[0] == tape.operations[-1].first:
+                tape.in_place.add(len(tape.operations) - 1)
             tape.name(value, name)
         elif type(name) is tuple and type(value) in (tuple, list):
             for pair in zip(value, name, strict=False):

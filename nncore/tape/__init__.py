@@ -4,6 +4,7 @@
 `program` keeps what some outputs need, and `replay` runs that again on other numbers.
 """
 
+from . import rules  # noqa: F401 (it fills the table of rules)
 from .gradients import gradients_of
 from .recording import NoRule, Operation, Recorded, Tape
 

@@ -27,7 +27,10 @@ SLOPES: dict[Any, Callable[..., tuple[Any, ...]]] = {
     np.tanh: lambda y, a: (1 - y**2,),
     np.sin: lambda y, a: (np.cos(a),),
     np.cos: lambda y, a: (-np.sin(a),),
-    np.sign: lambda y, a: (0,),
+    np.arctan: lambda y, a: (1 / (1 + a**2),),
+    np.arcsinh: lambda y, a: (1 / np.sqrt(1 + a**2),),
+    np.heaviside: lambda y, a, b: (0, 0),
+    **dict.fromkeys((np.sign, np.floor, np.ceil, np.rint, np.trunc), lambda y, a: (0,)),
     np.maximum: lambda y, a, b: (a > b, a <= b),
     np.minimum: lambda y, a, b: (a < b, a >= b),
     np.where: lambda y, chosen, a, b: (0, chosen != 0, chosen == 0),
@@ -67,6 +70,8 @@ def passed_back(operation: Operation, y: Array, dy: Array, operands: list[Array]
             return [np.broadcast_to(dy, a.shape)]
         winners = a == y
         return [dy * winners / winners.sum(operation.axes, keepdims=True)]
+    if operation.function.__name__ == "erf":  # SciPy's, for GELU.
+        return [dy * 2 / np.sqrt(np.pi) * np.exp(-(operands[0] ** 2))]
     if operation.function not in SLOPES:
         raise NoRule(operation.function.__name__)
     # An unused slope may be undefined, as that of a power is where its base is 0.

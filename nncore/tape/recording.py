@@ -2,10 +2,11 @@
 
 Whatever only moves numbers (reshape, transpose, index, assign to a slice, stack) is done to the ids
 by NumPy itself, so views and writes in place need no rule. Arithmetic makes new ids, in three
-kinds: value by value, a reduction, and a product.
+kinds: value by value, a reduction, and a product. `rules` writes NumPy's other functions in these.
 """
 
 import math
+import operator
 import sys
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
@@ -63,7 +64,15 @@ class Tape:
         return self.add("input", None, [], values)
 
     def recorded(self, value: Any) -> "Recorded":
-        return value if isinstance(value, Recorded) else self.add("constant", None, [], value)
+        if isinstance(value, Recorded):
+            return value
+        if not holds_recorded(value):
+            return self.constant(value)
+        parts = list(map(self.recorded, value))
+        return Recorded(self, np.array([each.ids for each in parts]), widest(parts))
+
+    def constant(self, value: Any) -> "Recorded":
+        return self.add("constant", None, [], value)
 
     def random(self, shape: tuple[int, ...]) -> "Recorded":
         """As a `Generator`'s, so that the tape can stand in for one. A replay draws afresh."""
@@ -86,7 +95,7 @@ class Tape:
         self.values[first : self.size] = result.ravel()
         shape, dtype = result.shape, result.dtype
         self.operations.append(
-            Operation(kind, function, operands, axes, first, shape, dtype, source_line())
+            Operation(kind, function, operands, axes, first, shape, dtype, self.line())
         )
         return Recorded(self, np.arange(first, self.size).reshape(shape), dtype)
 
@@ -97,23 +106,55 @@ class Tape:
     def elementwise(self, function: Any, *arguments: Any) -> "Recorded":
         operands = list(map(self.recorded, arguments))
         result = function(*(each.values for each in operands))
-        ids = [np.broadcast_to(each.ids.copy(), np.shape(result)) for each in operands]
+        shape = np.shape(result)
+        ids = [
+            each.ids.copy() if each.shape == shape else np.broadcast_to(each.ids.copy(), shape)
+            for each in operands
+        ]
         return self.add("elementwise", function, ids, result)
 
+    def line(self) -> tuple[str, int]:
+        frame: Any = sys._getframe()
+        while frame.f_globals.get("__package__", "") in (__package__, "numpy.lib"):
+            frame = frame.f_back
+        return frame.f_code.co_filename, frame.f_lineno
 
-def source_line() -> tuple[str, int]:
-    frame: Any = sys._getframe()
-    while frame.f_globals.get("__package__", "") in (__package__, "numpy.lib"):
-        frame = frame.f_back
-    return frame.f_code.co_filename, frame.f_lineno
+    def unknown(self, name: str, function: Any, args: Any, options: Any) -> Any:
+        """In place of a call for which there is no rule."""
+        raise NoRule(name)
+
+    def leave(self, array: "Recorded") -> None:
+        """These numbers go on as plain ones."""
+        self.looked = True
+
+    def write(self, out: Any, result: "Recorded") -> Any:
+        """For `out=`, and so for `+=` and its kin."""
+        if not isinstance(out, Recorded):
+            raise NoRule("out")
+        if (out.shape, out.dtype.kind) != (result.shape, result.dtype.kind):
+            np.add(np.zeros(result.shape, result.dtype), False, np.empty(out.shape, out.dtype))
+        out.ids[...] = result.ids
+        return out
+
+
+RULES: dict[Any, Callable[..., Any]] = {}
+"""By NumPy's function, or by a ufunc's name and method. Each takes the tape first."""
 
 
 class Recorded(NDArrayOperatorsMixin):
     """It stands in for an array. A subclass of `ndarray` would miss `np.asarray` and its kin."""
 
+    __pandas_priority__ = 5000
+
     def __init__(self, tape: Tape, ids: ArrayLike, dtype: np.dtype[Any]) -> None:
         self.tape, self.ids, self.dtype = tape, np.asarray(ids), dtype
-        self.shape, self.ndim, self.size = self.ids.shape, self.ids.ndim, self.ids.size
+
+    shape = property(lambda self: self.ids.shape, lambda self, new: setattr(self.ids, "shape", new))
+    ndim = property(lambda self: self.ids.ndim)
+    size = property(lambda self: self.ids.size)
+    flat = property(lambda self: self.reshape(-1))
+    T = property(lambda self: self.moved(self.ids.T))
+    mT = property(lambda self: self.moved(self.ids.mT))
 
     @property
     def values(self) -> NDArray[Any]:
@@ -123,14 +164,40 @@ class Recorded(NDArrayOperatorsMixin):
         return Recorded(self.tape, ids, self.dtype)
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> NDArray[Any]:
-        self.tape.looked = True
+        self.tape.leave(self)
         return np.asarray(self.values, dtype)
 
-    def __bool__(self) -> bool:
-        return bool(np.asarray(self))
-
     def __float__(self) -> float:
-        return float(np.asarray(self))
+        return float(np.asarray(self).item())
+
+    def __bool__(self) -> bool:
+        return bool(plain(self))
+
+    def __int__(self) -> int:
+        return int(plain(self).item())
+
+    def __index__(self) -> int:
+        return operator.index(plain(self))
+
+    def __hash__(self) -> int:
+        return hash(plain(self))
+
+    def __round__(self, digits: Any = None) -> Any:
+        return round(plain(self).item(), digits)
+
+    def __format__(self, form: str) -> str:
+        return format(self.values, form)
+
+    def __repr__(self) -> str:
+        return str(self.values)
+
+    def __copy__(self, memo: Any = None) -> "Recorded":
+        return self.moved(self.ids.copy())
+
+    __deepcopy__ = __copy__
+
+    def __reduce__(self) -> Any:
+        return np.array, (self.values,)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -142,109 +209,83 @@ class Recorded(NDArrayOperatorsMixin):
         return self.moved(self.ids[plain(index)])
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        self.ids[plain(index)] = self.tape.recorded(value).ids
+        index = plain(index)
+        if np.isscalar(value):  # Each place gets an id, as each may go on to have its own gradient.
+            value = np.full(np.shape(self.ids[index]), value)
+        array = self.tape.recorded(value)
+        ids = array.ids if self.dtype.kind == "f" else array.astype(self.dtype).ids
+        self.ids[index] = ids.reshape(()) if ids.size == 1 else ids
 
-    @property
-    def T(self) -> "Recorded":
-        return self.moved(self.ids.T)
+    def astype(self, dtype: Any, **options: Any) -> Any:
+        """Floats stay in double precision."""
+        dtype = np.dtype(float if np.dtype(dtype).kind == "f" else dtype)
+        if dtype.kind == "f" or self.dtype.kind in ("b", dtype.kind):
+            return Recorded(self.tape, self.ids.copy(), dtype)
+        if dtype.kind == "b":
+            return self != 0
+        return self.tape.add("elementwise", np.trunc, [self.ids.copy()], self.values.astype(dtype))
 
-    def __getattr__(self, name: str) -> Callable[..., Any]:
+    def fill(self, value: Any) -> None:
+        self[...] = value
+
+    def item(self, *index: Any) -> Any:
+        one = self.moved(self.ids.item(*index))
+        return one if self.dtype.kind == "f" else plain(one).item()
+
+    def tolist(self) -> Any:
+        return [each.tolist() for each in self] if self.ndim else self.item()
+
+    def __getattr__(self, name: str) -> Any:
         if name in ("reshape", "transpose", "flatten", "copy"):
-            return lambda *args: self.moved(getattr(self.ids, name)(*args))
-        if getattr(np, name, None) in RULES.keys() | MOVES:
-            return partial(getattr(np, name), self)
-        raise AttributeError(name)
+            return lambda *args, **options: self.moved(getattr(self.ids, name)(*args, **options))
+        if name in ("strides", "itemsize", "nbytes", "flags"):
+            return getattr(self.ids, name)
+        in_place = name in ("sort", "resize", "put", "partition")
+        if name[0] == "_" or in_place or not (hasattr(np.ndarray, name) and hasattr(np, name)):
+            raise AttributeError(name)
+        return partial(getattr(np, name), self)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *args: Any, **options: Any) -> Any:
         (out,) = options.pop("out", [None])
-        if method != "__call__" or options or not isinstance(out, Recorded | None):
-            raise NoRule(ufunc.__name__)
-        result = product(*args) if ufunc is np.matmul else self.tape.elementwise(ufunc, *args)
-        if out is None:
-            return result
-        out[...] = result
-        return out
+        options.pop("dtype", None)
+        tape, name = self.tape, ufunc.__name__
+        if rule := RULES.get((name, method)):
+            result = rule(tape, *args, **options)
+        elif method == "__call__" and "where" in options and out is not None:
+            result = np.where(options["where"], ufunc(*args), out)
+        elif method != "__call__" or options or ufunc.nout > 1 or ufunc.signature:
+            result = tape.unknown(name, getattr(ufunc, method), args, options)
+        else:
+            result = tape.elementwise(ufunc, *args)
+        return result if out is None else tape.write(out, result)
 
     def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
-        if function in RULES:
-            return RULES[function](*args, **options)
-        if function in (np.shape, np.ndim, np.size):
-            return function(self.ids, *args[1:])
-        if function not in MOVES:
-            raise NoRule(function.__name__)
-        moved, *rest = args
-        many = isinstance(moved, list | tuple)
-        ids = [self.tape.recorded(each).ids for each in moved] if many else moved.ids
-        result = function(ids, *plain(tuple(rest)), **options)
-        return list(map(self.moved, result)) if isinstance(result, list) else self.moved(result)
+        if function not in RULES:
+            return self.tape.unknown(function.__name__, function, args, options)
+        out = options.pop("out", None)
+        result = RULES[function](self.tape, *args, **options)
+        return result if out is None else self.tape.write(out, result)
 
 
-def plain(index: Any) -> Any:
-    """Recorded numbers that choose places are looked at."""
-    if isinstance(index, tuple):
-        return tuple(map(plain, index))
-    return np.asarray(index) if isinstance(index, Recorded) else index
+def plain(value: Any, met: list[Indices] | None = None) -> Any:
+    """With plain numbers for recorded ones, which are thereby looked at. `met` gains their ids."""
+    if isinstance(value, Recorded):
+        value.tape.looked = True
+        if met is not None:
+            met.append(value.ids.copy())
+        return value.values if value.ndim else value.values[()]
+    if type(value) is dict:
+        return {key: plain(each, met) for key, each in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(plain(each, met) for each in value)
+    return value
 
 
-def tape_of(*arguments: Any) -> Tape:
-    return next(each.tape for each in arguments if isinstance(each, Recorded))
+def holds_recorded(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return any(map(holds_recorded, value))
+    return isinstance(value, Recorded)
 
 
-def reduction(function: np.ufunc, a: Recorded, axis: Any = None, keepdims: bool = False) -> Any:
-    axes = tuple(
-        sorted(np.arange(a.ndim)[... if axis is None else np.array(axis, int, ndmin=1)].tolist())
-    )
-    values = function.reduce(a.values, axes, keepdims=True)
-    result = a.tape.add("reduction", function, [a.ids.copy()], values, axes)
-    return result if keepdims else result.moved(result.ids.squeeze(axes))
-
-
-def mean(a: Recorded, axis: Any = None, keepdims: bool = False) -> Any:
-    total = reduction(np.add, a, axis, keepdims)
-    return total / (a.size // total.size)
-
-
-def product(left: Any, right: Any) -> Recorded:
-    """`left @ right`, with vectors made into matrices, and many rows into one matrix."""
-    tape = tape_of(left, right)
-    a, b = (tape.recorded(each).ids.copy(order="K") for each in (left, right))
-    if b.ndim <= 2:
-        shape = (*a.shape[:-1], *b.shape[1:])
-        a, b = a.reshape(-1, a.shape[-1]), b.reshape(len(b), -1)
-    elif a.ndim >= 2:
-        stack = np.broadcast_shapes(a.shape[:-2], b.shape[:-2])
-        a, b = (np.broadcast_to(each, stack + each.shape[-2:]) for each in (a, b))
-        shape = (*a.shape[:-1], b.shape[-1])
-    else:
-        raise NoRule("matmul")
-    result = tape.add("product", np.matmul, [a, b], tape.values[a] @ tape.values[b])
-    return result.moved(result.ids.reshape(shape))
-
-
-def dot(left: Any, right: Any) -> Recorded:
-    if not (np.ndim(left) and 1 <= np.ndim(right) <= 2):
-        raise NoRule("dot")
-    return product(left, right)
-
-
-def filled(a: Recorded, value: float, *_: Any, shape: Any = None, **__: Any) -> Recorded:
-    return a.tape.recorded(np.full(a.shape if shape is None else shape, value))
-
-
-RULES: dict[Any, Callable[..., Any]] = {
-    np.sum: partial(reduction, np.add),
-    np.max: partial(reduction, np.maximum),
-    np.min: partial(reduction, np.minimum),
-    np.mean: mean,
-    np.dot: dot,
-    np.where: lambda *arguments: tape_of(*arguments).elementwise(np.where, *arguments),
-    np.clip: lambda a, low, high: np.minimum(np.maximum(a, low), high),
-    np.full_like: filled,
-    np.zeros_like: partial(filled, value=0.0),
-    np.ones_like: partial(filled, value=1.0),
-}
-MOVES = {
-    *(np.reshape, np.ravel, np.transpose, np.swapaxes, np.moveaxis, np.squeeze, np.expand_dims),
-    *(np.concatenate, np.stack, np.hstack, np.vstack, np.split, np.take, np.repeat, np.tile),
-    *(np.broadcast_to, np.flip, np.roll, np.copy),
-}
+def widest(parts: list[Recorded]) -> np.dtype[Any]:
+    return np.result_type(*{each.dtype for each in parts})

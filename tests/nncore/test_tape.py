@@ -35,6 +35,11 @@ PROGRAMS = {
     "repeats": lambda a: np.exp(a[[0, 0, 2], [1, 1, 3]]),
     "choice": lambda a: np.where(a > 1, np.log(a), np.sqrt(a)) + np.clip(a, 0.8, 1.5),
     "in place": written_in_place,
+    "einsum": lambda a: np.einsum("ij,kj,jl->ki", a, a**2, B) + np.einsum("...j,...j", a, a),
+    "stacked einsum": lambda a: np.einsum("bij,bik->bkj", a.reshape(3, 2, 2), a[:, :2, None]),
+    "sliding": lambda a: np.convolve(a[0], a[1, :2], "same") * np.correlate(a[2, :2], a[0])[0],
+    "running": lambda a: np.cumsum(a, axis=0) * np.prod(a, axis=1, keepdims=True) / a.std(axis=0),
+    "padded": lambda a: np.pad(a, 1) ** 2 + np.tensordot(a, a, 2) + np.trace(a) * np.linalg.norm(a),
 }
 
 

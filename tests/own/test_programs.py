@@ -158,7 +158,7 @@ def test_a_gradient_that_is_handed_on_unchanged_is_blamed_on_its_return(judge):
         ({LOSS: "pass", "= error": "= error**3"}, "no loss"),
         ({"= error": "= np.clip(error, -0.7, 0.7)"}, "no loss"),
         ({"= error": "= error * X[:, :1] ** 2"}, "no loss"),
-        ({"np.tanh(h)": "np.cumsum(h, axis=1)"}, "cumsum"),
+        ({"np.tanh(h)": "np.cumprod(h, axis=1)"}, "cumprod"),
         ({"W1, W2, b =": "B = np.random.randn(1, 3); W1, W2, b =", "W2.T": "B"}, "random"),
         ({"np.random.randn(6, 2)": "np.loadtxt('iris.csv')"}, "iris.csv"),
         ({LOSS: "print 'epoch'"}, "Python 2"),
