@@ -196,8 +196,11 @@ class Trainer:
         for model in self.network.in_turn() if isinstance(self.network, Stack) else [self.network]:
             if model.is_random:
                 model.draw_from(self.draws())
+            flat = model.flat
             model.forward(x, t)
             model.backward()
+            if model.flat is not flat:  # The update would move weights that no layer holds.
+                raise ValueError(say("core.array_replaced_in_pass"))
 
     def draws(self) -> np.random.Generator:
         """The source of the next update's random numbers, such as its dropout masks."""

@@ -173,6 +173,17 @@ def test_gradients_outlast_a_use_of_their_layer_by_another_network():
     assert_allclose(model.flat_grads, true, atol=1e-8)
 
 
+def test_a_layer_that_replaces_its_arrays_is_refused_rather_than_left_untrained():
+    class Averaging(Tanh):
+        def forward(self, x):
+            self.running = [x.mean(axis=0)]
+            return super().forward(x)
+
+    trainer = Trainer(Network([Averaging(), affine(RNG, 2, 3)]), SGD(), X, LABELS)
+    with pytest.raises(ValueError, match="new array"):
+        trainer.train(1)
+
+
 class Noisy(Layer):
     def __init__(self, flag):
         super().__init__()
