@@ -64,9 +64,6 @@ function neighbour({ run, scene }, pick, by) {
   return { ...pick, index: within(pick.index + by[0], layer?.width ?? scene.input_names.length) };
 }
 
-/** @param {number} value */
-const tidy = (value) => Number(value.toFixed(3));
-
 /** @param {Diagram} diagram  @param {Lab} lab */
 export function listenToPointer(diagram, lab) {
   const { sheet } = diagram;
@@ -91,7 +88,7 @@ export function listenToPointer(diagram, lab) {
       if (!dragged) lab.store.set({ pick: { kind: "param", name, index } });
       dragged = true;
       sheet.setPointerCapture(event.pointerId);
-      return lab.edit(name, index, tidy(value + CHANGE_PER_PIXEL * (y - event.clientY)), gesture);
+      return lab.edit(name, index, value + CHANGE_PER_PIXEL * (y - event.clientY), gesture);
     }
     const pick = event.pointerType === "touch" ? null : pickFor(diagram, event);
     sheet.style.cursor = pick ? "pointer" : "";
@@ -122,7 +119,7 @@ export function listenToKeys(diagram, lab) {
       diagram.overlay?.find(keyOf(lab.state.pick))?.focus();
     } else if (nudge && pick.kind === "param") {
       const value = at(run.params[pick.name], pick.index) + nudge * CHANGE_PER_KEY;
-      lab.edit(pick.name, pick.index, tidy(value));
+      lab.edit(pick.name, pick.index, value);
     } else if (key === "Escape") lab.store.set({ pick: null });
     if (by || nudge) event.preventDefault();
   });

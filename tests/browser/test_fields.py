@@ -39,6 +39,13 @@ def test_after_enter_undo_and_the_arrows_are_the_labs(visit, path):
     assert lab.settle().evaluate("[lab.state.run, lab.state.canRedo]") == [before, True]
 
 
+def test_the_plus_key_adds_a_tenth_and_rounds_nothing(visit):
+    lab = visit()
+    before = lab.evaluate("lab.state.run.params.b1[1]")
+    lab.page.locator('[data-pick="b1.1"]').press("+")
+    assert lab.settle().evaluate("lab.state.run.params.b1[1]") == before + 0.1
+
+
 def test_play_leaves_a_selected_field_alone(visit):
     lab = visit()
     pick(lab, "W1.0.1")
