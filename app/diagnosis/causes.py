@@ -49,7 +49,8 @@ def cause_search(measured: Measurements, symptom: Symptom, trials: Trials) -> Jo
     most_on_test = test_level if learns_something and test_level else math.inf
 
     def helps(trial: Trial) -> bool:
-        lower = loss_of(trial) <= LEFT_BY_A_CURE * min(level, guessing)
+        loss = loss_of(trial)
+        lower = loss <= LEFT_BY_A_CURE * level and beats_guessing(loss, guessing)
         return lower and loss_of(trial, test=True) <= most_on_test
 
     # If the settings are innocent, any trial from the first weights would seem to cure.

@@ -39,7 +39,7 @@ Check = Callable[[Measurements], Symptom | None]
 def symptom_of(measured: Measurements) -> Symptom | None:
     if measured.overflows:
         return Symptom("diverged", say("diagnosis.seen_overflow", step=measured.opened.step + 1))
-    plain: list[Check] = [] if measured.learned else [identical, diverged, dead_layer, bouncing]
+    plain: list[Check] = [] if measured.learned else [diverged, identical, dead_layer, bouncing]
     for check in (*plain, overfitting):
         if symptom := check(measured):
             return symptom
@@ -124,8 +124,10 @@ def overfitting(measured: Measurements) -> Symptom | None:
 
 
 def distinct_columns(weights: Array) -> int:
-    """How many differ by more than rounding."""
-    rounded = np.round(weights / (np.abs(weights).max() or 1), 9) + 0.0  # −0 becomes 0.
+    """How many differ by more than rounding. One huge column must not make the rest look alike."""
+    _, exponents = np.frexp(np.abs(weights).max(axis=0))
+    scaled = np.vstack([np.ldexp(weights, -exponents), exponents])
+    rounded = np.round(scaled, 9) + 0.0  # −0 becomes 0.
     return len({column.tobytes() for column in rounded.T})
 
 

@@ -121,6 +121,23 @@ def test_when_two_settings_are_wrong_it_says_that_no_single_change_cures():
     assert "No single change cures it" in finding.evidence
 
 
+@pytest.mark.parametrize(
+    "settings", [{"data.name": "curve", "train.lr": 5}, {"net.hidden": [1], "train.lr": 100}]
+)
+def test_the_rate_is_named_where_the_network_can_only_just_beat_a_guess(settings):
+    (finding,) = Patient(settings).train(200).findings()
+    assert (finding.fault, finding.cause) == ("diverged", "train.lr")
+
+
+def test_neurons_are_not_called_identical_because_another_is_huge():
+    deep = {"net.hidden": [32] * 5, "net.activation": "relu", "net.init": "normal"}
+    patient = Patient(deep | {"train.lr": 0.05}).train(300)
+    assert np.unique(patient.run.params["W1"], axis=1).shape == (2, 32)
+    (finding,) = patient.findings()
+    assert finding.cause == "net.init"
+    assert finding.fault != "identical"
+
+
 def test_a_run_that_cannot_beat_a_guess_is_told_what_a_guess_gives():
     (finding,) = Patient({"data.name": "xor", "net.hidden": []}).train(1000).findings()
     assert f"ignoring the inputs gives {np.log(2):.3g}. No single change" in finding.evidence
