@@ -6,9 +6,13 @@
  */
 export function bringIntoView(node) {
   if (!node.getClientRects().length) return;
+  // What sticks to the screen stays where it is, so scrolling the page would only move the rest.
+  let isStuck = false;
   for (let pane = node.parentElement; pane; pane = pane.parentElement) {
-    const { scrollPaddingTop, scrollPaddingBottom, overflowY } = getComputedStyle(pane);
+    const { scrollPaddingTop, scrollPaddingBottom, overflowY, position } = getComputedStyle(pane);
     const isPage = pane === document.documentElement;
+    isStuck ||= position === "sticky";
+    if (isPage && isStuck) return;
     if (!isPage && overflowY !== "auto") continue;
     const start = isPage ? 0 : pane.getBoundingClientRect().top;
     const { top, bottom } = node.getBoundingClientRect();

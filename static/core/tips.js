@@ -59,6 +59,12 @@ export function mountTips() {
   let timer = 0;
   /** @type {Element | null} */
   let owner = null;
+  /** Whoever has clicked a control is watching what it does, until the pointer leaves it.
+   * @type {Element | null} */
+  let clicked = null;
+  /** @param {Event} event */
+  const controlOf = ({ target }) =>
+    target instanceof Element ? target.closest("[data-tip]") : null;
 
   const hide = () => {
     clearTimeout(timer);
@@ -68,9 +74,10 @@ export function mountTips() {
     tip.togglePopover(false);
   };
   /** @param {Event} event  @param {number} delay */
-  const show = ({ target }, delay) => {
-    const control = target instanceof Element ? target.closest("[data-tip]") : null;
-    if (control === owner) return;
+  const show = (event, delay) => {
+    const control = controlOf(event);
+    if (control && (control === owner || control === clicked)) return;
+    clicked = null;
     hide();
     if (!control) return;
     owner = control;
@@ -102,6 +109,7 @@ export function mountTips() {
   addEventListener("pointerdown", (event) => {
     clearTimeout(timer);
     tip.togglePopover(false);
+    clicked = event.pointerType === "touch" ? null : controlOf(event);
     if (event.pointerType !== "touch") return;
     hide();
     show(event, HOVER_MS);

@@ -63,7 +63,7 @@ def test_a_pick_and_play_move_nothing_that_stays(visit, device):
         assert ([box(page, part) for part in parts], box(page, "#explain-body")["y"]) == before
     lab.press("Play")
     assert box(page, "#diagram") == pytest.approx(before[0][0], abs=0.5)
-    assert seen_height(page, "#loss-chart") >= (150 if device is PHONE else 200)
+    assert seen_height(page, "#loss-chart") >= 200
     lab.press("Pause")
     assert [box(page, part) for part in parts] == before[0]
 
@@ -101,6 +101,16 @@ def test_the_skip_link_leads_to_the_tabs_and_no_tip_covers_what_is_watched(visit
         page.evaluate("new Promise(requestAnimationFrame)")
         card = page.wait_for_selector(".hover-card").bounding_box()
         assert [part for part in parts if overlap(card, watched[part])] == [], key
+
+
+def test_a_click_puts_a_tip_away_for_as_long_as_the_pointer_stays(visit):
+    lab = visit().press("Step")
+    lab.page.clock.install()
+    lab.press("Play").page.locator("#play i").hover()
+    lab.page.clock.run_for(1000)
+    assert lab.page.locator("#tip").is_hidden()
+    lab.page.locator("#reset").hover()
+    lab.page.wait_for_selector("#tip")
 
 
 @pytest.mark.parametrize("fragment", ["", "#net.hidden=8,8,8,8,8,8"], ids=["default", "deep"])
@@ -160,6 +170,16 @@ def test_a_lesson_shows_its_network_question_and_button_together(visit, prefix, 
         parts = ("#diagram", "#lesson legend", "#lesson .actions .primary")
         assert [part for part in parts if not is_seen_whole(lab.settle().page, part)] == [], address
         assert seen_height(lab.page, "#diagram") >= 200, address
+
+
+def test_a_lessons_hint_and_result_leave_a_phones_page_where_it_is(visit):
+    lab = visit("#lesson=3-by-hand&step=2", **PHONE)
+    lab.page.wait_for_selector("#lesson .blank")
+    lab.page.eval_on_selector_all("#lesson input", "all => all.forEach(each => each.value = 9)")
+    for name, shown in (("Check", "#lesson [data-mark=wrong]"), ("Show me", "#lesson .claims")):
+        lab.button(name).dispatch_event("click")  # Playwright's own would scroll.
+        lab.page.wait_for_selector(shown)
+        assert is_seen_whole(lab.settle().page, "#diagram"), name
 
 
 def test_an_embedded_lesson_never_scrolls_its_host(browser, server):
