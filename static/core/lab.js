@@ -1,8 +1,17 @@
 /** Everything that the user can do to a run. Views call these, and draw from `store`. */
 /** @import {Call, Change, History, Moment, Run, Screen, Settings, State} from "./types.js" */
+/** @import {UndoLists} from "./undo.js" */
 import { Driver } from "./driver.js";
 import { Engine } from "./engine.js";
-import { askedAt, firstStep, nextChange, rewound, withChange } from "./history.js";
+import {
+  askedAt,
+  firstStep,
+  isUnchanged,
+  lastStep,
+  nextChange,
+  rewound,
+  withChange,
+} from "./history.js";
 import { say } from "./messages.js";
 import { STAGE_MS } from "./pace.js";
 import { flattened, keepsRun, merged, sameJson, withSettings } from "./settings.js";
@@ -40,6 +49,8 @@ export class Lab {
   /** @type {number | undefined} */
   #gesture;
   #stageTimer = 0;
+  /** The history that `blankPlane` last hid. @type {History | null} */
+  #hidden = null;
 
   /** @param {Call} call  @param {Screen} screen */
   constructor(call, screen) {
@@ -126,6 +137,7 @@ export class Lab {
     const { spec } = run;
     // The first weights may have been given, by a lesson or a file, so they are kept where known.
     if (firstStep(history) > 0 || !sameJson(history.spec.data, spec.data)) return this.start(asked);
+    if (!history.changes.length && !lastStep(history)) return this.travel(0);
     this.open({ history: rewound(history, spec, asked), step: 0, cursor: 0 });
   }
 
@@ -205,14 +217,31 @@ export class Lab {
     this.goOn();
   }
 
+  /** Hide the run for painting. Nothing replaces it before the first point. */
+  blankPlane() {
+    this.pause();
+    if (!this.state.blank) this.#hidden = this.state.history;
+    this.store.set({ blank: true });
+  }
+
   undo() {
     const { moment } = this;
+    const { blank, history } = this.state;
+    if (blank && isUnchanged(history, this.#hidden)) return this.store.set({ blank: false });
     // A run that is still starting has replaced nothing yet, so it is only called off.
     if (moment) this.#return(this.state.starting ? moment : this.#undo.undo(moment));
   }
 
   redo() {
     this.#return(this.moment && this.#undo.redo(this.moment));
+  }
+
+  /** Give Undo and Redo other moments, or none. It returns those that they had. @param {UndoLists} lists */
+  swapUndo(lists = { past: [], future: [] }) {
+    const { past, future } = this.#undo;
+    Object.assign(this.#undo, lists);
+    this.store.set(this.#undo.offers);
+    return { past, future };
   }
 
   play() {

@@ -2,6 +2,8 @@
 /** @import {History, Moment} from "./types.js" */
 import { CHECKPOINT_BYTES, bytesIn, thinned } from "./history.js";
 
+/** @typedef {{past: Moment[], future: Moment[]}} UndoLists */
+
 const MOST_MOMENTS = 100;
 
 export class Undo {

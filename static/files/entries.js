@@ -9,7 +9,7 @@ import { toJson } from "../core/wire.js";
  * @property {string} id
  * @property {number} at When it was last written.
  * @property {Omit<Moment, "history">} place
- * @property {boolean} listed Whether it holds work. The others only let a reload find its place.
+ * @property {boolean} listed Whether it holds the user's work, which a lesson's own run doesn't.
  * @property {string} fingerprint The same for two copies of one run.
  * @property {ReturnType<typeof summaryOf>} summary
  * @property {string} [table] Its table's hash.

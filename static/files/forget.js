@@ -3,27 +3,49 @@
  * writes. Each then loads afresh, so that nothing in its memory can bring the data back.
  */
 /** @import {Lab} from "../core/types.js" */
+import { el } from "../core/dom.js";
+import { openDialog } from "../core/fields.js";
 import { say } from "../core/messages.js";
+import { attempt } from "./attempt.js";
 import { clearDatabase, tidy } from "./database.js";
-import { announceForget, isForgotten } from "./local-storage.js";
+import { SINCE, announceForget, isForgotten } from "./local-storage.js";
 import { missedForget, writeSession } from "./tab.js";
 
-function clearTab() {
-  writeSession("tab", null);
-  history.replaceState({ forgotten: true }, "", location.pathname + location.search);
-}
+/** @param {object | null} state */
+const clearAddress = (state) =>
+  history.replaceState(state, "", location.pathname + location.search);
 
 function loadAfresh() {
-  clearTab();
+  writeSession("tab", null);
+  clearAddress({ forgotten: true });
   location.reload();
 }
 
 /** @param {Lab} lab */
-export async function forget(lab) {
+async function forget(lab) {
   lab.pause();
   announceForget();
   await clearDatabase();
   loadAfresh();
+}
+
+/** It can't be undone, so it is asked for twice. @param {Lab} lab */
+export function askToForget(lab) {
+  const confirm = () => {
+    dialog.close();
+    attempt(lab, say("files.menu_forget_failed"), () => forget(lab));
+  };
+  const dialog = openDialog(
+    say("files.menu_forget"),
+    el("p", {}, say("files.forget_about")),
+    el(
+      "footer",
+      {},
+      el("button", { autofocus: true, onclick: () => dialog.close() }, say("files.forget_cancel")),
+      el("button", { class: "primary", onclick: confirm }, say("files.menu_forget")),
+    ),
+  );
+  dialog.classList.add("files");
 }
 
 /** Obey a Forget from any tab, and say so afterwards. @param {Lab} lab */
@@ -32,10 +54,14 @@ export function watchForget(lab) {
   const check = () => isForgotten() && tidy().then(loadAfresh, loadAfresh);
   addEventListener("storage", check);
   document.addEventListener("visibilitychange", check);
+  if (missedForget) writeSession("tab", null);
   // The address of a run that the tab comes back to may hold its data. A new link is left alone.
-  if (missedForget && history.state?.run) clearTab();
-  else if (missedForget) writeSession("tab", null);
-  if (!history.state?.forgotten) return;
-  history.replaceState(null, "");
-  lab.store.set({ notice: { text: say("files.forgotten") } });
+  const clearForgottenAddress = () => {
+    const { forgotten, run, since = 0 } = history.state ?? {};
+    if (!forgotten && !(run && since < SINCE)) return;
+    clearAddress(null);
+    lab.store.set({ notice: { text: say("files.forgotten") } });
+  };
+  addEventListener("hashchange", clearForgottenAddress);
+  clearForgottenAddress();
 }

@@ -9,7 +9,7 @@ import { attempt } from "./attempt.js";
 import { Autosave } from "./autosave.js";
 import { tableFile } from "./database.js";
 import { openExport } from "./export.js";
-import { forget, watchForget } from "./forget.js";
+import { askToForget, watchForget } from "./forget.js";
 import { isEmbedded } from "./local-storage.js";
 import { dropMenu } from "./menu.js";
 import { openFile } from "./open.js";
@@ -61,7 +61,7 @@ function fileMenu(lab, autosave) {
     autosave && item("recent", () => openRecentList(lab, autosave)),
     item("save", () => save(lab)),
     item("export", () => openExport(lab)),
-    autosave && item("forget", () => forget(lab)),
+    autosave && item("forget", async () => askToForget(lab)),
   ].filter((each) => each !== undefined);
   return dropMenu("file-actions", say("files.menu"), say("files.menu_tip"), items);
 }

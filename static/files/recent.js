@@ -46,7 +46,7 @@ function role({ id, lesson }) {
   if (id === tab.shown) return say("files.recent_on_screen");
   if (id === tab.own || id === tab.displaced) return say("files.recent_put_aside");
   if (tab.pins.includes(id)) return say("files.recent_pinned");
-  return lesson && say("files.recent_in_lesson");
+  return lesson && say("files.recent_in_lesson", { ...lesson });
 }
 
 /** @param {Entry} entry  @param {() => void} onclick */
@@ -74,9 +74,9 @@ function row(entry, onclick) {
   return el("li", {}, button);
 }
 
-/** Those with work in them. Of the copies of one run, this tab's stands for all. @param {Entry[]} entries */
+/** Those with work in them, and a lesson's once trained. Of the copies of one run, this tab's stands for all. @param {Entry[]} entries */
 function distinctRuns(entries) {
-  const listed = entries.filter((entry) => entry.listed);
+  const listed = entries.filter((entry) => entry.listed || entry.summary.updates > 0);
   const mine = [tab.shown, tab.own, tab.displaced, ...tab.pins];
   const preferred = [...mine.flatMap((id) => listed.filter((each) => each.id === id)), ...listed];
   return listed.filter(

@@ -97,7 +97,7 @@ export function watchTab() {
 /** Have the browser's Back lead to the run on screen. */
 export function markHistoryEntry() {
   if (history.state?.run === tab.shown || isFollowingAddress()) return;
-  history.replaceState({ run: tab.shown }, "");
+  history.replaceState({ run: tab.shown, since: SINCE }, "");
 }
 
 /**

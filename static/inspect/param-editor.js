@@ -65,7 +65,7 @@ export function undoButtons(lab) {
   const undo = iconButton("↶", say("inspect.undo"), say("inspect.undo_tip"), () => lab.undo());
   const redo = iconButton("↷", say("inspect.redo"), say("inspect.redo_tip"), () => lab.redo());
   lab.store.watch(
-    (state) => [state.canUndo, state.canRedo],
+    (state) => [state.canUndo || state.blank, state.canRedo],
     ([canUndo, canRedo]) => {
       undo.ariaDisabled = String(!canUndo);
       redo.ariaDisabled = String(!canRedo);

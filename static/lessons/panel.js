@@ -22,6 +22,9 @@ export class LessonPanel {
   #card = null;
   /** The learner's breakpoint, while a lesson sets its own. @type {State["until"]} */
   #until = null;
+  /** The learner's, so that Undo never crosses between their run and a step's.
+   * @type {import("../core/undo.js").UndoLists | undefined} */
+  #undoLists;
   /** So that a slow reply can't undo a later choice. */
   #request = new AbortController();
   #root = byId("lesson");
@@ -113,6 +116,7 @@ export class LessonPanel {
     const { lab } = this;
     lab.pause();
     this.#until = lab.state.until;
+    this.#undoLists = lab.swapUndo();
     lab.store.set({ aside: lab.moment ?? lab.state.aside, until: null, notice: null });
   }
 
@@ -126,8 +130,9 @@ export class LessonPanel {
     }
     // The lesson and its run go in one change, so that neither is stored with another's.
     store.setQuietly({ lesson: null, aside: null });
-    if (state.aside) this.lab.open(state.aside);
-    else store.announce();
+    if (!state.aside) return store.announce();
+    this.lab.open(state.aside);
+    this.lab.swapUndo(this.#undoLists);
   }
 
   /** @param {LessonStep} address  @param {OpenedStep} opened  @param {boolean} focus  @param {Resume} [resume] */
@@ -158,6 +163,7 @@ export class LessonPanel {
     this.#show(el("div", { class: "step" }, header, body, card.drift, footer), focus);
     this.#card = card;
     card.begin(resume);
+    this.lab.swapUndo();
     bringIntoView(byId("network"));
   }
 

@@ -3,7 +3,7 @@
 /** @import {DisplayStore} from "./canvases.js" */
 /** @import {Tool} from "./pointer.js" */
 import { choices } from "../core/choices.js";
-import { el, throttled } from "../core/dom.js";
+import { byId, el, throttled } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { signColour } from "../core/palette.js";
 import { bringIntoView } from "../core/scroll.js";
@@ -100,11 +100,8 @@ class Painter {
   /** Leave out the generated points, and the painted ones if they are all that the run has. */
   blank() {
     const { lab } = this;
-    lab.pause();
     if (setting(lab.state, "data.size") === 0) this.clear();
-    // Nothing is replaced before the first point, but Undo must lead back to here.
-    else if (!lab.state.blank && !lab.state.starting && lab.moment) lab.open(lab.moment);
-    lab.store.set({ blank: true });
+    else lab.blankPlane();
   }
 
   #send() {
@@ -157,12 +154,26 @@ export function painter(lab, display, root) {
     () => tool.clearPending(),
   );
   lab.store.watch(
-    (state) => [state.starting, state.travelling, state.painting],
+    (state) => [state.starting, state.travelling, state.painting && state.page !== "compare"],
     ([starting, travelling, painting]) => {
       if (starting || travelling !== null || !painting) lab.store.set({ blank: false });
     },
   );
+  hideRunWhileBlank(lab);
   return tool.use;
+}
+
+/** The run under a blank plane isn't the one that will be trained. @param {Lab} lab */
+function hideRunWhileBlank({ store }) {
+  const note = el("p", { id: "blank-note", class: "note" }, say("core.nothing_painted"));
+  byId("network").append(note);
+  store.watch(
+    (state) => state.blank,
+    (blank) => {
+      note.hidden = !blank;
+      document.body.classList.toggle("blank-plane", blank);
+    },
+  );
 }
 
 /** @param {Painter} tool  @param {Scene} scene */

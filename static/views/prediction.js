@@ -40,16 +40,23 @@ export function mountPrediction(lab) {
     (scene, { run }) => (note.textContent = scene ? caveats(scene, !!run?.spec.data.table) : ""),
   );
   const probe = probeTool(lab);
-  /** @type {Promise<Tool> | undefined} */
+  /** @type {Promise<Tool | void> | undefined} */
   let painter;
+  const failed = () => {
+    painter = undefined;
+    const text = say("views.brushes_not_loaded");
+    const holds = () => !lab.state.painting;
+    lab.store.set({ painting: false, notice: { text, tone: "error", holds } });
+  };
   lab.store.watch(
     (state) => state.painting,
     (painting) => {
       area.classList.toggle("painting", painting);
       area.dataset.tip = painting ? say("views.painting_tip") : how;
       if (painting)
-        painter ??= withStyle(import("./painting.js")).then((m) =>
-          m.painter(lab, display, brushes),
+        painter ??= withStyle(import("./painting.js")).then(
+          (code) => code.painter(lab, display, brushes),
+          failed,
         );
     },
   );

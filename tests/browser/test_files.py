@@ -95,6 +95,7 @@ def pin(lab):
 
 def forget(lab):
     lab.choose("Forget my data")
+    lab.button("Forget my data").click()
     expect(lab.page.locator("#notices")).to_contain_text("are deleted", timeout=60_000)
     return lab.settle()
 
@@ -344,6 +345,33 @@ def test_forget_resets_every_tab_and_nothing_brings_the_data_back(visit):
     database = "(await import(new URL('static/files/database.js', location.href)))"
     assert lab.evaluate(f"await {database}.tidy()") == []
     assert lab.evaluate(f"await {database}.tableFile('{table}')") is None
+
+
+def test_forget_asks_first_and_the_browsers_back_brings_no_points_back(visit):
+    lab = stored(go(visit("#data.points=0.5,0.5,1;"), "travel(30)"), 30)
+    lab.choose("Forget my data")
+    expect(lab.button("Cancel")).to_be_focused()
+    lab.page.keyboard.press("Enter")
+    assert reload(lab).text("updates") == "30"
+    lab.page.goto(f"{lab.url}#net.hidden=3")
+    lab.wait_for("lab.state.run.step === 0")
+    forget(lab).button("Dismiss").click()
+    lab.page.go_back()
+    expect(lab.page.locator("#notices")).to_contain_text("are deleted")
+    assert (lab.settle().evaluate("lab.state.run.spec.data.points"), lab.page.url) == ([], lab.url)
+
+
+def test_undo_stays_on_its_side_of_a_lesson_whose_run_is_among_the_recent_ones(visit):
+    lab = go(visit(), "travel(50)", "set({'train.lr': 0.3})")
+    lab.page.goto(f"{lab.url}#lesson=7-xor&step=3")
+    lab.page.wait_for_selector("#lesson .step")
+    given = place(lab.settle())
+    assert place(go(lab, "set({'train.lr': 0.7})", "undo()", "undo()")) == given
+    go(lab, "travel(20)").press("Network").press("Undo")
+    assert (lab.text("updates"), lab.page.get_by_test_id("lr").input_value()) == ("50", "1")
+    lab.choose("Recent runs")
+    lab.page.get_by_role("button", name="lesson 7-xor, step 3").click()
+    expect(lab.page.get_by_test_id("updates")).to_have_text("20")
 
 
 def test_an_embedded_lab_stores_nothing(visit):

@@ -154,6 +154,28 @@ def test_undo_lifts_a_blank_plane_and_the_spiral_comes_back_after_painting(visit
     expect(lab.page.locator("#notices")).to_contain_text("1 painted point was removed")
 
 
+def test_a_blank_plane_hides_the_run_and_leaves_nothing_to_undo(visit):
+    lab = travel(visit(), 40)
+    start_painting(lab)
+    lab.press("Blank plane")
+    for part in ("diagram", "loss-chart"):
+        expect(lab.page.get_by_test_id(part)).to_be_hidden()
+    expect(lab.page.locator("#network")).to_contain_text("Paint a point first")
+    expect(lab.press("Done").button("Undo")).to_be_disabled()
+    expect(lab.page.get_by_test_id("diagram")).to_be_visible()
+    assert lab.press("Reset", 3).press("Undo").text("updates") == "40"
+
+
+def test_the_brushes_come_once_the_server_is_back(visit):
+    lab = visit()
+    lab.page.context.set_offline(True)
+    lab.button("Draw points").click()
+    expect(lab.page.locator("#notices")).to_contain_text("brushes didn't load")
+    lab.page.context.set_offline(False)
+    expect(lab.press("Draw points").button("Erase")).to_be_visible()
+    expect(lab.page.locator("#notices")).to_be_empty()
+
+
 def test_gradient_bars_fill_in_as_the_backward_pass_reaches_them(visit):
     lab = travel(visit(), 0, 6)
     values = lab.page.locator(".bars .value").all_inner_texts()
