@@ -4,6 +4,7 @@ import csv
 import datetime
 import io
 
+import numpy as np
 import openpyxl
 import pytest
 
@@ -280,3 +281,12 @@ def test_a_first_row_with_a_word_among_its_numbers_is_not_taken_for_the_header()
     rows = [[i % 9, ["3+", "0", "1", "2"][i % 4]] for i in range(40)]
     report = read(text_of([["age", "children"], *rows]))
     assert (each(report, "name"), report["rows"]) == (["age", "children"], 40)
+
+
+@pytest.mark.parametrize("form", ["%.18e", "%10.3f", "%g"])
+def test_the_header_that_numpy_writes_names_the_columns(form):
+    values, file = np.random.default_rng(0).uniform(1, 9, (30, 3)), io.StringIO()
+    np.savetxt(file, values, form, header="area rooms price")
+    report = read(file.getvalue())
+    assert each(report, "name") == ["area", "rooms", "price"]
+    assert each(report, "mean") == pytest.approx(values.mean(axis=0), abs=1e-3)

@@ -128,7 +128,7 @@ def needs_positions(lines: list[str]) -> bool:
     if any("\t" in line or len(line) > 2000 for line in lines):
         return False
     top, cuts = find_cuts(lines)
-    rows = [row for row in split(lines[top:], "spaces") if row]
+    rows = [row for row in split(lines[top:], "spaces") if row and row[0] not in REMARK]
     width = usual_width(rows)
     if all(len(row) == width for row in rows) or len(cuts) + 1 < max(2, width // 2):
         return False
