@@ -3,7 +3,7 @@
 /** @import {TablePreview, Reading} from "../core/replies.js" */
 import { el } from "../core/dom.js";
 import { selectField } from "../core/fields.js";
-import { short, whole } from "../core/format.js";
+import { precise, whole } from "../core/format.js";
 import { say } from "../core/messages.js";
 import { classColour } from "../core/palette.js";
 
@@ -17,7 +17,8 @@ const ENCODINGS = [
 
 /**
  * A select under its caption. A value that isn't among the options is added to them.
- * @param {string} label  @param {string} tip  @param {string[][]} pairs Each is a value and its text.
+ * @param {string} label  @param {string | undefined} tip
+ * @param {string[][]} pairs Each is a value and its text.
  * @param {string} value  @param {(value: string) => void} commit
  */
 function choice(label, tip, pairs, value, commit) {
@@ -35,7 +36,7 @@ function targetSummary({ classes, class_counts: counts, columns }) {
   if (!classes || !counts) {
     const mean = columns.find(({ role }) => role === "target")?.mean;
     if (typeof mean !== "number") return null;
-    const text = say("tables.target_mean", { mean: short(mean) });
+    const text = say("tables.target_mean", { mean: precise(mean) });
     return el("p", { class: "note", "data-tip": say("tables.target_mean_tip") }, text);
   }
   const items = classes.slice(0, MOST_CLASSES_SHOWN).map((name, k) => {
@@ -71,7 +72,8 @@ export function targetChoices(draft, preview) {
   const names = preview.columns.map(({ name }, i) => [String(i), name]);
   const target = String(preview.columns.findIndex(({ role }) => role === "target"));
   const tasks = TASKS.map((name) => [name, say(`tables.task_is_${name}`)]);
-  const targetTip = say("tables.target_tip");
+  // A question gives this field the focus, and its tip would then cover the controls under it.
+  const targetTip = draft.asksForTarget ? undefined : say("tables.target_tip");
   const taskTip = say("tables.task_tip");
   return el(
     "div",

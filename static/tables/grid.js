@@ -3,7 +3,7 @@
 /** @import {ColumnSummary, TablePreview} from "../core/replies.js" */
 import { el } from "../core/dom.js";
 import { selectField } from "../core/fields.js";
-import { short } from "../core/format.js";
+import { precise } from "../core/format.js";
 import { say } from "../core/messages.js";
 
 const COLUMNS_AT_ONCE = 40;
@@ -24,7 +24,7 @@ function histogram(counts) {
 function summaryOf({ kind, mean, distinct, reason, role }, { classes }) {
   if (reason) return reason;
   if (role === "target" && classes) return say("tables.column_classes", { count: classes.length });
-  if (mean !== null) return say("tables.column_mean", { mean: short(mean) });
+  if (mean !== null) return say("tables.column_mean", { mean: precise(mean) });
   if (kind === "text") return say("tables.column_categories", { count: distinct });
   return kind === "date" ? say("tables.column_dates") : say("tables.column_empty");
 }
