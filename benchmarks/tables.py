@@ -78,13 +78,16 @@ def in_process(label: str, frame: pd.DataFrame, **form: str) -> list[str]:
 
 
 def main() -> None:
-    small, large = numbers(100_000), numbers(1_000_000)
+    small, large, long = numbers(100_000), numbers(1_000_000), cells(100_000, float)
     rows = [
         in_process("100,000 rows of numbers", small),
         in_process("1,000,000 rows of numbers", large),
         in_process("100,000 rows, decimal commas", small, sep=";", decimal=","),
         in_process("100,000 rows, with text and gaps", mixed(100_000)),
-        in_process("100,000 rows of 17 digits", cells(100_000, float)),
+        in_process("100,000 rows of whole numbers", cells(100_000, int)),
+        in_process("100,000 rows of 6 decimals", long.round(6)),
+        in_process("100,000 rows of 17 digits", long),
+        in_process("100,000 rows of 17 digits, with gaps", long.mask(long < 40)),
         in_process("100,000 rows of categories", cells(100_000, lambda x: f"town {x // 200:.0f}")),
         in_process("100,000 rows of currency", cells(100_000, "${:,.2f}".format)),
     ]

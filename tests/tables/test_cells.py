@@ -200,3 +200,24 @@ def test_classes_that_are_equal_only_as_numbers_stay_apart():
     assert read(changed(3, *["1.1", "1.10", "2.1"] * 8))["classes"] == ["1.1", "1.10", "2.1"]
     assert read(changed(3, *["1", "1.0", "2"] * 8))["classes"] == ["1", "2"]
     assert each(read(changed(3, "1.10", *["1.1", "2.1"] * 12)), "kind")[3] == "number"
+
+
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ","), ("\t", "."), (" ", ".")])
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_gaps_of_every_spelling_stay_in_their_cells(separator, mark, quoting):
+    values = np.random.default_rng(1).normal(size=(40, 3))
+    rows = [[repr(x).replace(".", mark) for x in row] for row in values.tolist()]
+    for row, gap in enumerate(["NA", "?", "null", "-", "#N/A", "" if separator != " " else "."], 9):
+        rows[row][row % 3], values[row, row % 3] = gap, math.nan
+    rows = [[a, b, f"no. {i % 2}", c] for i, (a, b, c) in enumerate(rows)]
+    content = text_of([["a", "b", "kind", "c"], *rows], separator, quoting=quoting)
+    a, b, kind, c = columns_of(spec_of(content)).columns
+    np.testing.assert_array_equal(np.c_[a.values, b.values, c.values], values)
+    assert [kind.levels[int(code)] for code in kind.values] == ["no. 0", "no. 1"] * 20
+
+
+def test_a_line_break_in_quotes_does_not_turn_one_long_row_into_two():
+    rows = [[i, "ab"[i % 2]] for i in range(40)]
+    rows[20] += ["one\ntwo", "c"]
+    with pytest.raises(Refusal, match="Row 22"):
+        read(text_of([["x", "kind"], *rows]))

@@ -1,4 +1,4 @@
-"""A table's data rows, split a block at a time: by `np.loadtxt` if it can, or else by `csv`."""
+"""A table's data rows, a block at a time: all at once if they are even, or else one by one."""
 
 import csv
 import io
@@ -6,8 +6,8 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain, islice
-from struct import pack
+from itertools import accumulate, chain, islice, pairwise
+from struct import Struct
 
 import msgspec
 import numpy as np
@@ -16,18 +16,35 @@ from nncore.messages import say
 
 from ...errors import Refusal
 from ...spec.table import Mark, Separator
+from .cells import NOT_A_NUMBER
 from .layout import Rows, spread
 from .separators import CHARACTERS, split
 
 BLOCK_BYTES = 1 << 17  # It takes a few milliseconds.
 SWAP_MARKS = bytes.maketrans(b".,", b",.")
-WHOLE_NUMBERS = b"0123456789-,;\t\r\n "
-END, NAN = "\0", "\x1fnan"  # No text holds these. To `np.loadtxt`, \x1f is a space.
+ENDS_A_NUMBER = np.isin(range(256), list(b'0123456789 "'))
+END = "\0"  # No text holds it.
 Runs = list[tuple[type[object], int]]  # The columns in order: so many of float, so many of object…
 
 
 def blocks_of(file: io.BytesIO, size: int) -> Iterator[bytes]:
     return iter(lambda: file.read(size) + file.readline(), b"")
+
+
+def numbers_in(text: bytes) -> np.ndarray:
+    """Numbers that each end in a comma. JSON is much the fastest, but has no .5, +5 or 05."""
+    try:
+        values = msgspec.json.decode(b"[%b0]" % text, type=list[float], strict=False)
+        found = np.frombuffer(Struct(f"{len(values)}d").pack(*values))
+    except msgspec.DecodeError:
+        found = np.loadtxt([text + b"0"], delimiter=",", comments=None, quotechar='"', ndmin=1)
+    return found[:-1]
+
+
+def bytes_of(cells: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """The position of each byte of `cells`, given where every cell ends."""
+    lengths = ends[cells] - np.where(cells, ends[cells - 1], -1)
+    return np.repeat(ends[cells] + 1 - lengths.cumsum(), lengths) + np.arange(lengths.sum())
 
 
 def split_rows(file: io.BytesIO, separator: Separator, row: int) -> Iterator[tuple[list[str], int]]:
@@ -54,8 +71,7 @@ class Body:
     starts: list[tuple[int, int]]  # Rows' numbers and bytes. From each to the next, rows are lines.
     width: int
     used: int  # Cells past this many are only trailing separators.
-    decimal: Mark  # that of the numbers which `np.loadtxt` can take
-    gap: str | None = None  # how those columns write a gap
+    decimal: Mark  # that of the plain numbers
     short: set[int] = field(default_factory=set)  # the rows that had too few cells
 
     def file_at(self, offset: int) -> io.BytesIO:
@@ -96,54 +112,41 @@ class Body:
                 cells = np.array(list(found.values()), object).reshape(-1, self.width)
                 yield np.fromiter(found, np.intp), np.hsplit(cells, edges[:-1])
 
-    def load_long(self, block: bytes, runs: Runs) -> list[np.ndarray] | None:
-        """`load` for numbers of many digits, which parse five times as fast when taken as JSON."""
-        plain = np.repeat([kind is float for kind, _ in runs], [count for _, count in runs])
-        if plain.mean() < 0.5 or block.find(b"\n") < 10 * self.width:
-            return None
-        data = np.frombuffer(block.replace(b"\r", b"").removesuffix(b"\n") + b"\n", np.uint8)
-        between, breaks = CHARACTERS[self.separator], data == ord("\n")
-        ends, lines = np.flatnonzero(breaks | (data == ord(between))), np.flatnonzero(breaks)
-        if not np.array_equal(ends[self.width - 1 :: self.width], lines):
-            return None
-        numeric = np.tile(plain, len(lines)).repeat(np.diff(ends, prepend=-1))
-        to_json = bytes.maketrans(f".,{self.decimal}{between}\n".encode(), b"??.,,")
-        words = data[~numeric].tobytes().decode().replace("\n", between) + END
-        with suppress(ValueError, msgspec.DecodeError, csv.Error):
-            text = b"[%b]" % data[numeric].tobytes().translate(to_json)[:-1]
-            values = msgspec.json.decode(text, type=list[float])
-            numbers = np.frombuffer(pack(f"{len(values)}d", *values)).reshape(len(lines), -1)
-            texts = np.array(next(split([words], self.separator))[:-1], object)
-            pools = {float: iter(numbers.T), object: iter(texts.reshape(len(lines), sum(~plain)).T)}
-            return [np.column_stack([*islice(pools[kind], count)]) for kind, count in runs]
-        return None
+    def cell_ends(self, data: np.ndarray) -> np.ndarray | None:
+        """Where each cell's separator or line break is. None unless each line is one whole row."""
+        breaks, quotes = data == ord("\n"), data == ord('"')
+        marks = breaks | (data == ord(CHARACTERS[self.separator]))
+        if self.separator == "spaces":
+            marks |= data == ord("\t")
+            marks &= ~np.roll(marks, 1)
+        quoted = np.logical_xor.accumulate(quotes) if quotes.any() else quotes
+        ends, lines = np.flatnonzero(marks & ~quoted), np.flatnonzero(breaks)
+        even = np.searchsorted(ends, lines, "right") == self.width * np.arange(1, len(lines) + 1)
+        return ends if even.all() and not quoted[lines].any() else None
 
     def load(self, block: bytes, runs: Runs) -> list[np.ndarray] | None:
-        """None unless each line is one whole row, with plain numbers where they are expected."""
-        if self.gap is None and (long := self.load_long(block, runs)):
-            return long
-        if b'"' in block and (b' "' in block or block[:-1].rpartition(b"\n")[2].count(b'"') % 2):
+        """All numbers in one call, and all words in another. None if a row or a number is odd."""
+        block = block.replace(b"\r", b"").removesuffix(b"\n") + b"\n"
+        data = np.frombuffer(block, np.uint8)
+        if (ends := self.cell_ends(data)) is None:
             return None
-        between, numeric = CHARACTERS[self.separator], any(kind is float for kind, _ in runs)
-        # Decimal commas and gaps are respelled in the whole block, and then put back in its texts.
-        swap, gap = SWAP_MARKS if self.decimal == "," else None, self.gap if numeric else None
-        text = "\n" + (block.translate(swap) if swap else block).decode().removesuffix("\n") + "\n"
-        places = [f"{between}{{}}{after}" for after in (between, between, "\n", "\r")]
-        for place in () if gap is None else ["{}"] if gap else [*places, f"\n{{}}{between}"]:
-            text = text.replace(place.format(gap), place.format(NAN))
-        lines, spacer = text.split("\n")[1:-1], None if between == " " else between
-        whole = gap is None and b"." not in block and not block.translate(None, WHOLE_NUMBERS)
-        fields = [("", "i8" if whole and not swap and k is float else k, (n,)) for k, n in runs]
-        try:
-            rows = np.loadtxt(lines, fields, None, spacer, quotechar='"', ndmin=1)
-        except ValueError:
-            return None
-        parts = [rows[name] for name in rows.dtype.names or ()]
-        for part in parts:
-            if part.dtype == object and (swap or gap is not None):
-                text = END.join(part.flat).replace(NAN, gap or "")
-                part.flat[:] = text.encode().translate(swap).decode().split(END)
-        return parts if len(rows) == len(lines) else None
+        counts = [count for _, count in runs]
+        plain = np.repeat([kind is float for kind, _ in runs], counts)
+        numeric = ENDS_A_NUMBER.take(data.take(ends - 1)).reshape(-1, self.width) & plain
+        in_words = bytes_of(others := np.flatnonzero(~numeric), ends)
+        words = data.take(in_words).tobytes().decode().replace("\n", CHARACTERS[self.separator])
+        pointed = block.translate(SWAP_MARKS) if self.decimal == "," else block
+        digits = np.frombuffer(pointed, np.uint8, ends[-1] + 1).copy()
+        digits[ends], digits[in_words] = ord(","), ord(" ")  # Only the numbers are left.
+        values, gaps = np.full(numeric.shape, np.nan), plain[others % self.width]
+        with suppress(ValueError, csv.Error):
+            texts = np.array(next(split([words + END], self.separator))[:-1], object)
+            if len(texts) == len(others) and NOT_A_NUMBER.issuperset(texts[gaps]):
+                values[numeric] = numbers_in(digits.tobytes()).reshape(numeric.size - len(others))
+                texts, column = texts[~gaps].reshape(len(values), -1), np.cumsum(~plain) - 1
+                spans = pairwise(accumulate(counts, initial=0))
+                return [values[:, a:b] if plain[a] else texts[:, column[a:b]] for a, b in spans]
+        return None
 
     def evened(self, file: io.BytesIO, at: int, first: int) -> Iterator[tuple[int, list[str]]]:
         """The rows from byte `at` to where `file` is, all of one width."""

@@ -110,7 +110,6 @@ def columns_in(body: Body, header: list[str], decimal: Mark) -> Job[Columns]:
         forms.append(form_of([cell(row, place) for row in sample], decimal, body.decimal))
         yield from turns.offer()
     written = {cell(row, i) for i, form in enumerate(forms) if form.mark for row in sample}
-    body.gap = next((gap for gap in ("", "NA", "?", "N/A", "null") if gap in written), None)
     while True:
         rows, parsed = yield from parse(body, tried := forms.copy())
         keep, notes = yield from data_rows(parsed, header, rows)

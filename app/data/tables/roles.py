@@ -90,7 +90,7 @@ def renames(column: Column, target: Column) -> bool:
     ours, theirs = (len(np.unique(each)) for each in pairs.T)
     if len(pairs) < 10 or min(ours, theirs) < 2:
         return False
-    if ours == theirs <= len(pairs) / 3 and len(np.unique(pairs, axis=0)) == ours:
+    if ours == theirs == len(np.unique(pairs[:, 0] + 1j * pairs[:, 1])) <= len(pairs) / 3:
         # The rows that were passed over may hold a rare exception, which a renaming has none of.
         both = column.values + 1j * target.values
         both = np.unique(both[~np.isnan(both)])

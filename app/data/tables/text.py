@@ -33,8 +33,9 @@ NOT_ASCII = re.compile(r"[^\s,;|\"]{0,20}[^\x00-\x7f][^\s,;|\"]{0,20}")
 
 def decode(content: bytes, encoding: str | None) -> tuple[bytes, str, list[str]]:
     """The text in UTF-8 with no padding characters, its encoding under Python's name, and notes."""
+    telling = BLOCK_BYTES if content.isascii() else len(content)  # An accent may come late.
     encoding = encoding or chardet.detect(
-        content, max_bytes=len(content), prefer_superset=False, include_encodings=ENCODINGS
+        content, max_bytes=telling, prefer_superset=False, include_encodings=ENCODINGS
     ).get("encoding")
     if encoding is None:
         raise Refusal("table_format", say("reading.not_text"))
