@@ -44,7 +44,8 @@ def numbers_in(text: bytes) -> np.ndarray:
 def bytes_of(cells: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """The position of each byte of `cells`, given where every cell ends."""
     lengths = ends[cells] - np.where(cells, ends[cells - 1], -1)
-    return np.repeat(ends[cells] + 1 - lengths.cumsum(), lengths) + np.arange(lengths.sum())
+    shifts = np.repeat(ends[cells] + 1 - lengths.cumsum(), lengths)
+    return np.asarray(shifts + np.arange(len(shifts)))
 
 
 def split_rows(file: io.BytesIO, separator: Separator, row: int) -> Iterator[tuple[list[str], int]]:
