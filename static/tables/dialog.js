@@ -6,7 +6,7 @@ import { el, setText } from "../core/dom.js";
 import { openDialog } from "../core/fields.js";
 import { percent } from "../core/format.js";
 import { say } from "../core/messages.js";
-import { flattened, merged, setting } from "../core/settings.js";
+import { flattened, merged, sameJson, setting } from "../core/settings.js";
 import { megabytes } from "../files/sizes.js";
 import { targetChoices, readingChoices } from "./choices.js";
 import { Draft } from "./draft.js";
@@ -153,6 +153,9 @@ class PreviewDialog {
     this.lab.pause();
     this.lab.store.set({ notice: null }); // It may have been asking for this file.
     if (!this.earlier) return this.lab.start(flattened(spec));
+    // Whoever only came to look keeps their run, unless it has a note that its table was misread.
+    const unchanged = sameJson(spec.data.table, { ...this.earlier, recipe: undefined });
+    if (unchanged && !this.lab.state.scene?.note) return;
     const change = this.#changeFor(spec.data.table);
     // A shortcut around the first layers has to be as wide as the new inputs.
     if (setting(this.lab.state, "net.layers")) this.lab.reshape(change, { inputs, outputs });

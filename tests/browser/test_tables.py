@@ -47,6 +47,13 @@ def test_a_chosen_file_trains_under_its_own_names(visit):
     assert float(lab.press("Step", 2).play_until(200).text("loss")) < before
 
 
+def test_a_table_that_is_used_again_unchanged_keeps_its_run(visit):
+    lab = visit()
+    choose(lab, TEXT)
+    use(lab).press("Finish batch").press("Columns and target…")
+    assert use(lab).text("updates") == "1"
+
+
 def test_roles_target_and_task_can_be_changed_and_seen_again(visit):
     lab = visit()
     dialog = choose(lab, TEXT)
