@@ -13,6 +13,7 @@ from nncore.follow.blame import same
 from nncore.follow.following import Stop, TooLarge
 from nncore.follow.graph import Line, members
 from nncore.follow.mends import Mend, candidates
+from nncore.follow.source import Source
 from nncore.messages import say
 
 from ..time_limit import TookTooLong, Within
@@ -43,20 +44,24 @@ class Judgement:
     """Those whose methods ran."""
     trial: Trial | None = None
     """The run that was judged."""
+    comparison: Comparison | None = None
+    """That with the loss by which a line was found wrong."""
 
 
 def judge_program(path: Path, within: Within) -> Judgement:
-    source = read_source(path.resolve())
+    return judge_source(read_source(path.resolve()), within)
+
+
+def judge_source(source: Source, within: Within) -> Judgement:
     if reason := declined(source):
         return Judgement("unchecked", reason)
     with np.errstate(all="ignore"):
         trial = Trial(source.path, {str(source.path): source}, within)
-        judgement = Judge(
-            trial.with_fresh_weights().past_blank_sample() if trial.round else trial
-        ).judgement()
+        judged = trial.with_fresh_weights().past_blank_sample() if trial.round else trial
+        judgement = Judge(judged).judgement()
     frames = (frame for stack in trial.tape.stacks for frame in stack)
     judgement.classes = {frame.function.partition(".")[0] for frame in frames}
-    judgement.trial = trial
+    judgement.trial = judged
     return judgement
 
 
