@@ -66,6 +66,13 @@ export function whileRunStays(lab) {
 
 /** @param {Lab} lab */
 export function mountNotices({ store }) {
+  // A browser never asks again for a module that failed, and tells of it only in these words.
+  addEventListener("unhandledrejection", (event) => {
+    if (!(event.reason instanceof TypeError && /import.* module/i.test(event.reason.message)))
+      return;
+    event.preventDefault();
+    store.set({ notice: { text: say("core.part_not_loaded"), tone: "error" } });
+  });
   expireNotices(store);
   let timer = 0;
   store.watch(

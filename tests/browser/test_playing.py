@@ -162,3 +162,10 @@ def test_reset_returns_to_weights_that_a_lesson_gave(visit):
     given = run_of(lab)["params"]
     assert run_of(lab.press("Finish batch").press("Reset"))["params"] == given
     assert given["W1"] == [[0.15, 0.25], [0.2, 0.3]]
+
+
+def test_a_part_of_the_page_that_cant_be_fetched_says_so(visit):
+    lab = visit()
+    lab.page.route("**/breakpoints.js", lambda route: route.abort())
+    lab.button("Until…").click()
+    expect(lab.page.get_by_role("alert")).to_contain_text("That part of the page didn't load.")
