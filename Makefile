@@ -49,8 +49,8 @@ test-firefox: $(VENV)/.firefox ## One update, Play and a reload, in Firefox.
 	scripts/need.sh firefox-esr
 	$(BIN)/pytest tests/browser/firefox_check.py
 
-test-pytorch: $(VENV)/.peers ## Run the PyTorch export against the lab.
-	$(BIN)/pytest tests/files/pytorch_check.py
+test-pytorch: $(VENV)/.peers ## Compare the layers and the PyTorch export with PyTorch.
+	$(BIN)/pytest tests/nncore/pytorch_check.py tests/files/pytorch_check.py
 
 test-image: $(VENV)/.test ## Build the Dockerfile with no Docker engine, and step through it. Needs root.
 	scripts/need.sh buildah mmdebstrap

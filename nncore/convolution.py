@@ -8,7 +8,7 @@ from .arrays import Array, as_array, one_row_each
 from .axes import MAPS, NEURONS
 from .layers import Layer
 from .messages import say
-from .windows import Window, Windows, samples_first, samples_last
+from .windows import Window, Windows, as_batch, stored
 
 
 class Convolution(Layer):
@@ -20,6 +20,8 @@ class Convolution(Layer):
 
     param_names = ("W", "b")
     axes = MAPS
+    needs_dx = True
+    """Training has no use for the first layer's dx, which costs more than its dW and db."""
 
     def __init__(self, W: Array, b: Array, stride: int = 1, pad: int = 0) -> None:
         super().__init__(W, b)
@@ -39,17 +41,22 @@ class Convolution(Layer):
         self.windows = Windows(np.shape(x), self.window)
         if self.windows.channels != C:
             raise ValueError(say("core.wrong_channels", count=C, shape=np.shape(x)))
-        self.col = self.windows.im2col(as_array(x))
-        y = W.reshape(FN, -1) @ self.col + b.reshape(FN, 1)
+        self.col = self.windows.im2col(as_array(x))  # A matrix for each row of y.
+        self.col_W = np.swapaxes(W, 1, 2).reshape(FN, -1)  # A row for each filter.
+        y = self.col_W @ self.col
+        y += b.reshape(FN, 1)
         return self.windows.as_maps(y)
 
     def backward(self, dout: Array) -> Array:
-        W, _ = self.params
-        dy = self.windows.as_rows(dout)  # One row for each filter.
-        self.grads[0][...] = (dy @ self.col.T).reshape(W.shape)
-        self.grads[1][...] = dy.sum(axis=1)
-        dcol = W.reshape(len(W), -1).T @ dy
-        return self.windows.col2im(dcol)
+        FN, C, FH, FW = self.params[0].shape
+        dy = self.windows.as_matrices(dout)
+        dcol_W = (self.col @ np.swapaxes(dy, 1, 2)).sum(axis=0).T
+        self.grads[0][...] = np.swapaxes(dcol_W.reshape(FN, FH, C, FW), 1, 2)
+        self.grads[1][...] = dy.sum(axis=(0, 2))
+        if not self.needs_dx:
+            return np.zeros(0)
+        dcol = (self.col_W.T @ row for row in dy)
+        return self.windows.col2im(dcol, like=dout)
 
 
 class Pooling(Layer):
@@ -74,16 +81,16 @@ class Pooling(Layer):
         self.windows = Windows(np.shape(x), self.window)
         self.x = self.windows.padded(as_array(x), -np.inf)
         self.out: Array = reduce(np.maximum, self.windows.cells(self.x))
-        return samples_first(self.out)
+        return as_batch(self.out)
 
     def backward(self, dout: Array) -> Array:
         cells, dx = self.windows.cells, np.zeros_like(self.x)
-        unclaimed = samples_last(dout).copy()
+        unclaimed = stored(dout).copy()
         for cell, dcell in zip(cells(self.x), cells(dx), strict=True):
             won = unclaimed * (cell == self.out)
             dcell += won
             unclaimed -= won
-        return samples_first(dx[self.windows.inside])
+        return as_batch(dx[self.windows.inside])
 
 
 class Flatten(Layer):

@@ -114,8 +114,13 @@ def digits(size: int, classes: int, noise: float, rng: Rng) -> Points:
 
 def mnist(size: int, classes: int, noise: float, rng: Rng) -> Points:
     """The first 5,000 training and 1,000 test digits of LeCun, Cortes and Burges, 28×28 each."""
+    return of_mnist("images").reshape(-1, 28 * 28) / 255, of_mnist("labels").astype(int)
+
+
+def of_mnist(name: str) -> Array:
     with files(__package__).joinpath("data", "mnist.npz").open("rb") as file, np.load(file) as held:
-        return held["images"].reshape(-1, 28 * 28) / 255, held["labels"].astype(int)
+        array: Array = held[name]
+    return array
 
 
 @dataclass(frozen=True)
@@ -132,6 +137,8 @@ class DataSource:
     """The channels, rows and columns that a row of `x` holds."""
     test_rows: int | None = None
     """How many of the last rows are for testing, where the set comes with its own split."""
+    cover: Callable[[], Array] | None = None
+    """One image to show the set by, where all of it takes long to load."""
 
     @property
     def input_names(self) -> tuple[str, ...]:
@@ -163,7 +170,13 @@ DATASETS: dict[str, DataSource] = {
     ),
     "digits": DataSource(digits, 10, None, class_ids=tuple("0123456789"), image=(1, 8, 8)),
     "mnist": DataSource(
-        mnist, 10, None, class_ids=tuple("0123456789"), image=(1, 28, 28), test_rows=1000
+        mnist,
+        10,
+        None,
+        class_ids=tuple("0123456789"),
+        image=(1, 28, 28),
+        test_rows=1000,
+        cover=lambda: of_mnist("cover") / 255,
     ),
 }
 

@@ -39,6 +39,10 @@ class Misfit(ValueError):
         self.place = place
 
 
+class TooLarge(Misfit):
+    pass
+
+
 @dataclass
 class Builder:
     """Makes one layer after another, each to fit what the one before it gives."""
@@ -50,6 +54,9 @@ class Builder:
     """It follows each activation."""
     draw: Draw = np.random.standard_normal
     affine: type[Affine] = Affine
+    most_numbers: float = math.inf
+    """Of all the weights, and of any one output. Past it, `TooLarge` comes before the arrays."""
+    numbers: int = field(default=0, init=False)
     layers: list[Layer] = field(default_factory=list, init=False)
     made: list[Made] = field(default_factory=list, init=False)
     """One for each listed layer so far."""
@@ -73,7 +80,17 @@ class Builder:
         self.layers.append(layer)
         if kind in ACTIVATIONS and self.dropout:
             self.layers.append(Dropout(self.dropout))
+        self.check_size(math.prod(self.shape))
         return layer
+
+    def check_size(self, numbers: int) -> None:
+        if numbers > self.most_numbers:
+            raise TooLarge(say("core.layer_too_large", numbers=numbers), len(self.made) - 1)
+
+    def first_weights(self, inputs: int, outputs: int) -> tuple[Array, Array]:
+        self.numbers += inputs * outputs
+        self.check_size(self.numbers)
+        return INITIALIZERS[self.init](self.draw, inputs, outputs)
 
     def build_inside(self, listed: Listed) -> list[Layer]:
         """Layers that must give the shape that they take."""
@@ -104,7 +121,7 @@ class Builder:
     def weights(self, outputs: int) -> tuple[Array, Array]:
         inputs = self.width
         self.shape = (*self.shape[:-1], outputs)
-        return INITIALIZERS[self.init](self.draw, inputs, outputs)
+        return self.first_weights(inputs, outputs)
 
     def slide(self, size: int, stride: int, pad: int) -> None:
         if not self.has_maps(self.shape):
@@ -118,7 +135,7 @@ def convolution(at: Builder, filters: int, size: int, stride: int = 1, pad: int 
     at.slide(size, stride, pad)
     channels, *places = at.shape
     at.shape = (filters, *places)
-    W, b = INITIALIZERS[at.init](at.draw, channels * size * size, filters)
+    W, b = at.first_weights(channels * size * size, filters)
     return Convolution(W.T.reshape(filters, channels, size, size), b, stride, pad)
 
 

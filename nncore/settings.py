@@ -12,7 +12,7 @@ import numpy as np
 from . import functions
 
 OURS = Path(__file__).parent
-INPUTS = ("lr", "training")
+INPUTS = ("lr", "training", "needs_dx")
 """A replay is given the rate, and each mode has a recording of its own."""
 NUMBERS = (int, float, np.generic)
 FUNCTIONS = [name for name, value in vars(functions).items() if inspect.isfunction(value)]

@@ -198,7 +198,7 @@ class Trainer:
                 model.draw_from(self.draws())
             flat = model.flat
             model.forward(x, t)
-            model.backward()
+            model.fill_grads()
             if model.flat is not flat:  # The update would move weights that no layer holds.
                 raise ValueError(say("core.array_replaced_in_pass"))
 

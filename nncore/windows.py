@@ -1,21 +1,17 @@
 """The windows that slide over maps, which Convolution and Pooling share.
 
-Layers take and give (N, C, H, W). In between, the samples are the last axis: a window's cell is
-then one long run in memory for the whole batch, which NumPy copies several times faster.
+Layers take and give (N, C, H, W). In between, maps are stored as (H, C, W, N). What lies under one
+cell of a window, all along a row of the whole batch, is then one long run in memory.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from .arrays import Array, Shape
 from .messages import say
-
-
-def places_along(length: int, size: int, stride: int, pad: int) -> int:
-    """At how many places a window stands, along one side of a map."""
-    return (length + 2 * pad - size) // stride + 1
 
 
 @dataclass(frozen=True)
@@ -28,8 +24,19 @@ class Window:
     pad: int
 
 
+def stored(x: Array) -> Array:
+    """From (N, C, H, W) to (H, C, W, N). It is copied only if it doesn't lie that way already."""
+    N, C, H, W = x.shape
+    return np.ravel(x.transpose(2, 1, 3, 0)).reshape(H, C, W, N)
+
+
+def as_batch(maps: Array) -> Array:
+    """The reverse of `stored`."""
+    return maps.transpose(3, 1, 0, 2)
+
+
 class Windows:
-    """A window at each of its places, on a batch of maps of this `shape`."""
+    """A window at each of its places, `down` × `across`, on a batch of maps of this `shape`."""
 
     def __init__(self, shape: Shape, window: Window) -> None:
         height, width, stride, pad = window.height, window.width, window.stride, window.pad
@@ -39,54 +46,60 @@ class Windows:
             raise ValueError(say("core.wrong_stride_or_pad", stride=stride, pad=pad))
         self.samples, self.channels, H, W = shape
         self.height, self.width, self.stride, self.pad = height, width, stride, pad
-        self.down = places_along(H, height, stride, pad)
-        self.across = places_along(W, width, stride, pad)
+        self.down = (H + 2 * pad - height) // stride + 1
+        self.across = (W + 2 * pad - width) // stride + 1
         if self.down < 1 or self.across < 1:
             sizes = {"window": f"{height}×{width}", "map": f"{H}×{W}", "pad": pad}
             raise ValueError(say("core.window_too_large", **sizes))
         self.size = self.channels * height * width * self.down * self.across
         """How many cells one sample's windows hold together."""
-        self.padded_shape = self.channels, H + 2 * pad, W + 2 * pad, self.samples
-        self.inside = np.s_[:, pad : pad + H, pad : pad + W]
+        self.padded_shape = H + 2 * pad, self.channels, W + 2 * pad, self.samples
+        self.inside = np.s_[pad : pad + H, :, pad : pad + W]
 
     def padded(self, x: Array, border: float) -> Array:
-        """x with its samples last, and a border around each map."""
+        """x, stored, with a border around each map."""
         if not self.pad:
-            return np.ravel(samples_last(x)).reshape(self.padded_shape)
-        maps = np.full_like(x, border, float, "C", shape=self.padded_shape)
-        maps[self.inside] = samples_last(x)
+            return stored(x)
+        maps = np.full_like(x, border, dtype=float, order="C", shape=self.padded_shape)
+        maps[self.inside] = stored(x)
         return maps
+
+    def under_column(self, j: int, maps: Array) -> Array:
+        """What lies under column j of the window, as it moves across."""
+        return maps[:, :, j :: self.stride][:, :, : self.across]
 
     def cells(self, maps: Array) -> Iterator[Array]:
         """For each cell of the window, row by row: what lies under it at every place."""
         for i, j in np.ndindex(self.height, self.width):
-            yield maps[:, i :: self.stride, j :: self.stride][:, : self.down, : self.across]
+            yield self.under_column(j, maps[i :: self.stride][: self.down])
 
     def im2col(self, x: Array) -> Array:
-        """A column for each place of each sample, which holds its window in every channel."""
-        cells = np.stack(list(self.cells(self.padded(x, 0.0))), axis=1)
-        return cells.reshape(self.channels * self.height * self.width, -1)
+        """A matrix for each row of the output. Its columns are the windows along that row, of
+        every sample, each in the order (height, channels, width).
 
-    def col2im(self, columns: Array) -> Array:
+        Windows above one another share most of their rows, so the matrices overlap in memory.
+        """
+        maps, per_row = self.padded(x, 0.0), self.channels * self.width
+        strips = np.stack([self.under_column(j, maps) for j in range(self.width)], axis=2)
+        strips = strips.reshape(len(maps) * per_row, self.across * self.samples)
+        matrices = sliding_window_view(strips, self.height * per_row, axis=0)
+        return np.swapaxes(matrices[:: self.stride * per_row], 1, 2)
+
+    def col2im(self, matrices: Iterable[Array], like: Array) -> Array:
         """The way back. A cell that lay in several windows gets the sum of their values."""
-        maps = np.zeros_like(columns, order="C", shape=self.padded_shape)
-        cells = columns.reshape(self.channels, -1, self.down, self.across, self.samples)
-        for k, cell in enumerate(self.cells(maps)):
-            cell += cells[:, k]
-        return samples_first(maps[self.inside])
+        maps = np.zeros_like(like, dtype=float, order="C", shape=self.padded_shape)
+        strip = self.channels, self.width, self.across, self.samples
+        strips = np.zeros_like(maps, shape=(len(maps), *strip))
+        for row, matrix in enumerate(matrices):
+            strips[row * self.stride :][: self.height] += matrix.reshape(self.height, *strip)
+        for j in range(self.width):
+            self.under_column(j, maps)[...] += strips[:, :, j]
+        return as_batch(maps[self.inside])
 
-    def as_maps(self, rows: Array) -> Array:
-        """From a row for each map, with a value for each column of `im2col`, to (N, C, H, W)."""
-        return samples_first(rows.reshape(len(rows), self.down, self.across, self.samples))
+    def as_maps(self, matrices: Array) -> Array:
+        """(N, C, H, W), from matrices with the columns of `im2col` and a row for each channel."""
+        return as_batch(matrices.reshape(*matrices.shape[:2], self.across, self.samples))
 
-    def as_rows(self, maps: Array) -> Array:
+    def as_matrices(self, maps: Array) -> Array:
         """The reverse of `as_maps`."""
-        return samples_last(maps).reshape(maps.shape[1], -1)
-
-
-def samples_last(x: Array) -> Array:
-    return x.transpose(1, 2, 3, 0)
-
-
-def samples_first(x: Array) -> Array:
-    return x.transpose(3, 0, 1, 2)
+        return stored(maps).reshape(self.down, maps.shape[1], self.across * self.samples)

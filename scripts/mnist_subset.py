@@ -30,4 +30,5 @@ def first_of_each(folder: Path, ending: str) -> NDArray[np.uint8]:
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     images = first_of_each(folder, "images-idx3-ubyte")
-    np.savez_compressed(SUBSET, images=images, labels=first_of_each(folder, "labels-idx1-ubyte"))
+    labels = first_of_each(folder, "labels-idx1-ubyte")
+    np.savez_compressed(SUBSET, images=images, labels=labels, cover=images[0])

@@ -179,7 +179,7 @@ class Sweep:
             "curves": member.curves,
             "run": opened.run(member.snapshot),
         }
-        if self.options.picture:
+        if self.options.picture and opened.data.has_plane:
             opened.restore(member.snapshot)
             result["picture"] = yield from picture(opened, self.options.picture, neurons=False)
         yield from self.turns.offer()

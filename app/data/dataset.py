@@ -69,6 +69,11 @@ class Dataset:
         """Of one sample's inputs."""
         return self.train.x.shape[1:]
 
+    @property
+    def has_plane(self) -> bool:
+        """Whether a flat slice through the inputs is worth drawing."""
+        return self.axes == NEURONS
+
     @cached_property
     def as_maps(self) -> "Dataset":
         """The same numbers, with each image as (channels, rows, columns)."""

@@ -159,7 +159,7 @@ def built_in(spec: DataSpec) -> tuple[DataSpec, Dataset]:
     noise = source.noise if spec.noise is None else spec.noise
     x, raw = load_data(spec.name, spec.size, classes=classes, noise=noise, seed=spec.seed)
     t = one_hot(raw, classes) if classes else raw.astype(float)
-    if source.test_rows:
+    if source.test_rows and spec.test_share == DataSpec().test_share:
         first = len(x) - source.test_rows
         train, test = Split(x[:first], t[:first]), Split(x[first:], t[first:])
     else:

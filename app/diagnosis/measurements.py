@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 
 from nncore.arrays import Array
 
+from ..data.dataset import Split
 from ..engine.health import Activity, activities
 from ..engine.metrics import Metrics, guessing_loss, sample_of
 from ..engine.open_run import OpenRun
+from ..engine.sizes import rows_at_once
 from .past import Past
 
 ROWS = 256
@@ -99,6 +101,11 @@ class Measurements:
     def learned(self) -> bool:
         return self.level < self.learned_level
 
+    @property
+    def rows(self) -> Split:
+        """Those on which the layers are looked into."""
+        return self.opened.data.train.sample(rows_at_once(self.opened.cost, ROWS))
+
     @cached_property
     def hidden(self) -> list[Activity]:
-        return activities(self.opened.network, self.opened.data.train.sample(ROWS).x)
+        return activities(self.opened.network, self.rows.x, self.opened.data.axes)

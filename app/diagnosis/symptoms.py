@@ -1,5 +1,6 @@
 """Whether a run looks ill, and what can be seen of that. A symptom never names a cause."""
 
+import math
 from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from nncore.arrays import Array
+from nncore.arrays import Array, rows
 from nncore.messages import say
 from nncore.sequential import backward_through, last
 
@@ -20,7 +21,7 @@ from ..engine.description import (
 from ..engine.health import size_of
 from ..engine.learning import beats_guessing
 from ..engine.rates import to_one_digit
-from .measurements import ROWS, Measurements
+from .measurements import Measurements
 from .suspects import distances, is_unusual
 
 FEWEST_UPDATES = 100
@@ -132,17 +133,23 @@ def distinct_columns(weights: Array) -> int:
 
 
 def identical(measured: Measurements) -> Symptom | None:
-    """At most half of a layer's neurons differ in the weights into and out of them."""
+    """At most half of a layer's neurons, or filters, differ in the weights into and out of them."""
     network = measured.opened.network
-    dense = [network.chain[place].params for place in weights_by_place(network)]
-    for number, (into, out) in enumerate(pairwise(dense), start=1):
+    weighted = [network.chain[place] for place in weights_by_place(network)]
+    for number, (layer, after) in enumerate(pairwise(weighted), start=1):
+        # Filters lie along their weights' first axis, and the channels that they take along the next.
+        into = [param.T if layer.window else param for param in layer.params]
+        out = after.params[0].swapaxes(0, 1) if after.window else after.params[0]
         width = into[0].shape[-1]
-        if out[0].ndim != 2 or any(p.shape[-1] != width for p in (*into, out[0].T)):
+        takes_all = len(out) % width == 0 if layer.window else out.shape[:-1] == (width,)
+        if not takes_all or any(param.shape[-1] != width for param in into):
             continue
-        distinct = distinct_columns(np.vstack([*into, out[0].T]))
+        distinct = distinct_columns(np.vstack([*map(rows, into), out.reshape(width, -1).T]))
         if distinct <= width / 2:
-            evidence = say("diagnosis.seen_identical", width=width, layer=number, count=distinct)
-            return Symptom("identical", evidence)
+            seen = (
+                "diagnosis.seen_identical_filters" if layer.window else "diagnosis.seen_identical"
+            )
+            return Symptom("identical", say(seen, width=width, layer=number, count=distinct))
     return None
 
 
@@ -151,7 +158,8 @@ def dead(measured: Measurements, share: float = 0.5) -> Symptom | None:
         number = hidden_layer_number(measured.opened.network, layer.place)
         if number and layer.dead >= share:
             count = round(layer.dead * layer.width)
-            evidence = say("diagnosis.seen_dead", count=count, width=layer.width, layer=number)
+            seen = "diagnosis.seen_dead_maps" if layer.unit == "channel" else "diagnosis.seen_dead"
+            evidence = say(seen, count=count, width=layer.width, layer=number)
             return Symptom("dead", evidence)
     return None
 
@@ -172,12 +180,14 @@ def saturated(measured: Measurements) -> Symptom | None:
 
 def surviving_share(measured: Measurements, place: int) -> float:
     """The size of the gradient that goes into layer `place`, over its size at the scores."""
-    network, rows = measured.opened.network, measured.opened.data.train.sample(ROWS)
+    network = measured.opened.network
     with measured.opened.trainer.rehearsal():
-        network.forward(rows.x, rows.t)
+        network.forward(measured.rows.x, measured.rows.t)
     at_scores = network.loss_layer.backward()
     dout = last(backward_through(network.chain[place:], at_scores), at_scores)
-    return size_of(dout) / (size_of(at_scores) or np.inf)
+    # A filter's gradient adds up those of all its places, so spreading over them is no fading.
+    places = math.prod(dout.shape[2:])
+    return math.sqrt(places) * size_of(dout) / (size_of(at_scores) or np.inf)
 
 
 def vanishing(measured: Measurements) -> Symptom | None:

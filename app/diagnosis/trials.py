@@ -25,7 +25,7 @@ def work_of(opened: OpenRun, updates: int) -> float:
     """That of a trial: its updates, and the measuring of its loss."""
     network, slots = opened.network, len(opened.trainer.optimizer.slots)
     size = network.flat.size
-    per_row = 0.0002 * size + 0.005 * opened.cost.neurons
+    per_row = 0.0002 * opened.cost.products + 0.005 * opened.cost.neurons
     fixed = 8 + 2 * len(network.shapes) + slots * (5 + 0.007 * size) + 0.003 * size
     rows = POINTS * sum(map(len, splits_of(opened, sample=True)))
     return updates * (fixed + opened.trainer.batches.size * per_row) + rows * per_row / 2

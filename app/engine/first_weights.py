@@ -1,32 +1,23 @@
 """Which first weights suit a network: for the sidebar's advice, and for a diagnosis's cures."""
 
+import math
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any, Literal
 
-from pydantic import Field
 from typing_extensions import TypedDict
 
 from nncore import ACTIVATIONS
 from nncore.messages import say
 
 from ..data.dataset import Dataset
-from ..schema import Schema
 from ..spec import NetSpec
+from .outline import Ends
 from .profiles import RECTIFIERS
 from .signals import input_sizes, response
 
 MOST_GROWTH = 48
 FADING_DEPTH = 4
-
-
-class Ends(Schema):
-    """What a network has to fit."""
-
-    inputs: int = Field(ge=1, lt=2**31)
-    outputs: int = Field(ge=1, lt=2**31)
-    power: float = Field(0, ge=0)
-    """The mean of a row's Σx²."""
 
 
 class Doubt(TypedDict):
@@ -40,7 +31,8 @@ class Doubt(TypedDict):
 
 def ends_of(data: Dataset) -> Ends:
     power, _ = input_sizes(data)
-    return Ends(inputs=data.train.x.shape[1], outputs=data.train.t.shape[1], power=round(power))
+    sizes = {"inputs": math.prod(data.shape), "outputs": data.train.t.shape[1]}
+    return Ends(**sizes, power=round(power), image=list(data.image[1:]) if data.image else None)
 
 
 def scaled_init(activations: Iterable[str]) -> Literal["he", "xavier"]:
@@ -52,6 +44,8 @@ def suited_init(net: NetSpec, ends: Ends) -> Literal["he", "normal"]:
     """With N(0, 1) weights, each layer multiplies a signal's variance by about its width × the
     share that its activation lets through. Once that has grown too far, He's weights learn better.
     """
+    if net.takes_maps:
+        return "he"
     if net.is_normalised and len(net.hidden) > 1:
         return "he"  # Normalising undoes the weights' size, so larger ones only turn more slowly.
     growth = max(ends.inputs, ends.power)

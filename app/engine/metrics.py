@@ -16,7 +16,9 @@ from ..wire import finite_or_none
 from .open_run import OpenRun
 from .sizes import PRODUCTS_PER_SLICE, rows_per_slice
 
-SAMPLE_SIZES = (2000, 1000, 500)
+SAMPLE_SIZES = (2000, 1000)
+# These may take a few slices. Any dense network gets the first.
+SMALL_SAMPLE_SIZES, PRODUCTS_PER_SMALL_SAMPLE = (500, 200, 100, 50), 130_000_000
 TIE = 1e-12
 
 
@@ -97,8 +99,10 @@ def guessing(opened: OpenRun, *, sample: bool = False) -> Figures:
 
 def sample_of(opened: OpenRun, split: Split) -> Split:
     """The fixed part of a large split that is quick to measure: all of a small one."""
-    affordable = (n for n in SAMPLE_SIZES if n * opened.cost.products <= PRODUCTS_PER_SLICE)
-    return split.sample(next(affordable, SAMPLE_SIZES[-1]))
+    products = opened.cost.products
+    affordable = [n for n in SAMPLE_SIZES if n * products <= PRODUCTS_PER_SLICE]
+    affordable += [n for n in SMALL_SAMPLE_SIZES if n * products <= PRODUCTS_PER_SMALL_SAMPLE]
+    return split.sample(max(affordable, default=SMALL_SAMPLE_SIZES[-1]))
 
 
 def splits_of(opened: OpenRun, sample: bool) -> tuple[Split, Split]:

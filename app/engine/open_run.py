@@ -3,23 +3,21 @@
 from dataclasses import replace
 from typing import NamedTuple, Self
 
-from nncore import LOSSES, OPTIMIZERS, Affine, Network, Trainer
+from nncore import LOSSES, OPTIMIZERS, Network, Trainer
 from nncore.arrays import Array
 from nncore.batches import Progress
-from nncore.kinds import Builder, Misfit
 from nncore.messages import say
 from nncore.optimizers import Optimizer
-from nncore.slips import SLIPS
 from nncore.stack import Stack
 from nncore.streams import stream
 
 from ..data import sources
 from ..data.dataset import Dataset
 from ..data.user_source import user_source
-from ..errors import Refusal, bad_setting
+from ..errors import Refusal
 from ..schema import quoted
 from ..spec import Spec
-from ..spec.reshaping import every
+from .outline import builder_for, outline_of
 from .rates import first_rate
 from .run import OptimizerState, Run, Shapes, shapes_of
 from .sizes import Cost, cost_as_dense, make_room
@@ -184,17 +182,11 @@ def build_network(spec: Spec, data: Dataset, first_weights: bool) -> tuple[Netwo
     loss = LOSSES[net.loss or DEFAULT_LOSS[data.task]]()
     if data.task == "regression":
         loss.target_rows(data.train.t, data.train.t.shape)
-    listed = [*net.listed, {"kind": "affine", "size": outputs}]
-    builder = Builder(data.shape, "zeros", net.dropout, affine=SLIPS.get(net.slip or "", Affine))
-    # Zeros take no memory until they are written to, so a network can be sized before it is drawn.
-    try:
-        layers = builder.build(listed)
-    except Misfit as misfit:
-        kind = list(every(listed))[misfit.place]["kind"]
-        place = {"number": misfit.place + 1, "kind": kind, "cause": misfit}
-        raise bad_setting("net.layers", say("runs.layer_misfit", **place)) from None
-    cost = make_room(layers, data.shape, builder.made, len(data.train), spec.train.batch_size)
+    outline = outline_of(net, data.shape, outputs)
+    cost = make_room(outline, data.shape, len(data.train), spec.train.batch_size)
+    layers = outline.layers
     if first_weights:
         draw = stream(net.seed, "weights").standard_normal
-        layers = replace(builder, shape=data.shape, init=net.init, draw=draw).build(listed)
+        builder = replace(builder_for(net, data.shape), init=net.init, draw=draw)
+        layers = builder.build(outline.listed)
     return Network(layers, loss), cost

@@ -9,7 +9,9 @@ import math
 from nncore import DATASETS, OPTIMIZERS
 
 from ..data.dataset import Dataset
-from ..spec import Spec
+from ..spec import NetSpec, Spec
+from ..spec.reshaping import Layer, every, has_width, replaced, width_of
+from .outline import outline_of
 from .signals import input_sizes, sensitivity
 
 ARTICLE_RATE = 1.0
@@ -34,13 +36,12 @@ def first_rate(spec: Spec, data: Dataset) -> float:
 def suggested_rates(spec: Spec, data: Dataset) -> dict[str, float]:
     """A rate for each optimiser, on this data and network, to one digit."""
     net = spec.net
-    sizes = [data.train.x.shape[1], *net.hidden, data.train.t.shape[1]]
+    layers = with_inputs(net, data)
     depth = max(1, len(net.hidden))
 
     # These follow the gradient's size, which grows with the scores' sensitivity to the weights.
     power, offset = input_sizes(data)
-    layers = [*net.listed, {"kind": "affine", "size": sizes[-1]}]
-    steepness = sensitivity(layers, sizes[0], net.init, power)
+    steepness = sensitivity(layers, math.prod(data.shape), net.init, power)
     if "layer_norm" in net.kinds and depth > 1:
         steepness *= 4  # A sample whose values are nearly equal is scaled far more than the mean.
     if net.loss == "squared_error":
@@ -54,7 +55,7 @@ def suggested_rates(spec: Spec, data: Dataset) -> dict[str, float]:
     plain *= min(1, spec.train.batch_size / USUAL_BATCH) ** 0.75
 
     # These move every weight by about the rate, and a neuron feels the sum over its inputs.
-    sources = sum(sizes[:-1])
+    sources = sum(layer.get("inputs", 0) for layer in every(layers))
     crowding = min(1.0, 40 / sources) / math.sqrt(depth)
     if spec.data.name == "table":
         crowding = min(crowding, 1 / 3)  # Real tables are noisy, and long steps never settle.
@@ -72,6 +73,19 @@ def suggested_rates(spec: Spec, data: Dataset) -> dict[str, float]:
         name: to_one_digit(fitted.get(name, optimizer.default_lr))
         for name, optimizer in OPTIMIZERS.items()
     }
+
+
+def with_inputs(net: NetSpec, data: Dataset) -> list[Layer]:
+    """All the layers. One with neurons or filters says how many `inputs` each of those has."""
+    outline = outline_of(net, data.shape, data.train.t.shape[1])
+    counts = (
+        made.layer.params[0].size // width_of(layer)
+        for layer, made in zip(every(outline.listed), outline.made, strict=True)
+        if has_width(layer)
+    )
+    return replaced(
+        outline.listed, lambda each: [each | {"inputs": next(counts)} if has_width(each) else each]
+    )
 
 
 def like_the_article(spec: Spec, data: Dataset) -> bool:

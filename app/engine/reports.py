@@ -84,7 +84,7 @@ def report(opened: OpenRun, views: Views, curves: Curves, halt: Halt | None = No
         reply["first_point"] = first.columns
     if views.scene:
         reply["scene"] = scene(opened)
-    if views.picture and opened.data.axes == NEURONS:
+    if views.picture and opened.data.has_plane:
         reply["picture"] = yield from picture(opened, views.picture)
     if views.glance:
         add_glance(opened, reply)

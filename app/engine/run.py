@@ -55,7 +55,11 @@ class Run(Schema):
     def fits_format_1(self) -> bool:
         if self.running is not None or self.spec.net.layers is not None:
             return False
+        if self.spec.data.name == "mnist":
+            return False
         table = self.spec.data.table
+        if table and table.recipe and len(table.recipe.image or ()) > 2:
+            return False
         return table is None or (
             keys_of(table) <= FORMAT_1_TABLE_KEYS
             and (table.recipe is None or keys_of(table.recipe) <= FORMAT_1_RECIPE_KEYS)

@@ -12,8 +12,11 @@ from nncore.kinds import NORMS, Listed
 from nncore.normalization import Normalization
 
 from ..data.dataset import Dataset
+from ..spec.reshaping import has_width, width_of
 
 BELL = np.array([NormalDist().inv_cdf((i + 0.5) / 32) for i in range(32)])
+# The largest of a few neighbouring cells has about this many times their mean square.
+POOLING_GAIN = 2.0
 
 
 class Response(NamedTuple):
@@ -58,13 +61,19 @@ class Signal(NamedTuple):
 
 
 def through(layers: Listed, signal: Signal, init: str) -> Signal:
-    """A layer of a kind that has no rule here is taken to change nothing."""
+    """A layer of a kind that has no rule here is taken to change nothing.
+
+    A layer's `inputs` says how many each of its neurons has, where that isn't the width before it.
+    """
     for layer in layers:
         kind, (width, value, steepness, mean) = layer["kind"], signal
-        if kind == "affine":
-            (weight, bias), power = variances(init, width, layer["size"]), width * value
-            steepness = steepness * width * weight + 1 + power
-            signal = Signal(layer["size"], weight * power + bias, steepness)
+        if has_width(layer):
+            inputs = layer.get("inputs", width)
+            (weight, bias), power = variances(init, inputs, width_of(layer)), inputs * value
+            steepness = steepness * inputs * weight + 1 + power
+            signal = Signal(width_of(layer), weight * power + bias, steepness)
+        elif kind == "pool":
+            signal = signal._replace(value=POOLING_GAIN * value)
         elif kind in ACTIVATIONS:
             value, slope, mean = response(kind, value)
             signal = Signal(width, value, steepness * slope, mean)

@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from nncore import Layer, Network
-from nncore.arrays import Array, Shape
+from nncore.arrays import Array, Shape, written
 from nncore.kinds import Made
 from nncore.layers import check_batch_size
 from nncore.messages import say
@@ -16,10 +15,14 @@ from nncore.windows import Windows
 from ..errors import Refusal
 from ..limits import LIMITS
 from ..memory import reserve
+from .outline import Outline
 
 PRODUCTS_PER_SLICE = 40_000_000
+PRODUCTS_PER_LOOK = 64_000_000
+# Whatever the batch size, so many images must fit the limits, as a network's health needs them.
+FEWEST_ROWS = 16
 # Moving a cell of a map takes as long as this many multiplications inside a matrix product.
-PRODUCTS_PER_CELL = 10
+PRODUCTS_PER_CELL = 4
 # A window's cell is held twice, as a value and as a gradient.
 CELLS_PER_NEURON = 7
 # The weights, their gradients, the optimiser's memory, and the copies for undoing and replying.
@@ -41,19 +44,26 @@ class Cost(NamedTuple):
     """How many the layers give together."""
 
 
-def parameters_in(sizes: list[int]) -> int:
-    return sum((inputs + 1) * outputs for inputs, outputs in pairwise(sizes))
-
-
 def rows_per_slice(products: int) -> int:
     """How many rows can be measured before others get a turn."""
-    return max(16, PRODUCTS_PER_SLICE // (products + 5000))
+    return max(1, PRODUCTS_PER_SLICE // (products + 5000))
+
+
+def rows_at_once(cost: Cost, wanted: int) -> int:
+    """How many of the `wanted` rows to look at in one pass, forward and back."""
+    return min(wanted, max(FEWEST_ROWS, PRODUCTS_PER_LOOK // (cost.products + 1)))
 
 
 def shape_of(params: Iterable[Array]) -> str:
-    """Such as 2-4-3: the inputs, and then the width after each matrix of weights."""
-    matrices = [param.shape for param in params if param.ndim > 1]
-    return "-".join(map(str, [matrices[0][0], *(shape[-1] for shape in matrices)]))
+    """Such as 2-4-3: the inputs, and then the width after each matrix of weights.
+
+    Filters come before those, as 8@5×5.
+    """
+    shapes = [param.shape for param in params]
+    filters = [f"{shape[0]}@{written(shape[2:])}" for shape in shapes if len(shape) == 4]
+    matrices = [shape for shape in shapes if len(shape) == 2]
+    widths = [*(shape[0] for shape in matrices[:1]), *(shape[1] for shape in matrices)]
+    return "-".join(map(str, [*filters, *widths]))
 
 
 def cost_as_dense(network: Network) -> Cost:
@@ -86,13 +96,11 @@ def cost_of(chain: Sequence[Layer], shape: Shape, made: Iterable[Made]) -> Cost:
     return Cost(products, max(neurons, values // 3), values)
 
 
-def make_room(
-    layers: list[Layer], inputs: Shape, made: list[Made], rows: int, batch_size: int
-) -> Cost:
+def make_room(outline: Outline, inputs: Shape, rows: int, batch_size: int) -> Cost:
     """Refuse a network that is past a limit, or for which there is no memory just now."""
-    chain = list(chain_of(layers, set()))
+    chain = list(chain_of(outline.layers, set()))
     params = [param for layer in chain for param in layer.params]
-    shape, parameters = shape_of(params), sum(param.size for param in params)
+    shape, parameters = shape_of(params), outline.parameters
     if parameters > LIMITS.parameters:
         raise Refusal(
             "too_large",
@@ -105,16 +113,23 @@ def make_room(
         )
     batch_size = min(batch_size, rows)
     check_batch_size(chain, batch_size)
-    cost = cost_of(chain, inputs, made)
+    cost = cost_of(chain, inputs, outline.made)
     products, neurons = cost.products, math.prod(inputs) + cost.neurons
     most, limit, counted = min(
         (LIMITS.batch_values // neurons, LIMITS.batch_values, "neurons"),
         (LIMITS.batch_products // products, LIMITS.batch_products, "parameters"),
     )
+    if len(inputs) > 1:
+        if most < FEWEST_ROWS:
+            times = math.ceil(
+                FEWEST_ROWS * max(neurons / LIMITS.batch_values, products / LIMITS.batch_products)
+            )
+            raise Refusal("too_large", say("runs.sample_too_large", shape=shape, times=times))
+        counted = "maps"
     if batch_size > most:
         values = {"batch_size": batch_size, "shape": shape, "limit": limit, "most": most}
         raise Refusal("too_large", say(f"runs.batch_too_large_{counted}", **values))
-    measured = min(rows, rows_per_slice(products))
+    measured = min(rows, max(rows_per_slice(products), FEWEST_ROWS))
     per_neuron = max(BYTES_PER_BATCH_VALUE * batch_size, BYTES_PER_VALUE * measured)
     reserve("network", BYTES_PER_PARAMETER * parameters + per_neuron * neurons)
     return cost

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from nncore.arrays import Array
+from nncore.arrays import Array, one_row_each
 from nncore.messages import say
 
 from ..data.dataset import Split
@@ -68,12 +68,12 @@ def predictions_csv(opened: OpenRun, most_cells: int | None) -> Job[bytes]:
         names, leads = ["row"], [np.c_[split.file_rows] for split in splits.values()]
     else:
         names = data.input_names[: data.coordinates]
-        leads = [split.x[:, : data.coordinates] for split in splits.values()]
+        leads = [one_row_each(split.x)[:, : data.coordinates] for split in splits.values()]
     header = [*names, "split", *outcome_names(opened)]
     cells = len(header) * sum(map(len, splits.values()))
     if most_cells and cells > most_cells:
         raise Refusal("too_large", say("export.too_many_cells", cells=cells, most=most_cells))
-    affordable = PRODUCTS_PER_SLICE // (opened.network.flat.size + 1)
+    affordable = PRODUCTS_PER_SLICE // (opened.cost.products + 1)
     size = max(1, min(CELLS_PER_SLICE // len(header), affordable))
 
     def blocks(name: str, lead: Array) -> Iterator[Iterable[Row]]:

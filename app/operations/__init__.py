@@ -16,6 +16,7 @@ from ..inspect.slopes import Slopes
 from ..lessons.replies import CheckedStep, OpenedStep
 from ..setup.advice import Advice
 from ..setup.choices import Choices
+from ..setup.shapes import Shapes
 from . import compare, files, inspect, lessons, play, runs, setup, tables
 from .operation import EmptyRequest, Operation
 
@@ -30,6 +31,7 @@ TABLE: list[Operation[Any, Any]] = [
     Operation("examples", EmptyRequest, setup.Examples, setup.examples),
     Operation("link", setup.LinkRequest, setup.LinkedSpec, setup.link),
     Operation("advise", setup.AdviseRequest, Advice, setup.advise),
+    Operation("shapes", setup.ShapesRequest, Shapes, setup.shapes),
     Operation("own", EmptyRequest, UserModelStatus, setup.user_model),
     Operation("check", inspect.CheckRequest, NetworkCheck, inspect.check),
     Operation("nudge", inspect.NudgeRequest, NumberCheck, inspect.nudge),

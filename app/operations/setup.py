@@ -6,14 +6,17 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from ..data.user_source import UserModelStatus, user_source
-from ..engine.first_weights import Ends
+from ..engine.outline import Ends
 from ..limits import LIMITS
 from ..schema import Schema
 from ..setup import advice
 from ..setup.choices import Choices, choices
 from ..setup.examples import EXAMPLES, Example
 from ..setup.listed import Wishes
+from ..setup.shapes import Shapes, shapes_of_layers
+from ..spec import NetSpec
 from ..spec.address import read_link
+from ..spec.layers import Layers
 from ..storage.history import Settings
 from .operation import EmptyRequest, Host
 
@@ -55,6 +58,16 @@ class AdviseRequest(Schema):
 def advise(request: AdviseRequest, host: Host) -> advice.Advice:
     """The settings that are wanted, with whatever else must change so that the run can learn."""
     return advice.advise(request.before, request.wanted, request.ends, request.wishes)
+
+
+class ShapesRequest(Schema):
+    layers: Layers
+    ends: Ends
+
+
+def shapes(request: ShapesRequest, host: Host) -> Shapes:
+    """Each listed layer's output and weights, or the first that can't follow the one before."""
+    return shapes_of_layers(NetSpec(layers=request.layers), request.ends)
 
 
 def user_model(request: EmptyRequest, host: Host) -> UserModelStatus:

@@ -1,17 +1,20 @@
 """What follows from a change to the data or the network, so that the new run can learn."""
 
+from bisect import bisect_left
+
 from typing_extensions import TypedDict
 
 from nncore import DATASETS
-from nncore.kinds import NORMS
 from nncore.messages import say
 
 from ..data.sources import load
-from ..engine.first_weights import Ends, ends_of, suited_init
-from ..engine.sizes import parameters_in
+from ..engine.first_weights import ends_of, suited_init
+from ..engine.outline import Ends, outline_of
+from ..errors import Refusal
 from ..limits import LIMITS
 from ..spec import DataSpec, NetSpec, Spec, nested
-from ..spec.reshaping import Layer, every, fitted, widths_of, with_widths
+from ..spec.reshaping import Layer, fitted, widths_of, with_widths
+from .examples import DIGIT_READER
 from .listed import SHAPE, Settings, Wishes, granted, settings_for, wanted_layers
 
 # The sets that the default network learns poorly, and what they get instead.
@@ -20,6 +23,7 @@ NETWORKS: dict[str, Settings] = {
     "curve": {"net.hidden": [8], "net.activation": "tanh"},
     "iris": {"net.hidden": [8]},
     "digits": {"net.hidden": [16], "net.activation": "tanh"},
+    "mnist": {"net.layers": DIGIT_READER},
 }
 
 
@@ -43,22 +47,24 @@ def advise(before: Settings, wanted: Settings, present: Ends, wishes: Wishes) ->
     old, settings, notes = spec_of(before), dict(wanted), []
 
     untouched = shape_of(old.net) == shape_of(spec_of(wanted).net) == usual_shape(old.data.name)
-    if untouched and name != old.data.name:
-        settings = without(settings, "net.hidden", "net.activation") | NETWORKS.get(name, {})
-        if name in NETWORKS and usual_shape(name) != shape_of(old.net):
+    if name != old.data.name and (untouched or cannot_slide(spec_of(wanted), present)):
+        settings = without(settings, *SHAPE) | NETWORKS.get(name, {})
+        if (name in NETWORKS or not untouched) and usual_shape(name) != shape_of(old.net):
             notes.append(say("advice.suited_network"))
 
     spec = spec_of(settings)
     ends = ends_for(spec.data, present)
     if spec.net.layers is not None or wishes != Wishes():
         layers, added = granted(wanted_layers(spec.net, settings), wishes)
-        settings = without(settings, *SHAPE) | settings_for(fitted(layers, ends.inputs))
+        settings = without(settings, *SHAPE) | settings_for(
+            fitted(layers, ends.shape_for(spec.net)[0])
+        )
         spec = spec_of(settings)
         notes += added
         if spec.net.hidden != widths_of(layers):
             notes.append(say("advice.fitted_to_shortcut"))
-    if too_large(spec.net.listed, ends):
-        layers = narrowed(spec.net.listed, ends)
+    if spec.net.hidden and fault_of(spec.net, ends) == "too_large":
+        layers = narrowed(spec.net, ends)
         hidden = widths_of(layers)
         settings |= {"net.layers": layers} if spec.net.layers else {"net.hidden": hidden}
         spec = spec_of(settings)
@@ -67,10 +73,15 @@ def advise(before: Settings, wanted: Settings, present: Ends, wishes: Wishes) ->
     # First weights follow the network, unless the user has chosen some against the advice.
     chosen, init = wanted.get("net.init"), suited_init(spec.net, ends)
     follows = not chosen or chosen == suited_init(old.net, ends_for(old.data, present)) == "he"
-    if follows and init != spec.net.init:
+    if follows and init != (chosen or NetSpec().init):
         settings = settings | {"net.init": init} if init == "he" else without(settings, "net.init")
         notes.append(say(f"advice.init_now_{init}"))
     return Advice(settings=settings, notes=notes)
+
+
+def cannot_slide(spec: Spec, present: Ends) -> bool:
+    """Whether its windows don't fit its data."""
+    return spec.net.takes_maps and fault_of(spec.net, ends_for(spec.data, present)) == "invalid"
 
 
 def spec_of(settings: Settings) -> Spec:
@@ -102,23 +113,26 @@ def ends_for(data: DataSpec, present: Ends) -> Ends:
         return present
     usual = ends_of(load(DataSpec(name=data.name))[1])
     inputs = usual.inputs + len(data.features)
-    return Ends(inputs=inputs, outputs=data.classes or usual.outputs, power=usual.power)
+    return usual.model_copy(update={"inputs": inputs, "outputs": data.classes or usual.outputs})
 
 
-def too_large(layers: list[Layer], ends: Ends) -> bool:
-    """Whether it has hidden layers, and with them more parameters than the limit allows."""
-    sizes, scales = [ends.inputs], 0
-    for layer in every(layers):
-        sizes += [layer["size"]] if "size" in layer else []
-        scales += 2 * sizes[-1] * (layer["kind"] in NORMS)
-    return len(sizes) > 1 and parameters_in([*sizes, ends.outputs]) + scales > LIMITS.parameters
+def fault_of(net: NetSpec, ends: Ends) -> str | None:
+    """`too_large` if it has more parameters than the limit, or `invalid` if a layer misfits."""
+    try:
+        outline = outline_of(net, ends.shape_for(net), ends.outputs)
+    except Refusal as refusal:
+        return refusal.code
+    return "too_large" if outline.parameters > LIMITS.parameters else None
 
 
-def narrowed(layers: list[Layer], ends: Ends) -> list[Layer]:
+def narrowed(net: NetSpec, ends: Ends) -> list[Layer]:
     """The widest layers are narrowed until the network fits the limit."""
-    hidden = widths_of(layers)
-    for most in range(max(hidden), 0, -1):
-        layers = fitted(with_widths(layers, [min(each, most) for each in hidden], []), ends.inputs)
-        if not too_large(layers, ends):
-            break
-    return layers
+
+    def held_to(most: int) -> list[Layer]:
+        widths = [min(each, most) for each in net.hidden]
+        return fitted(with_widths(net.listed, widths, []), ends.shape_for(net)[0])
+
+    def too_large(most: int) -> bool:
+        return fault_of(NetSpec.read({"layers": held_to(most)}), ends) == "too_large"
+
+    return held_to(1 + bisect_left(range(2, max(net.hidden) + 1), True, key=too_large))

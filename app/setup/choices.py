@@ -19,7 +19,7 @@ from ..engine.rates import RATE_GRID
 from ..limits import LIMITS
 from ..spec import DataSpec, Spec, by_path
 from ..storage import saved
-from .thumbnails import Thumbnail, thumbnail
+from .thumbnails import Thumbnail, of_image, thumbnail
 
 
 class Choice(TypedDict):
@@ -85,14 +85,19 @@ def class_choices(kind: str, classes: Mapping[str, type]) -> list[Choice]:
 
 def data_choice(name: str) -> DataChoice:
     source = DATASETS[name]
-    _, data = load(DataSpec(name=name))
+    if source.cover:
+        cover = source.cover()
+        inputs, picture = cover.size, of_image(cover)
+    else:
+        _, data = load(DataSpec(name=name))
+        inputs, picture = data.train.x.shape[1], thumbnail(data)
     return {
         **choice("dataset", name),
         "classes": source.classes,
         "most_classes": MOST_GENERATED_CLASSES if source.any_classes else source.classes,
         "generated": source.noise is not None,
-        "inputs": data.train.x.shape[1],
-        "thumbnail": thumbnail(data),
+        "inputs": inputs,
+        "thumbnail": picture,
     }
 
 

@@ -2,21 +2,45 @@
 
 from typing import Any
 
+
 Example = dict[str, dict[str, Any]]
 
 RELU, POOL = {"kind": "relu"}, {"kind": "pool", "size": 2}
-ADAM = {"optimizer": "adam", "batch_size": 20}
+DIGIT_READER = [
+    *({"kind": "conv", "filters": 8, "size": 5}, RELU, POOL),
+    *({"kind": "conv", "filters": 16, "size": 5}, RELU, POOL),
+]
 
 
-def conv(filters: int, size: int, **options: int) -> dict[str, Any]:
-    return {"kind": "conv", "filters": filters, "size": size, **options}
+def tanh(*hidden: int) -> dict[str, Any]:
+    return {"hidden": list(hidden), "activation": "tanh"}
+
+
+def on(data: str, net: dict[str, Any] | None = None, **train: Any) -> Example:
+    sections = {"data": {"name": data}, "net": net or {}, "train": train}
+    return {name: keys for name, keys in sections.items() if keys}
 
 
 EXAMPLES: dict[str, Example] = {
-    "spiral": {"data": {"name": "spiral"}},
-    "mnist-cnn": {
-        "data": {"name": "mnist"},
-        "net": {"layers": [conv(8, 5), RELU, POOL, conv(16, 5), RELU, POOL], "init": "he"},
-        "train": ADAM | {"lr": 0.004},
-    },
+    **{name: on(name) for name in ("spiral", "circle", "xor", "gaussians", "moons", "plane")},
+    "bumps": on("bumps", tanh(8)),
+    "curve": on("curve", tanh(8)),
+    "iris": on("iris", {"hidden": [8]}),
+    "digits": on("digits", tanh(16) | {"init": "he"}),
+    "digits-cnn": on(
+        "digits",
+        {"layers": [{"kind": "conv", "filters": 8, "size": 3, "pad": 1}, RELU, POOL], "init": "he"},
+        optimizer="adam",
+        lr=0.01,
+    ),
+    "mnist": on(
+        "mnist",
+        {"hidden": [32], "activation": "relu", "init": "he"},
+        optimizer="adam",
+        lr=0.002,
+        batch_size=20,
+    ),
+    "mnist-cnn": on(
+        "mnist", {"layers": DIGIT_READER, "init": "he"}, optimizer="adam", lr=0.004, batch_size=20
+    ),
 }

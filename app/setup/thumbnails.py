@@ -5,6 +5,8 @@ from typing import NotRequired
 import numpy as np
 from typing_extensions import TypedDict
 
+from nncore.arrays import Array
+
 from ..data.dataset import Dataset
 from ..engine.scene import drawn, target_scale
 from ..wire import ByteArray
@@ -21,13 +23,14 @@ class Thumbnail(TypedDict):
     """Rows of across, down, and the class or the target + `levels`."""
 
 
+def of_image(pixels: Array) -> Thumbnail:
+    return {"levels": LEVELS, "pixels": (LEVELS * pixels).round().astype(np.uint8)}
+
+
 def thumbnail(data: Dataset) -> Thumbnail:
     if data.image:
         three = data.train.x[data.train.t[:, 3].argmax()]
-        return {
-            "levels": LEVELS,
-            "pixels": (LEVELS * three).round().astype(np.uint8).reshape(data.image[1:]),
-        }
+        return of_image(three.reshape(data.image[1:]))
     some = drawn(data, data.train, POINTS)
     left, right, bottom, top = data.plane.extent
     places = (some["points"] - (left, top)) / (right - left, bottom - top)

@@ -16,7 +16,7 @@ from ..limits import LIMITS
 from ..schema import FILLED_IN, OneOf, Schema, Seed
 from ..wire import WireArray
 from .layers import Layers, Width, nearest_plain
-from .reshaping import every
+from .reshaping import SLIDING, every
 from .table import NumberColumn, TableSpec
 
 Activation = Annotated[str, OneOf(ACTIVATIONS, "activation")]
@@ -80,6 +80,8 @@ class NetSpec(Schema):
     def summed_up(self) -> Self:
         if self.layers is not None:
             self.hidden, self.activation = nearest_plain(self.layers)
+        if "init" not in self.model_fields_set and self.layers and self.takes_maps:
+            self.init = "he"  # From N(0, 1), the sums of so many windows start far too large.
         return self
 
     @property
@@ -99,7 +101,7 @@ class NetSpec(Schema):
     @property
     def takes_maps(self) -> bool:
         """Whether it needs an image as maps, and not as a row of pixels."""
-        return not self.kinds.isdisjoint(("conv", "pool"))
+        return not self.kinds.isdisjoint(SLIDING)
 
     @property
     def is_normalised(self) -> bool:

@@ -11,6 +11,7 @@ from nncore.messages import say
 
 from ..limits import LIMITS
 from ..schema import OneOf, Schema
+from .reshaping import WIDTH_KEYS
 
 Width = Annotated[int, Field(ge=1, le=LIMITS.width)]
 
@@ -47,7 +48,7 @@ def within_limits(layers: list[LayerSpec]) -> list[LayerSpec]:
     found = list(walk(layers))
     counts = {
         "listed": (len(found), LIMITS.listed_layers),
-        "affine": (sum(layer.kind == "affine" for layer, _ in found), LIMITS.layers),
+        "affine": (sum(layer.kind in WIDTH_KEYS for layer, _ in found), LIMITS.layers),
         "nested": (max((depth for _, depth in found), default=0), LIMITS.nested_layers),
     }
     for counted, (size, most) in counts.items():
@@ -62,12 +63,12 @@ Layers = Annotated[
 
 
 def nearest_plain(layers: Sequence[LayerSpec]) -> tuple[list[int], list[str]]:
-    """Each Affine's width, and the first activation after it."""
+    """Each hidden layer's neurons or filters, and the first activation after it."""
     widths: list[int] = []
     activations: list[str] = []
     for layer, _ in walk(layers):
-        if layer.kind == "affine" and layer.size:
-            widths.append(layer.size)
+        if layer.kind in WIDTH_KEYS:
+            widths.append(getattr(layer, WIDTH_KEYS[layer.kind]))
             activations.append("linear")
         elif layer.kind in ACTIVATIONS and activations[-1:] == ["linear"]:
             activations[-1] = layer.kind

@@ -9,6 +9,31 @@ from nncore.kinds import NORMS
 
 Layer = dict[str, Any]
 
+WIDTH_KEYS = {"affine": "size", "conv": "filters"}
+"""The kinds that make a hidden layer, and the key that counts its neurons or filters."""
+SLIDING = {"conv", "pool"}
+
+
+def has_width(layer: Layer) -> bool:
+    return layer["kind"] in WIDTH_KEYS
+
+
+def width_of(layer: Layer) -> int:
+    width: int = layer[WIDTH_KEYS[layer["kind"]]]
+    return width
+
+
+def resized(layer: Layer, width: int) -> Layer:
+    return layer | {WIDTH_KEYS[layer["kind"]]: width}
+
+
+def keeps_size(layer: Layer) -> bool:
+    """Whether any maps come out with as many rows and columns as went in."""
+    if layer["kind"] not in SLIDING:
+        return True
+    stride = layer.get("stride", layer["size"] if layer["kind"] == "pool" else 1)
+    return (stride, layer["size"]) == (1, 2 * layer.get("pad", 0) + 1)
+
 
 def every(layers: Sequence[Layer]) -> Iterator[Layer]:
     for layer in layers:
@@ -17,7 +42,7 @@ def every(layers: Sequence[Layer]) -> Iterator[Layer]:
 
 
 def widths_of(layers: Sequence[Layer]) -> list[int]:
-    return [layer["size"] for layer in every(layers) if "size" in layer]
+    return [width_of(layer) for layer in every(layers) if has_width(layer)]
 
 
 def replaced(layers: Sequence[Layer], by: Callable[[Layer], list[Layer]]) -> list[Layer]:
@@ -29,21 +54,21 @@ def replaced(layers: Sequence[Layer], by: Callable[[Layer], list[Layer]]) -> lis
     return found
 
 
-def after_each_affine(layers: Sequence[Layer], kind: str) -> list[Layer]:
-    return replaced(layers, lambda each: [each, {"kind": kind}] if "size" in each else [each])
+def after_each_hidden(layers: Sequence[Layer], kind: str) -> list[Layer]:
+    return replaced(layers, lambda each: [each, {"kind": kind}] if has_width(each) else [each])
 
 
 def with_activation(layers: Sequence[Layer], kind: str) -> list[Layer]:
-    """In place of every activation; or after every Affine, if there are none."""
+    """In place of every activation; or after every hidden layer, if there are none."""
     if not any(each["kind"] in ACTIVATIONS for each in every(layers)):
-        return after_each_affine(layers, kind)
+        return after_each_hidden(layers, kind)
     return replaced(layers, lambda each: [{"kind": kind} if each["kind"] in ACTIVATIONS else each])
 
 
 def with_norm(layers: Sequence[Layer], kind: str | None) -> list[Layer]:
-    """With this normalising layer after every Affine, and no other."""
+    """With this normalising layer after every hidden layer, and no other."""
     bare = replaced(layers, lambda each: [] if each["kind"] in NORMS else [each])
-    return after_each_affine(bare, kind) if kind else bare
+    return after_each_hidden(bare, kind) if kind else bare
 
 
 def without_shortcuts(layers: Sequence[Layer]) -> list[Layer]:
@@ -53,10 +78,11 @@ def without_shortcuts(layers: Sequence[Layer]) -> list[Layer]:
 def with_shortcuts(layers: Sequence[Layer]) -> list[Layer]:
     """A shortcut around each hidden layer that is as wide as the one before it."""
     flat = without_shortcuts(layers)
-    starts = [place for place, layer in enumerate(flat) if "size" in layer]
+    starts = [place for place, layer in enumerate(flat) if has_width(layer)]
     found = flat[: starts[1]] if starts[1:] else flat
     for (before, start), end in zip(pairwise(starts), [*starts[2:], len(flat)], strict=False):
-        block, fits = flat[start:end], flat[before]["size"] == flat[start]["size"]
+        block, fits = flat[start:end], width_of(flat[before]) == width_of(flat[start])
+        fits &= flat[before]["kind"] == flat[start]["kind"] and all(map(keeps_size, block))
         found += [{"kind": "residual", "layers": block}] if fits else block
     return found
 
@@ -83,7 +109,7 @@ def with_widths(layers: Sequence[Layer], widths: Sequence[int], first: list[Laye
     while len(widths_of(found)) > len(widths):
         found = one_shallower(found)
     sizes = iter(widths)
-    return replaced(found, lambda each: [each | {"size": next(sizes)} if "size" in each else each])
+    return replaced(found, lambda each: [resized(each, next(sizes)) if has_width(each) else each])
 
 
 def fitted(layers: Sequence[Layer], width: int, ending: int | None = None) -> list[Layer]:
@@ -91,12 +117,13 @@ def fitted(layers: Sequence[Layer], width: int, ending: int | None = None) -> li
 
     `width` is what the layers are given, and `ending` what they must give.
     """
-    closing = max((place for place, each in enumerate(layers) if "size" in each), default=None)
+    closing = max((place for place, each in enumerate(layers) if has_width(each)), default=None)
     found = []
     for place, layer in enumerate(layers):
         if "layers" in layer:
             found.append(layer | {"layers": fitted(layer["layers"], width, ending=width)})
         else:
-            width = ending if ending and place == closing else layer.get("size", width)
-            found.append(layer | {"size": width} if "size" in layer else layer)
+            own = width_of(layer) if has_width(layer) else width
+            width = ending if ending and place == closing else own
+            found.append(resized(layer, width) if has_width(layer) else layer)
     return found

@@ -102,7 +102,8 @@ class Recipe(Schema):
 
     features: list[Step] = Field(min_length=1)
     target: Step
-    image: list[Count] | None = Field(default=None, min_length=2, max_length=2)
+    image: list[Count] | None = Field(default=None, min_length=2, max_length=3)
+    """The rows and columns that the features are the pixels of, after any count of channels."""
     learned_for: str = Field(max_length=64)
     test_rows: str | None = None
     """As `pack_rows` writes them. Without them, each row is drawn by itself from the seed."""

@@ -15,7 +15,7 @@ from ..errors import Refusal
 from ..limits import LIMITS
 from ..schema import Count, Schema, quoted
 from ..spec import Spec, by_path, nested
-from ..wire import WireArray, to_json
+from ..wire import MOST_AXES, WireArray, to_json
 
 
 def known_settings(settings: dict[str, Any]) -> dict[str, Any]:
@@ -48,7 +48,7 @@ class Checkpoint(Schema):
 
 class Edit(Schema):
     name: str
-    index: list[Count] = Field(min_length=1, max_length=2)
+    index: list[Count] = Field(min_length=1, max_length=MOST_AXES)
     value: float
 
 

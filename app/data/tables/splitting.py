@@ -1,5 +1,7 @@
 """From a table and its choices to training, held-out and test arrays."""
 
+import math
+
 import numpy as np
 
 from nncore.datasets import split_rows
@@ -92,6 +94,8 @@ def make_dataset(
     misread = spec.recipe is recipe and recipes.read_otherwise(recipe, table, parts[0])
     note = say("tables.read_otherwise", name=quoted(spec.name)) if misread else None
     task: Task = "regression" if step.kind == "number" else "classification"
-    image = (1, recipe.image[0], recipe.image[1]) if recipe.image else None
+    image = (
+        (math.prod(recipe.image[:-2]), recipe.image[-2], recipe.image[-1]) if recipe.image else None
+    )
     data = Dataset(training, testing, task, names, outputs, image, held_out=held or None, note=note)
     return spec.model_copy(update={"recipe": recipe}), data

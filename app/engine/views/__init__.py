@@ -16,7 +16,7 @@ class ExtraViews(TypedDict, total=False):
 
     confusion: dict[str, Confusion] | None
     fit: dict[str, Fit] | None
-    bending: Bending
+    bending: Bending | None
 
 
 EXTRA_VIEWS: dict[str, Callable[[OpenRun], Job[Any]]] = {

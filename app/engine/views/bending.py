@@ -72,9 +72,11 @@ def panel_name(network: Network, place: int) -> str:
     return say("runs.panel_hidden", number=number) if number else layer_names(network)[place]
 
 
-def bending(opened: OpenRun) -> Job[Bending]:
+def bending(opened: OpenRun) -> Job[Bending | None]:
     """A panel for the inputs and for each later column: the grid's points, then the data's."""
     network, data = opened.network, opened.data
+    if not data.has_plane:
+        return None
     x = np.concatenate([grid_lines(opened), data.train.sample(POINTS_DRAWN).x])
     plane, _ = flatten(data.plane.project(x), x)
     width, captured = len(data.plane.origin), data.plane.captured
