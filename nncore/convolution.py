@@ -56,7 +56,7 @@ class Convolution(Layer):
         if not self.needs_dx:
             return np.zeros(0)
         dcol = (self.col_W.T @ row for row in dy)
-        return self.windows.col2im(dcol, like=dout)
+        return self.windows.col2im(dcol, like=dy)
 
 
 class Pooling(Layer):

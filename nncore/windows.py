@@ -58,11 +58,12 @@ class Windows:
 
     def padded(self, x: Array, border: float) -> Array:
         """x, stored, with a border around each map."""
+        maps = stored(x)
         if not self.pad:
-            return stored(x)
-        maps = np.full_like(x, border, dtype=float, order="C", shape=self.padded_shape)
-        maps[self.inside] = stored(x)
-        return maps
+            return maps
+        padded = np.full_like(maps, border, dtype=float, shape=self.padded_shape)
+        padded[self.inside] = maps
+        return padded
 
     def under_column(self, j: int, maps: Array) -> Array:
         """What lies under column j of the window, as it moves across."""
@@ -87,7 +88,7 @@ class Windows:
 
     def col2im(self, matrices: Iterable[Array], like: Array) -> Array:
         """The way back. A cell that lay in several windows gets the sum of their values."""
-        maps = np.zeros_like(like, dtype=float, order="C", shape=self.padded_shape)
+        maps = np.zeros_like(like, dtype=float, shape=self.padded_shape)
         strip = self.channels, self.width, self.across, self.samples
         strips = np.zeros_like(maps, shape=(len(maps), *strip))
         for row, matrix in enumerate(matrices):

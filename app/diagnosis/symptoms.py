@@ -137,7 +137,7 @@ def identical(measured: Measurements) -> Symptom | None:
     network = measured.opened.network
     weighted = [network.chain[place] for place in weights_by_place(network)]
     for number, (layer, after) in enumerate(pairwise(weighted), start=1):
-        # Filters lie along their weights' first axis, and the channels that they take along the next.
+        # Filters lie along W's first axis, and the channels that they take along its second.
         into = [param.T if layer.window else param for param in layer.params]
         out = after.params[0].swapaxes(0, 1) if after.window else after.params[0]
         width = into[0].shape[-1]

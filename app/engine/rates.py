@@ -60,11 +60,14 @@ def suggested_rates(spec: Spec, data: Dataset) -> dict[str, float]:
     if spec.data.name == "table":
         crowding = min(crowding, 1 / 3)  # Real tables are noisy, and long steps never settle.
 
+    # AdaGrad's first steps are its longest, and a filter feels them at every place.
+    first_steps = 1.0 if net.takes_maps else 2.5
+
     fitted = {
         "sgd": ARTICLE_RATE if like_the_article(spec, data) else plain,
         "momentum": 0.15 * plain,
         "nesterov": 0.15 * plain,
-        "adagrad": min(1.0, 2.5 / math.sqrt(sources * depth)),
+        "adagrad": min(1.0, first_steps / math.sqrt(sources * depth)),
         "rmsprop": 0.02 * crowding,
         "adadelta": 5.0,
         "adam": 0.03 * crowding,

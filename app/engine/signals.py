@@ -8,11 +8,11 @@ import numpy as np
 from nncore import ACTIVATIONS
 from nncore.arrays import one_row_each
 from nncore.initializers import INITIALIZERS
-from nncore.kinds import NORMS, Listed
+from nncore.kinds import NORMS
 from nncore.normalization import Normalization
 
 from ..data.dataset import Dataset
-from ..spec.reshaping import has_width, width_of
+from ..spec.reshaping import Layer, has_width, width_of
 
 BELL = np.array([NormalDist().inv_cdf((i + 0.5) / 32) for i in range(32)])
 # The largest of a few neighbouring cells has about this many times their mean square.
@@ -60,7 +60,7 @@ class Signal(NamedTuple):
     """What all its neurons share, as sigmoids share ½. Along a shortcut it piles up."""
 
 
-def through(layers: Listed, signal: Signal, init: str) -> Signal:
+def through(layers: list[Layer], signal: Signal, init: str) -> Signal:
     """A layer of a kind that has no rule here is taken to change nothing.
 
     A layer's `inputs` says how many each of its neurons has, where that isn't the width before it.
@@ -86,7 +86,7 @@ def through(layers: Listed, signal: Signal, init: str) -> Signal:
     return signal
 
 
-def sensitivity(layers: Listed, inputs: int, init: str, power: float) -> float:
+def sensitivity(layers: list[Layer], inputs: int, init: str, power: float) -> float:
     """The expected Σ (∂s/∂w)² of one score s over every parameter w, where `power` is Σx².
 
     A step down the gradient moves s by about the rate × this × the error in s.

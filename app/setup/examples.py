@@ -2,7 +2,6 @@
 
 from typing import Any
 
-
 Example = dict[str, dict[str, Any]]
 
 RELU, POOL = {"kind": "relu"}, {"kind": "pool", "size": 2}
@@ -22,10 +21,11 @@ def on(data: str, net: dict[str, Any] | None = None, **train: Any) -> Example:
 
 
 EXAMPLES: dict[str, Example] = {
-    **{name: on(name) for name in ("spiral", "circle", "xor", "gaussians", "moons", "plane")},
+    **{name: on(name) for name in ("spiral", "circle", "gaussians", "moons", "plane")},
+    "xor": on("xor", tanh(8)),
     "bumps": on("bumps", tanh(8)),
     "curve": on("curve", tanh(8)),
-    "iris": on("iris", {"hidden": [8]}),
+    "iris": on("iris", {"hidden": [8], "init": "he"}),
     "digits": on("digits", tanh(16) | {"init": "he"}),
     "digits-cnn": on(
         "digits",

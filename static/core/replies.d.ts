@@ -19,6 +19,7 @@ export interface Replies {
   examples: Examples;
   link: LinkedSpec;
   advise: Advice;
+  shapes: Shapes;
   own: UserModelStatus;
   check: NetworkCheck;
   nudge: NumberCheck;
@@ -218,7 +219,7 @@ export interface ExtraViews {
   fit?: {
     [k: string]: Fit;
   } | null;
-  bending?: Bending;
+  bending?: Bending | null;
 }
 export interface Confusion {
   rows: number;
@@ -611,6 +612,20 @@ export interface Advice {
   };
   notes: string[];
 }
+export interface Shapes {
+  input: number[];
+  layers: LayerShape[];
+  weights: number;
+  fault: LayerFault | null;
+}
+export interface LayerShape {
+  shape: number[];
+  weights: number;
+}
+export interface LayerFault {
+  place: number;
+  cause: string;
+}
 export interface UserModelStatus {
   name: string;
   notes: string[];
@@ -850,7 +865,7 @@ export interface Change {
 export interface Edit {
   name: string;
   /**
-   * @maxItems 2
+   * @maxItems 4
    */
   index: number[];
   value: number;

@@ -19,6 +19,7 @@ export interface Requests {
   examples: EmptyRequest;
   link: LinkRequest;
   advise: AdviseRequest;
+  shapes: ShapesRequest;
   own: EmptyRequest;
   check: CheckRequest;
   nudge: NudgeRequest;
@@ -284,7 +285,7 @@ export interface Change {
 export interface Edit {
   name: string;
   /**
-   * @maxItems 2
+   * @maxItems 4
    */
   index: number[];
   value: number;
@@ -310,6 +311,7 @@ export interface Ends {
   inputs: number;
   outputs: number;
   power?: number;
+  image?: number[] | null;
 }
 /**
  * What to put in every hidden layer. One that is left out stays as it is.
@@ -317,6 +319,13 @@ export interface Ends {
 export interface Wishes {
   norm?: string | null;
   shortcuts?: boolean | null;
+}
+export interface ShapesRequest {
+  /**
+   * @maxItems 60
+   */
+  layers: LayerSpec[];
+  ends: Ends;
 }
 export interface CheckRequest {
   run: Run;

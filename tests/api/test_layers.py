@@ -98,7 +98,7 @@ def nest(depth):
         ({"net": {"layers": [{"kind": "affine"}]}}, "needs the key size"),
         ({"net": {"layers": [{"kind": "relu", "size": 3}]}}, "takes no size"),
         ({"net": {"layers": [BLOCK]}}, "turn 2 values into 5"),
-        ({"net": {"layers": [AFFINE] * 13}}, "13 hidden Affine layers"),
+        ({"net": {"layers": [AFFINE] * 13}}, "13 hidden layers"),
         ({"net": {"layers": [AFFINE, *[BLOCK] * 11, *[{"kind": "sin"}] * 16]}}, "61 layers"),
         ({"net": {"activation": []}}, "1 hidden layers but 0 activations"),
         ({"net": {"layers": nest(4)}}, "4 deep"),

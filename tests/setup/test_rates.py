@@ -25,7 +25,7 @@ def lab_for(data, optimizer="sgd", **net):
 def quality(lab, updates):
     """Training accuracy, or the share of the targets' variance that is explained."""
     lab.trainer.train(updates)
-    metrics = finish(measure(lab))
+    metrics = finish(measure(lab, sample=lab.spec.net.takes_maps))
     if lab.data.task == "classification":
         return metrics["train_accuracy"]
     return 1 - 2 * metrics["train_loss"] / lab.data.train.t.var()
@@ -52,7 +52,7 @@ def test_adam_takes_shorter_steps_on_a_table():
 @pytest.mark.parametrize("data", DATASETS)
 def test_every_optimiser_learns_every_set_with_the_network_that_it_brings(data, optimizer):
     net = {path.removeprefix("net."): value for path, value in NETWORKS.get(data, {}).items()}
-    assert quality(lab_for(data, optimizer, **net), 3000) > 0.8
+    assert quality(lab_for(data, optimizer, **net), 200 if data == "mnist" else 3000) > 0.8
 
 
 @pytest.mark.parametrize("optimizer", ["sgd", "adam"])
