@@ -15,6 +15,7 @@ numbers; the tests evaluate it and compare it with the class that it describes.
     w, g, d, lr, k  a parameter, its gradient, its direction, the rate and the update's number
     v, v_new        anything that an optimiser remembers, before and after
     sum_i, sum_j    sums over a layer's inputs and outputs; sum_n is over the samples
+    x[k, r + i]     one cell, in a formula that is only read: its numbers come from the tape's ids
 """
 
 from collections.abc import Mapping, Sequence
@@ -23,9 +24,10 @@ from functools import partial
 from typing import TypeAlias
 
 from .activations import ELU, GELU, LeakyReLU, Linear, ReLU, Sigmoid, SiLU, Sin, Softplus, Tanh
-from .layers import Affine, Dropout, MatMul
+from .convolution import Convolution, Pooling
+from .layers import Affine, Dropout, Layer, MatMul
 from .losses import SigmoidSquaredError, SigmoidWithLoss, SoftmaxWithLoss, SquaredError
-from .messages import say
+from .messages import say, sentences
 from .optimizers import SGD, AdaDelta, AdaGrad, Adam, Momentum, Nesterov, RMSprop
 from .sequential import Add, Branch
 
@@ -38,6 +40,7 @@ class Topic:
     would overflow. `matrices` is the first formula's right side for a whole batch.
     `values` fill the placeholders of its sentence. `steps` lead up to the formulas.
     `axes` are those of x, unless they are y's, and of each parameter. `hop` is ∂y/∂x along a path.
+    `indexed` is what the page typesets over a working that was read from the tape.
     """
 
     message_id: str
@@ -50,6 +53,7 @@ class Topic:
     steps: Sequence[str] = ()
     axes: Mapping[str, str] = field(default_factory=dict)
     hop: str = ""
+    indexed: str = ""
 
     @property
     def sentence(self) -> str:
@@ -268,6 +272,47 @@ UNKNOWN_LOSS: Explanation = {
     "forward": [Topic(OWN_RULE, ["y = f(s)", "L = f(s, t)"])],
     "backward": [Topic(OWN_GRADIENT, ["ds = f(s, t)"])],
 }
+
+
+def sentence_id(kind: type, part: str) -> str:
+    """For a layer that has no row in the table. `part` is a result, such as y or dx."""
+    key = f"layer_{kind.__name__.lower()}_{part}"
+    return f"explanations.{key}" if key in sentences("explanations") else "explanations.from_its_code"
+
+
+def indexed_formulas(layer: Layer) -> dict[str, str]:
+    """By result, for a layer with a window. It stands at row r and column c, and has cells i, j."""
+    if not isinstance(layer, Convolution | Pooling):
+        return {}
+    step = f"{layer.stride} * " if layer.stride > 1 else ""
+    border = f" - {layer.pad}" if layer.pad else ""
+    under = f"k, {step}r + i{border}, {step}c + j{border}"
+    ahead = [f"{at} - {within}" + border.replace("-", "+") for at, within in ("ui", "vj")]
+    over = ", ".join(f"({each}) / {layer.stride}" if step else each for each in ahead)
+    if isinstance(layer, Pooling):
+        return {"y": f"y[k, r, c] = max_ij(x[{under}])"}
+    return {
+        "y": f"y[f, r, c] = sum_kij(W[f, k, i, j] * x[{under}]) + b[f]",
+        "dW": f"dW[f, k, i, j] = sum_nrc(dy[n, f, r, c] * x[n, {under}])",
+        "db": "db[f] = sum_nrc(dy[n, f, r, c])",
+        "dx": f"dx[k, u, v] = sum_fij(W[f, k, i, j] * dy[f, {over}])",
+    }
+
+
+def by_cell(layer: Layer) -> Explanation:
+    """Sentences for a layer whose every cell has a working of its own, which the tape gives."""
+    indexed = indexed_formulas(layer)
+
+    def topic(result: str, part: str) -> Topic:
+        sentence = sentence_id(type(layer), part)
+        return Topic(sentence, [f"{result} = f(x)"], indexed=indexed.get(result, ""))
+
+    predicts = not layer.training and layer.running
+    gradients = [f"d{name}" for name in (*layer.param_names, "x")]
+    return {
+        "forward": [topic("y", "prediction" if predicts else "y")],
+        "backward": [topic(each, each) for each in gradients],
+    }
 
 
 def unknown(params: Sequence[str]) -> Explanation:

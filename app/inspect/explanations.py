@@ -1,5 +1,6 @@
 """What the page needs to explain each stage of a traced update."""
 
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NotRequired
@@ -16,6 +17,7 @@ from nncore.explanations import (
     PENALTY,
     UNKNOWN_LOSS,
     Explanation,
+    by_cell,
     unknown,
 )
 from nncore.layers import Layer
@@ -34,6 +36,7 @@ from .variables import FormulaVariable, in_between_variables, shortcut_variables
 
 NEAR = 6.0
 CURVE_POINTS = 121
+PARAMETER_AXES = {1: "j", 2: "ij"}
 # A Branch or an Add means nothing without the other, so no user's class borrows their rows.
 BY_NAME = {
     kind.__name__.lower(): kind
@@ -55,6 +58,9 @@ class LayerExplanation(TypedDict):
     own: bool
     """It is a user's layer, which may not follow the formulas that it is shown with."""
     known: bool
+    """Whether its formulas hold for all its numbers."""
+    by_cell: bool
+    """Its formulas say only f, and `cells` gives the working of any one number."""
     hop: str
     """∂y/∂x along a path: a variable's name, or 1. If it is empty, `slopes` measures it."""
     mixes_neurons: bool
@@ -79,7 +85,7 @@ def explanations_of(
     strengths = [trainer.arrays[name] for name in ("l1", "l2") if name in trainer.arrays]
     named = opened.network.unflatten(strengths[0]) if strengths else {}
     return {
-        "layers": rows_of(opened.network, stages, derived),
+        "layers": rows_of(opened.network, opened.data.train.x[:0], stages, derived),
         "update": topic_reply(CUT_OFF if cut_off else update),
         "penalty": topic_reply(PENALTY),
         "frozen": topic_reply(FROZEN),
@@ -121,14 +127,14 @@ def derived_from(network: Network, x: Array, stages: list[Stage]) -> Job[dict[in
 
 
 def rows_of(
-    network: Network, stages: list[TracedStage], derived: Mapping[int, Derived]
+    network: Network, x: Array, stages: list[TracedStage], derived: Mapping[int, Derived]
 ) -> list[LayerExplanation]:
     forward = [stage["output"] for stage in stages if stage["phase"] == "forward"]
-    inputs = dict(enumerate(forward, start=1))
+    inputs = dict(enumerate([x, *forward]))
     layers: list[Layer | Loss] = [*network.chain, network.loss_layer]
     params = [*network.layer_params, []]
     rows = [
-        row_for(layer, inputs.get(place), place, params[place], derived.get(place))
+        row_for(layer, inputs.get(place), inputs.get(place + 1), place, params[place], derived.get(place))
         for place, layer in enumerate(layers)
     ]
     for place, ends in shortcuts_by_place(network).items():
@@ -151,30 +157,39 @@ def namesake(layer: Layer | Loss) -> type | None:
 def row_for(
     layer: Layer | Loss,
     x: Array | None,
+    y: Array | None = None,
     place: int = 0,
     params: Sequence[str] = (),
     derived: Derived | None = None,
 ) -> LayerExplanation:
     """`params` are the network's names for the layer's parameters."""
     kind = namesake(layer)
+    if kind and layer.params and x is not None and x.ndim > 2:
+        kind = None  # The table's sums run along rows of neurons.
+    from_tape = isinstance(layer, Layer) and not (kind or derived or hasattr(layer, "wrapped"))
+    same_cells = x is None or y is None or math.prod(x.shape[1:]) == math.prod(y.shape[1:])
     axes: Mapping[str, str]
     if derived:
         explanation, axes = derived.explanation, derived.axes
     elif kind:
         explanation = EXPLANATIONS[kind]
         axes = explanation["forward"][0].axes
+    elif from_tape and isinstance(layer, Layer):
+        explanation = by_cell(layer)
+        axes = {"x": "nj" if same_cells else "ni", **dict.fromkeys(layer.param_names, "p")}
     else:
-        axes = {f"p{k}": "ij"[-param.ndim :] for k, param in enumerate(layer.params)}
+        axes = {f"p{k}": PARAMETER_AXES.get(each.ndim, "p") for k, each in enumerate(layer.params)}
         explanation = UNKNOWN_LOSS if isinstance(layer, Loss) else unknown(list(axes))
-        axes = {"x": "ni" if "ij" in axes.values() else "nj", **axes}
+        axes = {"x": "nj" if same_cells and "ij" not in axes.values() else "ni", **axes}
     names = dict(zip((name for name in axes if name != "x"), params, strict=False))
     variables = traced_variables(place, axes, names)
     row = LayerExplanation(
         forward=[topic_reply(topic) for topic in explanation["forward"]],
         backward=[topic_reply(topic) for topic in explanation["backward"]],
         variables=variables | in_between_variables(derived.in_between if derived else {}),
-        own=not derived and type(layer) is not kind,
+        own=not (derived or from_tape) and type(layer) is not kind,
         known=bool(kind or derived),
+        by_cell=from_tape,
         hop=explanation["forward"][0].hop,
         mixes_neurons=mixes_neurons(explanation, axes),
         mixes_samples=sums_over("n", explanation),
@@ -196,7 +211,7 @@ def mixes_neurons(explanation: Explanation, axes: Mapping[str, str]) -> bool:
 
 def reaches(x: Array | None) -> list[float]:
     """A close view of the bend, and a wide one if some input lies outside it."""
-    furthest = 0.0 if x is None else min(float(np.abs(x).max()), 1e300)
+    furthest = 0.0 if x is None else min(float(np.abs(x).max(initial=0)), 1e300)
     return [NEAR, 1.1 * furthest] if furthest > NEAR else [NEAR]
 
 

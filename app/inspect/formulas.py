@@ -5,7 +5,7 @@ A tree is a number, a variable's name, or a list: an operation and then its oper
 
 import ast
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any, NotRequired, TypeAlias
 
 from typing_extensions import TypedDict
 
@@ -30,6 +30,8 @@ class ExplainedTopic(TypedDict):
     safe: list[Equation]
     matrices: list[str]
     curve: bool
+    indexed: NotRequired[list[Tree]]
+    """The two sides of a formula with its cells' indices: `["at", "x", "k, r + i"]`."""
 
 
 def tree_of(node: ast.expr) -> Tree:
@@ -44,19 +46,27 @@ def tree_of(node: ast.expr) -> Tree:
             return [OPERATORS[type(operator)], tree_of(left), tree_of(right)]
         case ast.Call(ast.Name(function), operands):
             return [function, *map(tree_of, operands)]
+        case ast.Subscript(ast.Name(name), ast.Tuple(indices)):
+            return ["at", name, ", ".join(map(ast.unparse, indices))]
+        case ast.Subscript(ast.Name(name), ast.Name(index)):
+            return ["at", name, index]
         case ast.IfExp(ast.Compare(tested, [ast.Gt()], [ast.Constant(0)]), then, otherwise):
             return ["if", tree_of(then), tree_of(tested), tree_of(otherwise)]
     raise ValueError(say("explanations.cannot_typeset", formula=ast.unparse(node)))
 
 
 @lru_cache(maxsize=1024)
+def parsed(text: str) -> Tree:
+    return tree_of(ast.parse(text, mode="eval").body)
+
+
 def equation(formula: str) -> Equation:
     target, right = formula.split(" = ")
-    return {"target": target, "tree": tree_of(ast.parse(right, mode="eval").body)}
+    return {"target": target, "tree": parsed(right)}
 
 
 def topic_reply(topic: Topic) -> ExplainedTopic:
-    return {
+    reply: ExplainedTopic = {
         "sentence": topic.sentence,
         "steps": [equation(each) for each in topic.steps],
         "formulas": [equation(each) for each in topic.formulas],
@@ -65,3 +75,6 @@ def topic_reply(topic: Topic) -> ExplainedTopic:
         "matrices": topic.matrices.split(),
         "curve": topic.curve,
     }
+    if topic.indexed:
+        reply["indexed"] = [parsed(side) for side in topic.indexed.split(" = ")]
+    return reply

@@ -1,21 +1,17 @@
-"""The formulas of a layer that has no row in the table, read from a tape of its own code."""
+"""Formulas for all the numbers of a layer on rows of neurons, read from a tape of its code."""
 
-import copy
-import sys
-from collections.abc import Callable
-from types import FrameType
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from nncore.arrays import Array
-from nncore.explanations import Explanation, Topic
+from nncore.explanations import Explanation, Topic, sentence_id
 from nncore.layers import Layer
-from nncore.messages import sentences
-from nncore.tape import NoRule, Operation, Recorded, Tape
+from nncore.tape import NoRule, Operation, Recorded
 from nncore.tape.formulas import Axes, Formulas, maker
 
 from ..engine.recording import SAMPLES_SHOWN
+from .layer_tape import CANNOT_FOLLOW, LayerTape
 
 Phase = Literal["forward", "backward"]
 
@@ -39,60 +35,14 @@ class Derived(NamedTuple):
     in_between: dict[str, InBetween]
 
 
-class LayerTape:
-    """A copy of a layer, run forward on `x`, and backward on `dy` if it is training."""
-
-    def __init__(self, layer: Layer, x: Array, dy: Array, names: bool = False) -> None:
-        self.tape = tape = Tape(MOST_NUMBERS)
-        running = [f"running_{name}" for name in layer.running_names]
-        held = dict(zip([*layer.param_names, *running], layer.params + layer.running, strict=True))
-        inputs = {name: tape.input(each) for name, each in {"x": x, "dy": dy, **held}.items()}
-        self.given = dict(zip(inputs, tape.operations, strict=True))
-        stand_ins = {id(array): inputs[name] for name, array in held.items()}
-        stand_ins |= {id(grad): tape.recorded(np.zeros_like(grad)) for grad in layer.grads}
-        layer = copy.deepcopy(layer, stand_ins)
-        self.variables: list[tuple[str, Any]] = []
-        run = self.watched if names else lambda method, array: method(array)
-
-        # Each result, and the given array whose axes it has.
-        self.results = {"y": (run(layer.forward, inputs["x"]).copy(), "dy")}
-        for name, state in zip(running, layer.running, strict=True):
-            if maker(tape, tape.recorded(state).ids) is not self.given[name]:
-                self.results[f"{name}_new"] = (state, name)
-        if layer.training:
-            dx = run(layer.backward, inputs["dy"])
-            for name, grad in zip(layer.param_names, layer.grads, strict=True):
-                self.results[f"d{name}"] = (grad, name)
-            self.results["dx"] = (dx, "x")
-        self.variables[:0] = vars(layer).items()
-        if tape.looked:
-            raise NoRule("looked")
-
-    def watched(self, method: Callable[[Any], Any], array: Recorded) -> Any:
-        """Call it, and keep the local variables that it ends with."""
-
-        def notice(frame: FrameType, event: str, returned: object) -> None:
-            code = frame.f_code
-            if event == "return" and code is getattr(method, "__code__", None):
-                arguments = code.co_varnames[: code.co_argcount]
-                self.variables += [(k, v) for k, v in frame.f_locals.items() if k not in arguments]
-
-        previous = sys.getprofile()
-        sys.setprofile(notice)
-        try:
-            return method(array)
-        finally:
-            sys.setprofile(previous)
-
-
 def derive(layer: Layer, x: Array, dy: Array) -> Derived | None:
     """None if the tape can't follow the layer, or its arrays have axes that the page lacks."""
-    if layer.random:
+    if layer.random or x.ndim != 2 or dy.ndim != 2:
         return None
     try:
         with np.errstate(all="ignore"):
             return Derivation(layer, x, dy).derived()
-    except (NoRule, AttributeError, TypeError, ValueError):  # What a stand-in for an array lacks.
+    except CANNOT_FOLLOW:
         return None
 
 
@@ -104,9 +54,11 @@ class Derivation:
 
     def __init__(self, layer: Layer, x: Array, dy: Array) -> None:
         self.layer, self.samples, self.rows = layer, len(x), 4 if len(x) == 3 else 3
-        self.whole = LayerTape(layer, x, dy).tape
+        self.whole = LayerTape(layer, x, dy, MOST_NUMBERS).tape
         few = np.arange(self.rows) % len(x)
-        self.few = LayerTape(layer, x[few], dy[few], names=True)
+        self.few = LayerTape(layer, x[few], dy[few], MOST_NUMBERS, names=True)
+        if self.whole.looked:
+            raise NoRule("looked")
         self.twins = dict(zip(self.few.tape.operations, self.whole.operations, strict=True))
         self.axes = self.lettered_axes()
         self.results = {
@@ -191,7 +143,7 @@ class Derivation:
             for name, each in results.items()
         }
         return Topic(
-            self.message_id(part),
+            sentence_id(type(self.layer), part),
             [f"{name} = {text}" for name, text in right.items()],
             steps=[f"{names[step]} = {formulas.right_side(step)}" for step in steps],
         )
@@ -202,9 +154,3 @@ class Derivation:
         sent = tuple(slice(SAMPLES_SHOWN if axis == "n" else None) for axis in axes)
         values = np.array(self.whole.values[twin.ids].reshape(shape)[sent])
         self.in_between[name] = InBetween(axes, values, phase)
-
-    def message_id(self, part: str) -> str:
-        kind = type(self.layer).__name__.lower()
-        if f"layer_{kind}_{part}" in sentences("explanations"):
-            return f"explanations.layer_{kind}_{part}"
-        return "explanations.from_its_code"

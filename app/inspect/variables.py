@@ -17,7 +17,10 @@ class FormulaVariable(TypedDict):
     """It is a layer's `output`, a `param`, or a value in between that brings its own `data`."""
 
     axes: list[str]
-    """Of n (the samples), i (the layer's inputs) and j (its outputs)."""
+    """Of n (the samples), i (the layer's inputs), j (its outputs) and p (a parameter's numbers).
+
+    The last one runs along all the axes that are left, as if they were flattened.
+    """
     output: NotRequired[int]
     """The layer that gave it, or −1 for the batch."""
     param: NotRequired[str]

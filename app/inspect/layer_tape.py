@@ -1,0 +1,68 @@
+"""A tape of one layer's own code, and what that code calls the arrays on it."""
+
+import copy
+import sys
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from nncore.arrays import Array
+from nncore.layers import Layer
+from nncore.tape import NoRule, Recorded, Tape
+from nncore.tape.formulas import maker
+
+CANNOT_FOLLOW = (NoRule, AttributeError, TypeError, ValueError)
+"""What code raises where a stand-in for an array lacks something."""
+
+
+class LayerTape:
+    """A copy of a layer, run forward on `x`, and backward on `dy` if it is training."""
+
+    def __init__(
+        self, layer: Layer, x: Array, dy: Array | None, most_numbers: int, names: bool = False
+    ) -> None:
+        self.tape = tape = Tape(most_numbers)
+        running = [f"running_{name}" for name in layer.running_names]
+        held = dict(zip([*layer.param_names, *running], layer.params + layer.running, strict=True))
+        arrays = {"x": x, **({} if dy is None else {"dy": dy}), **held}
+        inputs = {name: tape.input(each) for name, each in arrays.items()}
+        self.given = dict(zip(inputs, tape.operations, strict=True))
+        self.ids = {name: each.ids.copy() for name, each in inputs.items()}
+        """Of what it was given, and then of its results."""
+        stand_ins = {id(array): inputs[name] for name, array in held.items()}
+        stand_ins |= {id(grad): tape.recorded(np.zeros_like(grad)) for grad in layer.grads}
+        layer = copy.deepcopy(layer, stand_ins)
+        self.variables: list[tuple[str, Any]] = []
+        run = self.watched if names else lambda method, array: method(array)
+
+        # Each result, and the given array whose axes it has.
+        self.results = {"y": (run(layer.forward, inputs["x"]).copy(), "dy")}
+        for name, state in zip(running, layer.running, strict=True):
+            if maker(tape, tape.recorded(state).ids) is not self.given[name]:
+                self.results[f"{name}_new"] = (state, name)
+        self.first_backward = tape.size
+        if layer.training and dy is not None:
+            dx = run(layer.backward, inputs["dy"])
+            for name, grad in zip(layer.param_names, layer.grads, strict=True):
+                self.results[f"d{name}"] = (grad, name)
+            self.results["dx"] = (dx, "x")
+        self.variables[:0] = vars(layer).items()
+        self.ids |= {name: array.ids for name, (array, _) in self.results.items()}
+
+    def watched(self, method: Callable[[Any], Any], array: Recorded) -> Any:
+        """Call it, and keep the local variables that it ends with."""
+
+        def notice(frame: FrameType, event: str, returned: object) -> None:
+            code = frame.f_code
+            if event == "return" and code is getattr(method, "__code__", None):
+                arguments = code.co_varnames[: code.co_argcount]
+                self.variables += [(k, v) for k, v in frame.f_locals.items() if k not in arguments]
+
+        previous = sys.getprofile()
+        sys.setprofile(notice)
+        try:
+            return method(array)
+        finally:
+            sys.setprofile(previous)
