@@ -3,9 +3,11 @@
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import NotRequired
 
 import numpy as np
+from numpy.typing import NDArray
 from typing_extensions import TypedDict
 
 from nncore import Network
@@ -102,11 +104,17 @@ def places_to_record(network: Network) -> list[int]:
     ]
 
 
+def has_rows(network: Network, x: Array) -> NDArray[np.bool_]:
+    """For each layer, whether it takes and gives one row for each sample."""
+    return np.array([a.ndim == b.ndim == 2 for a, b in pairwise([x, *network.outputs(x)])])
+
+
 def recorded_layers(opened: OpenRun) -> Job[dict[int, Derived]]:
     """For the next update, so it comes before that is taken."""
-    if not places_to_record(opened.network):
-        return {}
+    places = places_to_record(opened.network)
     x, t = opened.trainer.next_batch()
+    if not places or not has_rows(opened.network, x[:1])[places].any():
+        return {}
     stages = []
     with suppress(Halt), opened.trainer.rehearsal():  # The step reports what stopped the pass.
         for stage in trace(opened.network, x, t):

@@ -40,7 +40,7 @@ class Focus(NamedTuple):
     samples: int = -1
     sample: int = 0
     picked: tuple[int, ...] = ()
-    """The picked neuron, or a picked weight's input and output."""
+    """The index of the picked neuron, cell or weight."""
     flat: tuple[int, int] | None = None
     """The number of parameters, and the picked one's place in an array of them all."""
 
@@ -78,14 +78,24 @@ def describe(value: object, focus: Focus) -> str:
     shape = "×".join(map(str, array.shape))
     if array.ndim == 1 or not array.size:
         return f"({shape})  {numbers(array.ravel(), places_in_vector(array.size, focus))}"
-    rows = array.reshape(-1, array.shape[-1])
-    if len(rows) == focus.samples:
-        values = numbers(rows[focus.sample], focus.picked)
+    if array.ndim > 2:
+        return f"({shape})\n{corner_and_pick(array, focus)}"
+    if len(array) == focus.samples:
+        values = numbers(array[focus.sample], focus.picked)
         return f"({shape})  " + say("inspect.sample_values", sample=focus.sample + 1, values=values)
     lines = abridged(
-        len(rows), ROWS_SHOWN, focus.picked[:1], lambda k: numbers(rows[k], focus.picked[-1:])
+        len(array), ROWS_SHOWN, focus.picked[:1], lambda k: numbers(array[k], focus.picked[-1:])
     )
     return "\n".join([f"({shape})", *lines])
+
+
+def corner_and_pick(array: np.ndarray, focus: Focus) -> str:
+    """The first row of a stack of maps, and the picked cell's, each after its index."""
+    sample = (focus.sample,) if len(array) == focus.samples else ()
+    first, picked = (*sample, *[0] * array.ndim)[: array.ndim], (*sample, *focus.picked)
+    fits = len(picked) == array.ndim and np.less(picked, array.shape).all()
+    rows = {first[:-1]: (), **({picked[:-1]: picked[-1:]} if fits else {})}
+    return "\n".join(f"{list(row)}  {numbers(array[row], at)}" for row, at in rows.items())
 
 
 def places_in_vector(size: int, focus: Focus) -> tuple[int, ...]:

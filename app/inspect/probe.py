@@ -1,5 +1,6 @@
-"""One point of the plane, sent forward through the network as it predicts."""
+"""One point of the plane, or one whole input, sent forward through the network as it predicts."""
 
+import math
 from contextlib import suppress
 
 import numpy as np
@@ -28,10 +29,20 @@ class Probe(TypedDict):
     """How each works in prediction."""
 
 
-def probe_at(run: Run, point: list[float]) -> Job[Probe]:
+def probed_input(opened: OpenRun, point: list[float] | None, x: list[float] | None) -> Array:
+    """A batch of one: what lies at a point of the plane, or else `x`, which is flattened."""
+    shape = opened.data.train.x[:1].shape
+    if point:
+        return opened.data.plane.lift(np.array([point])).reshape(shape)
+    if x is None or len(x) != math.prod(shape):
+        raise Refusal("invalid", say("inspect.probe_needs_inputs", count=math.prod(shape)))
+    return np.reshape(x, shape)
+
+
+def probe_at(run: Run, point: list[float] | None, inputs: list[float] | None = None) -> Job[Probe]:
     opened = OpenRun.open(run)
-    points = np.array([point])
-    x = opened.data.plane.lift(points)
+    x = probed_input(opened, point, inputs)
+    points = np.array([point]) if point else np.empty((0, 2))
     yield
     stages = forward_stages(opened, x)
     if not all_finite([x, *(each for stage in stages for each in (stage.values, stage.slope))]):
@@ -43,7 +54,7 @@ def probe_at(run: Run, point: list[float]) -> Job[Probe]:
         "batch": {"x": x, "size": 1, "points": points},
         "loss": None,
         "stages": shown,
-        "layers": rows_of(opened.network, shown, derived),
+        "layers": rows_of(opened.network, x, shown, derived),
     }
 
 

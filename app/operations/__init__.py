@@ -10,8 +10,10 @@ from ..data.user_source import UserModelStatus
 from ..diagnosis import Diagnosis
 from ..engine.reports import Report
 from ..inspect.calls import CodeThatRan
+from ..inspect.cells import Cells
 from ..inspect.check import NetworkCheck, NumberCheck
 from ..inspect.probe import Probe
+from ..inspect.reach import Reach
 from ..inspect.slopes import Slopes
 from ..lessons.replies import CheckedStep, OpenedStep
 from ..setup.advice import Advice
@@ -38,6 +40,8 @@ TABLE: list[Operation[Any, Any]] = [
     Operation("code", inspect.CodeRequest, CodeThatRan, inspect.code),
     Operation("slopes", inspect.SlopesRequest, Slopes, inspect.slopes),
     Operation("probe", inspect.ProbeRequest, Probe, inspect.probe),
+    Operation("cells", inspect.CellsRequest, Cells, inspect.cells),
+    Operation("reach", inspect.ReachRequest, Reach, inspect.reach),
     Operation("diagnose", inspect.DiagnoseRequest, Diagnosis, inspect.diagnose),
     Operation("preview", compare.PreviewRequest, UpdatePreview, compare.preview),
     Operation("sweep", compare.SweepRequest, compare.Sweep, compare.sweep, "results"),
