@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from typing_extensions import TypedDict
@@ -23,6 +23,7 @@ from ..memory import reserve
 from ..schema import quoted
 from .layer_tape import CANNOT_FOLLOW, LayerTape
 from .probe import forward_stages
+from .recorded import Phase
 from .worked import NamedArray, Sheet, WorkedCell
 
 MOST_NUMBERS = 12_000_000
@@ -67,7 +68,7 @@ def passage(opened: OpenRun, place: int, backward: bool, probed: Array | None) -
 def work_cells(
     opened: OpenRun,
     place: int,
-    phase: Literal["forward", "backward"],
+    phase: Phase,
     sample: int,
     cells: Sequence[tuple[str, int]],
     probed: Array | None = None,
@@ -131,17 +132,18 @@ class TapedPassage:
                 named.add(name)
                 ids = laid_out_like(taped.tape, value.ids, x)
                 # The way back only links to what the way forward worked out.
-                step = (ids.max() >= taped.first_backward) == backward
-                yield name, NamedArray(ids, ids.ndim > 1 and len(ids) == len(x), step)
+                phase: Phase = "backward" if ids.max() >= taped.first_backward else "forward"
+                step = (phase == "backward") == backward
+                yield name, NamedArray(ids, ids.ndim > 1 and len(ids) == len(x), step, phase)
 
     def working(self, name: str, cell: int) -> CellWorking:
-        array, tape = self.arrays.get(name), self.taped.tape
+        array, tape, ids = self.arrays.get(name), self.taped.tape, self.taped.ids
         size = array.ids[0].size if array and array.per_sample else array.ids.size if array else 0
         if not array or cell >= size:
             raise Refusal("invalid", say("inspect.no_such_cell", name=quoted(name), cell=cell))
         sheet, place = Sheet(tape, self.arrays, self.sample), cell + array.per_sample * self.sample * size
         if name == "dx" and self.chooses():
-            tree, outputs = linear_working(tape, int(array.ids.flat[place]), self.taped.ids["dy"])
+            tree, outputs = linear_working(tape, int(array.ids.flat[place]), ids["dy"], ids["y"])
             for output in outputs if len(outputs) <= MOST_WINDOWS else []:
                 sheet.add("y", output)
             sheet.add(name, place, tree)

@@ -12,6 +12,7 @@ from nncore.tape.working import Applied, Gathered, Numbers, working_of
 
 from ..wire import WireArray
 from .formulas import Equation, Tree, parsed
+from .recorded import Phase
 from .variables import symbol_of
 
 MOST_STEPS = 12
@@ -23,6 +24,8 @@ class NamedArray(NamedTuple):
     """Whether its first axis counts the samples."""
     step: bool = False
     """Whether one of its numbers gets a line of its own, before the line that uses it."""
+    phase: Phase | None = None
+    """For an array that lies inside a layer: the pass that makes it."""
 
 
 class WorkedTerms(TypedDict):
@@ -43,6 +46,7 @@ class WorkedArray(TypedDict):
     shape: list[int]
     """Without the samples."""
     symbol: str
+    phase: Phase | None
 
 
 class WorkedCell(TypedDict):
@@ -141,10 +145,10 @@ class Sheet:
         self, name: str, places: Indices, values: Array, axis: str = "", role: Any = "value"
     ) -> str:
         if name:
-            ids, per_sample, _ = self.arrays[name]
+            ids, per_sample, _, phase = self.arrays[name]
             ids = ids[0] if per_sample else ids
             places = np.where(places < 0, -1, places % ids.size)
-            self.reply["arrays"][name] = {"shape": list(ids.shape), "symbol": symbol_of(name)}
+            self.reply["arrays"][name] = WorkedArray(shape=list(ids.shape), symbol=symbol_of(name), phase=phase)
         key = f"t{len(self.reply['terms'])}_{name}"
         terms = WorkedTerms(array=name, cells=places.tolist(), values=values, axis=axis, role=role)
         self.reply["terms"][key] = terms

@@ -242,13 +242,13 @@ def readers(
     return results, Numbers(results, np.atleast_1d(slopes)[places].astype(float), "slope")
 
 
-def linear_working(tape: Tape, number: int, ids: Indices) -> tuple[Tree, Indices]:
-    """A number that is linear in `ids`, as dx is in dout: each that it read, times its slope.
+def linear_working(tape: Tape, number: int, ids: Indices, y: Indices) -> tuple[Tree, Indices]:
+    """A gradient that a backward pass made from `ids`, those of y: each that it read, times a slope.
 
     The places in `ids` of those that it read come with it.
     """
     places = np.flatnonzero(read_by(tape, np.array(number))[ids])
     read = ids.flat[places]
     slopes = gradients_of(Recorded(tape, number, np.dtype(float)))[read]
-    body = Applied(TIMES, (Numbers(read, tape.values[read]), Numbers(read, slopes, "slope")))
+    body = Applied(TIMES, (Numbers(read, tape.values[read]), Numbers(y.flat[places], slopes, "slope")))
     return Gathered("sum", body, tape.values[read] * slopes) if len(read) else 0.0, places

@@ -250,7 +250,7 @@ export class Engine {
       this.oneUpdate = false;
       this.store.setQuietly({
         ...this.#adopted(reply, changed),
-        ...(reply.glance && { glance: reply.glance }),
+        ...(reply.glance && { glance: { ...reply.glance, grads: reply.glance_grads } }),
       });
       this.vouched = !this.stale.scene; // A change made at this step has yet to be sent.
       this.stale.look ||= this.training || reply.step > step;

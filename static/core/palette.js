@@ -17,12 +17,16 @@ function read() {
   );
   const classes = Array.from({ length: CLASS_COLOURS }, (_, k) => value(`class-${k}`));
   const [zero, up, down] = [named.sunken, named.positive, named.negative].map(rgb);
-  /** The pixel for each byte of a heat map, where 128 is zero. */
-  const signs = Uint32Array.from({ length: 256 }, (_, byte) => {
-    const [r, g, b] = mix(zero, byte > 128 ? up : down, (0.78 * Math.abs(byte - 128)) / 127);
-    return (255 << 24) | (b << 16) | (g << 8) | r;
-  });
-  return { ...named, classes, signs, font: value("sans") };
+  /** The pixel for each byte of a heat map, where 128 is zero.
+   * @param {Rgb} above  @param {number} strongest */
+  const pixels = (above, strongest) =>
+    Uint32Array.from({ length: 256 }, (_, byte) => {
+      const share = (strongest * Math.abs(byte - 128)) / 127;
+      const [r, g, b] = mix(zero, byte > 128 ? above : down, Math.min(1, share));
+      return (255 << 24) | (b << 16) | (g << 8) | r;
+    });
+  const [signs, vivid, inks] = [pixels(up, 0.78), pixels(up, 1), pixels(rgb(named.ink), 1)];
+  return { ...named, classes, signs, vivid, inks, font: value("sans") };
 }
 
 /** @type {ReturnType<typeof read> | null} */

@@ -1,6 +1,7 @@
 /** The stages of one update, and which numbers are known at each. */
 /** @import {Pass, Scene, Stage, State, TracedStage, Wire} from "./types.js" */
-import { flat, row } from "./tensors.js";
+import { holderOf } from "./shapes.js";
+import { flat, row, shapeOf } from "./tensors.js";
 
 /** @param {State} state  @returns {Stage | null} */
 export const currentStage = ({ scene, cursor }) => scene?.stages[cursor] ?? null;
@@ -20,6 +21,22 @@ export function cursorOf(scene, phase, layer = -1) {
 export function lastCursor({ scene, trace }) {
   if (!scene || !trace) return 0;
   return Math.min(trace.stages.length + 1, scene.stages.length - 1);
+}
+
+/** How many of a batch's samples a pass has in every one of its arrays. @param {Pass} pass */
+export function samplesSent({ batch, stages }) {
+  const arrays = [batch.x, ...stages.flatMap(({ output }) => (output ? [output] : []))];
+  return Math.min(...arrays.map((wire) => shapeOf(wire)[0]));
+}
+
+/** Whether it is the pick's gradient that is being looked at, and not its value. @param {State} state */
+export function showsGradient(state) {
+  const { pick, cursor, scene, probe, trace } = state;
+  if (!pick || !scene || probe || pick.kind === "loss") return false;
+  if (pick.side?.cursor === cursor || !trace) return !!pick.side?.gradient;
+  const layer = pick.kind === "param" ? holderOf(scene, pick.name) : pick.layer + 1;
+  const stage = scene.stages[cursor];
+  return stage.phase === "backward" ? stage.layer <= layer : stage.phase === "update" && pick.kind === "value";
 }
 
 /**
@@ -72,8 +89,8 @@ export class Reading {
 
   /** A parameter's gradient over the whole batch. @param {string} name */
   paramGradient(name) {
-    const layer = this.state.scene?.layers.findIndex((each) => each.params.includes(name));
-    return (this.stage("backward", layer) && this.trace?.grads[name]) ?? null;
+    const { scene } = this.state;
+    return (scene && this.stage("backward", holderOf(scene, name)) && this.pass?.grads?.[name]) ?? null;
   }
 
   /** A parameter as the update will leave it. @param {string} name */

@@ -34,8 +34,25 @@ export function toBase64(bytes) {
 /** @param {Wire | Rounded} wire  @returns {number[]} */
 export function shapeOf(wire) {
   if (!Array.isArray(wire)) return ("levels" in wire ? wire.levels : wire).shape;
-  return Array.isArray(wire[0]) ? [wire.length, wire[0].length] : [wire.length];
+  return [wire.length, ...(Array.isArray(wire[0]) ? shapeOf(wire[0]) : [])];
 }
+
+/** @param {number[]} shape */
+export const sizeOf = (shape) => shape.reduce((size, length) => size * length, 1);
+
+/** With its last axes flattened, so that it has `rank` of them.
+ * @param {number[]} shape  @param {number} rank */
+export const flattenedTo = (shape, rank) =>
+  shape.length > rank ? [...shape.slice(0, rank - 1), sizeOf(shape.slice(rank - 1))] : shape;
+
+/** The place in the flattened array. A short index's last part runs along all the axes left.
+ * @param {number[]} shape  @param {number[]} index */
+export const offsetOf = (shape, index) =>
+  flattenedTo(shape, index.length).reduce((offset, length, k) => offset * length + index[k], 0);
+
+/** The reverse of `offsetOf`. @param {number[]} shape  @param {number} offset */
+export const indexOf = (shape, offset) =>
+  shape.map((length, k) => Math.floor(offset / sizeOf(shape.slice(k + 1))) % length);
 
 /** @type {WeakMap<Rounded, Float64Array>} */
 const widened = new WeakMap();
@@ -56,15 +73,22 @@ function numbersOf(wire) {
 const unpacked = (wire) =>
   "levels" in wire ? numbersOf(wire) : new Float64Array(bytesOf(wire).buffer);
 
+/** @type {WeakMap<object, number[]>} */
+const flattened = new WeakMap();
+
 /** Every number, row after row. @param {Wire | Rounded} wire  @returns {Numbers} */
 export function flat(wire) {
-  return Array.isArray(wire) ? wire.flat() : unpacked(wire);
+  if (!Array.isArray(wire)) return unpacked(wire);
+  let numbers = flattened.get(wire);
+  if (!numbers) flattened.set(wire, (numbers = /** @type {any[]} */ (wire).flat(Infinity)));
+  return numbers;
 }
 
-/** @param {Wire | Rounded} wire  @param {number} i  @returns {Numbers} */
+/** All that lies at `i` along the first axis, flattened.
+ * @param {Wire | Rounded} wire  @param {number} i  @returns {Numbers} */
 export function row(wire, i) {
-  if (Array.isArray(wire)) return /** @type {number[]} */ (wire[i]);
-  const width = shapeOf(wire)[1];
+  if (Array.isArray(wire)) return /** @type {Numbers} */ (wire[i] && flat(/** @type {any} */ (wire[i])));
+  const width = sizeOf(shapeOf(wire).slice(1));
   return unpacked(wire).subarray(i * width, (i + 1) * width);
 }
 
@@ -74,23 +98,20 @@ export function rows(wire) {
 }
 
 /** @param {Wire | Rounded} wire  @param {number[]} index  @returns {number} */
-export function at(wire, [i, j]) {
-  return j === undefined ? flat(wire)[i] : row(wire, i)[j];
-}
+export const at = (wire, index) => flat(wire)[offsetOf(shapeOf(wire), index)];
 
 /**
  * A copy with one number changed.
- * @param {Wire} wire  @param {number[]} index  @param {number} value
+ * @param {Wire} wire  @param {number[]} index  @param {number} value  @returns {Wire}
  */
-export function withValue(wire, [i, j], value) {
+export function withValue(wire, index, value) {
   if (!Array.isArray(wire)) {
     const numbers = Float64Array.from(flat(wire));
-    numbers[j === undefined ? i : i * wire.shape[1] + j] = value;
+    numbers[offsetOf(wire.shape, index)] = value;
     return { shape: wire.shape, float64: toBase64(new Uint8Array(numbers.buffer)) };
   }
-  if (j === undefined) return /** @type {number[]} */ (wire).with(i, value);
-  const matrix = /** @type {number[][]} */ (wire);
-  return matrix.with(i, matrix[i].with(j, value));
+  const [list, [i, ...rest]] = [/** @type {any[]} */ (wire), index];
+  return list.with(i, rest.length ? withValue(list[i], rest, value) : value);
 }
 
 /** The size of the largest number. @param {Numbers} numbers */

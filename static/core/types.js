@@ -33,7 +33,8 @@
  * @typedef {Record<string, any>} Settings Keys of the spec, by path: {"net.hidden": [8, 8]}.
  *
  * @typedef {import("./replies.js").Pass} BatchPass
- * @typedef {Omit<BatchPass, "batch"> & {batch: Replies["probe"]["batch"] & Partial<BatchPass["batch"]>}}
+ * @typedef {Omit<BatchPass, "batch"> & {batch: Replies["probe"]["batch"] & Partial<BatchPass["batch"]>,
+ *   grads?: Record<string, Wire | Rounded>}}
  *   Pass A batch or a probe, through the network. A probe has no targets.
  * @typedef {Pass & {layers: Replies["probe"]["layers"]}} ProbePass
  *
@@ -50,8 +51,11 @@
  * @typedef {{address: LessonStep, history: History, goal: import("./replies.js").LessonPoint}}
  *   OpenLesson The step on screen, and the run that it gives.
  *
- * @typedef {import("./replies.js").PickedValue | import("./replies.js").PickedParam
- *   | {kind: "loss"}} Pick Layer −1 is the input, and the one past the last is the prediction.
+ * @typedef {{gradient: boolean, cursor?: number}} Side Where a value and its gradient are drawn
+ *   apart: which was picked, and at which stage. At any other, the stage chooses.
+ * @typedef {(import("./replies.js").PickedValue | import("./replies.js").PickedParam
+ *   | {kind: "loss"}) & {side?: Side}} Pick Layer −1 is the input, and the one past the last is the
+ *   prediction. A value's index is in its flattened sample.
  *
  * @typedef {{pick: Pick, label?: string}} Lit
  * @typedef {{text: string, tone?: "info" | "error", action?: {label: string, run: () => void},
@@ -72,8 +76,8 @@
  * @property {number} sample
  * @property {Pick | null} pick
  * @property {Lit[]} lit What the diagram lights, such as the paths from a weight to the loss.
- * @property {{point: number[], pass?: ProbePass} | null} probe A point of the plane that stands in for
- *   the batch's sample, once its pass has arrived.
+ * @property {{point?: number[], x?: number[], pass?: ProbePass} | null} probe A point of the plane,
+ *   or a whole input, that stands in for the batch's sample once its pass has arrived.
  * @property {boolean} painting Whether a click on the plane adds a point instead of probing.
  * @property {boolean} blank The plane is cleared for painting, so there is nothing to train on.
  * @property {Settings | null} starting The set-up of a run that has been asked for.

@@ -1,6 +1,8 @@
 /** The diagram's columns, and what things in them are called. */
 /** @import {Layer, Pick, Scene} from "../core/types.js" */
 import { subscript } from "../core/format.js";
+import { flattens, hasMaps, holderOf, outputShape } from "../core/shapes.js";
+import { indexOf } from "../core/tensors.js";
 
 /**
  * A layer with weights begins a column, and the layers after it join it. Any that come before the
@@ -33,7 +35,8 @@ export function columnsOf(scene) {
 }
 
 /** @param {Scene} scene */
-function grouped({ layers, input_names }) {
+function grouped(scene) {
+  const { layers, input_names } = scene;
   /** @type {Column[]} */
   const columns = [
     {
@@ -47,8 +50,10 @@ function grouped({ layers, input_names }) {
     },
   ];
   layers.forEach(({ params, shapes, weights, width }, layer) => {
-    if (weights || width !== columns[columns.length - 1].count || layer === 0) {
-      const role = weights || layer || width !== input_names.length ? "hidden" : "prepared";
+    // Among maps a column only gives names, and what is pooled keeps its convolution's number.
+    const resized = width !== columns[columns.length - 1].count && !hasMaps(scene);
+    if (weights || resized || layer === 0) {
+      const role = weights || resized ? "hidden" : "prepared";
       columns.push({ role, count: width, cells: [], vectors: [], weights: weights ?? undefined });
     }
     const { cells, vectors } = columns[columns.length - 1];
@@ -61,20 +66,24 @@ function grouped({ layers, input_names }) {
   return columns;
 }
 
-/** For the output of a layer that doesn't begin a hidden column. @param {Layer} layer  @param {number} place */
-function letterOf({ shortcut, activation, elementwise }, place) {
+/** For the output of a layer that doesn't begin a hidden column. @param {Scene} scene  @param {number} place */
+function letterOf(scene, place) {
+  const { shortcut, activation, elementwise, window } = scene.layers[place];
+  if (window) return "p";
+  if (flattens(scene, place)) return "v";
   if (shortcut) return shortcut[0] === place ? "u" : "r";
   return activation ? "a" : elementwise ? "d" : "z";
 }
 
 /** @param {Column[]} columns  @param {Scene} scene */
-function named(columns, { layers }) {
+function named(columns, scene) {
+  const { layers } = scene;
   const inner = columns.slice(1, -1);
   const hidden = inner.filter(({ role }) => role === "hidden");
   for (const column of inner) {
     const { cells, role } = column;
     const start = Number(role === "hidden");
-    const letters = cells.map(({ layer }, j) => (j < start ? "h" : letterOf(layers[layer], layer)));
+    const letters = cells.map(({ layer }, j) => (j < start ? "h" : letterOf(scene, layer)));
     cells.forEach((cell, j) => {
       const repeats = letters.slice(0, j).filter((letter) => letter === letters[j]).length;
       cell.letter = letters[j] + "′".repeat(repeats);
@@ -109,13 +118,27 @@ export function symbolOf(scene, layer) {
 /** W1 as it is, and gamma1 as γ1. @param {string} name */
 export const paramSymbol = (name) => name.replace(/^\D+/, (stem) => GREEK[stem] ?? stem);
 
-/** Such as a₂, b1[h₃] or W2[a₂→s₃]. @param {Scene} scene  @param {Pick} pick  @returns {string} */
+/** BN for BatchNormalization. @param {string} kind */
+export const initials = (kind) => kind.replace(/^([A-Z])[a-z]{3,}([A-Z])[a-z]{3,}\b/, "$1$2");
+
+/** Conv 1 for Convolution 1. An activation's name is short already. @param {Layer} layer */
+export const shortName = ({ name, activation }) =>
+  activation ? name : initials(name).replace(/^(\w{4})[a-z]{3,}\b/, "$1");
+
+/** Such as a₂, b1[h₃] or W2[a₂→s₃]; and among maps, as NumPy has it, h[5,0,4].
+ * @param {Scene} scene  @param {Pick} pick  @returns {string} */
 export function nameOf(scene, pick) {
   /** @param {number} layer  @param {number} index */
-  const value = (layer, index) => symbolOf(scene, layer) + subscript(index + 1);
+  const value = (layer, index) => {
+    const shape = outputShape(scene, layer);
+    const place = shape.length > 1 ? `[${indexOf(shape, index)}]` : subscript(index + 1);
+    return symbolOf(scene, layer) + place;
+  };
   if (pick.kind === "loss") return "L";
   if (pick.kind === "value") return value(pick.layer, pick.index);
-  const layer = scene.layers.findIndex(({ params }) => params.includes(pick.name));
+  const layer = holderOf(scene, pick.name);
+  const inMaps = pick.index.length > 2 || outputShape(scene, layer).length > 1;
+  if (inMaps) return `${paramSymbol(pick.name)}[${pick.index}]`;
   const [i, j] = pick.index;
   const place = j === undefined ? value(layer, i) : `${value(layer - 1, i)}→${value(layer, j)}`;
   return `${paramSymbol(pick.name)}[${place}]`;

@@ -1,14 +1,29 @@
 /** The live diagram: a canvas, with its numbers in elements on top. */
-/** @import {Store} from "../core/types.js" */
-/** @import {Highlight, Hover} from "./highlight.js" */
+/** @import {Box} from "../core/heatmaps.js" */
+/** @import {Pick, Scene, Store} from "../core/types.js" */
+/** @import {Hover, HoverCard} from "./hover-card.js" */
 import { byId, freshContext, oncePerFrame, rem } from "../core/dom.js";
+import { hasMaps } from "../core/shapes.js";
 import { Reading, currentStage } from "../core/stages.js";
-import { addHeadings } from "./headings.js";
-import { addLabels } from "./labels.js";
-import { columnWith, layOut } from "./layout.js";
-import { hasDots } from "./neuron-layout.js";
+import { NeuronDrawing } from "./neuron-drawing.js";
 import { Overlay } from "./overlay.js";
-import { paint } from "./paint.js";
+
+/**
+ * @typedef {CanvasRenderingContext2D} Context
+ *
+ * @typedef {object} Drawing A network laid out for one size. Its boxes are in the layout's units.
+ * @property {Scene} scene
+ * @property {{unit: number, width: number, height: number}} layout
+ * @property {string[]} keys The parts of the legend that it needs.
+ * @property {(overlay: Overlay<any>) => void} label
+ * @property {(layer: number) => boolean} flows Whether a stage of that layer is animated.
+ * @property {(layer: number) => Box} boxOf
+ * @property {(context: Context, reading: Reading, flow: number, seen: number[]) => void} paint
+ * @property {(context: Context, reading: Reading, hover: Hover | null) => void} mark What stands out.
+ * @property {(x: number, y: number, reach: number, reading: Reading) => Pick | null} pickAt
+ * @property {(pick: Pick, reading: Reading) => ((context: Context, box: Box) => void) | null}
+ *   enlarged What draws a pick's picture in the hover card, if it has one.
+ */
 
 const FLOW_MS = 700;
 const UNITS_PER_REM = 14;
@@ -19,12 +34,16 @@ const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 export class Diagram {
   root = byId("diagram");
   sheet = byId("diagram-sheet");
-  /** @type {Overlay | null} */
+  /** @type {Drawing | null} */
+  drawing = null;
+  /** @type {Overlay<any> | null} */
   overlay = null;
   repaint = oncePerFrame(() => this.#paint());
   #canvas = byId("diagram-canvas", HTMLCanvasElement);
-  /** Fetched when first needed, or else after the first update. @type {Highlight | null} */
-  #highlight = null;
+  /** Fetched when first needed, or else after the first update. @type {HoverCard | null} */
+  #card = null;
+  /** @type {typeof import("./block-drawing.js").BlockDrawing | null} */
+  #BlockDrawing = null;
   /** @type {Hover | null} */
   #hover = null;
   #stageBegan = -Infinity;
@@ -42,17 +61,18 @@ export class Diagram {
     const { scene } = this.store.state;
     const { clientWidth: width, clientHeight: height } = this.root;
     if (!scene || !width || !height) return;
-    const layout = layOut(scene, width, height, rem() / UNITS_PER_REM);
+    if (hasMaps(scene) && !this.#BlockDrawing) return void this.#loadBlocks();
+    const Chosen = (hasMaps(scene) && this.#BlockDrawing) || NeuronDrawing;
+    const drawing = new Chosen(scene, width, height, rem() / UNITS_PER_REM, this.repaint);
+    const { layout } = drawing;
     const focused = document.activeElement?.getAttribute("data-pick");
+    /** @type {Overlay<any>} */
     const overlay = new Overlay(scene, layout);
-    addHeadings(overlay);
-    addLabels(overlay);
-    this.overlay = overlay;
-    this.#hover = null;
-    this.root.classList.toggle("dotted", layout.columns.some(hasDots));
-    const letters = layout.columns.flatMap(({ column }) => column.vectors.map((v) => v.letter));
-    byId("scale-key").hidden = !letters.includes("γ");
-    byId("shortcut-key").hidden = !layout.arcs.length;
+    drawing.label(overlay);
+    [this.drawing, this.overlay, this.#hover] = [drawing, overlay, null];
+    this.root.dataset.keys = drawing.keys.join(" ");
+    byId("scale-key").hidden = !drawing.keys.includes("scale");
+    byId("shortcut-key").hidden = !drawing.keys.includes("shortcut");
     this.sheet.style.width = `${Math.floor(layout.width * layout.unit)}px`;
     this.sheet.style.fontSize = `${11 * layout.unit}px`;
     byId("diagram-labels").replaceChildren(...overlay.nodes);
@@ -82,23 +102,23 @@ export class Diagram {
 
   /** Play the stage's flow, and bring its column into view. */
   beginStage() {
-    const stage = currentStage(this.store.state);
-    const layer = stage && this.store.state.scene?.layers[stage.layer];
-    const link = this.overlay?.layout.links.find(({ to }) => to.column.weights === layer?.weights);
-    const flows = (layer?.shortcut || (layer && link && !link.matrix)) && !reducedMotion.matches;
+    const [stage, { drawing }] = [currentStage(this.store.state), this];
+    const flows = stage && drawing?.flows(stage.layer) && !reducedMotion.matches;
     this.#stageBegan = flows ? performance.now() : -Infinity;
-    if (!stage || !this.overlay || this.root.scrollWidth <= this.root.clientWidth) return;
-    const { layout } = this.overlay;
-    const { x, width } = columnWith(layout, stage.layer)?.box ?? layout.loss;
-    this.root.scrollTo({ left: (x + width / 2) * layout.unit - this.root.clientWidth / 2 });
+    if (!stage || !drawing || this.root.scrollWidth <= this.root.clientWidth) return;
+    const { x, width } = drawing.boxOf(stage.layer);
+    this.root.scrollTo({ left: (x + width / 2) * drawing.layout.unit - this.root.clientWidth / 2 });
   }
 
-  /** At rest, and in CSS pixels. @param {CanvasRenderingContext2D} context */
-  paintInto(context) {
-    if (!this.overlay) return;
-    const reading = new Reading(this.store.state);
-    paint(context, this.overlay.layout, reading, 1);
-    this.#highlight?.draw(context, this.overlay.layout, reading.state, null);
+  /** In CSS pixels, and at rest unless told otherwise.
+   * @param {Context} context  @param {Hover | null} hover */
+  paintInto(context, flow = 1, seen = [0, Infinity], hover = null) {
+    if (this.drawing?.scene !== this.store.state.scene) return;
+    const [reading, { unit }] = [new Reading(this.store.state), this.drawing.layout];
+    const seenUnits = seen.map((x) => x / unit);
+    context.scale(unit, unit);
+    this.drawing.paint(context, reading, flow, seenUnits);
+    this.drawing.mark(context, reading, hover);
   }
 
   #noteSeen() {
@@ -109,31 +129,26 @@ export class Diagram {
 
   #paint() {
     const { state } = this.store;
-    if (this.overlay?.scene !== state.scene) return;
-    const { layout } = this.overlay;
-    const { width, height, unit } = layout;
-    const reading = new Reading(state);
+    if (this.drawing?.scene !== state.scene) return;
+    const { width, height, unit } = this.drawing.layout;
     const flow = Math.min(1, (performance.now() - this.#stageBegan) / FLOW_MS);
     const context = freshContext(this.#canvas, width * unit, height * unit);
-    paint(
-      context,
-      layout,
-      reading,
-      flow,
-      this.#seen.map((x) => x / unit),
-    );
-    const wanted = this.#hover || state.pick || state.lit.length || state.run?.step;
-    if (wanted && !this.#highlight) this.#loadHighlight();
-    this.#highlight?.draw(context, layout, state, this.#hover);
-    this.#highlight?.showCard(layout, reading, this.#hover);
+    this.paintInto(context, flow, this.#seen, this.#hover);
+    if ((this.#hover || state.run?.step) && !this.#card) this.#loadCard();
+    this.#card?.show(this.drawing, new Reading(state), this.#hover);
     if (flow < 1) this.repaint();
   }
 
-  async #loadHighlight() {
+  async #loadCard() {
     // If the server is away, the notice says so, and the numbers are still in the diagram.
-    const loaded = await import("./highlight.js").catch(() => null);
+    const loaded = await import("./hover-card.js").catch(() => null);
     if (!loaded) return;
-    this.#highlight ??= new loaded.Highlight();
+    this.#card ??= new loaded.HoverCard();
     this.repaint();
+  }
+
+  async #loadBlocks() {
+    this.#BlockDrawing = (await import("./block-drawing.js")).BlockDrawing;
+    this.arrange();
   }
 }

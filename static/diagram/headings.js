@@ -6,6 +6,7 @@
 import { el, setText } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { box, right } from "./boxes.js";
+import { initials } from "./columns.js";
 import { LINE } from "./neuron-layout.js";
 import { shownParam } from "./shown-param.js";
 
@@ -33,9 +34,6 @@ function namesOf({ role, number }) {
   if (!number) return [say(`diagram.column_${role}`), say(`diagram.column_short_${role}`)];
   return [say("diagram.hidden_layer", { number }), say("diagram.hidden_layer_short", { number })];
 }
-
-/** BN for BatchNormalization. @param {string} kind */
-const initials = (kind) => kind.replace(/^([A-Z])[a-z]{3,}([A-Z])[a-z]{3,}$/, "$1$2");
 
 /** @param {Overlay} overlay  @param {number} c */
 function addColumnHeading(overlay, c) {

@@ -36,7 +36,7 @@ export function mountDiagram(lab) {
     (state) => state.cursor,
     () => diagram.beginStage(),
   );
-  store.watch((state) => [state.run, state.picture, state.lit], diagram.repaint);
+  store.watch((state) => [state.run, state.ahead, state.picture, state.lit], diagram.repaint);
   // During Play the numbers change with each glance, and so stay long enough to be read.
   store.watch(
     (s) => [s.trace, s.glance, s.cursor, s.sample, s.pick, s.probe, !s.playing && s.run],

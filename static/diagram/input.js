@@ -1,68 +1,50 @@
 /** Picking and dragging things in the diagram, by mouse, touch and keyboard. */
 /** @import {Lab, Pick, State} from "../core/types.js" */
 /** @import {Diagram} from "./diagram.js" */
-/** @import {Layout} from "./layout.js" */
-import { at, shapeOf } from "../core/tensors.js";
-import { box, overlap } from "./boxes.js";
-import { keyOf } from "./columns.js";
-import { dotOf, hasDots } from "./neuron-layout.js";
-import { weightAt } from "./weight-lines.js";
+import { cellOf } from "../core/shapes.js";
+import { Reading } from "../core/stages.js";
+import { at, indexOf } from "../core/tensors.js";
+import { movedCell } from "../core/tiles.js";
+import { buttonKey } from "./overlay.js";
 
 const DRAG_FROM_PIXELS = 5;
 const CHANGE_PER_PIXEL = 0.02;
 const CHANGE_PER_KEY = 0.1;
 
-/** What the canvas has at a point, in the layout's units.
- * @param {Layout} layout  @param {number} x  @param {number} y  @param {number} reach
- * @returns {Pick | null} */
-function pickAt({ columns, links }, x, y, reach) {
-  const point = box(x - 1, y - 1, 1, 1);
-  for (const placed of columns) {
-    const { column, neurons } = placed;
-    for (const [k, { name }] of hasDots(placed) ? column.vectors.entries() : []) {
-      const dot = neurons.findIndex((neuron) => overlap(dotOf(column, neuron, k), point));
-      if (dot >= 0) return { kind: "param", name, index: [dot] };
-    }
-    const index = neurons.findIndex((neuron) => overlap(neuron.box, point));
-    const { layer } = column.cells[column.cells.length - 1];
-    if (index >= 0) return { kind: "value", layer, index };
-  }
-  for (const link of links) {
-    const [name, index] = [link.to.column.weights, weightAt(link, x, y, reach)];
-    if (name && index) return { kind: "param", name, index };
-  }
-  return null;
-}
+/** Rows, columns and maps to move by. @type {Record<string, number[]>} */
+const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], PageUp: [0, 0, -1], PageDown: [0, 0, 1] };
+/** Without Shift, these step. @type {Record<string, number[]>} */
+const SIDEWAYS = { ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+
+/** @param {string} key  @param {boolean} sideways  @returns {number[] | undefined} */
+export const moveFor = (key, sideways) => (sideways && SIDEWAYS[key]) || MOVES[key];
 
 /** @param {Diagram} diagram  @param {MouseEvent} event  @returns {Pick | null} */
-function pickFor({ overlay, sheet }, event) {
-  if (!overlay) return null;
+function pickFor({ overlay, drawing, sheet, store }, event) {
+  if (!overlay || !drawing) return null;
   const button = event.target instanceof Element && event.target.closest("[data-pick]");
   if (button) return overlay.picks.get(button) ?? null;
   const { left, top } = sheet.getBoundingClientRect();
-  const { layout } = overlay;
+  const [x, y] = [event.clientX - left, event.clientY - top].map((at) => at / drawing.layout.unit);
   const reach = event instanceof PointerEvent && event.pointerType === "touch" ? 14 : 7;
-  return pickAt(
-    layout,
-    (event.clientX - left) / layout.unit,
-    (event.clientY - top) / layout.unit,
-    reach,
-  );
+  return drawing.pickAt(x, y, reach, new Reading(store.state));
 }
 
-/** The pick so many places down and across. @param {State} state  @param {Pick} pick
+/** The side that was picked holds for the present stage.
+ * @param {Pick | null} pick  @param {State} state  @returns {Pick | null} */
+const dated = (pick, { cursor }) => (pick?.side ? { ...pick, side: { ...pick.side, cursor } } : pick);
+
+/** The pick so many places on. @param {State} state  @param {Pick} pick
  * @param {number[]} by  @returns {Pick} */
-function neighbour({ run, scene }, pick, by) {
-  const within = (/** @type {number} */ index, /** @type {number} */ count) =>
-    (index + count) % count;
-  if (pick.kind === "param" && run) {
-    const shape = shapeOf(run.params[pick.name]);
-    return { ...pick, index: pick.index.map((index, k) => within(index + by[k], shape[k])) };
-  }
-  if (pick.kind !== "value" || !scene) return pick;
-  const layer = scene.layers[Math.min(pick.layer, scene.layers.length - 1)];
-  return { ...pick, index: within(pick.index + by[0], layer?.width ?? scene.input_names.length) };
+function neighbour({ scene }, pick, by) {
+  if (pick.kind === "loss" || !scene) return pick;
+  const { shape, cell } = cellOf(scene, pick);
+  const next = movedCell(shape, cell, by);
+  return pick.kind === "param" ? { ...pick, index: indexOf(shape, next) } : { ...pick, index: next };
 }
+
+/** The same for all the picks of one array. @param {Pick | null} pick */
+const arrayKey = (pick) => (pick?.kind === "value" ? pick.layer : pick?.kind === "param" && pick.name);
 
 /** @param {Diagram} diagram  @param {Lab} lab */
 export function listenToPointer(diagram, lab) {
@@ -78,6 +60,7 @@ export function listenToPointer(diagram, lab) {
     dragged = false;
     // A finger or a pen that moves up or down is scrolling.
     if (pick?.kind !== "param" || !run || event.pointerType !== "mouse" || event.button) return;
+    if (pick.side?.gradient) return;
     const value = at(run.params[pick.name], pick.index);
     held = { ...pick, value, y: event.clientY, gesture: event.timeStamp };
   });
@@ -97,12 +80,12 @@ export function listenToPointer(diagram, lab) {
   sheet.addEventListener("pointerleave", () => diagram.setHover(null));
   sheet.addEventListener("click", (event) => {
     if (dragged && event.detail) return;
-    const pick = pickFor(diagram, event);
-    lab.store.set({ pick: keyOf(pick) === keyOf(lab.state.pick) ? null : pick });
+    const pick = dated(pickFor(diagram, event), lab.state);
+    lab.store.set({ pick: buttonKey(pick) === buttonKey(lab.state.pick) ? null : pick });
   });
 }
 
-/** ↑ and ↓ move the pick, Shift with ← and → moves along a matrix's row, and + and − change it.
+/** The arrows move the pick, Page Up and Page Down take it to another map, and + and − change it.
  * @param {Diagram} diagram  @param {Lab} lab */
 export function listenToKeys(diagram, lab) {
   diagram.sheet.addEventListener("keydown", (event) => {
@@ -110,13 +93,14 @@ export function listenToKeys(diagram, lab) {
     const { run } = lab.state;
     const focused = target instanceof HTMLElement && diagram.overlay?.picks.get(target);
     if (!focused || !run || event.ctrlKey || event.metaKey) return;
-    const pick = (target.matches(".keyboard-entry") && lab.state.pick) || focused;
-    const sideways = shiftKey && { ArrowLeft: [0, -1], ArrowRight: [0, 1] }[key];
-    const by = sideways || { ArrowUp: [-1, 0], ArrowDown: [1, 0] }[key];
+    const entered = target.matches(".keyboard-entry, .turn") && arrayKey(lab.state.pick) === arrayKey(focused);
+    const pick = (entered && lab.state.pick) || focused;
+    const by = moveFor(key, shiftKey);
     const nudge = { "+": 1, "=": 1, "-": -1 }[key];
     if (by) {
-      lab.store.set({ pick: neighbour(lab.state, pick, by) });
-      diagram.overlay?.find(keyOf(lab.state.pick))?.focus();
+      const next = neighbour(lab.state, pick, by);
+      lab.store.set({ pick: dated(focused.side ? { ...next, side: focused.side } : next, lab.state) });
+      if (!target.matches(".turn")) diagram.overlay?.find(buttonKey(lab.state.pick))?.focus();
     } else if (nudge && pick.kind === "param") {
       const value = at(run.params[pick.name], pick.index) + nudge * CHANGE_PER_KEY;
       lab.edit(pick.name, pick.index, value);

@@ -9,6 +9,7 @@ import { el, setText } from "../core/dom.js";
 import { short, signed, subscript } from "../core/format.js";
 import { isFrozen } from "../core/frozen.js";
 import { say } from "../core/messages.js";
+import { holderOf } from "../core/shapes.js";
 import { at } from "../core/tensors.js";
 import { box, middle, right } from "./boxes.js";
 import { keyOf } from "./columns.js";
@@ -33,7 +34,7 @@ export function addLabels(overlay) {
     placed.neurons.forEach((_, i) => addNeuron(overlay, placed, i));
   });
   predictions.forEach((place, k) => addPrediction(overlay, place, k));
-  addLoss(overlay);
+  addLoss(overlay, overlay.layout.loss);
 }
 
 /** Where things have no buttons of their own, the keyboard enters by the first of them.
@@ -133,7 +134,7 @@ function addParam(overlay, name, index, place, letter = "w") {
   const isBias = index.length === 1;
   const style = isBias ? "bias" : "weight";
   const own = isBias ? letter : letter + index.map((each) => subscript(each + 1)).join("");
-  const layer = overlay.scene.layers.findIndex(({ params }) => params.includes(name));
+  const layer = holderOf(overlay.scene, name);
   const [symbol, number] = [el("i"), el("span")];
   const node = overlay.button(pick, style, place, symbol, number);
   overlay.follow((reading) => {
@@ -192,9 +193,8 @@ function addPrediction(overlay, place, index) {
   });
 }
 
-/** @param {Overlay} overlay */
-function addLoss(overlay) {
-  const { loss } = overlay.layout;
+/** @param {import("./overlay.js").Overlay<any>} overlay  @param {Box} loss */
+export function addLoss(overlay, loss) {
   const wide = loss.width > 60;
   const [sample, count, mean] = [el("b"), el("span"), el("b")];
   const share = el("span", { class: "gradient" });

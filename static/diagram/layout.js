@@ -3,7 +3,7 @@
 /** @import {Scene} from "../core/types.js" */
 /** @import {Column} from "./columns.js" */
 /** @import {Fit, Form, Neuron, Style} from "./neuron-layout.js" */
-import { box, middle, right } from "./boxes.js";
+import { bottom, box, middle, right } from "./boxes.js";
 import { columnsOf } from "./columns.js";
 import { FULL_HEIGHT, LINE, fit, grid, neuronIn } from "./neuron-layout.js";
 import { arcsOf, roomForArcs } from "./shortcuts.js";
@@ -130,6 +130,15 @@ export function portHeight({ from, to, port }, i, j) {
   return middle(to.neurons[j].box) + spacing * (i - (from.column.count - 1) / 2);
 }
 
+/** Under the last neuron, as far across as the layer is through its column.
+ * @param {Placed[]} columns  @param {number} layer */
+const footOf = (columns, layer) =>
+  columns.flatMap(({ column: { cells }, neurons, box: { x, width } }) => {
+    const j = cells.findIndex((cell) => cell.layer === layer);
+    const y = bottom(neurons[neurons.length - 1].box);
+    return j < 0 ? [] : [x + (width * (j + 0.5)) / cells.length, y];
+  });
+
 /** How much larger than its least a small network is drawn.
  * @param {Scene} scene  @param {number} width  @param {number} height */
 function zoom(scene, width, height) {
@@ -175,6 +184,7 @@ export function layOut(scene, pixelsAcross, pixelsDown, least) {
   );
   const loss = box(x + prediction + 2 * style.tail, centre - 56, style.loss, 112);
   const links = columns.slice(1).map((to, i) => link(columns[i], to, room));
+  const floor = Math.max(...columns.map((each) => bottom(each.box)));
   return {
     unit,
     width,
@@ -182,7 +192,7 @@ export function layOut(scene, pixelsAcross, pixelsDown, least) {
     top,
     columns,
     links,
-    arcs: arcsOf(scene, columns),
+    arcs: arcsOf(scene, (layer) => footOf(columns, layer), floor),
     predictions,
     loss,
   };

@@ -5,9 +5,14 @@
 /** @import {Pick, Scene} from "../core/types.js" */
 /** @import {Layout} from "./layout.js" */
 import { el } from "../core/dom.js";
+import { showsGradient } from "../core/stages.js";
 import { keyOf, nameOf } from "./columns.js";
 import { describe } from "./describe.js";
 
+/** What a pick's button is found by. @param {Pick | null} pick */
+export const buttonKey = (pick) => keyOf(pick) + (pick?.side?.gradient ? ".gradient" : "");
+
+/** @template {{unit: number}} [L=Layout] */
 export class Overlay {
   /** @type {HTMLElement[]} */
   nodes = [];
@@ -16,7 +21,7 @@ export class Overlay {
   /** @type {((reading: Reading) => void)[]} */
   #updates = [];
 
-  /** @param {Scene} scene  @param {Layout} layout */
+  /** @param {Scene} scene  @param {L} layout */
   constructor(scene, layout) {
     this.scene = scene;
     this.layout = layout;
@@ -34,9 +39,10 @@ export class Overlay {
     for (const [node, pick] of this.picks) {
       if (node.hasAttribute("hidden")) continue;
       // A name must hold the text that is seen, so that it can be spoken to a voice control.
-      node.ariaLabel = `${nameOf(this.scene, pick)}: ${node.textContent}`;
+      const name = (pick.side?.gradient ? "∂L/∂" : "") + nameOf(this.scene, pick);
+      node.ariaLabel = `${name}: ${node.textContent}`;
       node.ariaDescription = describe(this.scene, reading, pick).join(", ");
-      node.ariaPressed = String(keyOf(pick) === keyOf(reading.state.pick));
+      node.ariaPressed = String(keyOf(pick) === keyOf(reading.state.pick) && (!pick.side || pick.side.gradient === showsGradient(reading.state)));
     }
   }
 
@@ -57,7 +63,7 @@ export class Overlay {
   /** A button that picks. @param {Pick} pick  @param {string} style  @param {Box} box
    * @param {Child[]} children */
   button(pick, style, box, ...children) {
-    const key = keyOf(pick);
+    const key = buttonKey(pick);
     const spaced = children.flatMap((child) => [child, " "]);
     const node = this.add(el("button", { class: style, "data-pick": key }, ...spaced), box);
     this.picks.set(node, pick);

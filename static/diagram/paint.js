@@ -15,13 +15,12 @@ import { traceCurve } from "./weight-lines.js";
  * @param {number} flow How far the stage's animation has got, from 0 to 1.
  * @param {number[]} seen The left and right of the part that is scrolled into view.
  */
-export function paint(context, layout, reading, flow, seen = [0, Infinity]) {
+export function paint(context, layout, reading, flow, seen) {
   const { scene } = reading.state;
   const stage = reading.current;
   const { ink, gradient } = palette();
   const backward = stage?.phase === "backward";
   const accent = backward ? gradient : ink;
-  context.scale(layout.unit, layout.unit);
 
   const isSeen = (/** @type {Box} */ from, to = from) => right(to) >= seen[0] && from.x <= seen[1];
   for (const link of layout.links) {

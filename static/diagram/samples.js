@@ -1,11 +1,16 @@
 /** Choosing which sample of the batch the diagram shows. */
-/** @import {Lab} from "../core/types.js" */
-import { byId, el } from "../core/dom.js";
+/** @import {Lab, State} from "../core/types.js" */
+import { byId, el, freshContext, rem } from "../core/dom.js";
 import { stepper } from "../core/fields.js";
 import { say } from "../core/messages.js";
-import { shapeOf } from "../core/tensors.js";
+import { onThemeChange } from "../core/palette.js";
+import { hasMaps } from "../core/shapes.js";
+import { samplesSent } from "../core/stages.js";
+import { row, sizeOf } from "../core/tensors.js";
+import { drawTiles, fitted } from "../core/tiles.js";
 
 const MOST_CHIPS = 10;
+const THUMBNAIL_REM = 1.5;
 
 /** @param {Lab} lab */
 export function mountSamples({ store }) {
@@ -13,22 +18,31 @@ export function mountSamples({ store }) {
   /** @type {(sample: number) => void} */
   let show = () => {};
   let sizes = [0, 0];
+  /** @type {HTMLCanvasElement[]} */
+  let thumbnails = [];
   store.watch(
-    ({ trace }) => (trace ? (sizes = [shapeOf(trace.batch.x)[0], trace.batch.size]) : sizes),
-    ([count, size]) => {
+    ({ trace, scene }) => {
+      if (trace) sizes = [samplesSent(trace), trace.batch.size];
+      return /** @type {const} */ ([sizes[0], sizes[1], !!scene?.image && hasMaps(scene)]);
+    },
+    ([count, size, pictured]) => {
       const tip = say("diagram.sample_tip");
       /** @type {HTMLElement[]} */
       let controls;
-      if (count <= MOST_CHIPS) {
-        controls = Array.from({ length: count }, (_, sample) => {
+      thumbnails = pictured ? Array.from({ length: count }, () => el("canvas")) : [];
+      if (count <= MOST_CHIPS || pictured) {
+        const chips = Array.from({ length: count }, (_, sample) => {
           const onclick = () => store.set({ sample });
           const named = {
             "aria-label": say("diagram.sample_button", { number: sample + 1 }),
             "data-tip": tip,
           };
-          return el("button", { class: "chip", onclick, ...named }, sample + 1);
+          return el("button", { class: "chip", onclick, ...named }, thumbnails[sample] ?? sample + 1);
         });
-        show = (sample) => controls.forEach((chip, i) => (chip.ariaPressed = String(i === sample)));
+        const more = size > count && say("diagram.samples_not_shown", { count: size - count });
+        const note = more && el("span", { class: "note" }, more);
+        controls = pictured ? [el("div", { class: "thumbnails" }, ...chips, note)] : chips;
+        show = (sample) => chips.forEach((chip, i) => (chip.ariaPressed = String(i === sample)));
       } else {
         const options = { label: say("diagram.sample_number"), tip, min: 1, max: count };
         const field = stepper(options, (number) => store.set({ sample: number - 1 }));
@@ -41,10 +55,31 @@ export function mountSamples({ store }) {
       }
       root.replaceChildren(el("span", {}, say("diagram.sample")), ...controls);
       show(store.state.sample);
+      drawThumbnails(thumbnails, store.state);
     },
   );
   store.watch(
     (state) => (state.glance ? 0 : state.sample),
     (sample) => show(sample),
   );
+  const redraw = () => drawThumbnails(thumbnails, store.state);
+  store.watch((state) => [state.trace, state.glance], redraw);
+  onThemeChange(redraw);
+}
+
+/** A picture of several channels is drawn as their mean. One that the pass lacks is hidden.
+ * @param {HTMLCanvasElement[]} canvases  @param {State} state */
+function drawThumbnails(canvases, { trace, glance, scene }) {
+  const pass = trace ?? glance;
+  if (!pass || !scene?.image) return;
+  const [sent, area] = [samplesSent(pass), sizeOf(scene.image)];
+  const side = THUMBNAIL_REM * rem();
+  const tiles = { ...fitted(scene.image, side, side, Infinity), x: 0, y: 0 };
+  canvases.forEach((canvas, sample) => {
+    /** @type {HTMLElement} */ (canvas.parentElement).hidden = sample >= sent;
+    if (sample >= sent) return;
+    const pixels = new Float64Array(area);
+    row(pass.batch.x, sample).forEach((value, k) => (pixels[k % area] += value));
+    drawTiles(freshContext(canvas, side, side), tiles, pixels, { ink: true });
+  });
 }

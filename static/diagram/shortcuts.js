@@ -1,9 +1,7 @@
 /** A shortcut: an arc under the columns, from its Branch to its Add. */
 /** @import {Reading} from "../core/stages.js" */
 /** @import {Scene} from "../core/types.js" */
-/** @import {Placed} from "./layout.js" */
 import { palette } from "../core/palette.js";
-import { bottom } from "./boxes.js";
 
 /**
  * It drops from `start` to the height `lane`, and rises to `end`.
@@ -26,16 +24,11 @@ function shortcutsOf({ layers }) {
 export const roomForArcs = (scene) =>
   Math.max(0, ...shortcutsOf(scene).map(({ level }) => LANE * (level + 1) + 4));
 
-/** @param {Scene} scene  @param {Placed[]} columns  @returns {Arc[]} */
-export function arcsOf(scene, columns) {
-  /** Under the last neuron, as far across as the layer is through its column. @param {number} layer */
-  const foot = (layer) =>
-    columns.flatMap(({ column: { cells }, neurons, box }) => {
-      const j = cells.findIndex((cell) => cell.layer === layer);
-      const y = bottom(neurons[neurons.length - 1].box);
-      return j < 0 ? [] : [box.x + (box.width * (j + 0.5)) / cells.length, y];
-    });
-  const floor = Math.max(...columns.map(({ box }) => bottom(box)));
+/**
+ * @param {Scene} scene  @param {(layer: number) => number[]} foot The point under a layer's output.
+ * @param {number} floor  @returns {Arc[]}
+ */
+export function arcsOf(scene, foot, floor) {
   return shortcutsOf(scene).map(({ branch, add, level }) => {
     const lane = floor + LANE * (level + 1) - 3;
     return { branch, add, start: foot(branch), end: foot(add), lane };

@@ -3,6 +3,8 @@
 /** @import {Lab} from "../core/types.js" */
 import { byId, el } from "../core/dom.js";
 import { say } from "../core/messages.js";
+import { hasMaps } from "../core/shapes.js";
+import { shortName } from "./columns.js";
 
 /** @param {Stage["phase"]} phase */
 const isPass = (phase) => phase === "forward" || phase === "backward";
@@ -45,7 +47,8 @@ export function mountStageStrip(lab) {
           "data-tip": tipFor(stage),
           onclick: () => lab.goToStage(cursor),
         };
-        return el("button", attributes, stage.label);
+        const layer = scene && hasMaps(scene) && scene.layers[stage.layer];
+        return el("button", attributes, layer ? shortName(layer) : stage.label);
       });
       const withHeadings = stages.flatMap(({ phase }, i) => {
         const begins = isPass(phase) && stages[i - 1].phase !== phase;

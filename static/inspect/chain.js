@@ -10,7 +10,7 @@ import { cursorOf } from "../core/stages.js";
 import { flat, row } from "../core/tensors.js";
 import { keyOf, nameOf } from "../diagram/columns.js";
 import { calculate } from "./calculator.js";
-import { equationNode, note, sharesOf } from "./explain.js";
+import { equationNode, note, sharesOf } from "./nodes.js";
 import { strongestPaths } from "./paths.js";
 import { TabRequest, needsBatchNote } from "./request.js";
 import { paramFor, workingsFor } from "./selection.js";
@@ -158,7 +158,8 @@ export function draw(given) {
   const unknown = onTheWay.slice(0, -1).find((layer) => !explanations.layers[layer].known);
   if (unknown !== undefined) {
     const { name } = scene.layers[unknown];
-    return onlyNote(view, say("inspect.paths_unknown_rule", { name }));
+    const many = explanations.layers[unknown].by_cell;
+    return onlyNote(view, say(many ? "inspect.paths_by_cell" : "inspect.paths_unknown_rule", { name }));
   }
   if (!traced(snapshot, "backward", start)) {
     return onlyNote(view, snapshot.trace.stopped?.message ?? say("inspect.gradients_stopped"));

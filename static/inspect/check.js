@@ -5,7 +5,7 @@ import { el } from "../core/dom.js";
 import { say, sayInParts } from "../core/messages.js";
 import { cursorOf } from "../core/stages.js";
 import { nameOf, paramSymbol, symbolOf } from "../diagram/columns.js";
-import { link, note } from "./explain.js";
+import { link, note } from "./nodes.js";
 import { TabRequest, needsBatchNote } from "./request.js";
 import { paramFor } from "./selection.js";
 import { layerOf } from "./variables.js";

@@ -3,7 +3,10 @@
 /** @import {View} from "./types.js" */
 import { el } from "../core/dom.js";
 import { say } from "../core/messages.js";
-import { note, wayToPick } from "./explain.js";
+import { outputShape } from "../core/shapes.js";
+import { indexOf } from "../core/tensors.js";
+import { wayToPick } from "./explain.js";
+import { note } from "./nodes.js";
 import { TabRequest, needsBatchNote } from "./request.js";
 
 const request = new TabRequest("code");
@@ -25,17 +28,17 @@ function methodNode({ name, tokens, variables }, readout) {
   return el("pre", {}, owner, el("code", {}, ...nodes));
 }
 
-/** Long arrays are cut short, but never at the pick. @param {View["pick"]} pick */
-function pickedPlace(pick) {
+/** Long arrays are cut short, but never at the pick. @param {View} view */
+function pickedPlace({ pick, snapshot }) {
   if (pick?.kind === "param") return { name: pick.name, index: pick.index };
-  return pick?.kind === "value" ? { index: [pick.index] } : {};
+  return pick?.kind === "value" ? { index: indexOf(outputShape(snapshot.scene, pick.layer), pick.index) } : {};
 }
 
 /** @param {View} view */
 export function draw(view) {
-  const { snapshot, stage, sample, pick } = view;
+  const { snapshot, stage, sample } = view;
   if (!snapshot.trace) return needsBatchNote();
-  const reply = request.reply(view, { sample, ...pickedPlace(pick) });
+  const reply = request.reply(view, { sample, ...pickedPlace(view) });
   if (stage.phase === "batch") return [note(say("inspect.code_not_run")), wayToPick(view)];
   if (!reply) return [request.pending(view, say("inspect.code_loading"))];
   const ran = reply.stages[snapshot.scene.stages.indexOf(stage) - 1];

@@ -1,52 +1,26 @@
 /** The Explain tab: a stage's formula, its sentence, and the same formula in numbers. */
-/** @import {Child} from "../core/dom.js" */
 /** @import {Stage} from "../core/types.js" */
-/** @import {Equation, Term, View} from "./types.js" */
+/** @import {Term, View} from "./types.js" */
 /** @import {Working} from "./working.js" */
-import { el, withCode } from "../core/dom.js";
+import { el } from "../core/dom.js";
 import { firstStep } from "../core/history.js";
 import { say } from "../core/messages.js";
-import { flat, row } from "../core/tensors.js";
+import { hasMaps } from "../core/shapes.js";
+import { flat, row, sizeOf } from "../core/tensors.js";
 import { nameOf, symbolOf } from "../diagram/columns.js";
-import { curveFigure, sharesFigure } from "./figures.js";
-import { batchWorking, cursorsFor, paramFor, workingsFor } from "./selection.js";
+import { curveFigure } from "./figures.js";
+import { cellWorkings, isByCell } from "./layer-cells.js";
+import { equationNode, equationRow, link, note, sharesOf, topicNode } from "./nodes.js";
+import { batchWorking, cursorsFor, paramFor, strongest, topicsFor, workingsFor } from "./selection.js";
 import { m, math, symbolNode, typeset } from "./typeset.js";
 import { layerOf, traced } from "./variables.js";
-import { lineNode, printed, termNode } from "./worked-line.js";
+import { printed, termNode } from "./worked-line.js";
 
 const MOST_LISTED = 10;
-
-/** @param {string} text  @param {string} tip  @param {() => void} onclick */
-export const link = (text, tip, onclick) =>
-  el("button", { class: "link", "data-tip": tip, onclick }, text);
 
 /** @param {View["follow"]} follow  @param {number} cursor */
 const stageLink = (follow, cursor) =>
   link(say("inspect.go_there"), say("inspect.go_there_tip"), () => follow({ cursor }));
-
-/** @param {Child} message  @param {Child[]} rest */
-export const note = (message, ...rest) =>
-  el(
-    "p",
-    { class: "note" },
-    ...(typeof message === "string" ? withCode(message) : [message]),
-    ...rest,
-  );
-
-/** A formula, beside its worked lines. @param {Child} formula  @param {Child[]} lines */
-export const equationRow = (formula, ...lines) =>
-  el(
-    "div",
-    { class: "equation" },
-    el("div", { class: "formula" }, formula),
-    el("div", { class: "working" }, ...lines),
-  );
-
-/** @param {string} sentence  @param {Child[]} rows  @param {Child} [figure] */
-export function topicNode(sentence, rows, figure) {
-  const text = el("div", { class: "rule" }, el("p", { class: "sentence" }, sentence), ...rows);
-  return el("div", { class: "topic" }, text, figure);
-}
 
 /** x → h → a → s → y → L. @param {import("../core/types.js").Scene} scene */
 export function layerSequence(scene) {
@@ -62,7 +36,10 @@ export function layerSequence(scene) {
  * @param {View} view
  */
 function listNode(terms, symbol, chosen, view) {
-  const kept = terms.filter((_, j) => view.unfolded || j < MOST_LISTED || j === chosen);
+  // A picture begins with its blank border, so what is listed of it is around the chosen pixel.
+  const first = terms.length > MOST_LISTED ** 2 && hasMaps(view.snapshot.scene) ? Math.max(0, chosen - 2) : 0;
+  const listed = (/** @type {number} */ j) => j >= first && j < first + (first ? 5 : MOST_LISTED);
+  const kept = terms.filter((_, j) => view.unfolded || listed(j) || j === chosen);
   const nodes = kept.map((term) => termNode(term, printed(term.value), view));
   const hidden = terms.length - kept.length;
   if (hidden)
@@ -85,8 +62,9 @@ function batchNode(view, stage) {
   /** @param {string} variable  @param {number} length */
   const termsOf = (variable, length) =>
     Array.from({ length }, (_, j) => working.term(variable, { ...working.place, j }));
-  const picked = pick?.kind === "value" ? pick.index : 0;
-  const inputs = listNode(termsOf("x", scene.input_names.length), "x", picked, view);
+  const brightest = hasMaps(scene) ? strongest(working.variables.x, sample) : 0;
+  const picked = pick?.kind === "value" && (pick.layer < 0 || !brightest) ? pick.index : brightest;
+  const inputs = listNode(termsOf("x", sizeOf(scene.input_shape)), "x", picked, view);
   if (!trace) return topicNode(say("inspect.probe"), [equationRow(layerSequence(scene), inputs)]);
 
   const label = scene.task === "classification" ? flat(trace.batch.t)[sample] : -1;
@@ -99,26 +77,6 @@ function batchNode(view, stage) {
       : say("inspect.batch_sample_labelled", { ...values, label: scene.output_names[label] });
   const lists = el("div", { class: "lists" }, inputs, listNode(unlinked, "t", label, view));
   return topicNode(say("inspect.batch"), [equationRow(layerSequence(scene), lists), note(which)]);
-}
-
-/**
- * The picture of a sum over the samples, if the working begins with one.
- * @param {Working} working  @param {View} view
- */
-export function sharesOf(working, view) {
-  const { target, tree } = working.topic.formulas[0];
-  if (!Array.isArray(tree) || tree[0] !== "sum_n") return null;
-  return sharesFigure(working.shares(tree[1], working.term(target).value), view);
-}
-
-/**
- * @param {Equation} equation  @param {Working} working  @param {View} view
- * @param {boolean} own Whether a user's code gave the results.
- */
-export function equationNode(equation, working, view, own) {
-  const lines = working.has(equation) ? working.lines(equation) : [];
-  const nodes = lines.map((line) => lineNode(line, view, own));
-  return equationRow(typeset(equation, working.variables), ...nodes);
 }
 
 /** @param {Working} working  @param {View} view  @param {Stage} stage */
@@ -139,6 +97,8 @@ function workingNode(working, view, stage) {
   const rows = equations.map((each) => equationNode(each, working, view, own));
   const penalty = variables.L && stage.phase === "forward" && traced(snapshot, "update")?.penalty;
   const apart = penalty && say("inspect.penalty_apart", { penalty: printed(penalty) });
+  // Pictures of the terms take the figure's place.
+  if (rows.some((each) => each.querySelector(".products"))) return topicNode(topic.sentence, rows);
   const figure =
     topic.curve && row.curves ? curveFigure(row.curves, working) : sharesOf(working, view);
   return topicNode(topic.sentence, [...rows, apart ? note(apart) : null], figure);
@@ -147,6 +107,11 @@ function workingNode(working, view, stage) {
 /** @param {View} view  @param {Stage} stage */
 function stageNodes(view, stage) {
   if (stage.phase === "batch") return [batchNode(view, stage)];
+  if (isByCell(view, stage) && traced(view.snapshot, stage.phase, stage.layer)) {
+    const workings = cellWorkings(view, stage);
+    if (Array.isArray(workings)) return workings.map((each) => workingNode(each, view, stage));
+    return [topicNode(topicsFor(view, stage)[0].sentence, [workings])];
+  }
   return workingsFor(view, stage).map((working) => {
     if (!view.unfolded) working.overSamples = "chosen";
     return workingNode(working, view, stage);
@@ -182,13 +147,16 @@ function originNote({ lab, snapshot, pick, openTab }) {
  */
 function otherStageNodes(view, pick) {
   const { snapshot, stage, follow } = view;
-  const [stages, cursors] = [snapshot.scene.stages, cursorsFor(snapshot, pick)];
+  const { stages } = snapshot.scene;
   const now = stages.indexOf(stage);
+  const side = pick.side?.cursor === now ? pick.side : null;
+  const both = cursorsFor(snapshot, pick);
+  const cursors = both.filter((each) => !side || side.gradient === (stages[each].phase === "backward"));
   if (cursors.includes(now)) return [];
   const cursor = cursors.findLast((each) => each < now) ?? cursors[0];
-  const when = cursor < now ? "earlier" : pick.kind === "param" ? "used_later" : "computed_later";
+  const when = cursor < now ? "earlier" : pick.kind === "param" && !side?.gradient ? "used_later" : "computed_later";
   const said = say(`inspect.pick_stage_${when}`, {
-    name: nameOf(snapshot.scene, pick),
+    name: (side?.gradient ? "∂L/∂" : "") + nameOf(snapshot.scene, pick),
     stage: stages[cursor].title,
   });
   const heading = el("p", { class: "note elsewhere" }, said, " ", stageLink(follow, cursor));

@@ -4,7 +4,8 @@ import { byId, el, loadStyle, setText } from "../core/dom.js";
 import { tabs } from "../core/fields.js";
 import { say } from "../core/messages.js";
 import { currentStage } from "../core/stages.js";
-import { link, probedStage } from "./explain.js";
+import { probedStage } from "./explain.js";
+import { link } from "./nodes.js";
 import { Panel, isPlayingFast } from "./panel.js";
 import { paramEditor, iconButton, undoButtons } from "./param-editor.js";
 import { printed } from "./worked-line.js";
@@ -102,12 +103,12 @@ function probeNote(lab) {
   );
   const node = el("p", { class: "note probing" }, text, " ", leave);
   lab.store.watch(
-    (state) => state.probe?.point,
-    (point) => {
-      node.hidden = !point;
-      if (!point) return;
-      const place = point.map((value) => printed(value, 3)).join(", ");
-      setText(text, say("inspect.probing", { point: place }));
+    ({ probe }) => [probe?.point, probe?.x],
+    ([point, x]) => {
+      node.hidden = !point && !x;
+      if (node.hidden) return;
+      const place = point?.map((value) => printed(value, 3)).join(", ");
+      setText(text, place ? say("inspect.probing", { point: place }) : say("inspect.probing_input"));
       import("./probe.js").then(({ followProbe }) => followProbe(lab));
     },
   );

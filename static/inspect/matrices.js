@@ -4,17 +4,19 @@
 /** @import {Working} from "./working.js" */
 import { byId, el, rem } from "../core/dom.js";
 import { say } from "../core/messages.js";
-import { note, probedStage, wayToPick } from "./explain.js";
+import { moveFor } from "../diagram/input.js";
+import { probedStage, wayToPick } from "./explain.js";
 import { Grid, NUMBER_CELL_REM } from "./grid.js";
-import { labelOf, operand, partsOf } from "./operands.js";
+import { cellWorkings, isByCell } from "./layer-cells.js";
+import { isOfMaps, mapsNode } from "./map-matrices.js";
+import { note } from "./nodes.js";
+import { operand, partsOf } from "./operands.js";
 import { batchWorking, cellWorking, matrixWorkings } from "./selection.js";
 import { typeset } from "./typeset.js";
+import { labelOf, traced } from "./variables.js";
 import { lineNode } from "./worked-line.js";
 import { namesIn } from "./working.js";
 
-const MOVES = /** @type {Record<string, number[]>} */ ({
-  ...{ ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] },
-});
 const SIGN_REM = 1.8;
 const WORKING_REM = 17;
 const THINNEST_ROW_REM = 0.6;
@@ -87,7 +89,7 @@ function listen(grid, cell, choose) {
   node.addEventListener("pointermove", (event) => go(grid.cellAt(event)));
   node.addEventListener("pointerdown", (event) => go(grid.cellAt(event)));
   node.addEventListener("keydown", (event) => {
-    const move = MOVES[event.key];
+    const move = moveFor(event.key, true);
     if (!move) return;
     event.preventDefault();
     go([cell[0] + move[0], cell[1] + move[1]]);
@@ -108,22 +110,25 @@ function remarks(working, operands) {
   ].filter(Boolean);
 }
 
+/** @param {Working} working */
+const resultOf = ({ topic, variables }) => variables[topic.formulas[0].target];
+
 /** @param {Working[]} workings  @param {Working} chosen  @param {View} view */
 function chooser(workings, chosen, view) {
   const chips = workings.map((working) => {
-    const { target } = working.topic.formulas[0];
+    const label = labelOf(resultOf(working));
     const onclick = () => {
-      chosenTarget = target;
+      chosenTarget = label;
       view.redraw();
     };
     const attributes = {
       class: "chip",
-      id: `matrix-${target}`,
+      id: `matrix-${working.topic.formulas[0].target.replace(/^t\d+_/, "")}`,
       "aria-pressed": String(working === chosen),
       "data-tip": working.topic.sentence,
       onclick,
     };
-    return el("button", attributes, labelOf(working.variables[target]));
+    return el("button", attributes, label);
   });
   return el("div", { class: "choices" }, ...chips);
 }
@@ -160,16 +165,37 @@ function markSources(grids, working) {
   }
 }
 
+/** @param {View} view  @param {import("../core/types.js").Stage} stage  @param {Working[]} workings
+ * @param {Working} working */
+function mapNodes(view, stage, workings, working) {
+  const single = stage.phase === "update" ? cellWorking(view, stage, working) : working;
+  const own = view.snapshot.explanations.layers[stage.layer]?.own;
+  const lines = single.lines(single.topic.formulas[0]).map((line) => lineNode(line, view, own));
+  const aside = el(
+    "div",
+    { class: "beside" },
+    wayToPick(view),
+    workings.length > 1 && chooser(workings, working, view),
+    el("div", { class: "working", "aria-live": "polite" }, ...lines),
+    note(say("inspect.maps_hint")),
+  );
+  return [el("div", { class: "matrices" }, mapsNode(working, view), aside)];
+}
+
 /** @param {View} view */
 export function draw(view) {
   const stage = view.snapshot.trace ? view.stage : probedStage(view.snapshot.scene, view.pick);
   if (stage.phase === "batch") return batchNodes(view, stage);
-  const workings = matrixWorkings(view, stage).filter((each) => each.has(each.topic.formulas[0]));
+  const taped = isByCell(view, stage) && traced(view.snapshot, stage.phase, stage.layer);
+  const all = taped ? cellWorkings({ ...view, inner: undefined }, stage) : matrixWorkings(view, stage);
+  if (!Array.isArray(all)) return [all];
+  const workings = all.filter((each) => each.has(each.topic.formulas[0]) && (!taped || resultOf(each).whole));
   if (view.pick !== lastPick) chosenTarget = "";
   lastPick = view.pick;
   const working =
-    workings.find(({ topic }) => topic.formulas[0].target === chosenTarget) ?? workings[0];
+    workings.find((each) => labelOf(resultOf(each)) === chosenTarget) ?? workings[0];
   if (!working) return [note(view.snapshot.trace?.stopped?.message ?? say("inspect.no_matrices"))];
+  if (isOfMaps(working)) return mapNodes(view, stage, workings, working);
   const parts = partsOf(working);
   const { grids, node } = laidOut(parts);
   const [result, resultGrid] = grids[grids.length - 1];

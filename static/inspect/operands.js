@@ -1,21 +1,16 @@
 /** The matrices of a topic, read from the trace. */
 /** @import {Matrix} from "./grid.js" */
-/** @import {Place} from "./types.js" */
 /** @import {Working} from "./working.js" */
 import { say } from "../core/messages.js";
-import { flat, shapeOf } from "../core/tensors.js";
+import { flat, flattenedTo, shapeOf } from "../core/tensors.js";
+import { labelOf } from "./variables.js";
 import { printed } from "./worked-line.js";
 import { namesIn } from "./working.js";
 
 /**
- * @typedef {{variable: string, label: string, axes: (keyof Place | null)[], shape: number[],
+ * @typedef {{variable: string, label: string, axes: (string | null)[], shape: number[],
  *   matrix: Matrix}} Operand
  */
-
-/** What a whole array is called. @param {import("./types.js").Variable} variable */
-export function labelOf({ symbol, arrayName = symbol, of }) {
-  return of ? `∂${of}/∂${arrayName}` : arrayName;
-}
 
 /**
  * A word of a topic's `matrices`, as a matrix or else as text.
@@ -29,7 +24,7 @@ export function operand(word, working, result) {
   if (typeof known?.data !== "object")
     return typeof known?.data === "number" ? `${known.symbol} = ${printed(known.data)}` : word;
   const { data } = known;
-  const [stored, numbers] = [shapeOf(data), flat(data)];
+  const [stored, numbers] = [flattenedTo(shapeOf(data), known.axes.length), flat(data)];
   const label = labelOf(known) + (transposed ? "ᵀ" : "");
   if (stored.length === 1 && known.axes[0] === "n") {
     const at = (/** @type {number} */ row) => numbers[row];

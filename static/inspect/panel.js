@@ -1,15 +1,19 @@
 /** The body of the explanation: which numbers it shows, in which tab, and the trail of links. */
 /** @import {Lab, Pass, Run, State} from "../core/types.js" */
-/** @import {Snapshot, Source, Tab, View} from "./types.js" */
+/** @import {Probed, Snapshot, Source, Tab, View} from "./types.js" */
 import { el, loadStyle, oncePerFrame } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { onThemeChange } from "../core/palette.js";
 import { currentStage } from "../core/stages.js";
 import { keyOf } from "../diagram/columns.js";
 import * as explain from "./explain.js";
+import { equationRow, note, topicNode } from "./nodes.js";
 
-/** The run that each probe's pass was made with. @type {WeakMap<Pass, Run>} */
-export const probedRuns = new WeakMap();
+/** What each probe's pass was made with. @type {WeakMap<Pass, {run: Run, input: Probed}>} */
+export const probes = new WeakMap();
+
+/** A reply that comes within this time takes the last one's place, with no blank between them. */
+const PATIENCE_MS = 250;
 
 /** Whether updates are going by too fast to have stages. @param {State} state */
 export const isPlayingFast = ({ playing, speed }) => playing && speed !== "stages";
@@ -43,14 +47,17 @@ export class Panel {
   #unfolded = false;
   #following = false;
   #lighting = false;
+  /** @type {View["inner"]} */
+  #inner;
+  #patience = 0;
 
   /** @param {Lab} lab  @param {(name: string) => void} openTab  @param {() => void} drawn */
   constructor(lab, openTab, drawn) {
     this.lab = lab;
     this.openTab = openTab;
     this.drawn = drawn;
-    // Matrices are drawn on canvases, which follow neither the panel's size nor the theme.
-    const repaint = oncePerFrame(() => this.node.dataset.tab === "matrices" && this.draw());
+    // Canvases follow neither the panel's size nor the theme.
+    const repaint = oncePerFrame(() => this.node.querySelector("canvas") && this.draw());
     new ResizeObserver(repaint).observe(this.node, { box: "border-box" });
     onThemeChange(repaint);
   }
@@ -62,7 +69,7 @@ export class Panel {
     try {
       tab = name === "explain" ? explain : await loadTab(name);
     } catch {
-      tab = { draw: () => [explain.note(say("inspect.load_failed"))] };
+      tab = { draw: () => [note(say("inspect.load_failed"))] };
     }
     if (this.#wanted !== name) return;
     [this.#tab, this.node.dataset.tab, this.node.scrollTop] = [tab, name, 0];
@@ -79,7 +86,9 @@ export class Panel {
     if (moved || picked) {
       [this.#justPicked, this.#unfolded, this.node.scrollTop] = [!moved, false, 0];
     }
-    if (!this.#following && (moved || picked || run?.step !== this.#last.step)) this.visited = [];
+    if (!this.#following && (moved || picked || run?.step !== this.#last.step)) {
+      [this.visited, this.#inner] = [[], undefined];
+    }
     this.#last = { cursor, pick, step: run?.step ?? 0 };
     this.draw();
   }
@@ -88,15 +97,17 @@ export class Panel {
   follow(source, remember = true) {
     const { pick, cursor, sample, probe } = this.lab.state;
     const to = { pick, cursor, sample, ...source };
-    if (to.cursor === cursor && to.sample === sample && keyOf(to.pick) === keyOf(pick)) {
-      return this.draw();
-    }
-    if (remember) this.visited.push({ pick, cursor, sample });
+    const inner = this.#inner;
+    const stays = to.cursor === cursor && to.sample === sample && keyOf(to.pick) === keyOf(pick);
+    if (stays && (source.inner === inner || !Object.keys(source).length)) return this.draw();
+    if (remember) this.visited.push({ pick, cursor, sample, inner });
+    this.#inner = source.inner;
     this.#following = true;
     this.lab.store.set(probe ? { pick: to.pick } : { pick: to.pick, sample: to.sample });
     if (!probe && to.cursor !== cursor) this.lab.goToStage(to.cursor);
     this.#following = false;
-    this.drawn();
+    if (inner || source.inner) this.draw();
+    else this.drawn();
   }
 
   /** @returns {View | null} */
@@ -105,13 +116,14 @@ export class Panel {
     const [stage, pass] = [currentStage(state), state.probe?.pass];
     if (!traced || !stage || traced.trace !== state.trace || traced.scene !== state.scene)
       return null;
-    const run = pass && probedRuns.get(pass);
+    const { run, input } = (pass && probes.get(pass)) || {};
     const explanations = { ...traced.explanations, layers: pass?.layers ?? [] };
     return {
       ...{ lab: this.lab, stage, pick: state.pick, openTab: this.openTab },
-      snapshot: run ? { ...traced, run, pass, explanations, trace: null } : traced,
+      snapshot: run && pass ? { ...traced, run, pass, explanations, trace: null, probed: input } : traced,
       sample: run ? 0 : state.sample,
       justPicked: this.#justPicked,
+      inner: this.#inner,
       unfolded: this.#unfolded,
       follow: (source) => this.follow(source),
       redraw: () => this.draw(),
@@ -128,17 +140,26 @@ export class Panel {
     const sentence = isPlayingFast(state) ? say("inspect.training") : say("inspect.batch");
     const waiting = state.settled ? say("inspect.no_numbers") : "";
     if (!state.scene) return [];
-    const row = explain.equationRow(explain.layerSequence(state.scene), waiting);
-    return [explain.topicNode(sentence, [row])];
+    const row = equationRow(explain.layerSequence(state.scene), waiting);
+    return [topicNode(sentence, [row])];
   }
 
-  draw() {
+  draw(patient = true) {
     const [{ node }, { state, store }] = [this, this.lab];
     if (state.page === "compare") return;
     const view = isPlayingFast(state) ? null : this.view;
     const focused = node.contains(document.activeElement) ? document.activeElement : null;
     const children = view ? this.#tab.draw(view) : this.#withoutNumbers();
-    node.replaceChildren(...children.filter((child) => child instanceof Node));
+    const nodes = children.filter((child) => child instanceof Element);
+    const waiting = nodes.some((each) => each.matches(".soon") || each.querySelector(".soon"));
+    node.ariaBusy = waiting ? "true" : null;
+    if (waiting && patient) {
+      this.#patience ||= setTimeout(() => this.draw(false), PATIENCE_MS);
+      return;
+    }
+    clearTimeout(this.#patience);
+    this.#patience = 0;
+    node.replaceChildren(...nodes);
     if (focused && !focused.isConnected) {
       const twin = focused.id ? document.getElementById(focused.id) : null;
       (twin ?? node).focus({ preventScroll: true });

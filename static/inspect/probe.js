@@ -1,8 +1,9 @@
 /** Keeps a probe's pass up to date with the run, and ends the probe when training moves on. */
 /** @import {Lab, ProbePass, Run} from "../core/types.js" */
+/** @import {Probed} from "./types.js" */
 import { call } from "../core/call.js";
 import { CallError } from "../core/errors.js";
-import { probedRuns } from "./panel.js";
+import { probes } from "./panel.js";
 
 let following = false;
 
@@ -11,7 +12,7 @@ export function followProbe({ store }) {
   if (following) return;
   following = true;
   let busy = false;
-  /** The latest answer. @type {{point: number[], pass: ProbePass} | null} */
+  /** The latest answer. @type {{input: Probed, pass: ProbePass} | null} */
   let last = null;
   const end = () => store.state.probe && store.set({ probe: null });
 
@@ -22,25 +23,26 @@ export function followProbe({ store }) {
     // In a drag the last numbers stay until the next come, or the batch would flash between them.
     if (probe && last && !probe.pass) return store.set({ probe: { ...probe, pass: last.pass } });
     if (busy || !probe || !run || playing) return;
-    if (last?.point === probe.point && probedRuns.get(last.pass) === run) return;
+    const { point, x } = probe;
+    if (last && last.input.point === point && last.input.x === x && probes.get(last.pass)?.run === run) return;
     busy = true;
     try {
-      await fetchPass(probe.point, run);
+      await fetchPass({ point, x }, run);
     } finally {
       busy = false;
     }
     update();
   };
 
-  /** @param {number[]} point  @param {Run} run */
-  const fetchPass = async (point, run) => {
+  /** @param {Probed} input  @param {Run} run */
+  const fetchPass = async (input, run) => {
     const current = () => store.state.run === run && store.state.probe;
     try {
-      const pass = await call("probe", { run, point });
-      probedRuns.set(pass, run);
+      const pass = await call("probe", { run, ...input });
+      probes.set(pass, { run, input });
       const probe = current();
       if (!probe) return;
-      last = { point, pass };
+      last = { input, pass };
       store.set({ probe: { ...probe, pass } });
     } catch (error) {
       if (!(error instanceof CallError)) throw error;

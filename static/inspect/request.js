@@ -5,12 +5,12 @@ import { call } from "../core/call.js";
 import { RETRY_MS, sleep } from "../core/driver.js";
 import { CallError } from "../core/errors.js";
 import { say } from "../core/messages.js";
-import { link, note } from "./explain.js";
+import { link, note } from "./nodes.js";
 
-/** @template {"check" | "nudge" | "code" | "slopes"} Name */
+/** @template {"cells" | "check" | "nudge" | "code" | "slopes"} Name */
 export class TabRequest {
   /**
-   * @type {{trace: unknown, key: string, abort: AbortController, reply?: Replies[Name], problem?: string} |
+   * @type {{pass: unknown, key: string, abort: AbortController, reply?: Replies[Name], problem?: string} |
    *   null}
    */
   #asked = null;
@@ -21,14 +21,14 @@ export class TabRequest {
   }
 
   /**
-   * The reply, once it has come; the view is then drawn again. Each trace is asked about once.
+   * The reply, once it has come; the view is then drawn again. Each pass is asked about once.
    * @param {View} view  @param {Omit<Requests[Name], "run">} [details]
    */
   reply({ snapshot, redraw }, details) {
     const key = JSON.stringify(details);
-    if (this.#asked?.trace === snapshot.trace && this.#asked.key === key) return this.#asked.reply;
+    if (this.#asked?.pass === snapshot.pass && this.#asked.key === key) return this.#asked.reply;
     this.#asked?.abort.abort();
-    const asked = (this.#asked = { trace: snapshot.trace, key, abort: new AbortController() });
+    const asked = (this.#asked = { pass: snapshot.pass, key, abort: new AbortController() });
     const { signal } = asked.abort;
     const keep = (/** @type {object} */ outcome) => {
       Object.assign(asked, outcome);
@@ -50,7 +50,7 @@ export class TabRequest {
     ask();
   }
 
-  /** What to show while there is no reply. @param {View} view  @param {string} waiting */
+  /** What to show while there is no reply. @param {View} view  @param {string | Node} waiting */
   pending({ redraw }, waiting) {
     if (!this.#asked?.problem) return note(waiting);
     const again = () => {

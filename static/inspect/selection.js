@@ -2,8 +2,9 @@
 /** @import {Stage} from "../core/types.js" */
 /** @import {Pick, Place, Snapshot, Topic, Variable, View} from "./types.js" */
 import { isFrozen } from "../core/frozen.js";
+import { cellOf, drawnShape } from "../core/shapes.js";
 import { cursorOf } from "../core/stages.js";
-import { row, shapeOf } from "../core/tensors.js";
+import { flat, indexOf, offsetOf, row, shapeOf, sizeOf } from "../core/tensors.js";
 import {
   layerOf,
   layerVariables,
@@ -44,9 +45,18 @@ function largestAt(numbers) {
  * Which of the sample's first `count` values is the largest, or 0 if the pass has none.
  * @param {Variable} variable  @param {number} sample
  */
-function strongest({ data }, sample, count = Infinity) {
+export function strongest({ data }, sample, count = Infinity) {
   const values = typeof data === "object" && shapeOf(data).length > 1 && row(data, sample);
   return values ? largestAt(values.slice(0, count)) : 0;
+}
+
+/** The cell of a parameter's largest number, in one filter or in all.
+ * @param {Variable} variable  @param {number} [filter] */
+function largestIn({ data, shape = [] }, filter) {
+  if (typeof data !== "object") return 0;
+  if (filter === undefined || filter >= shape[0]) return largestAt(flat(data));
+  const size = sizeOf(shape.slice(1));
+  return filter * size + largestAt(flat(data).slice(filter * size, (filter + 1) * size));
 }
 
 /**
@@ -59,7 +69,9 @@ export function paramFor({ snapshot, pick, sample }) {
   if (!name) return null;
   const { x, dy } = layerVariables(snapshot, layerOf(snapshot, name));
   const shape = shapeOf(snapshot.run.params[name]);
-  const ends = parameterVariables(snapshot, name).W.axes.map((axis) => (axis === "i" ? x : dy));
+  const { W, dW } = parameterVariables(snapshot, name);
+  if (W.axes[0] === "p") return { kind: "param", name, index: indexOf(shape, largestIn(dW)) };
+  const ends = W.axes.map((axis) => (axis === "i" ? x : dy));
   return { kind: "param", name, index: ends.map((end, k) => strongest(end, sample, shape[k])) };
 }
 
@@ -70,24 +82,33 @@ export function paramFor({ snapshot, pick, sample }) {
 const hasNewNeurons = ({ variables }) => variables.x.axes.includes("i");
 
 /**
+ * The cell as far down and across other maps, so that stepping follows one spot of the picture.
+ * @param {{shape: number[], cell: number}} picked  @param {number[]} other
+ */
+function counterpart({ shape, cell }, other) {
+  if (shape.length < 2 || shape.length !== other.length) return undefined;
+  const scaled = (/** @type {number} */ at, /** @type {number} */ k) => Math.floor(((at + 0.5) * other[k]) / shape[k]);
+  return offsetOf(other, indexOf(shape, cell).map(scaled));
+}
+
+/**
  * The neuron of a layer's output that a pick touches, if it touches one.
  * @param {Snapshot} snapshot  @param {Pick | null} pick  @param {number} layer
  */
 function selectedNeuron(snapshot, pick, layer) {
-  const { layers } = snapshot.scene;
   const column = (/** @type {number} */ k) =>
     snapshot.explanations.layers.findLastIndex((row, at) => at <= k && hasNewNeurons(row));
-  const width =
-    layer < 0 ? snapshot.scene.input_names.length : (layers[layer] ?? layers.at(-1)).width;
+  const shape = drawnShape(snapshot.scene, layer);
   let index;
   if (pick?.kind === "value" && column(pick.layer) === column(layer)) index = pick.index;
+  else if (pick?.kind === "value") index = counterpart(cellOf(snapshot.scene, pick), shape);
   if (pick?.kind === "param") {
     const own = layerOf(snapshot, pick.name);
     const { axes } = parameterVariables(snapshot, pick.name).W;
     if (column(own) === column(layer)) index = pick.index[axes.indexOf("j")];
     else if (column(own - 1) === column(layer)) index = pick.index[axes.indexOf("i")];
   }
-  return index !== undefined && index < width ? index : undefined;
+  return index !== undefined && index < sizeOf(shape) ? index : undefined;
 }
 
 /**
@@ -100,7 +121,7 @@ function placeFor(view, { phase, layer }) {
     const param = paramFor(view);
     const axes = param ? parameterVariables(snapshot, param.name).W.axes : [];
     const [i = 0, j = 0] = [axes.indexOf("i"), axes.indexOf("j")].map((k) => param?.index[k]);
-    return { n, i, j };
+    return { n, i, j, p: param ? cellOf(snapshot.scene, param).cell : 0 };
   }
   const { layers } = snapshot.scene;
   const [i, j] = [selectedNeuron(snapshot, pick, layer - 1), selectedNeuron(snapshot, pick, layer)];
@@ -111,14 +132,35 @@ function placeFor(view, { phase, layer }) {
   // Both passes follow the neuron with the largest gradient: a saturated one is a poor example.
   const { x, dx, dy } = layerVariables(snapshot, layer);
   const gradient = hasNewNeurons(snapshot.explanations.layers[layer]) ? dy : dx;
-  return { n, i: i ?? strongest(x, n), j: j ?? strongest(gradient, n) };
+  const p = pick?.kind === "param" && layerOf(snapshot, pick.name) === layer ? cellOf(snapshot.scene, pick).cell : 0;
+  return { n, i: i ?? strongest(x, n), j: j ?? strongest(gradient, n), p };
+}
+
+/**
+ * Where each cell has its own working: the cell of `target` that the pick is or touches, or else
+ * one with something to show.
+ * @param {View} view  @param {Stage} stage  @param {string} target
+ */
+export function cellFor({ snapshot, pick, sample }, { layer }, target) {
+  const variables = layerVariables(snapshot, layer);
+  const [result, { y, dy }] = [variables[target], variables];
+  const near = selectedNeuron(snapshot, pick, target === "dx" ? layer - 1 : layer);
+  const ownParam = pick?.kind === "param" && layerOf(snapshot, pick.name) === layer && pick;
+  const map = ownParam ? ownParam.index[0] : near === undefined ? near : indexOf(y.shape ?? [], near)[0];
+  if (ownParam && result.param === ownParam.name) return cellOf(snapshot.scene, ownParam).cell;
+  if (result.param) return largestIn(result, map);
+  if (near !== undefined) return near;
+  const { data, shape } = target === "dx" ? result : dy.data ? dy : y;
+  if (typeof data !== "object") return 0;
+  const numbers = Array.from(row(data, sample));
+  return largestIn({ ...y, data: numbers, shape }, target === "dx" ? undefined : map);
 }
 
 /**
  * The topics of a stage, the pick's own first.
  * @param {View} view  @param {Stage} stage  @returns {Topic[]}
  */
-function topicsFor(view, { phase, layer }) {
+export function topicsFor(view, { phase, layer }) {
   const { snapshot, pick } = view;
   const { explanations, run } = snapshot;
   if (phase === "batch") return [];
@@ -193,7 +235,7 @@ export function matrixWorkings(view, stage) {
 export function cellWorking(view, stage, { place, topic, variables }) {
   const { target } = topic.formulas[0];
   const param = stage.phase === "update" && paramFor(view);
-  const index = variables[target].axes.map((axis) => place[axis]);
+  const index = variables[target].position?.(place) ?? [];
   const about = { ...view, sample: place.n, pick: param ? { ...param, index } : view.pick };
   const [working] = forEachArray(workingsFor(about, stage)).filter(
     (each) => each.topic.formulas[0].target === target,

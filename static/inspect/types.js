@@ -14,21 +14,33 @@
  * @property {Explanations} explanations
  * @property {import("../core/types.js").Pass} pass
  * @property {import("../core/types.js").Trace | null} trace Null for a probe.
+ * @property {Probed} [probed]
  *
- * @typedef {{n: number, i: number, j: number}} Place A sample, an input and an output.
- * @typedef {{pick?: Pick | null, cursor?: number, sample?: number}} Source Where a link leads.
+ * @typedef {{point?: number[], x?: number[]}} Probed
+ *
+ * @typedef {{n: number, i: number, j: number} & Record<string, number>} Place A sample, an input
+ *   and an output; and p, a parameter's cell, or the place along any other sum.
+ * @typedef {{array: string, index: number}} Inner A cell of an array that lies inside a layer.
+ * @typedef {{pick?: Pick | null, cursor?: number, sample?: number, inner?: Inner}} Source Where a
+ *   link leads.
  *
  * @typedef {object} Variable
  * @property {string} symbol
  * @property {string} [of] For a derivative, what is differentiated with respect to `symbol`.
  * @property {Wire | number} [data] Missing if the pass didn't get that far.
- * @property {(keyof Place)[]} axes
+ * @property {string[]} axes
  * @property {(place: Place) => string} name
  * @property {string} [arrayName] What the whole array is called, where its symbol is only w.
- * @property {(place: Place) => Source} [source]
+ * @property {(place: Place) => Source | undefined} [source]
  * @property {string} [param] The parameter that it is, or is the gradient of.
  * @property {boolean} [inner] Whether it lies inside a layer, and so is not in the diagram.
  * @property {string} [tip] What it is, if it has no source.
+ * @property {number[]} [shape] As it is drawn, without the samples.
+ * @property {(place: Place) => number[] | null} [position] The index in `shape`. Padding has none.
+ * @property {boolean} [image] Whether its values are pixels.
+ * @property {number[]} [cells] From a tape: where in its array each of its numbers is.
+ * @property {Variable} [whole] That array, if the trace has it.
+ * @property {number} [total] For samples' shares: what all of the batch's add up to.
  *
  * @typedef {object} Term One number of a worked line.
  * @property {number} value
@@ -50,6 +62,7 @@
  * @property {import("../core/types.js").Stage} stage
  * @property {number} sample
  * @property {Pick | null} pick
+ * @property {Inner} [inner] What the last link led to, if that is not in the diagram.
  * @property {boolean} justPicked Whether the pick is newer than the stage.
  * @property {boolean} unfolded Whether long sums show every term.
  * @property {(source: Source) => void} follow

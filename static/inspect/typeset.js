@@ -26,7 +26,7 @@ function hatted(letter) {
 /** Such as h⁽²⁾, with indices. W2 is set as W⁽²⁾, lest it read as a product. @param {string} symbol */
 export function symbolNode(symbol, indices = "") {
   const [, letter, raised] = /^(\p{L}[\p{L}\u0302]*)(.*)$/u.exec(symbol) ?? ["", symbol, ""];
-  const below = m("mrow", ...[...indices].map((index) => m("mi", index)));
+  const below = m("mrow", ...[...indices].map((index) => m(/\p{L}/u.test(index) ? "mi" : "mn", index)));
   if (/^L\d/.test(symbol)) return m("mi", symbol);
   const whole = letter.endsWith("\u0302")
     ? hatted(letter[0])
@@ -42,10 +42,10 @@ export function symbolNode(symbol, indices = "") {
  *   index.
  */
 
-/** @param {string} name  @param {Context} context */
-function variableNode(name, { variables, letters }) {
+/** @param {string} name  @param {Context} context  @param {string} [written] Its indices. */
+function variableNode(name, { variables, letters }, written) {
   const { symbol, of, axes } = variables[name] ?? { symbol: plainSymbol(name), axes: [] };
-  const indices = symbol === "w" ? "" : axes.map((axis) => letters[axis] ?? "").join("");
+  const indices = written ?? (symbol === "w" ? "" : axes.map((axis) => letters[axis] ?? "").join(""));
   if (!of) return symbolNode(symbol, indices);
   const partial = (/** @type {Node} */ node) => m("mrow", m("mi", "∂"), node);
   const top = symbolNode(of, of === "L" ? "" : indices);
@@ -55,14 +55,17 @@ function variableNode(name, { variables, letters }) {
 }
 
 /**
- * @param {string} axis  @param {Tree} body  @param {Context} context
+ * A sum from a tape is along k1, k2, …, which have no letters.
+ * @param {string} operation  @param {Tree} body  @param {Context} context
  * @param {string} taken The indices that are in use.
  */
-function sumNode(axis, body, context, taken) {
-  const letter = taken.includes(axis) ? "k" : axis;
+function sumNode(operation, body, context, taken) {
+  const [gathering, axis] = operation.split("_");
+  const letter = /\d/.test(axis) ? "" : taken.includes(axis) ? "k" : axis;
   const inner = { ...context, letters: { ...context.letters, [axis]: letter } };
   const node = treeNode(body, inner, taken);
-  const sigma = m("msub", m("mo", "∑"), m("mi", letter));
+  const below = m("mrow", ...[...[...letter].join(",")].map((each) => m("mi", each)));
+  const sigma = m("msub", m("mo", gathering === "sum" ? "∑" : gathering), below);
   sigma.setAttribute("displaystyle", "false");
   return m("mrow", sigma, bracketed(body, "*", 0) ? brackets(node) : node);
 }
@@ -75,12 +78,16 @@ function conditionalNode(value, tested, otherwise) {
   return m("mrow", ...parts.map((part) => (typeof part === "string" ? words(part) : part)));
 }
 
+/** @param {string} python */
+const indicesText = (python) => python.replace(/[ *]/g, "").replaceAll("-", "−");
+
 /** @param {Tree} tree  @param {Context} context  @param {string} taken  @returns {Element} */
 function treeNode(tree, context, taken) {
   if (typeof tree === "number") return m("mn", precise(tree));
   if (typeof tree === "string") return variableNode(tree, context);
   const [operation, ...operands] = tree;
-  if (operation.startsWith("sum_")) return sumNode(operation.slice(4), operands[0], context, taken);
+  if (operation === "at") return variableNode(operands[0], context, indicesText(operands[1]));
+  if (operation.includes("_")) return sumNode(operation, operands[0], context, taken);
   const [a, b, c] = operands.map((operand, position) => {
     const node = treeNode(operand, context, taken);
     const derivative = operation === "**" && context.variables[operand]?.of;
@@ -115,4 +122,10 @@ export function typeset({ target, tree }, variables) {
     relation,
     treeNode(tree, context, taken.replace("n", "")),
   );
+}
+
+/** A formula that writes out its own indices. @param {Tree[]} sides  @param {Variables} variables */
+export function typesetIndexed(sides, variables) {
+  const [left, right] = sides.map((side) => treeNode(side, { variables, letters: {} }, ""));
+  return math(left, m("mo", "="), right);
 }

@@ -4,8 +4,9 @@
 /** @import {Pick, Place, Snapshot, Variable} from "./types.js" */
 import { subscript } from "../core/format.js";
 import { say } from "../core/messages.js";
+import { drawnShape, holderOf, isImage, paramShape } from "../core/shapes.js";
 import { cursorOf } from "../core/stages.js";
-import { row } from "../core/tensors.js";
+import { indexOf, row } from "../core/tensors.js";
 import { nameOf, paramSymbol, symbolOf } from "../diagram/columns.js";
 
 /** @typedef {Record<string, Variable>} Variables */
@@ -15,8 +16,12 @@ export const traced = ({ pass }, phase, index) =>
   pass.stages.find((stage) => stage.phase === phase && stage.index === index);
 
 /** @param {{scene: Snapshot["scene"]}} snapshot  @param {string} name */
-export const layerOf = ({ scene }, name) =>
-  scene.layers.findIndex(({ params }) => params.includes(name));
+export const layerOf = ({ scene }, name) => holderOf(scene, name);
+
+/** What a whole array is called. @param {Variable} variable */
+export function labelOf({ symbol, arrayName = symbol, of }) {
+  return of ? `∂${of}/∂${arrayName}` : arrayName;
+}
 
 /**
  * @param {string} symbol  @param {number | undefined} data  @param {string} tip
@@ -26,13 +31,16 @@ const scalar = (symbol, data, tip) => ({ symbol, data, tip, axes: [], name: () =
 
 /**
  * What a layer gave.
- * @param {Snapshot} snapshot  @param {number} layer  @param {keyof Place} axis  @returns {Variable}
+ * @param {Snapshot} snapshot  @param {number} layer  @param {string} axis  @returns {Variable}
  */
 function output(snapshot, layer, axis) {
   /** @param {Place} place  @returns {Pick} */
   const pick = (place) => ({ kind: "value", layer, index: place[axis] });
   const cursor = layer < 0 ? 0 : cursorOf(snapshot.scene, "forward", layer);
+  const shape = drawnShape(snapshot.scene, layer);
   return {
+    ...{ shape, image: isImage(snapshot.scene, layer) },
+    position: (place) => indexOf(shape, place[axis]),
     symbol: symbolOf(snapshot.scene, layer),
     data: layer < 0 ? snapshot.pass.batch.x : traced(snapshot, "forward", layer)?.output,
     axes: ["n", axis],
@@ -41,21 +49,20 @@ function output(snapshot, layer, axis) {
   };
 }
 
-/** @param {FormulaVariable} described */
-const axesOf = ({ axes }) => /** @type {(keyof Place)[]} */ (axes);
-
 /**
  * A parameter before the update.
  * @param {Snapshot} snapshot  @param {string} name  @param {FormulaVariable} described
  * @returns {Variable}
  */
 function parameter({ scene, run }, name, described) {
-  const axes = axesOf(described);
+  const [{ axes }, shape] = [described, paramShape(scene, name)];
+  const position = (/** @type {Place} */ place) =>
+    axes[0] === "p" ? indexOf(shape, place.p ?? 0) : axes.map((axis) => place[axis]);
   /** @param {Place} place  @returns {Pick} */
-  const pick = (place) => ({ kind: "param", name, index: axes.map((axis) => place[axis]) });
+  const pick = (place) => ({ kind: "param", name, index: position(place) });
   const symbol = paramSymbol(name);
   return {
-    ...{ symbol, arrayName: symbol, param: name, data: run.params[name], axes },
+    ...{ symbol, arrayName: symbol, param: name, data: run.params[name], axes, shape, position },
     name: (place) => nameOf(scene, pick(place)),
     source: (place) => ({ pick: pick(place) }),
   };
@@ -67,10 +74,9 @@ function parameter({ scene, run }, name, described) {
  * @returns {Variable}
  */
 function inBetween({ scene, explanations }, layer, described) {
-  const { symbol = "", data, phase, state } = described;
-  const axes = axesOf(described);
+  const { symbol = "", data, phase, state, axes } = described;
   const neurons = axes.filter((axis) => axis !== "n");
-  const dated = state === "old" ? oldName : state === "new" ? newName : String;
+  const dated = (/** @type {string} */ name) => stateName(name, state);
   const name = (/** @type {Place} */ place) =>
     dated(symbol + neurons.map((axis) => subscript(place[axis] + 1)).join(","));
   const variable = { symbol, arrayName: dated(symbol), data, axes, name, inner: true };
@@ -120,9 +126,10 @@ function listed(snapshot, layer, name) {
   }
   if (param) return parameter(snapshot, param, described);
   if (giver === undefined) return inBetween(snapshot, layer, described);
-  const given = output(snapshot, giver, axesOf(described)[1]);
+  const given = output(snapshot, giver, described.axes[1]);
   if (!symbol) return given;
-  return { ...given, symbol, name: ({ j }) => symbol + subscript(j + 1) };
+  const suffix = (/** @type {Place} */ place) => given.name(place).slice(given.symbol.length);
+  return { ...given, symbol, name: (place) => symbol + suffix(place) };
 }
 
 /** @param {Snapshot} snapshot  @param {number} layer  @returns {Variables} */
@@ -135,7 +142,7 @@ export function layerVariables(snapshot, layer) {
   const [mask, tip] = [say("inspect.mask_symbol"), say("inspect.mask_tip")];
   return {
     slope: { ...dx, of: y.symbol, data, name },
-    mask: { symbol: mask, data, axes: ["n", "j"], name: () => mask, tip },
+    mask: { symbol: mask, data, shape: y.shape, position: y.position, axes: ["n", "j"], name: () => mask, tip },
     N: scalar("N", snapshot.pass.batch.size, say("inspect.batch_size_tip")),
     ...variables,
   };
@@ -220,6 +227,10 @@ const oldName = (name) => say("inspect.before_update", { name });
 
 /** @param {string} name */
 const newName = (name) => say("inspect.after_update", { name });
+
+/** @param {string} name  @param {FormulaVariable["state"]} state */
+export const stateName = (name, state) =>
+  state === "old" ? oldName(name) : state === "new" ? newName(name) : name;
 
 /** @param {Snapshot} snapshot  @param {string} name  @returns {Variables} */
 function updateVariables(snapshot, name) {

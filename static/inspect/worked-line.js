@@ -111,7 +111,8 @@ function written(tree, digits, view, leading) {
     return sayInParts("inspect.formula_if", { value, condition, otherwise });
   }
   const name = operation === "sqrt" ? "√" : operation;
-  return [`${name}(`, ...a, ...(b ? [", ", ...b] : []), ")"];
+  const separator = () => (parts.length > 2 ? [",", gap()] : [", "]);
+  return [`${name}(`, ...parts.flatMap((part, k) => (k ? [...separator(), ...part] : part)), ")"];
 }
 
 /**

@@ -2,7 +2,7 @@
 /** @import {Equation, Filled, Place, Term, Topic, Tree, Variable} from "./types.js" */
 /** @import {Variables} from "./variables.js" */
 import { say } from "../core/messages.js";
-import { at, largest, shapeOf } from "../core/tensors.js";
+import { at, flattenedTo, largest, shapeOf } from "../core/tensors.js";
 import { RESULT_DIGITS, calculate, digitsNeeded } from "./calculator.js";
 
 const LONGEST_SUM = 8;
@@ -31,6 +31,15 @@ export function addedOverSamples(tree) {
   return tree[0] === "sum_n" ? tree[1] : undefined;
 }
 
+/**
+ * A sum over samples from a tape has the chosen sample's part, and then every sample's share.
+ * @param {Tree} tree  @returns {Tree | undefined}
+ */
+function chosenPart(tree) {
+  if (!Array.isArray(tree)) return undefined;
+  return tree[0] === "sum_n" && tree.length > 2 ? tree[1] : tree.map(chosenPart).find(Boolean);
+}
+
 /** A variable that only a formula defines: m_hat is m̂. @param {string} name */
 export const plainSymbol = (name) => name.replace("_hat", "\u0302").replace("pi", "π");
 
@@ -39,7 +48,7 @@ export const plainSymbol = (name) => name.replace("_hat", "\u0302").replace("pi"
  * @param {Variable} variable  @param {Place} place
  */
 function within({ data, axes }, place) {
-  const shape = typeof data === "object" ? shapeOf(data) : [];
+  const shape = typeof data === "object" ? flattenedTo(shapeOf(data), axes.length) : [];
   const nearest = { ...place };
   shape.forEach((size, k) => (nearest[axes[k]] = Math.min(place[axes[k]], size - 1)));
   return nearest;
@@ -81,12 +90,15 @@ export class Working {
     return needed.filter((equation) => this.has(equation));
   }
 
-  /** How many values an index takes. @param {keyof Place} axis */
+  /** How many values an index takes. @param {string} axis */
   size(axis) {
+    const sizes = [];
     for (const { axes, data } of Object.values(this.variables)) {
-      if (axes.includes(axis) && typeof data === "object") return shapeOf(data)[axes.indexOf(axis)];
+      if (!axes.includes(axis) || typeof data !== "object") continue;
+      sizes.push(flattenedTo(shapeOf(data), axes.length)[axes.indexOf(axis)]);
     }
-    return 0;
+    // Large arrays are sent for fewer samples than small ones.
+    return (axis === "n" && sizes.length ? Math.min(...sizes) : sizes[0]) ?? 0;
   }
 
   /** @param {string} variable  @returns {Term} */
@@ -126,14 +138,15 @@ export class Working {
     if (typeof tree === "number") return tree;
     if (typeof tree === "string") return this.term(tree, place);
     const [operation, ...operands] = tree;
-    if (operation === "sum_n") return ["+", ...this.#samplesOf(operands[0], place, total)];
-    if (!operation.startsWith("sum_")) {
+    if (operation === "sum_n") return ["+", ...this.#samplesOf(operands.at(-1), place, total)];
+    const [gathering, axis] = operation.split("_");
+    if (!axis) {
       return [operation, ...operands.map((operand) => this.fill(operand, place, total))];
     }
-    const axis = operation === "sum_i" ? "i" : "j";
     const term = (/** @type {number} */ k) => this.fill(operands[0], { ...place, [axis]: k });
     const terms = Array.from({ length: this.size(axis) }, (_, k) => term(k));
     if (terms.length === 1) return terms[0];
+    if (gathering !== "sum") return [gathering, ...terms];
     return ["+", ...(this.unfolded ? terms : folded(terms, place[axis]))];
   }
 
@@ -172,7 +185,8 @@ export class Working {
     if (terms.length === this.samples) return terms;
     const name = say("inspect.unsent_samples", { count: this.samples - terms.length });
     const tip = say("inspect.unsent_samples_tip", { count: terms.length });
-    return [...terms, { value: total - calculate(["+", ...terms]), name, tip }];
+    const all = (typeof body === "string" ? this.variables[body]?.total : undefined) ?? total;
+    return [...terms, { value: all - calculate(["+", ...terms]), name, tip }];
   }
 
   /** The worked lines of one formula. @param {Equation} equation  @returns {Line[]} */
@@ -193,7 +207,7 @@ export class Working {
    * @param {Tree} tree  @returns {Line[]}
    */
   #thisSample(tree) {
-    const body = addedOverSamples(tree);
+    const body = chosenPart(tree) ?? addedOverSamples(tree);
     if (!Array.isArray(body)) return [];
     const filled = this.fill(body);
     const name = say("inspect.sample_term", { number: this.place.n + 1 });

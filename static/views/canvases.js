@@ -88,6 +88,6 @@ function drawMarks(context, scene, state, { side, pending, cursor }) {
   if (!state.painting) drawBatch(context, scene, state, side);
   const labels = pending.map((point) => point[point.length - 1]);
   drawPoints(context, scene, { rows: pending.length, points: pending, labels }, side);
-  if (state.probe) drawCross(context, toPixel(state.probe.point), 2.4);
+  if (state.probe?.point) drawCross(context, toPixel(state.probe.point), 2.4);
   if (cursor) drawCross(context, toPixel(cursor), 1);
 }

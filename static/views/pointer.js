@@ -28,7 +28,7 @@ export function probeTool(lab) {
   let removed = false;
   return (point, first) => {
     const { probe } = lab.state;
-    if (first) removed = !!probe && screenDistance(lab, probe.point, point) < 0.8 * NEAR;
+    if (first) removed = !!probe?.point && screenDistance(lab, probe.point, point) < 0.8 * NEAR;
     lab.store.set({ probe: removed ? null : { point } });
   };
 }

@@ -1,0 +1,40 @@
+/** The shapes of a network's values, as it describes them. Layer −1 is the input. */
+/** @import {Pick, Scene} from "./types.js" */
+import { offsetOf, sizeOf } from "./tensors.js";
+
+/** Of one sample. The predictions have the shape of the last layer's output.
+ * @param {Scene} scene  @param {number} layer  @returns {number[]} */
+export const outputShape = ({ layers, input_shape }, layer) =>
+  layers[Math.min(layer, layers.length - 1)]?.shape ?? input_shape;
+
+/** Whether it gives what it takes, in fewer axes. @param {Scene} scene  @param {number} layer */
+export function flattens(scene, layer) {
+  const [before, after] = [outputShape(scene, layer - 1), outputShape(scene, layer)];
+  const moves = after.length < before.length && sizeOf(after) === sizeOf(before);
+  return moves && !scene.layers[layer].params.length;
+}
+
+/** Flattened maps are still drawn as maps. @param {Scene} scene  @param {number} layer */
+export const drawnShape = (scene, layer) => outputShape(scene, layer - Number(flattens(scene, layer)));
+
+/** Whether a sample is anywhere more than a row of neurons. @param {Scene} scene */
+export const hasMaps = ({ input_shape, layers }) =>
+  input_shape.length > 1 || layers.some(({ shape }) => shape.length > 1);
+
+/** Whether a layer's output is a picture. @param {Scene} scene  @param {number} layer */
+export const isImage = (scene, layer) =>
+  !!scene.image && (layer < 0 || (layer === 0 && flattens(scene, 0)));
+
+/** The place of the layer that holds a parameter. @param {Scene} scene  @param {string} name */
+export const holderOf = ({ layers }, name) => layers.findIndex(({ params }) => params.includes(name));
+
+/** @param {Scene} scene  @param {string} name */
+export const paramShape = (scene, name) => scene.layers[holderOf(scene, name)].shapes[name];
+
+/** The drawn shape of a pick's array, and the pick's cell in it.
+ * @param {Scene} scene  @param {Exclude<Pick, {kind: "loss"}>} pick */
+export function cellOf(scene, pick) {
+  if (pick.kind === "value") return { shape: drawnShape(scene, pick.layer), cell: pick.index };
+  const shape = paramShape(scene, pick.name);
+  return { shape, cell: offsetOf(shape, pick.index) };
+}

@@ -1,0 +1,223 @@
+/** The diagram of a network whose values have several axes: each array as a block of tiles. */
+/** @import {Box} from "../core/heatmaps.js" */
+/** @import {Reading} from "../core/stages.js" */
+/** @import {Pick, Scene} from "../core/types.js" */
+/** @import {Block, BlockLayout} from "./block-layout.js" */
+/** @import {Drawing} from "./diagram.js" */
+/** @import {Overlay} from "./overlay.js" */
+import { say } from "../core/messages.js";
+import { palette } from "../core/palette.js";
+import { cellOf } from "../core/shapes.js";
+import { showsGradient } from "../core/stages.js";
+import {
+  boxesAround,
+  cellAt,
+  drawFrames,
+  drawTiles,
+  fitted,
+  scaleOf,
+  tileBox,
+  tileOf,
+  traceTiles,
+} from "../core/tiles.js";
+import { contentsOf, filledNow, pickIn, shownLayer } from "./block-contents.js";
+import { addBlockLabels, lossBox } from "./block-labels.js";
+import { blockWith, layOutBlocks } from "./block-layout.js";
+import { box, drawBoxes, middle, right } from "./boxes.js";
+import { ReachOfPick } from "./reach.js";
+import { drawArc } from "./shortcuts.js";
+
+const VEIL = 0.55;
+
+/** @param {Box} inner  @param {number} by */
+const grown = ({ x, y, width, height }, by) => box(x - by, y - by, width + 2 * by, height + 2 * by);
+
+/** @param {Pick} pick */
+const arrayOf = (pick) => (pick.kind === "param" ? pick.name : pick.kind === "value" ? pick.layer : "");
+
+/** @implements {Drawing} */
+export class BlockDrawing {
+  keys = ["blocks"];
+  #reach;
+
+  /**
+   * @param {Scene} scene  @param {number} width  @param {number} height  @param {number} unit
+   * @param {() => void} repaint
+   */
+  constructor(scene, width, height, unit, repaint) {
+    this.scene = scene;
+    this.layout = layOutBlocks(scene, width, height, unit);
+    if (this.layout.arcs.length) this.keys.push("shortcut");
+    this.#reach = new ReachOfPick(scene, repaint);
+  }
+
+  /** @param {Overlay<BlockLayout>} overlay */
+  label(overlay) {
+    addBlockLabels(overlay);
+  }
+
+  /** @param {number} layer */
+  flows(layer) {
+    return !!this.scene.layers[layer]?.shortcut;
+  }
+
+  /** @param {number} layer */
+  boxOf(layer) {
+    const { groups } = this.layout;
+    return (groups.find(({ blocks }) => blockWith({ blocks }, layer)) ?? groups[0]).box;
+  }
+
+  /** @type {Drawing["paint"]} */
+  paint(context, reading, flow, seen) {
+    const { ink, gradient, good, edge, card } = palette();
+    const { blocks, arcs } = this.layout;
+    this.#drawRowNames(context);
+    for (const arc of arcs) drawArc(context, arc, reading, flow);
+    for (const block of blocks.filter(({ slot }) => right(slot) >= seen[0] && slot.x <= seen[1])) {
+      const contents = contentsOf(block, reading);
+      const isPrediction = block === blocks.at(-1);
+      const sides = isPrediction ? [block.values] : [block.values, block.gradients];
+      filledNow(block, this.scene, reading).forEach((now, k) => {
+        const stroke = k ? gradient : block.param ? good : ink;
+        if (now && sides[k]) drawBoxes(context, [grown(sides[k], 2.5)], { stroke, radius: 5 });
+      });
+      if (block.listed) this.#drawList(context, block, reading);
+      else {
+        drawTiles(context, block.values, contents.values, { ink: contents.ink });
+        if (!isPrediction) drawTiles(context, block.gradients, contents.gradients);
+      }
+    }
+    drawBoxes(context, [lossBox(this.layout)], { fill: card, stroke: edge });
+  }
+
+  /** @param {CanvasRenderingContext2D} context */
+  #drawRowNames(context) {
+    const { muted, gradient, font } = palette();
+    const x = this.layout.groups[0].box.x - 13;
+    [say("diagram.row_values"), say("diagram.row_gradients")].forEach((name, k) => {
+      context.save();
+      context.translate(x, middle(this.layout.rows[k]));
+      context.rotate(-Math.PI / 2);
+      Object.assign(context, { font: `11px ${font}`, textAlign: "center", textBaseline: "middle" });
+      context.fillStyle = k ? gradient : muted;
+      context.fillText(name, 0, 0);
+      context.restore();
+    });
+  }
+
+  /** Blank until its numbers come. A probability has a bar.
+   * @param {CanvasRenderingContext2D} context  @param {Block} block  @param {Reading} reading */
+  #drawList(context, block, reading) {
+    const { values, gradients } = contentsOf(block, reading);
+    const isPrediction = block === this.layout.blocks.at(-1);
+    if (!isPrediction && !values) drawTiles(context, block.values, null);
+    if (!isPrediction && !gradients) drawTiles(context, block.gradients, null);
+    if (!isPrediction || this.scene.task !== "classification") return;
+    const longest = Math.max(...this.scene.output_names.map((name) => name.length));
+    const inset = Math.min(42, 8 + 6 * longest);
+    for (let k = 0; k < block.shape[0]; k++) {
+      const [row] = boxesAround(block.values, [k]);
+      const length = row.width - inset - 30;
+      for (const [share, colour] of /** @type {const} */ ([[1, "sunken"], [values?.[k] ?? 0, "ink"]])) {
+        context.beginPath();
+        context.roundRect(row.x + inset, middle(row) - 2.5, share * length, 5, 2.5);
+        context.fillStyle = palette()[colour];
+        context.fill();
+      }
+    }
+  }
+
+  /** @type {Drawing["mark"]} */
+  mark(context, reading, hover) {
+    const { state } = reading;
+    const { ink, gradient } = palette();
+    const { pick } = state;
+    const backward = showsGradient(state);
+    const reach = this.#reach.of(state);
+    for (const [array, cells] of Object.entries(reach?.sees ?? {})) {
+      // A gradient was not made by the filter that made its value.
+      if (!(backward && isNaN(+array))) this.#light(context, reading, array, cells, false);
+    }
+    if (backward || pick?.kind === "param") {
+      for (const [array, cells] of Object.entries(reach?.feeds ?? {})) {
+        this.#light(context, reading, array, cells, backward);
+      }
+    }
+    for (const each of state.lit) this.#frame(context, each.pick, false, gradient);
+    if (pick) this.#frame(context, pick, backward, ink, true);
+    if (hover) this.#frame(context, hover.pick, !!hover.pick.side?.gradient, ink);
+  }
+
+  /** Frame some cells, and veil the rest of their block.
+   * @param {CanvasRenderingContext2D} context  @param {Reading} reading  @param {string} array
+   * @param {number[]} cells  @param {boolean} gradients */
+  #light(context, reading, array, cells, gradients) {
+    const block = blockWith(this.layout, isNaN(+array) ? array : +array);
+    const { pick } = reading.state;
+    if (!block || block.listed || (pick && block === blockWith(this.layout, arrayOf(pick)) && !gradients)) return;
+    if (!block.param && !gradients && +array !== block.layers[0]) {
+      if (this.#reach.of(reading.state)?.sees[block.layers[0]]) return; // The same cells, lit once.
+    }
+    const tiles = gradients ? block.gradients : block.values;
+    const boxes = boxesAround(tiles, cells);
+    context.save();
+    context.beginPath();
+    traceTiles(context, tiles);
+    for (const { x, y, width, height } of boxes) context.rect(x, y, width, height);
+    Object.assign(context, { fillStyle: palette().card, globalAlpha: VEIL });
+    context.fill("evenodd");
+    context.restore();
+    // Small tiles side by side, such as one filter's channels, take one frame.
+    const [first, last] = [boxes[0], boxes[boxes.length - 1]];
+    const inARow = first && first.y === last.y && tiles.tileWidth < 14;
+    const frames = inARow ? [{ ...first, width: right(last) - first.x }] : boxes;
+    drawFrames(context, frames, gradients ? palette().gradient : palette().ink, 1);
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context  @param {Pick} pick  @param {boolean} gradient
+   * @param {string} colour  @param {boolean} withTile
+   */
+  #frame(context, pick, gradient, colour, withTile = false) {
+    const block = blockWith(this.layout, arrayOf(pick));
+    if (pick.kind === "loss" || !block) return;
+    const { cell } = cellOf(this.scene, pick);
+    const tiles = gradient && block !== this.layout.blocks.at(-1) ? block.gradients : block.values;
+    if (withTile && tiles.count > 1 && tiles.tileWidth >= 14) {
+      const tile = grown(tileBox(tiles, tileOf(tiles, cell)), 1);
+      drawBoxes(context, [tile], { stroke: colour, line: 1.2, radius: 3 });
+    }
+    drawFrames(context, boxesAround(tiles, [cell]), colour, withTile ? 1.6 : 1);
+  }
+
+  /** @type {Drawing["pickAt"]} */
+  pickAt(x, y, reach, reading) {
+    for (const within of [0, reach / 2]) {
+      for (const block of this.layout.blocks) {
+        for (const gradient of block === this.layout.blocks.at(-1) ? [false] : [false, true]) {
+          const cell = cellAt(gradient ? block.gradients : block.values, x, y, within);
+          if (cell >= 0) return { ...pickIn(block, shownLayer(block, reading), cell), side: { gradient } };
+        }
+      }
+    }
+    return null;
+  }
+
+  /** The pick's own tile, with its cell framed. @type {Drawing["enlarged"]} */
+  enlarged(pick, reading) {
+    const block = blockWith(this.layout, arrayOf(pick));
+    if (!block || pick.kind === "loss" || block.shape.length < 3) return null;
+    const contents = contentsOf(block, reading);
+    const all = pick.side?.gradient ? contents.gradients : contents.values;
+    if (!all) return null;
+    const [{ rows, columns }, { cell }] = [block.values, cellOf(this.scene, pick)];
+    const first = cell - (cell % (rows * columns));
+    const colouring = { ink: contents.ink && !pick.side?.gradient, scale: scaleOf(all) };
+    return (context, { width, height }) => {
+      const size = fitted([rows, columns], width, height, Infinity);
+      const tiles = { ...size, x: (width - size.width) / 2, y: (height - size.height) / 2 };
+      drawTiles(context, tiles, all.slice(first, first + rows * columns), colouring);
+      drawFrames(context, boxesAround(tiles, [cell - first]), palette().ink);
+    };
+  }
+}

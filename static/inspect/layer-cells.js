@@ -1,0 +1,78 @@
+/** The workings of a layer whose cells each have their own: which cells, and what they are called. */
+/** @import {CellWorking} from "../core/replies.js" */
+/** @import {Stage} from "../core/types.js" */
+/** @import {Described} from "./cell.js" */
+/** @import {Topic, View} from "./types.js" */
+/** @import {Working} from "./working.js" */
+import { el } from "../core/dom.js";
+import { subscript } from "../core/format.js";
+import { say } from "../core/messages.js";
+import { cursorOf, samplesSent } from "../core/stages.js";
+import { indexOf } from "../core/tensors.js";
+import { workingOf } from "./cell.js";
+import { TabRequest } from "./request.js";
+import { cellFor, topicsFor } from "./selection.js";
+import { layerVariables, stateName } from "./variables.js";
+
+/** Explain may show two stages at once. @type {Map<string, TabRequest<"cells">>} */
+const requests = new Map();
+
+/** @param {View} view  @param {Stage} stage */
+export const isByCell = ({ snapshot }, { layer }) => !!snapshot.explanations.layers[layer]?.by_cell;
+
+/**
+ * @param {View} view  @param {Stage} stage  @param {CellWorking} worked  @param {string} array
+ * @returns {Described}
+ */
+function described({ snapshot, sample }, { layer }, worked, array) {
+  const whole = array in snapshot.explanations.layers[layer].variables && layerVariables(snapshot, layer)[array];
+  const place = (/** @type {number} */ cell) => ({ n: sample, i: cell, j: cell, p: cell });
+  if (whole) {
+    const name = (/** @type {number} */ cell) => whole.name(place(cell));
+    return { symbol: whole.symbol, of: whole.of, whole, name, source: (cell) => whole.source?.(place(cell)) ?? {} };
+  }
+  const { symbol, shape, phase } = worked.arrays[array];
+  const isState = array.startsWith("running_");
+  const state = !isState || !snapshot.trace ? undefined : array.endsWith("_new") ? "new" : "old";
+  /** @param {number} cell */
+  const name = (cell) => {
+    const index = indexOf(shape, cell).filter((_, k) => shape[k] > 1);
+    const isRow = snapshot.scene.layers[layer].shape.length === 1 && index.length === 1;
+    return stateName(symbol + (isRow ? subscript(cell + 1) : index.length ? `[${index}]` : ""), state);
+  };
+  if (isState || !phase) return { symbol, name, inner: true, tip: say("inspect.running_tip") };
+  const cursor = cursorOf(snapshot.scene, phase, layer);
+  return { symbol, name, inner: true, source: (index) => ({ cursor, inner: { array, index } }) };
+}
+
+/**
+ * Those of a stage's topics, the pick's first; or else what to show until they have come.
+ * @param {View} view  @param {Stage} stage  @returns {Working[] | HTMLElement}
+ */
+export function cellWorkings(view, stage) {
+  const { snapshot, sample, inner } = view;
+  const { layer, phase } = stage;
+  if (phase !== "forward" && phase !== "backward") return [];
+  /** @type {Partial<Topic>[]} */
+  const topics = topicsFor(view, stage);
+  const cells = topicsFor(view, stage).map(({ formulas: [{ target }] }) => ({
+    array: target,
+    index: cellFor(view, stage, target),
+  }));
+  if (inner && (stage === view.stage || !snapshot.trace)) {
+    cells.unshift(inner);
+    topics.unshift({ sentence: say("inspect.inner_value") });
+  }
+  const request = requests.get(stage.id) ?? new TabRequest("cells");
+  requests.set(stage.id, request);
+  const reply = request.reply(view, { layer, phase, sample, cells, ...snapshot.probed });
+  if (!reply) return request.pending(view, el("span", { class: "soon" }, say("inspect.working_out")));
+  const batch = { sent: samplesSent(snapshot.pass), size: snapshot.pass.batch.size };
+  return reply.workings.map((worked, k) => {
+    const working = workingOf(worked, (array) => described(view, stage, worked, array), view, batch);
+    const { sentence = worked.sentence, indexed } = topics[k] ?? {};
+    Object.assign(working.topic, { sentence, indexed });
+    if (indexed) Object.assign(working.variables, layerVariables(snapshot, layer));
+    return working;
+  });
+}
