@@ -277,7 +277,9 @@ UNKNOWN_LOSS: Explanation = {
 def sentence_id(kind: type, part: str) -> str:
     """For a layer that has no row in the table. `part` is a result, such as y or dx."""
     key = f"layer_{kind.__name__.lower()}_{part}"
-    return f"explanations.{key}" if key in sentences("explanations") else "explanations.from_its_code"
+    return (
+        f"explanations.{key}" if key in sentences("explanations") else "explanations.from_its_code"
+    )
 
 
 def indexed_formulas(layer: Layer) -> dict[str, str]:

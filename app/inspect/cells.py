@@ -141,7 +141,10 @@ class TapedPassage:
         size = array.ids[0].size if array and array.per_sample else array.ids.size if array else 0
         if not array or cell >= size:
             raise Refusal("invalid", say("inspect.no_such_cell", name=quoted(name), cell=cell))
-        sheet, place = Sheet(tape, self.arrays, self.sample), cell + array.per_sample * self.sample * size
+        sheet, place = (
+            Sheet(tape, self.arrays, self.sample),
+            cell + array.per_sample * self.sample * size,
+        )
         if name == "dx" and self.chooses():
             tree, outputs = linear_working(tape, int(array.ids.flat[place]), ids["dy"], ids["y"])
             for output in outputs if len(outputs) <= MOST_WINDOWS else []:

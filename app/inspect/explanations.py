@@ -142,7 +142,14 @@ def rows_of(
     layers: list[Layer | Loss] = [*network.chain, network.loss_layer]
     params = [*network.layer_params, []]
     rows = [
-        row_for(layer, inputs.get(place), inputs.get(place + 1), place, params[place], derived.get(place))
+        row_for(
+            layer,
+            inputs.get(place),
+            inputs.get(place + 1),
+            place,
+            params[place],
+            derived.get(place),
+        )
         for place, layer in enumerate(layers)
     ]
     for place, ends in shortcuts_by_place(network).items():

@@ -76,7 +76,7 @@ class Sheet:
     def name_of(self, number: int) -> str:
         return self.names[self.owners[number]]
 
-    def working(self, name: str, place: int) -> working.Tree:
+    def tree_of(self, name: str, place: int) -> working.Tree:
         """`place` is in the whole array, flattened. A number that was only moved is its source."""
         ids = self.arrays[name].ids.flat[[place]]
         if self.name_of(ids[0]) not in (name, ""):
@@ -89,7 +89,7 @@ class Sheet:
         """A line for this number, after those of its steps."""
         ids = self.arrays[name].ids.flat[[place]]
         self.done.add(int(ids[0]))
-        right = self.written(self.working(name, place) if tree is None else tree)
+        right = self.written(self.tree_of(name, place) if tree is None else tree)
         target = self.kept(name, np.array([place]), self.tape.values[ids])
         self.reply["equations"].append({"target": target, "tree": right})
 
@@ -120,7 +120,11 @@ class Sheet:
         shares = self.kept_shares(np.bincount(samples, tree.terms), tree.terms.sum())
         if self.sample not in samples:
             return ["sum_n", shares]
-        return ["sum_n", [f"sum_{axis}", self.written(tree.body, axis, samples == self.sample)], shares]
+        return [
+            "sum_n",
+            [f"sum_{axis}", self.written(tree.body, axis, samples == self.sample)],
+            shares,
+        ]
 
     def samples_of(self, tree: working.Tree) -> Indices | None:
         """The sample that each of a sum's terms belongs to, if they belong to samples."""
@@ -148,7 +152,9 @@ class Sheet:
             ids, per_sample, _, phase = self.arrays[name]
             ids = ids[0] if per_sample else ids
             places = np.where(places < 0, -1, places % ids.size)
-            self.reply["arrays"][name] = WorkedArray(shape=list(ids.shape), symbol=symbol_of(name), phase=phase)
+            self.reply["arrays"][name] = WorkedArray(
+                shape=list(ids.shape), symbol=symbol_of(name), phase=phase
+            )
         key = f"t{len(self.reply['terms'])}_{name}"
         terms = WorkedTerms(array=name, cells=places.tolist(), values=values, axis=axis, role=role)
         self.reply["terms"][key] = terms

@@ -101,7 +101,9 @@ class Reader:
             operation = self.tape.maker_of(each)
             continues = operation.kind == "elementwise" and operation.function is function
             if continues and (each == number or not self.name_of(each)):
-                waiting += [int(ids.flat[each - operation.first]) for ids in operation.operands][::-1]
+                waiting += [int(ids.flat[each - operation.first]) for ids in operation.operands][
+                    ::-1
+                ]
             else:
                 yield each
 
@@ -250,5 +252,7 @@ def linear_working(tape: Tape, number: int, ids: Indices, y: Indices) -> tuple[T
     places = np.flatnonzero(read_by(tape, np.array(number))[ids])
     read = ids.flat[places]
     slopes = gradients_of(Recorded(tape, number, np.dtype(float)))[read]
-    body = Applied(TIMES, (Numbers(read, tape.values[read]), Numbers(y.flat[places], slopes, "slope")))
+    body = Applied(
+        TIMES, (Numbers(read, tape.values[read]), Numbers(y.flat[places], slopes, "slope"))
+    )
     return Gathered("sum", body, tape.values[read] * slopes) if len(read) else 0.0, places

@@ -26,6 +26,8 @@ export interface Replies {
   code: CodeThatRan;
   slopes: Slopes;
   probe: Probe;
+  cells: Cells;
+  reach: Reach;
   diagnose: Diagnosis;
   preview: UpdatePreview;
   sweep: Sweep;
@@ -428,6 +430,7 @@ export interface LayerExplanation {
   curves?: ActivationCurve[];
   own: boolean;
   known: boolean;
+  by_cell: boolean;
   hop: string;
   mixes_neurons: boolean;
   mixes_samples: boolean;
@@ -440,6 +443,7 @@ export interface ExplainedTopic {
   safe: Equation[];
   matrices: string[];
   curve: boolean;
+  indexed?: (number | string | any[])[];
 }
 export interface Equation {
   target: string;
@@ -688,6 +692,43 @@ export interface Inputs {
   x: WireArray;
   size: number;
   points: WireArray;
+}
+export interface Cells {
+  workings: CellWorking[];
+}
+export interface CellWorking {
+  equations: Equation[];
+  terms: {
+    [k: string]: WorkedTerms;
+  };
+  arrays: {
+    [k: string]: WorkedArray;
+  };
+  sentence: string;
+}
+/**
+ * One number of an array, or one for each term of a sum.
+ */
+export interface WorkedTerms {
+  array: string;
+  cells: number[];
+  values: WireArray;
+  axis: string;
+  role: "value" | "gradient" | "slope";
+  total?: number;
+}
+export interface WorkedArray {
+  shape: number[];
+  symbol: string;
+  phase: ("forward" | "backward") | null;
+}
+export interface Reach {
+  sees: {
+    [k: string]: number[];
+  };
+  feeds: {
+    [k: string]: number[];
+  };
 }
 export interface Diagnosis {
   step: number;

@@ -26,6 +26,8 @@ export interface Requests {
   code: CodeRequest;
   slopes: SlopesRequest;
   probe: ProbeRequest;
+  cells: CellsRequest;
+  reach: ReachRequest;
   diagnose: DiagnoseRequest;
   preview: PreviewRequest;
   sweep: SweepRequest;
@@ -334,7 +336,7 @@ export interface NudgeRequest {
   run: Run;
   name: string;
   /**
-   * @maxItems 2
+   * @maxItems 4
    */
   index: number[];
 }
@@ -343,7 +345,7 @@ export interface CodeRequest {
   sample?: number;
   name?: string;
   /**
-   * @maxItems 2
+   * @maxItems 4
    */
   index?: number[];
 }
@@ -353,10 +355,29 @@ export interface SlopesRequest {
 }
 export interface ProbeRequest {
   run: Run;
+  point?: number[] | null;
+  x?: number[] | null;
+}
+export interface CellsRequest {
+  run: Run;
+  point?: number[] | null;
+  x?: number[] | null;
+  layer: number;
+  phase: "forward" | "backward";
+  sample?: number;
   /**
-   * @maxItems 2
+   * @maxItems 16
    */
-  point: number[];
+  cells: Cell[];
+}
+export interface Cell {
+  array: string;
+  index: number;
+}
+export interface ReachRequest {
+  run: Run;
+  array: number | string;
+  index: number;
 }
 export interface DiagnoseRequest {
   run: Run;

@@ -15,7 +15,8 @@ export function flattens(scene, layer) {
 }
 
 /** Flattened maps are still drawn as maps. @param {Scene} scene  @param {number} layer */
-export const drawnShape = (scene, layer) => outputShape(scene, layer - Number(flattens(scene, layer)));
+export const drawnShape = (scene, layer) =>
+  outputShape(scene, layer - Number(flattens(scene, layer)));
 
 /** Whether a sample is anywhere more than a row of neurons. @param {Scene} scene */
 export const hasMaps = ({ input_shape, layers }) =>
@@ -26,7 +27,8 @@ export const isImage = (scene, layer) =>
   !!scene.image && (layer < 0 || (layer === 0 && flattens(scene, 0)));
 
 /** The place of the layer that holds a parameter. @param {Scene} scene  @param {string} name */
-export const holderOf = ({ layers }, name) => layers.findIndex(({ params }) => params.includes(name));
+export const holderOf = ({ layers }, name) =>
+  layers.findIndex(({ params }) => params.includes(name));
 
 /** @param {Scene} scene  @param {string} name */
 export const paramShape = (scene, name) => scene.layers[holderOf(scene, name)].shapes[name];

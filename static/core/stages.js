@@ -36,7 +36,9 @@ export function showsGradient(state) {
   if (pick.side?.cursor === cursor || !trace) return !!pick.side?.gradient;
   const layer = pick.kind === "param" ? holderOf(scene, pick.name) : pick.layer + 1;
   const stage = scene.stages[cursor];
-  return stage.phase === "backward" ? stage.layer <= layer : stage.phase === "update" && pick.kind === "value";
+  return stage.phase === "backward"
+    ? stage.layer <= layer
+    : stage.phase === "update" && pick.kind === "value";
 }
 
 /**
@@ -90,7 +92,9 @@ export class Reading {
   /** A parameter's gradient over the whole batch. @param {string} name */
   paramGradient(name) {
     const { scene } = this.state;
-    return (scene && this.stage("backward", holderOf(scene, name)) && this.pass?.grads?.[name]) ?? null;
+    return (
+      (scene && this.stage("backward", holderOf(scene, name)) && this.pass?.grads?.[name]) ?? null
+    );
   }
 
   /** A parameter as the update will leave it. @param {string} name */

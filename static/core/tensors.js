@@ -87,7 +87,8 @@ export function flat(wire) {
 /** All that lies at `i` along the first axis, flattened.
  * @param {Wire | Rounded} wire  @param {number} i  @returns {Numbers} */
 export function row(wire, i) {
-  if (Array.isArray(wire)) return /** @type {Numbers} */ (wire[i] && flat(/** @type {any} */ (wire[i])));
+  if (Array.isArray(wire))
+    return /** @type {Numbers} */ (wire[i] && flat(/** @type {any} */ (wire[i])));
   const width = sizeOf(shapeOf(wire).slice(1));
   return unpacked(wire).subarray(i * width, (i + 1) * width);
 }

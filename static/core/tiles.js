@@ -99,7 +99,11 @@ export function boxesAround(tiles, cells) {
   /** @type {Map<number, number[]>} */
   const spans = new Map();
   for (const cell of cells) {
-    const [tile, row, column] = [tileOf(tiles, cell), Math.floor(cell / columns) % rows, cell % columns];
+    const [tile, row, column] = [
+      tileOf(tiles, cell),
+      Math.floor(cell / columns) % rows,
+      cell % columns,
+    ];
     const [top, left, low, right] = spans.get(tile) ?? [row, column, row, column];
     const { min, max } = Math;
     spans.set(tile, [min(top, row), min(left, column), max(low, row), max(right, column)]);
@@ -170,7 +174,9 @@ function mosaic({ count, rows, columns, across }, numbers, { ink, scale = scaleO
 
 /** Add the tiles' outlines to the path. @param {CanvasRenderingContext2D} context  @param {Tiles} tiles */
 export function traceTiles(context, tiles) {
-  const boxes = tiles.gap ? Array.from({ length: tiles.count }, (_, k) => tileBox(tiles, k)) : [tiles];
+  const boxes = tiles.gap
+    ? Array.from({ length: tiles.count }, (_, k) => tileBox(tiles, k))
+    : [tiles];
   for (const { x, y, width, height } of boxes) {
     context.roundRect(x, y, width, height, Math.min(width, height) >= 16 ? 2.5 : 0);
   }

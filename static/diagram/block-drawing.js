@@ -33,7 +33,8 @@ const VEIL = 0.55;
 const grown = ({ x, y, width, height }, by) => box(x - by, y - by, width + 2 * by, height + 2 * by);
 
 /** @param {Pick} pick */
-const arrayOf = (pick) => (pick.kind === "param" ? pick.name : pick.kind === "value" ? pick.layer : "");
+const arrayOf = (pick) =>
+  pick.kind === "param" ? pick.name : pick.kind === "value" ? pick.layer : "";
 
 /** @implements {Drawing} */
 export class BlockDrawing {
@@ -118,7 +119,10 @@ export class BlockDrawing {
     for (let k = 0; k < block.shape[0]; k++) {
       const [row] = boxesAround(block.values, [k]);
       const length = row.width - inset - 30;
-      for (const [share, colour] of /** @type {const} */ ([[1, "sunken"], [values?.[k] ?? 0, "ink"]])) {
+      for (const [share, colour] of /** @type {const} */ ([
+        [1, "sunken"],
+        [values?.[k] ?? 0, "ink"],
+      ])) {
         context.beginPath();
         context.roundRect(row.x + inset, middle(row) - 2.5, share * length, 5, 2.5);
         context.fillStyle = palette()[colour];
@@ -154,7 +158,12 @@ export class BlockDrawing {
   #light(context, reading, array, cells, gradients) {
     const block = blockWith(this.layout, isNaN(+array) ? array : +array);
     const { pick } = reading.state;
-    if (!block || block.listed || (pick && block === blockWith(this.layout, arrayOf(pick)) && !gradients)) return;
+    if (
+      !block ||
+      block.listed ||
+      (pick && block === blockWith(this.layout, arrayOf(pick)) && !gradients)
+    )
+      return;
     if (!block.param && !gradients && +array !== block.layers[0]) {
       if (this.#reach.of(reading.state)?.sees[block.layers[0]]) return; // The same cells, lit once.
     }
@@ -196,7 +205,8 @@ export class BlockDrawing {
       for (const block of this.layout.blocks) {
         for (const gradient of block === this.layout.blocks.at(-1) ? [false] : [false, true]) {
           const cell = cellAt(gradient ? block.gradients : block.values, x, y, within);
-          if (cell >= 0) return { ...pickIn(block, shownLayer(block, reading), cell), side: { gradient } };
+          if (cell >= 0)
+            return { ...pickIn(block, shownLayer(block, reading), cell), side: { gradient } };
         }
       }
     }

@@ -61,7 +61,12 @@ function addTitle(overlay, { blocks, box: { x, y, width } }) {
     const place = box(left, y, TITLE_LETTER * (names[k].length + 2), TITLE);
     left += place.width;
     const pick = pickIn(block, layer, centreOf(block.values));
-    const node = overlay.button({ ...pick, side: { gradient: false } }, "title turn", place, names[k]);
+    const node = overlay.button(
+      { ...pick, side: { gradient: false } },
+      "title turn",
+      place,
+      names[k],
+    );
     overlay.follow((reading) => {
       const shown = shownLayer(block, reading);
       node.classList.toggle("shown", layer === shown - Number(flattens(scene, shown)));
@@ -74,7 +79,11 @@ function addTitle(overlay, { blocks, box: { x, y, width } }) {
 function addCaption(overlay, block, group) {
   const [{ scene }, { param, slot }] = [overlay, block];
   const room = group.blocks.length > 1 ? slot.width + 6 : group.box.width + 10;
-  const node = overlay.text("caption", "", { ...slot, x: slot.x + (slot.width - room) / 2, width: room });
+  const node = overlay.text("caption", "", {
+    ...slot,
+    x: slot.x + (slot.width - room) / 2,
+    width: room,
+  });
   overlay.follow((reading) => {
     const layer = shownLayer(block, reading);
     const symbol = param ? paramSymbol(param) : symbolOf(scene, layer);
@@ -94,7 +103,9 @@ function addEntries(overlay, block) {
     for (const gradient of isPrediction ? [false] : [false, true]) {
       const tiles = gradient ? block.gradients : block.values;
       const node = overlay.button({ ...pick, side: { gradient } }, "keyboard-entry", tiles);
-      overlay.follow((reading) => (node.hidden = !block.param && shownLayer(block, reading) !== layer));
+      overlay.follow(
+        (reading) => (node.hidden = !block.param && shownLayer(block, reading) !== layer),
+      );
     }
   }
 }
@@ -116,7 +127,11 @@ function addList(overlay, block) {
       overlay.follow((reading) => {
         const value = numbersOf(reading, pick)[gradient ? "gradient" : "value"];
         const share = isPrediction && scene.task === "classification";
-        const format = gradient ? signed : share ? (/** @type {number} */ y) => y.toFixed(2) : short;
+        const format = gradient
+          ? signed
+          : share
+            ? (/** @type {number} */ y) => y.toFixed(2)
+            : short;
         setText(number, value === undefined ? "" : format(value));
         node.classList.toggle("true", share && !!reading.targets()?.[index]);
       });

@@ -111,9 +111,10 @@ function plan(scene, groups, width, height) {
   /** A map says more than a parameter of its size, and one tile is cheap to enlarge.
    * @param {(typeof blocks)[0][0]} block */
   const ease = ({ held, sizes, at }) =>
-    comfort(sizes[at]) * (held.param ? (sizeOf(held.shape) > 600 ? 3 : 1) : sizes[at].count > 1 ? 1 : 0.5);
+    comfort(sizes[at]) *
+    (held.param ? (sizeOf(held.shape) > 600 ? 3 : 1) : sizes[at].count > 1 ? 1 : 0.5);
   const room = Math.max(width, needed());
-  for (let growing = blocks.flat(); growing.length; ) {
+  for (let growing = blocks.flat(); growing.length;) {
     const block = growing.reduce((a, b) => (ease(b) < ease(a) ? b : a));
     block.at++;
     if (block.at < block.sizes.length && needed() <= room) continue;
@@ -175,4 +176,6 @@ export function layOutBlocks(scene, pixelsAcross, pixelsDown, unit) {
 /** The block of a layer's output, or of a parameter.
  * @param {{blocks: Block[]}} layout  @param {number | string} array */
 export const blockWith = ({ blocks }, array) =>
-  blocks.find(({ param, layers }) => param === array || layers.includes(/** @type {any} */ (array)));
+  blocks.find(
+    ({ param, layers }) => param === array || layers.includes(/** @type {any} */ (array)),
+  );

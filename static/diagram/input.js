@@ -32,7 +32,8 @@ function pickFor({ overlay, drawing, sheet, store }, event) {
 
 /** The side that was picked holds for the present stage.
  * @param {Pick | null} pick  @param {State} state  @returns {Pick | null} */
-const dated = (pick, { cursor }) => (pick?.side ? { ...pick, side: { ...pick.side, cursor } } : pick);
+const dated = (pick, { cursor }) =>
+  pick?.side ? { ...pick, side: { ...pick.side, cursor } } : pick;
 
 /** The pick so many places on. @param {State} state  @param {Pick} pick
  * @param {number[]} by  @returns {Pick} */
@@ -40,11 +41,14 @@ function neighbour({ scene }, pick, by) {
   if (pick.kind === "loss" || !scene) return pick;
   const { shape, cell } = cellOf(scene, pick);
   const next = movedCell(shape, cell, by);
-  return pick.kind === "param" ? { ...pick, index: indexOf(shape, next) } : { ...pick, index: next };
+  return pick.kind === "param"
+    ? { ...pick, index: indexOf(shape, next) }
+    : { ...pick, index: next };
 }
 
 /** The same for all the picks of one array. @param {Pick | null} pick */
-const arrayKey = (pick) => (pick?.kind === "value" ? pick.layer : pick?.kind === "param" && pick.name);
+const arrayKey = (pick) =>
+  pick?.kind === "value" ? pick.layer : pick?.kind === "param" && pick.name;
 
 /** @param {Diagram} diagram  @param {Lab} lab */
 export function listenToPointer(diagram, lab) {
@@ -93,13 +97,16 @@ export function listenToKeys(diagram, lab) {
     const { run } = lab.state;
     const focused = target instanceof HTMLElement && diagram.overlay?.picks.get(target);
     if (!focused || !run || event.ctrlKey || event.metaKey) return;
-    const entered = target.matches(".keyboard-entry, .turn") && arrayKey(lab.state.pick) === arrayKey(focused);
+    const entered =
+      target.matches(".keyboard-entry, .turn") && arrayKey(lab.state.pick) === arrayKey(focused);
     const pick = (entered && lab.state.pick) || focused;
     const by = moveFor(key, shiftKey);
     const nudge = { "+": 1, "=": 1, "-": -1 }[key];
     if (by) {
       const next = neighbour(lab.state, pick, by);
-      lab.store.set({ pick: dated(focused.side ? { ...next, side: focused.side } : next, lab.state) });
+      lab.store.set({
+        pick: dated(focused.side ? { ...next, side: focused.side } : next, lab.state),
+      });
       if (!target.matches(".turn")) diagram.overlay?.find(buttonKey(lab.state.pick))?.focus();
     } else if (nudge && pick.kind === "param") {
       const value = at(run.params[pick.name], pick.index) + nudge * CHANGE_PER_KEY;

@@ -21,8 +21,15 @@ export class NeuronDrawing {
     this.scene = scene;
     this.layout = layOut(scene, width, height, unit);
     const { columns, arcs } = this.layout;
-    const scales = columns.some(({ column }) => column.vectors.some(({ letter }) => letter === "γ"));
-    const needed = { neurons: true, dots: columns.some(hasDots), scale: scales, shortcut: arcs.length };
+    const scales = columns.some(({ column }) =>
+      column.vectors.some(({ letter }) => letter === "γ"),
+    );
+    const needed = {
+      neurons: true,
+      dots: columns.some(hasDots),
+      scale: scales,
+      shortcut: arcs.length,
+    };
     this.keys = Object.entries(needed).flatMap(([key, isNeeded]) => (isNeeded ? key : []));
   }
 

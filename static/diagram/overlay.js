@@ -42,7 +42,10 @@ export class Overlay {
       const name = (pick.side?.gradient ? "∂L/∂" : "") + nameOf(this.scene, pick);
       node.ariaLabel = `${name}: ${node.textContent}`;
       node.ariaDescription = describe(this.scene, reading, pick).join(", ");
-      node.ariaPressed = String(keyOf(pick) === keyOf(reading.state.pick) && (!pick.side || pick.side.gradient === showsGradient(reading.state)));
+      node.ariaPressed = String(
+        keyOf(pick) === keyOf(reading.state.pick) &&
+          (!pick.side || pick.side.gradient === showsGradient(reading.state)),
+      );
     }
   }
 

@@ -37,7 +37,11 @@ export function mountSamples({ store }) {
             "aria-label": say("diagram.sample_button", { number: sample + 1 }),
             "data-tip": tip,
           };
-          return el("button", { class: "chip", onclick, ...named }, thumbnails[sample] ?? sample + 1);
+          return el(
+            "button",
+            { class: "chip", onclick, ...named },
+            thumbnails[sample] ?? sample + 1,
+          );
         });
         const more = size > count && say("diagram.samples_not_shown", { count: size - count });
         const note = more && el("span", { class: "note" }, more);

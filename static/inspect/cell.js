@@ -31,7 +31,8 @@ const withoutLoss = (name) => name.replace("∂L/∂", "");
  */
 function variableOf(worked, { array, cells, values, axis, role, total }, describe, samples) {
   const [numbers, axes] = [Array.from(flat(values)), axis ? [axis] : []];
-  if (axis === "n") return { symbol: "", axes, total, data: numbers.slice(0, samples), name: () => "" };
+  if (axis === "n")
+    return { symbol: "", axes, total, data: numbers.slice(0, samples), name: () => "" };
   const data = axis ? numbers : numbers[0];
   if (!array) return { symbol: "□", axes, data, name: () => "", tip: say("inspect.unnamed_tip") };
   const [known, { shape }] = [describe(array), worked.arrays[array]];
@@ -44,7 +45,8 @@ function variableOf(worked, { array, cells, values, axis, role, total }, describ
     position: (place) => (cell(place) < 0 ? null : indexOf(shape, cell(place))),
   };
   if (role === "value") return variable;
-  if (role === "gradient") return { ...variable, of: "L", name: (at) => `∂L/∂${variable.name(at)}` };
+  if (role === "gradient")
+    return { ...variable, of: "L", name: (at) => `∂L/∂${variable.name(at)}` };
   const target = worked.terms[worked.equations[worked.equations.length - 1].target];
   const input = describe(target.array);
   const name = (/** @type {Place} */ place) =>
@@ -59,18 +61,37 @@ function variableOf(worked, { array, cells, values, axis, role, total }, describ
  */
 export function workingOf(worked, describe, view, batch = { sent: 1, size: 1 }) {
   const { equations, terms } = worked;
-  const named = Object.entries(terms).map(([key, each]) => [key, variableOf(worked, each, describe, batch.sent)]);
+  const named = Object.entries(terms).map(([key, each]) => [
+    key,
+    variableOf(worked, each, describe, batch.sent),
+  ]);
   /** @type {Variables} */
   const variables = Object.fromEntries(named);
   // A number that has a line here leads to that line.
   const own = equations.map(({ target }) => terms[target]);
   for (const [key, { array, cells }] of Object.entries(terms)) {
-    const isHere = own.some((line) => line.array === array && cells.every((at) => at === line.cells[0]));
+    const isHere = own.some(
+      (line) => line.array === array && cells.every((at) => at === line.cells[0]),
+    );
     if (isHere && variables[key].inner) variables[key].source = () => ({});
   }
   const [steps, formulas] = [equations.slice(0, -1), equations.slice(-1)];
-  const topic = { sentence: "", steps, formulas, details: [], safe: [], matrices: [], curve: false };
-  const working = new Working(topic, variables, { n: view.sample, i: 0, j: 0 }, batch.size, view.unfolded);
+  const topic = {
+    sentence: "",
+    steps,
+    formulas,
+    details: [],
+    safe: [],
+    matrices: [],
+    curve: false,
+  };
+  const working = new Working(
+    topic,
+    variables,
+    { n: view.sample, i: 0, j: 0 },
+    batch.size,
+    view.unfolded,
+  );
   if (!view.unfolded) working.overSamples = "chosen";
   return working;
 }

@@ -159,7 +159,10 @@ export function draw(given) {
   if (unknown !== undefined) {
     const { name } = scene.layers[unknown];
     const many = explanations.layers[unknown].by_cell;
-    return onlyNote(view, say(many ? "inspect.paths_by_cell" : "inspect.paths_unknown_rule", { name }));
+    return onlyNote(
+      view,
+      say(many ? "inspect.paths_by_cell" : "inspect.paths_unknown_rule", { name }),
+    );
   }
   if (!traced(snapshot, "backward", start)) {
     return onlyNote(view, snapshot.trace.stopped?.message ?? say("inspect.gradients_stopped"));

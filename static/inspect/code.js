@@ -31,7 +31,9 @@ function methodNode({ name, tokens, variables }, readout) {
 /** Long arrays are cut short, but never at the pick. @param {View} view */
 function pickedPlace({ pick, snapshot }) {
   if (pick?.kind === "param") return { name: pick.name, index: pick.index };
-  return pick?.kind === "value" ? { index: indexOf(outputShape(snapshot.scene, pick.layer), pick.index) } : {};
+  return pick?.kind === "value"
+    ? { index: indexOf(outputShape(snapshot.scene, pick.layer), pick.index) }
+    : {};
 }
 
 /** @param {View} view */

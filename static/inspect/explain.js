@@ -11,7 +11,14 @@ import { nameOf, symbolOf } from "../diagram/columns.js";
 import { curveFigure } from "./figures.js";
 import { cellWorkings, isByCell } from "./layer-cells.js";
 import { equationNode, equationRow, link, note, sharesOf, topicNode } from "./nodes.js";
-import { batchWorking, cursorsFor, paramFor, strongest, topicsFor, workingsFor } from "./selection.js";
+import {
+  batchWorking,
+  cursorsFor,
+  paramFor,
+  strongest,
+  topicsFor,
+  workingsFor,
+} from "./selection.js";
 import { m, math, symbolNode, typeset } from "./typeset.js";
 import { layerOf, traced } from "./variables.js";
 import { printed, termNode } from "./worked-line.js";
@@ -37,7 +44,8 @@ export function layerSequence(scene) {
  */
 function listNode(terms, symbol, chosen, view) {
   // A picture begins with its blank border, so what is listed of it is around the chosen pixel.
-  const first = terms.length > MOST_LISTED ** 2 && hasMaps(view.snapshot.scene) ? Math.max(0, chosen - 2) : 0;
+  const first =
+    terms.length > MOST_LISTED ** 2 && hasMaps(view.snapshot.scene) ? Math.max(0, chosen - 2) : 0;
   const listed = (/** @type {number} */ j) => j >= first && j < first + (first ? 5 : MOST_LISTED);
   const kept = terms.filter((_, j) => view.unfolded || listed(j) || j === chosen);
   const nodes = kept.map((term) => termNode(term, printed(term.value), view));
@@ -151,10 +159,17 @@ function otherStageNodes(view, pick) {
   const now = stages.indexOf(stage);
   const side = pick.side?.cursor === now ? pick.side : null;
   const both = cursorsFor(snapshot, pick);
-  const cursors = both.filter((each) => !side || side.gradient === (stages[each].phase === "backward"));
+  const cursors = both.filter(
+    (each) => !side || side.gradient === (stages[each].phase === "backward"),
+  );
   if (cursors.includes(now)) return [];
   const cursor = cursors.findLast((each) => each < now) ?? cursors[0];
-  const when = cursor < now ? "earlier" : pick.kind === "param" && !side?.gradient ? "used_later" : "computed_later";
+  const when =
+    cursor < now
+      ? "earlier"
+      : pick.kind === "param" && !side?.gradient
+        ? "used_later"
+        : "computed_later";
   const said = say(`inspect.pick_stage_${when}`, {
     name: (side?.gradient ? "∂L/∂" : "") + nameOf(snapshot.scene, pick),
     stage: stages[cursor].title,

@@ -108,7 +108,10 @@ function probeNote(lab) {
       node.hidden = !point && !x;
       if (node.hidden) return;
       const place = point?.map((value) => printed(value, 3)).join(", ");
-      setText(text, place ? say("inspect.probing", { point: place }) : say("inspect.probing_input"));
+      setText(
+        text,
+        place ? say("inspect.probing", { point: place }) : say("inspect.probing_input"),
+      );
       import("./probe.js").then(({ followProbe }) => followProbe(lab));
     },
   );

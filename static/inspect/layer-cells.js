@@ -25,11 +25,19 @@ export const isByCell = ({ snapshot }, { layer }) => !!snapshot.explanations.lay
  * @returns {Described}
  */
 function described({ snapshot, sample }, { layer }, worked, array) {
-  const whole = array in snapshot.explanations.layers[layer].variables && layerVariables(snapshot, layer)[array];
+  const whole =
+    array in snapshot.explanations.layers[layer].variables &&
+    layerVariables(snapshot, layer)[array];
   const place = (/** @type {number} */ cell) => ({ n: sample, i: cell, j: cell, p: cell });
   if (whole) {
     const name = (/** @type {number} */ cell) => whole.name(place(cell));
-    return { symbol: whole.symbol, of: whole.of, whole, name, source: (cell) => whole.source?.(place(cell)) ?? {} };
+    return {
+      symbol: whole.symbol,
+      of: whole.of,
+      whole,
+      name,
+      source: (cell) => whole.source?.(place(cell)) ?? {},
+    };
   }
   const { symbol, shape, phase } = worked.arrays[array];
   const isState = array.startsWith("running_");
@@ -38,7 +46,10 @@ function described({ snapshot, sample }, { layer }, worked, array) {
   const name = (cell) => {
     const index = indexOf(shape, cell).filter((_, k) => shape[k] > 1);
     const isRow = snapshot.scene.layers[layer].shape.length === 1 && index.length === 1;
-    return stateName(symbol + (isRow ? subscript(cell + 1) : index.length ? `[${index}]` : ""), state);
+    return stateName(
+      symbol + (isRow ? subscript(cell + 1) : index.length ? `[${index}]` : ""),
+      state,
+    );
   };
   if (isState || !phase) return { symbol, name, inner: true, tip: say("inspect.running_tip") };
   const cursor = cursorOf(snapshot.scene, phase, layer);
@@ -66,10 +77,16 @@ export function cellWorkings(view, stage) {
   const request = requests.get(stage.id) ?? new TabRequest("cells");
   requests.set(stage.id, request);
   const reply = request.reply(view, { layer, phase, sample, cells, ...snapshot.probed });
-  if (!reply) return request.pending(view, el("span", { class: "soon" }, say("inspect.working_out")));
+  if (!reply)
+    return request.pending(view, el("span", { class: "soon" }, say("inspect.working_out")));
   const batch = { sent: samplesSent(snapshot.pass), size: snapshot.pass.batch.size };
   return reply.workings.map((worked, k) => {
-    const working = workingOf(worked, (array) => described(view, stage, worked, array), view, batch);
+    const working = workingOf(
+      worked,
+      (array) => described(view, stage, worked, array),
+      view,
+      batch,
+    );
     const { sentence = worked.sentence, indexed } = topics[k] ?? {};
     Object.assign(working.topic, { sentence, indexed });
     if (indexed) Object.assign(working.variables, layerVariables(snapshot, layer));

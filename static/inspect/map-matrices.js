@@ -32,7 +32,12 @@ function arraysOf({ topic, variables, place }) {
 /** Whether a working's result has more axes than a matrix, or comes from a tape. @param {Working} working */
 export function isOfMaps({ topic, variables }) {
   const { shape = [], axes, cells } = variables[topic.formulas[0].target];
-  return !!cells || (axes.length > 0 && shape.length > (axes.includes("n") ? 1 : 2) && !variables.x?.axes.includes("i"));
+  return (
+    !!cells ||
+    (axes.length > 0 &&
+      shape.length > (axes.includes("n") ? 1 : 2) &&
+      !variables.x?.axes.includes("i"))
+  );
 }
 
 /** @param {Working} working  @param {View} view */
@@ -46,7 +51,9 @@ export function mapsNode(working, view) {
   const pictures = arrays.map(({ whole: { shape = [], data, axes, image, of }, cells }) => {
     const wire = /** @type {import("./types.js").Wire} */ (data);
     const numbers = axes.includes("n") ? row(wire, view.sample) : flat(wire);
-    const picture = new Picture(fitted(shape, room / maps, height, 1.2 * rem()), numbers, { ink: image && !of });
+    const picture = new Picture(fitted(shape, room / maps, height, 1.2 * rem()), numbers, {
+      ink: image && !of,
+    });
     picture.draw(cells);
     return picture;
   });
@@ -69,8 +76,16 @@ function listen(picture, { whole, cells }, { lab, sample }) {
     if (pick) lab.store.set({ pick });
   };
   const label = say("inspect.maps_result_label");
-  Object.assign(picture.canvas, { id: "matrix-result", tabIndex: 0, role: "application", ariaLabel: label });
-  picture.canvas.addEventListener("click", (event) => picture.cellAt(event) >= 0 && go(picture.cellAt(event)));
+  Object.assign(picture.canvas, {
+    id: "matrix-result",
+    tabIndex: 0,
+    role: "application",
+    ariaLabel: label,
+  });
+  picture.canvas.addEventListener(
+    "click",
+    (event) => picture.cellAt(event) >= 0 && go(picture.cellAt(event)),
+  );
   picture.canvas.addEventListener("keydown", (event) => {
     const by = moveFor(event.key, true);
     if (!by) return;

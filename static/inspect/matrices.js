@@ -187,13 +187,16 @@ export function draw(view) {
   const stage = view.snapshot.trace ? view.stage : probedStage(view.snapshot.scene, view.pick);
   if (stage.phase === "batch") return batchNodes(view, stage);
   const taped = isByCell(view, stage) && traced(view.snapshot, stage.phase, stage.layer);
-  const all = taped ? cellWorkings({ ...view, inner: undefined }, stage) : matrixWorkings(view, stage);
+  const all = taped
+    ? cellWorkings({ ...view, inner: undefined }, stage)
+    : matrixWorkings(view, stage);
   if (!Array.isArray(all)) return [all];
-  const workings = all.filter((each) => each.has(each.topic.formulas[0]) && (!taped || resultOf(each).whole));
+  const workings = all.filter(
+    (each) => each.has(each.topic.formulas[0]) && (!taped || resultOf(each).whole),
+  );
   if (view.pick !== lastPick) chosenTarget = "";
   lastPick = view.pick;
-  const working =
-    workings.find((each) => labelOf(resultOf(each)) === chosenTarget) ?? workings[0];
+  const working = workings.find((each) => labelOf(resultOf(each)) === chosenTarget) ?? workings[0];
   if (!working) return [note(view.snapshot.trace?.stopped?.message ?? say("inspect.no_matrices"))];
   if (isOfMaps(working)) return mapNodes(view, stage, workings, working);
   const parts = partsOf(working);

@@ -64,4 +64,3 @@ export function equationNode(equation, working, view, own) {
   if (pictures) row.firstChild?.after(pictures);
   return row;
 }
-

@@ -120,7 +120,8 @@ export class Panel {
     const explanations = { ...traced.explanations, layers: pass?.layers ?? [] };
     return {
       ...{ lab: this.lab, stage, pick: state.pick, openTab: this.openTab },
-      snapshot: run && pass ? { ...traced, run, pass, explanations, trace: null, probed: input } : traced,
+      snapshot:
+        run && pass ? { ...traced, run, pass, explanations, trace: null, probed: input } : traced,
       sample: run ? 0 : state.sample,
       justPicked: this.#justPicked,
       inner: this.#inner,

@@ -34,7 +34,12 @@ export class Picture {
     drawTiles(context, tiles, numbers, this.colouring);
     const { ink, card, font } = palette();
     Object.assign(context, { font: `${0.72 * rem()}px ${font}`, textAlign: "center" });
-    Object.assign(context, { textBaseline: "middle", fillStyle: ink, strokeStyle: card, lineWidth: 1 });
+    Object.assign(context, {
+      textBaseline: "middle",
+      fillStyle: ink,
+      strokeStyle: card,
+      lineWidth: 1,
+    });
     for (let cell = 0; this.numbered && cell < numbers.length; cell++) {
       const [{ x, y, width, height }] = boxesAround(tiles, [cell]);
       context.strokeRect(x, y, width, height);

@@ -24,7 +24,13 @@ export function followProbe({ store }) {
     if (probe && last && !probe.pass) return store.set({ probe: { ...probe, pass: last.pass } });
     if (busy || !probe || !run || playing) return;
     const { point, x } = probe;
-    if (last && last.input.point === point && last.input.x === x && probes.get(last.pass)?.run === run) return;
+    if (
+      last &&
+      last.input.point === point &&
+      last.input.x === x &&
+      probes.get(last.pass)?.run === run
+    )
+      return;
     busy = true;
     try {
       await fetchPass({ point, x }, run);

@@ -35,7 +35,8 @@ function captionOf(variable, positions) {
     if (indices.length === variable.shape?.[k]) return ":";
     return `${first}:${indices[indices.length - 1] + 1}${step > 1 ? `:${step}` : ""}`;
   });
-  const part = labelOf(variable) + (slices.every((each) => each === ":") ? "" : `[${slices.join(", ")}]`);
+  const part =
+    labelOf(variable) + (slices.every((each) => each === ":") ? "" : `[${slices.join(", ")}]`);
   return positions.includes(null) ? say("inspect.padded_part", { part }) : part;
 }
 
@@ -49,10 +50,17 @@ function gridOf(factors) {
   const indices = indicesIn(lead);
   const shape = indices.map((each) => each.length);
   const ranks = indices.map((each) => new Map(each.map((index, rank) => [index, rank])));
-  const cells = lead.map((position) => offsetOf(shape, ranks.map((rank, k) => rank.get(position?.[k] ?? 0) ?? 0)));
+  const cells = lead.map((position) =>
+    offsetOf(
+      shape,
+      ranks.map((rank, k) => rank.get(position?.[k] ?? 0) ?? 0),
+    ),
+  );
   const isMap = shape[shape.length - 2] > 1 || shape.length > 2;
   const isDense = sizeOf(shape) <= 2 * cells.length;
-  return isMap && isDense ? { shape: [sizeOf(shape.slice(0, -2)), ...shape.slice(-2)], cells } : null;
+  return isMap && isDense
+    ? { shape: [sizeOf(shape.slice(0, -2)), ...shape.slice(-2)], cells }
+    : null;
 }
 
 /** The height that the panel leaves for pictures, and the width of each of so many.
@@ -76,12 +84,22 @@ export function productsFigure(tree, working, view) {
   const names = namesIn(body).filter((name) => working.variables[name]?.axes.includes(axis));
   if (!names.some((name) => (working.variables[name].shape?.length ?? 0) > 1)) return null;
   /** @type {Place[]} */
-  const places = Array.from({ length: working.size(axis) }, (_, k) => ({ ...working.place, [axis]: k }));
+  const places = Array.from({ length: working.size(axis) }, (_, k) => ({
+    ...working.place,
+    [axis]: k,
+  }));
   const factors = names
     .map((name) => ({ name, variable: working.variables[name] }))
     .filter(({ variable: { cells } }) => !cells || cells.some((cell) => cell !== cells[0]))
-    .map((each) => ({ ...each, positions: places.map((at) => each.variable.position?.(at) ?? null) }));
-  const weightsLast = factors.toSorted((a, b) => Number(!!(a.variable.whole ?? a.variable).param) - Number(!!(b.variable.whole ?? b.variable).param));
+    .map((each) => ({
+      ...each,
+      positions: places.map((at) => each.variable.position?.(at) ?? null),
+    }));
+  const weightsLast = factors.toSorted(
+    (a, b) =>
+      Number(!!(a.variable.whole ?? a.variable).param) -
+      Number(!!(b.variable.whole ?? b.variable).param),
+  );
   const grid = gridOf(weightsLast.map(({ positions }) => positions));
   if (!grid) return null;
 
@@ -98,7 +116,9 @@ export function productsFigure(tree, working, view) {
   const pictures = factors.map(({ name, variable }) =>
     pictureOf((k) => working.term(name, places[k]).value, variable.image && !variable.of),
   );
-  const figures = factors.map(({ variable, positions }, k) => pictures[k].figure(captionOf(variable, positions), !!variable.of));
+  const figures = factors.map(({ variable, positions }, k) =>
+    pictures[k].figure(captionOf(variable, positions), !!variable.of),
+  );
   const multiplied = !single && body[0] === "*" && factors.length === 2;
   const parts = figures.flatMap((figure) => [sign(multiplied ? "×" : ","), figure]).slice(1);
   if (!single) {
@@ -108,23 +128,41 @@ export function productsFigure(tree, working, view) {
   }
   const total = calculate([kind === "sum" ? "+" : kind, ...terms.slice(0, 1), ...terms.slice(1)]);
   const winner = kind === "sum" ? -1 : terms.indexOf(total);
-  const won = winner < 0 ? "" : say("inspect.winner", { name: working.term(factors[0].name, places[winner]).name });
+  const won =
+    winner < 0
+      ? ""
+      : say("inspect.winner", { name: working.term(factors[0].name, places[winner]).name });
   const readout = el("span", { class: "note" }, won);
   const point = (/** @type {number} */ k) => {
     for (const picture of pictures) picture.draw(k < 0 ? [] : [grid.cells[k]]);
     const each = factors.map(({ name }) => working.term(name, places[Math.max(k, 0)]));
-    setText(readout, k === winner ? won : each.map(({ name, value }) => `${name} = ${printed(value)}`).join("\n"));
+    setText(
+      readout,
+      k === winner ? won : each.map(({ name, value }) => `${name} = ${printed(value)}`).join("\n"),
+    );
   };
   point(winner);
   pictures.forEach((picture, f) => {
     const termAt = (/** @type {MouseEvent} */ event) => grid.cells.indexOf(picture.cellAt(event));
-    picture.canvas.addEventListener("pointermove", (event) => termAt(event) >= 0 && point(termAt(event)));
+    picture.canvas.addEventListener(
+      "pointermove",
+      (event) => termAt(event) >= 0 && point(termAt(event)),
+    );
     picture.canvas.addEventListener("pointerleave", () => point(winner));
     picture.canvas.addEventListener("click", (event) => {
-      const source = factors[f] && termAt(event) >= 0 && working.term(factors[f].name, places[termAt(event)]).source;
+      const source =
+        factors[f] &&
+        termAt(event) >= 0 &&
+        working.term(factors[f].name, places[termAt(event)]).source;
       if (source) view.follow(source);
     });
   });
-  const result = el("span", { class: "gathered" }, sign(kind === "sum" ? "Σ" : kind), el("b", {}, printed(total)), readout);
+  const result = el(
+    "span",
+    { class: "gathered" },
+    sign(kind === "sum" ? "Σ" : kind),
+    el("b", {}, printed(total)),
+    readout,
+  );
   return el("div", { class: "products" }, ...parts, result);
 }

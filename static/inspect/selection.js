@@ -87,7 +87,8 @@ const hasNewNeurons = ({ variables }) => variables.x.axes.includes("i");
  */
 function counterpart({ shape, cell }, other) {
   if (shape.length < 2 || shape.length !== other.length) return undefined;
-  const scaled = (/** @type {number} */ at, /** @type {number} */ k) => Math.floor(((at + 0.5) * other[k]) / shape[k]);
+  const scaled = (/** @type {number} */ at, /** @type {number} */ k) =>
+    Math.floor(((at + 0.5) * other[k]) / shape[k]);
   return offsetOf(other, indexOf(shape, cell).map(scaled));
 }
 
@@ -132,7 +133,10 @@ function placeFor(view, { phase, layer }) {
   // Both passes follow the neuron with the largest gradient: a saturated one is a poor example.
   const { x, dx, dy } = layerVariables(snapshot, layer);
   const gradient = hasNewNeurons(snapshot.explanations.layers[layer]) ? dy : dx;
-  const p = pick?.kind === "param" && layerOf(snapshot, pick.name) === layer ? cellOf(snapshot.scene, pick).cell : 0;
+  const p =
+    pick?.kind === "param" && layerOf(snapshot, pick.name) === layer
+      ? cellOf(snapshot.scene, pick).cell
+      : 0;
   return { n, i: i ?? strongest(x, n), j: j ?? strongest(gradient, n), p };
 }
 
@@ -146,7 +150,11 @@ export function cellFor({ snapshot, pick, sample }, { layer }, target) {
   const [result, { y, dy }] = [variables[target], variables];
   const near = selectedNeuron(snapshot, pick, target === "dx" ? layer - 1 : layer);
   const ownParam = pick?.kind === "param" && layerOf(snapshot, pick.name) === layer && pick;
-  const map = ownParam ? ownParam.index[0] : near === undefined ? near : indexOf(y.shape ?? [], near)[0];
+  const map = ownParam
+    ? ownParam.index[0]
+    : near === undefined
+      ? near
+      : indexOf(y.shape ?? [], near)[0];
   if (ownParam && result.param === ownParam.name) return cellOf(snapshot.scene, ownParam).cell;
   if (result.param) return largestIn(result, map);
   if (near !== undefined) return near;

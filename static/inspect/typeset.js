@@ -26,7 +26,10 @@ function hatted(letter) {
 /** Such as h⁽²⁾, with indices. W2 is set as W⁽²⁾, lest it read as a product. @param {string} symbol */
 export function symbolNode(symbol, indices = "") {
   const [, letter, raised] = /^(\p{L}[\p{L}\u0302]*)(.*)$/u.exec(symbol) ?? ["", symbol, ""];
-  const below = m("mrow", ...[...indices].map((index) => m(/\p{L}/u.test(index) ? "mi" : "mn", index)));
+  const below = m(
+    "mrow",
+    ...[...indices].map((index) => m(/\p{L}/u.test(index) ? "mi" : "mn", index)),
+  );
   if (/^L\d/.test(symbol)) return m("mi", symbol);
   const whole = letter.endsWith("\u0302")
     ? hatted(letter[0])
@@ -45,7 +48,8 @@ export function symbolNode(symbol, indices = "") {
 /** @param {string} name  @param {Context} context  @param {string} [written] Its indices. */
 function variableNode(name, { variables, letters }, written) {
   const { symbol, of, axes } = variables[name] ?? { symbol: plainSymbol(name), axes: [] };
-  const indices = written ?? (symbol === "w" ? "" : axes.map((axis) => letters[axis] ?? "").join(""));
+  const indices =
+    written ?? (symbol === "w" ? "" : axes.map((axis) => letters[axis] ?? "").join(""));
   if (!of) return symbolNode(symbol, indices);
   const partial = (/** @type {Node} */ node) => m("mrow", m("mi", "∂"), node);
   const top = symbolNode(of, of === "L" ? "" : indices);

@@ -142,7 +142,15 @@ export function layerVariables(snapshot, layer) {
   const [mask, tip] = [say("inspect.mask_symbol"), say("inspect.mask_tip")];
   return {
     slope: { ...dx, of: y.symbol, data, name },
-    mask: { symbol: mask, data, shape: y.shape, position: y.position, axes: ["n", "j"], name: () => mask, tip },
+    mask: {
+      symbol: mask,
+      data,
+      shape: y.shape,
+      position: y.position,
+      axes: ["n", "j"],
+      name: () => mask,
+      tip,
+    },
     N: scalar("N", snapshot.pass.batch.size, say("inspect.batch_size_tip")),
     ...variables,
   };
