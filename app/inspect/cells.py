@@ -54,7 +54,7 @@ def passage(opened: OpenRun, place: int, backward: bool, probed: Array | None) -
     network = opened.network
     if probed is not None:
         values = [probed, *(stage.values for stage in forward_stages(opened, probed))]
-        return Passage(*values[place : place + 2])
+        return Passage(values[place], values[place + 1])
     x, t = opened.trainer.next_batch()
     count = 2 * (len(network.chain) + 1) - place if backward else place + 1
     with opened.trainer.rehearsal():
@@ -191,7 +191,7 @@ class TapedPassage:
 
 
 def laid_out_like(tape: Tape, ids: Indices, x: Indices) -> Indices:
-    """An array that has a number for each of x's, in x's shape, wherever the code moved its axes."""
+    """An array with a number for each of x's, in x's shape, wherever the code moved its axes."""
     sources = ids.ravel()
     while ids.size == x.size and sources.max() > x.max():
         operation = tape.maker_of(int(sources.min()))

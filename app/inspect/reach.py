@@ -38,10 +38,11 @@ def tape_of(layer: Layer, x: Array) -> LayerTape | None:
 
 
 def reach_of(opened: OpenRun, array: int | str, cell: int) -> Job[Reach]:
-    """`array` is a layer's place, or a parameter. It is as in prediction: no sample sees another."""
+    """`array` is a layer's place, or a parameter. As in prediction, no sample sees another."""
     network, x = opened.network, opened.data.train.x[:1]
     values = [x, *network.outputs(x)]
-    arrays = {**dict(enumerate(values, start=-1)), **network.unflatten(network.flat)}
+    arrays: dict[int | str, Array] = dict(enumerate(values, start=-1))
+    arrays.update(network.unflatten(network.flat).items())
     if array not in arrays or cell >= arrays[array].size:
         raise Refusal("invalid", say("inspect.no_such_cell", name=quoted(str(array)), cell=cell))
     network.set_training(False)

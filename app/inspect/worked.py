@@ -74,7 +74,7 @@ class Sheet:
         self.sums = 0
 
     def name_of(self, number: int) -> str:
-        return self.names[self.owners[number]]
+        return self.names[int(self.owners[number])]
 
     def tree_of(self, name: str, place: int) -> working.Tree:
         """`place` is in the whole array, flattened. A number that was only moved is its source."""
@@ -117,7 +117,7 @@ class Sheet:
         axis, samples = f"k{self.sums}", self.samples_of(tree.body)
         if tree.function != "sum" or samples is None or (samples == self.sample).all():
             return [f"{tree.function}_{axis}", self.written(tree.body, axis)]
-        shares = self.kept_shares(np.bincount(samples, tree.terms), tree.terms.sum())
+        shares = self.kept_shares(np.bincount(samples, tree.terms).astype(float), tree.terms.sum())
         if self.sample not in samples:
             return ["sum_n", shares]
         return [

@@ -45,7 +45,7 @@ class CodeRequest(CheckRequest):
     sample: Count = 0
     name: str = Field("", max_length=32)
     index: list[Count] = Field([], max_length=MOST_AXES)
-    """A neuron or a cell to keep in view in long arrays, or with `name`, one number of that parameter."""
+    """A cell to keep in view in long arrays, or with `name`, one number of that parameter."""
 
 
 def code(request: CodeRequest, host: Host) -> Job[CodeThatRan]:

@@ -123,7 +123,9 @@ def where(tape: Tape, chosen: Any, *choices: Any) -> Any:
     return tape.elementwise(np.where, chosen, *choices) if choices else np.where(plain(chosen))
 
 
-def like(tape: Tape, a: Any, fill_value: Any, dtype: Any = None, shape: Any = None) -> Any:
+def like(
+    tape: Tape, a: Any, fill_value: Any, dtype: Any = None, order: Any = None, shape: Any = None
+) -> Any:
     return tape.constant(np.full(a.shape if shape is None else shape, fill_value, dtype or a.dtype))
 
 

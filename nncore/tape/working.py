@@ -80,7 +80,7 @@ class Reader:
             parts = [each for each in parts if not self.is_constant(each, np.inf)]
         # Where several sums are added up, as col2im does, the terms are those of them all.
         makers = [self.tape.maker_of(each) for each in parts]
-        sums = len(parts) > 2 or len(parts) == 2 and makers[0] is makers[1]
+        sums = len(parts) > 2 or (len(parts) == 2 and makers[0] is makers[1])
         trees = [
             self.gathered(maker, each)
             if maker.kind == "product" and (sums or len(parts) == 1)
@@ -135,7 +135,7 @@ class Reader:
         return tree
 
     def gathered(self, operation: Operation, number: int) -> Gathered:
-        place = np.unravel_index(number - operation.first, operation.shape)
+        place: Any = np.unravel_index(number - operation.first, operation.shape)
         if operation.kind == "product":
             left, right = operation.operands
             a, b = left[place[:-1]], right[(*place[:-2], slice(None), place[-1])]
@@ -210,7 +210,8 @@ def gradient_working(tape: Tape, gradients: Array, number: int, name_of: Naming)
 
     `gradients` are by id, as `gradients_of` gives them.
     """
-    reader, trees, totals = Reader(tape, name_of), [], []
+    reader, totals = Reader(tape, name_of), []
+    trees: list[Tree] = []
     for operation in tape.operations:
         for side, ids in enumerate(operation.operands if operation.first > number else []):
             places = np.nonzero(np.atleast_1d(ids == number))
@@ -245,7 +246,7 @@ def readers(
 
 
 def linear_working(tape: Tape, number: int, ids: Indices, y: Indices) -> tuple[Tree, Indices]:
-    """A gradient that a backward pass made from `ids`, those of y: each that it read, times a slope.
+    """What a backward pass made from `ids`, the gradients of y: each that it read, times a slope.
 
     The places in `ids` of those that it read come with it.
     """

@@ -19,6 +19,7 @@ import { NamedRuns } from "./named-runs.js";
 import { Pace, SPEEDS } from "./pace.js";
 import { afterReplay, beforeRefusedChanges, replayRequest } from "./replay.js";
 import { nested, sameJson } from "./settings.js";
+import { hasMaps } from "./shapes.js";
 import { currentStage, lastCursor } from "./stages.js";
 
 const GRID = { still: 49, moving: 37, heavy: 19 };
@@ -268,7 +269,8 @@ export class Engine {
    * @returns {Trip}
    */
   #send(run, step, rate, most) {
-    const pace = this.#pace.ask(rate, performance.now());
+    const drawn = this.store.state.scene;
+    const pace = this.#pace.ask(rate, performance.now(), !!drawn && hasMaps(drawn));
     const { scene } = this.stale;
     const glance = !!most && !this.oneUpdate && (pace.glance || scene);
     const moving = isHeavy(run) ? GRID.heavy : GRID.moving;

@@ -9,7 +9,8 @@ const MOST_OWED_MS = 250;
 /** Flat out, a whole trip should just fit a frame, with the rest of it spent on updates. */
 const TRIP_MS = 30;
 const MOST_WORK_MS = 250;
-const GLANCE_MS = 200;
+/** Numbers must stay long enough to be read, while maps are a film. */
+const GLANCE_MS = { neurons: 200, maps: 60 };
 /** The most training that Save can lack, and that a server which has forgotten the run replays. */
 const WHOLE_MS = 1000;
 
@@ -53,11 +54,11 @@ export class Pace {
   }
 
   /** @param {number} rate  @param {number} now */
-  ask(rate, now) {
+  ask(rate, now, maps = false) {
     this.#askedAt = now;
     this.#paidUntil = Math.max(this.#paidUntil, now - MOST_OWED_MS);
     const owed = Math.max(1, Math.floor((rate * (now - this.#paidUntil)) / 1000));
-    const glance = now - this.#glancedAt >= GLANCE_MS;
+    const glance = now - this.#glancedAt >= GLANCE_MS[maps ? "maps" : "neurons"];
     if (glance) this.#glancedAt = now;
     const whole = now - this.#wholeAt >= WHOLE_MS;
     if (whole) this.#wholeAt = now;

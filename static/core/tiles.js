@@ -18,7 +18,8 @@ import { largest, sizeOf } from "./tensors.js";
  * @property {number} height
  *
  * @typedef {Tiling & {x: number, y: number}} Tiles
- * @typedef {{ink?: boolean, scale?: number}} Colouring `ink` is for pixels, which have no sign.
+ * @typedef {{ink?: boolean, quiet?: boolean, scale?: number}} Colouring `ink` is for pixels,
+ *   which have no sign, and `quiet` is paler.
  */
 
 /** A vector is one column. @param {number[]} shape */
@@ -28,7 +29,7 @@ export function tileShape(shape) {
 }
 
 /** @param {number} side */
-const gapFor = (side) => (side >= 16 ? 2 : side >= 4.5 ? 1 : 0);
+const gapFor = (side) => (side >= 24 ? 3 : side >= 12 ? 2 : side >= 4.5 ? 1 : 0);
 
 /**
  * @param {number[]} shape  @param {number} across
@@ -156,10 +157,14 @@ export function scaleOf(numbers) {
 
 /** All the tiles in their places, with a pixel for each cell.
  * @param {Tiling} tiling  @param {Numbers} numbers  @param {Colouring} colouring */
-function mosaic({ count, rows, columns, across }, numbers, { ink, scale = scaleOf(numbers) }) {
+function mosaic(
+  { count, rows, columns, across },
+  numbers,
+  { ink, quiet, scale = scaleOf(numbers) },
+) {
   const image = new ImageData(across * columns, Math.ceil(count / across) * rows);
   const pixels = new Uint32Array(image.data.buffer);
-  const [colours, factor] = [ink ? palette().inks : palette().vivid, 127 / scale];
+  const [colours, factor] = [palette()[ink ? "inks" : quiet ? "signs" : "vivid"], 127 / scale];
   for (let tile = 0, cell = 0; tile < count; tile++) {
     const corner = Math.floor(tile / across) * rows * image.width + (tile % across) * columns;
     for (let row = 0; row < rows; row++) {
@@ -178,7 +183,7 @@ export function traceTiles(context, tiles) {
     ? Array.from({ length: tiles.count }, (_, k) => tileBox(tiles, k))
     : [tiles];
   for (const { x, y, width, height } of boxes) {
-    context.roundRect(x, y, width, height, Math.min(width, height) >= 16 ? 2.5 : 0);
+    context.roundRect(x, y, width, height, Math.min(width, height) >= 12 ? 2.5 : 0);
   }
 }
 
@@ -199,6 +204,10 @@ export function drawTiles(context, tiles, numbers, colouring = {}) {
     const source = onCanvas(mosaic(tiles, numbers, colouring));
     const pixels = context.getTransform().a * Math.min(tileWidth / columns, tileHeight / rows);
     context.imageSmoothingEnabled = pixels < 1 && rows < 3 * columns;
+    if (gap > 1) {
+      traceTiles(context, tiles);
+      context.clip();
+    }
     if (!gap) context.drawImage(source, tiles.x, tiles.y, tiles.width, tiles.height);
     for (let tile = 0; gap && tile < count; tile++) {
       const { x, y, width, height } = tileBox(tiles, tile);

@@ -47,7 +47,11 @@ export const pickIn = ({ param, shape }, layer, cell) =>
  * @param {Block} block  @param {Scene} scene  @param {Reading} reading */
 export function filledNow({ param, layers }, scene, { current }) {
   const { phase, layer = NaN } = current ?? {};
-  if (param) return [phase === "update", phase === "backward" && layer === holderOf(scene, param)];
-  const forward = phase === "batch" || phase === "forward";
-  return [forward && layers.includes(layer), phase === "backward" && layers.includes(layer - 1)];
+  const [forward, backward] = [phase === "batch" || phase === "forward", phase === "backward"];
+  return param
+    ? { values: phase === "update", gradients: backward && layer === holderOf(scene, param) }
+    : {
+        values: forward && layers.includes(layer),
+        gradients: backward && layers.includes(layer - 1),
+      };
 }

@@ -23,7 +23,7 @@ import {
 import { contentsOf, filledNow, pickIn, shownLayer } from "./block-contents.js";
 import { addBlockLabels, lossBox } from "./block-labels.js";
 import { blockWith, layOutBlocks } from "./block-layout.js";
-import { box, drawBoxes, middle, right } from "./boxes.js";
+import { around, box, drawBoxes, middle, right } from "./boxes.js";
 import { ReachOfPick } from "./reach.js";
 import { drawArc } from "./shortcuts.js";
 
@@ -70,25 +70,56 @@ export class BlockDrawing {
 
   /** @type {Drawing["paint"]} */
   paint(context, reading, flow, seen) {
-    const { ink, gradient, good, edge, card } = palette();
+    const { edge, card } = palette();
     const { blocks, arcs } = this.layout;
     this.#drawRowNames(context);
+    this.#drawStage(context, reading);
     for (const arc of arcs) drawArc(context, arc, reading, flow);
     for (const block of blocks.filter(({ slot }) => right(slot) >= seen[0] && slot.x <= seen[1])) {
       const contents = contentsOf(block, reading);
       const isPrediction = block === blocks.at(-1);
-      const sides = isPrediction ? [block.values] : [block.values, block.gradients];
-      filledNow(block, this.scene, reading).forEach((now, k) => {
-        const stroke = k ? gradient : block.param ? good : ink;
-        if (now && sides[k]) drawBoxes(context, [grown(sides[k], 2.5)], { stroke, radius: 5 });
-      });
       if (block.listed) this.#drawList(context, block, reading);
       else {
-        drawTiles(context, block.values, contents.values, { ink: contents.ink });
+        drawTiles(context, block.values, contents.values, {
+          ink: contents.ink,
+          quiet: !!block.param,
+        });
         if (!isPrediction) drawTiles(context, block.gradients, contents.gradients);
       }
     }
     drawBoxes(context, [lossBox(this.layout)], { fill: card, stroke: edge });
+    if (!reading.stage("backward", this.scene.layers.length))
+      this.#drawWaiting(context, reading, seen);
+  }
+
+  /** One frame in each group around what the stage fills in.
+   * @param {CanvasRenderingContext2D} context  @param {Reading} reading */
+  #drawStage(context, reading) {
+    const { ink, gradient, good } = palette();
+    const strokes = {
+      values: reading.current?.phase === "update" ? good : ink,
+      gradients: gradient,
+    };
+    for (const { blocks } of this.layout.groups) {
+      for (const side of /** @type {const} */ (["values", "gradients"])) {
+        const filled = blocks.filter((block) => filledNow(block, this.scene, reading)[side]);
+        const frame = filled.length ? [grown(around(filled.map((block) => block[side])), 3.5)] : [];
+        drawBoxes(context, frame, { stroke: strokes[side], radius: 6 });
+      }
+    }
+  }
+
+  /** Why the lower row is blank.
+   * @param {CanvasRenderingContext2D} context  @param {Reading} reading  @param {number[]} seen */
+  #drawWaiting(context, { state }, seen) {
+    const { card, line, muted, font } = palette();
+    const text = say(state.probe ? "diagram.gradients_of_probe" : "diagram.gradients_waiting");
+    Object.assign(context, { font: `11px ${font}`, textAlign: "center", textBaseline: "middle" });
+    const [width, y] = [context.measureText(text).width + 18, middle(this.layout.rows[1])];
+    const x = (Math.max(0, seen[0]) + Math.min(this.layout.width, seen[1])) / 2;
+    drawBoxes(context, [box(x - width / 2, y - 11, width, 22)], { fill: card, stroke: line });
+    context.fillStyle = muted;
+    context.fillText(text, x, y + 0.5);
   }
 
   /** @param {CanvasRenderingContext2D} context */
@@ -115,7 +146,7 @@ export class BlockDrawing {
     if (!isPrediction && !gradients) drawTiles(context, block.gradients, null);
     if (!isPrediction || this.scene.task !== "classification") return;
     const longest = Math.max(...this.scene.output_names.map((name) => name.length));
-    const inset = Math.min(42, 8 + 6 * longest);
+    const inset = Math.min(42, 10 + 6 * longest);
     for (let k = 0; k < block.shape[0]; k++) {
       const [row] = boxesAround(block.values, [k]);
       const length = row.width - inset - 30;
@@ -179,7 +210,7 @@ export class BlockDrawing {
     // Small tiles side by side, such as one filter's channels, take one frame.
     const [first, last] = [boxes[0], boxes[boxes.length - 1]];
     const inARow = first && first.y === last.y && tiles.tileWidth < 14;
-    const frames = inARow ? [{ ...first, width: right(last) - first.x }] : boxes;
+    const frames = inARow ? [around(boxes)] : boxes;
     drawFrames(context, frames, gradients ? palette().gradient : palette().ink, 1);
   }
 

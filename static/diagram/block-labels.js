@@ -1,7 +1,7 @@
 /** The words and numbers over the blocks, and the keyboard's ways into them. */
 /** @import {Box} from "../core/heatmaps.js" */
 /** @import {Tiles} from "../core/tiles.js" */
-/** @import {Pick} from "../core/types.js" */
+/** @import {Pick, Scene} from "../core/types.js" */
 /** @import {Block, BlockLayout, Group} from "./block-layout.js" */
 /** @import {Overlay} from "./overlay.js" */
 import { el, setText } from "../core/dom.js";
@@ -10,20 +10,23 @@ import { say } from "../core/messages.js";
 import { flattens, outputShape } from "../core/shapes.js";
 import { boxesAround } from "../core/tiles.js";
 import { pickIn, shownLayer } from "./block-contents.js";
-import { TITLE } from "./block-layout.js";
+import { TITLE, TITLE_LETTER, titledLayers } from "./block-layout.js";
 import { box, middle } from "./boxes.js";
 import { paramSymbol, shortName, symbolOf } from "./columns.js";
 import { numbersOf } from "./describe.js";
 import { addLoss } from "./labels.js";
 
 const CAPTION_LETTER = 5.3;
-const TITLE_LETTER = 6.6;
 
 /** @param {Overlay<BlockLayout>} overlay */
 export function addBlockLabels(overlay) {
   const { groups } = overlay.layout;
+  const inFull = groups.every(
+    ({ blocks, box: { width } }) =>
+      lengthOf(namesOf(overlay.scene, blocks[blocks.length - 1], true)) <= width + 10,
+  );
   for (const group of groups) {
-    addTitle(overlay, group);
+    addTitle(overlay, group, inFull);
     for (const block of group.blocks) {
       addCaption(overlay, block, group);
       if (block.listed) addList(overlay, block);
@@ -43,18 +46,24 @@ export function lossBox({ groups, rows }) {
 /** The middle of the first tile, where a picture has something to show. @param {Tiles} tiles */
 const centreOf = ({ rows, columns }) => (rows >> 1) * columns + (columns >> 1);
 
+/** @param {Scene} scene  @param {Block} block  @param {boolean} inFull */
+function namesOf(scene, block, inFull) {
+  return titledLayers(scene, block).map((place) => {
+    const layer = scene.layers[place];
+    if (layer) return inFull ? layer.name : shortName(layer);
+    return place < 0 ? say("diagram.column_input") : say("diagram.prediction");
+  });
+}
+
+/** @param {string[]} names */
+const lengthOf = (names) => TITLE_LETTER * names.join("  ").length;
+
 /** Where layers take turns, their names choose between them.
- * @param {Overlay<BlockLayout>} overlay  @param {Group} group */
-function addTitle(overlay, { blocks, box: { x, y, width } }) {
+ * @param {Overlay<BlockLayout>} overlay  @param {Group} group  @param {boolean} inFull */
+function addTitle(overlay, { blocks, box: { x, y, width } }, inFull) {
   const [{ scene }, block] = [overlay, blocks[blocks.length - 1]];
-  const layers = block.layers.filter((layer) => !flattens(scene, layer));
-  const end = layers[0] < 0 ? say("diagram.column_input") : say("diagram.prediction");
-  const spelt = [
-    layers.map((layer) => scene.layers[layer]?.name ?? end),
-    layers.map((layer) => (scene.layers[layer] ? shortName(scene.layers[layer]) : end)),
-  ];
-  const lengthOf = (/** @type {string[]} */ names) => TITLE_LETTER * names.join("  ").length;
-  const names = spelt.find((each) => lengthOf(each) <= width + 6) ?? spelt[1];
+  const layers = titledLayers(scene, block);
+  const names = namesOf(scene, block, inFull);
   if (names.length === 1) return overlay.text("title", names[0], box(x - 6, y, width + 12, TITLE));
   let left = x + (width - lengthOf(names)) / 2 - TITLE_LETTER;
   layers.forEach((layer, k) => {
@@ -117,7 +126,7 @@ function addList(overlay, block) {
   const isPrediction = layer === scene.layers.length;
   for (const gradient of isPrediction ? [false] : [false, true]) {
     for (let index = 0; index < block.shape[0]; index++) {
-      /** @type {Pick} */
+      /** @type {Pick, Scene} */
       const pick = { kind: "value", layer, index, side: { gradient } };
       const [place] = boxesAround(gradient ? block.gradients : block.values, [index]);
       const name = isPrediction && el("span", { class: "name" }, scene.output_names[index]);

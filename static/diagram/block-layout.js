@@ -30,15 +30,16 @@ import { arcsOf, roomForArcs } from "./shortcuts.js";
  */
 
 export const TITLE = 15;
+export const TITLE_LETTER = 6.6;
 const HEADING = 32;
 const SIDE = 18;
-const BETWEEN_ROWS = 10;
-const BETWEEN_GROUPS = 12;
+const BETWEEN_ROWS = 12;
+const BETWEEN_GROUPS = 14;
 const BETWEEN_BLOCKS = 4;
 const TALLEST_ROW = 190;
 const LARGEST_CELL = 11;
 const NARROWEST_SLOT = 13;
-const LIST = { pitch: 9.4, tallest: 17, scores: 50, predictions: 92 };
+const LIST = { pitch: 9.4, tallest: 17, scores: 46, predictions: 86 };
 /** How large a tile is, over the root of its cells along a side: cramped, and plainly legible. */
 const [CRAMPED, LEGIBLE] = [4.4, 8];
 
@@ -80,7 +81,7 @@ function sizesOf({ shape, listed, param }, height, isLast) {
     return widths.map((width) => tiling(shape, 1, width, tall));
   }
   const shares = count > 1 ? [1] : [0.6, 0.7, 0.8, 0.9, 1];
-  const largestCell = Math.max(LARGEST_CELL, 40 / rows);
+  const largestCell = param ? Math.max(5.6, 21 / rows) : Math.max(LARGEST_CELL, 40 / rows);
   const all = shares.flatMap((share) => tilings(shape, share * height, largestCell));
   const first = param ? 0 : all.findIndex((each) => each.width > 150 || comfort(each) >= CRAMPED);
   return all.slice(first);
@@ -89,11 +90,16 @@ function sizesOf({ shape, listed, param }, height, isLast) {
 /** @param {Tiling} tiling */
 const comfort = ({ tileWidth, columns }) => tileWidth / Math.sqrt(columns);
 
+/** Flattening makes no new numbers, so it goes unnamed beside others.
+ * @param {Scene} scene  @param {Held} held */
+export const titledLayers = (scene, { layers }) =>
+  layers.filter((layer, k) => !k || !flattens(scene, layer));
+
 /** The room that a group's title needs. @param {Scene} scene  @param {Held[]} group */
 function titleWidth(scene, group) {
-  const named = group[group.length - 1].layers.filter((layer) => !flattens(scene, layer));
+  const named = titledLayers(scene, group[group.length - 1]);
   const names = named.map((layer) => (scene.layers[layer] ? shortName(scene.layers[layer]) : ""));
-  return Math.max(30, 6.6 * names.join("  ").length);
+  return Math.max(30, TITLE_LETTER * names.join("  ").length);
 }
 
 /** Give the width to the most cramped blocks first.

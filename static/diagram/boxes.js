@@ -47,3 +47,9 @@ export function drawDiamonds(context, boxes, { fill, stroke }) {
   context.fill();
   context.stroke();
 }
+
+/** The smallest box that holds them all. @param {Box[]} boxes */
+export function around(boxes) {
+  const [x, y] = [Math.min(...boxes.map((b) => b.x)), Math.min(...boxes.map((b) => b.y))];
+  return box(x, y, Math.max(...boxes.map(right)) - x, Math.max(...boxes.map(bottom)) - y);
+}

@@ -1,5 +1,5 @@
 /** The working of one cell, as the server read it from a tape: filled, typeset and pictured. */
-/** @import {WorkedCell, WorkedTerms} from "../core/replies.js" */
+/** @import {CellWorking, WorkedTerms} from "../core/replies.js" */
 /** @import {Child} from "../core/dom.js" */
 /** @import {Place, Source, Variable, View} from "./types.js" */
 /** @import {Variables} from "./variables.js" */
@@ -20,6 +20,7 @@ import { Working } from "./working.js";
  * @property {Variable} [whole] The same array in the trace.
  *
  * @typedef {(array: string) => Described} Describe
+ * @typedef {Omit<CellWorking, "sentence">} WorkedCell
  */
 
 /** @param {string} name */

@@ -1,16 +1,18 @@
 /** The Explain tab: a stage's formula, its sentence, and the same formula in numbers. */
 /** @import {Stage} from "../core/types.js" */
-/** @import {Term, View} from "./types.js" */
+/** @import {Term, View, Wire} from "./types.js" */
 /** @import {Working} from "./working.js" */
-import { el } from "../core/dom.js";
+import { el, rem } from "../core/dom.js";
 import { firstStep } from "../core/history.js";
 import { say } from "../core/messages.js";
 import { hasMaps } from "../core/shapes.js";
-import { flat, row, sizeOf } from "../core/tensors.js";
+import { flat, row } from "../core/tensors.js";
+import { fitted } from "../core/tiles.js";
 import { nameOf, symbolOf } from "../diagram/columns.js";
 import { curveFigure } from "./figures.js";
 import { cellWorkings, isByCell } from "./layer-cells.js";
 import { equationNode, equationRow, link, note, sharesOf, topicNode } from "./nodes.js";
+import { Picture } from "./picture.js";
 import {
   batchWorking,
   cursorsFor,
@@ -21,7 +23,8 @@ import {
 } from "./selection.js";
 import { m, math, symbolNode, typeset } from "./typeset.js";
 import { layerOf, traced } from "./variables.js";
-import { printed, termNode } from "./worked-line.js";
+import { lineNode, printed, termNode } from "./worked-line.js";
+import { chooses } from "./working.js";
 
 const MOST_LISTED = 10;
 
@@ -43,11 +46,7 @@ export function layerSequence(scene) {
  * @param {View} view
  */
 function listNode(terms, symbol, chosen, view) {
-  // A picture begins with its blank border, so what is listed of it is around the chosen pixel.
-  const first =
-    terms.length > MOST_LISTED ** 2 && hasMaps(view.snapshot.scene) ? Math.max(0, chosen - 2) : 0;
-  const listed = (/** @type {number} */ j) => j >= first && j < first + (first ? 5 : MOST_LISTED);
-  const kept = terms.filter((_, j) => view.unfolded || listed(j) || j === chosen);
+  const kept = terms.filter((_, j) => view.unfolded || j < MOST_LISTED || j === chosen);
   const nodes = kept.map((term) => termNode(term, printed(term.value), view));
   const hidden = terms.length - kept.length;
   if (hidden)
@@ -62,6 +61,22 @@ function listNode(terms, symbol, chosen, view) {
   return el("p", { class: "line" }, `${symbol} = (`, ...separated, ")");
 }
 
+/** The sample enlarged, and the value of its picked cell, or else of its brightest.
+ * @param {Working} working  @param {View} view */
+function inputPicture(working, view) {
+  const [{ x }, { pick, sample, follow }] = [working.variables, view];
+  const cell = pick?.kind === "value" && pick.layer < 0 ? pick.index : strongest(x, sample);
+  const size = fitted(x.shape ?? [], 16 * rem(), 8 * rem(), 2 * rem());
+  const picture = new Picture(size, row(/** @type {Wire} */ (x.data), sample), { ink: x.image });
+  picture.draw([cell]);
+  picture.onPick((index) => follow({ pick: { kind: "value", layer: -1, index } }));
+  const result = working.term("x", { ...working.place, j: cell });
+  return {
+    line: lineNode({ result, tree: null }, view),
+    figure: picture.figure(`x (${x.shape?.join("×")})`, false),
+  };
+}
+
 /** @param {View} view  @param {Stage} stage */
 function batchNode(view, stage) {
   const { snapshot, sample, pick } = view;
@@ -70,10 +85,13 @@ function batchNode(view, stage) {
   /** @param {string} variable  @param {number} length */
   const termsOf = (variable, length) =>
     Array.from({ length }, (_, j) => working.term(variable, { ...working.place, j }));
-  const brightest = hasMaps(scene) ? strongest(working.variables.x, sample) : 0;
-  const picked = pick?.kind === "value" && (pick.layer < 0 || !brightest) ? pick.index : brightest;
-  const inputs = listNode(termsOf("x", sizeOf(scene.input_shape)), "x", picked, view);
-  if (!trace) return topicNode(say("inspect.probe"), [equationRow(layerSequence(scene), inputs)]);
+  const picked = pick?.kind === "value" ? pick.index : 0;
+  const { line, figure } = hasMaps(scene)
+    ? inputPicture(working, view)
+    : { line: listNode(termsOf("x", scene.input_names.length), "x", picked, view), figure: null };
+  if (!trace) {
+    return topicNode(say("inspect.probe"), [equationRow(layerSequence(scene), line)], figure);
+  }
 
   const label = scene.task === "classification" ? flat(trace.batch.t)[sample] : -1;
   const targets = termsOf("t", row(trace.batch.targets, sample).length);
@@ -83,8 +101,9 @@ function batchNode(view, stage) {
     label < 0
       ? say("inspect.batch_sample", values)
       : say("inspect.batch_sample_labelled", { ...values, label: scene.output_names[label] });
-  const lists = el("div", { class: "lists" }, inputs, listNode(unlinked, "t", label, view));
-  return topicNode(say("inspect.batch"), [equationRow(layerSequence(scene), lists), note(which)]);
+  const lists = el("div", { class: "lists" }, line, listNode(unlinked, "t", label, view));
+  const rows = [equationRow(layerSequence(scene), lists), note(which)];
+  return topicNode(say("inspect.batch"), rows, figure);
 }
 
 /** @param {Working} working  @param {View} view  @param {Stage} stage */
@@ -101,7 +120,11 @@ function workingNode(working, view, stage) {
     row ?? snapshot.explanations.layers[layerOf(snapshot, paramFor(view)?.name ?? "")] ?? {};
   const formulas = topic.formulas.filter((each) => snapshot.trace || working.has(each));
   if (pick?.kind === "loss" && formulas.length > 1 && variables.L) formulas.shift();
-  const equations = [...topic.steps, ...formulas, ...working.details];
+  // The windows that a cell won or lost are the reason for its gradient, so they come after it.
+  const [windows, steps] = [true, false].map((is) =>
+    topic.steps.filter(({ tree }) => chooses(tree) === is),
+  );
+  const equations = [...steps, ...formulas, ...windows, ...working.details];
   const rows = equations.map((each) => equationNode(each, working, view, own));
   const penalty = variables.L && stage.phase === "forward" && traced(snapshot, "update")?.penalty;
   const apart = penalty && say("inspect.penalty_apart", { penalty: printed(penalty) });

@@ -82,10 +82,7 @@ function listen(picture, { whole, cells }, { lab, sample }) {
     role: "application",
     ariaLabel: label,
   });
-  picture.canvas.addEventListener(
-    "click",
-    (event) => picture.cellAt(event) >= 0 && go(picture.cellAt(event)),
-  );
+  picture.onPick(go);
   picture.canvas.addEventListener("keydown", (event) => {
     const by = moveFor(event.key, true);
     if (!by) return;

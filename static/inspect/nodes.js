@@ -7,7 +7,7 @@ import { sharesFigure } from "./figures.js";
 import { productsFigure } from "./products.js";
 import { typeset, typesetIndexed } from "./typeset.js";
 import { lineNode } from "./worked-line.js";
-import { namesIn } from "./working.js";
+import { chooses } from "./working.js";
 
 /** @param {string} text  @param {string} tip  @param {() => void} onclick */
 export const link = (text, tip, onclick) =>
@@ -58,9 +58,10 @@ export function equationNode(equation, working, view, own) {
   const indexed = equation === topic.formulas[0] && topic.indexed;
   const formula = indexed ? typesetIndexed(indexed, variables) : typeset(equation, variables);
   // A step's sum is only a means to the result, but a step that chooses is the whole story.
-  const telling = equation === topic.formulas[0] || /^(max|min)_/.test(namesIn(equation.tree)[0]);
+  const telling = equation === topic.formulas[0] || chooses(equation.tree);
   const pictures = telling && lines.length && productsFigure(equation.tree, working, view);
-  const row = equationRow(formula, ...nodes);
+  // The pictures are the chosen sample's part, so the result comes before that part's own line.
+  const row = equationRow(formula, ...(pictures ? nodes.toReversed() : nodes));
   if (pictures) row.firstChild?.after(pictures);
   return row;
 }

@@ -54,6 +54,13 @@ export class Picture {
     return cellAt(this.tiles, clientX - left, clientY - top, MARGIN);
   }
 
+  /** @param {(cell: number) => void} picked */
+  onPick(picked) {
+    this.canvas.addEventListener("click", (event) => {
+      if (this.cellAt(event) >= 0) picked(this.cellAt(event));
+    });
+  }
+
   /** @param {string} caption  @param {boolean} gradient  @returns {Child} */
   figure(caption, gradient) {
     this.canvas.ariaLabel ??= caption;

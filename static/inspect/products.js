@@ -69,7 +69,7 @@ function roomFor(count) {
   const { clientWidth = 600, clientHeight = 200 } = document.getElementById("explain-body") ?? {};
   const narrow = clientWidth < 38 * rem();
   const across = narrow ? clientWidth - 3.2 * count * rem() : 0.6 * clientWidth - 10 * rem();
-  const height = Math.max(4.4 * rem(), Math.min(clientHeight - 7.6 * rem(), 11 * rem()));
+  const height = Math.max(4.4 * rem(), Math.min(clientHeight - 8.4 * rem(), 11 * rem()));
   return [Math.min(across / count, 2.2 * height), height];
 }
 
@@ -149,11 +149,9 @@ export function productsFigure(tree, working, view) {
       (event) => termAt(event) >= 0 && point(termAt(event)),
     );
     picture.canvas.addEventListener("pointerleave", () => point(winner));
-    picture.canvas.addEventListener("click", (event) => {
-      const source =
-        factors[f] &&
-        termAt(event) >= 0 &&
-        working.term(factors[f].name, places[termAt(event)]).source;
+    picture.onPick((cell) => {
+      const place = places[grid.cells.indexOf(cell)];
+      const source = factors[f] && place && working.term(factors[f].name, place).source;
       if (source) view.follow(source);
     });
   });

@@ -6,7 +6,8 @@ import { at, flattenedTo, largest, shapeOf } from "../core/tensors.js";
 import { RESULT_DIGITS, calculate, digitsNeeded } from "./calculator.js";
 
 const LONGEST_SUM = 8;
-const KEPT_OF_A_LONG_SUM = 6;
+/** Cells of maps have long names, and their pictures show the rest. */
+const KEPT_OF_A_LONG_SUM = { neurons: 6, cells: 3 };
 
 /**
  * @typedef {object} Line
@@ -39,6 +40,9 @@ function chosenPart(tree) {
   if (!Array.isArray(tree)) return undefined;
   return tree[0] === "sum_n" && tree.length > 2 ? tree[1] : tree.map(chosenPart).find(Boolean);
 }
+
+/** Whether it is the largest or smallest of some terms. @param {Tree} tree */
+export const chooses = (tree) => Array.isArray(tree) && /^(max|min)_/.test(tree[0]);
 
 /** A variable that only a formula defines: m_hat is m̂. @param {string} name */
 export const plainSymbol = (name) => name.replace("_hat", "\u0302").replace("pi", "π");
@@ -147,7 +151,9 @@ export class Working {
     const terms = Array.from({ length: this.size(axis) }, (_, k) => term(k));
     if (terms.length === 1) return terms[0];
     if (gathering !== "sum") return [gathering, ...terms];
-    return ["+", ...(this.unfolded ? terms : folded(terms, place[axis]))];
+    const inMaps = namesIn(operands[0]).some((name) => this.variables[name]?.cells);
+    const kept = KEPT_OF_A_LONG_SUM[inMaps ? "cells" : "neurons"];
+    return ["+", ...(this.unfolded ? terms : folded(terms, place[axis], kept))];
   }
 
   /** @param {Tree} body  @param {Place} place  @param {number} total  @returns {Filled[]} */
@@ -226,13 +232,13 @@ const together = (terms, name) => ({ value: calculate(["+", ...terms]), name, fo
 
 /**
  * A long sum as its largest terms other than 0, the one at `chosen`, and one for the rest.
- * @param {Filled[]} terms  @param {number} chosen
+ * @param {Filled[]} terms  @param {number} chosen  @param {number} most
  */
-function folded(terms, chosen) {
+function folded(terms, chosen, most) {
   if (terms.length <= LONGEST_SUM) return terms;
   const sizes = terms.map((term, k) => (k === chosen ? Infinity : Math.abs(calculate(term))));
   const nonzero = [...sizes.keys()].filter((k) => sizes[k] !== 0);
-  const kept = nonzero.sort((a, b) => sizes[b] - sizes[a]).slice(0, KEPT_OF_A_LONG_SUM);
+  const kept = nonzero.sort((a, b) => sizes[b] - sizes[a]).slice(0, most);
   const rest = terms.filter((_, k) => !kept.includes(k));
   const others = together(rest, say("inspect.more_terms", { count: rest.length }));
   return [...terms.filter((_, k) => kept.includes(k)), others];

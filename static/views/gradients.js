@@ -32,7 +32,7 @@ export function valueAt(curves, name, step) {
   return curves[name]?.at(place - curves.step.length);
 }
 
-/** @param {import("../core/types.js").Wire} wire */
+/** @param {Parameters<typeof flat>[0]} wire */
 function rootMeanSquare(wire) {
   const numbers = flat(wire);
   const scale = largest(numbers) || 1; // Squaring a huge gradient would overflow.

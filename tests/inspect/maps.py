@@ -11,13 +11,20 @@ LAYERS = [
     {"kind": "conv", "filters": 4, "size": 2, "stride": 2, "pad": 1},
     {"kind": "tanh"},
 ]
-SPEC = {"data": {"name": "digits"}, "net": {"layers": LAYERS}, "train": {"lr": 0.5, "batch_size": 6}}
+SPEC = {
+    "data": {"name": "digits"},
+    "net": {"layers": LAYERS},
+    "train": {"lr": 0.5, "batch_size": 6},
+}
 CONVOLUTION, BATCH_NORM, POOLING, STRIDED, FLATTEN = 0, 1, 3, 4, 6
 
 
 def by_pytorch(params, x, targets):
     """By place, with the input at −1, and by name: tensors that hold their gradients."""
-    p = {name: torch.tensor(each, dtype=torch.float64, requires_grad=True) for name, each in params.items()}
+    p = {
+        name: torch.tensor(each, dtype=torch.float64, requires_grad=True)
+        for name, each in params.items()
+    }
     layers = [
         lambda x: functional.conv2d(x, p["W1"], p["b1"], padding=1),
         lambda x: functional.batch_norm(x, None, None, p["gamma1"], p["beta1"], training=True),

@@ -59,7 +59,9 @@ def truth(api, run):
         (FLATTEN, {}),
     ],
 )
-def test_every_term_and_result_is_the_number_that_pytorch_has_in_that_cell(api, run, truth, layer, params):
+def test_every_term_and_result_is_the_number_that_pytorch_has_in_that_cell(
+    api, run, truth, layer, params
+):
     arrays = {}
     for name, key in {"x": layer - 1, "y": layer, **params}.items():
         rows = ... if name in params else SAMPLE
@@ -79,8 +81,12 @@ def test_every_term_and_result_is_the_number_that_pytorch_has_in_that_cell(api, 
 
 
 def test_a_weights_gradient_has_this_samples_products_and_every_samples_share(api, run, truth):
-    cells = [{"array": "dW", "index": 4}]  # The middle of the first filter, which meets x unshifted.
-    (worked,) = api("cells", run=run, layer=0, phase="backward", sample=SAMPLE, cells=cells)["workings"]
+    cells = [
+        {"array": "dW", "index": 4}
+    ]  # The middle of the first filter, which meets x unshifted.
+    (worked,) = api("cells", run=run, layer=0, phase="backward", sample=SAMPLE, cells=cells)[
+        "workings"
+    ]
     ((_, own, shares),) = [line["tree"] for line in worked["equations"]]
     expected = (truth[-1][:, 0] * truth[0].grad[:, 0]).sum((1, 2)).tolist()
     assert worked["terms"][shares]["values"] == pytest.approx(expected, abs=1e-12)
@@ -96,7 +102,9 @@ def test_batch_norm_moves_the_running_state_of_the_cells_own_channel(api, run):
 def test_a_probed_picture_is_worked_as_it_is_predicted(api, run):
     x, cells = rng.random(64).tolist(), [{"array": "y", "index": 70}]
     stages = api("probe", run=run, x=x)["stages"]
-    (worked,) = api("cells", run=run, x=x, layer=BATCH_NORM, phase="forward", cells=cells)["workings"]
+    (worked,) = api("cells", run=run, x=x, layer=BATCH_NORM, phase="forward", cells=cells)[
+        "workings"
+    ]
     assert result_of(worked) == pytest.approx(np.ravel(stages[BATCH_NORM]["output"])[70])
     assert "running_mean" in worked["arrays"]
 
@@ -149,7 +157,10 @@ def at_indices(tree, arrays, at, sizes):
         return OPERATIONS[operation](*(at_indices(each, arrays, at, sizes) for each in operands))
     kind, letters = operation.split("_")
     places = itertools.product(*(range(sizes[each]) for each in letters))
-    terms = [at_indices(operands[0], arrays, at | dict(zip(letters, each, strict=True)), sizes) for each in places]
+    terms = [
+        at_indices(operands[0], arrays, at | dict(zip(letters, each, strict=True)), sizes)
+        for each in places
+    ]
     return np.nansum(terms) if kind == "sum" else np.nanmax(terms)
 
 
@@ -160,12 +171,17 @@ def test_the_formulas_with_indices_give_what_the_layers_give(kind, stride, pad):
     layer = Convolution(W, b, stride, pad) if kind is Convolution else Pooling(3, 3, stride, pad)
     y = layer.forward(x)
     arrays = {"x": x, "W": W, "b": b, "y": y, "dy": rng.normal(size=y.shape)}
-    arrays |= {"dx": layer.backward(arrays["dy"]), **dict(zip(["dW", "db"], layer.grads, strict=False))}
+    arrays |= {
+        "dx": layer.backward(arrays["dy"]),
+        **dict(zip(["dW", "db"], layer.grads, strict=False)),
+    }
     sizes = dict(zip("nfrckij", [*y.shape, 2, 3, 3], strict=True))
     for formula in indexed_formulas(layer).values():
         for at in rng.integers(2, size=(4, 8)).tolist():
             at = dict(zip("frckijuv", at, strict=True))
-            left, right = (at_indices(parsed(side), arrays, at, sizes) for side in formula.split(" = "))
+            left, right = (
+                at_indices(parsed(side), arrays, at, sizes) for side in formula.split(" = ")
+            )
             assert left == pytest.approx(right)
 
 
@@ -193,7 +209,10 @@ def test_a_gradient_on_any_tape_is_the_sum_over_what_read_its_number():
             case Gathered():
                 return np.sum(value(tree.body))
             case Applied():
-                return eval(tree.text.format("a", "b"), dict(zip("ab", map(value, tree.operands), strict=True)))
+                return eval(
+                    tree.text.format("a", "b"),
+                    dict(zip("ab", map(value, tree.operands), strict=True)),
+                )
 
     tape = Tape()
     a, b = rng.normal(size=(2, 3, 3))
@@ -206,9 +225,21 @@ def test_a_gradient_on_any_tape_is_the_sum_over_what_read_its_number():
 @pytest.mark.parametrize(
     ("name", "asked", "said"),
     [
-        ("cells", {"layer": 0, "phase": "forward", "cells": [{"array": "y", "index": 192}]}, "no cell 192"),
-        ("cells", {"layer": 0, "phase": "forward", "cells": [{"array": "dx", "index": 0}]}, "no cell 0"),
-        ("cells", {"layer": 8, "phase": "forward", "cells": [{"array": "y", "index": 0}]}, "8 layers"),
+        (
+            "cells",
+            {"layer": 0, "phase": "forward", "cells": [{"array": "y", "index": 192}]},
+            "no cell 192",
+        ),
+        (
+            "cells",
+            {"layer": 0, "phase": "forward", "cells": [{"array": "dx", "index": 0}]},
+            "no cell 0",
+        ),
+        (
+            "cells",
+            {"layer": 8, "phase": "forward", "cells": [{"array": "y", "index": 0}]},
+            "8 layers",
+        ),
         ("reach", {"array": "W9", "index": 0}, "no cell 0"),
         ("probe", {"x": [0.5]}, "all 64 inputs"),
     ],
