@@ -15,6 +15,7 @@ PARTS = (
     "api",
     "live",
     "large",
+    "images",
     "sweep",
     "start",
     "tables",

@@ -30,6 +30,35 @@ function bare(work) {
 }
 
 /**
+ * The network of its MNIST demo. It gives a function that trains on every image once, and says how
+ * long that took.
+ * @param {{side: number, batch: number, method: string, x: number[][], t: number[]}} work
+ */
+function digits({ side, batch, method, x, t }) {
+  const net = new library.Net();
+  const conv = { type: "conv", sx: 5, stride: 1, pad: 2, activation: "relu" };
+  net.makeLayers([
+    { type: "input", out_sx: side, out_sy: side, out_depth: 1 },
+    { ...conv, filters: 8 },
+    { type: "pool", sx: 2, stride: 2 },
+    { ...conv, filters: 16 },
+    { type: "pool", sx: 3, stride: 3 },
+    { type: "softmax", num_classes: 10 },
+  ]);
+  const trainer = new library.SGDTrainer(net, { method, momentum: 0, batch_size: batch });
+  const inputs = x.map((pixels) => {
+    const image = new library.Vol(side, side, 1, 0);
+    image.w.set(pixels);
+    return image;
+  });
+  return () => {
+    const began = performance.now();
+    inputs.forEach((input, i) => trainer.train(input, t[i]));
+    return (performance.now() - began) / 1000;
+  };
+}
+
+/**
  * Paced as its 2-D demo is: 20 ticks a second, each with 20 epochs and then 101 × 101 predictions
  * painted under the points. The demo's second canvas is left out, which favours it.
  * @param {Work} work  @returns {{samples: number, pictures: number}} Running totals.
@@ -59,4 +88,4 @@ function live(work) {
   return totals;
 }
 
-Object.assign(window, { peer: { bare, live } });
+Object.assign(window, { peer: { bare, digits, live } });

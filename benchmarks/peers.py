@@ -127,11 +127,14 @@ def scikit_learn(work: Work) -> Trial:
 
 def convnet_page(browser: Browser, work: Work, mode: str) -> Page:
     """A page where `running` is what `peer.bare` or `peer.live` gives for this work."""
-    page = browser.new_page()
-    page.add_script_tag(path=HERE.parent / "node_modules/convnetjs/build/convnet.js")
-    page.add_script_tag(path=HERE / "convnet.js")
     x, t = work.data()
     setup = {"sizes": work.sizes, "activation": work.activation, "batch": work.batch}
-    text = json.dumps(setup | {"x": x.tolist(), "t": t.argmax(axis=1).tolist()})
+    return convnet_running(browser, mode, setup | {"x": x.tolist(), "t": t.argmax(axis=1).tolist()})
+
+
+def convnet_running(browser: Browser, mode: str, setup: dict[str, Any]) -> Page:
+    page, text = browser.new_page(), json.dumps(setup)
+    page.add_script_tag(path=HERE.parent / "node_modules/convnetjs/build/convnet.js")
+    page.add_script_tag(path=HERE / "convnet.js")
     page.evaluate(f"(text) => {{ window.running = peer.{mode}(JSON.parse(text)); }}", text)
     return page

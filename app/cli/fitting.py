@@ -18,6 +18,7 @@ from ..engine.open_run import OpenRun
 from ..engine.reports import Views
 from ..errors import Halt, Refusal
 from ..jobs import finish
+from ..setup.examples import EXAMPLES
 from ..spec import Spec, TrainSpec, by_path, nested
 from ..storage.saved import Saved, load_saved, saved_after, saved_at_start
 from . import selection
@@ -25,6 +26,7 @@ from .selection import BestWeights, Sections
 
 SECONDS_BETWEEN_REPORTS = 0.1
 FEWEST_UPDATES, MOST_UPDATES = 1500, 60_000
+MOST_PRODUCTS_ON_MAPS = 30_000_000_000
 Show = Callable[[float, int, float | None], None]
 
 
@@ -50,6 +52,18 @@ def specs_for(report: TablePreview, asked: Sections, *, search: bool) -> list[Sp
     data = specs[0].data
     prepare_table(None, suggested["data.table"], data.test_share, data.seed)
     return [spec for index, spec in enumerate(specs) if spec not in specs[:index]]
+
+
+def example_spec(name: str, asked: Sections, reads_a_table: bool) -> Spec:
+    """With `asked` on top. Another shape or optimiser replaces what went with the example's."""
+    if reads_a_table:
+        raise Refusal("invalid", say("table_commands.example_has_no_table", name=name))
+    own, changes = by_path(EXAMPLES[name]), by_path(asked)
+    if "net.hidden" in changes:
+        own.pop("net.layers", None)
+    if "train.optimizer" in changes:
+        own.pop("train.lr", None)
+    return Spec.read(nested(own | changes))
 
 
 def begin(spec: Spec) -> Saved:
@@ -80,9 +94,12 @@ def resume(path: Path, asked: Sections, target: str | None, reads_anew: bool) ->
     return saved
 
 
-def default_epochs(per_epoch: int, *, stops_early: bool) -> int:
+def default_epochs(opened: OpenRun, per_epoch: int, *, stops_early: bool) -> int:
     """Enough updates for a small table, enough epochs for a larger, and seconds for the largest."""
     epochs = max(30, FEWEST_UPDATES // per_epoch) * (4 if stops_early else 1)
+    affordable = MOST_PRODUCTS_ON_MAPS // (len(opened.data.train) * opened.cost.products)
+    if opened.spec.net.takes_maps:
+        epochs = min(epochs, affordable)
     return max(1, min(epochs, MOST_UPDATES // per_epoch))
 
 
@@ -100,7 +117,7 @@ def fit(saved: Saved, epochs: int | None, changes: dict[str, Any], show: Show) -
     notes = [opened.data.note] if opened.data.note else []
     per_epoch = math.ceil(len(opened.data.train) / train.batch_size)
     if epochs is None:
-        epochs = default_epochs(per_epoch, stops_early=bool(best))
+        epochs = default_epochs(opened, per_epoch, stops_early=bool(best))
         notes += [] if best else [say("table_commands.none_held_out")]
     first, last = opened.step, opened.step + epochs * per_epoch
     between_looks = min(per_epoch, 200) if best else last

@@ -25,6 +25,7 @@ HELD_OUT_SHARE = 0.1
 FEWEST_ROWS_TO_HOLD_OUT = 40
 ROWS_JUDGED = 5000
 FOLDS, ENOUGH_ROWS, TRIAL_UPDATES, LOOKS = 5, 600, 3000, 10
+TRIAL_PRODUCTS = 50_000_000_000  # Only convolutions come to this.
 
 
 def candidates(rows: int, inputs: int, outputs: int, asked: Sections) -> list[Sections]:
@@ -60,10 +61,12 @@ def cross_validated_loss(spec: Spec) -> float:
 
     A small table's held-out rows are too few to tell networks apart. A large one needs few folds.
     """
-    data = OpenRun(spec).data
+    whole = OpenRun(spec)
+    data = whole.data
     train = data.train
     fold_of = stream(spec.data.seed, "sample").permutation(len(train)) % FOLDS
     folds = min(FOLDS, math.ceil(ENOUGH_ROWS * FOLDS / len(train)))
+    updates = min(TRIAL_UPDATES, TRIAL_PRODUCTS // (spec.train.batch_size * whole.cost.products))
     losses = np.zeros(LOOKS)
     for fold in range(folds if len(train) >= FOLDS else 0):
         opened, out = OpenRun(spec), fold_of == fold
@@ -72,7 +75,7 @@ def cross_validated_loss(spec: Spec) -> float:
         judged = Split(train.x[out], train.t[out])
         for look in range(LOOKS):
             try:
-                finish(update(opened, TRIAL_UPDATES // folds // LOOKS))
+                finish(update(opened, max(1, updates // folds // LOOKS)))
             except Halt:
                 return math.inf
             losses[look] += loss_on(opened, judged) / folds

@@ -22,7 +22,10 @@ if TYPE_CHECKING:
 
 
 def train(
-    file: Annotated[Path, typer.Argument(help="A table, or a saved run to go on with.")],
+    file: Annotated[
+        Path,
+        typer.Argument(help="A table, a saved run to go on with, or an example such as mnist-cnn."),
+    ],
     epochs: Annotated[
         int | None,
         typer.Option(
@@ -50,8 +53,9 @@ def train(
     sheet: options.Sheet = None,
     as_json: options.Json = False,
 ) -> None:
-    """Train on a table, or go on with a saved run."""
+    """Train on a table, go on with a saved run, or train an example."""
     from ..data.tables.opening import is_saved_run
+    from ..setup.examples import EXAMPLES
     from ..spec.address import read_link
     from ..wire import to_json
     from . import fitting
@@ -63,8 +67,12 @@ def train(
     choices: dict[str, Any] = {"task": task, "ignore": ignore, "use": use, "sheet": sheet}
     choices |= {"header_row": header_row, "separator": separator, "dropped": drop}
     choices |= {"decimal": decimal, "encoding": encoding}
-    if is_saved_run(file):
-        saved = fitting.resume(file, asked, target, any(v is not None for v in choices.values()))
+    reads_anew = any(choice is not None for choice in choices.values())
+    if str(file) in EXAMPLES and not file.is_file():
+        spec = fitting.example_spec(str(file), asked, reads_anew or target is not None)
+        work = partial(fitting.fit, fitting.begin(spec), epochs, {})
+    elif is_saved_run(file):
+        saved = fitting.resume(file, asked, target, reads_anew)
         work = partial(fitting.fit, saved, epochs, asked.get("train", {}))
     else:
         report = read(file, target, **choices)
@@ -111,7 +119,10 @@ def in_a_line(layers: list[dict[str, Any]]) -> str:
     return ", ".join(
         f"{layer['kind']} ({in_a_line(layer['layers'])})"
         if "layers" in layer
-        else " ".join(map(str, layer.values()))
+        else " ".join(
+            f"{key}={value}" if len(layer) > 2 and key != "kind" else str(value)
+            for key, value in layer.items()
+        )
         for layer in layers
     )
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nncore.arrays import Indices
+from nncore.arrays import Indices, one_row_each
 from nncore.tape import NoRule, Operation, Tape
 
 # Each operator's sign, and how tightly it binds.
@@ -28,6 +28,11 @@ OPERATORS = {
 NEGATION = 4
 REDUCTIONS = {np.add: "sum", np.maximum: "amax", np.minimum: "amin"}
 ALONG_A_ROW = {*REDUCTIONS.values(), "mean"}
+# The moves that a formula may make, and how they are written.
+MOVES: dict[str, tuple[Callable[[Any], Any], str]] = {
+    "flatten": (one_row_each, "{0}.reshape(len({0}), -1)"),
+    "per_channel": (lambda values: values.reshape(-1, 1, 1), "{0}.reshape(-1, 1, 1)"),
+}
 LONGEST_INLINE = 40
 
 
@@ -52,7 +57,7 @@ class Term:
 
 def formula_of(function: Callable[..., Any], **variables: ArrayLike) -> Term:
     """`variables` are examples of its arguments, in order. It may add along rows, but not across
-    them, and may move no numbers: otherwise this raises `NoRule`.
+    them, and may make only the `MOVES`: otherwise this raises `NoRule`.
     """
     tape = Tape()
     arguments = [tape.input(example) for example in variables.values()]
@@ -67,11 +72,14 @@ def formula_of(function: Callable[..., Any], **variables: ArrayLike) -> Term:
     def term_of(ids: Indices) -> Term | float:
         made = tape.maker_of(int(ids.min()))
         whole = np.arange(made.first, made.ids.stop).reshape(made.shape)
-        if not broadcasts_to(whole, ids):
-            raise NoRule("index")
         if made not in terms:
             terms[made] = read(tape, made, tuple(map(term_of, made.operands)))
-        return terms[made]
+        if broadcasts_to(whole, ids):
+            return terms[made]
+        for name, (move, _) in MOVES.items():
+            if broadcasts_to(move(whole), ids):
+                return Term(name, (terms[made],))
+        raise NoRule("index")
 
     formula = term_of(result.ids)
     if not isinstance(formula, Term):
@@ -120,6 +128,8 @@ def python_lines(formula: Term, module: str, constant: str = "{}") -> list[str]:
             left, right = part.args
             # Powers alone group from the right, so a power that is a base needs brackets.
             text = f"{operand(left, binding + (sign == '**'))} {sign} {operand(right, binding + 1)}"
+        elif part.name in MOVES:
+            text, binding = MOVES[part.name][1].format(operand(part.args[0], 9)), 9
         elif part.name == "negative":
             text, binding = f"-{operand(part.args[0], NEGATION + 1)}", NEGATION
         else:

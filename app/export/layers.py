@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from nncore import Layer, Network, Residual
-from nncore.arrays import Array
+from nncore.arrays import Array, Shape
 
 from .formula import Term, formula_of
 
@@ -20,20 +20,30 @@ EXAMPLE_ROWS = 2
 class ExportedLayer:
     layer: Layer
     formula: Term
-    """In terms of `x`, and of its arrays by the layer's own names for them."""
+    """In terms of `x`, and of its arrays by the layer's own names for them.
+
+    A window's sliding is no formula of whole arrays, so each export has its own word for that.
+    """
     arrays: dict[str, str] = field(default_factory=dict)
     """From those names, such as W, to the network's, such as W2."""
     inside: list["ExportedLayer"] | None = None
     """The layers that a shortcut goes around."""
+    takes_maps: bool = False
 
     @property
     def kind(self) -> str:
         return type(self.layer).__name__
 
     @property
+    def name(self) -> str:
+        """Its kind, marked where its formula lines arrays up with the channels of maps."""
+        by_channel = any(part.name == "per_channel" for part in self.formula.parts())
+        return self.kind + "ByChannel" * by_channel
+
+    @property
     def function(self) -> str:
         """Such as `layer_norm`, or `leaky_relu`."""
-        return re.sub("(?<=[a-z])(?=[A-Z][a-z])", "_", self.kind).lower()
+        return re.sub("(?<=[a-z])(?=[A-Z][a-z])", "_", self.name).lower()
 
 
 def arrays_of(network: Network) -> dict[str, Array]:
@@ -44,9 +54,9 @@ def arrays_of(network: Network) -> dict[str, Array]:
     return dict(zip(names, params + running, strict=True))
 
 
-def exported_layers(network: Network, inputs: int) -> list[ExportedLayer]:
+def exported_layers(network: Network, inputs: Shape) -> list[ExportedLayer]:
     names = {id(array): name for name, array in arrays_of(network).items()}
-    x = np.ones((EXAMPLE_ROWS, inputs))
+    x = np.ones((EXAMPLE_ROWS, *inputs))
     given = dict(zip(map(id, network.chain), [x, *network.outputs(x)], strict=False))
 
     def exported(layer: Layer) -> ExportedLayer:
@@ -60,8 +70,9 @@ def exported_layers(network: Network, inputs: int) -> list[ExportedLayer]:
             twin.params, twin.running = list(arrays[:count]), list(arrays[count:])
             return twin.forward(x)
 
-        formula = formula_of(predict, x=given[id(layer)], **held)
-        return ExportedLayer(layer, formula, {own: names[id(held[own])] for own in held})
+        x, arrays = given[id(layer)], {own: names[id(held[own])] for own in held}
+        formula = Term("window", (Term("x"),)) if layer.window else formula_of(predict, x=x, **held)
+        return ExportedLayer(layer, formula, arrays, takes_maps=x.ndim == 4)
 
     return list(map(exported, network.layers))
 

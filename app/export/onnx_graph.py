@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
+from nncore.arrays import Shape, one_row_each
 from nncore.messages import say
 
 from ..data.tables.cells import folded
@@ -31,6 +32,7 @@ OPERATORS = {
     **{"minimum": "Min", "maximum": "Max", "clip": "Clip", "absolute": "Abs", "negative": "Neg"},
     **{"exp": "Exp", "log": "Log", "sqrt": "Sqrt", "tanh": "Tanh", "sin": "Sin", "cos": "Cos"},
     **{"greater": "Greater", "less": "Less", "where": "Where", "matmul": "MatMul"},
+    "flatten": "Flatten",
 }
 REDUCTIONS = {"mean": "ReduceMean", "amax": "ReduceMax", "amin": "ReduceMin"}
 # The others, in terms of those.
@@ -41,6 +43,8 @@ REWRITES: dict[str, Callable[..., Any]] = {
 # One node says more to a reader than its formula would.
 NODES = {
     "Affine": "Gemm",
+    "Convolution": "Conv",
+    "Pooling": "MaxPool",
     "Sigmoid": "Sigmoid",
     "ReLU": "Relu",
     "LeakyReLU": "LeakyRelu",
@@ -70,6 +74,9 @@ class Graph:
     def columns(self, values: str, places: list[int]) -> str:
         return self.node("Gather", values, self.constant(places, np.int64), axis=1)
 
+    def reshaped(self, values: str, *, shape: Shape) -> str:
+        return self.node("Reshape", values, self.constant(shape, np.int64))
+
     def formula(self, formula: Term, **variables: str) -> str:
         made: dict[Term, str] = {}
 
@@ -90,6 +97,8 @@ class Graph:
             variables = dict(zip("ab", values, strict=False))
             rewritten = formula_of(REWRITES[function], **dict.fromkeys(variables, 1.0))
             return self.formula(rewritten, **variables)
+        if function == "per_channel":
+            return self.reshaped(*values, shape=(-1, 1, 1))
         if function == "sum":
             return self.node("ReduceSum", *values, self.constant([-1], np.int64))
         if function in REDUCTIONS:
@@ -103,10 +112,19 @@ class Graph:
             if layer.inside is not None:
                 x = self.node("Add", x, self.through(layer.inside, x))
             elif layer.kind in NODES:
-                x = self.node(NODES[layer.kind], x, *layer.arrays.values())
+                x = self.node(NODES[layer.kind], x, *layer.arrays.values(), **sliding(layer))
             else:
                 x = self.formula(layer.formula, x=x, **layer.arrays)
         return x
+
+
+def sliding(exported: ExportedLayer) -> dict[str, list[int]]:
+    """A node's attributes for its window, if it has one."""
+    window = exported.layer.window
+    if not window:
+        return {}
+    size = [window.height, window.width]
+    return {"kernel_shape": size, "strides": [window.stride] * 2, "pads": [window.pad] * 4}
 
 
 def scaled(graph: Graph, steps: list[NumberColumn]) -> str:
@@ -177,7 +195,10 @@ def inputs(graph: Graph, model: TrainedModel) -> str:
 def predictions(graph: Graph, model: TrainedModel) -> str:
     for name, array in model.arrays.items():
         graph.constant(array, name=name)
-    y = graph.formula(model.output, x=graph.through(model.layers, inputs(graph, model)))
+    x = inputs(graph, model)
+    if model.maps:
+        x = graph.reshaped(x, shape=(-1, *model.maps))
+    y = graph.formula(model.output, x=graph.through(model.layers, x))
     if model.target:
         y = graph.node("Mul", y, graph.constant(model.target.scale))
         y = graph.node("Add", y, graph.constant(model.target.center))
@@ -188,7 +209,7 @@ def float32_blurs(
     opened: OpenRun, recipe: list[NumberColumn | Category], target: NumberColumn | None
 ) -> bool:
     """Whether rounding the cells to float32 moves a prediction, as for a town's latitudes."""
-    x = np.concatenate([split.x for split in splits_of(opened, sample=True)])
+    x = np.concatenate([one_row_each(split.x) for split in splits_of(opened, sample=True)])
     rounded, at, network = x.copy(), 0, opened.network
     for column in recipe:
         if isinstance(column, NumberColumn):
@@ -198,7 +219,9 @@ def float32_blurs(
         at += 1 if isinstance(column, NumberColumn) else len(column.step.categories)
     center, scale = (target.center, target.scale) if target else (0, 1)
     y, blurred = (
-        network.loss_layer.predict(network.predict(a)) * scale + center for a in (x, rounded)
+        network.loss_layer.predict(network.predict(a.reshape(-1, *opened.data.shape))) * scale
+        + center
+        for a in (x, rounded)
     )
     return not (abs(blurred - y) <= MOST_BLUR * np.maximum(1, abs(y))).all()
 

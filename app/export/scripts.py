@@ -4,12 +4,13 @@ A user's text only ever goes in through `repr`, and never into a comment or a do
 """
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from nncore.arrays import Array
+from nncore import Pooling
+from nncore.arrays import Array, one_row_each
 from nncore.messages import say
 
 from ..data.tables.cells import MISSING
@@ -25,13 +26,16 @@ RULES = {"number": ["number"], "category": ["folded", "MISSING"]}
 # PyTorch's own modules read better than a formula. Any other layer gets its formula.
 TORCH_MODULES = {
     "Affine": "nn.Linear({0}, {1})",
-    "BatchNormalization": "nn.BatchNorm1d({0})",
+    "Convolution": "nn.Conv2d({1}, {0}, ({2}, {3}), stride={layer.stride}, padding={layer.pad})",
+    "Pooling": "nn.MaxPool2d(({layer.pool_h}, {layer.pool_w}), {layer.stride}, padding={pad})",
+    "BatchNormalization": "nn.BatchNorm{axes}d({0})",
     "LayerNorm": "nn.LayerNorm({0})",
     "Dropout": "nn.Dropout({layer.p})",
     "GELU": 'nn.GELU(approximate="tanh")',
     "Softplus": "nn.Softplus(threshold=40)",
     "Linear": "nn.Identity()",
     **{kind: f"nn.{kind}()" for kind in ("Sigmoid", "Tanh", "ReLU", "LeakyReLU", "ELU", "SiLU")},
+    "Flatten": "nn.Flatten()",
 }
 TORCH_NAMES = {"W": "weight", "b": "bias", "gamma": "weight", "beta": "bias"}
 TORCH_NAMES |= {"mean": "running_mean", "var": "running_var"}
@@ -48,6 +52,7 @@ def templates() -> Environment:
     )
     environment.filters.update(listed=listed, lines=python_lines, column=column_source, repr=repr)
     environment.filters.update(torch_module=torch_module, torch_state=torch_state, kinds=each_kind)
+    environment.filters.update(numpy_arguments=numpy_arguments)
     environment.globals.update(TORCH_MODULES=TORCH_MODULES)
     return environment
 
@@ -55,9 +60,7 @@ def templates() -> Environment:
 def script(model: TrainedModel, library: str) -> Job[bytes]:
     params = {}
     for name, array in model.arrays.items():
-        params[name] = (
-            (yield from matrix_source(array)) if array.ndim > 1 else listed(array.tolist())
-        )
+        params[name] = yield from array_source(array)
     template = templates().get_template(f"{library}.py.jinja")
     kinds = {each.kind for each in model.recipe or []}
     rules = ["tidy", *(rule for kind in kinds for rule in RULES[kind])]
@@ -71,16 +74,29 @@ def script(model: TrainedModel, library: str) -> Job[bytes]:
 
 def each_kind(layers: list[ExportedLayer]) -> list[ExportedLayer]:
     """One layer of each kind, to define it by."""
-    return list({layer.kind: layer for _, layer in walk(layers)}.values())
+    return list({layer.name: layer for _, layer in walk(layers)}.values())
 
 
 def torch_module(exported: ExportedLayer) -> str:
     """The call that makes it. One that is written from its formula is given its arrays' shapes."""
     layer = exported.layer
     shapes = [array.shape for array in (*layer.params, *layer.running)]
-    if exported.kind in TORCH_MODULES:
-        return TORCH_MODULES[exported.kind].format(*(shapes[0] if shapes else ()), layer=layer)
-    return f"{exported.kind}({', '.join(map(str, shapes))})"
+    if exported.kind not in TORCH_MODULES:
+        return f"{exported.name}({', '.join(map(str, shapes))})"
+    call = partial(TORCH_MODULES[exported.kind].format, *(shapes[0] if shapes else ()), layer=layer)
+    if isinstance(layer, Pooling) and 2 * layer.pad > min(layer.pool_h, layer.pool_w):
+        # PyTorch's own padding stops at half a window.
+        return f"nn.Sequential(nn.ConstantPad2d({layer.pad}, -np.inf), {call(pad=0)})"
+    return call(pad=layer.window and layer.window.pad, axes=2 if exported.takes_maps else 1)
+
+
+def numpy_arguments(exported: ExportedLayer) -> str:
+    arguments = ["x", *exported.arrays.values()]
+    if window := exported.layer.window:
+        arguments += [
+            f"size={window.height, window.width}, stride={window.stride}, pad={window.pad}"
+        ]
+    return ", ".join(arguments)
 
 
 def torch_state(layers: list[ExportedLayer]) -> Iterator[tuple[str, str]]:
@@ -88,7 +104,8 @@ def torch_state(layers: list[ExportedLayer]) -> Iterator[tuple[str, str]]:
     for path, layer in walk(layers):
         for own, name in layer.arrays.items():
             if layer.kind in TORCH_MODULES:
-                yield f"{path}.{TORCH_NAMES[own]}", f"{name}.T" if own == "W" else name
+                turned = own == "W" and not layer.layer.window
+                yield f"{path}.{TORCH_NAMES[own]}", f"{name}.T" if turned else name
             else:
                 yield f"{path}.{own}", name
 
@@ -105,13 +122,15 @@ def listed(values: Iterable[Any], indent: str = "") -> str:
     return "".join(["[\n", *(f"{indent}    {line[:-1]}\n" for line in lines), indent, "]"])
 
 
-def matrix_source(matrix: Array) -> Job[str]:
+def array_source(array: Array) -> Job[str]:
+    if array.ndim == 1:
+        return f"np.array({listed(array.tolist())})"
     rows = []
-    for row in matrix:
+    for row in one_row_each(array):
         rows.append(f"    {listed(row.tolist(), '    ')},\n")
         if len(rows) % max(1, 4000 // len(row)) == 0:
             yield
-    return f"[\n{''.join(rows)}]"
+    return f"np.array([\n{''.join(rows)}])" + f".reshape{array.shape}" * (array.ndim > 2)
 
 
 def column_source(column: NumberColumn | Category) -> str:

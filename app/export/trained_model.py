@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nncore.arrays import Array
+from nncore.arrays import Array, Shape
 from nncore.features import FEATURES
 from nncore.messages import say
 from nncore.tape import NoRule
@@ -37,6 +37,8 @@ class TrainedModel:
     outputs: list[str]
     classified: bool
     image: bool
+    maps: Shape | None
+    """The shape that a row of inputs is given, where the first layer takes maps."""
     step: int
 
     @property
@@ -51,7 +53,7 @@ def trained_model_of(opened: OpenRun) -> TrainedModel:
     table = spec.data.table
     recipe = table_columns(table)
     try:
-        layers = exported_layers(opened.network, data.train.x.shape[1])
+        layers = exported_layers(opened.network, data.shape)
     except NoRule as met:
         raise Refusal("no_export", say("export.no_rule", operation=met)) from None
     column = np.ones(EXAMPLE_ROWS)
@@ -69,6 +71,7 @@ def trained_model_of(opened: OpenRun) -> TrainedModel:
         outputs=data.output_names,
         classified=data.task == "classification",
         image=data.image is not None,
+        maps=data.shape if len(data.shape) > 1 else None,
         step=opened.step,
     )
 

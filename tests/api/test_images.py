@@ -136,7 +136,7 @@ def test_one_weight_of_a_filter_can_be_edited_and_frozen(api, run):
 def test_a_link_opens_the_very_weights(api, run):
     moment = api("share", run=run, cursor=0)["moment"]
     fragment = f"data.name=digits&net.layers={json.dumps(SMALL['net']['layers'])}"
-    opened = api("moment", fragment=fragment, moment=moment)["run"]
+    opened = api("moment", fragment=fragment, moment=moment)
     assert (opened["params"], opened["running"]) == (run["params"], run["running"])
 
 

@@ -18,6 +18,7 @@ from backprop_lab.jobs import finish
 from backprop_lab.spec import Spec
 from backprop_lab.spec.table import TableSpec
 from nncore import ACTIVATIONS, LOSSES
+from nncore.arrays import one_row_each
 from nncore.features import FEATURES
 from tests.servers import COMMAND
 
@@ -43,7 +44,9 @@ def lab_predictions(run):
 def built_in(data=None, **net):
     run = trained({"data": data or {}, "net": {"hidden": [5, 4], **net}, "train": {"lr": 0.01}})
     data = OpenRun.open(run).data
-    return Case(run, data.train.x[:, : data.coordinates].tolist(), lab_predictions(run))
+    return Case(
+        run, one_row_each(data.train.x)[:, : data.coordinates].tolist(), lab_predictions(run)
+    )
 
 
 def csv_bytes(rows, delimiter=","):
@@ -52,11 +55,11 @@ def csv_bytes(rows, delimiter=","):
     return text.getvalue().encode()
 
 
-def on_table(content, roles, task, test_share=0.0):
+def on_table(content, roles, task, test_share=0.0, **net):
     table = TableSpec(hash=add_file(content), name="t.csv", roles=roles, task=task)
     table, _ = prepare_table(content, table, test_share, 3)
     data = {"name": "table", "table": table, "test_share": test_share, "seed": 3}
-    return trained({"data": data, "net": {"activation": "tanh"}, "train": {"lr": 0.05}})
+    return trained({"data": data, "net": {"activation": "tanh", **net}, "train": {"lr": 0.05}})
 
 
 def messy_rows():
@@ -105,6 +108,31 @@ def one_town():
     return Case(run, [row[:2] for row in rows], lab_predictions(run))
 
 
+def pixels():
+    rng = np.random.default_rng(0)
+    rows = [[*map(str, rng.integers(0, 4, 64)), "ab"[i % 2]] for i in range(30)]
+    roles = ["feature"] * 64 + ["target"]
+    run = on_table(csv_bytes(rows), roles, "classification", layers=sliding(0))
+    return Case(run, [row[:64] for row in rows], lab_predictions(run))
+
+
+def sliding(seed):
+    """Windows of random sizes, strides and padding, which fit on 8×8 pixels."""
+    rng = np.random.default_rng(seed)
+
+    def window(kind, **keys):
+        size = int(rng.integers(2, 4))
+        stride, pad = int(rng.integers(1, 3)), int(rng.integers(size - 2, size))
+        return {"kind": kind, "size": size, "stride": stride, "pad": pad, **keys}
+
+    norm, same = {"kind": "batch_norm"}, {"kind": "conv", "filters": 3, "size": 3, "pad": 1}
+    return [
+        *(norm, window("conv", filters=3), norm, window("pool")),
+        {"kind": "residual", "layers": [same, {"kind": "sin"}]},
+        *(window("conv", filters=2), {"kind": "layer_norm"}, {"kind": "affine", "size": 4}, norm),
+    ]
+
+
 INLINE = {"name": "inline", "x": [[0, 1, 2], [3, -1, 0]], "t": [[1, 2], [0, -3]], "test_share": 0}
 INNER = {"kind": "residual", "layers": [{"kind": "layer_norm"}, {"kind": "sin"}]}
 LISTED = [
@@ -120,6 +148,11 @@ MAKERS = {
     "extra inputs": partial(built_in, {"features": list(FEATURES)}),
     "one input": partial(built_in, {"name": "curve", "features": ["sin_x1"]}),
     "digits": partial(built_in, {"name": "digits"}),
+    **{
+        f"windows {seed}": partial(built_in, {"name": "digits"}, layers=sliding(seed))
+        for seed in range(4)
+    },
+    "table of pixels": pixels,
     "two targets": partial(built_in, INLINE),
     "table of classes": partial(messy, "classification"),
     "table of values": partial(messy, "regression"),

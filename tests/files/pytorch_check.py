@@ -29,10 +29,11 @@ def test_an_activation_is_the_labs_far_from_zero_as_a_module_or_a_formula(
     np.testing.assert_allclose(activation(torch.tensor(x)).numpy(), expected, rtol=0, atol=1e-11)
 
 
-def test_layers_with_arrays_can_be_written_from_their_formulas(tmp_path, monkeypatch):
-    for kind in ("Affine", "BatchNormalization", "LayerNorm"):
+@pytest.mark.parametrize("name", ["listed layers", "windows 0"])
+def test_layers_with_arrays_can_be_written_from_their_formulas(name, tmp_path, monkeypatch):
+    for kind in ("Affine", "BatchNormalization", "LayerNorm", "Flatten"):
         monkeypatch.delitem(TORCH_MODULES, kind)
-    run, rows, expected = case("listed layers")
+    run, rows, expected = case(name)
     predict = imported(export(run, "pytorch"), tmp_path)["predict"]
     np.testing.assert_allclose(predict(rows), expected, rtol=0, atol=1e-9)
 

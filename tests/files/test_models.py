@@ -146,6 +146,13 @@ def test_an_unseen_category_lights_no_input_and_none_is_a_gap(tmp_path):
     assert x[:, :5].tolist() == [[0] * 5, [0, 0, 0, 0, 1]]  # The mean; blue, green, red, a gap.
 
 
+def test_the_script_takes_images_as_well_as_their_rows(tmp_path):
+    run, rows, expected = case("windows 0")
+    predict = imported(export(run, "numpy"), tmp_path)["predict"]
+    for shape in (-1, 8, 8), (-1, 1, 8, 8):
+        np.testing.assert_allclose(predict(np.reshape(rows, shape)), expected, rtol=0, atol=1e-9)
+
+
 def test_the_script_refuses_rows_of_the_wrong_width(tmp_path):
     predict = imported(export(case("tanh").run, "numpy"), tmp_path)["predict"]
     with pytest.raises(ValueError, match=r"Rows have 3 cells\. Give the 2"):

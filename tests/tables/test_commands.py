@@ -170,3 +170,12 @@ def test_with_json_a_refusal_is_one_object_too(tmp_path):
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 2
     assert "empty" in json.loads(result.stdout)["error"]["message"]
+
+
+def test_an_example_trains_by_name_and_its_run_goes_on(run):
+    first = run("train", "digits-cnn", "--epochs", "2", "--set", "net.seed=1", "--out", "run.json")
+    assert "Network 8@3×3-128-10, adam" in first.stdout
+    assert "conv size=3 filters=8 pad=1, relu, pool 2" in first.stdout
+    later = run("train", "run.json", "--epochs", "2", "--json")
+    assert json.loads(later.stdout)["test_accuracy"] > 0.9
+    assert "has its own data" in run("train", "digits-cnn", "--target", "x", status=2).stderr
