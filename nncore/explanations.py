@@ -295,7 +295,7 @@ def indexed_formulas(layer: Layer) -> dict[str, str]:
         return {"y": f"y[k, r, c] = max_ij(x[{under}])"}
     return {
         "y": f"y[f, r, c] = sum_kij(W[f, k, i, j] * x[{under}]) + b[f]",
-        "dW": f"dW[f, k, i, j] = sum_nrc(dy[n, f, r, c] * x[n, {under}])",
+        "dW": f"dW[f, k, i, j] = sum_nrc(x[n, {under}] * dy[n, f, r, c])",
         "db": "db[f] = sum_nrc(dy[n, f, r, c])",
         "dx": f"dx[k, u, v] = sum_fij(W[f, k, i, j] * dy[f, {over}])",
     }

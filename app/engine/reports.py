@@ -33,7 +33,7 @@ class Views(Schema):
     picture: int = Field(0, ge=0, le=GRID_SIZES[0])
     """Regions and heat maps, on a grid of at most this many points a side. Maps have none."""
     glance: bool = False
-    """The next batch's first sample, forward and backward, for a diagram in motion."""
+    """One sample, forward and backward in the next batch, for a diagram in motion."""
     focus: int | None = Field(None, ge=0, lt=SAMPLES_SHOWN)
     """With a step: the one sample to send, wherever a sample is more than a row of values."""
     health: bool = False
@@ -103,6 +103,8 @@ def extra_views(opened: OpenRun, names: list[str]) -> Job[ExtraViews]:
 
 def add_glance(opened: OpenRun, reply: Sight) -> None:
     x, t = opened.trainer.next_batch()
+    if opened.data.axes != NEURONS:  # Maps can be seen to change only if their picture stays.
+        x[0], t[0] = opened.trainer.batches.x[0], opened.trainer.batches.t[0]
     recording = Recording(opened, samples=1)
     with suppress(Halt):  # The update that meets the same fault will report it.
         recording.backpropagate(x, t)

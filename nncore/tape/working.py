@@ -135,15 +135,23 @@ class Reader:
         return tree
 
     def gathered(self, operation: Operation, number: int) -> Gathered:
-        place: Any = np.unravel_index(number - operation.first, operation.shape)
         if operation.kind == "product":
-            left, right = operation.operands
-            a, b = left[place[:-1]], right[(*place[:-2], slice(None), place[-1])]
-            terms = self.tape.values[a] * self.tape.values[b]
-            return Gathered("sum", Applied(TIMES, (self.term(a), self.term(b))), terms)
+            return self.products(operation, np.array([number]))
+        place = np.unravel_index(number - operation.first, operation.shape)
         along = tuple(slice(None) if k in operation.axes else at for k, at in enumerate(place))
         ids = operation.operands[0][along].ravel()
+        (inner, *others), _ = self.makers(ids)
+        if operation.function is np.add and inner.kind == "product" and not others and not self.name_of(int(ids[0])):
+            return self.products(inner, ids)
         return Gathered(GATHERING[operation.function], self.term(ids), self.tape.values[ids])
+
+    def products(self, operation: Operation, ids: Indices) -> Gathered:
+        """The terms of these cells of a product of matrices, as one sum."""
+        *stack, rows, columns = np.unravel_index(ids - operation.first, operation.shape)
+        left, right = operation.operands
+        a, b = left[(*stack, rows)].ravel(), right.mT[(*stack, columns)].ravel()
+        terms = self.tape.values[a] * self.tape.values[b]
+        return Gathered("sum", Applied(TIMES, (self.term(a), self.term(b))), terms)
 
     def makers(self, ids: Indices) -> tuple[list[Operation], Indices]:
         """The operations that made these ids, and which of them made each."""

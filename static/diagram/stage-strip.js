@@ -41,14 +41,15 @@ export function mountStageStrip(lab) {
     (scene) => {
       const stages = scene ? scene.stages : [];
       chips = stages.map((stage, cursor) => {
+        const layer = scene && hasMaps(scene) && scene.layers[stage.layer];
+        const label = layer ? shortName(layer) : stage.label;
         const attributes = {
           class: `chip ${stage.phase}`,
-          "aria-label": spokenName(stage),
+          "aria-label": spokenName({ ...stage, label }),
           "data-tip": tipFor(stage),
           onclick: () => lab.goToStage(cursor),
         };
-        const layer = scene && hasMaps(scene) && scene.layers[stage.layer];
-        return el("button", attributes, layer ? shortName(layer) : stage.label);
+        return el("button", attributes, label);
       });
       const withHeadings = stages.flatMap(({ phase }, i) => {
         const begins = isPass(phase) && stages[i - 1].phase !== phase;

@@ -8,7 +8,7 @@ import { palette } from "../core/palette.js";
 import { largest } from "../core/tensors.js";
 import { boxesAround, cellAt, drawFrames, drawTiles } from "../core/tiles.js";
 
-const NUMBERED_REM = 2.3;
+const NUMBERED_REM = 2.1;
 /** Room for a frame around an outer cell. */
 const MARGIN = 3;
 

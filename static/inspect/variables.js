@@ -207,6 +207,7 @@ function perParameter(snapshot, W, symbol, data, name = symbol) {
   return {
     ...W,
     symbol,
+    arrayName: name,
     data,
     name: () => name,
     source: (place) => ({ ...W.source?.(place), cursor }),

@@ -151,7 +151,10 @@ export class Working {
     const terms = Array.from({ length: this.size(axis) }, (_, k) => term(k));
     if (terms.length === 1) return terms[0];
     if (gathering !== "sum") return [gathering, ...terms];
-    const inMaps = namesIn(operands[0]).some((name) => this.variables[name]?.cells);
+    const inMaps = namesIn(operands[0]).some((name) => {
+ const { cells, shape = [] } = this.variables[name] ?? {};
+ return cells || shape.length > 2;
+});
     const kept = KEPT_OF_A_LONG_SUM[inMaps ? "cells" : "neurons"];
     return ["+", ...(this.unfolded ? terms : folded(terms, place[axis], kept))];
   }

@@ -176,7 +176,7 @@ def test_the_other_tabs_work_at_every_stage(visit):
     expect(lab.page.locator("#explain .verdict.right")).to_have_count(2)
     go(lab, "backward", 4)
     open_tab(lab, "Code", "pre")
-    lab.page.locator("#explain .variable", has_text="W").first.focus()
+    lab.page.locator("#explain .variable", has_text="self.params").first.focus()
     expect(lab.page.locator("#explain .readout")).to_contain_text("[1, 2, 1]")
 
 
