@@ -301,7 +301,7 @@ def indexed_formulas(layer: Layer) -> dict[str, str]:
     }
 
 
-def by_cell(layer: Layer) -> Explanation:
+def by_cell(layer: Layer, predicting: bool) -> Explanation:
     """Sentences for a layer whose every cell has a working of its own, which the tape gives."""
     indexed = indexed_formulas(layer)
 
@@ -309,10 +309,9 @@ def by_cell(layer: Layer) -> Explanation:
         sentence = sentence_id(type(layer), part)
         return Topic(sentence, [f"{result} = f(x)"], indexed=indexed.get(result, ""))
 
-    predicts = not layer.training and layer.running
     gradients = [f"d{name}" for name in (*layer.param_names, "x")]
     return {
-        "forward": [topic("y", "prediction" if predicts else "y")],
+        "forward": [topic("y", "prediction" if predicting and layer.running else "y")],
         "backward": [topic(each, each) for each in gradients],
     }
 

@@ -135,7 +135,11 @@ def derived_from(network: Network, x: Array, stages: list[Stage]) -> Job[dict[in
 
 
 def rows_of(
-    network: Network, x: Array, stages: list[TracedStage], derived: Mapping[int, Derived]
+    network: Network,
+    x: Array,
+    stages: list[TracedStage],
+    derived: Mapping[int, Derived],
+    predicting: bool = False,
 ) -> list[LayerExplanation]:
     forward = [stage["output"] for stage in stages if stage["phase"] == "forward"]
     inputs = dict(enumerate([x, *forward]))
@@ -176,6 +180,7 @@ def row_for(
     place: int = 0,
     params: Sequence[str] = (),
     derived: Derived | None = None,
+    predicting: bool = False,
 ) -> LayerExplanation:
     """`params` are the network's names for the layer's parameters."""
     kind = namesake(layer)
@@ -190,7 +195,7 @@ def row_for(
         explanation = EXPLANATIONS[kind]
         axes = explanation["forward"][0].axes
     elif from_tape and isinstance(layer, Layer):
-        explanation = by_cell(layer)
+        explanation = by_cell(layer, predicting)
         axes = {"x": "nj" if same_cells else "ni", **dict.fromkeys(layer.param_names, "p")}
     else:
         axes = {f"p{k}": PARAMETER_AXES.get(each.ndim, "p") for k, each in enumerate(layer.params)}

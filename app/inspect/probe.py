@@ -54,7 +54,7 @@ def probe_at(run: Run, point: list[float] | None, inputs: list[float] | None = N
         "batch": {"x": x, "size": 1, "points": points},
         "loss": None,
         "stages": shown,
-        "layers": rows_of(opened.network, x, shown, derived),
+        "layers": rows_of(opened.network, x, shown, derived, predicting=True),
     }
 
 

@@ -141,7 +141,12 @@ class Reader:
         along = tuple(slice(None) if k in operation.axes else at for k, at in enumerate(place))
         ids = operation.operands[0][along].ravel()
         (inner, *others), _ = self.makers(ids)
-        if operation.function is np.add and inner.kind == "product" and not others and not self.name_of(int(ids[0])):
+        if (
+            operation.function is np.add
+            and inner.kind == "product"
+            and not others
+            and not self.name_of(int(ids[0]))
+        ):
             return self.products(inner, ids)
         return Gathered(GATHERING[operation.function], self.term(ids), self.tape.values[ids])
 

@@ -35,9 +35,8 @@ const gapFor = (side) => (side >= 24 ? 3 : side >= 12 ? 2 : side >= 4.5 ? 1 : 0)
  * @param {number[]} shape  @param {number} across
  * @param {number} tileWidth  @param {number} tileHeight  @returns {Tiling}
  */
-export function tiling(shape, across, tileWidth, tileHeight) {
+export function tiling(shape, across, tileWidth, tileHeight, gap = 0) {
   const tiles = tileShape(shape);
-  const gap = gapFor(Math.min(tileWidth, tileHeight));
   const width = across * (tileWidth + gap) - gap;
   const height = Math.ceil(tiles.count / across) * (tileHeight + gap) - gap;
   return { ...tiles, across, tileWidth, tileHeight, gap, width, height };
@@ -55,10 +54,11 @@ export function tilings(shape, height, largestCell) {
   const found = [];
   for (let across = together; across <= count; across += together) {
     const down = Math.ceil(count / across);
-    const side = (height - (down - 1) * gapFor(height / down - 1)) / down;
+    const gap = gapFor(Math.min(height / down - 1, largestCell * rows));
+    const side = (height - (down - 1) * gap) / down;
     const cell = Math.min(largestCell, side / rows);
     if (cell * rows > (found.at(-1)?.tileHeight ?? 0) + 1e-9) {
-      found.push(tiling(shape, across, cell * columns, cell * rows));
+      found.push(tiling(shape, across, cell * columns, cell * rows, gap));
     }
   }
   return found;
@@ -76,9 +76,14 @@ export function fitted(shape, width, height, largestCell) {
     return tiling(shape, 1, Math.min(width, columns * cell), Math.min(height, rows * cell));
   }
   const shrunk = tilings(shape, height, largestCell).map((each) => {
-    const gaps = (each.across - 1) * each.gap;
-    const share = Math.min(1, Math.max(width - gaps, width / 2) / (each.width - gaps));
-    return tiling(shape, each.across, share * each.tileWidth, share * each.tileHeight);
+    const share = Math.min(1, width / each.width);
+    return tiling(
+      shape,
+      each.across,
+      share * each.tileWidth,
+      share * each.tileHeight,
+      share * each.gap,
+    );
   });
   return shrunk.reduce((best, each) => (each.tileHeight > best.tileHeight ? each : best));
 }
@@ -160,7 +165,7 @@ export function scaleOf(numbers) {
 function mosaic(
   { count, rows, columns, across },
   numbers,
-  { ink, quiet, scale = scaleOf(numbers) },
+  { ink, quiet, scale = ink ? Math.max(1, largest(numbers)) : scaleOf(numbers) },
 ) {
   const image = new ImageData(across * columns, Math.ceil(count / across) * rows);
   const pixels = new Uint32Array(image.data.buffer);

@@ -119,7 +119,8 @@ function plan(scene, groups, width, height) {
   const ease = ({ held, sizes, at }) =>
     comfort(sizes[at]) *
     (held.param ? (sizeOf(held.shape) > 600 ? 3 : 1) : sizes[at].count > 1 ? 1 : 0.5);
-  const room = Math.max(width, needed());
+  // What has to scroll anyway may as well have larger tiles.
+  const room = needed() > width ? 1.2 * needed() : width;
   for (let growing = blocks.flat(); growing.length;) {
     const block = growing.reduce((a, b) => (ease(b) < ease(a) ? b : a));
     block.at++;

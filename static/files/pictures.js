@@ -60,7 +60,9 @@ export function diagramPng(caption) {
   Object.assign(context, { fillStyle: ink, font: `600 ${0.95 * margin}px ${font}` });
   context.fillText(caption, margin, 1.7 * margin, sheet.width);
   Object.assign(context, { fillStyle: muted, font: `${0.8 * margin}px ${font}` });
-  context.fillText(say("files.diagram_legend"), margin, height - margin, sheet.width);
+  const inBlocks = byId("diagram").matches('[data-keys~="blocks"]');
+  const legend = say(inBlocks ? "files.diagram_legend_blocks" : "files.diagram_legend");
+  context.fillText(legend, margin, height - margin, sheet.width);
 
   context.translate(margin, 2.6 * margin);
   context.save();

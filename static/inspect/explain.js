@@ -24,7 +24,6 @@ import {
 import { m, math, symbolNode, typeset } from "./typeset.js";
 import { layerOf, traced } from "./variables.js";
 import { lineNode, printed, termNode } from "./worked-line.js";
-import { chooses } from "./working.js";
 
 const MOST_LISTED = 10;
 
@@ -120,11 +119,10 @@ function workingNode(working, view, stage) {
     row ?? snapshot.explanations.layers[layerOf(snapshot, paramFor(view)?.name ?? "")] ?? {};
   const formulas = topic.formulas.filter((each) => snapshot.trace || working.has(each));
   if (pick?.kind === "loss" && formulas.length > 1 && variables.L) formulas.shift();
-  // The windows that a cell won or lost are the reason for its gradient, so they come after it.
-  const [windows, steps] = [true, false].map((is) =>
-    topic.steps.filter(({ tree }) => chooses(tree) === is),
-  );
-  const equations = [...steps, ...formulas, ...windows, ...working.details];
+  // A cell's steps can be long, so they follow it, from the nearest to the furthest.
+  const equations = variables[formulas[0]?.target]?.cells
+    ? [...formulas, ...topic.steps.toReversed()]
+    : [...topic.steps, ...formulas, ...working.details];
   const rows = equations.map((each) => equationNode(each, working, view, own));
   const penalty = variables.L && stage.phase === "forward" && traced(snapshot, "update")?.penalty;
   const apart = penalty && say("inspect.penalty_apart", { penalty: printed(penalty) });

@@ -152,9 +152,9 @@ export class Working {
     if (terms.length === 1) return terms[0];
     if (gathering !== "sum") return [gathering, ...terms];
     const inMaps = namesIn(operands[0]).some((name) => {
- const { cells, shape = [] } = this.variables[name] ?? {};
- return cells || shape.length > 2;
-});
+      const { cells, shape = [] } = this.variables[name] ?? {};
+      return cells || shape.length > 2;
+    });
     const kept = KEPT_OF_A_LONG_SUM[inMaps ? "cells" : "neurons"];
     return ["+", ...(this.unfolded ? terms : folded(terms, place[axis], kept))];
   }

@@ -143,6 +143,7 @@ def test_a_term_from_inside_batch_norm_leads_to_its_own_working(visit):
     worked(lab)
     lab.page.locator('#explain .term[data-name="σ[1]"]').first.click()
     assert lab.text("stage") == "Forward through BatchNormalization"
+    expect(lab.page.locator("#explain-body")).to_contain_text("variance 1 over the batch")
     confirm_line(lab, "σ[1]", (truth[0][:, 1].var(correction=0).item() + 1e-5) ** 0.5)
 
 
@@ -192,7 +193,7 @@ def test_a_drawn_picture_is_followed_in_with_the_running_statistics(visit):
 
 
 def test_a_tap_on_a_phone_lights_the_window_in_the_input(visit):
-    lab, _ = trained(visit, **PHONE)
+    lab, _ = trained(visit, reduced_motion="reduce", **PHONE)
     go(lab, "forward", 0)
 
     def input_picture():
