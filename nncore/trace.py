@@ -48,9 +48,15 @@ def layer_names(network: Model) -> list[str]:
 
 
 def has_slope(layer: Any) -> bool:
-    """A layer that doesn't say is taken to treat each value alone if it has no parameters."""
-    ours = type(layer).__module__.startswith("nncore.")
-    return bool(layer.elementwise if ours else not layer.params)
+    return bool(getattr(layer, "elementwise", False))
+
+
+def may_have_slope(layer: Any) -> bool:
+    """A stranger's layer needn't say. Its slope is then kept only if it accounts for dx."""
+    says = type(layer).__module__.startswith("nncore.") or "elementwise" in getattr(
+        layer, "__dict__", ()
+    )
+    return has_slope(layer) or not (says or layer.params)
 
 
 def trace(network: Model, x: Array, t: Array) -> Iterator[Stage]:
@@ -70,8 +76,12 @@ def trace(network: Model, x: Array, t: Array) -> Iterator[Stage]:
     yield Stage("backward", index, names[index], np.array(dout))
     backward = backward_through(layers, dout)
     for index, layer in reversed(list(enumerate(layers))):
-        slope = np.array(layer.backward(np.ones_like(dout))) if has_slope(layer) else None
-        dout = next(backward)
+        slope = np.array(layer.backward(np.ones_like(dout))) if may_have_slope(layer) else None
+        before, dout = None if has_slope(layer) else np.array(dout), next(backward)
+        if slope is not None and before is not None:
+            slope = (
+                slope if slope.shape == before.shape and np.allclose(slope * before, dout) else None
+            )
         grads = {name: np.array(grad) for name, grad in network.layer_grads(index).items()}
         if index == 0:
             network.add_shared_gradients()

@@ -1,12 +1,13 @@
 """`backprop-lab check`."""
 
 import json
+import os
+import signal
 import subprocess
 import sys
-import textwrap
-from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 import typer
@@ -14,121 +15,87 @@ import typer
 from nncore.messages import say
 
 from ..errors import Refusal
+from .check_output import print_csv, print_file, print_row, print_tally, readable
 
-MOST_SECONDS = 180
-STATUSES = {"right": 0, "wrong": 1, "unchecked": 2}
-COLOURS = {"right": "green", "wrong": "red", "unchecked": "yellow"}
+MOST_SECONDS, MOST_AT_ONCE = 60, 4
+STATUSES = {"wrong": 1, "right": 0, "unchecked": 2}
+"""Several files together have the first of these verdicts that any has."""
+NOT_HANDED_IN = {"__pycache__", "__MACOSX", "site-packages", "node_modules"}
+NO_SCREEN = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "MPLBACKEND": "Agg", "SDL_VIDEODRIVER": "dummy"}
+NOTHING_FOUND: dict[str, Any] = {"verdict": "unchecked", "summary": ""} | {
+    key: [] for key in ("findings", "warnings", "parameters", "layers", "notes")
+}
 
 
 def check(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A .py or .ipynb file.")],
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help=".py or .ipynb files, or folders of them."),
+    ],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print a row for each file.")] = False,
 ) -> None:
-    """Check a program's gradients, or a file's layers. Exits 1 if wrong, and 2 if unchecked."""
-    reply = check_apart(file)
-    if "error" in reply and as_json:
-        print(json.dumps(reply | {"verdict": "unchecked", "findings": [], "layers": []}))
-        print(reply["error"]["message"], file=sys.stderr)
-        raise typer.Exit(STATUSES["unchecked"])
-    if "error" in reply:
-        raise Refusal(**reply["error"])
-    if as_json:
-        print(json.dumps(reply, indent=2))
-    elif reply["parameters"] or reply["summary"] or not reply["layers"]:
-        print_program(reply)
-    else:
-        print_layers(reply)
-    raise typer.Exit(STATUSES[reply["verdict"]])
+    """Check the gradients of programs or of layers. Exits 1 if wrong, and 2 if unchecked."""
+    if as_json and as_csv:
+        raise Refusal("invalid", say("commands.json_or_csv"))
+    files = list(dict.fromkeys(file for path in paths for file in files_in(path)))
+    if not files:
+        raise Refusal("no_file", say("commands.no_files", folder=paths[0]))
+    alone, replies = files == paths and len(files) == 1, []
+    pool = ThreadPoolExecutor(min(MOST_AT_ONCE, os.cpu_count() or 1))
+    try:
+        for reply in pool.map(check_apart, files):
+            replies.append(reply)
+            if not (alone or as_json or as_csv):
+                print_row(reply, width=max(len(str(file)) for file in files))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    verdict = next(each for each in STATUSES if any(reply["verdict"] == each for reply in replies))
+    if as_csv:
+        print_csv(replies)
+    elif as_json:
+        print(json.dumps(replies[0] if alone else {"verdict": verdict, "files": replies}, indent=2))
+    elif not alone:
+        print_tally(replies)
+    elif "error" not in replies[0]:
+        print_file(replies[0])
+    if alone and "error" in replies[0]:
+        print(readable(replies[0]["error"]["message"]), file=sys.stderr)
+    raise typer.Exit(STATUSES[verdict])
+
+
+def files_in(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+    for folder, folders, names in os.walk(path):
+        folders[:] = sorted(
+            each for each in folders if each[0] != "." and each not in NOT_HANDED_IN
+        )
+        if "pyvenv.cfg" in names:
+            folders.clear()
+        handed_in = (each for each in sorted(names) if not each.startswith((".", "__init__.")))
+        yield from (Path(folder, each) for each in handed_in if each.endswith((".py", ".ipynb")))
 
 
 def check_apart(file: Path) -> dict[str, Any]:
     """Runs the user's code in another process, which has no keyboard and no screen."""
-    with TemporaryDirectory() as folder:
-        reply, errors = Path(folder, "reply.json"), Path(folder, "errors.txt")
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "backprop_lab.cli.check_process",
-            str(file),
-            str(reply),
-        ]
-        nothing = subprocess.DEVNULL
-        try:
-            with errors.open("wb") as log:
-                subprocess.run(
-                    command, stdin=nothing, stdout=nothing, stderr=log, timeout=MOST_SECONDS
-                )
-        except subprocess.TimeoutExpired:
-            errors.write_text(say("commands.check_stopped", seconds=MOST_SECONDS), "utf-8")
-        if reply.exists() and reply.stat().st_size:
-            return dict(json.loads(reply.read_text()))
-        last_words = errors.read_text("utf-8", errors="replace").strip().rpartition("\n")[2]
-    message = say("commands.check_ended_early", file=file)
-    return Refusal("cannot_load", f"{message} {last_words}".strip()).reply()
-
-
-def print_wrapped(text: str, indent: int) -> None:
-    margin = " " * indent
-    print(textwrap.fill(text, 100, initial_indent=margin, subsequent_indent=margin))
-
-
-def heading_of(layer: str, finding: dict[str, Any]) -> str:
-    method, place = f"{layer}.{finding['method']}", f"{finding['file']}:{finding['line']}"
-    if not finding["line"]:
-        return method
-    if finding["line"] == finding["method_line"]:
-        return say("commands.finding_at", method=method, place=place)
-    return say("commands.finding_within", method=method, place=place, line=finding["method_line"])
-
-
-def print_finding(heading: str, finding: dict[str, Any]) -> None:
-    typer.secho(f"    {heading}", bold=True)
-    print_wrapped(finding["message"], 6)
-    if finding["code"]:
-        typer.secho(f"      {finding['line']:>4} | {finding['code']}", fg="cyan")
-    if finding["fix"]:
-        typer.secho(f"      {say('commands.try'):>4} | {finding['fix']}", fg="green")
-
-
-def print_verdict(name: str, verdict: str) -> None:
-    word = say(f"commands.verdict_{verdict}")
-    typer.echo(f"{name}: {typer.style(word, COLOURS[verdict], bold=True)}")
-
-
-def place_of(finding: dict[str, Any]) -> str:
-    if "cell" in finding:
-        return say("programs.line_of_cell", **finding)
-    return f"{finding['file']}:{finding['line']}"
-
-
-def print_program(reply: dict[str, Any]) -> None:
-    print_verdict(reply["file"], reply["verdict"])
-    if reply["summary"]:
-        print_wrapped(reply["summary"], 4)
-    if reply["verdict"] == "right":
-        names = (f"{each['name']} {tuple(each['shape'])}" for each in reply["parameters"])
-        print_wrapped(say("programs.trained", names=", ".join(dict.fromkeys(names))), 4)
-    for finding in reply["findings"]:
-        print_finding(place_of(finding), finding)
-    for finding in reply["warnings"]:
-        print_finding(say("commands.note", note=place_of(finding)), finding)
-    for layer in reply["layers"]:
-        for finding in layer["warnings"]:
-            print_finding(say("commands.note", note=heading_of(layer["name"], finding)), finding)
-
-
-def print_layers(reply: dict[str, Any]) -> None:
-    for layer in reply["layers"]:
-        print_verdict(layer["name"], layer["verdict"])
-        if layer["summary"]:
-            print_wrapped(layer["summary"], 4)
-        for finding in layer["findings"]:
-            print_finding(heading_of(layer["name"], finding), finding)
-        for finding in layer["warnings"]:
-            print_finding(say("commands.note", note=heading_of(layer["name"], finding)), finding)
-    for note in reply["notes"]:
-        print_wrapped(say("commands.check_went_on", fault=note), 0)
-    counts = Counter(layer["verdict"] for layer in reply["layers"])
-    tally = (say(f"commands.tally_{each}", layers=counts[each]) for each in COLOURS if counts[each])
-    print(f"\n{', '.join(tally)}.")
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "backprop_lab.cli.check_process", str(file)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | NO_SCREEN,
+            timeout=MOST_SECONDS,
+        )
+        reply: dict[str, Any] = json.loads(done.stdout)
+    except subprocess.TimeoutExpired:
+        message = say("commands.check_stopped", file=file, seconds=MOST_SECONDS)
+        reply = Refusal("cannot_load", message).reply()
+    except ValueError:
+        cause = signal.strsignal(-done.returncode) if done.returncode < 0 else done.returncode
+        reply = Refusal(
+            "cannot_load", say("commands.check_ended_early", file=file, cause=cause)
+        ).reply()
+    summary = {"summary": reply["error"]["message"]} if "error" in reply else {}
+    return {"file": str(file)} | NOTHING_FOUND | reply | summary

@@ -14,6 +14,7 @@ REFUSED = {
     *("os.remove", "os.rename", "os.rmdir", "os.mkdir", "os.truncate", "os.link", "os.symlink"),
     *("os.chmod", "shutil.rmtree", "os.system", "os.exec", "os.posix_spawn", "os.startfile"),
     *("subprocess.Popen", "socket.connect", "socket.getaddrinfo", "webbrowser.open"),
+    *("os.fork", "os.forkpty", "os.spawn", "os.kill", "os.killpg", "socket.bind", "socket.sendto"),
 }
 
 

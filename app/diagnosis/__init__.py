@@ -2,6 +2,7 @@
 
 from typing_extensions import TypedDict
 
+from ..data.user_source import user_source
 from ..engine.metrics import measure
 from ..engine.open_run import OpenRun
 from ..engine.overflow import update
@@ -9,7 +10,7 @@ from ..engine.run import Run
 from ..errors import Halt
 from ..jobs import Job
 from .causes import find_cause
-from .findings import Finding
+from .findings import Finding, mistake_in_code
 from .measurements import Measurements
 from .past import Past, Trial
 from .symptoms import symptom_of
@@ -39,6 +40,8 @@ def overflows(opened: OpenRun) -> Job[bool]:
 
 def diagnose(run: Run, past: Past) -> Job[Diagnosis]:
     opened, finding = OpenRun.open(run), None
+    if opened.has_user_model and (slips := user_source().status()["slips"]):
+        return {"step": run.step, "findings": [mistake_in_code(slips[0])], "trials": []}
     trials = Trials(opened, past.trials)
     try:
         metrics = yield from measure(opened, sample=True)

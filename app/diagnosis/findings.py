@@ -40,6 +40,12 @@ class Finding:
     cure: Cure | None
 
 
+def mistake_in_code(slip: str) -> Finding:
+    """It comes before any other diagnosis, since a wrong gradient can look like any of them."""
+    title, meaning = say("diagnosis.title_code"), say("diagnosis.meaning_code")
+    return Finding("code", None, title, slip, meaning, None)
+
+
 def cured(symptom: Symptom, opened: OpenRun, trial: Trial, loss: float) -> Finding:
     cause, value = next(iter(trial.settings.items()), ("weights", None))
     key = cause.rpartition(".")[2]

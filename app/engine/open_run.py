@@ -20,7 +20,7 @@ from ..spec import Spec
 from .outline import builder_for, outline_of
 from .rates import first_rate
 from .run import OptimizerState, Run, Shapes, shapes_of
-from .sizes import Cost, cost_as_dense, make_room
+from .sizes import Cost, cost_of_users, make_room
 
 DEFAULT_LOSS = {"classification": "softmax_cross_entropy", "regression": "squared_error"}
 
@@ -176,7 +176,7 @@ def earlier_version(then: Shapes, now: Shapes) -> Refusal:
 def build_network(spec: Spec, data: Dataset, first_weights: bool) -> tuple[Network, Cost]:
     if spec.data.name == "own":
         network = user_source().network(spec.net.seed)
-        return network, cost_as_dense(network)
+        return network, cost_of_users(network)
     net = spec.net
     outputs = data.train.t.shape[1]
     loss = LOSSES[net.loss or DEFAULT_LOSS[data.task]]()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from nncore import Layer, Network
 from nncore.arrays import Array, Shape, written
+from nncore.axes import MAPS
 from nncore.kinds import Made
 from nncore.layers import check_batch_size
 from nncore.messages import say
@@ -66,12 +67,16 @@ def shape_of(params: Iterable[Array]) -> str:
     return "-".join(map(str, [*filters, *widths]))
 
 
-def cost_as_dense(network: Network) -> Cost:
-    """For a user's layers, which are not run just to be measured."""
-    shapes = network.shapes
-    firsts = (shapes[names[0]] for names in network.layer_params if names)
-    neurons = sum(math.prod(shape[-1:]) for shape in firsts)
-    return Cost(network.flat.size, neurons, 3 * neurons)
+def cost_of_users(network: Network) -> Cost:
+    """For a user's layers, each of which knows the `shape` of its output."""
+    products = neurons = values = 0
+    for layer in network.chain:
+        shape = getattr(layer, "shape", (1,))
+        places = math.prod(shape[1:] if layer.axes == MAPS else shape[:-1])
+        products += places * sum(each.size for each in layer.params)
+        neurons += math.prod(shape) if layer.params else 0
+        values += math.prod(shape)
+    return Cost(products, neurons, values)
 
 
 def cost_of(chain: Sequence[Layer], shape: Shape, made: Iterable[Made]) -> Cost:

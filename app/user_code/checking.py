@@ -1,137 +1,207 @@
-"""Checks a file: the program that it trains, or else every layer class in it."""
+"""Checks a file: the program that it trains, or else every part in it."""
 
-import sys
-from dataclasses import asdict
+import ast
+import inspect
+import re
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import numpy as np
-
-from nncore.checker import Report, check_layer
-from nncore.checker.builders import has_article_names
-from nncore.checker.randomness import reachable
-from nncore.checker.spelling import is_layer_class
-from nncore.follow.source import display_path
+from nncore.checker import Report
+from nncore.checker.check import check_part
+from nncore.checker.holdings import held
+from nncore.checker.parts import Part, function_parts, methods_of, part_of
+from nncore.checker.places import lines_in
+from nncore.follow.source import Source, display_path
 from nncore.messages import say
 
 from ..errors import Refusal
-from .loader import Loader
-from .script import Script
+from .loader import Loader, require_file
+from .script import TRAINING, Script
 from .time_limit import TookTooLong, Within
-from .training.verdict import judge_program
+from .training.source import read_source
+from .training.verdict import Judgement, judge_program
 
 SECONDS_A_STATEMENT = 2
-SECONDS_A_LAYER = 10
+SECONDS_A_PART = 10
+MAY_BE_AGREED = {"sign", "factor", "mean_for_sum", "missing_1_over_n"}
+"""Two layers of one program can cancel these between them."""
 
-
-def layer_classes(module: ModuleType, path: Path) -> list[type]:
-    classes = dict.fromkeys(v for v in vars(module).values() if isinstance(v, type))
-    layers = [cls for cls in classes if is_layer_class(cls)]
-    if own := [cls for cls in layers if cls.__module__ == module.__name__]:
-        return own
-    cure = say("user_code.what_a_layer_is")
-    if layers:
-        home = getattr(sys.modules.get(layers[0].__module__), "__file__", layers[0].__module__)
-        cure = say("user_code.layers_only_imported", file=display_path(str(home)))
-    raise Refusal("no_layers", say("user_code.no_layers", file=display_path(path), cure=cure))
-
-
-def subjects_for(cls: type, held: list[Any]) -> list[tuple[Any, ...]]:
-    """What to hand to `check_layer`, in turn: the file's example, the class, or an instance."""
-    for value in held:
-        is_example = isinstance(value, tuple) and len(value) > 1 and type(value[0]) is cls
-        if is_example and isinstance(value[1], np.ndarray):
-            return [value]
-    instance = [(value,) for value in held if type(value) is cls][:1]
-    return [(cls,), *instance] if has_article_names(cls) else instance or [(cls,)]
-
-
-def check_class(cls: type, held: list[Any], within: Within) -> Report:
-    try:
-        for subject in subjects_for(cls, held):
-            report = within(SECONDS_A_LAYER, partial(check_layer, *subject))
-            if report.verdict != "unchecked":
-                break
-    except TookTooLong:
-        summary = say("user_code.layer_never_ends", seconds=SECONDS_A_LAYER)
-        return Report(cls.__name__, "unchecked", summary)
-    return report
+Reports = list[tuple[Part, Report]]
 
 
 def check_file(path: Path, within: Within) -> dict[str, Any]:
-    """A program that trains is judged by what it runs, and a file of parts by its layers."""
-    if path.suffix not in (".py", ".ipynb") or not path.is_file():
-        return check_layers(path, within)
-    program = judge_program(path, within)
-    reply: dict[str, Any] = {"file": display_path(path.resolve()), "layers": [], "notes": []}
-    try:
-        if path.suffix == ".py" and (program.parameters or not program.trains):
-            reply = check_layers(path, within)
-    except Refusal as refusal:
-        if not program.trains:
-            if refusal.code != "no_layers":
+    """A program that trains is judged by what it runs, and a file of parts by those."""
+    require_file(path, (".py", ".ipynb"))
+    source, program = read_source(path.resolve()), judge_program(path, within)
+    reports: Reports = []
+    notes: list[str] = []
+    if (program.trial and not isinstance(program.trial.ending, TookTooLong)) or not program.trains:
+        try:
+            reports, notes = check_parts(source, within, functions=program.verdict == "unchecked")
+        except Refusal:
+            if not program.trains:
                 raise
-            message = f"{program.summary} {refusal.message}"
-            raise Refusal(refusal.code, message) from None
-    if program.trains or not reply["layers"]:
-        for layer in reply["layers"]:
-            set_aside(layer, used=layer["name"] in program.classes)
-        fields = ("verdict", "summary", "findings", "warnings", "parameters")
-        return reply | {name: getattr(program, name) for name in fields}
-    verdicts = {layer["verdict"] for layer in reply["layers"]}
-    return reply | {
-        "verdict": next((each for each in ("wrong", "right") if each in verdicts), "unchecked"),
-        "summary": "",
-        "findings": [finding for layer in reply["layers"] for finding in layer["findings"]],
-        "warnings": [],
-        "parameters": [],
-    }
+    if not (reports or program.trains):
+        cure = say("user_code.what_a_layer_is")
+        fault = say("user_code.no_layers", file=display_path(path), cure=cure)
+        raise Refusal("no_layers", f"{program.summary} {fault}")
+    if only_adds_up(program, reports):
+        program = replace(program, trains=False, parameters=[])
+    if program.parameters or program.findings or left_unjudged(program, reports, source):
+        reports = [(part, set_aside(report, program)) for part, report in reports]
+    else:
+        verdicts = {report.verdict for _, report in reports}
+        verdict = next((each for each in ("wrong", "right") if each in verdicts), "unchecked")
+        findings = [as_json(each, source) for _, report in reports for each in report.findings]
+        program = Judgement(verdict, "", findings)  # type: ignore[arg-type]
+    layers = [
+        asdict(report)
+        | {
+            key: [as_json(each, source) for each in getattr(report, key)]
+            for key in ("findings", "warnings")
+        }
+        for _, report in reports
+    ]
+    fields = ("verdict", "summary", "findings", "warnings", "parameters")
+    reply = {name: getattr(program, name) for name in fields}
+    return {"file": display_path(source.path), **reply, "layers": layers, "notes": notes}
 
 
-def set_aside(layer: dict[str, Any], used: bool) -> None:
+def only_adds_up(program: Judgement, reports: Reports) -> bool:
+    """What looked like updates are sums inside a pair of functions, as in a convolution's loops."""
+    trial = program.trial
+    pairs = [part for part, _ in reports if not part.is_class]
+    lines = {line for part in pairs for name in vars(part.home) for line in lines_in(part, name)}
+    updates = trial.round.updates if trial and trial.round else []
+    return bool(trial and updates and all(trial.graph.line(each.step) in lines for each in updates))
+
+
+def left_unjudged(program: Judgement, reports: Reports, source: Source) -> bool:
+    """Whether it has training that the check didn't reach, for which its parts can't speak."""
+    wrong = [finding for _, report in reports for finding in report.findings]
+    if program.trains:
+        return not any(each.fix and each.kind not in MAY_BE_AGREED for each in wrong)
+    if wrong:
+        return False
+    stopped = program.trial and program.trial.ending
+    if isinstance(stopped, ValueError) and Script(source.text, str(source.path), True).training:
+        return True
+    right = [part for part, report in reports if report]
+    if not right or any(part.is_class or "back" in part.name for part in right):
+        return False
+    # A sigmoid and its slope are no more than a start.
+    nodes = list(ast.walk(source.tree()))
+    names = (node.name for node in nodes if isinstance(node, ast.FunctionDef))
+    return any(map(TRAINING.search, set(names) - {part.name for part in right})) or any(
+        isinstance(node, ast.For | ast.While) for node in nodes
+    )
+
+
+def set_aside(report: Report, program: Judgement) -> Report:
     """A program's layers need only agree with each other, and one that it never uses gets notes."""
-    if layer["verdict"] == "wrong":
-        layer["warnings"] = [] if used else layer["findings"] + layer["warnings"]
-        layer.update(
-            verdict="unchecked", summary=say("programs.judged_by_the_program"), findings=[]
+    if report.verdict != "wrong":
+        return report
+    used = program.parameters and report.name in program.classes
+    notes = [] if used else report.findings + report.warnings
+    return Report(report.name, "unchecked", say("programs.judged_by_the_program"), [], notes)
+
+
+def check_parts(source: Source, within: Within, functions: bool) -> tuple[Reports, list[str]]:
+    """The reports, and what failed as the file was loaded."""
+    loader = Loader(source.path, SECONDS_A_STATEMENT, within)
+
+    def wanted(script: Script) -> set[str]:
+        pairs = function_parts(script.functions) if functions else ()
+        examples = {name for name in script.names if name.startswith("example")}
+        return script.classes_and_instances().union(examples, *(vars(each.home) for each in pairs))
+
+    try:
+        module = loader.load(wanted, source)
+        values = [value for name, value in vars(module).items() if not name.startswith("__")]
+        made = [each for value in values for _, each in held(value)]
+        with loader.installed():  # A method may import a sibling, or plot.
+            reports = [
+                (part, report_on(part, made, within)) for part in parts_in(module, functions)
+            ]
+    finally:
+        loader.unload()
+    reports = [(part, report) for part, report in reports if is_worth_telling(part, report)]
+    reports = [(part, in_company(part, report, reports)) for part, report in reports]
+    return reports, list(dict.fromkeys(loader.failures.values()))
+
+
+def parts_in(module: ModuleType, functions: bool) -> list[Part]:
+    own = {
+        name: value
+        for name, value in vars(module).items()
+        if (inspect.isfunction(value) or inspect.isclass(value))
+        and value.__module__ == module.__name__
+    }
+    classes = dict.fromkeys(filter(inspect.isclass, own.values()))
+    pairs = function_parts({name: each for name, each in own.items() if inspect.isfunction(each)})
+    return [*filter(None, map(part_of, classes)), *(pairs if functions else ())]
+
+
+def report_on(part: Part, made: list[Any], within: Within) -> Report:
+    """With the file's example, or else its instance, or else made-up arguments."""
+
+    def is_it(value: Any) -> bool:
+        return (
+            type(value) is part.home if part.is_class else value is getattr(part.home, part.forward)
         )
 
-
-def check_layers(path: Path, within: Within) -> dict[str, Any]:
-    loader = Loader(path, SECONDS_A_STATEMENT, within)
-    module = loader.load(Script.classes_and_instances)
-    values = [value for name, value in vars(module).items() if not name.startswith("__")]
-    held = [part for value in values for part in reachable(value)]
-    with loader.installed():  # A method may import a sibling, or plot.
-        reports = {cls: check_class(cls, held, within) for cls in layer_classes(module, path)}
-    return {
-        "file": display_path(loader.path),
-        "layers": [as_json(report) for report in blame_layers_not_models(reports)],
-        "notes": list(dict.fromkeys(loader.failures.values())),
-    }
-
-
-def blame_layers_not_models(reports: dict[type, Report]) -> list[Report]:
-    """A model that is built from a wrong layer has no slip of its own to show yet."""
-    wrong = {cls.__name__ for cls, report in reports.items() if report.verdict == "wrong"}
-    fair = []
-    for cls, report in reports.items():
-        code = getattr(vars(cls).get("__init__"), "__code__", None)
-        parts = sorted(wrong.intersection(code.co_names if code else ()) - {cls.__name__})
-        own_slip = any(finding.kind == "misspelt" for finding in report.findings)
-        inherits = any(parent.__name__ in parts for parent in cls.__mro__)
-        if parts and report.verdict == "wrong" and not own_slip and not inherits:
-            summary = say("user_code.built_from_wrong_layers", layers=", ".join(parts))
-            report = Report(report.name, "unchecked", summary)
-        fair.append(report)
-    return fair
+    tuples = (each for each in made if isinstance(each, tuple) and len(each) > 1)
+    examples = [
+        (each[0], each[1:]) for each in tuples if is_it(each[0]) and hasattr(each[1], "shape")
+    ]
+    instances = [(each, ()) for each in made if part.is_class and is_it(each)]
+    try:
+        for layer, inputs in examples[:1] or [*instances[:1], (None, ())]:
+            report = within(SECONDS_A_PART, partial(check_part, part, layer, inputs))
+            if report.verdict != "unchecked":
+                break
+    except TookTooLong:
+        return Report(
+            part.name, "unchecked", say("user_code.layer_never_ends", seconds=SECONDS_A_PART)
+        )
+    return report
 
 
-def as_json(report: Report) -> dict[str, Any]:
-    plain = asdict(report)
-    for finding in plain["findings"] + plain["warnings"]:
-        finding |= finding.pop("place")
-        finding["file"] = finding["file"] and display_path(finding["file"])
-    return plain
+def is_worth_telling(part: Part, report: Report) -> bool:
+    """Any class with two methods is tried, and most aren't layers."""
+    named = re.search("forward|back", f"{part.forward} {part.backward}", re.IGNORECASE)
+    return report.verdict != "unchecked" or not part.guessed or bool(named)
+
+
+def in_company(part: Part, report: Report, reports: Reports) -> Report:
+    """A part isn't blamed for another that it calls, nor a loss for a 1/N that layers supply."""
+    if not report.findings:
+        return report
+    first = report.findings[0]
+    averaged = any(note.kind == "averages" for _, each in reports for note in each.warnings)
+    if averaged and first.kind == "missing_1_over_n":
+        return replace(report, verdict="right", findings=[], warnings=report.findings)
+    for other, theirs in reports:
+        methods = methods_of(other.home) if other.is_class else vars(other.home)
+        own = [name for name in methods if name in vars(other.home)]
+        lines = [line for name in own for line in lines_in(other, name)]
+        inherited = part.is_class and other.home in part.home.__mro__
+        shared = not part.is_class and part.forward == other.forward
+        calls_it = (first.place.file, first.place.line) in lines and not (inherited or shared)
+        if theirs.findings and calls_it:
+            return Report(
+                part.name, "unchecked", say("user_code.built_from_wrong_layers", layers=other.name)
+            )
+    return report
+
+
+def as_json(finding: Any, source: Source) -> dict[str, Any]:
+    plain = asdict(finding)
+    plain |= plain.pop("place")
+    if source.cells and plain["file"] == str(source.path):
+        plain["method_line"] = source.place(plain["method_line"])["line"]
+        return plain | source.place(plain["line"])
+    return plain | {"file": plain["file"] and display_path(plain["file"])}

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from nncore.arrays import Array
+from nncore.axes import MAPS, NEURONS
 from nncore.messages import say
 from nncore.targets import as_rows
 
@@ -54,8 +55,10 @@ class Samples:
         return Dataset(
             *sources.divide(spec, self.x, self.t, self.classified),
             "classification" if self.classified else "regression",
-            sources.numbered("x", self.x.shape[1]),
+            sources.numbered("x", self.x[0].size),
             sources.class_names(outputs) if self.classified else sources.numbered("t", outputs),
+            image=self.x.shape[1:] if self.x.ndim == 4 else None,
+            axes=MAPS if self.x.ndim == 4 else NEURONS * (self.x.ndim - 1),
         )
 
 
@@ -94,7 +97,7 @@ def numbers_in(name: str, value: Any) -> Array:
 
 def inputs_from(x: Any) -> Array:
     inputs = numbers_in("x", x)
-    if inputs.ndim != 2:
+    if inputs.ndim < 2:
         raise unsuitable(say("user_code.inputs_not_rows", shape=inputs.shape))
     return inputs
 

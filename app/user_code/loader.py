@@ -15,7 +15,7 @@ from types import ModuleType
 import chardet
 
 from nncore.checker.randomness import seeded
-from nncore.follow.source import display_path
+from nncore.follow.source import Source, display_path
 from nncore.messages import say
 
 from ..errors import Refusal
@@ -24,11 +24,13 @@ from .script import Script, Statement
 from .time_limit import TookTooLong, Within
 
 PACKAGE = "your_code"
-SECONDS_TO_IMPORT = 60
+SECONDS_TO_IMPORT = 30
 
 
-def line_of(path: str | Path, line: int) -> str:
-    return say("user_code.line_of_file", file=display_path(path), line=line)
+def require_file(path: Path, suffixes: tuple[str, ...]) -> None:
+    if path.suffix not in suffixes or not path.is_file():
+        fault = "not_python" if path.exists() else "absent"
+        raise Refusal("no_file", say(f"user_code.file_{fault}", file=display_path(path)))
 
 
 def text_of(path: Path) -> str:
@@ -51,21 +53,29 @@ class Loader:
         self.skipped: list[int] = []
         """The lines at which the file trains."""
         self.usual_path = list(sys.path)
+        self.main: Source | None = None
 
-    def load(self, wanted: Callable[[Script], set[str]]) -> ModuleType:
-        if self.path.suffix != ".py" or not self.path.is_file():
-            fault = "not_python" if self.path.exists() else "absent"
-            raise Refusal("no_file", say(f"user_code.file_{fault}", file=display_path(self.path)))
-        # The package lets `from .layers import Affine` work too.
-        package, module = ModuleType(PACKAGE), ModuleType(f"{PACKAGE}.__main__")
-        package.__path__ = [str(self.path.parent)]
-        module.__file__, module.__package__ = str(self.path), PACKAGE
+    def load(
+        self, wanted: Callable[[Script], set[str]], source: Source | None = None
+    ) -> ModuleType:
+        """A notebook needs its `source`."""
+        self.main = source
+        if source is None:
+            require_file(self.path, (".py",))
+        # The package lets `from .layers import Affine` and `from ..layers import Affine` work too.
+        top = self.path.parent
+        while (top.parent / "__init__.py").is_file() and top != top.parent:
+            top = top.parent
+        home = ".".join([PACKAGE, *self.path.parent.relative_to(top).parts])
+        package, module = ModuleType(PACKAGE), ModuleType(f"{home}.__main__")
+        package.__path__ = [str(top)]
+        module.__file__, module.__package__ = str(self.path), home
         sys.modules.update({PACKAGE: package, module.__name__: module})
         self.modules += [PACKAGE, module.__name__]
         with self.installed():
             script = self.read(self.path, main=True)
             self.skipped = [statement.node.lineno for statement in script.training]
-            self.run(script, wanted(script), module)
+            self.run(script, wanted(script), module, imported=False)
         return module
 
     def unload(self) -> None:
@@ -91,11 +101,11 @@ class Loader:
 
     def read(self, path: Path, main: bool) -> Script:
         try:
-            self.sources[path] = text_of(path)
+            self.sources[path] = self.main.text if main and self.main else text_of(path)
             with warnings.catch_warnings(action="ignore"):
                 script = Script(self.sources[path], str(path), main)
         except SyntaxError as error:
-            where = line_of(path, error.lineno) if error.lineno else display_path(path)
+            where = self.line_of(path, error.lineno) if error.lineno else display_path(path)
             code = f"\n    {error.text.strip()}" if error.text else ""
             message = say("user_code.syntax_error", place=where, cause=error.msg)
             raise Refusal("syntax_error", message + code) from None
@@ -106,17 +116,26 @@ class Loader:
         self.pin_sources()
         return script
 
+    def line_of(self, path: str | Path, line: int) -> str:
+        if self.main and self.main.cells and Path(path) == self.path:
+            return say("programs.line_of_cell", **self.main.place(line))
+        return say("user_code.line_of_file", file=display_path(path), line=line)
+
     def pin_sources(self) -> None:
         """Makes listings show the text that was loaded, even if the file has changed since."""
         for path, source in self.sources.items():
             lines = io.StringIO(source, newline=None).readlines()
             linecache.cache[str(path)] = (len(source), None, lines, str(path))
 
-    def run(self, script: Script, wanted: set[str], module: ModuleType) -> None:
+    def run(self, script: Script, wanted: set[str], module: ModuleType, imported: bool) -> None:
         for statement in script.needed_for(wanted):
             seconds = SECONDS_TO_IMPORT if statement.essential else self.seconds
             try:
-                self.within(seconds, partial(exec, statement.code, vars(module)))
+                if imported and statement.essential:
+                    # On another thread, it would wait for the import lock that this one holds.
+                    exec(statement.code, vars(module))
+                else:
+                    self.within(seconds, partial(exec, statement.code, vars(module)))
             except Refusal:
                 raise
             except (Exception, SystemExit, TookTooLong) as error:
@@ -130,7 +149,7 @@ class Loader:
         for frame in traceback.extract_tb(error.__traceback__):
             if Path(frame.filename) in self.sources:
                 file, line = frame.filename, frame.lineno or line
-        where = line_of(file, line)
+        where = self.line_of(file, line)
         if isinstance(error, TookTooLong):
             return say("user_code.statement_never_ends", place=where, seconds=f"{seconds:g}")
         if isinstance(error, ModuleNotFoundError):
@@ -146,6 +165,8 @@ class Loader:
         folders = [folder, *(folder / each for each in added), *added]
         if name not in sys.stdlib_module_names and not PathFinder.find_spec(name, self.usual_path):
             folders.append(folder.parent)  # common/layers.py imports common.functions.
+            packages = (e for e in folder.parents if e.name == name or (e / "__init__.py").exists())
+            folders += [each.parent for each in packages]
         return [str(each.resolve()) for each in folders]
 
     def find_spec(
@@ -168,4 +189,4 @@ class Loader:
     def exec_module(self, module: ModuleType) -> None:
         path = Path(str(module.__file__))
         script = self.read(path, main=False)
-        self.run(script, script.names, module)
+        self.run(script, script.names, module, imported=True)

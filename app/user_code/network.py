@@ -17,9 +17,9 @@ class UserNetwork(Network):
     Mere measuring gives NaN from that layer on, so that the page can still open and step up to it.
     """
 
-    def __init__(self, layers: list[UserLayer], loss_layer: Loss) -> None:
+    def __init__(self, layers: list[UserLayer], loss_layer: Loss, data_type: type) -> None:
         super().__init__(layers, loss_layer)
-        layers[0].copies_input = True
+        layers[0].data_type = data_type
         self.layer_fault: Halt | None = None
 
     @property
@@ -36,8 +36,7 @@ class UserNetwork(Network):
         except Halt as halt:
             self.layer_fault = halt
         for layer in self.layers[len(outputs) :]:
-            width = layer.params[-1].shape[-1] if layer.params else x.shape[-1]
-            outputs.append(x := np.full((len(x), width), np.nan))
+            outputs.append(np.full((len(x), *getattr(layer, "shape", ())), np.nan))
         return outputs
 
     def predict(self, x: ArrayLike) -> Array:

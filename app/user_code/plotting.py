@@ -6,6 +6,7 @@ from types import ModuleType
 from typing import Any, Self
 
 PLOTTING = {"matplotlib", "mpl_toolkits", "pylab", "seaborn", "japanize_matplotlib"}
+WINDOWS = {"tkinter", "turtle"}
 
 
 class Anything:
@@ -25,6 +26,9 @@ class Anything:
     def __setitem__(self, key: Any, value: Any) -> None:
         pass
 
+    def __mro_entries__(self, bases: object) -> tuple[type]:
+        return (Anything,)
+
     def __iter__(self) -> Iterator[Self]:
         return iter((self, self))
 
@@ -38,6 +42,6 @@ class PlottingLoader:
 
 
 def plotting_spec(name: str) -> ModuleSpec | None:
-    if name.partition(".")[0] not in PLOTTING:
+    if name.partition(".")[0] not in PLOTTING | WINDOWS:
         return None
     return ModuleSpec(name, PlottingLoader(), is_package=True)  # type: ignore[arg-type]

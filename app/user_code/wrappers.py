@@ -3,138 +3,180 @@
 import copy
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nncore import Layer
-from nncore.arrays import Array
+from nncore.arrays import Array, Shape
+from nncore.axes import MAPS, NEURONS
+from nncore.checker.arguments import setting
 from nncore.checker.causes import explain_crash
-from nncore.checker.inputs import training_flags
-from nncore.checker.places import place_computing, place_matching
-from nncore.checker.randomness import generators_of, seeded
+from nncore.checker.holdings import held
+from nncore.checker.live_code import LiveCode
+from nncore.checker.parts import misspellings
+from nncore.checker.passes import Crash, call
+from nncore.checker.places import place_in, place_matching
+from nncore.checker.randomness import seeded
 from nncore.checker.report import Finding, Place
-from nncore.checker.spelling import misspellings
-from nncore.checker.subject import Crash, Subject, required
 from nncore.losses import Loss
 from nncore.messages import say
 
 from ..engine.recording import SAMPLES_SHOWN
 from ..errors import Halt
+from .wiring import Wiring, at
 
 MODE_FLAGS = ("training", "train_flg", "is_training", "train_mode", "train")
 
 
-def fault(layer: Any, message: str, place: Place) -> Halt:
-    return Halt("exception", Finding("exception", message, place).describe(type(layer).__name__))
+class Caller:
+    """Calls a layer in its own way. An error halts the run, and names the user's line."""
 
+    def __init__(self, layer: Any, wiring: Wiring) -> None:
+        self.layer, self.wiring, self.part = layer, wiring, wiring.part
+        self.typos = misspellings(self.part.home)
 
-def call(layer: Any, method: str, *arguments: Any) -> Any:
-    cls = type(layer)
-    if not hasattr(layer, method):
-        typo = next(iter(misspellings(cls)), None)
-        if typo:
-            raise fault(layer, typo.message, typo.place)
-        raise Halt("exception", say("user_code.method_missing", layer=cls.__name__, method=method))
-    try:
-        return getattr(layer, method)(*arguments)
-    except (Exception, SystemExit) as error:
-        finding = explain_crash(cls, Crash(method, error))
-        raise fault(layer, finding.message, finding.place) from None
+    def fault(self, message: str, place: Place) -> Halt:
+        return Halt("exception", Finding("exception", message, place).describe(self.part.name))
 
+    def call(self, proper: str, method: str | None, arguments: dict[str, Any]) -> Any:
+        if method == self.typos.get(proper, ""):
+            message = say("checker.misspelt", name=method, proper=proper)
+            raise self.fault(message, place_in(self.part, str(method)))
+        if not hasattr(self.layer, method or ""):
+            raise Halt(
+                "exception", say("user_code.method_missing", layer=self.part.name, method=proper)
+            )
+        try:
+            return call(str(method), getattr(self.layer, str(method)), arguments)
+        except Crash as crash:
+            finding = explain_crash(self.part, crash)
+            raise self.fault(finding.message, finding.place) from None
 
-def as_array(layer: Any, method: str, value: Any, rows: int, columns: int | None = None) -> Array:
-    """What a method returned, once it is known to be a matrix of this shape."""
-    is_matrix = isinstance(value, np.ndarray) and value.ndim == 2
-    if is_matrix and len(value) == rows and columns in (value.shape[1], None):
-        return np.asarray(value, dtype=float)
-    raise wrong_return(layer, method, value, "shape" if columns else "rows", (rows, columns))
+    def forward(self, x: Any, t: Any = None, training: bool = True) -> Any:
+        roles, settings = self.wiring.roles, self.wiring.settings(training)
+        self.inputs = {
+            name: x if role == "x" else settings.get(name, t) for name, role in roles.items()
+        }
+        returned = self.call("forward", self.part.forward, self.inputs)
+        self.out = at(self.wiring.output, self.layer, returned)
+        return self.out
 
+    def backward(self, dout: Any) -> Any:
+        known = {f"input:{name}": value for name, value in self.inputs.items()}
+        known |= {"dout": dout, "out": self.out}
+        handed = {name: known.get(each, setting(name)) for name, each in self.wiring.handed.items()}
+        self.returned = self.call("backward", self.part.backward, handed)
+        dx = at(self.wiring.dx, self.layer, self.returned)
+        gives_slope = "dout" not in self.wiring.handed.values() and np.shape(dx) == np.shape(dout)
+        return dx * dout if gives_slope and dx is not None else dx
 
-def wrong_return(
-    layer: Any,
-    method: str,
-    value: Any,
-    wanted: Literal["shape", "rows", "number"],
-    wanted_shape: object = None,
-) -> Halt:
-    got = "nothing" if value is None else "array" if isinstance(value, np.ndarray) else "object"
-    message = say(
-        f"user_code.returns_{got}_for_{wanted}",
-        shape=getattr(value, "shape", None),
-        type=type(value).__name__,
-        wanted=wanted_shape,
-    )
-    return fault(layer, message, place_computing(type(layer), method, None))
+    def wrong_return(
+        self,
+        method: str | None,
+        value: Any,
+        wanted: Literal["shape", "rows", "number"],
+        shape: Shape = (),
+    ) -> Halt:
+        got = "nothing" if value is None else "array" if isinstance(value, np.ndarray) else "object"
+        message = say(
+            f"user_code.returns_{got}_for_{wanted}",
+            shape=getattr(value, "shape", None),
+            type=type(value).__name__,
+            wanted=shape,
+        )
+        return self.fault(message, place_matching(self.part, str(method), r"\breturn\b"))
 
-
-class Traits(NamedTuple):
-    random: bool = False
-    transposed: bool = False
-    """Its W has a row for each output, where the lab draws one for each input."""
+    def as_dx(self, value: Any, shape: Shape) -> Array:
+        if isinstance(value, np.ndarray) and value.shape == shape:
+            return np.asarray(value, dtype=float)
+        raise self.wrong_return(self.part.backward, value, "shape", shape)
 
 
 class UserLayer(Layer):
-    """`params` and `grads` are the network's views. The user's layer keeps arrays of its own."""
+    """`params` and `grads` are the network's views. The user's layer keeps arrays of its own.
+
+    `gathered` has, for each weight, the arrays from which its model reads the gradient, if it keeps
+    any. A `transposed` layer's W has a row for each output, where the lab draws one for each input.
+    """
 
     children = ()
 
-    def __init__(self, wrapped: Any, params: list[Array], grads: list[Any], traits: Traits) -> None:
-        self.wrapped, self.kind = wrapped, type(wrapped).__name__
-        self.their_params, self.their_grads = params, grads
-        self.traits, self.random = traits, traits.random
-        super().__init__(*map(self.oriented, params))
-        self.rng = np.random.default_rng(0) if traits.random else None
-        self.copies_input = False
-        """The first layer's input is the data, which it must not be able to change."""
+    def __init__(
+        self,
+        wrapped: Any,
+        wiring: Wiring,
+        gathered: list[list[Any]],
+        transposed: bool,
+        shape: Shape,
+    ) -> None:
+        self.wrapped, self.kind, self.caller = wrapped, wiring.part.name, Caller(wrapped, wiring)
+        self.weights, self.gathered, self.transposed = wiring.weights, gathered, transposed
+        self.random, self.elementwise, self.shape = wiring.random, wiring.elementwise, shape
+        self.axes = MAPS if len(shape) == 3 else NEURONS  # type: ignore[misc]
+        super().__init__(*(self.oriented(at(each.path, wrapped)) for each in self.weights))
+        self.rng = np.random.default_rng(0) if wiring.random else None
+        self.data_type: Any = None
+        """Of the first layer's input. That is the data, which it may not change, nor owes a dx."""
 
     def oriented(self, array: Array) -> Array:
-        return array.T if self.traits.transposed else array
+        return array.T if self.transposed and array.ndim == 2 else array
 
     def forward(self, x: Array) -> Array:
-        for theirs, ours in zip(self.their_params, self.params, strict=True):
-            theirs[...] = self.oriented(ours)
+        for weight, ours in zip(self.weights, self.params, strict=True):
+            at(weight.path, self.wrapped)[...] = self.oriented(ours)
         self.input_shape = x.shape
-        x = x.copy() if self.copies_input else x
-        out = self.draw(x) if self.rng else call(self.wrapped, "forward", x, *self.flags)
-        return as_array(self.wrapped, "forward", out, len(x))
-
-    @cached_property
-    def flags(self) -> list[bool]:
-        """For `forward(x, train_flg)`."""
-        return training_flags(Subject(self.wrapped)) if hasattr(self.wrapped, "forward") else []
+        if self.data_type:
+            x = (x if self.data_type is float else np.rint(x)).astype(self.data_type)
+        out = self.draw(x) if self.rng else self.caller.forward(x)
+        if isinstance(out, np.ndarray) and out.ndim > 1 and len(out) == len(x):
+            return np.asarray(out, dtype=float)
+        raise self.caller.wrong_return(self.caller.part.forward, out, "rows")
 
     def draw(self, x: Array) -> Any:
         """A random layer's `forward`, with draws that follow from the run's seed and step."""
         seed = int(self.rng.integers(2**32)) if self.rng and self.training else 0
-        for generator in generators_of(self.wrapped):
-            generator.state = type(generator)(seed).state
-        for flag in MODE_FLAGS:
-            if isinstance(getattr(self.wrapped, flag, None), bool):
-                setattr(self.wrapped, flag, self.training)
-        with seeded(seed):
-            return call(self.wrapped, "forward", x, *[self.training] * len(self.flags))
+        for _, each in held(self.wrapped):
+            for flag in MODE_FLAGS:
+                if isinstance(getattr(each, flag, None), bool):
+                    setattr(each, flag, self.training)
+        with seeded(seed, self.generators):
+            return self.caller.forward(x, training=self.training)
+
+    @cached_property
+    def generators(self) -> list[np.random.BitGenerator]:
+        return LiveCode(self.wrapped).generators
 
     def backward(self, dout: Array) -> Array:
         # The lab finds a slope by an extra call with ones, which must not use up what was saved.
-        for_slope = not self.params and dout.flat[0] == 1 and (dout == 1).all()
-        dx = call(copy.deepcopy(self.wrapped) if for_slope else self.wrapped, "backward", dout)
+        for_slope = self.elementwise and dout.flat[0] == 1 and (dout == 1).all()
+        dx = (copy.deepcopy(self.caller) if for_slope else self.caller).backward(dout)
         for index, ours in enumerate(self.grads):
-            ours[...] = self.oriented(self.gathered(index))
-        return as_array(self.wrapped, "backward", dx, *self.input_shape)
+            ours[...] = self.oriented(self.gradient(index))
+        if dx is None and self.data_type:
+            return np.zeros(self.input_shape)
+        return self.caller.as_dx(dx, self.input_shape)
 
-    def gathered(self, index: int) -> Any:
-        grad = self.their_grads[index] if index < len(self.their_grads) else None
-        shape = self.their_params[index].shape
-        if isinstance(grad, np.ndarray) and grad.shape == shape:
-            return grad
-        if isinstance(grad, np.ndarray):
-            message = say("user_code.grad_shape", index=index, grad_shape=grad.shape, shape=shape)
-        else:
-            message = say("user_code.grad_missing", index=index, shape=shape)
-        place = place_matching(type(self.wrapped), "__init__", r"grads.*=")
-        raise fault(self.wrapped, message, place)
+    def gradient(self, index: int) -> Any:
+        weight, before = self.weights[index], self.oriented(self.params[index])
+        if weight.rate:
+            return (before - at(weight.path, self.wrapped)) / weight.rate
+        found = (at(path, self.wrapped, self.caller.returned) for path in weight.gradients)
+        shares = self.gathered[index] or list(found)
+        for path, share in zip(weight.gradients, shares, strict=False):
+            if share is None or np.squeeze(share).shape != before.squeeze().shape:
+                message = say(
+                    f"user_code.grad_{'missing' if share is None else 'shape'}",
+                    grad=path.removeprefix("self."),
+                    param=weight.path.removeprefix("self."),
+                    grad_shape=np.shape(share),
+                    shape=before.shape,
+                )
+                raise self.caller.fault(
+                    message, place_matching(self.caller.part, "__init__", "grads.*=")
+                )
+        return np.reshape(sum(shares), before.shape)
 
 
 class UserLoss(Loss):
@@ -145,34 +187,36 @@ class UserLoss(Loss):
     """
 
     def __init__(
-        self, wrapped: Any, in_user_form: Callable[[Array], Any], link: Loss, adds_up: bool
+        self,
+        wrapped: Any,
+        wiring: Wiring,
+        in_user_form: Callable[[Array], Any],
+        link: Loss,
+        adds_up: bool,
     ) -> None:
         super().__init__()
-        self.wrapped, self.kind = wrapped, type(wrapped).__name__
+        self.wrapped, self.kind, self.caller = wrapped, wiring.part.name, Caller(wrapped, wiring)
         self.in_user_form, self.link, self.adds_up = in_user_form, link, adds_up
         # Measuring must not disturb what `wrapped` has saved for its backward.
-        self.measurer = copy.deepcopy(wrapped)
+        self.measurer = copy.deepcopy(self.caller)
         self.t = np.zeros(0)
         self.fault: Halt | None = None
 
-    def loss_from(self, layer: Any, s: Array, t: Array) -> float:
-        loss = call(layer, "forward", s.copy(), self.in_user_form(t))
+    def loss_from(self, caller: Caller, s: Array, t: Array) -> float:
+        loss = caller.forward(s.copy(), self.in_user_form(t))
+        if np.ndim(loss) and "dout" not in caller.wiring.handed.values():
+            loss = np.sum(loss) / len(s)  # It gives a loss for each sample.
         if not isinstance(loss, float | int | np.number | np.ndarray) or np.size(loss) != 1:
-            raise wrong_return(layer, "forward", loss, "number")
+            raise caller.wrong_return(caller.part.forward, loss, "number")
         return float(np.asarray(loss).item())
 
     def forward(self, s: ArrayLike, t: ArrayLike) -> float:
         s, self.t = np.asarray(s), np.asarray(t).view()
         self.y, self.scores_shape = self.predict(s), s.shape
-        return self.loss_from(self.wrapped, s, self.t)
-
-    @cached_property
-    def needs_dout(self) -> bool:
-        return hasattr(self.wrapped, "backward") and bool(required(self.wrapped.backward))
+        return self.loss_from(self.caller, s, self.t)
 
     def backward(self, dout: float = 1.0) -> Array:
-        dx = call(self.wrapped, "backward", *[dout] * self.needs_dout)
-        return as_array(self.wrapped, "backward", dx, *self.scores_shape)
+        return self.caller.as_dx(self.caller.backward(dout), self.scores_shape)
 
     def predict(self, s: Array) -> Array:
         return self.link.predict(s)

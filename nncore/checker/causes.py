@@ -1,197 +1,176 @@
-"""Names the likely cause of a wrong gradient, from how it differs from the true one."""
+"""Puts a wrong gradient or an error into words, at the first wrong line, and tries to mend it."""
 
 import re
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from ..follow.blame import same
+from ..follow.graph import Line, bits, members
 from ..messages import say
-from .builders import Builder
-from .places import lines_run, place_computing, place_matching, place_of_error
+from .claims import Claim
+from .parts import Part
+from .passes import Crash, Pass
+from .places import lines_in, lines_of_error, place_in, place_matching
 from .report import Finding
-from .slopes import Target
-from .spelling import resembles
-from .subject import Crash, Inputs, Result
+from .trial import Trial
 
-Cause = tuple[str, str]
-
-# NumPy's complaint when a row's sum, of shape (N,), meets the (N, D) array that it came from.
-LOST_AXIS = re.compile(r"broadcast together with shapes \((\d+),\d+\) \(\1,\)")
+VAGUE = {"formula", "exception"}
+MOST_FINDINGS = 3
 
 
-class WrongDx(Finding):
-    """A finding about the numbers that `backward` returns for the first input."""
-
-
-@dataclass(frozen=True)
-class Mismatch:
-    """A gradient that is wrong, with what is needed to try the layer again."""
-
-    build: Builder
-    inputs: Inputs
-    dout: Any
-    result: Result
-    target: Target
-
-    @property
-    def claimed(self) -> Any:
-        return self.target.claimed(self.result)
-
-
-def missing(case: Mismatch) -> Cause | None:
-    if case.claimed is None and not case.target.is_param:
-        return "no_return", say("checker.backward_returns_nothing")
-    if case.claimed is None or (case.target.is_param and not np.any(case.claimed)):
-        return "not_written", say("checker.not_written", name=case.target.name)
-    return None
-
-
-def wrong_shape(case: Mismatch) -> Cause | None:
-    has, wants = np.shape(case.claimed), case.target.slopes.shape
-    if has == wants:
-        return None
-    values = {"name": case.target.name, "has": has, "wants": wants}
-    if case.target.is_param:
-        message = say("checker.wrong_shape_for_param", index=case.target.index, **values)
-    else:
-        message = say("checker.wrong_shape_for_input", **values)
-    if len(has) == 2 and has[::-1] == wants and 1 not in has:
-        return "transpose", f"{message} " + say("checker.transpose_hint")
-    return "shape", f"{message} " + say("checker.shape_hint")
-
-
-def not_finite(case: Mismatch) -> Cause | None:
-    if np.isfinite(case.claimed).all():
-        return None
-    return "not_finite", say("checker.not_finite", name=case.target.name)
-
-
-def truncated(case: Mismatch) -> Cause | None:
-    if np.asarray(case.claimed).dtype.kind not in "iu":
-        return None
-    return "integer", say("checker.integer_gradient", name=case.target.name)
-
-
-def unused(case: Mismatch) -> Cause | None:
-    if case.target.slopes.values.any():
-        return None
-    if case.target.is_param:
-        return "unused", say("checker.unused_param", name=case.target.name, index=case.target.index)
-    return "unused", say("checker.unused_input", name=case.target.name)
-
-
-def scaled(case: Mismatch) -> Cause | None:
-    slopes, name = case.target.slopes, case.target.name
-    factor = float(slopes.pick(case.claimed) @ slopes.values / (slopes.values @ slopes.values))
-    if factor == 0 or not slopes.match(case.claimed / factor):
-        return None
-    times = f"{abs(factor):.3g}"
-    if np.isclose(factor, -1, rtol=0.01):
-        return "sign", say("checker.wrong_sign", name=name)
-    if factor < 0:
-        return "sign", say("checker.wrong_sign_and_size", name=name, times=times)
-    x = case.inputs[0]
-    for meaning, count in {"batch_size": len(x), "output_count": np.size(x)}.items():
-        if count > 1 and np.isclose(factor, count, rtol=0.01):
-            return "missing_1_over_n", say(
-                f"checker.too_large_by_{meaning}", name=name, times=count
-            )
-        if count > 1 and np.isclose(factor, 1 / count, rtol=0.01):
-            return "mean_for_sum", say(f"checker.too_small_by_{meaning}", name=name, times=count)
-    if np.ndim(case.dout) == 0 and np.isclose(factor, np.shape(x)[-1], rtol=0.01):
-        return "missing_1_over_n", say("checker.too_large_by_columns", name=name, times=times)
-    if np.ndim(case.dout) == 0 and np.isclose(factor * np.shape(x)[-1], [1, len(x)], 0.01).any():
-        return "factor", say("checker.wrong_divisor", name=name, times=times)
-    return "factor", say("checker.wrong_factor", name=name, times=times)
-
-
-def transposed(case: Mismatch) -> Cause | None:
-    """With square weights, a missing transpose raises no error."""
-    message = say("checker.hidden_transpose", name=case.target.name)
-    cause = "transpose", f"{message} " + say("checker.transpose_hint")
-    if case.target.slopes.match(np.transpose(case.claimed)):
-        return cause
-    for index, param in enumerate(case.build().params):
-        if np.ndim(param) == 2 and len(param) == len(param.T):
-            subject = case.build()
-            subject.forward(case.inputs)
-            subject.params[index][...] = subject.params[index].T.copy()
-            if case.target.is_right(subject.backward_on(np.copy(case.dout))):
-                return cause
-    return None
-
-
-def stale(case: Mismatch) -> Cause | None:
-    if not case.target.is_right(case.build().run(case.inputs, case.dout)):
-        return None
-    return "stale", say("checker.stale", name=case.target.name)
-
-
-def ignores_dout(case: Mismatch) -> Cause | None:
-    if np.ndim(case.dout) == 0:
-        return None
-    again = case.target.claimed(case.build().run(case.inputs, 2 * case.dout))
-    if not np.array_equal(again, case.claimed):
-        return None
-    return "ignores_dout", say("checker.ignores_dout", name=case.target.name)
-
-
-def unexplained(case: Mismatch) -> Cause:
-    slopes = case.target.slopes
-    claimed = slopes.pick(case.claimed)
-    worst = int(np.argmax(np.abs(claimed - slopes.values) - slopes.allowed_error))
-    entry = [int(i) for i in np.unravel_index(slopes.entries[worst], slopes.shape)]
-    return "formula", say(
-        "checker.wrong_formula",
-        name=case.target.name,
-        entry=entry,
-        claimed=f"{claimed[worst]:.4g}",
-        measured=f"{slopes.values[worst]:.4g}",
+def explain_crash(part: Part, crash: Crash) -> Finding:
+    place, text = (
+        place_in(part, crash.method, next(iter(lines_of_error(crash.error)), None)),
+        str(crash),
     )
-
-
-TESTS = (
-    missing,
-    wrong_shape,
-    not_finite,
-    truncated,
-    unused,
-    stale,
-    scaled,
-    transposed,
-    ignores_dout,
-)
-
-
-def explain_mismatch(case: Mismatch) -> Finding:
-    causes = (test(case) for test in TESTS)
-    kind, message = next(filter(None, causes), None) or unexplained(case)
-    subject, target = case.build(), case.target
-    cls, method = subject.cls, subject.backward_name
-    lines = lines_run(cls, method, lambda: subject.run(case.inputs, case.dout))
-    place = place_computing(cls, method, target.index if target.is_param else None, lines)
-    if target.is_param or case.claimed is None:
-        return Finding(kind, message, place)
-    if target.index == 0:
-        return WrongDx(kind, message, place)
-    meaning = say("checker.later_input_gradient", name=target.name, number=target.index + 1)
-    return Finding(kind, f"{message} {meaning}", place)
-
-
-def explain_crash(cls: type, crash: Crash) -> Finding:
-    place, text = place_of_error(cls, crash.method, crash.error), str(crash)
-    shapes = re.findall(r"\((\d+), ?(\d+)\)", text)
-    swapped = len(shapes) >= 2 and shapes[0] == shapes[1][::-1]
-    bad_product = swapped or re.search("not aligned|mismatch in its core dimension", text)
-    no_comma = place_matching(cls, crash.method, r"^[Ww] = self\.params$")
+    bad_product = re.search("not aligned|mismatch in its core dimension", text)
+    no_comma = place_matching(part, crash.method, r"^\s*[Ww] = self\.params\b(?!\[)")
     if no_comma.line != no_comma.method_line and (bad_product or "'list' object" in text):
         return Finding("shape", say("checker.missing_comma", error=text), no_comma)
-    if bad_product and not resembles(crash.method, "forward"):
-        message = say("checker.shapes_do_not_fit", hint=say("checker.transpose_hint"), error=text)
-        return Finding("transpose", message, place)
-    if LOST_AXIS.search(text):
+    if bad_product and crash.method != part.forward:
+        return Finding("transpose", say("checker.shapes_do_not_fit", error=text), place)
+    if lost_an_axis(crash):
         return Finding("shape", say("checker.lost_axis", error=text), place)
     if bad_product or re.search("broadcast|reshape", text):
         return Finding("shape", say("checker.wrong_array_shape", error=text), place)
     return Finding("exception", say("checker.raises_error", error=text), place)
+
+
+def lost_an_axis(crash: Crash) -> bool:
+    """A row's sum, of shape (N,), has met the (N, D) array that it came from."""
+    return bool(re.search(r"broadcast together with shapes \((\d+),\d+\) \(\1,\)", str(crash)))
+
+
+def cause_of(trial: Trial, claim: Claim) -> tuple[str, str]:
+    name, value, true = claim.name, claim.value, claim.true
+    if claim.path.startswith("self") and not claim.listed:
+        name = say(f"checker.{'update' if claim.is_update else 'gradient'}_of", name=name)
+    if value is None and not claim.is_weight:
+        return "no_return", say("checker.backward_returns_nothing")
+    if value is None or (claim.listed and not np.any(value)):
+        return "not_written", say("checker.not_written", name=name)
+    if not claim.fits:
+        return "shape", say("checker.wrong_shape", name=name, has=np.shape(value), wants=true.shape)
+    if not np.isfinite(value).all():
+        return "not_finite", say("checker.not_finite", name=name)
+    if np.asarray(value).dtype.kind in "iu" and trial.plain.douts:
+        return "integer", say("checker.integer_gradient", name=name)
+    if true.idle:
+        return "unused", say("checker.unused", name=name)
+    if claim.factor and true.values.size > 1:
+        return cause_of_factor(trial, name, claim.factor)
+    douts = [each for each in trial.followed.douts if each.ndim] if trial.followed else []
+    sources = bits(maker for each in douts for maker in trial.graph.makers(each.ids))
+    if sources and trial.makers(claim) and not trial.graph.behind(trial.makers(claim)) & sources:
+        return "ignores_dout", say("checker.ignores_dout", name=name)
+    mine = true.pick(value)
+    worst = int(np.argmax(true.excess(mine / claim.wanted)))
+    cell = [int(i) for i in np.unravel_index(true.entries[worst], true.shape)]
+    numbers = {"mine": f"{mine[worst]:.4g}", "true": f"{true.values[worst] * claim.wanted:.4g}"}
+    return "formula", say("checker.wrong_formula", name=name, cell=cell, **numbers)
+
+
+def cause_of_factor(trial: Trial, name: str, factor: float) -> tuple[str, str]:
+    times, x = f"{abs(factor):.3g}", trial.setup.x
+    if factor < 0:
+        return "sign", say(
+            f"checker.wrong_sign{'' if same(factor, 1) else '_and_size'}", name=name, times=times
+        )
+    counts = {
+        "batch_size": np.shape(x)[trial.setup.samples or 0] if np.ndim(x) else 1,
+        "output_count": np.size(x),
+    }
+    for meaning, count in counts.items():
+        if count > 1 and same(factor, count):
+            return "missing_1_over_n", say(
+                f"checker.too_large_by_{meaning}", name=name, times=count
+            )
+        if count > 1 and same(factor, 1 / count):
+            return "mean_for_sum", say(f"checker.too_small_by_{meaning}", name=name, times=count)
+    if np.ndim(trial.plain.outputs[0]) == 0 and np.ndim(x) and same(factor, np.shape(x)[-1]):
+        return "missing_1_over_n", say("checker.too_large_by_columns", name=name, times=times)
+    return "factor", say("checker.wrong_factor", name=name, times=times)
+
+
+def updated_too_soon(trial: Trial) -> Iterator[Finding]:
+    """A weight's new value feeds another array's gradient."""
+    part = trial.setup.part
+    for update in (each for each in trial.claims if each.is_update and each.right):
+        spoiled = [maker for claim in trial.faults for maker in trial.makers(claim)]
+        for step in trial.makers(update)[-1:] if spoiled else []:
+            graph = trial.graph
+            for reader in members(graph.behind(spoiled) & bits(graph.readers[step].values()))[:1]:
+                written, read = (
+                    place_in(part, str(part.backward), graph.line(i)) for i in (step, reader)
+                )
+                place = say("checker.line", line=read.line)
+                message = say("programs.updated_too_soon", name=update.name, place=place)
+                yield Finding("updated_too_soon", message, written)
+                yield Finding("updated_too_soon", say("programs.reads_new", name=update.name), read)
+
+
+def softmax_across_batch(trial: Trial) -> Iterator[Finding]:
+    """Adding a number to all scores changes nothing, but adding one to a single sample's does."""
+    setup, out = trial.setup, trial.plain.outputs[0]
+    if (
+        setup.form == "labels"
+        and not setup.holds_floats
+        and np.ndim(setup.x) == 2
+        and not setup.samples
+    ):
+        shifts = (1, np.arange(len(setup.x))[:, None])
+        alike = [
+            np.allclose(Pass(setup.with_x(setup.x + k)).forward().outputs[0], out) for k in shifts
+        ]
+        if alike == [True, False] and trial.followed:
+            steps = (
+                i
+                for i, each in enumerate(trial.graph.operations)
+                if each.function in (np.divide, np.log)
+            )
+            place = place_in(setup.part, setup.part.forward, trial.graph.line(next(steps, 0)))
+            yield Finding("axis", say("programs.softmax_across_batch"), place)
+
+
+def located(trial: Trial, claim: Claim) -> tuple[Finding, list[Line]]:
+    """The finding, and the lines where a mend may lie."""
+    part = trial.setup.part
+    method, suspects = part.backward or part.forward, trial.suspects([claim])
+    lines = [line for line in suspects.lines() if line[0]] if suspects else []
+    if not lines:
+        stored = rf"{re.escape(claim.at[0])}.*=" if claim.at else "^$"
+        place = place_matching(part, method, stored, *([] if claim.is_weight else [r"\breturn\b"]))
+        lines = [(place.file or "", place.line or 0)]
+    return Finding(*cause_of(trial, claim), place_in(part, method, lines[0])), lines
+
+
+def explain(trial: Trial, others: list[Trial]) -> list[Finding]:
+    """If one edit mends everything, there is one slip, and it is on that line."""
+    part = trial.setup.part
+    if trial.crash:
+        findings, lines = [explain_crash(part, trial.crash)], lines_of_error(trial.crash.error)[:2]
+        if trial.followed:
+            steps = range(trial.followed.turn, len(trial.graph.operations))
+            lines += map(trial.graph.line, reversed(steps[-40:]))
+    elif findings := [*updated_too_soon(trial)][:2] or [*softmax_across_batch(trial)]:
+        return findings
+    else:
+        # What is made first on the way back spoils what comes after it.
+        faults = sorted(trial.faults, key=lambda claim: max(trial.makers(claim), default=1e9))
+        found = [located(trial, claim) for claim in faults[:MOST_FINDINGS]]
+        findings = list({each.place: each for each, _ in reversed(found)}.values())[::-1]
+        findings.sort(key=lambda each: [other.place for other, _ in found].index(each.place))
+        lines = found[0][1]
+    method = part.backward or part.forward
+    own = lines_in(part, method)
+    lines = list(dict.fromkeys(lines))
+    if not (mend := trial.mend([*lines[:8], *own[::-1], *lines[8:]], others)):
+        return findings
+    first = replace(findings[0], place=place_in(part, method, mend.line), fix=mend.text.strip())
+    if first.kind in VAGUE or (mend.cause in ("order", "transpose") and first.kind != mend.cause):
+        message = f"{first.message} {say(f'programs.cause_{mend.cause}')}"
+        kind = "formula" if mend.cause in ("variable", "overwrites") else mend.cause
+        first = replace(first, kind=kind, message=message)
+    return [first]

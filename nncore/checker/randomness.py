@@ -1,67 +1,42 @@
 """Holds a layer's random numbers still, so that two calls can be compared."""
 
+import pickle
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-LONGEST_LIST = 200
+
+def generators_among(values: Iterable[Any]) -> list[np.random.BitGenerator]:
+    kinds = np.random.Generator | np.random.RandomState
+    return [each._bit_generator for each in values if isinstance(each, kinds)]  # type: ignore[union-attr]
 
 
-def reachable(value: Any, depth: int = 5) -> Iterator[Any]:
-    """The value, and whatever it holds in attributes, lists and dictionaries."""
-    yield value
-    if depth == 0 or isinstance(value, type | ModuleType | FunctionType):
-        return
-    if isinstance(value, dict):
-        parts = list(value.values())
-    elif isinstance(value, list | tuple):
-        parts = list(value[:LONGEST_LIST])
-    else:
-        parts = list(getattr(value, "__dict__", {}).values())
-    for part in parts:
-        yield from reachable(part, depth - 1)
+def restart(generators: list[np.random.BitGenerator], seed: int) -> None:
+    """These, and the global ones."""
+    np.random.seed(seed)
+    random.seed(seed)
+    for generator in generators:
+        generator.state = type(generator)(seed).state
 
 
-def generators_of(owner: Any) -> list[np.random.BitGenerator]:
-    """The NumPy generators that an object holds, or that its layers' modules hold."""
-    held = list(reachable(owner))
-    for cls in {type(part) for part in held}:
-        held += getattr(getattr(cls, "forward", None), "__globals__", {}).values()
-    found = [part.bit_generator for part in held if isinstance(part, np.random.Generator)]
-    return found + [p._bit_generator for p in held if isinstance(p, np.random.RandomState)]
-
-
-class RandomSources:
-    """Every source of random numbers that a layer is likely to draw from."""
-
-    def __init__(self, owner: Any) -> None:
-        self.generators = generators_of(owner)
-        self.first_states = [generator.state for generator in self.generators]
-
-    def rewind(self) -> None:
-        np.random.seed(0)
-        random.seed(0)
-        for generator, state in zip(self.generators, self.first_states, strict=True):
-            generator.state = state
-
-    def next_draws(self) -> list[float]:
-        """These differ, from one rewind to the next, only if something has drawn in between."""
-        draws = [np.random.random(), random.random()]
-        return draws + [generator.random_raw() for generator in self.generators]
+def states_of(generators: list[np.random.BitGenerator]) -> bytes:
+    states = [each.state for each in generators]
+    return pickle.dumps((np.random.get_state(), random.getstate(), states))
 
 
 @contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """Seeds the global generators, and afterwards gives the caller's streams back."""
+def seeded(seed: int, generators: Iterable[np.random.BitGenerator] = ()) -> Iterator[None]:
+    """Seeds the generators, and afterwards gives the caller's streams back."""
+    states = {each: each.state for each in generators}
     numpy_state, python_state = np.random.get_state(), random.getstate()
-    np.random.seed(seed)
-    random.seed(seed)
+    restart(list(states), seed)
     try:
         yield
     finally:
         np.random.set_state(numpy_state)
         random.setstate(python_state)
+        for generator, state in states.items():
+            generator.state = state

@@ -1,102 +1,206 @@
-"""Every test, on one way of building a layer and one kind of input."""
+"""Runs a part once with plain arrays, as its author would, and once on the tape, and compares.
 
+The tape gives every true gradient, and the lines. Nudging confirms it before a part is accused,
+and stands in for it where it can't follow.
+"""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..messages import say
-from .bookkeeping import (
-    accumulating_grads,
-    changed_arrays,
-    habit_warnings,
-    malformed_grads,
-    rebound_grads,
-)
-from .builders import Builder
-from .causes import WrongDx, explain_crash
-from .derivatives import wrong_derivatives
-from .inputs import Case
-from .overflow import on_large_inputs
-from .report import Finding, Report
-from .subject import Crash, Inputs, Subject, gradient_from_above, is_float, required
-
-REPEATS = 12
+from ..arrays import Array
+from ..follow.blame import Objective, Suspects
+from ..follow.following import Follower, Stop
+from ..follow.graph import Graph, Line, bits, members
+from ..follow.mends import Mend, candidates
+from ..tape import NoRule, Recorded
+from ..tape.recording import plain
+from .claims import Claim, allow_conventions, claims_in, gives_slope, slope_seed
+from .live_code import LiveCode
+from .passes import Crash, Pass, Setup
+from .slopes import Slopes, nudged
 
 
-def has_backward(subject: Subject, inputs: Inputs) -> bool:
-    if subject.backward is None:
-        return False
-    try:
-        subject.run(inputs, gradient_from_above(subject.forward(inputs)))
-    except Crash as crash:
-        return not isinstance(crash.error, NotImplementedError)
-    return True
+def seeds_to_try(done: Pass) -> list[list[Any]]:
+    """The gradient at the outputs. A `backward` that starts from targets has some usual loss."""
+    y = done.outputs[0]
+    if "target" in done.setup.handed.values():
+        t, odds = done.target, np.exp(y)
+        softmax = odds / odds.sum(-1 if done.setup.samples == 0 else 0, keepdims=True)
+        seeds = (y - t, (y - t) / (y * (1 - y)), -t / y, softmax - t)
+        return [[np.nan_to_num(each)] for each in seeds]
+    if done.douts:
+        return [done.douts]
+    return [[slope_seed(done) if np.ndim(y) and gives_slope(done) else np.ones(np.shape(y))]]
 
 
-def repeats_itself(subject: Subject, inputs: Inputs) -> bool:
-    first = subject.forward(inputs)
-    later = (subject.forward(inputs) for _ in range(REPEATS))
-    return all(np.allclose(out, first, rtol=1e-9, atol=0, equal_nan=True) for out in later)
+def compared(done: Pass, truth: dict[str, Slopes]) -> tuple[list[Claim], str | None]:
+    claims = claims_in(done, truth)
+    return claims, allow_conventions(done, claims)
 
 
-def draws_random_numbers(subject: Subject, inputs: Inputs) -> bool:
-    subject.forward(inputs)
-    after_forward = subject.random_sources.next_draws()
-    subject.random_sources.rewind()
-    return subject.random_sources.next_draws() != after_forward
-
-
-def hides_params(build: Builder) -> bool:
-    subject = build()
-    if subject.params:
-        return not all(map(subject.can_measure, subject.params))
-    attributes: dict[str, Any] = getattr(subject.layer, "__dict__", {})
-    return not hasattr(subject.layer, "params") and any(map(is_float, attributes.values()))
-
-
-def backward_findings(build: Builder, case: Case, measurable: bool) -> list[Finding]:
-    findings = malformed_grads(build())
-    # With `grads` malformed, only dx can still be judged fairly.
-    derivatives = wrong_derivatives(build, case) if measurable else []
-    if findings:
-        return findings + [each for each in derivatives if isinstance(each, WrongDx)]
-    try:
-        if changes := changed_arrays(build, case.first, backward=True):
-            return changes
-        findings = rebound_grads(build, case.first)
-        piles = accumulating_grads(build, case.first) if measurable else []
-    except Crash as crash:
-        return derivatives or [explain_crash(build().cls, crash)]
-    # Gradients that pile up are stale too, and those behind a cut link are never written.
-    explained = {"stale": piles, "not_written": findings}
-    return findings + piles + [each for each in derivatives if not explained.get(each.kind)]
-
-
-def run_trial(build: Builder, case: Case) -> Report:
-    name, inputs = build().cls.__name__, case.first
-    tried = say(f"checker.tried_{build.kind}_{case.kind}", params=build.label, x=case.label)
-    method = build().backward
-    if method and len(needs := required(method)) > 1:
-        return Report(
-            name, "unchecked", say("checker.backward_needs_more", arguments=", ".join(needs))
+class Trial:
+    def __init__(self, setup: Setup, code: LiveCode) -> None:
+        self.setup, self.code = setup, code
+        self.plain = Pass(setup).forward(watch_draws=True)
+        self.tape = Follower(code.sources, lambda _: None)
+        self.crash: Crash | None = None
+        self.claims: list[Claim] = []
+        self.convention: str | None = None
+        try:
+            self.plain.backward()
+        except Crash as crash:
+            self.crash = crash
+            return
+        tried = []
+        for seeds in seeds_to_try(self.plain):
+            truth = self.true_gradients(seeds)
+            tried.append((*compared(self.plain, truth), seeds, truth))
+        self.claims, self.convention, self.seeds, self.truth = max(
+            tried, key=lambda each: sum(claim.right for claim in each[0])
         )
-    backward = has_backward(build(), inputs)
-    measurable = repeats_itself(build(), inputs)
-    findings = changed_arrays(build, inputs, backward=False)
-    if backward:
-        more = backward_findings(build, case, measurable)
-        findings += [each for each in more if each.kind not in {f.kind for f in findings}]
-    warnings = habit_warnings(build, inputs) if backward and not findings else []
-    if case.unbounded and (large := on_large_inputs(build, inputs, backward and not findings)):
-        (findings if large.kind == "overflow" else warnings).append(large)
-    if findings:
-        return Report(name, "wrong", tried, findings, warnings)
-    doubts = (
-        (not backward, say("checker.forward_only")),
-        (not measurable, say("checker.unrepeatable")),
-        (draws_random_numbers(build(), inputs), say("checker.random")),
-        (hides_params(build), say("checker.hidden_params")),
-    )
-    if doubt := next((reason for applies, reason in doubts if applies), None):
-        return Report(name, "unchecked", doubt, [], warnings)
-    return Report(name, "right", tried, [], warnings)
+        for claim in self.faults if self.objective(self.seeds) else []:
+            if not self.confirms(claim):
+                self.claims, self.convention = compared(self.plain, self.truth)
+            else:
+                break
+
+    @property
+    def faults(self) -> list[Claim]:
+        """A weight that is nowhere said to have a gradient is only unchecked."""
+        return [c for c in self.claims if not c.right and (c.at or not c.is_weight)]
+
+    @property
+    def passes(self) -> bool:
+        return not (self.crash or self.faults)
+
+    @property
+    def settles_it(self) -> bool:
+        """It passes, with a gradient for every weight, and not only because all are zero."""
+        telling = any(not claim.true.idle for claim in self.claims)
+        return telling and all(claim.right for claim in self.claims)
+
+    @cached_property
+    def followed(self) -> Pass | None:
+        """The same pass on the tape, as far as it went, if the tape kept up going forward."""
+        tape, done = self.tape, None
+        with suppress(Crash, Stop, NoRule), self.code.running(self.code.sources, tape):
+            first = Pass(self.setup, tape).forward()
+            pairs = zip(first.outputs, self.plain.outputs, strict=False)
+            alike = all(
+                isinstance(a, Recorded)
+                and a.shape == np.shape(b)
+                and np.allclose(a.values, b, 1e-3, 1e-5)
+                for a, b in pairs
+            )
+            if first.outputs and alike and not tape.escapes:
+                done = first
+                first.backward()
+        return done
+
+    @cached_property
+    def graph(self) -> Graph:
+        graph = Graph(self.tape)
+        graph.catch_up()
+        return graph
+
+    def objective(self, seeds: list[Any]) -> Objective | None:
+        if not (done := self.followed):
+            return None
+        starts = [done.start[path] for path in self.setup.watched]
+        if not all(isinstance(each, Recorded) for each in starts):
+            return None
+        old = bits(maker for each in starts for maker in self.graph.makers(each.ids))
+        ids = np.concatenate([each.ids.ravel() for each in done.outputs[: len(seeds)]])
+        return Objective(self.graph, old, ids, np.concatenate([np.ravel(s) for s in seeds]))
+
+    def true_gradients(self, seeds: list[Any]) -> dict[str, Slopes]:
+        with suppress(NoRule):
+            if self.followed and (objective := self.objective(seeds)):
+                gradients, start = objective.gradients(), self.followed.start
+                if np.isfinite(gradients[: self.graph.firsts[objective.old.bit_length()]]).all():
+                    return {p: Slopes.exact(gradients[start[p].ids]) for p in self.setup.watched}
+        return {
+            path: nudged(self.setup, path, seeds, self.said_of(path)) for path in self.setup.watched
+        }
+
+    def said_of(self, path: str) -> Array:
+        """The size of whatever might be an array's gradient."""
+        shape = self.plain.start[path].shape
+        said = (*self.plain.returned.values(), *getattr(self.plain, "left", {}).values())
+        return sum(
+            (np.abs(1.0 * each) for each in said if np.shape(each) == shape), np.zeros(shape)
+        )
+
+    def confirms(self, claim: Claim) -> bool:
+        """Whether nudging finds the claim wrong too. If not, as at a kink, it replaces the tape."""
+        if not claim.fits or claim.true.uncertainty is not Slopes.uncertainty:
+            return True
+        excess = claim.true.excess(claim.true.pick(claim.value) / claim.wanted)
+        measured = nudged(self.setup, claim.path, self.seeds, excess)
+        if replace(claim, true=measured).right:
+            self.truth[claim.path] = measured
+        return self.truth[claim.path] is not measured
+
+    def makers(self, claim: Claim) -> list[int]:
+        """The operations that made a claim."""
+        done = self.followed
+        said = getattr(done, "end", {}) | done.returned if done else {}
+        arrays = (said.get(path) for path in claim.at)
+        return [
+            i for each in arrays if isinstance(each, Recorded) for i in self.graph.makers(each.ids)
+        ]
+
+    def suspects(self, faults: list[Claim]) -> Suspects | None:
+        objective = self.objective(self.seeds)
+        failing = [maker for claim in faults for maker in self.makers(claim)]
+        failing = [each for each in failing if objective and not objective.forward >> each & 1]
+        if not (self.followed and objective and failing):
+            return None
+        # A gradient may be worked out going forward, but most slips are made going back.
+        start = self.followed.turn if max(failing) >= self.followed.turn else 0
+        forward = {self.graph.site(i) for i in members(objective.forward) if self.graph.parents[i]}
+        right = [claim for claim in self.claims if claim.right and not claim.true.idle]
+        suspects = Suspects(
+            objective,
+            backward=[
+                index
+                for index in range(start, len(self.graph.operations))
+                if self.graph.site(index) not in forward
+                and (self.graph.parents[index] or not self.graph.line(index)[0])
+            ],
+            failing=failing,
+            spoiled=[maker for claim in faults if not claim.factor for maker in self.makers(claim)],
+            passing=[maker for claim in right for maker in self.makers(claim)],
+            factor=faults[0].wanted,
+        )
+        try:
+            return suspects if suspects.matches is not None else None
+        except (NoRule, IndexError):
+            return None
+
+    def mend(self, lines: list[Line], others: list["Trial"]) -> Mend | None:
+        """The first small edit with which this passes, or one of the `others` does."""
+        for mend, edited in candidates(self.code.sources, list(dict.fromkeys(lines))):
+            runs = []
+            with suppress(SyntaxError), self.code.running(edited):
+                runs = [(each, done) for each in (self, *others) if (done := each.again())]
+            if any(each.accepts(done) for each, done in runs):
+                return mend
+        return None
+
+    def again(self) -> Pass | None:
+        with suppress(Crash):
+            done = Pass(self.setup).forward()
+            return done.backward() if done.gives(self.plain.outputs) else None
+        return None
+
+    def accepts(self, done: Pass) -> bool:
+        if self.crash and not hasattr(self, "truth"):
+            self.truth = self.true_gradients(plain(seeds_to_try(done)[0]))
+        claims, _ = compared(done, self.truth)
+        as_many = {each.path for each in claims} >= {each.path for each in self.claims}
+        return bool(claims) and as_many and all(each.right for each in claims)

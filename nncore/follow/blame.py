@@ -116,7 +116,7 @@ class Suspects:
             telling = abs(figures[2]) < 0.9999 and abs(figures[0] ** 2 * figures[1] - 1) > 1e-6
             usual = [k for k in factors if any(same(k, u) for u in (1, self.factor))]
             if norm and (usual or (telling and len(rows))):
-                found[index] = Match(float((usual or factors)[0]), telling)
+                found[index] = Match(float(max(usual, default=factors[0])), telling)
         return found
 
     @cached_property

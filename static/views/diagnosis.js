@@ -2,7 +2,7 @@
 /** @import {Cure, Finding, Trial} from "../core/replies.js" */
 /** @import {Change, History, Lab, Run, State} from "../core/types.js" */
 import { call } from "../core/call.js";
-import { byId, el, setText } from "../core/dom.js";
+import { byId, el, setText, withCode } from "../core/dom.js";
 import { firstStep } from "../core/history.js";
 import { say } from "../core/messages.js";
 import { keepsRun, merged, setting } from "../core/settings.js";
@@ -96,7 +96,10 @@ export function mountDiagnosis(lab) {
     if (!finding) return;
     root.dataset.fault = finding.fault;
     setText(title, finding.title);
-    setText(evidence, finding.evidence);
+    if (evidence.dataset.text !== finding.evidence) {
+      evidence.dataset.text = finding.evidence;
+      evidence.replaceChildren(...withCode(finding.evidence));
+    }
     setText(meaning, finding.meaning);
     setText(cure, finding.cure?.label ?? "");
     [title.dataset.tip, cure.dataset.tip] = [finding.meaning, finding.cure?.about];

@@ -75,7 +75,7 @@ SLIPS = [
     ),
     ("Softmax", "_softmax(x)", "np.exp(x) / np.exp(x).sum(axis=1)", "shape", "forward"),
     ("Affine", DB, "pass", "not_written", None),
-    ("Affine", "self.x = x", "self.x = getattr(self, 'x', x)", "transpose", None),
+    ("Affine", "self.x = x", "self.x = getattr(self, 'x', x)", "stale", None),
     ("LeakyReLU", "dout * gate", "dout * (gate == 1)", "formula", "backward"),
     ("Float32ReLU6", "((self.x > 0) & (self.x < 6))", "(self.x > 0.0)", "formula", "backward"),
     ("Float32ReLU6", "self.x > 0", "self.x < 0", "mask", "backward"),

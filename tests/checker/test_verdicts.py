@@ -1,13 +1,8 @@
-from typing import get_args
-
 import numpy as np
 import pytest
 
 import nncore
 from nncore.checker import check_layer
-from nncore.checker.builders import Builder
-from nncore.checker.inputs import CaseKind
-from nncore.messages import sentences
 from tests.checker import right_layers
 from tests.checker.right_layers import Affine, Sigmoid
 
@@ -81,14 +76,17 @@ def test_a_forward_only_layer_is_reported_as_such():
     assert "forward-only" in report.summary
 
 
-def test_another_constructor_is_never_passed_and_the_report_says_what_to_supply():
-    report = check_layer(Dense)
-    assert not report
+def test_a_layer_that_cannot_be_built_is_never_passed_and_the_report_says_what_to_supply():
+    class FromTable(Affine):
+        def __init__(self, table):
+            super().__init__(table["first"], table["second"])
+
+    report = check_layer(FromTable)
     assert report.verdict == "unchecked"
-    assert "layer = Dense(inputs, outputs)" in report.summary
+    assert "example = (FromTable(table), x)" in report.summary
 
 
-def test_weights_outside_params_are_not_counted_as_checked():
+def test_a_weight_with_no_gradient_is_not_counted_as_checked():
     class Private:
         def __init__(self, W):
             self.W = W
@@ -97,18 +95,19 @@ def test_weights_outside_params_are_not_counted_as_checked():
             return x @ self.W
 
         def backward(self, dout):
-            self.dW = 0 * self.W
             return dout @ self.W.T
 
     assert check_layer(Private).verdict == "unchecked"
 
 
-def test_weights_that_two_layers_share_are_not_called_wrong():
+def test_weights_that_two_layers_share_get_the_sum_of_their_gradients():
     model, W = right_layers.WholeModel(), np.random.default_rng(0).normal(size=(3, 3))
     model.layers[::2] = Affine(W, np.zeros(3)), Affine(W, np.zeros(3))
     model.params = [param for layer in model.layers for param in layer.params]
     model.grads = [grad for layer in model.layers for grad in layer.grads]
-    assert check_layer(model).verdict == "unchecked"
+    assert check_layer(model)
+    model.grads[0] = np.zeros((3, 3))
+    assert check_layer(model).verdict == "wrong"
 
 
 def test_an_instance_and_the_callers_random_numbers_are_left_as_they_were():
@@ -222,14 +221,14 @@ def test_two_gradients_may_come_in_a_list():
     assert check_layer(Listed)
 
 
-def test_a_backward_that_needs_more_than_dout_is_unchecked_and_says_why():
+def test_a_backward_that_needs_something_unknown_is_unchecked_and_says_why():
     class Updating(Sigmoid):
-        def backward(self, dout, lr):
+        def backward(self, dout, neighbour):
             return super().backward(dout)
 
     report = check_layer(Updating)
     assert report.verdict == "unchecked"
-    assert "takes (dout, lr)" in report.summary
+    assert "(dout, neighbour)" in report.summary
 
 
 def test_with_malformed_grads_only_dx_is_still_judged():
@@ -250,9 +249,9 @@ def test_a_wrong_gradient_of_a_second_input_says_which_input():
             first, second = super().backward(dout)
             return first, 2 * second
 
-    assert check_layer(Doubled).findings[0].message == (
-        "dx2 is 2 times the true gradient. A constant factor is off. "
-        "dx2 is the gradient of input 2."
+    assert (
+        check_layer(Doubled).findings[0].message
+        == "db is 2 times the true gradient. A constant factor is off."
     )
 
 
@@ -261,15 +260,9 @@ def test_a_wrong_gradient_of_a_second_input_says_which_input():
     [
         (Sigmoid, [], "x (5, 3)"),
         (Affine, [], "W (3, 4), b (4,) and x (5, 3)"),
-        (nncore.SoftmaxWithLoss, [], "x (5, 3) with class indices"),
-        (Dense(3, 2), [np.ones((2, 3))], "a copy of your instance and your x (2, 3)"),
+        (nncore.SoftmaxWithLoss, [], "s (5, 3), t (5,)"),
+        (Dense(3, 2), [np.ones((2, 3))], "a copy of your instance and x (2, 3)"),
     ],
 )
 def test_the_summary_says_what_was_tried(layer, inputs, tried):
     assert check_layer(layer, *inputs).summary == f"Tried on {tried}."
-
-
-def test_every_way_to_build_and_feed_a_layer_has_its_sentence():
-    builders, cases = get_args(Builder.__annotations__["kind"]), get_args(CaseKind)
-    written = {key for key in sentences("checker") if key.startswith("tried_")}
-    assert written == {f"tried_{builder}_{case}" for builder in builders for case in cases}

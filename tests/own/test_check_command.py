@@ -1,7 +1,9 @@
+import csv
 import json
 
 import pytest
 
+from backprop_lab.cli import check
 from tests.own.files import EXAMPLES, LAYERS, SOFTSIGN_DX, edited, line_of, run, write
 
 NOISY = """
@@ -62,9 +64,9 @@ def test_a_noisy_endless_file_gives_one_object_and_saves_nothing(tmp_path):
     assert [file.name for file in tmp_path.iterdir()] == ["net.py"]
 
 
-def test_a_model_with_another_constructor_and_no_instance_is_unchecked(tmp_path):
+def test_a_model_with_another_constructor_and_no_instance_is_built(tmp_path):
     result = run("check", write(tmp_path, LAYERS), "--json")
-    assert (result.returncode, verdicts(result)["TwoLayerNet"]) == (0, "unchecked")
+    assert (result.returncode, verdicts(result)["TwoLayerNet"]) == (0, "right")
 
 
 def test_an_example_in_the_file_supplies_an_input_that_cannot_be_guessed(tmp_path):
@@ -91,3 +93,40 @@ def test_a_file_that_cannot_be_checked_gets_a_message_and_status_2(tmp_path, sou
     assert json.loads(result.stdout)["error"]["message"] == result.stderr.strip()
     assert all(word in result.stderr for word in words)
     assert "Traceback" not in result.stderr
+
+
+def test_a_folder_gets_a_row_for_each_file_whatever_the_others_do(tmp_path):
+    write(tmp_path, LAYERS, "ann/net.py")
+    write(tmp_path, edited(SOFTSIGN_DX, f"-{SOFTSIGN_DX}", LAYERS), "=bob.py")
+    write(tmp_path, "import ctypes; ctypes.string_at(0)", "crash.py")
+    write(tmp_path, "x = bytearray(10 * 2**30)", "greedy.py")
+    write(tmp_path, "", ".hidden/net.py")
+    before = sorted(tmp_path.rglob("*"))
+    result = run("check", ".", "--csv", cwd=tmp_path)
+    rows = list(csv.DictReader(result.stdout.splitlines()))
+    assert [(row["file"], row["verdict"], row["line"]) for row in rows] == [
+        ("'=bob.py", "wrong", str(line_of(SOFTSIGN_DX))),
+        ("crash.py", "unchecked", ""),
+        ("greedy.py", "unchecked", ""),
+        ("ann/net.py", "right", ""),
+    ]
+    assert (result.returncode, sorted(tmp_path.rglob("*"))) == (1, before)
+
+
+def test_several_files_are_right_if_one_is_and_none_is_wrong(tmp_path):
+    result = run("check", write(tmp_path, LAYERS), tmp_path / "gone.py", "--json")
+    reply = json.loads(result.stdout)
+    assert [each["verdict"] for each in reply["files"]] == ["right", "unchecked"]
+    assert (reply["verdict"], result.returncode) == ("right", 0)
+
+
+def test_a_file_that_hangs_is_stopped(tmp_path, monkeypatch):
+    monkeypatch.setattr(check, "MOST_SECONDS", 1)
+    reply = check.check_apart(write(tmp_path, "while True: pass"))
+    assert (reply["verdict"], "stopped after 1 s" in reply["summary"]) == ("unchecked", True)
+
+
+def test_the_terminal_gets_no_backticks():
+    printed = run("check", EXAMPLES / "slips.py").stdout
+    assert '"self.grads[0][...] ="' in " ".join(printed.split())
+    assert "`" not in printed

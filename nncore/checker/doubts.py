@@ -1,0 +1,93 @@
+"""Reasons why a part that disagrees with its true gradients may still be as its author meant."""
+
+import re
+from itertools import combinations
+
+import numpy as np
+
+from ..follow.blame import multiple
+from ..messages import say
+from .holdings import is_float
+from .passes import Crash, equal
+from .trial import Trial
+
+TRUNCATION = re.compile(r"trunc|bptt", re.IGNORECASE)
+
+
+def is_a_typo(crash: Crash, text: str) -> bool:
+    """An error that no other input would cure, nor a model that sets the part up first."""
+    error = crash.error
+    if isinstance(error, AttributeError):
+        set_elsewhere = re.search(rf"\.{error.name}\b[\w., ]*=(?!=)|def {error.name}\b", text)
+        return not (
+            set_elsewhere
+            or error.obj is None
+            or isinstance(error.obj, np.ndarray | int | str | float | tuple)
+        )
+    lacks_self = crash.method != "__init__" and re.search(r"takes \d+ positional", str(crash))
+    return type(error) is NameError or bool(lacks_self)
+
+
+def is_fused(trial: Trial) -> bool:
+    """A softmax that passes `dout` on, or a loss that gives y − t: each is half of one step."""
+    setup, done = trial.setup, trial.plain
+    said = [claim.value for claim in trial.faults if claim.fits and claim.path == setup.x_name]
+    if not said:
+        return False
+    y = np.asarray(done.outputs[0])
+    if y.ndim and done.douts and equal(said[0], done.douts[0]):
+        return bool(y.min() > 0 and any(np.allclose(y.sum(axis), 1) for axis in (0, -1)))
+    for name in (name for name, role in setup.roles.items() if role in ("target", "other")):
+        t, x = np.asarray(setup.inputs.get(name)), setup.x
+        t = np.eye(x.shape[-1])[t] if setup.form == "labels" and not setup.samples else t
+        if setup.bounded and t.shape == x.shape and (multiple(said[0], x - t) or 0) > 0:
+            return True
+    return False
+
+
+def firm_doubt(trial: Trial) -> str | None:
+    """One that no mend settles."""
+    if is_fused(trial):
+        return say("checker.fused")
+    if trial.crash and isinstance(trial.crash.error, NotImplementedError):
+        return say("checker.forward_only")
+    if "target" in trial.setup.handed.values() and not trial.crash:
+        telling = (each for each in trial.claims if each.factor and each.true.values.size > 1)
+        return None if any(telling) else say("checker.no_loss_fits")
+    return None
+
+
+def doubt_about(trial: Trial) -> str | None:
+    setup, crash = trial.setup, trial.crash
+    if setup.part.guessed:
+        return say(
+            "checker.names_say_nothing", forward=setup.part.forward, backward=setup.part.backward
+        )
+    if crash:
+        misfit = isinstance(crash.error, ValueError | IndexError) and bool(trial.plain.douts)
+        # Broadcasting may have let forward take more axes than it was written for.
+        usual_input = np.ndim(setup.x) < 3 or setup.form == "given"
+        sure = is_a_typo(crash, trial.code.text) or (usual_input and (misfit or setup.has_lists))
+        return None if sure else say("checker.backward_cannot_run", error=str(crash))
+    floats = {id(each): each for each in setup.numbers.values() if is_float(each)}
+    if any(np.may_share_memory(*pair) for pair in combinations(floats.values(), 2)):
+        return say("checker.views")
+    if any(TRUNCATION.search(name) for name in getattr(setup.layer, "__dict__", ())):
+        return say("programs.may_be_truncated")
+    suspects = trial.suspects(trial.faults)
+    for index in suspects.unsound if suspects else []:
+        operation = trial.graph.operations[index]
+        makers = (maker for slot in trial.graph.parents[index] for maker in slot)
+        limits = operation.function in (np.maximum, np.minimum)
+        if suspects and limits and any(maker in suspects.matches for maker in makers):
+            return say("programs.may_be_clipped")
+    if all(
+        claim.fits and nearly(claim.true.pick(claim.value), claim.true.values)
+        for claim in trial.faults
+    ):
+        return say("checker.nearly")
+    return None
+
+
+def nearly(mine: np.ndarray, true: np.ndarray) -> bool:
+    return bool(np.linalg.norm(mine - true) < 3e-3 * np.linalg.norm(true))

@@ -1,0 +1,144 @@
+"""Right parts in other people's conventions. The comment on a line is a slip to plant there."""
+
+import numpy as np
+from scipy.special import erf, j0, j1
+
+
+class LeftOnSelf:
+    def __init__(self, n_in, n_out):
+        self.weights, self.biases = 0.01 * np.random.randn(n_in, n_out), np.zeros((1, n_out))
+
+    def forward(self, inputs, training):
+        self.inputs = inputs
+        self.output = inputs.dot(self.weights) + self.biases
+
+    def backward(self, dvalues):
+        self.dweights = self.inputs.T @ dvalues  # .T @ → @
+        self.dbiases = dvalues.sum(axis=0, keepdims=True)  # sum → mean
+        self.dinputs = dvalues @ self.weights.T  # = d → = -d
+
+
+class LossForEachSample:
+    def forward(self, y_pred, y_true):
+        return ((y_true - y_pred) ** 2).mean(axis=1)
+
+    def backward(self, dvalues, y_true):
+        self.dinputs = 2 * (dvalues - y_true) / dvalues.size  # ) / → ) *
+
+
+class UpdatesOneColumn:
+    def __init__(self, inputs, outputs):
+        self.W, self.b = np.random.randn(outputs, inputs), np.zeros((outputs, 1))
+
+    def forward_propagation(self, x):
+        self.x = x
+        return self.W @ x + self.b
+
+    def backward_propagation(self, error, learning_rate):
+        before = self.W.T @ error
+        self.W -= learning_rate * error @ self.x.T  # -= → +=
+        self.b -= learning_rate * error  # * → /
+        return before
+
+
+class Scale:
+    def __init__(self, gamma):
+        self.gamma, self.b = gamma, 0
+
+    def forward_pass(self, x):
+        self.x = x
+        return self.gamma * x + self.b
+
+    def backward_pass(self, dout):
+        self.grads = {"gamma": (dout * self.x).sum(0), "b": dout.sum()}  # t.sum() → t.mean()
+        return dout * self.gamma  # * self.gamma → * 1
+
+
+class GivesSlope:
+    def __call__(self, x):
+        return np.tanh(x)
+
+    def derivative(self, x):
+        return 1 - np.tanh(x) ** 2  # - → +
+
+
+class NamesInGerman:
+    def hin(self, x):
+        self.y = np.exp(x)
+        return self.y
+
+    def zurueck(self, d):
+        return d * self.y  # * → /
+
+
+class TwoOutputs:
+    def forward(self, x, c):
+        self.x, self.c = x, c
+        return x * c, np.sin(c)
+
+    def backward(self, dh, dc):
+        dx = dh * self.c
+        return dx, dh * self.x + dc * np.cos(self.c)  # + → -
+
+
+class OverTime:
+    def forward(self, xs):
+        return np.cumsum(xs, axis=1)
+
+    def backward(self, dhs):
+        dxs, dh = np.empty_like(dhs), 0
+        for t in reversed(range(dhs.shape[1])):  # reversed → list
+            dh += dhs[:, t]  # += → =
+            dxs[:, t] = dh
+        return dxs
+
+
+class WithNoRuleOnTheTape:
+    def forward(self, x):
+        self.x = x
+        return j0(x) + erf(x)
+
+    def backward(self, dout):
+        return dout * (2 / np.sqrt(np.pi) * np.exp(-(self.x**2)) - j1(self.x))  # - j1 → + j1
+
+
+class WholeModelFromTargets:
+    def __init__(self, sizes):
+        self.W1, self.W2 = (np.random.randn(*sizes[i : i + 2]) for i in (0, 1))
+
+    def predict(self, x):
+        return np.tanh(x @ self.W1) @ self.W2
+
+    def backprop(self, x, y):
+        hidden = np.tanh(x @ self.W1)
+        miss = hidden @ self.W2 - y
+        blame = miss @ self.W2.T * (1 - hidden**2)  # **2 → *2
+        return x.T @ blame, hidden.T @ miss
+
+
+def linear_forward(A, W, b):
+    return W @ A + b, (A, W)
+
+
+def linear_backward(dZ, cache):
+    A, W = cache
+    dW = dZ @ A.T / A.shape[1]  # A.T → A
+    db = dZ.sum(axis=1, keepdims=True) / A.shape[1]
+    return W.T @ dZ, dW, db
+
+
+def pool_forward(x, pool_param):
+    size = pool_param["pool_height"]
+    N, C, H, W = x.shape
+    return x.reshape(N, C, H // size, size, W // size, size).mean(axis=(3, 5)), size
+
+
+def pool_backward(dout, cache):
+    return dout.repeat(cache, 2).repeat(cache, 3) / cache**2  # / → *
+
+
+def hinge_loss(x, y):
+    margins = np.maximum(0, x - x[np.arange(len(x)), y][:, None] + 1)
+    dx = 1.0 * (margins > 0)
+    dx[np.arange(len(x)), y] -= dx.sum(axis=1)  # -= → +=
+    return margins.sum(), dx

@@ -1,0 +1,129 @@
+"""`check` on files of parts that train nothing."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from backprop_lab.cli.timeout import within
+from backprop_lab.user_code.checking import check_file
+from tests.own.files import write
+
+STYLES = (Path(__file__).parents[1] / "checker" / "styles.py").read_text()
+HEADER, *BLOCKS = re.split(r"\n\n\n(?!def \w+_backward)", STYLES)
+SLIPS = [
+    (block, number, *found.groups())
+    for block in BLOCKS
+    for number, line in enumerate(block.split("\n"))
+    if (found := re.search(r"# (.*) → (.*)", line))
+]
+DOUBLE = """class Double:
+    def forward(self, x): return 2 * x
+    def backward(self, d): return 2 * d
+"""
+
+
+@pytest.fixture
+def check(tmp_path):
+    return lambda text, name="net.py": check_file(
+        write(tmp_path, f"{HEADER}\n{text}", name), within
+    )
+
+
+def first_line(reply):
+    return reply["findings"][0]["line"] - HEADER.count("\n") - 1
+
+
+def test_every_style_is_right(check):
+    layers = check("\n".join(BLOCKS))["layers"]
+    assert [each for each in layers if each["verdict"] != "right"] == []
+    assert len(layers) == len(BLOCKS)
+
+
+@pytest.mark.parametrize(
+    ("block", "number", "old", "new"), SLIPS, ids=lambda value: str(value)[:20]
+)
+def test_a_slip_in_any_style_is_put_on_its_line(check, block, number, old, new):
+    lines = block.split("\n")
+    lines[number] = lines[number].replace(old, new, 1)
+    reply = check("\n".join(lines))
+    assert (reply["verdict"], first_line(reply)) == ("wrong", number + 1)
+
+
+def test_a_weight_that_is_updated_before_dx_is_named_at_both_lines(check):
+    (block,) = [each for each in BLOCKS if "UpdatesOneColumn" in each]
+    reply = check(block.replace("return before", "return self.W.T @ error"))
+    assert [each["code"][:9] for each in reply["findings"]] == ["self.W -=", "return se"]
+
+
+def test_a_softmax_down_the_batch_is_blamed_and_not_its_backward(check):
+    reply = check("""class Loss:
+    def forward(self, z, t):
+        self.y, self.t = np.exp(z) / sum(np.exp(z)), t
+        return -np.log(self.y[range(len(t)), t]).sum()
+    def backward(self):
+        return self.y - np.eye(self.y.shape[1])[self.t]""")
+    assert (reply["findings"][0]["kind"], first_line(reply)) == ("axis", 3)
+
+
+def test_a_softmax_and_a_loss_that_share_one_step_back_are_not_accused(check):
+    reply = check("""class Softmax:
+    def forward(self, z): return np.exp(z) / np.exp(z).sum(axis=1, keepdims=True)
+    def backward(self, dout): return dout
+class CrossEntropy:
+    def forward(self, p, t):
+        self.p, self.t = p, t
+        return -(t * np.log(p)).sum()
+    def backward(self): return self.p - self.t""")
+    assert [each["verdict"] for each in reply["layers"]] == ["unchecked", "unchecked"]
+
+
+@pytest.mark.parametrize(
+    ("stub", "verdict"),
+    [
+        (
+            "class Relu:\n def forward(self, x): return x\n def backward(self, d): return d",
+            "unchecked",
+        ),
+        (
+            f"{DOUBLE}class Dense:\n def forward(self, x): pass\n def backward(self, d): pass",
+            "wrong",
+        ),
+        ("def relu_forward(x): return None, x\ndef relu_backward(dout, cache): pass", "wrong"),
+    ],
+)
+def test_a_stub_does_not_pass(check, stub, verdict):
+    assert check(stub)["verdict"] == verdict
+
+
+def test_a_right_slope_does_not_speak_for_training_that_never_ran(check):
+    slope = "def f(x): return x**2\ndef f_prime(x): return 2 * x\n"
+    assert check(slope)["verdict"] == "right"
+    assert check(f"{slope}def train(x, y): pass")["verdict"] == "unchecked"
+
+
+def test_a_notebook_of_parts_gives_the_cell_and_the_line_within_it(tmp_path):
+    cells = [
+        ("markdown", "# Layers"),
+        ("code", "import numpy"),
+        ("code", DOUBLE.replace("2 * d", "-2 * d")),
+    ]
+    notebook = {"cells": [{"cell_type": kind, "source": text} for kind, text in cells]}
+    (finding,) = check_file(write(tmp_path, json.dumps(notebook), "net.ipynb"), within)["findings"]
+    assert (finding["cell"], finding["line"]) == (3, 3)
+
+
+@pytest.mark.parametrize(
+    ("file", "imports"),
+    [
+        ("models/net.py", "from kit.nn.act import Double"),
+        ("kit/models/net.py", "from kit.nn import Double"),
+        ("kit/models/net.py", "from ..nn.act import Double"),
+    ],
+)
+def test_a_file_may_import_a_package_that_imports_itself(check, tmp_path, file, imports):
+    write(tmp_path, "from .nn import *", "kit/__init__.py")
+    write(tmp_path, "from .act import Double", "kit/nn/__init__.py")
+    write(tmp_path, DOUBLE, "kit/nn/act.py")
+    assert check(f"{imports}\nclass Net(Double): pass", file)["verdict"] == "right"
