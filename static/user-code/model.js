@@ -16,6 +16,9 @@ const POLL_MS = 700;
 /** @param {Lab} lab */
 const isOpen = (lab) => setting(lab.state, "data.name") === "own";
 
+/** Whether another network has the screen. @param {Lab} lab */
+const isAway = (lab) => !!lab.state.run && lab.state.run.spec.data.name !== "own";
+
 /** Resolves when no lesson has the screen, and the user's own run is back. @param {Lab} lab */
 async function outOfLessons({ store }) {
   let stop = () => {};
@@ -56,6 +59,7 @@ function openModelDialog(lab, { name, file, notes, slips, error }) {
   };
   const dialog = openDialog(
     say("user_code.title", { name }),
+    isAway(lab) && el("p", {}, say("user_code.left", { name })),
     ...facts.map((fact) => el("p", {}, ...withCode(fact))),
     ...faults.map((fault) => el("p", { class: "fault" }, ...withCode(fault))),
     !faults.length && el("p", {}, say("user_code.no_mistakes")),
@@ -71,13 +75,21 @@ function openModelDialog(lab, { name, file, notes, slips, error }) {
 /** @param {HTMLElement} root  @param {Lab} lab  @param {Status} status */
 function draw(root, lab, status) {
   const tip = say("user_code.button_tip");
+  const remark = isAway(lab) ? say("user_code.not_shown") : warning(status);
   const button = el(
     "button",
     { class: "quiet", "data-tip": tip, onclick: () => openModelDialog(lab, status) },
     el("code", {}, status.file ?? status.name),
-    warning(status) && el("strong", {}, warning(status)),
+    remark && el("strong", {}, remark),
   );
   root.replaceChildren(button);
+}
+
+/** @param {Lab} lab  @param {Status} status */
+function sayItWasLeft(lab, { file, name }) {
+  const text = say("user_code.left", { name: file ?? name });
+  const action = { label: say("user_code.go_back"), run: () => lab.start({ "data.name": "own" }) };
+  lab.store.set({ notice: { text, action, holds: () => isAway(lab) } });
 }
 
 /** The run starts again, since the save may have changed the weights. @param {Lab} lab  @param {Status} status */
@@ -102,6 +114,14 @@ export async function mountModel(root, lab) {
   await loadStyle(new URL("./user-code.css", import.meta.url));
   /** @type {Status | null} */
   let known = null;
+  lab.store.watch(
+    () => isAway(lab),
+    (away) => {
+      if (!known) return;
+      draw(root, lab, known);
+      if (away && !pageKeys().has("lesson")) sayItWasLeft(lab, known);
+    },
+  );
   while (!known || known.file) {
     /** @type {Status | null} */
     const status = document.hidden ? null : await fetchStatus();
