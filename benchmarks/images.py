@@ -1,14 +1,18 @@
-"""Convolution: the network of ConvNetJS's MNIST demo beside the peers, and `mnist-cnn` in the page."""
+"""The network of ConvNetJS's MNIST demo beside the peers, and `mnist-cnn` in the page."""
 
+import json
 from functools import partial
 from time import perf_counter
+from urllib.parse import quote, urlencode
 
 import numpy as np
 from playwright.sync_api import Browser, Page
 
+from backprop_lab.setup.examples import EXAMPLES, Example
+from backprop_lab.spec import by_path
 from nncore import OPTIMIZERS, Network, Trainer, load_data
 from nncore.arrays import Array, Indices
-from nncore.kinds import Builder
+from nncore.kinds import Builder, Listed
 from tests.chromium import chromium
 from tests.servers import running
 
@@ -18,7 +22,7 @@ from .peers import RATES, Trial, convnet_running
 
 # The demo trains on crops of 24×24, with AdaDelta.
 SIDE, BATCH, IMAGES = 24, 20, 400
-LAYERS = [
+LAYERS: Listed = [
     *({"kind": "conv", "filters": 8, "size": 5, "pad": 2}, {"kind": "relu"}),
     {"kind": "pool", "size": 2},
     *({"kind": "conv", "filters": 16, "size": 5, "pad": 2}, {"kind": "relu"}),
@@ -94,11 +98,17 @@ def exact_figures(page: Page) -> tuple[int, float]:
     return figures
 
 
+def address_of(example: Example) -> str:
+    settings = by_path(example).items()
+    written = {path: each if isinstance(each, str) else json.dumps(each) for path, each in settings}
+    return f"#{urlencode(written, quote_via=quote)}"
+
+
 def in_the_page(browser: Browser) -> None:
     rows = []
     with running() as server:
         for played in PLAYED_SECONDS:
-            page = live.opened_page(browser, server.url + "#example=mnist-cnn")
+            page = live.opened_page(browser, server.url + address_of(EXAMPLES["mnist-cnn"]))
             began = perf_counter()
             _, pictures, frames = live.press_play(page).evaluate(live.WATCH, 1000 * played - 1800)
             took, (updates, accuracy) = perf_counter() - began, exact_figures(page)

@@ -28,7 +28,7 @@ WATCH = """async (ms) => {
 COUNT_OURS = """async () => {
     const { lab } = await import("./static/main.js");
     window.running = { samples: 0, pictures: 0 };
-    lab.store.watch((state) => state.picture, (_, { run }) => {
+    lab.store.watch((state) => state.picture ?? state.glance, (_, { run }) => {
         running.samples = lab.moment.step * run.spec.train.batch_size;
         running.pictures += 1;
     });

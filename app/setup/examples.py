@@ -40,7 +40,14 @@ EXAMPLES: dict[str, Example] = {
         lr=0.002,
         batch_size=20,
     ),
+    # At a constant rate, its test accuracy wanders by a point or two from one moment to the next.
     "mnist-cnn": on(
-        "mnist", {"layers": DIGIT_READER, "init": "he"}, optimizer="adam", lr=0.004, batch_size=20
+        "mnist",
+        {"layers": DIGIT_READER, "init": "he"},
+        optimizer="adam",
+        lr=0.005,
+        batch_size=20,
+        schedule="step",
+        period=400,
     ),
 }
