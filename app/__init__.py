@@ -1,6 +1,7 @@
 """Backprop Lab: what a run is, and what can be done to one."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 
@@ -10,18 +11,23 @@ def show(
     """Steps through a copy of `model`, on the data `x` and `t`, or else on the spiral.
 
     `model` has `layers`, each with `forward`, `backward`, `params` and `grads`, or is a function
-    that returns such a model. In a notebook the page appears under the cell, and its address is
+    that returns such a model. It may instead be the path of a file, which opens as it does with
+    `backprop-lab show`. In a notebook the page appears under the cell, and its address is
     returned. In a script the call lasts until Ctrl+C. Port 0 is any free one.
     """
     # Importing the package must not import a door, since a browser has none of these.
-    from .api.launch import serve_user_model
+    from .api.launch import serve_user_code
+    from .cli.timeout import within
+    from .graph.opening import open_file
+    from .graph.shown import UserCode
     from .user_code.user_model import UserModel
 
-    user_model = UserModel(model, x, t)
+    is_file = isinstance(model, str | Path)
+    code = open_file(Path(model), "", within) if is_file else UserCode(UserModel(model, x, t))
     ipython = sys.modules.get("IPython")
     if hasattr(ipython and ipython.get_ipython(), "kernel"):
         from .notebook import show_inline
 
-        return show_inline(user_model, port)
-    serve_user_model(user_model, port, browser)
+        return show_inline(code, port)
+    serve_user_code(code, port, browser)
     return None

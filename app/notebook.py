@@ -13,7 +13,7 @@ from nncore.messages import say
 from .api.launch import address, claim_port
 from .api.server import create_app
 from .api.settings import Settings
-from .data.user_source import UserSource
+from .graph.shown import UserCode
 
 MOST_SERVERS = 12
 FRAME_HEIGHT = 720
@@ -21,12 +21,10 @@ FRAME_HEIGHT = 720
 servers: deque[uvicorn.Server] = deque()
 
 
-def start_server(settings: Settings, source: UserSource, port: int) -> str:
+def start_server(settings: Settings, code: UserCode, port: int) -> str:
     """The socket listens before the server starts, so a request that comes early just waits."""
     listener = socket.create_server((settings.host, claim_port(settings.host, port)))
-    server = uvicorn.Server(
-        uvicorn.Config(create_app(settings, source), ws="none", log_config=None)
-    )
+    server = uvicorn.Server(uvicorn.Config(create_app(settings, *code), ws="none", log_config=None))
 
     def run() -> None:
         with listener:
@@ -40,14 +38,14 @@ def start_server(settings: Settings, source: UserSource, port: int) -> str:
     return address(settings.host, listener.getsockname()[1])
 
 
-def show_inline(source: UserSource, port: int) -> str:
+def show_inline(code: UserCode, port: int) -> str:
     """The link is for a notebook that shows no frames. Nobody can know the notebook's address, so
     a key lets it hold the frame.
     """
     from IPython.display import publish_display_data
 
     settings = Settings(frame_key=secrets.token_urlsafe())
-    url = start_server(settings, source, port)
+    url = start_server(settings, code, port)
     words = say("server.open_in_a_tab", address=url)
     html = (
         f'<p><a href="{url}" target="_blank" rel="noopener">{escape(words)}</a></p>'

@@ -8,6 +8,7 @@ import { mountNotices } from "./core/notices.js";
 import { mountTips } from "./core/tips.js";
 import { mountDiagram } from "./diagram/index.js";
 import { mountFiles, openAddresses } from "./files/index.js";
+import { mountGraph } from "./graph/index.js";
 import { mountInspect } from "./inspect/index.js";
 import { mountLessons } from "./lessons/index.js";
 import { mountLoss } from "./loss/index.js";
@@ -32,6 +33,7 @@ const parts = [
   mountSetup,
   mountDiagram,
   mountInspect,
+  mountGraph,
   mountLoss,
   mountViews,
   mountCompare,

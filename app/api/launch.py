@@ -22,7 +22,7 @@ from ..errors import Refusal
 from .settings import Settings
 
 if TYPE_CHECKING:
-    from ..data.user_source import UserSource
+    from ..graph.shown import UserCode
 
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -71,13 +71,13 @@ def open_when_ready(host: str, port: int) -> None:
     threading.Thread(target=wait_and_open, daemon=True).start()
 
 
-def application(user_source: "UserSource | None" = None) -> ASGIApp:
+def application(user_code: "UserCode | None" = None) -> ASGIApp:
     """What each worker serves. All that its imports make is kept, so the collector may skip it."""
     gc.disable()
     try:
         from .server import create_app
 
-        return create_app(user_source=user_source)
+        return create_app(None, *user_code or ())
     finally:
         gc.freeze()
         gc.enable()
@@ -98,7 +98,7 @@ def launch(
     port: int,
     workers: int,
     browser: bool,
-    user_source: "UserSource | None" = None,
+    user_code: "UserCode | None" = None,
 ) -> None:
     """Serve until interrupted."""
     port = claim_port(settings.host, port)
@@ -111,7 +111,7 @@ def launch(
     settings.export()
     stop_workers_on_hangup()
     uvicorn.run(
-        partial(application, user_source) if user_source else f"{__name__}:application",
+        partial(application, user_code) if user_code else f"{__name__}:application",
         factory=True,
         host=settings.host,
         port=port,
@@ -124,10 +124,14 @@ def launch(
     )
 
 
-def serve_user_model(source: "UserSource", port: int, browser: bool) -> None:
+def serve_user_code(code: "UserCode", port: int, browser: bool) -> None:
     """Serves on loopback alone, since the page runs the user's code."""
     spell_out_missing_symbols()  # A script's call doesn't come through the command line.
-    status = source.status()
-    for note in status["notes"] + status["slips"]:
+    if code.model:
+        status = code.model.status()
+        notes = status["notes"] + status["slips"]
+    else:
+        notes = code.program().report() if code.program else []
+    for note in notes:
         print(note)
-    launch(Settings(), port, 1, browser, source)
+    launch(Settings(), port, 1, browser, code)

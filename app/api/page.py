@@ -40,5 +40,6 @@ def context() -> dict[str, object]:
 
 @router.api_route("/", methods=["GET", "HEAD"])
 async def page(request: Request) -> Response:
-    own = request.app.state.host.user_source is not None
-    return HTMLResponse(templates.get_template("index.html").render(context(), own=own))
+    host = request.app.state.host
+    shown = {"own": host.user_source is not None, "program": host.program is not None}
+    return HTMLResponse(templates.get_template("index.html").render(context(), **shown))

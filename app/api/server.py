@@ -1,8 +1,10 @@
 """The application: its routes, behind the guard."""
 
+from collections.abc import Callable
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fastapi import FastAPI
 
@@ -15,14 +17,23 @@ from .refusals import handle_refusals
 from .scheduler import Scheduler
 from .settings import Settings
 
+if TYPE_CHECKING:
+    from ..graph.listing import Program
 
-def create_app(settings: Settings | None = None, user_source: UserSource | None = None) -> FastAPI:
+
+def create_app(
+    settings: Settings | None = None,
+    user_source: UserSource | None = None,
+    program: "Callable[[], Program] | None" = None,
+) -> FastAPI:
     # FastAPI's /docs and /redoc load their scripts from another host.
     app = FastAPI(
         title="Backprop Lab", version=version("backprop-lab"), docs_url=None, redoc_url=None
     )
     settings = settings or Settings.exported()
-    app.state.host = Host(Path(settings.lessons) if settings.lessons else None, user_source)
+    app.state.host = Host(
+        Path(settings.lessons) if settings.lessons else None, user_source, program
+    )
     app.state.scheduler = Scheduler()
     app.openapi = cache(partial(openapi, app))  # type: ignore[method-assign]
     handle_refusals(app)

@@ -15,17 +15,20 @@ ROWS_SHOWN = 4
 
 
 def listing(code: CodeType) -> list[tuple[str, str]]:
+    try:
+        return tokens_of(dedent(inspect.getsource(code)))
+    except OSError:
+        return [("comment", "# " + say("inspect.no_source", method=code.co_qualname))]
+
+
+def tokens_of(source: str) -> list[tuple[str, str]]:
     """Pairs of a kind and its text. `self.x` is one token, as it is one variable."""
     from pygments.lexers.python import PythonLexer
     from pygments.token import Comment, Keyword, Name, Number, String
 
     kinds = {Keyword: "keyword", Name: "name", Number: "number", String: "text", Comment: "comment"}
-    try:
-        source = dedent(inspect.getsource(code))
-    except OSError:
-        return [("comment", "# " + say("inspect.no_source", method=code.co_qualname))]
     tokens: list[tuple[str, str]] = []
-    for token, text in PythonLexer(ensurenl=False).get_tokens(source):
+    for token, text in PythonLexer(ensurenl=False, stripnl=False).get_tokens(source):
         kind = next((kinds[family] for family in token.split() if family in kinds), "plain")
         if kind == "name" and [before for _, before in tokens[-2:]] == ["self", "."]:
             tokens[-2:] = [(kind, f"self.{text}")]

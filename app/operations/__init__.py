@@ -9,6 +9,7 @@ from ..data.tables.replies import TablePreview
 from ..data.user_source import UserModelStatus
 from ..diagnosis import Diagnosis
 from ..engine.reports import Report
+from ..graph.replies import GraphStep
 from ..inspect.calls import CodeThatRan
 from ..inspect.cells import Cells
 from ..inspect.check import NetworkCheck, NumberCheck
@@ -19,7 +20,7 @@ from ..lessons.replies import CheckedStep, OpenedStep
 from ..setup.advice import Advice
 from ..setup.choices import Choices
 from ..setup.shapes import Shapes
-from . import compare, files, inspect, lessons, play, runs, setup, tables
+from . import compare, files, graph, inspect, lessons, play, runs, setup, tables
 from .operation import EmptyRequest, Operation
 
 TABLE: list[Operation[Any, Any]] = [
@@ -42,6 +43,9 @@ TABLE: list[Operation[Any, Any]] = [
     Operation("probe", inspect.ProbeRequest, Probe, inspect.probe),
     Operation("cells", inspect.CellsRequest, Cells, inspect.cells),
     Operation("reach", inspect.ReachRequest, Reach, inspect.reach),
+    Operation("graph", graph.LayerRequest, graph.LayerStep, graph.layer),
+    Operation("program", graph.ProgramRequest, graph.ProgramReply, graph.program),
+    Operation("program/step", graph.ProgramStepRequest, GraphStep, graph.program_step),
     Operation("diagnose", inspect.DiagnoseRequest, Diagnosis, inspect.diagnose),
     Operation("preview", compare.PreviewRequest, UpdatePreview, compare.preview),
     Operation("sweep", compare.SweepRequest, compare.Sweep, compare.sweep, "results"),

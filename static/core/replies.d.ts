@@ -28,6 +28,9 @@ export interface Replies {
   probe: Probe;
   cells: Cells;
   reach: Reach;
+  graph: LayerStep;
+  program: ProgramReply;
+  "program/step": GraphStep;
   diagnose: Diagnosis;
   preview: UpdatePreview;
   sweep: Sweep;
@@ -730,6 +733,146 @@ export interface Reach {
     [k: string]: number[];
   };
 }
+export interface LayerStep {
+  step: number;
+  steps: number;
+  phase: "start" | "forward" | "backward" | "update";
+  title: string;
+  sentence: string;
+  code: string;
+  drawing: Drawing;
+  lines: WorkedLine[];
+  note: string;
+  choices: NamedCell[];
+  name: string;
+}
+export interface Drawing {
+  width: number;
+  height: number;
+  circles: Circle[];
+  tiles: Tile[];
+  wires: DrawnWire[];
+  focus: [number, number] | null;
+}
+export interface Circle {
+  x: number;
+  y: number;
+  width: number;
+  label: string;
+  about: string;
+  opens: number[];
+  step: number;
+  state: "done" | "current" | "ahead";
+}
+export interface Tile {
+  label: string;
+  shape: number[];
+  corner: Cell;
+  values: WireArray | null;
+  overflows: boolean;
+  is_gradient: boolean;
+  verdict: GradientVerdict | null;
+  x: number;
+  y: number;
+  above: boolean;
+  width: number;
+  height: number;
+}
+/**
+ * One number of an array, or of its true gradient. With no `index`, a telling one is chosen.
+ */
+export interface Cell {
+  array: number;
+  gradient: boolean;
+  index?: number[];
+}
+export interface GradientVerdict {
+  right: boolean;
+  text: string;
+}
+export interface DrawnWire {
+  points: [number, number][];
+  branches: boolean;
+  ends: boolean;
+  forward: boolean;
+  backward: boolean;
+}
+export interface WorkedLine {
+  whose: ("yours" | "true") | null;
+  result: WorkedTerm;
+  tree: any;
+  window: ArrayWindow;
+  cell: Cell;
+}
+export interface WorkedTerm {
+  value: number;
+  name: string;
+  gradient?: boolean;
+  folded?: boolean;
+  source?: Cell;
+}
+/**
+ * An array, or as much of its last two axes as is shown.
+ */
+export interface ArrayWindow {
+  label: string;
+  shape: number[];
+  corner: Cell;
+  values: WireArray | null;
+  overflows: boolean;
+  is_gradient: boolean;
+  verdict: GradientVerdict | null;
+}
+export interface NamedCell {
+  label: string;
+  cell: Cell;
+}
+export interface ProgramReply {
+  listing: Listing | null;
+}
+export interface Listing {
+  version: string;
+  name: string;
+  verdict: "right" | "wrong" | "unchecked";
+  summary: string;
+  files: ListedFile[];
+  steps: (ListedStep | null)[];
+  culprit: number | null;
+  findings: ListedFinding[];
+  warnings: ListedFinding[];
+  notes: string[];
+  loss: number | null;
+}
+export interface ListedFile {
+  name: string;
+  lines: [string, string][][];
+  cells: [number, number][];
+}
+export interface ListedStep {
+  file: number;
+  line: number;
+  last_line: number;
+  mark: ("right" | "wrong") | null;
+}
+export interface ListedFinding {
+  file: number;
+  line: number;
+  place: string;
+  message: string;
+  fix: string | null;
+}
+export interface GraphStep {
+  step: number;
+  steps: number;
+  phase: "start" | "forward" | "backward" | "update";
+  title: string;
+  sentence: string;
+  code: string;
+  drawing: Drawing;
+  lines: WorkedLine[];
+  note: string;
+  choices: NamedCell[];
+}
 export interface Diagnosis {
   step: number;
   findings: Finding[];
@@ -955,6 +1098,7 @@ export interface OpenedStep {
   goal: LessonPoint;
   pick: PickedValue | PickedParam | null;
   tab: string;
+  script: ScriptSteps | null;
 }
 export interface LessonPoint {
   update: number;
@@ -969,6 +1113,11 @@ export interface PickedParam {
   kind: "param";
   name: string;
   index: number[];
+}
+export interface ScriptSteps {
+  name: string;
+  start: number;
+  goal: number;
 }
 export interface CheckedStep {
   update: number;

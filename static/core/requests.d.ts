@@ -28,6 +28,9 @@ export interface Requests {
   probe: ProbeRequest;
   cells: CellsRequest;
   reach: ReachRequest;
+  graph: LayerRequest;
+  program: ProgramRequest;
+  "program/step": ProgramStepRequest;
   diagnose: DiagnoseRequest;
   preview: PreviewRequest;
   sweep: SweepRequest;
@@ -378,6 +381,46 @@ export interface ReachRequest {
   run: Run;
   array: number | string;
   index: number;
+}
+export interface LayerRequest {
+  step?: number;
+  cell?: Cell1 | null;
+  /**
+   * @maxItems 64
+   */
+  opened?: number[];
+  unfolded?: boolean;
+  sample?: number;
+  lanes?: number;
+  run?: Run | null;
+  name?: string;
+  layer?: number;
+  backward?: boolean;
+}
+/**
+ * One number of an array, or of its true gradient. With no `index`, a telling one is chosen.
+ */
+export interface Cell1 {
+  array: number;
+  gradient?: boolean;
+  index?: number[] | null;
+}
+export interface ProgramRequest {
+  script?: string | null;
+  known?: string;
+}
+export interface ProgramStepRequest {
+  step?: number;
+  cell?: Cell1 | null;
+  /**
+   * @maxItems 64
+   */
+  opened?: number[];
+  unfolded?: boolean;
+  sample?: number;
+  lanes?: number;
+  script?: string | null;
+  version?: string | null;
 }
 export interface DiagnoseRequest {
   run: Run;

@@ -35,6 +35,9 @@ export const FIRST_STATE = {
   lesson: null,
   aside: null,
   page: "network",
+  tab: "explain",
+  program: false,
+  inner: null,
 };
 
 /** The run as far as it is drawn. @param {import("./types.js").State} state */

@@ -93,7 +93,18 @@
  * @property {boolean} canRedo
  * @property {OpenLesson | null} lesson
  * @property {Moment | null} aside The user's own run, while a lesson has the screen.
- * @property {"network" | "compare" | "lessons"} page
+ * @property {"network" | "compare" | "lessons" | "program"} page
+ * @property {string} tab The explanation's.
+ * @property {boolean} program Whether a program has the network's place: the user's, or a lesson's.
+ * @property {Inner | null} inner
+ *
+ * @typedef {object} Inner A graph that is open, which the transport moves in place of the run.
+ * @property {() => void} step
+ * @property {() => void} back
+ * @property {() => void} reset
+ * @property {() => void} toggle Plays, or pauses.
+ * @property {boolean} playing
+ * @property {boolean} canGoBack
  *
  * @typedef {object} Screen What the engine needs of a browser's window.
  * @property {() => boolean} isHidden

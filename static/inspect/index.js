@@ -10,7 +10,7 @@ import { Panel, isPlayingFast } from "./panel.js";
 import { paramEditor, iconButton, undoButtons } from "./param-editor.js";
 import { printed } from "./worked-line.js";
 
-const TABS = ["explain", "chain", "matrices", "code", "check"];
+const TABS = ["explain", "chain", "matrices", "graph", "code", "check"];
 
 /** @type {(name: string) => void} */
 let select = () => {};
@@ -53,7 +53,10 @@ export function mountInspect(lab) {
     label: say(`inspect.tab_${name}`),
     tip: say(`inspect.tab_tip_${name}`),
   }));
-  const row = tabs(say("inspect.tabs"), items, panel.node, (name) => panel.show(name));
+  const row = tabs(say("inspect.tabs"), items, panel.node, (name) => {
+    store.set({ tab: name });
+    panel.show(name);
+  });
   select = row.select;
   const tools = el("div", { class: "tools" }, row.node, ...undoButtons(lab), enlargeButton());
   byId("stage").after(returnButton, hint, tools);

@@ -22,6 +22,7 @@ export const isPlayingFast = ({ playing, speed }) => playing && speed !== "stage
 const LAZY_TABS = {
   chain: () => import("./chain.js"),
   matrices: () => import("./matrices.js"),
+  graph: () => import("../graph/layer.js"),
   code: () => import("./code.js"),
   check: () => import("./check.js"),
 };

@@ -15,12 +15,16 @@ import { setting } from "../core/settings.js";
 export const rateAt = (position) => Number((10 ** position).toPrecision(3));
 
 /** @param {State} state */
-const canGoBack = ({ cursor, run, history }) =>
-  cursor > 0 || (!!run && !!history && run.step > firstStep(history));
+const canGoBack = ({ cursor, run, history, inner }) =>
+  inner?.canGoBack ?? (cursor > 0 || (!!run && !!history && run.step > firstStep(history)));
+
+/** What the buttons move: a graph, while one is open. @param {Lab} lab */
+const moved = (lab) => lab.state.inner ?? lab;
 
 /** @param {Lab} lab */
 export function mountTransport(lab) {
-  const toggle = () => (lab.state.playing ? lab.pause() : lab.play());
+  const toggleLab = () => (lab.state.playing ? lab.pause() : lab.play());
+  const toggle = () => (lab.state.inner?.toggle ?? toggleLab)();
   mountButtons(lab, toggle);
   mountKeys(lab, toggle);
   mountRate(lab);
@@ -29,14 +33,14 @@ export function mountTransport(lab) {
 
 /** @param {Lab} lab  @param {() => void} toggle */
 function mountButtons(lab, toggle) {
-  byId("reset").addEventListener("click", () => lab.reset());
-  byId("back").addEventListener("click", () => lab.back());
-  byId("step").addEventListener("click", () => lab.step());
+  byId("reset").addEventListener("click", () => moved(lab).reset());
+  byId("back").addEventListener("click", () => moved(lab).back());
+  byId("step").addEventListener("click", () => moved(lab).step());
   // These stay on a small screen as it scrolls, and what they move may have left it.
   for (const id of ["back", "step"]) {
     byId(id).addEventListener("click", () => {
       if (lab.state.page !== "lessons") bringIntoView(byId("explain"));
-      bringIntoView(byId("network"));
+      if (!lab.state.inner) bringIntoView(byId("network"));
     });
   }
   byId("finish").addEventListener("click", () => lab.finishUpdate());
@@ -44,7 +48,7 @@ function mountButtons(lab, toggle) {
   const speed = byId("speed", HTMLSelectElement);
   speed.addEventListener("change", () => lab.setSpeed(speed.value));
   lab.store.watch(
-    (state) => [state.playing, state.speed, canGoBack(state)],
+    (state) => [(state.inner ?? state).playing, state.speed, canGoBack(state)],
     ([playing, name, back]) => {
       setText(byId("play-label"), say(playing ? "transport.pause" : "transport.play"));
       byId("play").classList.toggle("playing", playing);
@@ -73,8 +77,8 @@ function mountKeys(lab, toggle) {
         !inField && target.closest("button, summary, select, a, input:not([type=range])");
       if (!usesSpace && !event.repeat) act = toggle;
     } else if ((inField || !target.closest("input, select")) && !shiftKey) {
-      if (key === "ArrowRight") act = () => lab.step();
-      if (key === "ArrowLeft") act = () => lab.back();
+      if (key === "ArrowRight") act = () => moved(lab).step();
+      if (key === "ArrowLeft") act = () => moved(lab).back();
     }
     if (!act) return;
     event.preventDefault();

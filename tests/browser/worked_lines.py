@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 KEYS = {name: getattr(math, name) for name in ["exp", "sqrt", "tanh", "sin", "cos"]}
 KEYS |= {"ln": math.log, "sign": lambda x: (x > 0) - (x < 0), "max": max, "abs": abs}
-READ = """() => [...document.querySelectorAll("#explain .line:has(.result)")].map((line) => {
+READ = """() => [...document.querySelectorAll("main .line:has(.result)")].map((line) => {
     const copy = line.cloneNode(true);
     for (const power of copy.querySelectorAll("sup")) power.prepend("**");
     const text = (part) => copy.querySelector(part)?.textContent ?? "";

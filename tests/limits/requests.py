@@ -121,6 +121,7 @@ def about(run, size=1.0, number=0.5):
         "nudge": {"name": "W1", "index": [0, 0]},
         "code": {"sample": 1},
         "slopes": {"sample": 1},
+        "graph": {"layer": 0, "step": 5},
         "probe": {"point": [number, size]},
         "diagnose": {"past": past},
         "preview": {"rates": [0, size, 1]},

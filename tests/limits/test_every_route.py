@@ -82,6 +82,8 @@ def valid(client):
         "api/lessons/source": {"lesson": LESSON["lesson"]},
         "api/moment": fragment | post(client, "api/share", {"run": RUN}).json(),
         "api/tables/preview": {"table": on_table["spec"]["data"]["table"], "target": "kind"},
+        "api/program": {"script": "xor"},
+        "api/program/step": {"script": "xor", "step": 8},
         "api/lessons/open": LESSON,
         "api/lessons/check": LESSON | {"run": taught},
     }

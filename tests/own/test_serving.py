@@ -6,6 +6,7 @@ import nbformat
 import numpy as np
 from nbclient import NotebookClient
 
+from backprop_lab.graph.shown import UserCode
 from backprop_lab.notebook import servers, show_inline
 from backprop_lab.user_code.user_model import UserModel
 from nncore import Affine
@@ -60,7 +61,7 @@ def test_the_example_notebook_finds_the_slip_and_each_cell_shows_its_own_model()
 def test_only_the_notebook_that_has_the_frames_address_may_frame_it_from_anywhere(monkeypatch):
     shown = {}
     monkeypatch.setattr("IPython.display.publish_display_data", shown.update)
-    url = show_inline(UserModel([Affine(np.ones((2, 3)), np.zeros(3))]), 0)
+    url = show_inline(UserCode(UserModel([Affine(np.ones((2, 3)), np.zeros(3))])), 0)
     frame = re.search(r'src="(.*?)"', shown["text/html"])[1]
     policies = [
         httpx.get(each, trust_env=False, timeout=60).headers["content-security-policy"]
