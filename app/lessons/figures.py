@@ -84,6 +84,13 @@ def coming_pass(opened: OpenRun) -> Figures:
         **listed({symbol: rows[0] for symbol, rows in batch.items()}),
         "batch": listed({symbol: rows[:SAMPLES_SHOWN] for symbol, rows in batch.items()}),
         "grad": listed(grads),
+        "batch_grad": listed(
+            {
+                name: gradients[layer][:SAMPLES_SHOWN]
+                for name, layer in layers.items()
+                if name != "y"
+            }
+        ),
         "model_grad": listed(network.unflatten(network.flat_grads)),
     }
 

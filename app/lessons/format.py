@@ -37,8 +37,12 @@ class Step(Schema):
     from_stage: str | None = None
     to_update: int | None = Field(None, ge=0, le=MOST_UPDATES)
     to_stage: str | None = None
+    script: str | None = Field(None, max_length=64)
+    """A built-in script, which takes the network's place. A lesson's file can't bring code."""
+    from_line: int | None = Field(None, ge=1)
+    to_line: int | None = Field(None, ge=1)
     pick: str | None = None
-    tab: Literal["explain", "chain", "matrices", "code", "check"] = "explain"
+    tab: Literal["explain", "chain", "matrices", "graph", "code", "check"] = "explain"
     text: Prose = ""
     question: Prose = ""
     choices: dict[Prose, Expression] = Field({}, max_length=8)
@@ -60,6 +64,11 @@ class Step(Schema):
             raise ValueError(say("lessons.question_incomplete"))
         if self.change and self.starts_afresh:
             raise ValueError(say("lessons.change_in_new_run"))
+        of_network = {"setup", "weights", "change", "from_stage", "to_update", "to_stage", "pick"}
+        if self.script and (clash := sorted(of_network & self.model_fields_set)):
+            raise ValueError(say("lessons.script_and_network", key=clash[0]))
+        if not self.script and (self.from_line or self.to_line):
+            raise ValueError(say("lessons.line_without_script"))
         return self
 
 

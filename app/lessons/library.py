@@ -49,7 +49,8 @@ class Library:
     """A teacher's lessons come first, but one with a built-in lesson's name takes its place."""
 
     def __init__(self, built_in: Path, own: Path | None = None) -> None:
-        ours, theirs = files_in(built_in), files_in(own)
+        ours = dict(sorted(files_in(built_in).items(), key=lambda each: each[0].index("-")))
+        theirs = files_in(own)
         self.own = {name: path for name, path in theirs.items() if name not in ours}
         self.files = self.own | ours | theirs
 

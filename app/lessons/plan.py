@@ -15,6 +15,7 @@ from ..storage.history import Change, checkpoint_of
 from ..storage.replay import replay
 from ..wire import to_json
 from .format import Lesson, Sections, Step, located
+from .scripts import ScriptPlan
 
 LIVE_KEYS = ("net.frozen", "net.dropout")
 MOST_REPLAYS_KEPT = 64
@@ -46,6 +47,7 @@ class PlannedStep:
     run_plan: RunPlan
     start: Point
     goal: Point
+    script: ScriptPlan | None
 
 
 def merged(under: Sections, over: Sections) -> Sections:
@@ -56,7 +58,8 @@ def plan(lesson: Lesson) -> list[PlannedStep]:
     """A step with its own set-up or weights starts a run. Any other goes on from the last."""
     with located("setup"):
         Spec.read(lesson.setup)
-    steps, run_plan, point = [], RunPlan(lesson.setup, lesson.weights), Point()
+    steps: list[PlannedStep] = []
+    run_plan, point = RunPlan(lesson.setup, lesson.weights), Point()
     for number, step in enumerate(lesson.step, 1):
         with located(f"step {number}"):
             if step.starts_afresh:
@@ -67,8 +70,18 @@ def plan(lesson: Lesson) -> list[PlannedStep]:
                 run_plan = changed(run_plan, point.update, step.change)
             start = Point(point.update, step.from_stage or point.stage)
             point = goal_of(step, start)
-        steps.append(PlannedStep(step, run_plan, start, point))
+        script = script_plan(step, steps[-1].script if steps else None)
+        steps.append(PlannedStep(step, run_plan, start, point, script))
     return steps
+
+
+def script_plan(step: Step, before: ScriptPlan | None) -> ScriptPlan | None:
+    if step.script is None:
+        return None
+    reached = (
+        (before.to_line or before.from_line) if before and before.name == step.script else None
+    )
+    return ScriptPlan(step.script, step.from_line or reached, step.to_line)
 
 
 def changed(run_plan: RunPlan, update: int, change: Sections) -> RunPlan:

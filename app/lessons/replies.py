@@ -41,6 +41,13 @@ class PickedParam(TypedDict):
     index: list[int]
 
 
+class ScriptSteps(TypedDict):
+    name: str
+    start: int
+    goal: int
+    """They count the steps of `program/step`."""
+
+
 class StepWords(TypedDict):
     text: str
     question: str
@@ -63,6 +70,7 @@ class OpenedStep(StepWords):
     goal: LessonPoint
     pick: PickedValue | PickedParam | None
     tab: str
+    script: ScriptSteps | None
 
 
 class CheckedClaim(TypedDict):

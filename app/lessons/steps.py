@@ -31,6 +31,7 @@ from .replies import (
     PickedValue,
     StepWords,
 )
+from .scripts import script_figures, steps_of
 
 TOLERANCE = 0.02
 
@@ -52,7 +53,7 @@ def open_step(lesson: PlannedLesson, step: int) -> Job[OpenedStep]:
         yield from curves.visit()
         start = yield from run_after(planned.run_plan, planned.start.update)
         network = OpenRun.open(start).network
-        figures = yield from figures_of(start)
+        figures = yield from figures_at(planned, start)
         check_name(planned.step, figures)
         first, goal = start_and_goal(planned, network)
         return {
@@ -67,6 +68,7 @@ def open_step(lesson: PlannedLesson, step: int) -> Job[OpenedStep]:
             "goal": goal,
             "pick": picked(planned.step.pick, network, figures) if planned.step.pick else None,
             "tab": planned.step.tab,
+            "script": steps_of(planned.script) if planned.script else None,
             **words_of(planned.step, figures | named | {"before": figures}),
         }
 
@@ -85,9 +87,13 @@ def check_step(
     ):
         raise Refusal("invalid", say("lessons.other_run"))
     with located(f"{lesson.file}, step {step}"):
-        before = yield from figures_of(start)
-        figures = (yield from figures_of(run)) | named | {"before": before}
+        before = yield from figures_at(planned, start)
+        figures = (yield from figures_at(planned, run)) | named | {"before": before}
         return findings(planned.step, run.step, figures, guesses)
+
+
+def figures_at(planned: PlannedStep, run: Run) -> Job[Figures]:
+    return script_figures(planned.script) if planned.script else (yield from figures_of(run))
 
 
 def earlier_figures(lesson: PlannedLesson, step: int) -> Job[dict[str, Figures]]:
@@ -96,7 +102,7 @@ def earlier_figures(lesson: PlannedLesson, step: int) -> Job[dict[str, Figures]]
         if planned.step.name:
             with located(f"{lesson.file}, step {earlier}"):
                 run = yield from run_after(planned.run_plan, planned.goal.update)
-                named[planned.step.name] = yield from figures_of(run)
+                named[planned.step.name] = yield from figures_at(planned, run)
     return named
 
 

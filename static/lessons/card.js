@@ -11,6 +11,11 @@ import { bringIntoView } from "../core/scroll.js";
 import { isRunReady } from "./position.js";
 import { Question, prose } from "./question.js";
 import { StepRunner } from "./runner.js";
+import { ScriptRunner } from "./script-runner.js";
+
+/** How often Step has to be pressed, within one update. @param {OpenedStep} step */
+const stagesIn = ({ start, goal, script }) =>
+  script ? script.goal - script.start : goal.cursor - start.cursor;
 
 /** @param {CheckedStep} found  @param {boolean | null} right */
 function findings({ claims, why }, right) {
@@ -48,7 +53,9 @@ export class Card {
     this.address = address;
     this.step = step;
     this.tell = tell;
-    this.runner = new StepRunner(lab, step);
+    this.runner = step.script
+      ? new ScriptRunner(lab, step, step.script)
+      : new StepRunner(lab, step);
     this.question = new Question(step);
     /** Whether the numbers can be marked before the lab moves, which allows another try. */
     this.isCalculation = step.numbers.length > 0 && step.goal.update === step.start.update;
@@ -88,11 +95,14 @@ export class Card {
       { ...reveal, onclick: () => this.#run() },
       say("lessons.show_answer"),
     );
-    const [updates, stages] = [goal.update - start.update, goal.cursor - start.cursor];
+    const [updates, stages] = [goal.update - start.update, stagesIn(this.step)];
     const other = updates
       ? say("lessons.or_press_play", { update: goal.update })
       : say("lessons.or_press_step", { count: stages });
-    const note = (updates || stages) > 0 && el("span", { class: "note" }, other);
+    // Inside a layer, Step goes by operations and not by stages.
+    const note =
+      (updates || (this.step.tab === "graph" ? 0 : stages)) > 0 &&
+      el("span", { class: "note" }, other);
     return el("div", { class: "actions" }, go, this.isCalculation ? show : note);
   }
 
@@ -124,7 +134,7 @@ export class Card {
     const { start, goal, question } = this.step;
     if (isRunReady(state)) this.#showDrift(state.run?.step);
     this.#lockGuess();
-    const standsStill = start.update === goal.update && start.cursor === goal.cursor;
+    const standsStill = start.update === goal.update && !stagesIn(this.step);
     if (this.found || this.#checking || (standsStill && question && !this.#asked)) return;
     const update = this.runner.updateAtGoal;
     if (update !== null) this.#conclude(update);

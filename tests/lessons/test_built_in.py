@@ -7,7 +7,7 @@ import pytest
 from backprop_lab.jobs import finish
 from backprop_lab.lessons import rehearse
 from backprop_lab.lessons.figures import figures_of
-from backprop_lab.lessons.library import load
+from backprop_lab.lessons.library import Library, load
 from backprop_lab.lessons.plan import run_after
 from tests import reference
 
@@ -21,8 +21,10 @@ def facts_after(name, step):
     return finish(figures_of(finish(run_after(planned.run_plan, planned.goal.update))))
 
 
-def test_there_are_nine_lessons():
-    assert len(FILES) == 9
+def test_the_lessons_are_listed_by_their_numbers():
+    numbers = [int(name.partition("-")[0]) for name in Library(FOLDER).files]
+    assert numbers == sorted(numbers)
+    assert len(numbers) == len(FILES)
 
 
 @every_lesson
