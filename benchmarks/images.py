@@ -21,7 +21,7 @@ from .measuring import print_table, seconds, side_by_side
 from .peers import RATES, Trial, convnet_running
 
 # The demo trains on crops of 24×24, with AdaDelta.
-SIDE, BATCH, IMAGES = 24, 20, 400
+SIDE, BATCH, IMAGES = 24, 20, 200
 LAYERS: Listed = [
     *({"kind": "conv", "filters": 8, "size": 5, "pad": 2}, {"kind": "relu"}),
     {"kind": "pool", "size": 2},
@@ -75,7 +75,7 @@ def beside_the_peers(browser: Browser) -> None:
         setup = {"side": SIDE, "batch": BATCH, "method": method, "t": t.tolist()}
         page = convnet_running(browser, "digits", setup | {"x": x.reshape(IMAGES, -1).tolist()})
         trials = {"ours": ours(x, t, method), "PyTorch": pytorch(x, t, method)}
-        took = side_by_side(trials | {"ConvNetJS": partial(page.evaluate, "running()")})
+        took = side_by_side(trials | {"ConvNetJS": partial(page.evaluate, "running()")}, rounds=9)
         page.close()
         ratios = (f"{took[peer] / took['ours']:.2f}×" for peer in GOALS)
         rows.append([OPTIMIZERS[method].__name__, f"{IMAGES / took['ours']:,.0f}", *ratios])

@@ -84,12 +84,13 @@ class Pooling(Layer):
         return as_batch(self.out)
 
     def backward(self, dout: Array) -> Array:
-        cells, dx = self.windows.cells, np.zeros_like(self.x)
-        unclaimed = stored(dout).copy()
+        cells, overlap = self.windows.cells, self.stride < max(self.pool_h, self.pool_w)
+        dy, dx = stored(dout), np.zeros_like(self.x)
+        undecided = np.ones(dy.shape, bool)
         for cell, dcell in zip(cells(self.x), cells(dx), strict=True):
-            won = unclaimed * (cell == self.out)
-            dcell += won
-            unclaimed -= won
+            won = (cell == self.out) & undecided
+            undecided = undecided ^ won
+            dcell[...] = dcell + dy * won if overlap else dy * won
         return as_batch(dx[self.windows.inside])
 
 

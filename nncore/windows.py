@@ -6,6 +6,7 @@ cell of a window, all along a row of the whole batch, is then one long run in me
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -71,7 +72,7 @@ class Windows:
 
     def cells(self, maps: Array) -> Iterator[Array]:
         """For each cell of the window, row by row: what lies under it at every place."""
-        for i, j in np.ndindex(self.height, self.width):
+        for i, j in product(range(self.height), range(self.width)):
             yield self.under_column(j, maps[i :: self.stride][: self.down])
 
     def im2col(self, x: Array) -> Array:
@@ -93,8 +94,9 @@ class Windows:
         strips = np.zeros_like(maps, shape=(len(maps), *strip))
         for row, matrix in enumerate(matrices):
             strips[row * self.stride :][: self.height] += matrix.reshape(self.height, *strip)
+        rows = self.inside[0]
         for j in range(self.width):
-            self.under_column(j, maps)[...] += strips[:, :, j]
+            self.under_column(j, maps[rows])[...] += strips[rows, :, j]
         return as_batch(maps[self.inside])
 
     def as_maps(self, matrices: Array) -> Array:
