@@ -7,7 +7,7 @@ import { el } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { bringIntoView } from "../core/scroll.js";
 import { colourKeys } from "../views/legend.js";
-import { metricsOf, lossText, openButton, regions, swatch } from "./results.js";
+import { metricsOf, lossText, openButton, inSmall, regions, swatch } from "./results.js";
 
 /**
  * @typedef {object} Item
@@ -72,7 +72,7 @@ export class Gallery {
       this.choose(result);
       bringIntoView(this.detail);
     };
-    const picture = result.stopped ? el("b", {}, "∞") : regions(result, true);
+    const picture = result.stopped ? el("b", {}, "∞") : inSmall(result);
     picture.ariaHidden = "true";
     const spoken = el("span", { class: "for-screen-readers" }, `, ${name}`);
     const attributes = { "data-tip": say("compare.thumbnail_tip", { summary: name }), onclick };
@@ -93,7 +93,7 @@ export class Gallery {
     const pin = el("button", { "data-tip": tip, onclick }, say("compare.pin"));
     return [
       el("h3", {}, swatch(colour), heading),
-      regions(result),
+      ...(result.picture ? [regions(result)] : []),
       result.stopped ? el("p", { class: "note" }, overflow) : el("dl", {}, ...rows),
       el("div", { class: "buttons" }, action, openButton(this.lab, result), pin),
     ];

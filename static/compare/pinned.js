@@ -64,7 +64,7 @@ const EXPERIMENTS = [
 /** The run in the debugger. @param {Lab} lab  @returns {Result | null} */
 function currentResult({ state, moment, asked }) {
   const { run, scene, metrics, picture } = state;
-  if (!run || !scene || !metrics || !picture || !moment || state.travelling !== null) return null;
+  if (!run || !scene || !metrics || !moment || state.travelling !== null) return null;
   const all = moment.history.curves;
   const count = all.step.findLastIndex((step) => step <= moment.step) + 1;
   const curves = { step: all.step.slice(0, count), train_loss: all.train_loss?.slice(0, count) };
@@ -76,7 +76,7 @@ function currentResult({ state, moment, asked }) {
     asked,
     scene,
     metrics,
-    picture,
+    picture: picture ?? undefined,
     curves,
     moment,
     stopped: null,
@@ -119,10 +119,11 @@ function table(lab, pins, results) {
     el("th", { scope: "col" }, swatch(colourOf(result)), result.label),
   );
   const body = [
-    row(
-      say("compare.row_prediction"),
-      results.map((result) => regions(result)),
-    ),
+    results.some((result) => result.picture) &&
+      row(
+        say("compare.row_prediction"),
+        results.map((result) => result.picture && regions(result)),
+      ),
     ...differences(
       results.map(({ spec }) => spec),
       choiceLabel,
@@ -160,7 +161,8 @@ async function onItsLayers(work, { run: { spec }, scene }, change) {
   const settings = change(spec);
   if (!spec.net.layers || !SHAPE.some((path) => path in settings)) return change;
   const before = { "data.name": "inline", "net.layers": spec.net.layers };
-  const ends = { inputs: scene.input_names.length, outputs: scene.output_names.length };
+  const sizes = { inputs: scene.input_names.length, outputs: scene.output_names.length };
+  const ends = { ...sizes, image: scene.image };
   const advice = await ask(work, "advise", { before, wanted: { ...before, ...settings }, ends });
   const layers = layersOf(advice.settings);
   return () => ({ ...settings, "net.layers": layers });

@@ -33,6 +33,14 @@ export function regions({ scene, picture, label }, small = false) {
   return canvas;
 }
 
+/** Its regions. A network on maps has none, so its score stands in their place. @param {Result} result */
+export function inSmall(result) {
+  if (result.picture) return regions(result, true);
+  const { test_accuracy, train_accuracy, train_loss } = result.metrics;
+  const accuracy = test_accuracy ?? train_accuracy;
+  return el("b", { class: "score" }, accuracy === null ? lossText(train_loss) : percent(accuracy));
+}
+
 /** @param {number | string} colour A class's number, or a CSS colour. */
 export function swatch(colour) {
   const node = el("i", { class: "swatch" });

@@ -263,3 +263,14 @@ def test_pins_and_seeds_repeat_the_changes_that_were_made_in_mid_run(visit, api)
         lab.button(f"Open Run {run} in the debugger").click()
         assert float(lab.settle().text("loss")) == loss_at_rates(*rates)
         lab.button("Compare").click()
+
+
+def test_a_network_on_maps_is_compared_by_its_accuracy_in_place_of_regions(visit):
+    layers = '[{"kind":"conv","filters":2,"size":3},{"kind":"relu"},{"kind":"pool","size":2}]'
+    lab = visit(f"#data.name=digits&net.layers={layers}")
+    panel = open_tab(lab, "Rates", 50)
+    expect(panel.locator(".score").first).to_contain_text("%")
+    assert_opens_with_its_loss(lab, panel, 50)
+    panel = open_tab(lab, "Pinned runs")
+    lab.button("twice the neurons").click()
+    expect(panel.get_by_role("button", name="in the debugger")).to_have_count(2, timeout=SLOW)

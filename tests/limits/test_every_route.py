@@ -74,6 +74,10 @@ def valid(client):
         "api/start": about(on_table)["api/start"],
         "api/export": about(on_table)["api/export"],
         "api/link": fragment,
+        "api/shapes": {
+            "layers": [{"kind": "conv", "filters": 2, "size": 3}, {"kind": "pool", "size": 2}],
+            "ends": {"inputs": 64, "outputs": 3, "image": [8, 8]},
+        },
         "api/advise": {
             "before": {"net.hidden": [8]},
             "wanted": {"data.name": "digits", "net.hidden": [512, 512]},
