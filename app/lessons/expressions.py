@@ -53,6 +53,18 @@ def size(values: Any) -> float:
     return size_of(np.array(values, dtype=float))
 
 
+def mean(values: Any) -> float:
+    return float(np.mean(values))
+
+
+def spread(values: Any) -> float:
+    return float(np.std(values))
+
+
+def channel(batch: Any, index: int) -> list[Any]:
+    return [sample[index] for sample in batch]
+
+
 def distance(first: Any, second: Any) -> float:
     return float(np.abs(np.subtract(first, second, dtype=float)).max())
 
@@ -63,7 +75,7 @@ def near(first: Any, second: Any, within: float = 1e-9) -> bool:
 
 FUNCTIONS = {
     **{each.__name__: each for each in (abs, min, max, sum, len, math.exp, math.log)},
-    **{each.__name__: each for each in (size, distance, near)},
+    **{each.__name__: each for each in (size, mean, spread, channel, distance, near)},
 }
 
 

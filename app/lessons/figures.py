@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from nncore import Network, trace
-from nncore.arrays import Array
+from nncore.arrays import Array, one_row_each
 
 from ..engine.metrics import measure, sample_of
 from ..engine.open_run import OpenRun
@@ -76,14 +76,15 @@ def coming_pass(opened: OpenRun) -> Figures:
         if stage.losses is not None:
             losses = {"sample_loss": float(stage.losses[0]), "batch_loss": stage.loss}
         grads |= stage.grads
-    layers = symbols(network)
+    layers, chain = symbols(network), range(len(network.chain))
     batch = {symbol: outputs[layer] for symbol, layer in layers.items()} | {"t": t}
     grads |= {symbol: gradients[layer][0] for symbol, layer in layers.items() if symbol != "y"}
     return {
         **losses,
         **listed({symbol: rows[0] for symbol, rows in batch.items()}),
         "batch": listed({symbol: rows[:SAMPLES_SHOWN] for symbol, rows in batch.items()}),
-        "grad": listed(grads),
+        "out": [outputs[layer][0].tolist() for layer in chain],
+        "grad": listed(grads) | {"out": [gradients[layer][0].tolist() for layer in chain]},
         "batch_grad": listed(
             {
                 name: gradients[layer][:SAMPLES_SHOWN]
@@ -96,11 +97,12 @@ def coming_pass(opened: OpenRun) -> Figures:
 
 
 def hidden_layer(opened: OpenRun) -> Figures:
-    """How many neurons of the first hidden layer always give 0, and how many differ."""
+    """How many neurons or maps of the first hidden layer always give 0, and how many differ."""
     layers = symbols(opened.network)
     if "a" not in layers:
         return {}
-    neurons = opened.network.outputs(sample_of(opened, opened.data.train).x)[layers["a"]].T
+    a = opened.network.outputs(sample_of(opened, opened.data.train).x)[layers["a"]]
+    neurons = one_row_each(a.swapaxes(0, 1))
     repeats = sum(
         bool((np.abs(neurons[:i] - neuron).max(axis=1) < ALIKE).any())
         for i, neuron in enumerate(neurons)

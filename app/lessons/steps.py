@@ -1,7 +1,10 @@
 """Opening a step, and judging its question and its claims on the run that the learner reached."""
 
 import math
+import operator
 from collections.abc import Sequence
+
+import numpy as np
 
 from nncore import Network
 from nncore.messages import say
@@ -130,14 +133,19 @@ def start_and_goal(planned: PlannedStep, network: Network) -> tuple[LessonPoint,
 
 
 def picked(pick: str, network: Network, figures: Figures) -> PickedValue | PickedParam:
-    """`h.0` is the first hidden value, and `W1.0.2` is row 0, column 2 of W1."""
+    """`h.0` is the first hidden value, `out.2.0` the third layer's, and `W1.0.2` is in W1."""
     name, *index = pick.split(".")
-    layer = symbols(network).get(name)
-    if layer is not None and index in [[str(i)] for i in range(len(figures[name]))]:
-        return {"kind": "value", "layer": layer, "index": int(index[0])}
-    whole = all(map(str.isdecimal, index)) and 0 < len(index) == len(network.shapes.get(name, ()))
-    if not whole:
+    values = {symbol: (layer, figures[symbol]) for symbol, layer in symbols(network).items()}
+    values |= {f"out.{layer}": (layer, each) for layer, each in enumerate(figures["out"])}
+    if name == "out" and index:
+        name = f"out.{index.pop(0)}"
+    shape = np.shape(values[name][1]) if name in values else network.shapes.get(name, ())
+    whole = all(map(str.isdecimal, index)) and 0 < len(index) == len(shape)
+    if not whole or (name in values and any(map(operator.ge, map(int, index), shape))):
         raise ValueError(say("lessons.bad_pick", pick=quoted(pick)))
+    if name in values:
+        place = np.ravel_multi_index(tuple(map(int, index)), shape)
+        return {"kind": "value", "layer": values[name][0], "index": int(place)}
     mask(network, [pick])
     return {"kind": "param", "name": name, "index": [int(i) for i in index]}
 
