@@ -7,15 +7,18 @@ from nncore.messages import say
 from ...errors import Refusal
 from ...schema import quoted
 from ...spec.table import Role, TableSpec
+from ..drawing import to_levels
 from .choices import classes_of, kept_rows, network_ends, settle
 from .columns import Column
 from .defaults import starting_settings
+from .pixels import given_test_rows, is_pixel, named_shape
 from .reader import Table
-from .replies import ColumnSummary, TablePreview
+from .recipe import image_of
+from .replies import ColumnSummary, SomeImages, TablePreview
 from .roles import reasons_for
 from .source import columns_of
 
-BARS, SAMPLE = 12, 2000
+BARS, SAMPLE, IMAGES = 12, 2000, 20
 FIRST_ROWS, LAST_ROWS, OUTLYING_ROWS, DROPPED_ROWS = 4, 3, 4, 50
 
 
@@ -70,7 +73,7 @@ def outlying_rows(table: Table, columns: list[Column]) -> list[int]:
     return sorted(table.row_numbers[far[np.argsort(-distances[far])[:OUTLYING_ROWS]]].tolist())
 
 
-def gap_notes(table: Table, spec: TableSpec) -> list[str]:
+def row_notes(table: Table, spec: TableSpec) -> list[str]:
     target, notes = table.columns[spec.target], []
     lacking = np.isnan(target.values)
     if target.missing and target.kind != "empty":
@@ -79,7 +82,26 @@ def gap_notes(table: Table, spec: TableSpec) -> list[str]:
     numbers = [table.columns[i] for i in spec.features if table.columns[i].kind == "number"]
     if gaps := sum(np.isnan(each.values[~lacking]).sum() for each in numbers if each.missing):
         notes.append(say("tables.gaps_filled", count=gaps))
+    if (tested := given_test_rows(table.columns)) is not None:
+        notes.append(say("tables.split_is_given", count=int(tested.sum())))
     return notes
+
+
+def some_images(table: Table, spec: TableSpec, classes: list[str]) -> SomeImages | None:
+    columns, target = [table.columns[i] for i in spec.features], table.columns[spec.target]
+    found = image_of(columns, np.flatnonzero(~np.isnan(target.values)))
+    if not found:
+        return None
+    shape, brightest = found
+    values = np.unique(target.present)[:IMAGES]
+    each = max(2, IMAGES // len(values))
+    chosen = [np.flatnonzero(target.values == value)[:each] for value in values]
+    rows = np.concatenate(chosen)
+    levels = np.nan_to_num([column.values[rows] for column in columns]).T / brightest
+    return {
+        "pixels": to_levels(levels).reshape(-1, *shape),
+        "labels": [name for name, some in zip(classes, chosen, strict=False) for _ in some],
+    }
 
 
 def preview(spec: TableSpec, target: str | None = None) -> TablePreview:
@@ -89,7 +111,7 @@ def preview(spec: TableSpec, target: str | None = None) -> TablePreview:
     roles, goal, rows = spec.roles or [], table.columns[spec.target], table.row_numbers
     used = [column for column, role in zip(table.columns, roles, strict=True) if role != "ignored"]
     noted = [note for column in used for note in column.notes]
-    outlying = outlying_rows(table, used)
+    outlying = outlying_rows(table, [column for column in used if not is_pixel(column)])
     dropped = whole.row_numbers[np.isin(whole.row_numbers, spec.dropped or [])][:DROPPED_ROWS]
     shown = sorted(map(int, {*rows[:FIRST_ROWS], *rows[-LAST_ROWS:], *outlying, *dropped}))
     reasons = reasons_for(table.columns, spec.target)
@@ -99,7 +121,7 @@ def preview(spec: TableSpec, target: str | None = None) -> TablePreview:
         "guessed": guessed,
         "classes": None,
         "columns": list(map(describe, table.columns, roles, reasons)),
-        "notes": table.notes + noted[:20] + gap_notes(table, spec),
+        "notes": table.notes + noted[:20] + row_notes(table, spec),
         "table": spec,
         "cells": whole.cells_of(shown),
         "row_numbers": shown,
@@ -118,5 +140,8 @@ def preview(spec: TableSpec, target: str | None = None) -> TablePreview:
         reply["problem"] = refusal.reply()["error"]
     else:
         data = {"name": "table", "table": spec}
-        reply["spec"] = {"data": data, **starting_settings(reply["rows"], *ends)}
+        shape = named_shape([table.columns[index] for index in spec.features])
+        reply["spec"] = {"data": data, **starting_settings(reply["rows"], *ends, shape)}
+        if reply["classes"] and (images := some_images(table, spec, reply["classes"])):
+            reply["images"] = images
     return reply

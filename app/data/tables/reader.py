@@ -18,6 +18,7 @@ from .columns import Column, Indices, form_of, make_column
 from .extra_rows import data_rows
 from .layout import Head, Rows, cell, find_layout, spread
 from .parsing import Form, parse
+from .pixels import folder_names, is_pictures
 from .text import first_lines, open_text
 from .workbook import WORKBOOKS, open_sheets
 
@@ -109,6 +110,8 @@ def columns_in(body: Body, header: list[str], decimal: Mark) -> Job[Columns]:
     for place in range(body.width):
         forms.append(form_of([cell(row, place) for row in sample], decimal, body.decimal))
         yield from turns.offer()
+    if pictures := is_pictures(header):
+        forms[0] = Form()
     written = {cell(row, i) for i, form in enumerate(forms) if form.mark for row in sample}
     while True:
         rows, parsed = yield from parse(body, tried := forms.copy())
@@ -120,7 +123,11 @@ def columns_in(body: Body, header: list[str], decimal: Mark) -> Job[Columns]:
             name = header[place][:200] or say("reading.column", position=len(found) + 1)
             while name in names:
                 name = f"{name} ({len(found) + 1})"
-            column = make_column(name, cells, rows, na_is_gap="NA" in written)
+            column = (
+                folder_names(name, cells)
+                if pictures and not place
+                else make_column(name, cells, rows, na_is_gap="NA" in written)
+            )
             if column is None:  # Its numbers are categories, so the file must be read again.
                 forms[place] = Form()
             elif header[place] or column.kind != "empty":

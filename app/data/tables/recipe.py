@@ -11,6 +11,7 @@ from ...spec.table import GAP, CategoryColumn, NumberColumn, Recipe, Step, Table
 from .cells import number
 from .choices import classes_of, unusable
 from .columns import Column, Floats, Indices
+from .pixels import BRIGHTEST, named_shape
 from .reader import Table
 
 SMALLEST_IMAGE = 8
@@ -51,8 +52,10 @@ def learn_category(index: int, column: Column, rows: Indices) -> CategoryColumn:
     return category_step(index, column, texts)
 
 
-def image_side(columns: list[Column], rows: Indices) -> tuple[int, float] | None:
-    """The side and the brightest value, if the features look like the pixels of a square."""
+def image_of(columns: list[Column], rows: Indices) -> tuple[tuple[int, int, int], float] | None:
+    """The shape and the brightest value, if the features are named as pixels or look like them."""
+    if shape := named_shape(columns):
+        return shape, BRIGHTEST
     side = math.isqrt(len(columns))
     filled = all(column.kind == "number" and not column.missing for column in columns)
     if side < SMALLEST_IMAGE or side**2 != len(columns) or not filled:
@@ -62,7 +65,7 @@ def image_side(columns: list[Column], rows: Indices) -> tuple[int, float] | None
     peaks = np.array([column.values[rows].max() for column in columns])
     brightest = float(peaks.max())
     shared = np.mean(peaks >= 0.9 * brightest) > 0.3
-    return (side, brightest) if 0 < brightest <= 255 and shared else None
+    return ((1, side, side), brightest) if 0 < brightest <= 255 and shared else None
 
 
 def learn(table: Table, spec: TableSpec, rows: Indices, learned_for: str) -> Recipe:
@@ -71,8 +74,8 @@ def learn(table: Table, spec: TableSpec, rows: Indices, learned_for: str) -> Rec
         (learn_number if column.kind == "number" else learn_category)(index, column, rows)
         for index, column in columns.items()
     ]
-    side, brightest = image_side(list(columns.values()), rows) or (0, 0)
-    if side:  # One scale for all keeps a picture a picture, and a rarely inked pixel small.
+    shape, brightest = image_of(list(columns.values()), rows) or (None, 0)
+    if shape:  # One scale for all keeps a picture a picture, and a rarely inked pixel small.
         alike = {"center": 0.0, "scale": brightest}
         features = [step.model_copy(update=alike) for step in features]
     column = table.columns[spec.target]
@@ -80,7 +83,7 @@ def learn(table: Table, spec: TableSpec, rows: Indices, learned_for: str) -> Rec
         target: Step = learn_number(spec.target, column, rows)
     else:
         target = category_step(spec.target, column, classes_of(column)[0])
-    image = [side, side] if side else None
+    image = list(shape[shape[0] == 1 :]) if shape else None
     return Recipe(features=features, target=target, image=image, learned_for=learned_for)
 
 

@@ -6,6 +6,7 @@ from typing_extensions import TypedDict
 
 from ...errors import Problem
 from ...spec.table import Role, TableSpec, Task
+from ...wire import ByteArray
 
 Kind = Literal["number", "text", "date", "empty"]
 
@@ -20,6 +21,12 @@ class ColumnSummary(TypedDict):
     reason: str | None
     """Why it is ignored."""
     bars: list[int]
+
+
+class SomeImages(TypedDict):
+    pixels: ByteArray
+    """As (N, C, H, W)."""
+    labels: list[str]
 
 
 class TablePreview(TypedDict):
@@ -39,6 +46,8 @@ class TablePreview(TypedDict):
     top: list[list[str]]
     """The file's first rows, as they are written."""
     sheets: list[str]
+    images: NotRequired[SomeImages]
+    """A few of each class, where the features are pixels."""
     inputs: NotRequired[int]
     outputs: NotRequired[int]
     spec: dict[str, dict[str, Any]] | None

@@ -8,6 +8,7 @@ from nncore.messages import say
 
 from ...spec.table import Role, Task
 from .columns import Column
+from .pixels import holds_pictures, is_pixel
 
 
 def vocabulary(text: str) -> frozenset[str]:
@@ -115,6 +116,8 @@ def has_classes(column: Column) -> bool:
 
 def guess_target(columns: list[Column]) -> tuple[int, bool]:
     """A column that is named like a target, else an end column; and whether that is plain."""
+    if holds_pictures(columns):
+        return 0, True
     reasons = reasons_for(columns, None)
     fit = [i for i, each in enumerate(columns) if not reasons[i] and each.few_values(1) is None]
     fit = fit or [i for i, column in enumerate(columns) if column.kind != "empty"] or [0]
@@ -147,6 +150,8 @@ def is_in_blocks(column: Column) -> bool:
 
 def reasons_for(columns: list[Column], target: int | None) -> list[str | None]:
     """For each column, why it is better ignored, or None."""
+    if holds_pictures(columns):
+        return [None if is_pixel(each) else say("tables.reason_no_pixel") for each in columns]
     reasons = [unfit(column, position) for position, column in enumerate(columns)]
     if sum(reason is None for reason in reasons) < 2:
         # In a table of x and y, x may well count 1, 2, 3.

@@ -15,6 +15,7 @@ from . import recipe as recipes
 from .bounds import check_cells
 from .choices import kept_rows, network_ends, settle, unusable
 from .columns import Floats, Indices
+from .pixels import given_test_rows
 from .reader import Table
 
 
@@ -45,7 +46,10 @@ def draw_rows(table: Table, spec: TableSpec, share: float, seed: int) -> list[In
     original = rows[originals(used)]
     left = rows[original == rows]
     parts: list[Indices] = []
-    for part in (share, spec.held_out_share or 0):
+    shares = [share, spec.held_out_share or 0]
+    if (tested := given_test_rows(table.columns)) is not None:
+        left, parts, shares = left[~tested[left]], [left[tested[left]]], shares[1:]
+    for part in shares:
         labels = target[left] if spec.task == "classification" else None
         rest, taken = split_rows(len(left), part, seed, labels)
         left, parts = left[rest], [left[taken], *parts]
