@@ -52,6 +52,8 @@ class Limits:
 
     points: int = limit(100_000, "Points in a generated data set", 2_000)
     painted_points: int = limit(2_000, "Painted points")
+    drawn_points: int = fixed(1_000, "Points in the strokes of a drawing")
+    pictures: int = limit(5_000, "Pictures that are read from a folder", 10)
     inline_cells: int = limit(1_000_000, "Numbers in inline data", 100)
     classes: int = limit(1_000, "Classes", 10)
     table_bytes: int = limit(128 * MB, "Bytes in a table's file")

@@ -9,6 +9,7 @@ from ..data.tables.replies import TablePreview
 from ..data.user_source import UserModelStatus
 from ..diagnosis import Diagnosis
 from ..engine.reports import Report
+from ..engine.views.images import ReadImage, WrongImages
 from ..graph.replies import GraphStep
 from ..inspect.calls import CodeThatRan
 from ..inspect.cells import Cells
@@ -20,7 +21,7 @@ from ..lessons.replies import CheckedStep, OpenedStep
 from ..setup.advice import Advice
 from ..setup.choices import Choices
 from ..setup.shapes import Shapes
-from . import compare, files, graph, inspect, lessons, play, runs, setup, tables
+from . import compare, files, graph, images, inspect, lessons, play, runs, setup, tables
 from .operation import EmptyRequest, Operation
 
 TABLE: list[Operation[Any, Any]] = [
@@ -46,6 +47,8 @@ TABLE: list[Operation[Any, Any]] = [
     Operation("graph", graph.LayerRequest, graph.LayerStep, graph.layer),
     Operation("program", graph.ProgramRequest, graph.ProgramReply, graph.program),
     Operation("program/step", graph.ProgramStepRequest, GraphStep, graph.program_step),
+    Operation("images/wrong", images.WrongRequest, WrongImages, images.wrong),
+    Operation("images/read", images.ReadRequest, ReadImage, images.read),
     Operation("diagnose", inspect.DiagnoseRequest, Diagnosis, inspect.diagnose),
     Operation("preview", compare.PreviewRequest, UpdatePreview, compare.preview),
     Operation("sweep", compare.SweepRequest, compare.Sweep, compare.sweep, "results"),

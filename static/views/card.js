@@ -3,7 +3,7 @@
 import { byId, el } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { gradientBars } from "./gradients.js";
-import { enlargeButton, withStyle } from "./lazy.js";
+import { enlargeButton, oneAtATime, withStyle } from "./lazy.js";
 
 /**
  * @typedef {object} View
@@ -55,34 +55,14 @@ export function mountCard(lab) {
   );
   byId("views").append(content);
 
-  /** @type {Map<string, View>} */
-  const made = new Map();
-  let [shown, stop] = ["", () => {}];
-  /** @param {string} name */
-  async function show(name) {
-    if (name === shown) return;
-    shown = name;
-    try {
-      const view = made.get(name) ?? (await VIEWS[name].make(lab));
-      made.set(name, view);
-      if (name !== shown) return;
-      stop();
-      body.replaceChildren(view.node);
-      stop = view.start();
-    } catch (error) {
-      if (!(error instanceof Error)) throw error;
-      shown = "";
-      const text = say("views.not_loaded", { reason: error.message });
-      body.replaceChildren(el("p", { class: "note" }, text));
-    }
-  }
-
+  const show = oneAtATime(lab, VIEWS, body);
   lab.store.watch(
     ({ scene }) => [scene?.task, scene && hasActivations(scene)],
     (_, { scene }) => {
       const names = Object.keys(VIEWS).filter(
         (name) => scene && (VIEWS[name].suits?.(scene) ?? true),
       );
+      const shown = menu.value;
       menu.replaceChildren(
         ...names.map((name) => el("option", { value: name }, say(`views.view_${name}`))),
       );

@@ -1,9 +1,33 @@
 /** The right-hand column: the prediction, the diagnosis and the switchable card of views. */
 /** @import {Lab} from "../core/types.js" */
-import { loadStyle } from "../core/dom.js";
+import { byId, loadStyle } from "../core/dom.js";
 import { mountCard } from "./card.js";
-import { withStyle } from "./lazy.js";
-import { mountPrediction } from "./prediction.js";
+import { oneAtATime, withStyle } from "./lazy.js";
+import { prediction } from "./prediction.js";
+
+/**
+ * How a prediction is shown: by the first of these that suits the data.
+ * @type {Record<string, Required<import("./card.js").Choice>>}
+ */
+const PREDICTIONS = {
+  images: {
+    make: async (lab) => (await import("./images.js")).images(lab),
+    suits: (scene) => !!scene.image,
+  },
+  plane: { make: prediction, suits: () => true },
+};
+
+/** @param {Lab} lab */
+function mountPrediction(lab) {
+  const show = oneAtATime(lab, PREDICTIONS, byId("prediction"));
+  lab.store.watch(
+    (state) => state.scene,
+    (scene) =>
+      show(
+        Object.keys(PREDICTIONS).find((name) => scene && PREDICTIONS[name].suits(scene)) ?? "plane",
+      ),
+  );
+}
 
 /** @param {Lab} lab */
 export async function mountViews(lab) {

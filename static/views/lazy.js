@@ -21,3 +21,31 @@ export function enlargeButton(lab, title, content) {
   const button = el("button", { class: "quiet enlarge", ...words, onclick }, "⤢");
   return button;
 }
+
+/**
+ * A function that shows one of `choices` in `place`, by its name, and stops the one before it.
+ * @param {Lab} lab  @param {Record<string, import("./card.js").Choice>} choices
+ * @param {HTMLElement} place
+ */
+export function oneAtATime(lab, choices, place) {
+  /** @type {Map<string, import("./card.js").View>} */
+  const made = new Map();
+  let [shown, stop] = ["", () => {}];
+  return async (/** @type {string} */ name) => {
+    if (name === shown) return;
+    shown = name;
+    try {
+      const view = made.get(name) ?? (await choices[name].make(lab));
+      made.set(name, view);
+      if (name !== shown) return;
+      stop();
+      place.replaceChildren(view.node);
+      stop = view.start();
+    } catch (error) {
+      if (!(error instanceof Error)) throw error;
+      shown = "";
+      const text = say("views.not_loaded", { reason: error.message });
+      place.replaceChildren(el("p", { class: "note" }, text));
+    }
+  };
+}

@@ -8,7 +8,12 @@ import { scaleOf } from "../core/plot.js";
 /** Shares of the plane's side. */
 const [KEY_MOVE, NEAR] = [0.025, 0.03];
 /** @type {Record<string, number[]>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+export const ARROWS = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
 
 /**
  * How far apart two points look, as a share of the side.

@@ -2,7 +2,7 @@
 /** @import {Lab, Scene} from "../core/types.js" */
 /** @import {DisplayStore} from "./canvases.js" */
 /** @import {Tool} from "./pointer.js" */
-import { byId, el } from "../core/dom.js";
+import { el } from "../core/dom.js";
 import { percent } from "../core/format.js";
 import { say } from "../core/messages.js";
 import { onThemeChange, palette } from "../core/palette.js";
@@ -14,8 +14,8 @@ import { nextPicture } from "./overlays.js";
 import { planeCanvases } from "./canvases.js";
 import { mountPointing, probeTool } from "./pointer.js";
 
-/** @param {Lab} lab */
-export function mountPrediction(lab) {
+/** @param {Lab} lab  @returns {import("./card.js").View} */
+export function prediction(lab) {
   const off = { hard: false, test: false };
   /** @type {DisplayStore} */
   const display = new Store({ side: 0, colours: palette(), pending: [], cursor: null, ...off });
@@ -33,7 +33,6 @@ export function mountPrediction(lab) {
   const large = enlargeButton(lab, say("views.prediction"), content);
   const header = el("header", {}, title, ...switches(lab, display), large);
   content.append(header, area, el("div", { class: "keys" }, legend(lab, display), note, brushes));
-  byId("prediction").append(content);
 
   lab.store.watch(
     (state) => state.scene,
@@ -63,6 +62,8 @@ export function mountPrediction(lab) {
   mountPointing(lab, display, area, async (point, first) => {
     (lab.state.painting ? await painter : probe)?.(point, first);
   });
+  // Off the page the plane has no size, and so draws nothing.
+  return { node: el("div", {}, content), start: () => () => display.set({ side: 0 }) };
 }
 
 /** @param {Lab} lab  @param {DisplayStore} display */

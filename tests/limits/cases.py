@@ -184,6 +184,12 @@ def table_columns(extra):
 
 
 @case
+def drawn_points(extra):
+    strokes = [[[0.5, 0.5]] * (LIMITS.drawn_points + extra)]
+    return call("images/read", run=first_run({"data": {"name": "digits"}}), strokes=strokes)
+
+
+@case
 def table_rows(extra):
     return upload(b"x,y\n" + b"1,a\n2,b\n" * (LIMITS.table_rows // 2) + b"3,a\n" * extra)
 

@@ -123,6 +123,8 @@ def about(run, size=1.0, number=0.5):
         "slopes": {"sample": 1},
         "graph": {"layer": 0, "step": 5},
         "probe": {"point": [number, size]},
+        "images/wrong": {},
+        "images/read": {"strokes": [[[0, 0], [min(size, 1), 1]]]},
         "diagnose": {"past": past},
         "preview": {"rates": [0, size, 1]},
         "sweep": train | {"rates": [0, size, 1], "every": 5, "picture": 13},

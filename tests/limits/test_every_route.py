@@ -70,7 +70,9 @@ def valid(client):
     on_table = post(client, "api/start", {"spec": table}).json()["run"]
     taught = post(client, "api/lessons/open", LESSON).json()["run"]
     fragment = {"fragment": "data.size=20&train.optimizer=adam"}
+    on_images = about(first_run({"data": {"name": "digits"}}))
     return about(RUN) | {
+        **{path: on_images[path] for path in ("api/images/wrong", "api/images/read")},
         "api/start": about(on_table)["api/start"],
         "api/export": about(on_table)["api/export"],
         "api/link": fragment,
