@@ -10,12 +10,18 @@ import { flattened, merged, sameJson, setting } from "../core/settings.js";
 import { megabytes } from "../files/sizes.js";
 import { targetChoices, readingChoices } from "./choices.js";
 import { Draft } from "./draft.js";
+import { gallery } from "./gallery.js";
 import { grid, pager } from "./grid.js";
 import { chooseFile } from "./picker.js";
 
 /** @param {TablePreview} preview  @param {number[]} [hidden] The layers that are kept, if any are. */
-function summaryOf({ rows, columns, inputs, outputs, spec }, hidden) {
+function summaryOf({ rows, columns, inputs, outputs, spec, images }, hidden) {
   if (!spec) return "";
+  if (images) {
+    const [, channels, height, width] = images.pixels.shape;
+    const kind = channels > 1 ? "colour" : "grey";
+    return say(`tables.images_${kind}`, { rows, height, width });
+  }
   const features = columns.filter(({ role }) => role === "feature").length;
   const shape = [inputs, ...(hidden ?? spec.net.hidden), outputs].join("\u00a0→\u00a0");
   const network =
@@ -66,8 +72,9 @@ class PreviewDialog {
   #notes = el("ul", { class: "notes", tabindex: 0, "aria-label": say("tables.notes") });
   #summary = el("p", { role: "status" });
 
-  /** @param {Lab} lab  @param {File | TableSpec} source */
-  constructor(lab, source) {
+  /** @param {Lab} lab  @param {File | TableSpec} source  @param {string[]} notes Of how it was made. */
+  constructor(lab, source, notes) {
+    this.sourceNotes = notes;
     this.lab = lab;
     this.earlier = source instanceof File ? null : source;
     const progress = progressLine(source instanceof File ? source.size : 0);
@@ -122,8 +129,11 @@ class PreviewDialog {
       ...goal,
       ...(goal.length || draft.curable ? [readingChoices(draft)] : []),
     );
-    this.#notes.replaceChildren(...(preview?.notes ?? []).map((note) => el("li", {}, note)));
-    this.#notes.hidden = !preview?.notes.length;
+    const notes = preview ? [...this.sourceNotes, ...preview.notes] : [];
+    this.#notes.replaceChildren(...notes.map((note) => el("li", {}, note)));
+    this.#notes.hidden = !notes.length;
+    this.node.querySelector(".gallery")?.remove();
+    if (preview?.images) this.#grid.before(gallery(preview.images));
     this.#grid.hidden = this.#key.hidden = !preview;
     setText(this.#summary, preview ? summaryOf(preview, this.#hidden) : "");
     if (preview) this.#drawCells(preview);
@@ -148,7 +158,7 @@ class PreviewDialog {
   async #use() {
     const preview = await this.draft.settled();
     if (!preview?.spec) return;
-    const { spec, inputs = 1, outputs = 1 } = preview;
+    const { spec, images, inputs = 1, outputs = 1 } = preview;
     this.node.close();
     this.lab.pause();
     this.lab.store.set({ notice: null }); // It may have been asking for this file.
@@ -158,7 +168,8 @@ class PreviewDialog {
     if (unchanged && !this.lab.state.scene?.note) return;
     const change = this.#changeFor(spec.data.table);
     // A shortcut around the first layers has to be as wide as the new inputs.
-    if (setting(this.lab.state, "net.layers")) this.lab.reshape(change, { inputs, outputs });
+    if (setting(this.lab.state, "net.layers"))
+      this.lab.reshape(change, { inputs, outputs, image: images?.pixels.shape.slice(2) });
     else this.lab.start(merged(this.lab.asked, change));
   }
 
@@ -172,8 +183,8 @@ class PreviewDialog {
 /** @type {PreviewDialog | undefined} */
 let shown;
 
-/** @param {Lab} lab  @param {File} [file] Without one, the run's own table. */
-export function openPreview(lab, file) {
+/** @param {Lab} lab  @param {File} [file] Without one, the run's own table.  @param {string[]} notes */
+export function openPreview(lab, file, notes = []) {
   shown?.node.close();
-  shown = new PreviewDialog(lab, file ?? setting(lab.state, "data.table"));
+  shown = new PreviewDialog(lab, file ?? setting(lab.state, "data.table"), notes);
 }

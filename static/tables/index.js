@@ -4,17 +4,42 @@ import { el, loadStyle } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { attempt } from "../files/attempt.js";
 import { openFile } from "../files/open.js";
-import { picker } from "./picker.js";
+import { filesBelow } from "./folder.js";
+import { folderPicker, picker } from "./picker.js";
 
 const style = () => loadStyle(new URL("./tables.css", import.meta.url));
 
-/** @param {Lab} lab  @param {File} [file] Without one, the run's own table. */
-function open(lab, file) {
+/** @param {Lab} lab  @param {File} [file] Without one, the run's own table.  @param {string[]} [notes] */
+function open(lab, file, notes) {
   if (file && /\.json$/i.test(file.name)) return openFile(lab, file);
   return attempt(lab, say("tables.file_not_opened"), async () => {
     const [{ openPreview }] = await Promise.all([import("./dialog.js"), style()]);
-    openPreview(lab, file);
+    openPreview(lab, file, notes);
   });
+}
+
+/**
+ * @param {Lab} lab  @param {string} name
+ * @param {AsyncIterable<import("./folder.js").Found> | import("./folder.js").Found[]} files
+ */
+function openFolder(lab, name, files) {
+  return attempt(lab, say("tables.folder_not_opened"), async () => {
+    const [{ readFolder }] = await Promise.all([import("./folder-dialog.js"), style()]);
+    const table = await readFolder(name, files);
+    if (table) await open(lab, table.file, table.notes);
+  });
+}
+
+/** A file, or a folder, or the folders of several classes. @param {Lab} lab  @param {DataTransfer} dropped */
+function openDropped(lab, { items, files }) {
+  const entries = [...items].flatMap((item) => item.webkitGetAsEntry() ?? []);
+  const folders = entries.filter((entry) => entry.isDirectory);
+  if (!folders.length) return files[0] && open(lab, files[0]);
+  async function* everyFile() {
+    for (const folder of folders) yield* filesBelow(folder);
+  }
+  const name = folders.length > 1 ? say("tables.dropped_folders") : folders[0].name;
+  return openFolder(lab, name, everyFile());
 }
 
 /** Show again how the run's table is read. @param {Lab} lab */
@@ -36,15 +61,20 @@ function takeDrops(lab) {
       event.preventDefault();
       depth = { dragenter: depth + 1, dragover: depth, dragleave: depth - 1, drop: 0 }[type];
       void style().then(() => overlay.togglePopover(depth > 0));
-      if (type === "drop" && event.dataTransfer.files[0])
-        void open(lab, event.dataTransfer.files[0]);
+      if (type === "drop") void openDropped(lab, event.dataTransfer);
     });
   }
 }
 
 /** @param {Lab} lab */
 export function mountTables(lab) {
-  document.body.append(picker);
+  document.body.append(picker, folderPicker);
+  folderPicker.addEventListener("change", () => {
+    const files = [...(folderPicker.files ?? [])];
+    const found = files.map((file) => ({ path: file.webkitRelativePath, file }));
+    if (found.length) void openFolder(lab, found[0].path.split("/")[0], found);
+    folderPicker.value = "";
+  });
   picker.addEventListener("change", () => {
     if (picker.files?.[0]) void open(lab, picker.files[0]);
     picker.value = "";
