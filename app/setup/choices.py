@@ -18,7 +18,10 @@ from ..data.sources import MOST_GENERATED_CLASSES, load
 from ..engine.rates import RATE_GRID
 from ..limits import LIMITS
 from ..spec import DataSpec, Spec, by_path
+from ..spec.layers import LayerSpec
+from ..spec.reshaping import every
 from ..storage import saved
+from .examples import EXAMPLES
 from .thumbnails import Thumbnail, of_image, thumbnail
 
 
@@ -32,6 +35,8 @@ class DataChoice(Choice):
     classes: int | None
     most_classes: int | None
     generated: bool
+    fixed_split: bool
+    """Whether it comes with its own test rows."""
     inputs: int
     thumbnail: Thumbnail
 
@@ -47,13 +52,30 @@ class LossChoice(Choice):
     """It squeezes its scores into probabilities, so it can't reach other targets."""
 
 
+class LayerField(Choice):
+    """A key of a layer that takes a whole number."""
+
+    min: int
+    max: int
+    required: bool
+    usual: int
+    """What the examples give it."""
+
+
 class LayerChoice(Choice):
-    keys: list[str]
-    """Those that it takes in `net.layers`, beside `kind`."""
+    fields: list[LayerField]
+    holds: bool
+    """Whether it has layers inside it."""
     normalises: bool
 
 
+class ExampleChoice(Choice):
+    group: str
+    settings: dict[str, Any]
+
+
 class Choices(TypedDict):
+    examples: list[ExampleChoice]
     datasets: list[DataChoice]
     features: list[FeatureChoice]
     activations: list[Choice]
@@ -96,6 +118,7 @@ def data_choice(name: str) -> DataChoice:
         "classes": source.classes,
         "most_classes": MOST_GENERATED_CLASSES if source.any_classes else source.classes,
         "generated": source.noise is not None,
+        "fixed_split": bool(source.test_rows),
         "inputs": inputs,
         "thumbnail": picture,
     }
@@ -106,12 +129,51 @@ def loss_choice(name: str) -> LossChoice:
     return {**choice("loss", name), "probabilities": bool(largest <= 1)}
 
 
+def layer_fields(kind: str) -> list[LayerField]:
+    """Its keys come from the table of kinds, and their ranges from the spec."""
+    schema = LayerSpec.model_json_schema()["$defs"]["LayerSpec"]["properties"]
+    listed = (Spec.read(example).net.listed for example in EXAMPLES.values())
+    usual = next((each for layers in listed for each in every(layers) if each["kind"] == kind), {})
+    return [
+        {
+            **choice(f"key_{kind}", key),
+            "min": allowed["minimum"],
+            "max": allowed["maximum"],
+            "required": required,
+            "usual": usual.get(key, allowed["minimum"]),
+        }
+        for key, required in options_of(kind).items()
+        if (allowed := schema[key]["anyOf"][0]).get("type") == "integer"
+    ]
+
+
 def layer_choice(name: str) -> LayerChoice:
-    return {**choice("layer", name), "keys": list(options_of(name)), "normalises": name in NORMS}
+    return {
+        **choice("layer", name),
+        "fields": layer_fields(name),
+        "holds": "layers" in options_of(name),
+        "normalises": name in NORMS,
+    }
+
+
+def example_choice(name: str) -> ExampleChoice:
+    """One that only trains a plain network on its data goes by the data's words."""
+    data = EXAMPLES[name]["data"]["name"]
+    source, own = DATASETS[data], choice("example", name.replace("-", "_"))
+    shared = choice("dataset", data)
+    task = "classification" if source.classes else "regression"
+    return {
+        "name": name,
+        "label": own["label"] if own["about"] else shared["label"],
+        "about": f"{own['about']} {shared['about']}".strip(),
+        "group": "images" if source.image else task,
+        "settings": by_path(EXAMPLES[name]),
+    }
 
 
 def choices() -> Choices:
     return {
+        "examples": list(map(example_choice, EXAMPLES)),
         "datasets": list(map(data_choice, DATASETS)),
         "features": [
             {"name": name, "label": feature.label, "coordinates": feature.coordinates}

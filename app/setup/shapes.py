@@ -4,6 +4,7 @@ from typing_extensions import TypedDict
 
 from nncore.kinds import Misfit
 from nncore.sequential import Sequential
+from nncore.windows import Window
 
 from ..engine.outline import Ends, builder_for, with_last_affine
 from ..spec import NetSpec
@@ -14,6 +15,7 @@ class LayerShape(TypedDict):
     """Of what it gives for one sample."""
     weights: int
     """Its own parameters. Those of a residual's layers are listed with each of them."""
+    window: Window | None
 
 
 class LayerFault(TypedDict):
@@ -43,6 +45,7 @@ def shapes_of_layers(net: NetSpec, ends: Ends) -> Shapes:
         LayerShape(
             shape=list(shape),
             weights=0 if isinstance(layer, Sequential) else sum(p.size for p in layer.params),
+            window=layer.window,
         )
         for layer, shape in builder.made[: fault["place"] if fault else None]
     ]

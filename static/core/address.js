@@ -1,11 +1,13 @@
 /** The address carries the set-up. Keys with a dot are the spec's, and the page has the others. */
 /** @import {Lab, LessonStep, OpenLesson, Settings} from "./types.js" */
 import { call } from "./call.js";
+import { choices } from "./choices.js";
 import { throttled } from "./dom.js";
 import { CallError } from "./errors.js";
+import { differsFrom, exampleNamed } from "./examples.js";
 import { say } from "./messages.js";
 import { patiently } from "./retry.js";
-import { flattened } from "./settings.js";
+import { flattened, merged } from "./settings.js";
 
 const LONGEST_VALUE = 8000;
 
@@ -52,11 +54,16 @@ export function lessonKeys(lesson) {
 }
 
 /**
- * The fragment that starts what is on screen again. A lesson fixes the set-up, so it needs no more.
+ * The fragment that starts what is on screen again. A lesson fixes the set-up, so it needs no more,
+ * and nor does an example among `others`, until it is changed.
  * @param {Lab} lab  @param {Iterable<[string, string]>} [others]
  */
 export function setUpFragment({ state: { lesson }, asked }, others = []) {
-  return fragmentFor(lesson ? {} : asked, new Map([...lessonKeys(lesson), ...others]));
+  const keys = new Map([...lessonKeys(lesson), ...others]);
+  const example = exampleNamed(keys.get("example"));
+  const named = !lesson && example && !differsFrom(example, asked).length;
+  if (!named) keys.delete("example");
+  return fragmentFor(lesson || named ? {} : asked, keys);
 }
 
 let knownHash = "";
@@ -79,20 +86,32 @@ export function setPageKey(key, value) {
 }
 
 /**
- * The settings in the address. If it is wrong, this says why and gives null.
+ * The settings in the address, over those of its example. If it is wrong, this says why and gives null.
  * @param {Lab} lab  @param {AbortSignal} signal  @returns {Promise<Settings | null>}
  */
 async function readAddress({ store }, signal) {
-  if (allKeys().length === pageKeys().size) return {};
+  /** @param {string} reason */
+  const refuse = (reason) => {
+    store.set({ notice: { text: say("core.address_unusable", { reason }), tone: "error" } });
+    return null;
+  };
+  const name = pageKeys().get("example");
+  const example = name === undefined ? {} : exampleNamed(name)?.settings;
+  if (!example) {
+    const known = choices.examples.map((each) => each.name).join(", ");
+    return refuse(say("core.unknown_example", { name: `${name}`.slice(0, 40), known }));
+  }
+  if (allKeys().length === pageKeys().size) return example;
   try {
     const ask = () => call("link", { fragment: location.hash });
-    return flattened((await patiently(store, signal, ask)).spec);
+    const given = flattened((await patiently(store, signal, ask)).spec);
+    // A list of layers would silence the counts that are given with it.
+    const counted = "net.hidden" in given && { "net.layers": null };
+    return merged(example, { ...counted, ...given });
   } catch (error) {
     if (signal.aborted) return null;
     if (!(error instanceof CallError)) throw error;
-    const text = say("core.address_unusable", { reason: error.message });
-    store.set({ notice: { text, tone: "error" } });
-    return null;
+    return refuse(error.message);
   }
 }
 

@@ -28,7 +28,8 @@ export const everyLayer = (layers) =>
   layers.flatMap((layer) => [layer, ...everyLayer(layer.layers ?? [])]);
 
 /** @param {Listed[]} layers  @returns {number[]} */
-export const widthsOf = (layers) => everyLayer(layers).flatMap(({ size }) => size ?? []);
+export const widthsOf = (layers) =>
+  everyLayer(layers).flatMap(({ kind, size }) => (kind === "affine" ? size : []));
 
 /**
  * Such as "Affine 8, Residual (Affine 8, ReLU)".

@@ -31,6 +31,8 @@ export interface Replies {
   graph: LayerStep;
   program: ProgramReply;
   "program/step": GraphStep;
+  "images/wrong": WrongImages;
+  "images/read": ReadImage;
   diagnose: Diagnosis;
   preview: UpdatePreview;
   sweep: Sweep;
@@ -543,6 +545,7 @@ export interface Checkpoint {
   optimizer: OptimizerState;
 }
 export interface Choices {
+  examples: ExampleChoice[];
   datasets: DataChoice[];
   features: FeatureChoice[];
   activations: Choice[];
@@ -559,6 +562,15 @@ export interface Choices {
     [k: string]: number;
   };
 }
+export interface ExampleChoice {
+  name: string;
+  label: string;
+  about: string;
+  group: string;
+  settings: {
+    [k: string]: any;
+  };
+}
 export interface DataChoice {
   name: string;
   label: string;
@@ -566,6 +578,7 @@ export interface DataChoice {
   classes: number | null;
   most_classes: number | null;
   generated: boolean;
+  fixed_split: boolean;
   inputs: number;
   thumbnail: Thumbnail;
 }
@@ -588,8 +601,21 @@ export interface LayerChoice {
   name: string;
   label: string;
   about: string;
-  keys: string[];
+  fields: LayerField[];
+  holds: boolean;
   normalises: boolean;
+}
+/**
+ * A key of a layer that takes a whole number.
+ */
+export interface LayerField {
+  name: string;
+  label: string;
+  about: string;
+  min: number;
+  max: number;
+  required: boolean;
+  usual: number;
 }
 export interface LossChoice {
   name: string;
@@ -628,6 +654,7 @@ export interface Shapes {
 export interface LayerShape {
   shape: number[];
   weights: number;
+  window: Window | null;
 }
 export interface LayerFault {
   place: number;
@@ -873,6 +900,25 @@ export interface GraphStep {
   note: string;
   choices: NamedCell[];
 }
+export interface WrongImages {
+  split: "train" | "test";
+  rows: number;
+  wrong: number | null;
+  shown: Misread[];
+  pixels: ByteArray;
+}
+export interface Misread {
+  row: number;
+  truth: string;
+  guess: string;
+}
+export interface ReadImage {
+  x: WireArray;
+  pixels: ByteArray;
+  guess: string;
+  probability: number | null;
+  truth: string | null;
+}
 export interface Diagnosis {
   step: number;
   findings: Finding[];
@@ -968,6 +1014,7 @@ export interface TablePreview {
   outlying: number[];
   top: string[][];
   sheets: string[];
+  images?: SomeImages;
   inputs?: number;
   outputs?: number;
   spec: {
@@ -986,6 +1033,10 @@ export interface ColumnSummary {
   distinct: number;
   reason: string | null;
   bars: number[];
+}
+export interface SomeImages {
+  pixels: ByteArray;
+  labels: string[];
 }
 export interface Problem {
   code: string;

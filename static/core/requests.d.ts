@@ -31,6 +31,8 @@ export interface Requests {
   graph: LayerRequest;
   program: ProgramRequest;
   "program/step": ProgramStepRequest;
+  "images/wrong": WrongRequest;
+  "images/read": ReadRequest;
   diagnose: DiagnoseRequest;
   preview: PreviewRequest;
   sweep: SweepRequest;
@@ -421,6 +423,14 @@ export interface ProgramStepRequest {
   lanes?: number;
   script?: string | null;
   version?: string | null;
+}
+export interface WrongRequest {
+  run: Run;
+}
+export interface ReadRequest {
+  run: Run;
+  strokes?: number[][][];
+  row?: number;
 }
 export interface DiagnoseRequest {
   run: Run;

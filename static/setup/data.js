@@ -7,6 +7,7 @@ import { editTable } from "../tables/index.js";
 import { chooseFile } from "../tables/picker.js";
 import { FIRST_SETS, builtIn, isOnlyPainted } from "./datasets.js";
 import { part, section } from "./form.js";
+import { picturesButton } from "./pictures-button.js";
 import { dataButton } from "./thumbnails.js";
 
 /** @param {Form} form */
@@ -24,7 +25,8 @@ function drawButton(form) {
     (state) => state.painting,
     (painting) => (button.ariaPressed = String(painting)),
   );
-  form.watch((_, { painting }) => {
+  form.watch((_, { painting, scene }) => {
+    button.hidden = !!scene?.image;
     button.ariaDisabled = String(!possible());
     if (painting && !possible()) store.set({ painting: false });
   });
@@ -51,7 +53,11 @@ function dataName(now) {
   const { "data.name": name, "data.table": table } = now;
   if (name === "own") return say("setup.data_own");
   if (isOnlyPainted(now)) return say("setup.data_painted");
-  return builtIn(name)?.label.toLowerCase() ?? table?.name ?? say("setup.data_inline");
+  return (
+    builtIn(name)?.label.replace(/^.(?=\p{Ll})/u, (first) => first.toLowerCase()) ??
+    table?.name ??
+    say("setup.data_inline")
+  );
 }
 
 /** @param {Form} form */
@@ -66,17 +72,24 @@ export function dataSection(form) {
         : say("setup.data_summary_classes", { name, count: form.ends.outputs });
     setText(summary, (summary.title = text));
   });
-  const sets = choices.datasets.slice(0, FIRST_SETS).map((set) => dataButton(form, set));
+  const buttons = choices.datasets.slice(0, FIRST_SETS).map((set) => dataButton(form, set));
+  const words = { role: "group", "aria-label": say("setup.data_sets") };
+  const sets = el("div", { class: "sets", ...words }, ...buttons);
+  // The list of layers needs their room, so they join the other sets.
+  form.watch(() => (sets.hidden = form.listsLayers));
   const moreTip = say("setup.more_data_tip");
   const more = form.more(say("setup.more_data"), moreTip, () => import("./more-data.js"));
   return section(
     say("setup.data"),
     summary,
-    part(
-      "sets",
-      el("div", { class: "sets", role: "group", "aria-label": say("setup.data_sets") }, ...sets),
+    part("sets", sets),
+    el(
+      "div",
+      { class: "buttons" },
+      part("file", fileButton()),
+      picturesButton(form, true),
+      part("draw", drawButton(form)),
     ),
-    el("div", { class: "buttons" }, part("file", fileButton()), part("draw", drawButton(form))),
     part("file", columnsButton(form)),
     part("more-data", more),
   );

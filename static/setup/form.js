@@ -42,7 +42,14 @@ export class Form {
   /** The inputs and outputs of the run on the screen. */
   get ends() {
     const { scene } = this.lab.state;
-    return { inputs: scene?.input_names.length ?? 2, outputs: scene?.output_names.length ?? 3 };
+    const [inputs, outputs] = [scene?.input_names.length ?? 2, scene?.output_names.length ?? 3];
+    return { inputs, outputs, image: scene?.image };
+  }
+
+  /** Whether the network is shown as a list, since a count of layers and neurons can't describe it. */
+  get listsLayers() {
+    const { scene } = this.lab.state;
+    return !!scene?.image || !!scene?.input_axes.some((axis) => axis !== "neuron");
   }
 
   /** Change settings. If that starts a new run, say what it leaves behind. @param {Settings} change */
@@ -50,11 +57,14 @@ export class Form {
     if (this.#isNew(change)) this.#report(change, () => this.lab.set(change));
   }
 
-  /** Start a run with other data or another shape, and say what came with it. @param {Settings} change */
-  reshape(change) {
+  /**
+   * Start a run with other data or another shape, and say what came with it.
+   * @param {Settings} change  @param {(reason: string) => void} [refused] It takes the notice's place.
+   */
+  reshape(change, refused) {
     if (!this.#isNew(change)) return;
     this.lab.store.set({ notice: null });
-    this.#report(change, () => this.lab.reshape(change, this.ends));
+    this.#report(change, () => this.lab.reshape(change, this.ends), refused);
   }
 
   /** Put something in every hidden layer, or take it out. @param {import("../core/requests.js").Wishes} wishes */
@@ -72,8 +82,8 @@ export class Form {
     return Object.keys(change).some(differs);
   }
 
-  /** @param {Settings} change  @param {() => void} make */
-  #report(change, make) {
+  /** @param {Settings} change  @param {() => void} make  @param {(reason: string) => void} [refused] */
+  #report(change, make, refused) {
     const { lab } = this;
     const { shown: before, state: old } = lab;
     const optimizer = this.now["train.optimizer"];
@@ -85,6 +95,10 @@ export class Form {
       (waiting, { scene, notice, starting, history }) => {
         if (waiting) return;
         stop();
+        if (refused && !starting && notice?.tone === "error" && notice !== old.notice) {
+          lab.store.set({ notice: null });
+          return refused(notice.text);
+        }
         const { shown: after } = lab;
         if (starting || !before || !after || isUnchanged(before.history, after.history)) return;
         const advice = notice && notice !== old.notice ? [notice.text] : [];

@@ -3,6 +3,7 @@
 import { pageKeys } from "../core/address.js";
 import { byId } from "../core/dom.js";
 import { dataSection } from "./data.js";
+import { examplesSection } from "./examples.js";
 import { Form } from "./form.js";
 import { networkSection } from "./network.js";
 import { trainingSection } from "./training.js";
@@ -24,7 +25,8 @@ async function followEmbed(lab) {
 /** @param {Lab} lab */
 export function mountSetup(lab) {
   const form = new Form(lab);
-  byId("settings").append(dataSection(form), networkSection(form), trainingSection(form));
+  const sections = [examplesSection, dataSection, networkSection, trainingSection];
+  byId("settings").append(...sections.map((make) => make(form)));
   addEventListener("hashchange", () => {
     followEmbed(lab);
   });

@@ -6,6 +6,7 @@ import { stepper } from "../core/fields.js";
 import { say } from "../core/messages.js";
 import { FIRST_SETS, builtIn } from "./datasets.js";
 import { row } from "./form.js";
+import { picturesButton } from "./pictures-button.js";
 import { dataButton } from "./thumbnails.js";
 
 /** @param {Form} form */
@@ -29,7 +30,8 @@ function classesRow(form) {
 
 /** @param {Form} form */
 export function rows(form) {
-  const sets = choices.datasets.slice(FIRST_SETS).map((set) => dataButton(form, set));
+  const sets = choices.datasets.map((set) => dataButton(form, set));
+  form.watch(() => sets.forEach((set, i) => (set.hidden = i < FIRST_SETS && !form.listsLayers)));
   const size = form.number("data.size", {
     label: say("setup.points"),
     tip: say("setup.points_tip"),
@@ -50,6 +52,7 @@ export function rows(form) {
   form.watch((now, { scene }) => {
     const set = builtIn(now["data.name"]);
     size.hidden = noise.hidden = !set?.generated;
+    share.hidden = redraw.hidden = !!set?.fixed_split;
     setText(redraw, set?.generated ? say("setup.new_draw") : say("setup.new_split"));
     const counts =
       scene && say("setup.split_sizes", { train: scene.train.rows, test: scene.test.rows });
@@ -61,6 +64,7 @@ export function rows(form) {
       { class: "sets named", role: "group", "aria-label": say("setup.more_data_sets") },
       ...sets,
     ),
+    el("div", { class: "buttons" }, picturesButton(form, false)),
     ...[about, classesRow(form), size, noise, share],
     el("div", { class: "buttons" }, redraw),
   ];

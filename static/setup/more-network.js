@@ -173,6 +173,15 @@ export function rows(form) {
     say("setup.layer_list_tip"),
     () => import("./layer-list.js"),
   );
-  const shape = [...layers, normRow(form), shortcutsRow(form), list, plainButton(form)];
-  return [...shape, parameterNote(form), extraInputs(form), lossRow(form), dropout, init, reseed];
+  const shape = el(
+    "div",
+    {},
+    ...layers,
+    normRow(form),
+    shortcutsRow(form),
+    list,
+    plainButton(form),
+  );
+  form.watch(() => (shape.hidden = form.listsLayers));
+  return [shape, parameterNote(form), extraInputs(form), lossRow(form), dropout, init, reseed];
 }

@@ -91,6 +91,26 @@ function warning(form) {
   return node;
 }
 
+/** The counts of layers and neurons, or in their place the list of layers. @param {Form} form */
+function shapeRows(form) {
+  const plain = el(
+    "div",
+    {},
+    part("layers", layersRow(form)),
+    part("neurons", neuronsRow(form)),
+    part("activation", activationRow(form)),
+  );
+  const list = part("layers", el("div"));
+  form.watch(async () => {
+    plain.hidden = form.listsLayers;
+    list.hidden = !form.listsLayers;
+    if (list.hidden) return;
+    const { rows } = await import("./layer-list.js");
+    if (!list.childElementCount) list.append(...rows(form));
+  });
+  return [plain, list];
+}
+
 /** @param {Form} form */
 export function networkSection(form) {
   const summary = el("span");
@@ -98,9 +118,7 @@ export function networkSection(form) {
   const controls = el(
     "div",
     {},
-    part("layers", layersRow(form)),
-    part("neurons", neuronsRow(form)),
-    part("activation", activationRow(form)),
+    ...shapeRows(form),
     part("more-network", warning(form)),
     part(
       "more-network",
@@ -108,15 +126,20 @@ export function networkSection(form) {
     ),
   );
   const own = el("p", { class: "note" }, say("setup.own_network_note"));
-  form.watch((now, { starting, run }) => {
+  form.watch((now, { starting, run, scene }) => {
     controls.hidden = summary.hidden = now["data.name"] === "own";
     own.hidden = !controls.hidden;
     if (starting || !run) return;
-    const sizes = [form.ends.inputs, ...now["net.hidden"], form.ends.outputs];
+    const inputs = scene?.input_shape.join("×") ?? form.ends.inputs;
+    const columns = scene?.layers.filter((layer) => layer.weights) ?? [];
+    const sizes = [inputs, ...columns.map((layer) => layer.shape.join("×"))];
     const count = parameterCount(run.params);
     const shape = sizes.join(" → ");
     const limit = choices.limits.parameters;
-    setText(summary, shape.length > 17 ? say("setup.network_summary", { count }) : shape);
+    setText(
+      summary,
+      form.listsLayers || shape.length > 17 ? say("setup.network_summary", { count }) : shape,
+    );
     summary.dataset.tip = say("setup.network_summary_tip", { shape, count, limit });
   });
   return section(say("setup.network"), summary, controls, own);

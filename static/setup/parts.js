@@ -25,6 +25,7 @@ export const GROUPS = {
     part("diagnosis", "#diagnosis"),
   ],
   setup: [
+    part("examples"),
     part("sets"),
     part("file"),
     part("draw"),
