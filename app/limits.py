@@ -61,6 +61,12 @@ class Limits:
     table_columns: int = limit(10_000, "Columns in a table, or in inline data", 10)
     table_cells: int = limit(50_000_000, "Cells in a table, after categories are expanded")
     workbook_bytes: int = limit(512 * MB, "Bytes in a workbook once it is unpacked")
+    text_characters: int = limit(300_000, "Characters in a text", 1_000)
+    vocabulary: int = limit(2_000, "Different tokens, past which the rarest count as one", 200)
+    context: int = limit(128, "Tokens that a network reads at once", 16)
+    padded_tokens: int = limit(3_000_000, "Tokens in a text once its lines are padded", 300_000)
+    prompt_characters: int = fixed(2_000, "Characters in a prompt")
+    continuations: int = fixed(50, "Continuations of one prompt")
 
     link_characters: int = limit(100_000, "Characters in an address", 32_200)
     link_numbers: int = limit(3_000, "Weights and optimiser's numbers in a shared link")

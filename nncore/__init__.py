@@ -15,15 +15,25 @@ from .activations import (
     Softplus,
     Tanh,
 )
+from .attention import CausalSelfAttention, TransformerBlock
 from .convolution import Convolution, Flatten, Pooling
 from .datasets import DATASETS, load_data
+from .embedding import Average, Embedding, Positions
 from .functions import cross_entropy_error, sigmoid, softmax
 from .gradients import numerical_gradient, relative_error
 from .layers import Affine, Dropout, Layer, MatMul
-from .losses import LOSSES, SigmoidSquaredError, SigmoidWithLoss, SoftmaxWithLoss, SquaredError
+from .losses import (
+    LOSSES,
+    SigmoidSquaredError,
+    SigmoidWithLoss,
+    SoftmaxWithLoss,
+    SquaredError,
+    TimeSoftmaxWithLoss,
+)
 from .network import Network, TwoLayerNet, dense_layers
 from .normalization import BatchNormalization, LayerNorm
 from .optimizers import OPTIMIZERS, SGD, AdaDelta, AdaGrad, Adam, Momentum, Nesterov, RMSprop
+from .recurrent import TimeLSTM, TimeRNN
 from .sequential import Residual, Sequential
 from .trace import trace
 from .trainer import Trainer
@@ -53,9 +63,12 @@ __all__ = [
     "AdaGrad",
     "Adam",
     "Affine",
+    "Average",
     "BatchNormalization",
+    "CausalSelfAttention",
     "Convolution",
     "Dropout",
+    "Embedding",
     "Flatten",
     "Layer",
     "LayerNorm",
@@ -66,6 +79,7 @@ __all__ = [
     "Nesterov",
     "Network",
     "Pooling",
+    "Positions",
     "RMSprop",
     "ReLU",
     "Residual",
@@ -79,7 +93,11 @@ __all__ = [
     "Softplus",
     "SquaredError",
     "Tanh",
+    "TimeLSTM",
+    "TimeRNN",
+    "TimeSoftmaxWithLoss",
     "Trainer",
+    "TransformerBlock",
     "TwoLayerNet",
     "check_layer",
     "cross_entropy_error",

@@ -1,4 +1,4 @@
-"""What the axes of a sample's values count: neurons, or the channels, rows and columns of maps."""
+"""What the axes of a sample's values count: neurons, tokens, or the channels and cells of maps."""
 
 from collections.abc import Sequence
 from typing import TypeAlias
@@ -10,6 +10,8 @@ Axes: TypeAlias = tuple[str, ...]
 
 NEURONS: Axes = ("neuron",)
 MAPS: Axes = ("channel", "row", "column")
+TOKENS: Axes = ("token",)
+SEQUENCE: Axes = ("token", "neuron")
 
 
 def axes_through(chain: Sequence[Layer], axes: Axes, outputs: Sequence[Array]) -> list[Axes]:

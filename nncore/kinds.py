@@ -4,6 +4,7 @@ import inspect
 import math
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,16 +12,21 @@ import numpy as np
 
 from .activations import ACTIVATIONS
 from .arrays import Array, Shape, written
-from .axes import MAPS
+from .attention import CausalSelfAttention, TransformerBlock
+from .axes import MAPS, SEQUENCE
 from .convolution import Convolution, Flatten, Pooling
+from .embedding import Average, Embedding, Positions
 from .initializers import INITIALIZERS, Draw
 from .layers import Affine, Dropout, Layer
 from .messages import say
 from .normalization import BatchNormalization, LayerNorm, Normalization
+from .recurrent import Recurrent, TimeLSTM, TimeRNN
 from .sequential import Residual
 from .windows import Window, Windows
 
 Listed = Iterable[Mapping[str, Any]]
+
+FORGET_BIAS = 2.0
 
 
 class Made(NamedTuple):
@@ -56,7 +62,11 @@ class Builder:
     affine: type[Affine] = Affine
     most_numbers: float = math.inf
     """Of all the weights, and of any one output. Past it, `TooLarge` comes before the arrays."""
+    vocabulary: int = 0
+    """While the values are tokens, and not yet vectors: how many there are to tell apart."""
     numbers: int = field(default=0, init=False)
+    shapes: dict[Layer, Shape] = field(default_factory=dict, init=False)
+    """Of what layers give, at any depth. One that isn't here gives the shape that it takes."""
     layers: list[Layer] = field(default_factory=list, init=False)
     made: list[Made] = field(default_factory=list, init=False)
     """One for each listed layer so far."""
@@ -76,8 +86,11 @@ class Builder:
         return layers
 
     def add(self, kind: str, **options: Any) -> Layer:
+        if bool(self.vocabulary) != (kind == "embedding"):
+            raise ValueError(say("words.needs_embedding" if self.vocabulary else "words.no_tokens"))
         layer = ACTIVATIONS[kind]() if kind in ACTIVATIONS else LAYERS[kind](self, **options)
         self.layers.append(layer)
+        self.shapes[layer] = self.shape
         if kind in ACTIVATIONS and self.dropout:
             self.layers.append(Dropout(self.dropout))
         self.check_size(math.prod(self.shape))
@@ -118,6 +131,21 @@ class Builder:
         """Or neurons, where there are no maps."""
         return self.shape[0 if self.has_maps(self.shape) else -1]
 
+    @property
+    def sequence(self) -> Shape:
+        """How many tokens there are, and the length of each one's vector."""
+        if len(self.shape) != len(SEQUENCE):
+            raise ValueError(say("words.needs_sequence", shape=written(self.shape)))
+        return self.shape
+
+    def unlisted(self, *listed: Mapping[str, Any]) -> list[Any]:
+        """The parts of a listed layer."""
+        outer, self.layers = self.layers, []
+        for each in listed:
+            self.add(**each)
+        layers, self.layers = self.layers, outer
+        return layers
+
     def weights(self, outputs: int) -> tuple[Array, Array]:
         inputs = self.width
         self.shape = (*self.shape[:-1], outputs)
@@ -145,6 +173,62 @@ def pooling(at: Builder, size: int, stride: int | None = None, pad: int = 0) -> 
     return Pooling(size, size, stride or size, pad)
 
 
+def embedding(at: Builder, size: int) -> Layer:
+    """Its first weights are those of an Affine on one-hot rows, which is what it amounts to."""
+    W, _ = at.first_weights(at.vocabulary, size)
+    at.shape, at.vocabulary = (*at.shape, size), 0
+    return Embedding(W)
+
+
+def average(at: Builder) -> Layer:
+    at.shape = at.sequence[1:]
+    return Average()
+
+
+def recurrent(at: Builder, kind: type[Recurrent], size: int) -> Layer:
+    tokens, width = at.sequence
+    Wx, b = at.first_weights(width, kind.gates * size)
+    Wh, _ = at.first_weights(size, kind.gates * size)
+    at.shape = tokens, size
+    return kind(Wx, Wh, b)
+
+
+def lstm(at: Builder, size: int) -> Layer:
+    """The forget gates begin nearly open, so that a gradient gets far back from the start."""
+    layer = recurrent(at, TimeLSTM, size)
+    layer.params[2][:size] += FORGET_BIAS
+    return layer
+
+
+def attention(at: Builder, heads: int = 1) -> Layer:
+    tokens, width = at.sequence
+    (project,) = at.unlisted({"kind": "affine", "size": 3 * width})
+    at.shape = tokens, width
+    (mix,) = at.unlisted({"kind": "affine", "size": width})
+    layer = CausalSelfAttention(project, mix, heads)
+    _, split, scores, _, _, weighted, join, _ = layer.layers
+    each_head = heads, tokens, width // heads
+    at.shapes |= {split: (3, *each_head), scores: (heads, tokens, tokens)}
+    at.shapes |= {weighted: each_head, join: at.shape}
+    return layer
+
+
+def transformer(at: Builder, heads: int = 1, size: int | None = None) -> Layer:
+    """`size` counts the neurons of its feed-forward part: four times the width, unless given."""
+    _, width = at.sequence
+    widen, narrow = ({"kind": "affine", "size": each} for each in (size or 4 * width, width))
+    first, *rest = at.unlisted(
+        {"kind": "attention", "heads": heads}, widen, {"kind": "relu"}, narrow
+    )
+    return TransformerBlock(width, first, rest)
+
+
+def batch_norm(at: Builder) -> Layer:
+    if len(at.shape) == len(SEQUENCE):
+        raise ValueError(say("words.batch_norm_sees_ahead"))
+    return BatchNormalization(*scale_and_shift(at.channels))
+
+
 def scale_and_shift(count: int) -> tuple[Array, Array]:
     return np.ones(count), np.zeros(count)
 
@@ -154,9 +238,16 @@ LAYERS: dict[str, Callable[..., Layer]] = {
     "affine": lambda at, size: at.affine(*at.weights(size)),
     "conv": convolution,
     "pool": pooling,
-    "batch_norm": lambda at: BatchNormalization(*scale_and_shift(at.channels)),
+    "batch_norm": batch_norm,
     "layer_norm": lambda at: LayerNorm(*scale_and_shift(at.width)),
     "residual": lambda at, layers: Residual(at.build_inside(layers)),
+    "embedding": embedding,
+    "positions": lambda at: Positions(at.first_weights(*at.sequence)[0]),
+    "average": average,
+    "rnn": lambda at, size: recurrent(at, TimeRNN, size),
+    "lstm": lstm,
+    "attention": attention,
+    "transformer": transformer,
 }
 KINDS: Mapping[str, object] = ChainMap[str, Any](ACTIVATIONS, LAYERS)
 
@@ -169,11 +260,13 @@ def options_of(kind: str) -> dict[str, bool]:
     return {each.name: each.default is each.empty for each in options}
 
 
-NORMS = [
-    kind
-    for kind, build in LAYERS.items()
-    if not options_of(kind) and isinstance(build(Builder((1,))), Normalization)
-]
+def normalises(kind: str) -> bool:
+    with suppress(ValueError):
+        return not options_of(kind) and isinstance(Builder((1,)).add(kind), Normalization)
+    return False
+
+
+NORMS = list(filter(normalises, LAYERS))
 
 
 def plain_layers(hidden: Sequence[int], activation: str | Sequence[str]) -> list[dict[str, Any]]:

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Array, as_array, rows
+from .arrays import Array, Indices, as_array, rows
 from .functions import log_softmax, sigmoid, softmax, softplus
-from .targets import as_class_rows, as_probability_rows, as_rows
+from .targets import UNSCORED, as_class_rows, as_probability_rows, as_rows, as_token_targets, marked
 
 
 class Loss:
@@ -32,6 +32,15 @@ class Loss:
     def sample_losses(self, s: Array, t: Array) -> Array:
         raise NotImplementedError
 
+    def classes(self, t: Array) -> Indices:
+        """The right answer for each row of scores."""
+        found: Indices = t.argmax(axis=-1)
+        return found
+
+    def count(self, t: Array) -> int:
+        """How many losses the mean is taken over."""
+        return len(rows(t))
+
 
 class SoftmaxWithLoss(Loss):
     """y = softmax(s) and ℓ = −Σ t·log y, so dℓ/ds = y − t."""
@@ -48,6 +57,40 @@ class SoftmaxWithLoss(Loss):
     def backward(self, dout: float = 1.0) -> Array:
         N = len(rows(self.y))
         return (self.y - self.t) * dout / N
+
+
+class TimeSoftmaxWithLoss(Loss):
+    """y = softmax(s) and ℓ = −log y[token] at each step, so dℓ/ds = y − one-hot(token).
+
+    A step whose target is −1 is skipped, and L is the mean over the N steps that are scored.
+    """
+
+    target_rows = staticmethod(as_token_targets)  # type: ignore[assignment]
+
+    def forward(self, s: ArrayLike, t: ArrayLike) -> float:
+        s = as_array(s)
+        self.y = self.predict(s)
+        self.t = self.target_rows(t, s.shape)  # type: ignore[assignment]
+        self.N = self.count(self.t)
+        return self.sample_losses(s, self.t).sum() / self.N
+
+    def predict(self, s: Array) -> Array:
+        return softmax(s)
+
+    def sample_losses(self, s: Array, t: Array) -> Array:
+        log_y = log_softmax(s)
+        return np.sum(np.where(marked(t, s.shape[-1]), -log_y, 0), axis=-1)
+
+    def backward(self, dout: float = 1.0) -> Array:
+        share = (self.t != UNSCORED) * dout / self.N
+        return (self.y - marked(self.t, self.y.shape[-1])) * share[..., np.newaxis]
+
+    def classes(self, t: Array) -> Indices:
+        return t.astype(int)
+
+    def count(self, t: Array) -> int:
+        scored: int = np.maximum(np.sum((t != UNSCORED) * 1.0), 1)
+        return scored
 
 
 class SigmoidWithLoss(Loss):

@@ -42,19 +42,17 @@ class Stack:
         if program is None:
             each = [member.evaluate(x, t, copy.deepcopy(rng)) for member in self.in_turn()]
             return np.array([s for s, _ in each]), np.array([losses for _, losses in each])
-        replay, arrays = self.replays.get(program) or self.bound(program, x.shape, t.shape)
+        replay, arrays = self.replays.get(program) or self.bound(program, x, t)
         arrays["x"][...], arrays["t"][...], replay.rng = x, t, rng
         with np.errstate(all="ignore"):
             replay()
         return arrays["scores"].copy(), arrays["losses"].copy()
 
-    def bound(
-        self, program: Program, x: tuple[int, ...], t: tuple[int, ...]
-    ) -> tuple[Replay, dict[str, Array]]:
+    def bound(self, program: Program, x: Array, t: Array) -> tuple[Replay, dict[str, Array]]:
         if len(self.replays) == MOST_REPLAYS:
             self.replays.clear()
-        count = len(self.flat)
-        shapes = {"x": x, "t": t, "scores": (count, *t), "losses": (count, *t[:-1])}
+        count, shapes = len(self.flat), {"x": x.shape, "t": t.shape}
+        shapes |= {name: (count, *program.shapes[name]) for name in ("scores", "losses")}
         arrays = {name: np.empty(shape) for name, shape in shapes.items()}
         arrays |= {"params": self.flat, "running": self.flat_running}
         return self.replays.setdefault(program, (Replay(program, arrays, count), arrays))

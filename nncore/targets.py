@@ -6,8 +6,11 @@ from typing import Any, TypeGuard
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Array, is_array
+from .arrays import Array, Indices, is_array
 from .messages import say
+
+UNSCORED = -1
+"""In place of a token to predict: padding, or a part of the question."""
 
 
 def one_hot(labels: ArrayLike, classes: int) -> Array:
@@ -74,4 +77,30 @@ def as_probability_rows(t: ArrayLike, shape: tuple[int, ...]) -> Array:
     outside = rows[(rows < 0) | (rows > 1)]
     if outside.size:
         raise ValueError(say("core.target_not_a_probability", value=f"{outside[0]:g}"))
+    return rows
+
+
+def as_tokens(tokens: Any, count: int, least: int = 0) -> Indices:
+    """Places in a vocabulary of `count`. NumPy would take −1 for the last, and cut 2.5 to 2."""
+    if not is_recorded(tokens, np.shape(tokens)):
+        tokens = np.asarray(tokens)
+        valid = (tokens >= least) & (tokens < count) & (tokens == np.floor(tokens))
+        if not valid.all():
+            raise ValueError(
+                say("words.not_a_token", token=f"{tokens[~valid][0]:g}", last=count - 1)
+            )
+    whole: Indices = tokens.astype(int)
+    return whole
+
+
+def as_token_targets(t: ArrayLike, shape: tuple[int, ...]) -> Indices:
+    """The token that each row of scores should predict, or `UNSCORED`."""
+    if np.shape(t) != shape[:-1]:
+        raise ValueError(say("words.wrong_target_shape", shape=shape, t_shape=np.shape(t)))
+    return as_tokens(t, shape[-1], least=UNSCORED)
+
+
+def marked(tokens: Array, count: int) -> Array:
+    """A one-hot row for each token. That of an unscored step is all 0."""
+    rows: Array = tokens[..., np.newaxis] == np.arange(count)
     return rows

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from .arrays import Array, Indices
 from .batches import Batches, Progress
+from .clipping import clipping_factor
 from .layers import check_batch_size
 from .messages import say
 from .model import Model
@@ -31,6 +32,7 @@ class Trainer:
 
     `frozen` names whole parameters ("W1") or single numbers ("W1.0.2"). The penalty is
     l1·Σ|W| + l2·ΣW²/2, on weights only. `period` is the schedule's length in updates.
+    `clip` is the most that the loss's gradient may measure, as one vector, or 0 for no bound.
     `fixed` promises that no layer's or optimiser's code or setting but the rate will change,
     which spares each call of `train` a look at them.
     """
@@ -49,6 +51,7 @@ class Trainer:
         frozen: Sequence[str] = (),
         schedule: str = "constant",
         period: int = 2000,
+        clip: float = 0.0,
         targets_are_rows: bool = False,
         fixed: bool = False,
     ) -> None:
@@ -64,7 +67,7 @@ class Trainer:
             check_batch_size(self.model.members, self.batches.size)
         self.progress = Progress()
         self.seed, self.l1, self.l2, self.frozen = seed, l1, l2, frozen
-        self.schedule, self.period, self.fixed = schedule, period, fixed
+        self.schedule, self.period, self.clip, self.fixed = schedule, period, clip, fixed
         self.followed: tuple[object, ...] = ()
         self.follow()
 
@@ -117,13 +120,15 @@ class Trainer:
         """Take `steps` updates."""
         rates = self.prepare()
         passes, rule, lr, number = self.passes, self.rule, self.arrays["lr"], self.arrays["number"]
-        progress, scheduled = self.progress, self.schedule != "constant"
+        progress, scheduled, clip = self.progress, self.schedule != "constant", self.clip
         lead = self.count - progress.step
         try:
             # A sigmoid lets e⁻ˣ overflow on purpose, and a replay has none of its `errstate`.
             with np.errstate(over="ignore"):
                 for rows in self.batches.take(progress, steps):
                     (passes.get(len(rows)) or self.pass_for(rows))(rows)
+                    if clip:
+                        self.arrays["grads"] *= self.clipping()
                     if scheduled:
                         lr[...] = rates * self.rate_share()
                     number[()] = lead + progress.step + 1.0
@@ -233,6 +238,13 @@ class Trainer:
         """The share of the rate that the schedule gives the next update."""
         return SCHEDULES[self.schedule](self.progress.step / self.period)
 
+    def clipping(self) -> Array | float:
+        """What the network's gradients are to be multiplied by. Frozen weights' don't count."""
+        grads = self.arrays["grads"]
+        if not self.clip:
+            return 1.0
+        return clipping_factor(grads if self.movable is None else grads * self.movable, self.clip)
+
     def penalty(self) -> float:
         self.follow()
         return penalty_of(self.network.flat, self.arrays.get("l1"), self.arrays.get("l2"))
@@ -250,7 +262,8 @@ class Trainer:
         """
         moved = np.zeros_like(self.network.flat)
         arrays = {slot: self.arrays[slot].copy() for slot in self.optimizer.slots}
-        arrays |= {"params": moved, "grads": self.network.flat_grads + self.penalty_gradient()}
+        penalty = self.penalty_gradient()
+        arrays |= {"params": moved, "grads": self.network.flat_grads * self.clipping() + penalty}
         arrays |= {"lr": np.array(-1.0), "number": np.array(self.count + 1.0)}
         apply_rule(copy.copy(self.optimizer), arrays)
         return moved if self.movable is None else moved * self.movable

@@ -155,7 +155,7 @@ class Layout:
     def number_for(self, branch: Sequence[Any]) -> int:
         """Weights and biases are counted together, and other kinds, such as gamma, apart."""
         first = next((name for layer in branch for name in names_in(layer)), "running")
-        kind = "W" if first == "b" else first
+        kind = "W" if first == "b" or first.startswith("W") else first
         self.numbers[kind] += any(
             arrays_of(layer, key) for layer in branch for key in ("params", "running")
         )

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from time import perf_counter
 
-import numpy as np
 from typing_extensions import TypedDict
 
 from nncore.arrays import Array
@@ -65,5 +64,6 @@ def preview(run: Run, rates: Sequence[float], seconds: float = CALL_SECONDS) -> 
 def batch_losses(stacks: Stacks, flats: list[Array], x: Array, t: Array) -> list[float | None]:
     trainer = stacks.opened.trainer
     with trainer.rehearsal():
-        losses = stacks.over(flats).evaluate(x, t, trainer.draws())[1].mean(axis=-1)
-    return [finite_or_none(loss) for loss in np.atleast_1d(losses).tolist()]
+        _, losses = stacks.over(flats).evaluate(x, t, trainer.draws())
+    means = losses.reshape(len(flats), -1).sum(axis=1) / trainer.model.loss_layer.count(t)
+    return [finite_or_none(loss) for loss in means.tolist()]

@@ -12,11 +12,12 @@ from nncore.axes import MAPS, NEURONS, Axes
 from nncore.streams import stream
 
 from .projection import Plane, plane_for
+from .text.tokens import Language
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Inputs and targets, a row for each sample. Classes are one-hot."""
+    """Inputs and targets, a row for each sample. Classes are one-hot, and tokens are numbers."""
 
     x: Array
     t: Array
@@ -63,11 +64,23 @@ class Dataset:
     """What whoever opens the run should be told about its data."""
     axes: Axes = NEURONS
     """What the axes of one sample count."""
+    language: Language | None = None
+    """Where the inputs and the targets are tokens."""
 
     @property
     def shape(self) -> Shape:
         """Of one sample's inputs."""
         return self.train.x.shape[1:]
+
+    @property
+    def outputs(self) -> int:
+        return len(self.language.tokens) if self.language else self.train.t.shape[1]
+
+    def answers(self, t: Array) -> Array | Indices:
+        """Targets as they are said: classes and tokens by their numbers, and other rows whole."""
+        if self.language:
+            return t.astype(int)
+        return t.argmax(axis=1) if self.task == "classification" else t
 
     @property
     def has_plane(self) -> bool:

@@ -15,10 +15,12 @@ from ..errors import Refusal, bad_setting
 from ..limits import LIMITS
 from ..schema import setting_at
 from ..spec import DataSpec
+from ..spec.text import TEXT_SETS
 from ..wire import to_json
 from .cache import Cache
 from .dataset import Dataset, Split
 from .tables.source import load_table
+from .text.sets import text_set
 from .user_source import user_source
 
 MOST_GENERATED_CLASSES = 6
@@ -49,7 +51,13 @@ def invalid(message: str) -> Refusal:
 def check_keys_apply(spec: DataSpec) -> None:
     """A key that would be ignored is refused, so that nobody believes that it took effect."""
     generated = spec.name in DATASETS and DATASETS[spec.name].noise is not None
+    has_lines = spec.name in TEXT_SETS and spec.name != "sorting"
     stray = {
+        "text": spec.text is not None and spec.name != "text",
+        "by": spec.by is not None and not has_lines,
+        "window": spec.window is not None and not has_lines,
+        "context": spec.context is not None and not has_lines,
+        "classes": spec.classes is not None and spec.name in TEXT_SETS,
         "x": spec.x is not None and spec.name != "inline",
         "t": spec.t is not None and spec.name != "inline",
         "table": spec.table is not None and spec.name != "table",
@@ -147,9 +155,15 @@ def cached_built_in(spec: DataSpec) -> tuple[DataSpec, Dataset]:
     key = to_json(spec)
     found: tuple[DataSpec, Dataset] | None = CACHE.get(key)
     if found is None:
-        filled, data = found = built_in(spec.model_copy(deep=True))
+        make = text_set if spec.name in TEXT_SETS else built_in
+        filled, data = found = make(spec.model_copy(deep=True))
         size = sum(split.x.nbytes + split.t.nbytes for split in (data.train, data.test))
-        CACHE.put(to_json(filled), found, size + BYTES_PER_POINT * len(spec.points), asked_as=key)
+        CACHE.put(
+            to_json(filled),
+            found,
+            size + 2 * len(key) + BYTES_PER_POINT * len(spec.points),
+            asked_as=key,
+        )
     return found
 
 

@@ -1,6 +1,5 @@
 """Which first weights suit a network: for the sidebar's advice, and for a diagnosis's cures."""
 
-import math
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any, Literal
@@ -31,8 +30,7 @@ class Doubt(TypedDict):
 
 def ends_of(data: Dataset) -> Ends:
     power, _ = input_sizes(data)
-    sizes = {"inputs": math.prod(data.shape), "outputs": data.train.t.shape[1]}
-    return Ends(**sizes, power=round(power), image=list(data.image[1:]) if data.image else None)
+    return Ends.of(data).model_copy(update={"power": round(power)})
 
 
 def scaled_init(activations: Iterable[str]) -> Literal["he", "xavier"]:
@@ -40,10 +38,12 @@ def scaled_init(activations: Iterable[str]) -> Literal["he", "xavier"]:
     return "he" if set(activations) <= RECTIFIERS else "xavier"
 
 
-def suited_init(net: NetSpec, ends: Ends) -> Literal["he", "normal"]:
+def suited_init(net: NetSpec, ends: Ends) -> Literal["he", "xavier", "normal"]:
     """With N(0, 1) weights, each layer multiplies a signal's variance by about its width × the
     share that its activation lets through. Once that has grown too far, He's weights learn better.
     """
+    if ends.predicts:
+        return "xavier"
     if net.takes_maps:
         return "he"
     if net.is_normalised and len(net.hidden) > 1:

@@ -8,12 +8,14 @@ from typing_extensions import TypedDict
 
 from nncore import Network
 from nncore.arrays import Array, Indices
+from nncore.functions import log_softmax
 from nncore.stack import Stack
 
 from ..data.dataset import Split
 from ..jobs import Job
 from ..wire import finite_or_none
 from .open_run import OpenRun
+from .pairs import pair_chances, score_of_pairs, token_shares
 from .sizes import PRODUCTS_PER_SLICE, rows_per_slice
 
 SAMPLE_SIZES = (2000, 1000)
@@ -59,24 +61,30 @@ def score(opened: OpenRun, split: Split, others: Network | Stack | None = None) 
     stack = network.flat.shape[:-1]
     rows = rows_per_slice(math.prod(stack) * opened.cost.products)
     loss, right = np.zeros(stack), np.zeros(stack)
+    count, classes = network.loss_layer.count(split.t), network.loss_layer.classes
     for start in range(0, len(split), rows):
         if start:
             yield
         t = split.t[start : start + rows]
         s, losses = network.evaluate(split.x[start : start + rows], t)
-        loss += (losses / len(split)).sum(axis=-1)
-        right += (predicted_classes(s) == t.argmax(axis=-1)).sum(axis=-1)
-    return Score(loss, right / len(split))
+        loss += (losses / count).reshape(*stack, -1).sum(axis=-1)
+        right += (predicted_classes(s) == classes(t)).reshape(*stack, -1).sum(axis=-1)
+    return Score(loss, right / count)
 
 
 def score_alike(opened: OpenRun, s: Array, split: Split) -> Score:
     """The score of giving the same scores `s` for every input."""
+    if opened.data.language:
+        shares = token_shares(split, len(s))
+        return Score(-shares @ log_softmax(s), shares[s.argmax()])
     losses = opened.network.loss_layer.sample_losses(np.tile(s, (len(split), 1)), split.t)
     return Score(losses.mean(), np.mean(split.t.argmax(axis=1) == s.argmax()))
 
 
 def best_guess(opened: OpenRun, split: Split) -> Array:
     """The scores that predict the mean target, as a network of dead units does."""
+    if opened.data.language:
+        return np.log(token_shares(split, opened.data.outputs, unseen=0.5))
     mean: Array = split.t.mean(axis=0)
     share = mean.clip(1e-12, 1 - 1e-12)
     # With no squashing, with softmax, and with a sigmoid.
@@ -95,6 +103,16 @@ def guessing(opened: OpenRun, *, sample: bool = False) -> Figures:
     s = best_guess(opened, train)
     tested = score_alike(opened, s, test) if len(test) else None
     return figures_of(opened, score_alike(opened, s, train), tested)
+
+
+def counting_pairs(opened: OpenRun) -> Figures | None:
+    """The figures of a table of pairs from all the training text, on the curves' own samples."""
+    data = opened.data
+    if not data.language or data.language.predicts != "next":
+        return None
+    chances, (train, test) = pair_chances(data.train, data.outputs), splits_of(opened, sample=True)
+    tested = Score(*score_of_pairs(chances, test)) if len(test) else None
+    return figures_of(opened, Score(*score_of_pairs(chances, train)), tested)
 
 
 def sample_of(opened: OpenRun, split: Split) -> Split:

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from typing import NamedTuple, Self
 
-from nncore import LOSSES, OPTIMIZERS, Network, Trainer
+from nncore import LOSSES, OPTIMIZERS, Network, TimeSoftmaxWithLoss, Trainer
 from nncore.arrays import Array
 from nncore.batches import Progress
+from nncore.losses import Loss
 from nncore.messages import say
 from nncore.optimizers import Optimizer
 from nncore.stack import Stack
@@ -14,10 +15,10 @@ from nncore.streams import stream
 from ..data import sources
 from ..data.dataset import Dataset
 from ..data.user_source import user_source
-from ..errors import Refusal
+from ..errors import Refusal, bad_setting
 from ..schema import quoted
 from ..spec import Spec
-from .outline import builder_for, outline_of
+from .outline import Ends, builder_for, fitted_to_tokens, outline_of
 from .rates import first_rate
 from .run import OptimizerState, Run, Shapes, shapes_of
 from .sizes import Cost, cost_of_users, make_room
@@ -41,7 +42,8 @@ class OpenRun:
         data_spec, self.data = sources.load(spec.data)
         if spec.net.takes_maps:
             self.data = self.data.as_maps
-        net = spec.net.model_copy(update={"loss": spec.net.loss or DEFAULT_LOSS[self.data.task]})
+        net = fitted_to_tokens(spec.net, Ends.of(self.data))
+        net = net.model_copy(update={"loss": net.loss or DEFAULT_LOSS[self.data.task]})
         self.spec = spec = spec.model_copy(update={"data": data_spec, "net": net})
         if spec.train.lr is None:
             lr = first_rate(spec, self.data)
@@ -92,6 +94,7 @@ class OpenRun:
             frozen=net.frozen,
             schedule=train.schedule,
             period=train.period,
+            clip=train.clip or 0,
             targets_are_rows=True,
             fixed=True,
         )
@@ -173,20 +176,28 @@ def earlier_version(then: Shapes, now: Shapes) -> Refusal:
     return Refusal("invalid", say(f"runs.earlier_model_{change}", **values))
 
 
+def loss_for(name: str, data: Dataset) -> Loss:
+    if data.language:
+        if name != DEFAULT_LOSS[data.task]:
+            raise bad_setting("net.loss", say("words.loss_not_for_tokens"))
+        return TimeSoftmaxWithLoss()
+    loss = LOSSES[name]()
+    if data.task == "regression":
+        loss.target_rows(data.train.t, data.train.t.shape)
+    return loss
+
+
 def build_network(spec: Spec, data: Dataset, first_weights: bool) -> tuple[Network, Cost]:
     if spec.data.name == "own":
         network = user_source().network(spec.net.seed)
         return network, cost_of_users(network)
-    net = spec.net
-    outputs = data.train.t.shape[1]
-    loss = LOSSES[net.loss or DEFAULT_LOSS[data.task]]()
-    if data.task == "regression":
-        loss.target_rows(data.train.t, data.train.t.shape)
-    outline = outline_of(net, data.shape, outputs)
+    net, ends = spec.net, Ends.of(data)
+    loss = loss_for(net.loss or DEFAULT_LOSS[data.task], data)
+    outline = outline_of(net, ends)
     cost = make_room(outline, data.shape, len(data.train), spec.train.batch_size)
     layers = outline.layers
     if first_weights:
         draw = stream(net.seed, "weights").standard_normal
-        builder = replace(builder_for(net, data.shape), init=net.init, draw=draw)
+        builder = replace(builder_for(net, ends), init=net.init, draw=draw)
         layers = builder.build(outline.listed)
     return Network(layers, loss), cost

@@ -11,11 +11,20 @@ from nncore import DATASETS, OPTIMIZERS
 from ..data.dataset import Dataset
 from ..spec import NetSpec, Spec
 from ..spec.reshaping import Layer, every, has_width, replaced, width_of
-from .outline import outline_of
+from .outline import Ends, outline_of
 from .signals import input_sizes, sensitivity
 
 ARTICLE_RATE = 1.0
 USUAL_BATCH = 10
+# A token has no size of its own, so one rate serves all texts.
+TOKEN_RATES = {
+    "sgd": 0.3,
+    "momentum": 0.05,
+    "nesterov": 0.05,
+    "adagrad": 0.1,
+    "rmsprop": 0.003,
+    "adam": 0.005,
+}
 
 # From 10⁻⁵ to 10². Each is a whole number of twentieths of a power of ten, as the slider's are.
 RATE_GRID = [float(f"{10 ** (round(140 * i / 31) / 20 - 5):.3g}") for i in range(32)]
@@ -35,6 +44,8 @@ def first_rate(spec: Spec, data: Dataset) -> float:
 
 def suggested_rates(spec: Spec, data: Dataset) -> dict[str, float]:
     """A rate for each optimiser, on this data and network, to one digit."""
+    if data.language:
+        return {name: TOKEN_RATES.get(name, each.default_lr) for name, each in OPTIMIZERS.items()}
     net = spec.net
     layers = with_inputs(net, data)
     depth = max(1, len(net.hidden))
@@ -80,7 +91,7 @@ def suggested_rates(spec: Spec, data: Dataset) -> dict[str, float]:
 
 def with_inputs(net: NetSpec, data: Dataset) -> list[Layer]:
     """All the layers. One with neurons or filters says how many `inputs` each of those has."""
-    outline = outline_of(net, data.shape, data.train.t.shape[1])
+    outline = outline_of(net, Ends.of(data))
     counts = (
         made.layer.params[0].size // width_of(layer)
         for layer, made in zip(every(outline.listed), outline.made, strict=True)

@@ -7,6 +7,7 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from nncore.arrays import Array
+from nncore.targets import marked
 from nncore.trace import Stage, trace
 
 from ..wire import WireArray
@@ -27,7 +28,7 @@ class Inputs(TypedDict):
 
 class Batch(Inputs):
     t: WireArray
-    """Classes or rows, as the data has it."""
+    """Classes, tokens or rows, as the data has it. A token that isn't scored is −1."""
     targets: WireArray
     """Always rows."""
 
@@ -41,6 +42,8 @@ class TracedStage(TypedDict):
     dx: NotRequired[WireArray]
     slope: NotRequired[WireArray]
     lr: NotRequired[float]
+    clipping: NotRequired[float]
+    """With `train.clip`: what the gradients are multiplied by, before any penalty's is added."""
     penalty: NotRequired[float]
     penalty_grads: NotRequired[dict[str, WireArray]]
     direction: NotRequired[dict[str, WireArray]]
@@ -108,8 +111,8 @@ class Recording:
         x, t = x[: self.samples], t[: self.samples]
         return {
             "x": x,
-            "t": t.argmax(axis=1) if data.task == "classification" else t,
-            "targets": t,
+            "t": data.answers(t),
+            "targets": self.sent(marked(t, data.outputs)) * 1.0 if data.language else t,
             "size": size,
             "points": points_of(data, x, t),
         }

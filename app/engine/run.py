@@ -55,7 +55,7 @@ class Run(Schema):
     def fits_format_1(self) -> bool:
         if self.running is not None or self.spec.net.layers is not None:
             return False
-        if self.spec.data.name == "mnist":
+        if self.spec.data.name == "mnist" or self.spec.train.clip:
             return False
         table = self.spec.data.table
         if table and table.recipe and len(table.recipe.image or ()) > 2:

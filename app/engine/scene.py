@@ -6,14 +6,16 @@ from typing import Literal
 import numpy as np
 from typing_extensions import TypedDict
 
-from nncore.arrays import Array
+from nncore.arrays import Array, Indices, one_row_each
+from nncore.attention import MASKED
 from nncore.trace import layer_kind
 
 from ..data.dataset import Dataset, Split
+from ..spec.text import Cut, Predicts
 from ..wire import WireArray
 from .description import Layer, describe
 from .first_weights import Doubt, doubt_about, ends_of
-from .metrics import Figures, guessing
+from .metrics import Figures, counting_pairs, guessing
 from .open_run import OpenRun
 from .rates import suggested_rates
 from .stages import Stage, stages_of
@@ -37,6 +39,17 @@ class DrawnPoints(TypedDict):
     """Each point's class, or the first of its targets."""
 
 
+class TextView(TypedDict):
+    """The tokens' labels are the scene's `output_names`."""
+
+    by: Cut
+    predicts: Predicts
+    pairs: Figures | None
+    """What counting pairs of tokens scores, where each next token is predicted."""
+    masked: float
+    """The score that stands for −∞ after a mask."""
+
+
 class Scene(TypedDict):
     input_shape: list[int]
     """Of one sample."""
@@ -49,6 +62,8 @@ class Scene(TypedDict):
     output_names: list[str]
     image: tuple[int, int] | None
     """The rows and columns of each channel, where the inputs are pixels."""
+    text: TextView | None
+    """Where the inputs and the targets are tokens."""
     plane: PlaneView
     target_scale: float
     train: DrawnPoints
@@ -74,6 +89,7 @@ def scene(opened: OpenRun) -> Scene:
         "input_names": data.input_names,
         "output_names": data.output_names,
         "image": data.image and data.image[1:],
+        "text": text_view(opened),
         "plane": {
             "kind": plane.kind,
             "names": list(plane.names),
@@ -90,9 +106,20 @@ def scene(opened: OpenRun) -> Scene:
     }
 
 
+def text_view(opened: OpenRun) -> TextView | None:
+    if not (language := opened.data.language):
+        return None
+    pairs = counting_pairs(opened)
+    return {"by": language.by, "predicts": language.predicts, "pairs": pairs, "masked": MASKED}
+
+
+def first_of_each(t: Array | Indices) -> Array:
+    return one_row_each(np.asarray(t))[:, 0]
+
+
 def target_scale(data: Dataset) -> float:
     """The value that is drawn in full colour."""
-    return float(abs(data.train.sample(POINTS_DRAWN["train"]).t[:, 0]).max()) or 1.0
+    return float(abs(first_of_each(data.train.sample(POINTS_DRAWN["train"]).t)).max()) or 1.0
 
 
 def points_of(data: Dataset, x: Array, t: Array) -> Array:
@@ -101,7 +128,7 @@ def points_of(data: Dataset, x: Array, t: Array) -> Array:
 
 def drawn(data: Dataset, split: Split, most: int) -> DrawnPoints:
     some = split.sample(most)
-    labels = some.t.argmax(axis=1) if data.task == "classification" else some.t[:, 0]
+    labels = first_of_each(data.answers(some.t))
     points = points_of(data, some.x, some.t)
     # A millionth of the plane places a point well enough, and halves the reply.
     left, right, bottom, top = data.plane.extent

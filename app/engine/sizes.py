@@ -1,15 +1,16 @@
 """What a network of some shape costs, in memory and in work that can't be interrupted."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from nncore import Layer, Network
 from nncore.arrays import Array, Shape, written
 from nncore.axes import MAPS
-from nncore.kinds import Made
+from nncore.kinds import Builder
 from nncore.layers import check_batch_size
 from nncore.messages import say
+from nncore.recurrent import Recurrent
 from nncore.tree import chain_of
 from nncore.windows import Windows
 
@@ -24,6 +25,7 @@ PRODUCTS_PER_LOOK = 64_000_000
 FEWEST_ROWS = 16
 # Moving a cell of a map takes as long as this many multiplications inside a matrix product.
 PRODUCTS_PER_CELL = 4
+PRODUCTS_PER_GATE = 40
 # A window's cell is held twice, as a value and as a gradient.
 CELLS_PER_NEURON = 7
 # The weights, their gradients, the optimiser's memory, and the copies for undoing and replying.
@@ -79,9 +81,8 @@ def cost_of_users(network: Network) -> Cost:
     return Cost(products, neurons, values)
 
 
-def cost_of(chain: Sequence[Layer], shape: Shape, made: Iterable[Made]) -> Cost:
-    """`shape` is the input's. A layer that wasn't listed gives as many values as it takes."""
-    shapes = dict(made)
+def cost_of(chain: Sequence[Layer], shape: Shape, shapes: Mapping[Layer, Shape]) -> Cost:
+    """`shape` is the input's. A layer that isn't in `shapes` gives as many values as it takes."""
     products = neurons = values = 0
     for layer in chain:
         if layer.window:
@@ -94,9 +95,12 @@ def cost_of(chain: Sequence[Layer], shape: Shape, made: Iterable[Made]) -> Cost:
         products += PRODUCTS_PER_CELL * size * (len(shape) > 1)
         if layer.params:
             # A weight is used once for each place where its neuron or filter stands.
-            places = size // layer.params[-1].shape[-1]
+            places = size // shape[0 if Builder.has_maps(shape) else -1]
             products += places * sum(param.size for param in layer.params)
             neurons += size * (layer.params[0].ndim > 1)
+        if isinstance(layer, Recurrent):
+            products += PRODUCTS_PER_GATE * layer.gates * size
+            neurons += layer.gates * size
     # The costs of a neuron allow for three layers: its Affine, its activation and dropout.
     return Cost(products, max(neurons, values // 3), values)
 
@@ -118,19 +122,20 @@ def make_room(outline: Outline, inputs: Shape, rows: int, batch_size: int) -> Co
         )
     batch_size = min(batch_size, rows)
     check_batch_size(chain, batch_size)
-    cost = cost_of(chain, inputs, outline.made)
+    cost = cost_of(chain, inputs, outline.shapes)
     products, neurons = cost.products, math.prod(inputs) + cost.neurons
     most, limit, counted = min(
         (LIMITS.batch_values // neurons, LIMITS.batch_values, "neurons"),
         (LIMITS.batch_products // products, LIMITS.batch_products, "parameters"),
     )
-    if len(inputs) > 1:
+    if any(len(each) > 1 for each in (inputs, *outline.shapes.values())):
+        counted = "maps" if len(inputs) > 1 else "tokens"
         if most < FEWEST_ROWS:
             times = math.ceil(
                 FEWEST_ROWS * max(neurons / LIMITS.batch_values, products / LIMITS.batch_products)
             )
-            raise Refusal("too_large", say("runs.sample_too_large", shape=shape, times=times))
-        counted = "maps"
+            message = say(f"runs.sample_too_large_{counted}", shape=shape, times=times)
+            raise Refusal("too_large", message)
     if batch_size > most:
         values = {"batch_size": batch_size, "shape": shape, "limit": limit, "most": most}
         raise Refusal("too_large", say(f"runs.batch_too_large_{counted}", **values))

@@ -1,5 +1,7 @@
 """One update, with every stage of it recorded."""
 
+import numpy as np
+
 from ..errors import Halt
 from ..jobs import Job
 from ..wire import WireArray
@@ -44,7 +46,8 @@ def update_stage(opened: OpenRun, recording: Recording) -> list[TracedStage]:
     """The update that is about to be taken, or nothing if its own terms overflow.
 
     Each parameter becomes old − lr·direction. For SGD the direction is `grads` + `penalty_grads`,
-    so it isn't repeated, unless a layer has put its gradient where the optimiser doesn't read it.
+    so it isn't repeated, unless it is clipped, or a layer has put its gradient where the optimiser
+    doesn't read it.
     """
     trainer, train = opened.trainer, opened.spec.train
     named = opened.network.unflatten
@@ -56,7 +59,9 @@ def update_stage(opened: OpenRun, recording: Recording) -> list[TracedStage]:
     )
     if train.l1 or train.l2:
         stage["penalty_grads"] = named(trainer.penalty_gradient())
-    if trainer.optimizer.slots or not recording.grads_arrived():
+    if train.clip:
+        stage["clipping"] = float(np.squeeze(trainer.clipping()))
+    if trainer.optimizer.slots or stage.get("clipping", 1) < 1 or not recording.grads_arrived():
         stage["direction"] = named(trainer.next_direction())
     arrays = [*stage.get("penalty_grads", {}).values(), *stage.get("direction", {}).values()]
     return [stage] if all_finite([stage["penalty"], *arrays]) else []

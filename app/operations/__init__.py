@@ -16,12 +16,14 @@ from ..inspect.cells import Cells
 from ..inspect.check import NetworkCheck, NumberCheck
 from ..inspect.probe import Probe
 from ..inspect.reach import Reach
+from ..inspect.prompt import Prompted
 from ..inspect.slopes import Slopes
+from ..inspect.unrolled import Unrolled
 from ..lessons.replies import CheckedStep, OpenedStep
 from ..setup.advice import Advice
 from ..setup.choices import Choices
 from ..setup.shapes import Shapes
-from . import compare, files, graph, images, inspect, lessons, play, runs, setup, tables
+from . import compare, files, graph, images, inspect, lessons, play, runs, setup, tables, words
 from .operation import EmptyRequest, Operation
 
 TABLE: list[Operation[Any, Any]] = [
@@ -49,6 +51,8 @@ TABLE: list[Operation[Any, Any]] = [
     Operation("program/step", graph.ProgramStepRequest, GraphStep, graph.program_step),
     Operation("images/wrong", images.WrongRequest, WrongImages, images.wrong),
     Operation("images/read", images.ReadRequest, ReadImage, images.read),
+    Operation("prompt", words.PromptRequest, Prompted, words.prompt),
+    Operation("unrolled", words.UnrollRequest, Unrolled, words.unrolled),
     Operation("diagnose", inspect.DiagnoseRequest, Diagnosis, inspect.diagnose),
     Operation("preview", compare.PreviewRequest, UpdatePreview, compare.preview),
     Operation("sweep", compare.SweepRequest, compare.Sweep, compare.sweep, "results"),

@@ -9,7 +9,7 @@ from nncore.messages import say
 
 from ..data.sources import load
 from ..engine.first_weights import ends_of, suited_init
-from ..engine.outline import Ends, outline_of
+from ..engine.outline import Ends, fitted_to_tokens, outline_of
 from ..errors import Refusal
 from ..limits import LIMITS
 from ..spec import DataSpec, NetSpec, Spec, nested
@@ -119,7 +119,7 @@ def ends_for(data: DataSpec, present: Ends) -> Ends:
 def fault_of(net: NetSpec, ends: Ends) -> str | None:
     """`too_large` if it has more parameters than the limit, or `invalid` if a layer misfits."""
     try:
-        outline = outline_of(net, ends.shape_for(net), ends.outputs)
+        outline = outline_of(fitted_to_tokens(net, ends), ends)
     except Refusal as refusal:
         return refusal.code
     return "too_large" if outline.parameters > LIMITS.parameters else None

@@ -11,6 +11,27 @@ DIGIT_READER = [
 ]
 
 
+LAYER_NORM = {"kind": "layer_norm"}
+
+
+def embedding(size: int) -> dict[str, Any]:
+    return {"kind": "embedding", "size": size}
+
+
+def gpt(width: int, heads: int) -> list[dict[str, Any]]:
+    block = {"kind": "transformer", "heads": heads}
+    return [embedding(width), {"kind": "positions"}, block, LAYER_NORM]
+
+
+def on_text(data: dict[str, Any], layers: list[dict[str, Any]], **train: Any) -> Example:
+    net = {"layers": layers, "init": "xavier"}
+    return {"data": data, "net": net, "train": {"optimizer": "adam", "batch_size": 16} | train}
+
+
+def on_names(*layers: dict[str, Any], lr: float) -> Example:
+    return on_text({"name": "names"}, list(layers), lr=lr, clip=1.0)
+
+
 def tanh(*hidden: int) -> dict[str, Any]:
     return {"hidden": list(hidden), "activation": "tanh"}
 
@@ -50,4 +71,24 @@ EXAMPLES: dict[str, Example] = {
         schedule="step",
         period=400,
     ),
+}
+WORD_EXAMPLES = {
+    "word2vec": on_text(
+        {"name": "sentences", "window": 2}, [embedding(8), {"kind": "average"}], lr=0.01
+    ),
+    "word2vec-sentence": on_text(
+        {
+            "name": "text",
+            "text": "you say goodbye and i say hello .",
+            "by": "words",
+            "window": 1,
+            "test_share": 0.0,
+        },
+        [embedding(5), {"kind": "average"}],
+        lr=0.02,
+    ),
+    "names-rnn": on_names(embedding(16), {"kind": "rnn", "size": 48}, lr=0.003),
+    "names-lstm": on_names(embedding(16), {"kind": "lstm", "size": 48}, lr=0.005),
+    "sort-gpt": on_text({"name": "sorting"}, gpt(32, heads=2), lr=0.002, clip=1.0),
+    "names-gpt": on_names(*gpt(32, heads=2), lr=0.003),
 }

@@ -3,10 +3,10 @@
 from typing_extensions import TypedDict
 
 from nncore.kinds import Misfit
-from nncore.sequential import Sequential
 from nncore.windows import Window
+from nncore.sequential import Residual
 
-from ..engine.outline import Ends, builder_for, with_last_affine
+from ..engine.outline import Ends, build_to_fit, builder_for
 from ..spec import NetSpec
 
 
@@ -36,16 +36,16 @@ class Shapes(TypedDict):
 
 def shapes_of_layers(net: NetSpec, ends: Ends) -> Shapes:
     inputs, fault = ends.shape_for(net), None
-    builder = builder_for(net, inputs)
+    builder = builder_for(net, ends)
     try:
-        builder.build(with_last_affine(net, ends.outputs))
+        build_to_fit(builder, net, ends)
     except Misfit as misfit:
         fault = LayerFault(place=misfit.place, cause=str(misfit))
     layers = [
         LayerShape(
             shape=list(shape),
-            weights=0 if isinstance(layer, Sequential) else sum(p.size for p in layer.params),
             window=layer.window,
+            weights=0 if isinstance(layer, Residual) else sum(p.size for p in layer.params),
         )
         for layer, shape in builder.made[: fault["place"] if fault else None]
     ]

@@ -18,9 +18,10 @@ from ..wire import WireArray
 from .layers import Layers, Width, nearest_plain
 from .reshaping import SLIDING, every
 from .table import NumberColumn, TableSpec
+from .text import TEXT_SETS, Context, Cut, Text, Window
 
 Activation = Annotated[str, OneOf(ACTIVATIONS, "activation")]
-DataName = Annotated[str, OneOf([*DATASETS, "inline", "table", "own"], "dataset")]
+DataName = Annotated[str, OneOf([*DATASETS, *TEXT_SETS, "inline", "table", "own"], "dataset")]
 Feature = Annotated[str, OneOf(FEATURES, "feature")]
 Init = Annotated[str, OneOf(INITIALIZERS, "init")]
 LossName = Annotated[str, OneOf(LOSSES, "loss")]
@@ -54,6 +55,12 @@ class DataSpec(Schema):
     x: WireArray | None = None
     t: WireArray | None = None
     table: TableSpec | None = None
+    text: Text | None = None
+    by: Cut | None = None
+    context: Context | None = None
+    """How many tokens a sample holds. Unless it is given, enough for the longest line, up to 32."""
+    window: Window | None = None
+    """With it, a token is predicted from so many on each side, and not from those before it."""
 
     @property
     def scaled_target(self) -> NumberColumn | None:
@@ -82,6 +89,8 @@ class NetSpec(Schema):
             self.hidden, self.activation = nearest_plain(self.layers)
         if "init" not in self.model_fields_set and self.layers and self.takes_maps:
             self.init = "he"  # From N(0, 1), the sums of so many windows start far too large.
+        if "init" not in self.model_fields_set and self.takes_tokens:
+            self.init = "xavier"
         return self
 
     @property
@@ -102,6 +111,10 @@ class NetSpec(Schema):
     def takes_maps(self) -> bool:
         """Whether it needs an image as maps, and not as a row of pixels."""
         return not self.kinds.isdisjoint(SLIDING)
+
+    @property
+    def takes_tokens(self) -> bool:
+        return any(layer.kind == "embedding" for layer in self.layers or [])
 
     @property
     def is_normalised(self) -> bool:
@@ -127,6 +140,8 @@ class TrainSpec(Schema):
     l2: float = Field(0.0, ge=0, le=1e6)
     schedule: Schedule = "constant"
     period: int = Field(2000, ge=1, lt=2**31)
+    clip: float | None = Field(None, gt=0)
+    """A gradient that is longer than this, as one vector, is shortened to it."""
 
 
 class Spec(Schema):

@@ -11,7 +11,7 @@ from nncore.messages import say
 
 from ..limits import LIMITS
 from ..schema import OneOf, Schema
-from .reshaping import WIDTH_KEYS
+from .reshaping import OVER_TIME, WIDTH_KEYS
 
 Width = Annotated[int, Field(ge=1, le=LIMITS.width)]
 
@@ -19,7 +19,8 @@ Width = Annotated[int, Field(ge=1, le=LIMITS.width)]
 class LayerSpec(Schema):
     kind: Annotated[str, OneOf(KINDS, "layer")]
     size: Width | None = None
-    """An Affine's neurons, or the side of a window."""
+    """Its neurons, the length of a token's vector, or the side of a window."""
+    heads: Width | None = None
     filters: Width | None = None
     stride: Width | None = None
     pad: int | None = Field(None, ge=0, le=LIMITS.width)
@@ -48,7 +49,10 @@ def within_limits(layers: list[LayerSpec]) -> list[LayerSpec]:
     found = list(walk(layers))
     counts = {
         "listed": (len(found), LIMITS.listed_layers),
-        "affine": (sum(layer.kind in WIDTH_KEYS for layer, _ in found), LIMITS.layers),
+        "affine": (
+            sum(layer.kind in {*WIDTH_KEYS, *OVER_TIME} for layer, _ in found),
+            LIMITS.layers,
+        ),
         "nested": (max((depth for _, depth in found), default=0), LIMITS.nested_layers),
     }
     for counted, (size, most) in counts.items():

@@ -12,6 +12,9 @@ Layer = dict[str, Any]
 WIDTH_KEYS = {"affine": "size", "conv": "filters"}
 """The kinds that make a hidden layer, and the key that counts its neurons or filters."""
 SLIDING = {"conv", "pool"}
+OVER_TIME = {"rnn", "lstm", "attention", "transformer"}
+NEW_VECTORS = {"embedding", "rnn", "lstm"}
+"""The kinds whose `size` is the length of the vector that they give each token."""
 
 
 def has_width(layer: Layer) -> bool:
@@ -123,6 +126,7 @@ def fitted(layers: Sequence[Layer], width: int, ending: int | None = None) -> li
         if "layers" in layer:
             found.append(layer | {"layers": fitted(layer["layers"], width, ending=width)})
         else:
+            width = layer["size"] if layer["kind"] in NEW_VECTORS else width
             own = width_of(layer) if has_width(layer) else width
             width = ending if ending and place == closing else own
             found.append(resized(layer, width) if has_width(layer) else layer)

@@ -32,7 +32,7 @@ class View(NamedTuple):
 
 
 class Step(NamedTuple):
-    """An operation, or a `copy` from places `picks[0]` of its operand to `picks[1]` of `out`."""
+    """An operation, or a `copy`: of all its operand, or from places `picks[0]` to `picks[1]`."""
 
     kind: str
     function: Any
@@ -46,6 +46,8 @@ class Step(NamedTuple):
 class Program:
     steps: list[Step] = field(default_factory=list)
     sizes: dict[Region, int] = field(default_factory=dict)
+    shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    """Of the outputs."""
     dtypes: dict[int, np.dtype[Any]] = field(default_factory=dict)
     """Of the regions that results take turns in."""
     constants: dict[int, Array] = field(default_factory=dict)
@@ -70,6 +72,13 @@ class SimplifyingTape(Tape):
             if function is np.power and last == 2:
                 return super().elementwise(np.square, first)
         return super().elementwise(function, *arguments)
+
+    def one_hot(self, array: Recorded, index: Any) -> Recorded | None:
+        """To move the rows that an index names would freeze it. A product takes it as an input."""
+        if not (isinstance(index, Recorded) and index.dtype.kind == "i" and array.ndim == 2):
+            return None
+        marks: Any = index[..., np.newaxis] == np.arange(len(array))
+        return self.elementwise(np.add, marks, 0.0)
 
 
 def program_of(
@@ -101,6 +110,21 @@ def as_slice(places: Indices) -> Indices | slice:
     return slice(int(places[0]), int(places[-1]) + 1) if rising else places
 
 
+def as_blocks(picks: Indices) -> Indices | None:
+    """Both rows of `picks` in one shape along whose axes each steps evenly, if there is one."""
+    shape: tuple[int, ...] = ()
+    starts = picks
+    while starts.shape[1] > 1:
+        steps = np.diff(starts)
+        breaks = np.flatnonzero((steps != steps[:, :1]).any(axis=0))
+        length = int(breaks[0]) + 1 if breaks.size else starts.shape[1]
+        if starts.shape[1] % length:
+            return None
+        shape, starts = (length, *shape), starts[:, ::length]
+    blocks = picks.reshape(2, *(shape or (1,)))
+    return None if None in map(even_strides, blocks) else blocks
+
+
 class Planner:
     def __init__(
         self, tape: Tape, inputs: Mapping[str, Operation], outputs: Mapping[str, Recorded]
@@ -109,6 +133,8 @@ class Planner:
         self.places = {made: whole(name, 0, made.shape) for name, made in inputs.items()}
         self.program.sizes |= {name: math.prod(made.shape) for name, made in inputs.items()}
         self.program.sizes |= {name: array.size for name, array in outputs.items()}
+        self.program.shapes = {name: array.shape for name, array in outputs.items()}
+        self.gathered: dict[bytes, int] = {}
         self.spare: dict[tuple[int, np.dtype[Any]], list[int]] = defaultdict(list)
 
         # What each output holds, in parts by the operation that made them.
@@ -209,13 +235,26 @@ class Planner:
         if len(makers) == 1 and strides is not None:
             region, offset, *_ = self.places[makers[0]]
             return View(region, offset + int(ids.flat[0]) - makers[0].first, ids.shape, strides)
-        region = self.region(ids.size, np.dtype(float))
-        for maker, picks in self.parts_of(ids):
-            self.copy(maker, whole(region, 0, (ids.size,)), picks)
-        return whole(region, 0, ids.shape)
+        # They are gathered in the order in which they lie, so a matrix serves its transpose too.
+        order = np.argsort(np.negative(ids.strides), kind="stable")
+        laid = ids.transpose(order)
+        if (key := laid.tobytes()) not in self.gathered:
+            self.gathered[key] = region = self.region(ids.size, np.dtype(float))
+            for maker, picks in self.parts_of(laid):
+                self.copy(maker, whole(region, 0, (ids.size,)), picks)
+        view = whole(self.gathered[key], 0, laid.shape)
+        strides = tuple(view.strides[axis] for axis in np.argsort(order))
+        return view._replace(shape=ids.shape, strides=strides)
 
     def copy(self, maker: Operation, out: View, picks: tuple[Indices, Indices]) -> None:
         region, offset, shape, _ = self.places[maker]
         source = whole(region, offset, (math.prod(shape),))
-        sliced = as_slice(picks[0]), as_slice(picks[1])
-        self.program.steps.append(Step("copy", None, [source], out, picks=sliced))
+        if (blocks := as_blocks(np.array(picks))) is None:
+            sliced = as_slice(picks[0]), as_slice(picks[1])
+            self.program.steps.append(Step("copy", None, [source], out, picks=sliced))
+            return
+        source, out = (
+            View(view.region, view.offset + int(each.flat[0]), each.shape, even_strides(each) or ())
+            for view, each in zip((source, out), blocks, strict=True)
+        )
+        self.program.steps.append(Step("copy", None, [source], out))

@@ -60,6 +60,10 @@ class Tape:
         self.size, self.most_numbers = 0, most_numbers
         self.looked = False
 
+    def one_hot(self, array: "Recorded", index: Any) -> "Recorded | None":
+        """Where a look-up in `array` is to be recorded as a product: what to multiply it by."""
+        return None
+
     def input(self, values: ArrayLike) -> "Recorded":
         return self.add("input", None, [], values)
 
@@ -122,6 +126,11 @@ class Tape:
     def unknown(self, name: str, function: Any, args: Any, options: Any) -> Any:
         """In place of a call for which there is no rule."""
         raise NoRule(name)
+
+    def take(self, array: "Recorded", index: Any) -> "Recorded":
+        """`array[index]`."""
+        rows = self.one_hot(array, index)
+        return array.moved(array.ids[plain(index)]) if rows is None else rows @ array
 
     def leave(self, array: "Recorded") -> None:
         """These numbers go on as plain ones."""
@@ -206,7 +215,7 @@ class Recorded(NDArrayOperatorsMixin):
         return map(self.moved, self.ids)
 
     def __getitem__(self, index: Any) -> "Recorded":
-        return self.moved(self.ids[plain(index)])
+        return self.tape.take(self, index)
 
     def __setitem__(self, index: Any, value: Any) -> None:
         index = plain(index)

@@ -104,7 +104,10 @@ class Replay:
             self.calls.append(lambda: self.rng.random(out=drawn))
 
     def copy(self, step: Step, out: Buffer, source: Buffer) -> None:
-        taken, put = step.picks or (slice(None), slice(None))
+        if step.picks is None:
+            self.add(setitem, out, ..., source)
+            return
+        taken, put = step.picks
         if isinstance(taken, slice):
             self.add(setitem, out, (..., put), source[..., taken])
         else:

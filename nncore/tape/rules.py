@@ -100,6 +100,10 @@ def scatter(function: Any, tape: Tape, a: Any, index: Any, b: Any) -> None:
     """`np.add.at`: what goes to each place is summed in a row of its own."""
     if not isinstance(a, Recorded):
         return function.at(a, plain(index), np.asarray(b))  # type: ignore[no-any-return]
+    if (marks := tape.one_hot(a, index)) is not None:
+        sums = marks.reshape(-1, len(a)).T @ np.reshape(b, (-1, a.shape[1]))
+        a[...] = function(a, sums)
+        return None
     chosen = np.arange(a.size).reshape(a.shape)[plain(index)]
     order = np.argsort(chosen, axis=None)
     places, starts, counts = np.unique(chosen.ravel()[order], True, return_counts=True)

@@ -4,6 +4,7 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from nncore.arrays import Array
+from nncore.targets import UNSCORED
 
 from ...data.dataset import Split
 from ...jobs import Job
@@ -47,10 +48,10 @@ def confusion(opened: OpenRun) -> Job[dict[str, Confusion] | None]:
     for name, split in zip(("train", "test"), splits_of(opened, sample=True), strict=True):
         if len(split):
             scores = yield from scores_of(opened, split)
-            classes = [split.t.argmax(axis=1), predicted_classes(scores)]
-            true, predicted = np.minimum(classes, size - 1)
+            classes = np.array([opened.data.answers(split.t), predicted_classes(scores)])
+            true, predicted = np.minimum(classes[:, classes[0] != UNSCORED], size - 1)
             counts = np.bincount(true * size + predicted, minlength=size * size)
-            result[name] = {"rows": len(split), "counts": counts.reshape(size, size)}
+            result[name] = {"rows": len(true), "counts": counts.reshape(size, size)}
     return result
 
 

@@ -1,0 +1,1 @@
+"""Text as data: cutting it into tokens, and making samples of them."""

@@ -1,0 +1,126 @@
+"""Views of a network on text: what it writes, its tokens' vectors, and its gradients in time."""
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from nncore import TimeLSTM
+from nncore.arrays import Array, Indices
+from nncore.recurrent import Recurrent
+from nncore.targets import UNSCORED
+
+from ...data.text.samples import END
+from ...errors import Refusal
+from ...jobs import Job
+from ...wire import WireArray
+from ..open_run import OpenRun
+from ..sizes import rows_at_once
+from ..writing import continued
+from .bending import flatten
+
+LINES = 10
+TOKENS_DRAWN, NEIGHBOURS = 300, 5
+ROWS_FOLLOWED = 64
+
+
+class Written(TypedDict):
+    prompt: str
+    """A question from the test data, or nothing."""
+    text: str
+    wanted: str | None
+    """The right answer to a question."""
+
+
+def samples(opened: OpenRun) -> Job[list[Written] | None]:
+    """Lines that the network makes up, or its best answers to questions that it hasn't seen."""
+    data, language = opened.data, opened.data.language
+    if not language or language.predicts == "middle":
+        return None
+    try:
+        if language.predicts == "next":
+            lines = yield from continued(opened, language, np.full((LINES, 1), END), temperature=1)
+            return [Written(prompt="", text=line, wanted=None) for line in lines]
+        rows = (data.test or data.train).sample(LINES)
+        questions = rows.x[:, : language.question].astype(int)
+        lines = yield from continued(opened, language, questions, temperature=0)
+    except Refusal:  # The scores overflow, which the reply says already.
+        return None
+    answers = rows.t[:, language.question - 1 :].astype(int)
+    return [
+        Written(prompt=language.written(question), text=line, wanted=language.written(answer))
+        for question, line, answer in zip(questions, lines, answers, strict=True)
+    ]
+
+
+class WordMap(TypedDict):
+    tokens: list[int]
+    """Those that are drawn: the commonest."""
+    points: WireArray
+    """From −1 to 1: the vectors' directions, seen along their two principal components."""
+    captured: float
+    neighbours: list[list[int]]
+    """For each of them, the tokens whose vectors point most nearly its way, the nearest first."""
+    cosines: WireArray
+
+
+def directions(vectors: Array) -> Array:
+    scaled = vectors / (np.abs(vectors).max() or 1)
+    unit: Array = scaled / np.linalg.norm(scaled, axis=1, keepdims=True).clip(1e-300)
+    return unit
+
+
+def word_map(opened: OpenRun) -> Job[WordMap | None]:
+    data = opened.data
+    if not data.language:
+        return None
+    yield
+    unit = directions(opened.network.chain[0].params[0])
+    counts = np.bincount(data.train.x.astype(int).ravel(), minlength=len(unit))
+    drawn = np.sort(np.argsort(-counts, kind="stable")[:TOKENS_DRAWN])
+    cosines = unit[drawn] @ unit.T
+    cosines[np.arange(len(drawn)), drawn] = -np.inf
+    nearest = np.argsort(-cosines, axis=1, kind="stable")[:, : min(NEIGHBOURS, len(unit) - 1)]
+    points, captured = flatten(unit[drawn], like=unit[drawn, :2])
+    return {
+        "tokens": drawn.tolist(),
+        "points": points,
+        "captured": captured,
+        "neighbours": nearest.tolist(),
+        "cosines": np.take_along_axis(cosines, nearest, axis=1),
+    }
+
+
+class Fading(TypedDict):
+    layer: int
+    state: WireArray
+    """At 0, 1, 2 … steps back from the token that is scored: the mean length of h's gradient."""
+    cell: WireArray | None
+    """The same for an LSTM's c."""
+
+
+def lengths_going_back(gradients: list[Array], last: Indices) -> Array:
+    """`last` is each sample's scored step. The loss is a mean, which this undoes."""
+    lengths = len(last) * np.hypot.reduce(np.abs(gradients), axis=2)
+    steps = last - np.arange(last.max() + 1)[:, np.newaxis]
+    means: Array = np.mean(np.take_along_axis(lengths, steps.clip(0), 0), axis=1, where=steps >= 0)
+    return np.nan_to_num(means)
+
+
+def through_time(opened: OpenRun) -> Job[list[Fading] | None]:
+    """With only each line's last token scored, so that no other loss adds to what comes back."""
+    chain = enumerate(opened.network.chain)
+    layers = {place: layer for place, layer in chain if isinstance(layer, Recurrent)}
+    if not layers or opened.data.train.t.ndim == 1:
+        return None
+    yield
+    rows = opened.data.train.sample(rows_at_once(opened.cost, ROWS_FOLLOWED))
+    steps = np.arange(rows.t.shape[1])
+    last = (steps * (rows.t != UNSCORED)).max(axis=1)
+    opened.trainer.rehearse(rows.x, np.where(steps == last[:, np.newaxis], rows.t, UNSCORED))
+    return [
+        {
+            "layer": place,
+            "state": lengths_going_back(layer.dh, last),
+            "cell": lengths_going_back(layer.dc, last) if isinstance(layer, TimeLSTM) else None,
+        }
+        for place, layer in layers.items()
+    ]
