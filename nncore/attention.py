@@ -102,7 +102,7 @@ class WeightedSum(Layer):
         return self.a @ self.V
 
     def backward(self, dout: Array) -> Array:
-        self.shortcut.dout = self.a.mT @ dout
+        self.shortcut.dout = self.dV = self.a.mT @ dout
         return dout @ self.V.mT
 
 

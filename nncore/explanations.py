@@ -19,7 +19,7 @@ numbers; the tests evaluate it and compare it with the class that it describes.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeAlias
 
@@ -262,6 +262,8 @@ EXPLANATIONS: dict[type, Explanation] = {
 }
 
 PENALTY = Topic("explanations.penalty", ["g = dW + penalty", "penalty = l1 * sign(w) + l2 * w"])
+CLIPPING = Topic("explanations.clipping", ["g = clipping * dW"])
+CLIPPED_PENALTY = replace(PENALTY, formulas=["g = clipping * dW + penalty", *PENALTY.formulas[1:]])
 CUT_OFF = Topic("explanations.cut_off", ["w_new = w - lr * d", "d = g"], matrices="w − lr × d")
 FROZEN = Topic("explanations.frozen", ["w_new = w"])
 

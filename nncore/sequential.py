@@ -69,7 +69,7 @@ class Sequential(Layer):
 
 
 class Shortcut:
-    """What goes around the layers between a Branch and its Add."""
+    """What goes around some layers, such as those between a Branch and its Add."""
 
     x: Array
     dout: Array

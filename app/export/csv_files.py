@@ -10,12 +10,14 @@ import numpy as np
 
 from nncore.arrays import Array, one_row_each
 from nncore.messages import say
+from nncore.targets import UNSCORED
 
 from ..data.dataset import Split
 from ..data.tables.cells import PLAIN
+from ..data.text.tokens import Language
 from ..engine.metrics import predicted_classes
 from ..engine.open_run import OpenRun
-from ..engine.sizes import PRODUCTS_PER_SLICE
+from ..engine.sizes import PRODUCTS_PER_SLICE, rows_per_slice
 from ..errors import Refusal
 from ..jobs import Job
 from ..storage.history import Curves
@@ -64,15 +66,15 @@ def predictions_csv(opened: OpenRun, most_cells: int | None) -> Job[bytes]:
     data, table = opened.data, opened.spec.data.table
     parts = {"train": data.train, "held_out": data.held_out, "test": data.test}
     splits = {name: split for name, split in parts.items() if split}
+    if data.language:
+        return token_predictions_csv(opened, data.language, splits, most_cells)
     if table:
         names, leads = ["row"], [np.c_[split.file_rows] for split in splits.values()]
     else:
         names = data.input_names[: data.coordinates]
         leads = [one_row_each(split.x)[:, : data.coordinates] for split in splits.values()]
     header = [*names, "split", *outcome_names(opened)]
-    cells = len(header) * sum(map(len, splits.values()))
-    if most_cells and cells > most_cells:
-        raise Refusal("too_large", say("export.too_many_cells", cells=cells, most=most_cells))
+    check_cells(len(header) * sum(map(len, splits.values())), most_cells)
     affordable = PRODUCTS_PER_SLICE // (opened.cost.products + 1)
     size = max(1, min(CELLS_PER_SLICE // len(header), affordable))
 
@@ -84,6 +86,38 @@ def predictions_csv(opened: OpenRun, most_cells: int | None) -> Job[bytes]:
             yield zip(*lead[rows].T.tolist(), [name] * len(outcome[0]), *outcome, strict=True)
 
     return csv_file(header, chain(*map(blocks, splits, leads)))
+
+
+def check_cells(cells: int, most: int | None) -> None:
+    if most and cells > most:
+        raise Refusal("too_large", say("export.too_many_cells", cells=cells, most=most))
+
+
+def token_predictions_csv(
+    opened: OpenRun, language: Language, splits: dict[str, Split], most_cells: int | None
+) -> Job[bytes]:
+    """A row for each token that is scored, which begins with what it was predicted from."""
+    header = ["context", "split", "true token", "predicted token", "P(true)", "P(predicted)"]
+    network, labels = opened.network, [as_text(label) for label in language.labels]
+    scored = sum(int(network.loss_layer.count(split.t)) for split in splits.values())
+    check_cells(len(header) * scored, most_cells)
+    size = min(rows_per_slice(opened.cost.products), CELLS_PER_SLICE // opened.data.shape[0])
+
+    def rows_of(name: str, x: Array, t: Array) -> Iterator[Row]:
+        s = network.predict(x)
+        y, best = finite(network.loss_layer.predict(s)), predicted_classes(s)
+        for place in map(tuple, np.argwhere(t != UNSCORED)):
+            read = x[place[0], : place[1] + 1] if t.ndim > 1 else x[place]
+            context = as_text(language.written(read.astype(int)).strip("\n "))
+            tokens = [int(t[place]), best[place]]
+            yield context, name, *(labels[each] for each in tokens), *y[place][tokens].tolist()
+
+    blocks = (
+        rows_of(name, split.x[start : start + size], split.t[start : start + size])
+        for name, split in splits.items()
+        for start in range(0, len(split), size)
+    )
+    return csv_file(header, blocks)
 
 
 def outcome_names(opened: OpenRun) -> list[str]:

@@ -55,6 +55,13 @@ class Term:
             yield self
 
 
+@dataclass(frozen=True, eq=False)
+class Written(Term):
+    """A function whose `body` is given as source, in which `{np}` stands for the library."""
+
+    body: str = ""
+
+
 def formula_of(function: Callable[..., Any], **variables: ArrayLike) -> Term:
     """`variables` are examples of its arguments, in order. It may add along rows, but not across
     them, and may make only the `MOVES`: otherwise this raises `NoRule`.
@@ -110,6 +117,8 @@ def read(tape: Tape, made: Operation, args: tuple[Term | float, ...]) -> Term | 
 
 def python_lines(formula: Term, module: str, constant: str = "{}") -> list[str]:
     """A function's body. `constant` says how `module` wants a number that is an argument."""
+    if isinstance(formula, Written):
+        return formula.body.format(np=module).splitlines()
     parts = formula.parts()
     uses = Counter(arg for part in parts for arg in part.args)
     written: dict[Term | float, tuple[str, int]] = {}

@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from nncore import Layer, Network, Residual
-from nncore.arrays import Array, Shape
+from nncore import CausalSelfAttention, Layer, Network, Residual, Sequential
+from nncore.arrays import Array, Shape, rows
 
-from .formula import Term, formula_of
+from .formula import Term, Written, formula_of
+from .sequences import written_out
 
 EXAMPLE_ROWS = 2
 
@@ -37,6 +38,8 @@ class ExportedLayer:
     @property
     def name(self) -> str:
         """Its kind, marked where its formula lines arrays up with the channels of maps."""
+        if isinstance(self.formula, Written):
+            return self.formula.name
         by_channel = any(part.name == "per_channel" for part in self.formula.parts())
         return self.kind + "ByChannel" * by_channel
 
@@ -54,14 +57,26 @@ def arrays_of(network: Network) -> dict[str, Array]:
     return dict(zip(names, params + running, strict=True))
 
 
+def opened(layers: Sequence[Layer]) -> Iterator[Layer]:
+    """With each block replaced by its parts, unless a shortcut goes around them."""
+    for layer in layers:
+        if isinstance(layer, CausalSelfAttention):
+            project, split, *_, mix = layer.layers
+            yield from (project, split, mix)
+        elif isinstance(layer, Sequential) and not isinstance(layer, Residual):
+            yield from opened(layer.layers)
+        else:
+            yield layer
+
+
 def exported_layers(network: Network, inputs: Shape) -> list[ExportedLayer]:
     names = {id(array): name for name, array in arrays_of(network).items()}
-    x = np.ones((EXAMPLE_ROWS, *inputs))
+    x = np.zeros((EXAMPLE_ROWS, *inputs))
     given = dict(zip(map(id, network.chain), [x, *network.outputs(x)], strict=False))
 
     def exported(layer: Layer) -> ExportedLayer:
         if isinstance(layer, Residual):
-            return ExportedLayer(layer, Term("x"), inside=list(map(exported, layer.layers)))
+            return ExportedLayer(layer, Term("x"), inside=list(map(exported, opened(layer.layers))))
         own_names = (*layer.param_names, *layer.running_names)
         held = dict(zip(own_names, [*layer.params, *layer.running], strict=True))
 
@@ -71,10 +86,12 @@ def exported_layers(network: Network, inputs: Shape) -> list[ExportedLayer]:
             return twin.forward(x)
 
         x, arrays = given[id(layer)], {own: names[id(held[own])] for own in held}
-        formula = Term("window", (Term("x"),)) if layer.window else formula_of(predict, x=x, **held)
+        formula = Term("window", (Term("x"),)) if layer.window else written_out(layer)
+        # Any other layer treats each token's vector as it would a sample's row.
+        formula = formula or formula_of(predict, x=rows(x) if x.ndim == 3 else x, **held)
         return ExportedLayer(layer, formula, arrays, takes_maps=x.ndim == 4)
 
-    return list(map(exported, network.layers))
+    return list(map(exported, opened(network.layers)))
 
 
 def walk(layers: Sequence[ExportedLayer], path: str = "") -> Iterator[tuple[str, ExportedLayer]]:

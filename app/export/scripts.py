@@ -66,6 +66,7 @@ def script(model: TrainedModel, library: str) -> Job[bytes]:
     rules = ["tidy", *(rule for kind in kinds for rule in RULES[kind])]
     errors = {
         "lacking": say("export.lacking_columns", names="{}"),
+        "token": say("words.export_not_a_token"),
         "width": say("export.wrong_width", cells="{0}", columns="{1}"),
     }
     parts = {"params": params, "kinds": kinds, "rules": source_of(rules), "errors": errors}

@@ -11,6 +11,7 @@ from nncore.tape import NoRule
 
 from ..data.tables.recipe import column_for
 from ..data.tables.source import columns_of
+from ..data.text.tokens import Language
 from ..engine.open_run import OpenRun
 from ..engine.sizes import shape_of
 from ..errors import Refusal
@@ -37,6 +38,7 @@ class TrainedModel:
     outputs: list[str]
     classified: bool
     image: bool
+    language: Language | None
     maps: Shape | None
     """The shape that a row of inputs is given, where the first layer takes maps."""
     step: int
@@ -66,12 +68,13 @@ def trained_model_of(opened: OpenRun) -> TrainedModel:
         extras=[formula_of(feature, x1=column, x2=column) for feature in features],
         layers=layers,
         arrays=arrays_of(opened.network),
-        output=formula_of(loss.predict, x=np.ones((EXAMPLE_ROWS, data.train.t.shape[1]))),
+        output=formula_of(loss.predict, x=np.ones((EXAMPLE_ROWS, data.outputs))),
         target=spec.data.scaled_target,
         outputs=data.output_names,
         classified=data.task == "classification",
         image=data.image is not None,
         maps=data.shape if len(data.shape) > 1 else None,
+        language=data.language,
         step=opened.step,
     )
 

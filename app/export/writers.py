@@ -23,6 +23,8 @@ def exported(run: Run, to: Target, curves: Curves, most_cells: int | None = None
     model = trained_model_of(opened)
     if to != "onnx":
         return (yield from script(model, to))
+    if model.language:
+        raise Refusal("no_export", say("words.no_onnx"))
     try:
         from .onnx_graph import onnx_model
     except ModuleNotFoundError:

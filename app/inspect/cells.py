@@ -21,9 +21,10 @@ from ..errors import Refusal
 from ..jobs import Job
 from ..memory import reserve
 from ..schema import quoted
-from .layer_tape import CANNOT_FOLLOW, LayerTape
+from .layer_tape import CANNOT_FOLLOW, CARRIED, LayerTape, on_rows
 from .probe import forward_stages
 from .recorded import Phase
+from .token_loss import layers_with_cells
 from .worked import NamedArray, Sheet, WorkedCell
 
 MOST_NUMBERS = 12_000_000
@@ -74,9 +75,11 @@ def work_cells(
     probed: Array | None = None,
 ) -> Job[Cells]:
     """A cell is an array, as the layer's code names it, and a place in its flattened sample."""
-    if place >= len(opened.network.chain):
-        raise Refusal("invalid", say("inspect.no_such_layer", count=len(opened.network.chain)))
-    layer, passed = opened.network.chain[place], passage(opened, place, phase == "backward", probed)
+    t = opened.trainer.next_batch()[1] if probed is None else None
+    layers = layers_with_cells(opened.network, t)
+    if place >= len(layers):
+        raise Refusal("invalid", say("inspect.no_such_layer", count=len(layers)))
+    layer, passed = layers[place], passage(opened, place, phase == "backward", probed)
     if not all_finite([passed.x, passed.y, passed.dy, *passed.grads]):
         raise Refusal("overflow", say("inspect.cell_overflows"))
     yield
@@ -112,7 +115,7 @@ class TapedPassage:
         try:
             with np.errstate(all="ignore"):
                 dy = None if dy is None else dy[rows]
-                taped = LayerTape(self.layer, x[rows], dy, MOST_NUMBERS, names=True)
+                taped = LayerTape(on_rows(self.layer, rows), x[rows], dy, MOST_NUMBERS, names=True)
         except CANNOT_FOLLOW as error:
             if isinstance(error, NoRule) and error.args == ("size",):
                 raise Refusal("invalid", say("inspect.cell_too_large")) from None
@@ -125,7 +128,7 @@ class TapedPassage:
         """What the layer takes and gives, and then what its attributes and variables hold."""
         taped, named = self.taped, set(self.taped.ids)
         for name, ids in taped.ids.items():
-            yield name, NamedArray(ids, name in ("x", "y", "dx", "dy"))
+            yield name, NamedArray(ids, name in ("x", "y", "dx", "dy", *CARRIED.values()))
         x, backward = taped.ids["x"], self.passed.dy is not None
         for name, value in taped.variables:
             if isinstance(value, Recorded) and value.dtype.kind == "f" and name not in named:

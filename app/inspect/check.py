@@ -111,6 +111,8 @@ def check_all(run: Run) -> Job[NetworkCheck]:
             nudger = partial(passes.of_param, params[name])
             row = yield from check_array(passes, nudger, params[name], grad, count)
             rows.append({"layer": stage.layer, "index": stage.index, "of": name, **row})
+        if not stage.index and opened.data.language:
+            continue  # A token is a whole number, which can't be nudged.
         nudger = partial(passes.of_input, stage.index)
         row = yield from check_array(passes, nudger, inputs[stage.index], stage.values, count)
         rows.append({"layer": stage.layer, "index": stage.index, "of": "input", **row})

@@ -13,6 +13,8 @@ from typing_extensions import TypedDict
 from nncore import Network
 from nncore.arrays import Array
 from nncore.explanations import (
+    CLIPPED_PENALTY,
+    CLIPPING,
     CUT_OFF,
     EXPLANATIONS,
     FROZEN,
@@ -34,6 +36,7 @@ from ..errors import Halt
 from ..jobs import Job
 from .formulas import ExplainedTopic, topic_reply
 from .recorded import Derived, derive
+from .token_loss import layers_with_cells
 from .variables import FormulaVariable, in_between_variables, shortcut_variables, traced_variables
 
 NEAR = 6.0
@@ -74,6 +77,7 @@ class Explanations(TypedDict):
     """One for each layer, and then one for the loss."""
     update: ExplainedTopic
     penalty: ExplainedTopic
+    clipping: ExplainedTopic
     frozen: ExplainedTopic
     penalised: list[str]
 
@@ -83,13 +87,15 @@ def explanations_of(
 ) -> Explanations:
     trainer = opened.trainer
     (update,) = EXPLANATIONS[type(trainer.optimizer)]["update"]
-    cut_off = not trainer.optimizer.slots and any("direction" in s for s in stages)
+    clipped = any(stage.get("clipping", 1) < 1 for stage in stages)
+    cut_off = not (trainer.optimizer.slots or clipped) and any("direction" in s for s in stages)
     strengths = [trainer.arrays[name] for name in ("l1", "l2") if name in trainer.arrays]
     named = opened.network.unflatten(strengths[0]) if strengths else {}
     return {
         "layers": rows_of(opened.network, opened.data.train.x[:0], stages, derived),
         "update": topic_reply(CUT_OFF if cut_off else update),
-        "penalty": topic_reply(PENALTY),
+        "penalty": topic_reply(CLIPPED_PENALTY if clipped else PENALTY),
+        "clipping": topic_reply(CLIPPING),
         "frozen": topic_reply(FROZEN),
         "penalised": [name for name, strength in named.items() if strength.any()],
     }
@@ -143,7 +149,8 @@ def rows_of(
 ) -> list[LayerExplanation]:
     forward = [stage["output"] for stage in stages if stage["phase"] == "forward"]
     inputs = dict(enumerate([x, *forward]))
-    layers: list[Layer | Loss] = [*network.chain, network.loss_layer]
+    layers: list[Layer | Loss] = [*layers_with_cells(network), network.loss_layer]
+    del layers[len(network.chain) + 1 :]
     params = [*network.layer_params, []]
     rows = [
         row_for(
@@ -157,7 +164,8 @@ def rows_of(
         for place, layer in enumerate(layers)
     ]
     for place, ends in shortcuts_by_place(network).items():
-        rows[place]["variables"] |= shortcut_variables(*ends)
+        if not rows[place]["by_cell"]:
+            rows[place]["variables"] |= shortcut_variables(*ends)
     return rows
 
 

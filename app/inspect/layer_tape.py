@@ -10,11 +10,31 @@ import numpy as np
 
 from nncore.arrays import Array
 from nncore.layers import Layer
+from nncore.sequential import Shortcut
 from nncore.tape import NoRule, Recorded, Tape
 from nncore.tape.formulas import maker
 
 CANNOT_FOLLOW = (NoRule, AttributeError, TypeError, ValueError)
 """What code raises where a stand-in for an array lacks something."""
+
+
+CARRIED = {"x": "shortcut", "dout": "dshortcut"}
+"""What a working calls the value that a shortcut carries, and the gradient that returns by it."""
+
+
+def carried_by(layer: Layer) -> dict[str, Array]:
+    shortcut = getattr(layer, "shortcut", None)
+    return {CARRIED[key]: array for key, array in vars(shortcut).items()} if shortcut else {}
+
+
+def on_rows(layer: Layer, rows: slice) -> Layer:
+    """The layer as it is for some samples of its last batch: any shortcut carries only theirs."""
+    if not (shortcut := getattr(layer, "shortcut", None)):
+        return layer
+    twin: Any = copy.copy(layer)
+    twin.shortcut = Shortcut()
+    vars(twin.shortcut).update({key: array[rows] for key, array in vars(shortcut).items()})
+    return twin  # type: ignore[no-any-return]
 
 
 class LayerTape:
@@ -26,12 +46,15 @@ class LayerTape:
         self.tape = tape = Tape(most_numbers)
         running = [f"running_{name}" for name in layer.running_names]
         held = dict(zip([*layer.param_names, *running], layer.params + layer.running, strict=True))
-        arrays = {"x": x, **({} if dy is None else {"dy": dy}), **held}
+        arrays = {"x": x, **({} if dy is None else {"dy": dy}), **held, **carried_by(layer)}
         inputs = {name: tape.input(each) for name, each in arrays.items()}
         self.given = dict(zip(inputs, tape.operations, strict=True))
         self.ids = {name: each.ids.copy() for name, each in inputs.items()}
         """Of what it was given, and then of its results."""
         stand_ins = {id(array): inputs[name] for name, array in held.items()}
+        if shortcut := getattr(layer, "shortcut", None):
+            stand_ins[id(shortcut)] = twin = Shortcut()  # type: ignore[assignment]
+            vars(twin).update({key: inputs[CARRIED[key]] for key in vars(shortcut)})
         stand_ins |= {id(grad): tape.recorded(np.zeros_like(grad)) for grad in layer.grads}
         layer = copy.deepcopy(layer, stand_ins)
         self.variables: list[tuple[str, Any]] = []

@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 from nncore.arrays import Array
 from nncore.layers import Dropout
 from nncore.messages import say
+from nncore.targets import as_tokens
 from nncore.trace import Stage, has_slope, layer_names
 
 from ..engine.open_run import OpenRun
@@ -32,10 +33,15 @@ class Probe(TypedDict):
 def probed_input(opened: OpenRun, point: list[float] | None, x: list[float] | None) -> Array:
     """A batch of one: what lies at a point of the plane, or else `x`, which is flattened."""
     shape = opened.data.train.x[:1].shape
-    if point:
+    if point and not opened.data.language:
         return opened.data.plane.lift(np.array([point])).reshape(shape)
     if x is None or len(x) != math.prod(shape):
         raise Refusal("invalid", say("inspect.probe_needs_inputs", count=math.prod(shape)))
+    if opened.data.language:
+        try:
+            as_tokens(x, opened.data.outputs)
+        except ValueError as error:
+            raise Refusal("invalid", str(error)) from None
     return np.reshape(x, shape)
 
 

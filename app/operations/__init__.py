@@ -15,8 +15,8 @@ from ..inspect.calls import CodeThatRan
 from ..inspect.cells import Cells
 from ..inspect.check import NetworkCheck, NumberCheck
 from ..inspect.probe import Probe
-from ..inspect.reach import Reach
 from ..inspect.prompt import Prompted
+from ..inspect.reach import Reach
 from ..inspect.slopes import Slopes
 from ..inspect.unrolled import Unrolled
 from ..lessons.replies import CheckedStep, OpenedStep

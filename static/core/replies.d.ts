@@ -423,6 +423,7 @@ export interface Explanations {
   layers: LayerExplanation[];
   update: ExplainedTopic;
   penalty: ExplainedTopic;
+  clipping: ExplainedTopic;
   frozen: ExplainedTopic;
   penalised: string[];
 }

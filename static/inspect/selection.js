@@ -200,6 +200,9 @@ export function workingsFor(view, stage) {
     const penalty = param ? penaltyVariables(snapshot, param) : {};
     const details = [
       ...(penalty.w ? snapshot.explanations.penalty.formulas : []),
+      ...(penalty.clipping && !penalty.w && stage.phase === "update"
+        ? snapshot.explanations.clipping.formulas
+        : []),
       ...topic.details,
     ];
     const all = { ...penalty, ...variables };

@@ -215,14 +215,21 @@ function perParameter(snapshot, W, symbol, data, name = symbol) {
 }
 
 /**
- * Nothing, unless the parameter has a penalty.
+ * Nothing, unless the parameter has a penalty or the gradients are clipped.
  * @param {Snapshot} snapshot  @param {string} name  @returns {Variables}
  */
 export function penaltyVariables(snapshot, name) {
-  const data = traced(snapshot, "update")?.penalty_grads?.[name];
-  if (!data || !snapshot.explanations.penalised.includes(name)) return {};
+  const { penalty_grads, clipping = 1 } = traced(snapshot, "update") ?? {};
+  const data = penalty_grads?.[name];
   const [{ W, dW }, { l1, l2 }] = [parameterVariables(snapshot, name), snapshot.run.spec.train];
+  /** @type {Variables} */
+  const clipped =
+    clipping < 1
+      ? { clipping: scalar(say("inspect.clipping_symbol"), clipping, say("inspect.clipping_tip")) }
+      : {};
+  if (!data || !snapshot.explanations.penalised.includes(name)) return clipped;
   return {
+    ...clipped,
     dW,
     w: { ...W, symbol: "w" },
     penalty: perParameter(snapshot, W, say("inspect.penalty_symbol"), data),
@@ -253,7 +260,7 @@ function updateVariables(snapshot, name) {
   const penalty = penaltyVariables(snapshot, name);
   /** @type {Variables} */
   const variables = {
-    ...{ dW, ...penalty, ...(penalty.w ? {} : { g: { ...dW, symbol: "w" } }) },
+    ...{ dW, ...penalty, ...(penalty.w || penalty.clipping ? {} : { g: { ...dW, symbol: "w" } }) },
     w: { ...W, symbol: "w", arrayName: oldName(name), name: (place) => oldName(W.name(place)) },
     w_new: {
       ...W,
