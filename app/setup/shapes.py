@@ -3,8 +3,8 @@
 from typing_extensions import TypedDict
 
 from nncore.kinds import Misfit
-from nncore.windows import Window
 from nncore.sequential import Residual
+from nncore.windows import Window
 
 from ..engine.outline import Ends, build_to_fit, builder_for
 from ..spec import NetSpec

@@ -33,6 +33,8 @@ export interface Replies {
   "program/step": GraphStep;
   "images/wrong": WrongImages;
   "images/read": ReadImage;
+  prompt: Prompted;
+  unrolled: Unrolled;
   diagnose: Diagnosis;
   preview: UpdatePreview;
   sweep: Sweep;
@@ -92,6 +94,7 @@ export interface Scene {
   input_names: string[];
   output_names: string[];
   image: [number, number] | null;
+  text: TextView | null;
   plane: PlaneView;
   target_scale: number;
   train: DrawnPoints;
@@ -137,6 +140,23 @@ export interface Stage {
   label: string;
   title: string;
 }
+/**
+ * The tokens' labels are the scene's `output_names`.
+ */
+export interface TextView {
+  by: "characters" | "words";
+  predicts: "next" | "middle" | "answer";
+  pairs: Figures | null;
+  masked: number;
+}
+export interface Figures {
+  train_loss: number | null;
+  test_loss: number | null;
+  train_accuracy: number | null;
+  test_accuracy: number | null;
+  train_error: number | null;
+  test_error: number | null;
+}
 export interface PlaneView {
   kind: "inputs" | "line" | "components";
   names: string[];
@@ -157,14 +177,6 @@ export interface Doubt {
   cure: {
     [k: string]: any;
   };
-}
-export interface Figures {
-  train_loss: number | null;
-  test_loss: number | null;
-  train_accuracy: number | null;
-  test_accuracy: number | null;
-  train_error: number | null;
-  test_error: number | null;
 }
 export interface Picture {
   regions: ByteArray;
@@ -201,6 +213,7 @@ export interface TracedStage {
   dx?: WireArray;
   slope?: WireArray;
   lr?: number;
+  clipping?: number;
   penalty?: number;
   penalty_grads?: {
     [k: string]: WireArray;
@@ -227,6 +240,9 @@ export interface ExtraViews {
     [k: string]: Fit;
   } | null;
   bending?: Bending | null;
+  samples?: Written[] | null;
+  word_map?: WordMap | null;
+  through_time?: Fading[] | null;
 }
 export interface Confusion {
   rows: number;
@@ -248,6 +264,23 @@ export interface BentPanel {
   width: number;
   captured: number;
   points: WireArray;
+}
+export interface Written {
+  prompt: string;
+  text: string;
+  wanted: string | null;
+}
+export interface WordMap {
+  tokens: number[];
+  points: WireArray;
+  captured: number;
+  neighbours: number[][];
+  cosines: WireArray;
+}
+export interface Fading {
+  layer: number;
+  state: WireArray;
+  cell: WireArray | null;
 }
 export interface Run {
   format: number;
@@ -286,6 +319,10 @@ export interface DataSpec {
   x?: WireArray;
   t?: WireArray;
   table?: TableSpec;
+  text?: string;
+  by?: "characters" | "words";
+  context?: number;
+  window?: number;
 }
 /**
  * `hash` is the SHA-256 of the file's bytes, and `roles` has one entry for each column.
@@ -372,6 +409,7 @@ export interface NetSpec {
 export interface LayerSpec {
   kind: string;
   size?: number;
+  heads?: number;
   filters?: number;
   stride?: number;
   pad?: number;
@@ -385,6 +423,7 @@ export interface TrainSpec {
   l2: number;
   schedule: string;
   period: number;
+  clip?: number;
 }
 /**
  * `state` holds, for each thing that the rule remembers, arrays keyed like the parameters.
@@ -919,6 +958,24 @@ export interface ReadImage {
   guess: string;
   probability: number | null;
   truth: string | null;
+}
+export interface Prompted {
+  x: number[];
+  place: number;
+  chances: WireArray;
+  continuations: string[];
+}
+export interface Unrolled {
+  values: {
+    [k: string]: WireArray;
+  };
+  gradients: {
+    [k: string]: WireArray;
+  };
+  share_lengths: {
+    [k: string]: WireArray;
+  };
+  shares: WireArray | null;
 }
 export interface Diagnosis {
   step: number;

@@ -33,6 +33,8 @@ export interface Requests {
   "program/step": ProgramStepRequest;
   "images/wrong": WrongRequest;
   "images/read": ReadRequest;
+  prompt: PromptRequest;
+  unrolled: UnrollRequest;
   diagnose: DiagnoseRequest;
   preview: PreviewRequest;
   sweep: SweepRequest;
@@ -78,6 +80,10 @@ export interface DataSpec {
   x?: WireArray | null;
   t?: WireArray | null;
   table?: TableSpec | null;
+  text?: string | null;
+  by?: ("characters" | "words") | null;
+  context?: number | null;
+  window?: number | null;
 }
 /**
  * `hash` is the SHA-256 of the file's bytes, and `roles` has one entry for each column.
@@ -164,6 +170,7 @@ export interface NetSpec {
 export interface LayerSpec {
   kind: string;
   size?: number | null;
+  heads?: number | null;
   filters?: number | null;
   stride?: number | null;
   pad?: number | null;
@@ -177,6 +184,7 @@ export interface TrainSpec {
   l2?: number;
   schedule?: string;
   period?: number;
+  clip?: number | null;
 }
 export interface Views {
   scene?: boolean;
@@ -319,6 +327,7 @@ export interface Ends {
   outputs: number;
   power?: number;
   image?: number[] | null;
+  predicts?: ("next" | "middle" | "answer") | null;
 }
 /**
  * What to put in every hidden layer. One that is left out stays as it is.
@@ -431,6 +440,20 @@ export interface ReadRequest {
   run: Run;
   strokes?: number[][][];
   row?: number;
+}
+export interface PromptRequest {
+  run: Run;
+  prompt?: string;
+  temperature?: number;
+  count?: number;
+  seed?: number;
+}
+export interface UnrollRequest {
+  run: Run;
+  layer: number;
+  sample?: number;
+  name?: string;
+  index?: number;
 }
 export interface DiagnoseRequest {
   run: Run;
