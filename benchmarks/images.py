@@ -19,6 +19,7 @@ from tests.servers import running
 from . import live
 from .measuring import print_table, seconds, side_by_side
 from .peers import RATES, Trial, convnet_running
+from .picking import time_picks
 
 # The demo trains on crops of 24×24, with AdaDelta.
 SIDE, BATCH, IMAGES = 24, 20, 200
@@ -126,7 +127,13 @@ def in_the_page(browser: Browser) -> None:
     print_table("`mnist-cnn` in the page, at `max`", headings, rows)
 
 
+def picked_cells(browser: Browser) -> None:
+    with running() as server:
+        time_picks(live.opened_page(browser, server.url + address_of(EXAMPLES["mnist-cnn"])))
+
+
 def main() -> None:
     with chromium() as browser:
         beside_the_peers(browser)
         in_the_page(browser)
+        picked_cells(browser)

@@ -123,7 +123,7 @@ def affordable_numbers(passes: Passes) -> int:
     """How many numbers of each array can be nudged."""
     network = passes.opened.network
     layers = len(network.chain) + 1
-    one_pass = len(passes.x) * network.flat.size + layers * PRODUCTS_PER_LAYER_CALL
+    one_pass = len(passes.x) * passes.opened.cost.products + layers * PRODUCTS_PER_LAYER_CALL
     count = PRODUCTS / (2 * one_pass * (layers + len(network.params)))
     return int(np.clip(count, FEWEST_NUMBERS, MOST_NUMBERS))
 

@@ -160,6 +160,7 @@ def rows_of(
             place,
             params[place],
             derived.get(place),
+            predicting,
         )
         for place, layer in enumerate(layers)
     ]

@@ -8,8 +8,9 @@ from typing_extensions import TypedDict
 from nncore.arrays import Array, Indices
 from nncore.layers import Layer
 from nncore.messages import say
-from nncore.tape import working
+from nncore.tape import Tape
 from nncore.tape.reach import fed_by, read_by
+from nncore.tape.working import readers
 from nncore.trace import has_slope
 
 from ..engine.open_run import OpenRun
@@ -80,18 +81,16 @@ def reach_of_parameter(opened: OpenRun, values: list[Array], name: str, cell: in
     if not (taped := tape_of(layer, values[place])):
         return {"sees": {}, "feeds": {}}
     tape, number = taped.tape, int(taped.ids[layer.param_names[names.index(name)]].flat[cell])
-    tree = working.gradient_working(tape, np.zeros(tape.size), number, lambda _: None)
-    met = np.isin(taped.ids["x"], np.concatenate([[-1], *factors_in(tree)]))
+    met = np.isin(taped.ids["x"], np.concatenate([[-1], *factors_of(tape, number)]))
     sees = {str(place - 1): np.flatnonzero(met).tolist()} if met.any() else {}
     return {"sees": sees, "feeds": {str(place): fed(taped, number)}}
 
 
-def factors_in(tree: working.Tree) -> Iterator[Indices]:
-    match tree:
-        case working.Numbers(ids, _, "value"):
-            yield ids
-        case working.Applied(_, operands):
-            for operand in operands:
-                yield from factors_in(operand)
-        case working.Gathered(_, body, _):
-            yield from factors_in(body)
+def factors_of(tape: Tape, number: int) -> Iterator[Indices]:
+    """The numbers that this one was multiplied by."""
+    for operation in (
+        each for each in tape.operations if each.function in (np.matmul, np.multiply)
+    ):
+        for side, ids in enumerate(operation.operands):
+            if (read := np.atleast_1d(ids == number)).any():
+                yield readers(tape, operation, side, np.nonzero(read))[1].ids

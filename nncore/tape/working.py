@@ -218,26 +218,6 @@ def chained(text: str, parts: list[Tree]) -> Tree:
     return tree
 
 
-def gradient_working(tape: Tape, gradients: Array, number: int, name_of: Naming) -> Tree:
-    """A gradient as a sum over what read its number: each one's gradient, times its slope.
-
-    `gradients` are by id, as `gradients_of` gives them.
-    """
-    reader, totals = Reader(tape, name_of), []
-    trees: list[Tree] = []
-    for operation in tape.operations:
-        for side, ids in enumerate(operation.operands if operation.first > number else []):
-            places = np.nonzero(np.atleast_1d(ids == number))
-            if len(places[0]) and operation.dtype.kind == "f":
-                results, slope = readers(tape, operation, side, places)
-                back = Numbers(results, gradients[results], "gradient")
-                body = back if (slope.values == 1).all() else Applied(TIMES, (back, slope))
-                terms = back.values * slope.values
-                trees.append(Gathered("sum", body, terms) if len(terms) > 1 else body)
-                totals.append(terms.sum())
-    return reader.joined(np.add, trees, np.array(totals)) if trees else 0.0
-
-
 def readers(
     tape: Tape, operation: Operation, side: int, places: tuple[Indices, ...]
 ) -> tuple[Indices, Numbers]:

@@ -20,7 +20,7 @@ import { Pace, SPEEDS } from "./pace.js";
 import { afterReplay, beforeRefusedChanges, replayRequest } from "./replay.js";
 import { nested, sameJson } from "./settings.js";
 import { hasMaps } from "./shapes.js";
-import { currentStage, lastCursor } from "./stages.js";
+import { currentStage, lastCursor, samplesSent } from "./stages.js";
 
 const GRID = { still: 49, moving: 37, heavy: 19 };
 /** Whether the usual picture would take a good part of a frame. @param {Run} run */
@@ -378,7 +378,7 @@ export class Engine {
     const kept = state.scene?.stages.findIndex((each) => each.id === id) ?? -1;
     const wanted = this.arrival?.cursor ?? (kept < 0 ? state.cursor : kept);
     const cursor = Math.min(wanted, lastCursor({ ...state, trace }));
-    const sample = Math.min(this.arrival?.sample ?? state.sample, trace.batch.size - 1);
+    const sample = Math.min(this.arrival?.sample ?? state.sample, samplesSent(trace) - 1);
     this.store.setQuietly({ trace, glance: null, cursor, sample });
   }
 

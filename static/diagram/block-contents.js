@@ -55,3 +55,6 @@ export function filledNow({ param, layers }, scene, { current }) {
         gradients: backward && layers.includes(layer - 1),
       };
 }
+
+/** For each row that a block is drawn in: whether that is the gradients'. @param {Block} block */
+export const sidesOf = ({ isPrediction }) => (isPrediction ? [false] : [false, true]);

@@ -1,7 +1,6 @@
 /** The diagram of a network whose values have several axes: each array as a block of tiles. */
-/** @import {Box} from "../core/heatmaps.js" */
 /** @import {Reading} from "../core/stages.js" */
-/** @import {Pick, Scene} from "../core/types.js" */
+/** @import {Scene} from "../core/types.js" */
 /** @import {Block, BlockLayout} from "./block-layout.js" */
 /** @import {Drawing} from "./diagram.js" */
 /** @import {Overlay} from "./overlay.js" */
@@ -9,32 +8,14 @@ import { say } from "../core/messages.js";
 import { palette } from "../core/palette.js";
 import { cellOf } from "../core/shapes.js";
 import { showsGradient } from "../core/stages.js";
-import {
-  boxesAround,
-  cellAt,
-  drawFrames,
-  drawTiles,
-  fitted,
-  scaleOf,
-  tileBox,
-  tileOf,
-  traceTiles,
-} from "../core/tiles.js";
-import { contentsOf, filledNow, pickIn, shownLayer } from "./block-contents.js";
+import { boxesAround, cellAt, drawFrames, drawTiles, fitted, scaleOf } from "../core/tiles.js";
+import { contentsOf, filledNow, pickIn, shownLayer, sidesOf } from "./block-contents.js";
 import { addBlockLabels, lossBox } from "./block-labels.js";
-import { blockWith, layOutBlocks } from "./block-layout.js";
-import { around, box, drawBoxes, middle, right } from "./boxes.js";
+import { blockOf, blockWith, layOutBlocks } from "./block-layout.js";
+import { framePick, lightReach } from "./block-marks.js";
+import { around, box, drawBoxes, grown, middle, right } from "./boxes.js";
 import { ReachOfPick } from "./reach.js";
 import { drawArc } from "./shortcuts.js";
-
-const VEIL = 0.55;
-
-/** @param {Box} inner  @param {number} by */
-const grown = ({ x, y, width, height }, by) => box(x - by, y - by, width + 2 * by, height + 2 * by);
-
-/** @param {Pick} pick */
-const arrayOf = (pick) =>
-  pick.kind === "param" ? pick.name : pick.kind === "value" ? pick.layer : "";
 
 /** @implements {Drawing} */
 export class BlockDrawing {
@@ -77,14 +58,13 @@ export class BlockDrawing {
     for (const arc of arcs) drawArc(context, arc, reading, flow);
     for (const block of blocks.filter(({ slot }) => right(slot) >= seen[0] && slot.x <= seen[1])) {
       const contents = contentsOf(block, reading);
-      const isPrediction = block === blocks.at(-1);
       if (block.listed) this.#drawList(context, block, reading);
       else {
         drawTiles(context, block.values, contents.values, {
           ink: contents.ink,
           quiet: !!block.param,
         });
-        if (!isPrediction) drawTiles(context, block.gradients, contents.gradients);
+        if (!block.isPrediction) drawTiles(context, block.gradients, contents.gradients);
       }
     }
     drawBoxes(context, [lossBox(this.layout)], { fill: card, stroke: edge });
@@ -141,7 +121,7 @@ export class BlockDrawing {
    * @param {CanvasRenderingContext2D} context  @param {Block} block  @param {Reading} reading */
   #drawList(context, block, reading) {
     const { values, gradients } = contentsOf(block, reading);
-    const isPrediction = block === this.layout.blocks.at(-1);
+    const { isPrediction } = block;
     if (!isPrediction && !values) drawTiles(context, block.values, null);
     if (!isPrediction && !gradients) drawTiles(context, block.gradients, null);
     if (!isPrediction || this.scene.task !== "classification") return;
@@ -163,78 +143,21 @@ export class BlockDrawing {
   }
 
   /** @type {Drawing["mark"]} */
-  mark(context, reading, hover) {
-    const { state } = reading;
-    const { ink, gradient } = palette();
-    const { pick } = state;
-    const backward = showsGradient(state);
+  mark(context, { state }, hover) {
     const reach = this.#reach.of(state);
-    for (const [array, cells] of Object.entries(reach?.sees ?? {})) {
-      // A gradient was not made by the filter that made its value.
-      if (!(backward && isNaN(+array))) this.#light(context, reading, array, cells, false);
-    }
-    if (backward || pick?.kind === "param") {
-      for (const [array, cells] of Object.entries(reach?.feeds ?? {})) {
-        this.#light(context, reading, array, cells, backward);
-      }
-    }
-    for (const each of state.lit) this.#frame(context, each.pick, false, gradient);
-    if (pick) this.#frame(context, pick, backward, ink, true);
-    if (hover) this.#frame(context, hover.pick, !!hover.pick.side?.gradient, ink);
-  }
-
-  /** Frame some cells, and veil the rest of their block.
-   * @param {CanvasRenderingContext2D} context  @param {Reading} reading  @param {string} array
-   * @param {number[]} cells  @param {boolean} gradients */
-  #light(context, reading, array, cells, gradients) {
-    const block = blockWith(this.layout, isNaN(+array) ? array : +array);
-    const { pick } = reading.state;
-    if (
-      !block ||
-      block.listed ||
-      (pick && block === blockWith(this.layout, arrayOf(pick)) && !gradients)
-    )
-      return;
-    if (!block.param && !gradients && +array !== block.layers[0]) {
-      if (this.#reach.of(reading.state)?.sees[block.layers[0]]) return; // The same cells, lit once.
-    }
-    const tiles = gradients ? block.gradients : block.values;
-    const boxes = boxesAround(tiles, cells);
-    context.save();
-    context.beginPath();
-    traceTiles(context, tiles);
-    for (const { x, y, width, height } of boxes) context.rect(x, y, width, height);
-    Object.assign(context, { fillStyle: palette().card, globalAlpha: VEIL });
-    context.fill("evenodd");
-    context.restore();
-    // Small tiles side by side, such as one filter's channels, take one frame.
-    const [first, last] = [boxes[0], boxes[boxes.length - 1]];
-    const inARow = first && first.y === last.y && tiles.tileWidth < 14;
-    const frames = inARow ? [around(boxes)] : boxes;
-    drawFrames(context, frames, gradients ? palette().gradient : palette().ink, 1);
-  }
-
-  /**
-   * @param {CanvasRenderingContext2D} context  @param {Pick} pick  @param {boolean} gradient
-   * @param {string} colour  @param {boolean} withTile
-   */
-  #frame(context, pick, gradient, colour, withTile = false) {
-    const block = blockWith(this.layout, arrayOf(pick));
-    if (pick.kind === "loss" || !block) return;
-    const { cell } = cellOf(this.scene, pick);
-    const tiles = gradient && block !== this.layout.blocks.at(-1) ? block.gradients : block.values;
-    if (withTile && tiles.count > 1 && tiles.tileWidth >= 14) {
-      const tile = grown(tileBox(tiles, tileOf(tiles, cell)), 1);
-      drawBoxes(context, [tile], { stroke: colour, line: 1.2, radius: 3 });
-    }
-    drawFrames(context, boxesAround(tiles, [cell]), colour, withTile ? 1.6 : 1);
+    if (reach) lightReach(context, this.layout, state, reach);
+    for (const { pick } of state.lit)
+      framePick(context, this, pick, { colour: palette().gradient });
+    if (state.pick)
+      framePick(context, this, state.pick, { gradient: showsGradient(state), strong: true });
+    if (hover) framePick(context, this, hover.pick, { gradient: hover.pick.side?.gradient });
   }
 
   /** @type {Drawing["pickAt"]} */
   pickAt(x, y, reach, reading) {
     for (const within of [0, reach / 2]) {
       for (const block of this.layout.blocks) {
-        for (const gradient of block === this.layout.blocks.at(-1) ? [false] : [false, true]) {
+        for (const gradient of sidesOf(block)) {
           const cell = cellAt(gradient ? block.gradients : block.values, x, y, within);
           if (cell >= 0)
             return { ...pickIn(block, shownLayer(block, reading), cell), side: { gradient } };
@@ -246,7 +169,7 @@ export class BlockDrawing {
 
   /** The pick's own tile, with its cell framed. @type {Drawing["enlarged"]} */
   enlarged(pick, reading) {
-    const block = blockWith(this.layout, arrayOf(pick));
+    const block = blockOf(this.layout, pick);
     if (!block || pick.kind === "loss" || block.shape.length < 3) return null;
     const contents = contentsOf(block, reading);
     const all = pick.side?.gradient ? contents.gradients : contents.values;

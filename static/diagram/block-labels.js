@@ -9,7 +9,7 @@ import { short, signed } from "../core/format.js";
 import { say } from "../core/messages.js";
 import { flattens, outputShape } from "../core/shapes.js";
 import { boxesAround } from "../core/tiles.js";
-import { pickIn, shownLayer } from "./block-contents.js";
+import { pickIn, shownLayer, sidesOf } from "./block-contents.js";
 import { TITLE, TITLE_LETTER, titledLayers } from "./block-layout.js";
 import { box, middle } from "./boxes.js";
 import { paramSymbol, shortName, symbolOf } from "./columns.js";
@@ -106,10 +106,9 @@ function addCaption(overlay, block, group) {
 
 /** @param {Overlay<BlockLayout>} overlay  @param {Block} block */
 function addEntries(overlay, block) {
-  const isPrediction = block.layers[0] === overlay.scene.layers.length;
   for (const layer of block.param ? [NaN] : block.layers) {
     const pick = pickIn(block, layer, centreOf(block.values));
-    for (const gradient of isPrediction ? [false] : [false, true]) {
+    for (const gradient of sidesOf(block)) {
       const tiles = gradient ? block.gradients : block.values;
       const node = overlay.button({ ...pick, side: { gradient } }, "keyboard-entry", tiles);
       overlay.follow(
@@ -123,8 +122,8 @@ function addEntries(overlay, block) {
  * @param {Overlay<BlockLayout>} overlay  @param {Block} block */
 function addList(overlay, block) {
   const [{ scene }, [layer]] = [overlay, block.layers];
-  const isPrediction = layer === scene.layers.length;
-  for (const gradient of isPrediction ? [false] : [false, true]) {
+  const { isPrediction } = block;
+  for (const gradient of sidesOf(block)) {
     for (let index = 0; index < block.shape[0]; index++) {
       /** @type {Pick, Scene} */
       const pick = { kind: "value", layer, index, side: { gradient } };

@@ -1,7 +1,7 @@
 /** Where everything goes when values are drawn as blocks of tiles, with their gradients below. */
 /** @import {Box} from "../core/heatmaps.js" */
 /** @import {Tiles, Tiling} from "../core/tiles.js" */
-/** @import {Scene} from "../core/types.js" */
+/** @import {Pick, Scene} from "../core/types.js" */
 import { drawnShape, flattens } from "../core/shapes.js";
 import { sizeOf } from "../core/tensors.js";
 import { tileShape, tiling, tilings } from "../core/tiles.js";
@@ -14,6 +14,7 @@ import { arcsOf, roomForArcs } from "./shortcuts.js";
  * @property {number[]} shape
  * @property {string} [param]
  * @property {number[]} layers Those whose outputs it shows. A parameter's shows none.
+ * @property {boolean} [isPrediction] It has no gradient of its own.
  * @property {boolean} [listed] Whether it is so short that its numbers are written out.
  *
  * @typedef {Held & {values: Tiles, gradients: Tiles, slot: Box}} Block `slot` is for its caption.
@@ -54,7 +55,7 @@ function grouped(scene, height, sharing) {
   const output = (layer) => {
     const shape = drawnShape(scene, layer);
     const listed = layer >= last - 1 && shape.length === 1 && shape[0] * LIST.pitch <= height;
-    return { shape, layers: [layer], listed };
+    return { shape, layers: [layer], listed, isPrediction: layer === last };
   };
   const groups = [[output(-1)]];
   scene.layers.forEach(({ params, shapes, shape }, layer) => {
@@ -70,11 +71,11 @@ function grouped(scene, height, sharing) {
 }
 
 /** The sizes that a block can have, the narrowest first.
- * @param {Held} held  @param {number} height  @param {boolean} isLast  @returns {Tiling[]} */
-function sizesOf({ shape, listed, param }, height, isLast) {
+ * @param {Held} held  @param {number} height  @returns {Tiling[]} */
+function sizesOf({ shape, listed, param, isPrediction }, height) {
   const { count, rows, columns } = tileShape(shape);
   const tall = Math.min(height, rows * (listed ? LIST.tallest : LARGEST_CELL));
-  if (listed) return [tiling(shape, 1, isLast ? LIST.predictions : LIST.scores, tall)];
+  if (listed) return [tiling(shape, 1, isPrediction ? LIST.predictions : LIST.scores, tall)];
   if (shape.length === 1) return [tiling(shape, 1, param ? 7 : 13, tall)];
   if (shape.length === 2) {
     const widths = [26, 40, 64, 100].map((width) => Math.min(width, columns * LARGEST_CELL));
@@ -105,8 +106,8 @@ function titleWidth(scene, group) {
 /** Give the width to the most cramped blocks first.
  * @param {Scene} scene  @param {Held[][]} groups  @param {number} width  @param {number} height */
 function plan(scene, groups, width, height) {
-  const blocks = groups.map((group, g) =>
-    group.map((held) => ({ held, sizes: sizesOf(held, height, g === groups.length - 1), at: 0 })),
+  const blocks = groups.map((group) =>
+    group.map((held) => ({ held, sizes: sizesOf(held, height), at: 0 })),
   );
   const slots = (/** @type {number} */ g) =>
     blocks[g].map(({ sizes, at }) => Math.max(NARROWEST_SLOT, sizes[at].width));
@@ -186,3 +187,9 @@ export const blockWith = ({ blocks }, array) =>
   blocks.find(
     ({ param, layers }) => param === array || layers.includes(/** @type {any} */ (array)),
   );
+
+/** @param {BlockLayout} layout  @param {Pick} pick */
+export const blockOf = (layout, pick) =>
+  pick.kind === "loss"
+    ? undefined
+    : blockWith(layout, pick.kind === "param" ? pick.name : pick.layer);

@@ -53,3 +53,7 @@ export function around(boxes) {
   const [x, y] = [Math.min(...boxes.map((b) => b.x)), Math.min(...boxes.map((b) => b.y))];
   return box(x, y, Math.max(...boxes.map(right)) - x, Math.max(...boxes.map(bottom)) - y);
 }
+
+/** @param {Box} inner  @param {number} by */
+export const grown = ({ x, y, width, height }, by) =>
+  box(x - by, y - by, width + 2 * by, height + 2 * by);

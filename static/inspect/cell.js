@@ -1,11 +1,9 @@
-/** The working of one cell, as the server read it from a tape: filled, typeset and pictured. */
+/** The working of one cell, as the server read it from a tape, made ready to fill and print. */
 /** @import {CellWorking, WorkedTerms} from "../core/replies.js" */
-/** @import {Child} from "../core/dom.js" */
 /** @import {Place, Source, Variable, View} from "./types.js" */
 /** @import {Variables} from "./variables.js" */
 import { say } from "../core/messages.js";
 import { flat, indexOf } from "../core/tensors.js";
-import { equationNode } from "./nodes.js";
 import { Working } from "./working.js";
 
 /**
@@ -45,9 +43,7 @@ function variableOf(worked, { array, cells, values, axis, role, total }, describ
     source: (place) => (cell(place) < 0 ? undefined : known.source?.(cell(place))),
     position: (place) => (cell(place) < 0 ? null : indexOf(shape, cell(place))),
   };
-  if (role === "value") return variable;
-  if (role === "gradient")
-    return { ...variable, of: "L", name: (at) => `∂L/∂${variable.name(at)}` };
+  if (role !== "slope") return variable;
   const target = worked.terms[worked.equations[worked.equations.length - 1].target];
   const input = describe(target.array);
   const name = (/** @type {Place} */ place) =>
@@ -58,9 +54,9 @@ function variableOf(worked, { array, cells, values, axis, role, total }, describ
 /**
  * @param {WorkedCell} worked  @param {Describe} describe
  * @param {Pick<View, "sample" | "unfolded">} view
- * @param {{sent: number, size: number}} [batch] How many samples can be looked at, and are in all.
+ * @param {{sent: number, size: number}} batch How many samples can be looked at, and are in all.
  */
-export function workingOf(worked, describe, view, batch = { sent: 1, size: 1 }) {
+export function workingOf(worked, describe, view, batch) {
   const { equations, terms } = worked;
   const named = Object.entries(terms).map(([key, each]) => [
     key,
@@ -95,11 +91,4 @@ export function workingOf(worked, describe, view, batch = { sent: 1, size: 1 }) 
   );
   if (!view.unfolded) working.overSamples = "chosen";
   return working;
-}
-
-/** Each equation with its lines, and with the pictures of its sum.
- * @param {WorkedCell} worked  @param {Describe} describe  @param {View} view  @returns {Child[]} */
-export function workedNodes(worked, describe, view) {
-  const working = workingOf(worked, describe, view);
-  return worked.equations.map((equation) => equationNode(equation, working, view, false));
 }

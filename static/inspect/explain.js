@@ -9,18 +9,12 @@ import { hasMaps } from "../core/shapes.js";
 import { flat, row } from "../core/tensors.js";
 import { fitted } from "../core/tiles.js";
 import { nameOf, symbolOf } from "../diagram/columns.js";
+import { strongest } from "./cell-choice.js";
 import { curveFigure } from "./figures.js";
 import { cellWorkings, isByCell } from "./layer-cells.js";
 import { equationNode, equationRow, link, note, sharesOf, topicNode } from "./nodes.js";
 import { Picture } from "./picture.js";
-import {
-  batchWorking,
-  cursorsFor,
-  paramFor,
-  strongest,
-  topicsFor,
-  workingsFor,
-} from "./selection.js";
+import { batchWorking, cursorsFor, paramFor, topicsFor, workingsFor } from "./selection.js";
 import { m, math, symbolNode, typeset } from "./typeset.js";
 import { layerOf, traced } from "./variables.js";
 import { lineNode, printed, termNode } from "./worked-line.js";

@@ -14,8 +14,8 @@ import { TabRequest } from "./request.js";
 import { cellFor, topicsFor } from "./selection.js";
 import { layerVariables, stateName } from "./variables.js";
 
-/** Explain may show two stages at once. @type {Map<string, TabRequest<"cells">>} */
-const requests = new Map();
+/** By stage, as Explain may show two at once. @type {WeakMap<object, Record<string, TabRequest<"cells">>>} */
+const requests = new WeakMap();
 
 /** @param {View} view  @param {Stage} stage */
 export const isByCell = ({ snapshot }, { layer }) => !!snapshot.explanations.layers[layer]?.by_cell;
@@ -74,8 +74,9 @@ export function cellWorkings(view, stage) {
     cells.unshift(inner);
     topics.unshift({ sentence: say("inspect.inner_value") });
   }
-  const request = requests.get(stage.id) ?? new TabRequest("cells");
-  requests.set(stage.id, request);
+  const ofPass = requests.get(snapshot.pass) ?? {};
+  requests.set(snapshot.pass, ofPass);
+  const request = (ofPass[stage.id] ??= new TabRequest("cells"));
   const reply = request.reply(view, { layer, phase, sample, cells, ...snapshot.probed });
   if (!reply)
     return request.pending(view, el("span", { class: "soon" }, say("inspect.working_out")));

@@ -1,5 +1,5 @@
 /** A sum's terms as pictures: each factor's, their products, and what they add up to. */
-/** @import {Place, Tree, Variable, View} from "./types.js" */
+/** @import {Place, Term, Tree, Variable, View} from "./types.js" */
 /** @import {Working} from "./working.js" */
 import { el, rem, setText } from "../core/dom.js";
 import { say } from "../core/messages.js";
@@ -41,11 +41,14 @@ function captionOf(variable, positions) {
 }
 
 /**
- * The terms take the places that one factor has in its maps, a factor that is never padding.
- * @param {(number[] | null)[][]} factors
+ * The terms take the places that one factor has in its maps, one that is never padding. A filter's
+ * are taken last, since the way back meets it turned round.
+ * @param {Factor[]} factors
  */
 function gridOf(factors) {
-  const lead = factors.find((positions) => positions.every((each) => each && each.length > 1));
+  const placed = factors.filter(({ positions }) => positions.every((at) => at && at.length > 1));
+  const lead = (placed.find(({ variable }) => !(variable.whole ?? variable).param) ?? placed[0])
+    ?.positions;
   if (!lead) return null;
   const indices = indicesIn(lead);
   const shape = indices.map((each) => each.length);
@@ -73,6 +76,46 @@ function roomFor(count) {
   return [Math.min(across / count, 2.2 * height), height];
 }
 
+/** @typedef {{name: string, variable: Variable, positions: (number[] | null)[]}} Factor */
+
+/** Those of a sum's variables that change from term to term.
+ * @param {string[]} names  @param {Working} working  @param {Place[]} places  @returns {Factor[]} */
+function factorsOf(names, { variables }, places) {
+  return names.flatMap((name) => {
+    const variable = variables[name];
+    if (variable.cells?.every((cell, _, [first]) => cell === first)) return [];
+    return { name, variable, positions: places.map((at) => variable.position?.(at) ?? null) };
+  });
+}
+
+/**
+ * Pointing at a term frames it in every picture, and a click follows a factor to its source.
+ * @param {Picture[]} pictures  @param {number[]} cells Where each term is drawn.
+ * @param {(k: number) => Term[]} factorsAt  @param {number} winner Or −1.  @param {View} view
+ */
+function pointable(pictures, cells, factorsAt, winner, view) {
+  const readout = el("span", { class: "note" });
+  const point = (/** @type {number} */ k) => {
+    for (const picture of pictures) picture.draw(k < 0 ? [] : [cells[k]]);
+    const lines = (k < 0 ? [] : factorsAt(k)).map(({ name, value }) =>
+      k === winner ? say("inspect.winner", { name }) : `${name} = ${printed(value)}`,
+    );
+    setText(readout, lines.join("\n"));
+  };
+  point(winner);
+  pictures.forEach((picture, f) => {
+    picture.canvas.addEventListener("pointermove", (event) =>
+      point(cells.indexOf(picture.cellAt(event))),
+    );
+    picture.canvas.addEventListener("pointerleave", () => point(winner));
+    picture.onPick((cell) => {
+      const source = cells.includes(cell) && factorsAt(cells.indexOf(cell))[f]?.source;
+      if (source) view.follow(source);
+    });
+  });
+  return readout;
+}
+
 /**
  * Null unless the formula gathers terms that lie in maps.
  * @param {Tree} tree  @param {Working} working  @param {View} view
@@ -82,85 +125,54 @@ export function productsFigure(tree, working, view) {
   if (!operation) return null;
   const [kind, axis] = operation.split("_");
   const names = namesIn(body).filter((name) => working.variables[name]?.axes.includes(axis));
-  if (!names.some((name) => (working.variables[name].shape?.length ?? 0) > 1)) return null;
+  const isMap = (/** @type {string} */ name) =>
+    (working.variables[name].shape?.length ?? 0) > 1 && !working.variables[name].param;
+  if (!names.some(isMap)) return null;
   /** @type {Place[]} */
   const places = Array.from({ length: working.size(axis) }, (_, k) => ({
     ...working.place,
     [axis]: k,
   }));
-  const factors = names
-    .map((name) => ({ name, variable: working.variables[name] }))
-    .filter(({ variable: { cells } }) => !cells || cells.some((cell) => cell !== cells[0]))
-    .map((each) => ({
-      ...each,
-      positions: places.map((at) => each.variable.position?.(at) ?? null),
-    }));
-  const weightsLast = factors.toSorted(
-    (a, b) =>
-      Number(!!(a.variable.whole ?? a.variable).param) -
-      Number(!!(b.variable.whole ?? b.variable).param),
-  );
-  const grid = gridOf(weightsLast.map(({ positions }) => positions));
+  const factors = factorsOf(names, working, places);
+  const grid = gridOf(factors);
   if (!grid) return null;
 
-  const terms = places.map((place) => calculate(working.fill(body, place)));
   const single = typeof body === "string";
   const [width, height] = roomFor(factors.length + Number(!single));
   const size = fitted(grid.shape, width, height, LARGEST_CELL_REM * rem());
-  /** @param {(k: number) => number} valueOf  @param {boolean} [ink] */
-  const pictureOf = (valueOf, ink) => {
+  /** @param {number[]} values  @param {boolean} [ink] */
+  const pictureOf = (values, ink) => {
     const numbers = new Float64Array(sizeOf(grid.shape));
-    grid.cells.forEach((cell, k) => (numbers[cell] = valueOf(k)));
+    grid.cells.forEach((cell, k) => (numbers[cell] = values[k]));
     return new Picture(size, numbers, { ink });
   };
-  const pictures = factors.map(({ name, variable }) =>
-    pictureOf((k) => working.term(name, places[k]).value, variable.image && !variable.of),
-  );
-  const figures = factors.map(({ variable, positions }, k) =>
-    pictures[k].figure(captionOf(variable, positions), !!variable.of),
+  const pictures = factors.map(({ name, variable: { image, of } }) =>
+    pictureOf(
+      places.map((place) => working.term(name, place).value),
+      image && !of,
+    ),
   );
   const multiplied = !single && body[0] === "*" && factors.length === 2;
-  const parts = figures.flatMap((figure) => [sign(multiplied ? "×" : ","), figure]).slice(1);
+  const parts = factors.flatMap(({ variable, positions }, k) => [
+    k > 0 && sign(multiplied ? "×" : ","),
+    pictures[k].figure(captionOf(variable, positions), !!variable.of),
+  ]);
+  const terms = places.map((place) => calculate(working.fill(body, place)));
   if (!single) {
-    pictures.push(pictureOf((k) => terms[k]));
+    pictures.push(pictureOf(terms));
     const caption = say(multiplied ? "inspect.products" : "inspect.terms", { count: terms.length });
     parts.push(sign(multiplied ? "=" : "→"), pictures[pictures.length - 1].figure(caption, false));
   }
-  const total = calculate([kind === "sum" ? "+" : kind, ...terms.slice(0, 1), ...terms.slice(1)]);
-  const winner = kind === "sum" ? -1 : terms.indexOf(total);
-  const won =
-    winner < 0
-      ? ""
-      : say("inspect.winner", { name: working.term(factors[0].name, places[winner]).name });
-  const readout = el("span", { class: "note" }, won);
-  const point = (/** @type {number} */ k) => {
-    for (const picture of pictures) picture.draw(k < 0 ? [] : [grid.cells[k]]);
-    const each = factors.map(({ name }) => working.term(name, places[Math.max(k, 0)]));
-    setText(
-      readout,
-      k === winner ? won : each.map(({ name, value }) => `${name} = ${printed(value)}`).join("\n"),
-    );
-  };
-  point(winner);
-  pictures.forEach((picture, f) => {
-    const termAt = (/** @type {MouseEvent} */ event) => grid.cells.indexOf(picture.cellAt(event));
-    picture.canvas.addEventListener(
-      "pointermove",
-      (event) => termAt(event) >= 0 && point(termAt(event)),
-    );
-    picture.canvas.addEventListener("pointerleave", () => point(winner));
-    picture.onPick((cell) => {
-      const place = places[grid.cells.indexOf(cell)];
-      const source = factors[f] && place && working.term(factors[f].name, place).source;
-      if (source) view.follow(source);
-    });
-  });
-  const result = el(
-    "span",
-    { class: "gathered" },
-    sign(kind === "sum" ? "Σ" : kind),
-    el("b", {}, printed(total)),
-    readout,
+  const total = calculate([kind === "sum" ? "+" : kind, ...terms]);
+  const factorsAt = (/** @type {number} */ k) =>
+    factors.map(({ name }) => working.term(name, places[k]));
+  const readout = pointable(
+    pictures,
+    grid.cells,
+    factorsAt,
+    kind === "sum" ? -1 : terms.indexOf(total),
+    view,
   );
-  return el("div", { class: "products" }, ...parts, result);
+  const result = [sign(kind === "sum" ? "Σ" : kind), el("b", {}, printed(total)), readout];
+  return el("div", { class: "products" }, ...parts, el("span", { class: "gathered" }, ...result));
 }

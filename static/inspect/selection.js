@@ -1,10 +1,11 @@
 /** Which stage explains a pick, and which of a stage's numbers to work through. */
 /** @import {Stage} from "../core/types.js" */
-/** @import {Pick, Place, Snapshot, Topic, Variable, View} from "./types.js" */
+/** @import {Pick, Place, Snapshot, Topic, View} from "./types.js" */
 import { isFrozen } from "../core/frozen.js";
 import { cellOf, drawnShape } from "../core/shapes.js";
 import { cursorOf } from "../core/stages.js";
-import { flat, indexOf, offsetOf, row, shapeOf, sizeOf } from "../core/tensors.js";
+import { indexOf, row, shapeOf, sizeOf } from "../core/tensors.js";
+import { counterpart, largestAt, largestIn, strongest } from "./cell-choice.js";
 import {
   layerOf,
   layerVariables,
@@ -33,32 +34,6 @@ export function cursorsFor(snapshot, pick) {
   return pick.kind === "param" ? [forward, backward, scene.stages.length - 1] : [forward, backward];
 }
 
-/** @param {ArrayLike<number> & Iterable<number>} numbers */
-function largestAt(numbers) {
-  let best = 0;
-  for (let k = 1; k < numbers.length; k++)
-    if (Math.abs(numbers[k]) > Math.abs(numbers[best])) best = k;
-  return best;
-}
-
-/**
- * Which of the sample's first `count` values is the largest, or 0 if the pass has none.
- * @param {Variable} variable  @param {number} sample
- */
-export function strongest({ data }, sample, count = Infinity) {
-  const values = typeof data === "object" && shapeOf(data).length > 1 && row(data, sample);
-  return values ? largestAt(values.slice(0, count)) : 0;
-}
-
-/** The cell of a parameter's largest number, in one filter or in all.
- * @param {Variable} variable  @param {number} [filter] */
-function largestIn({ data, shape = [] }, filter) {
-  if (typeof data !== "object") return 0;
-  if (filter === undefined || filter >= shape[0]) return largestAt(flat(data));
-  const size = sizeOf(shape.slice(1));
-  return filter * size + largestAt(flat(data).slice(filter * size, (filter + 1) * size));
-}
-
 /**
  * The picked parameter, or else the weight of the first layer that this sample pulls hardest.
  * @param {View} view  @returns {(Pick & {kind: "param"}) | null}
@@ -80,17 +55,6 @@ export function paramFor({ snapshot, pick, sample }) {
  * @param {import("./types.js").Row} row
  */
 const hasNewNeurons = ({ variables }) => variables.x.axes.includes("i");
-
-/**
- * The cell as far down and across other maps, so that stepping follows one spot of the picture.
- * @param {{shape: number[], cell: number}} picked  @param {number[]} other
- */
-function counterpart({ shape, cell }, other) {
-  if (shape.length < 2 || shape.length !== other.length) return undefined;
-  const scaled = (/** @type {number} */ at, /** @type {number} */ k) =>
-    Math.floor(((at + 0.5) * other[k]) / shape[k]);
-  return offsetOf(other, indexOf(shape, cell).map(scaled));
-}
 
 /**
  * The neuron of a layer's output that a pick touches, if it touches one.

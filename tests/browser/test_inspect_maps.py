@@ -201,7 +201,7 @@ def test_a_tap_on_a_phone_lights_the_window_in_the_input(visit):
         return np.array(Image.open(io.BytesIO(shot)).convert("L"), float)
 
     plain, (_, box) = input_picture(), block(lab, "h⁽¹⁾")
-    with lab.page.expect_response("**/api/reach"):
+    with lab.page.expect_response(lambda response: "/api/reach" in response.url):
         lab.page.touchscreen.tap(box["x"] + 3, box["y"] + 3)
     assert worked(lab)
     lit = input_picture()

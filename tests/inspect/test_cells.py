@@ -9,8 +9,6 @@ from backprop_lab.inspect.cells import Passage, TapedPassage
 from backprop_lab.inspect.formulas import parsed
 from nncore import Affine, Convolution, Layer, LayerNorm, Pooling
 from nncore.explanations import indexed_formulas
-from nncore.tape import Tape, gradients_of
-from nncore.tape.working import Applied, Gathered, Numbers, gradient_working
 from tests.inspect.maps import BATCH_NORM, CONVOLUTION, FLATTEN, POOLING, SPEC, STRIDED, by_pytorch
 from tests.inspect.test_explanations import OPERATIONS
 
@@ -199,27 +197,6 @@ def test_a_cell_sees_its_window_and_the_part_of_the_input_behind_that(api, run):
         "sees": {"-1": cells((8, 8), slice(7), slice(7))},
         "feeds": {"0": cells((3, 8, 8), 1)},
     }
-
-
-def test_a_gradient_on_any_tape_is_the_sum_over_what_read_its_number():
-    def value(tree):
-        match tree:
-            case Numbers():
-                return tree.values
-            case Gathered():
-                return np.sum(value(tree.body))
-            case Applied():
-                return eval(
-                    tree.text.format("a", "b"),
-                    dict(zip("ab", map(value, tree.operands), strict=True)),
-                )
-
-    tape = Tape()
-    a, b = rng.normal(size=(2, 3, 3))
-    x, W = tape.input(a), tape.input(b)
-    gradients = gradients_of((x @ W).sum() + (x * b).sum() + np.tanh(x).sum())
-    tree = gradient_working(tape, gradients, x.ids[1, 2], lambda _: "named")
-    assert value(tree) == pytest.approx(b[2].sum() + b[1, 2] + 1 - np.tanh(a[1, 2]) ** 2)
 
 
 @pytest.mark.parametrize(
