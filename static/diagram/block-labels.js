@@ -16,7 +16,7 @@ import { paramSymbol, shortName, symbolOf } from "./columns.js";
 import { numbersOf } from "./describe.js";
 import { addLoss } from "./labels.js";
 
-const CAPTION_LETTER = 5.3;
+const CAPTION_LETTER = 5.6;
 
 /** @param {Overlay<BlockLayout>} overlay */
 export function addBlockLabels(overlay) {

@@ -31,6 +31,13 @@ const UNITS_PER_REM = 14;
 const MARGIN = 80;
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
+/** @param {HTMLCanvasElement} canvas  @param {Drawing["layout"]} layout */
+function contextInUnits(canvas, { width, height, unit }) {
+  const context = freshContext(canvas, width * unit, height * unit);
+  context.scale(unit, unit);
+  return context;
+}
+
 export class Diagram {
   root = byId("diagram");
   sheet = byId("diagram-sheet");
@@ -40,6 +47,9 @@ export class Diagram {
   overlay = null;
   repaint = oncePerFrame(() => this.#paint());
   #canvas = byId("diagram-canvas", HTMLCanvasElement);
+  /** What stands out has a canvas of its own, so that pointing doesn't paint every map again. */
+  #marks = byId("diagram-marks", HTMLCanvasElement);
+  #repaintMarks = oncePerFrame(() => this.#paintMarks());
   /** Fetched when first needed, or else after the first update. @type {HoverCard | null} */
   #card = null;
   /** @type {typeof import("./block-drawing.js").BlockDrawing | null} */
@@ -63,7 +73,7 @@ export class Diagram {
     if (!scene || !width || !height) return;
     if (hasMaps(scene) && !this.#BlockDrawing) return void this.#loadBlocks();
     const Chosen = (hasMaps(scene) && this.#BlockDrawing) || NeuronDrawing;
-    const drawing = new Chosen(scene, width, height, rem() / UNITS_PER_REM, this.repaint);
+    const drawing = new Chosen(scene, width, height, rem() / UNITS_PER_REM, this.#repaintMarks);
     const { layout } = drawing;
     const focused = document.activeElement?.getAttribute("data-pick");
     /** @type {Overlay<any>} */
@@ -96,7 +106,7 @@ export class Diagram {
 
   /** @param {Hover | null} hover */
   setHover(hover) {
-    if (hover || this.#hover) this.repaint();
+    if (hover || this.#hover) this.#repaintMarks();
     this.#hover = hover;
   }
 
@@ -110,15 +120,13 @@ export class Diagram {
     this.root.scrollTo({ left: (x + width / 2) * drawing.layout.unit - this.root.clientWidth / 2 });
   }
 
-  /** In CSS pixels, and at rest unless told otherwise.
-   * @param {Context} context  @param {Hover | null} hover */
-  paintInto(context, flow = 1, seen = [0, Infinity], hover = null) {
+  /** At rest, and in CSS pixels. @param {Context} context */
+  paintInto(context) {
     if (this.drawing?.scene !== this.store.state.scene) return;
     const [reading, { unit }] = [new Reading(this.store.state), this.drawing.layout];
-    const seenUnits = seen.map((x) => x / unit);
     context.scale(unit, unit);
-    this.drawing.paint(context, reading, flow, seenUnits);
-    this.drawing.mark(context, reading, hover);
+    this.drawing.paint(context, reading, 1, [0, Infinity]);
+    this.drawing.mark(context, reading, null);
   }
 
   #noteSeen() {
@@ -130,13 +138,24 @@ export class Diagram {
   #paint() {
     const { state } = this.store;
     if (this.drawing?.scene !== state.scene) return;
-    const { width, height, unit } = this.drawing.layout;
+    const { layout } = this.drawing;
     const flow = Math.min(1, (performance.now() - this.#stageBegan) / FLOW_MS);
-    const context = freshContext(this.#canvas, width * unit, height * unit);
-    this.paintInto(context, flow, this.#seen, this.#hover);
-    if ((this.#hover || state.run?.step) && !this.#card) this.#loadCard();
-    this.#card?.show(this.drawing, new Reading(state), this.#hover);
+    const seen = this.#seen.map((x) => x / layout.unit);
+    this.drawing.paint(contextInUnits(this.#canvas, layout), new Reading(state), flow, seen);
+    this.#paintMarks();
     if (flow < 1) this.repaint();
+  }
+
+  #paintMarks() {
+    const { state } = this.store;
+    if (this.drawing?.scene !== state.scene) return;
+    const reading = new Reading(state);
+    this.#marks.hidden = !this.#hover && !state.pick && !state.lit.length;
+    if (!this.#marks.hidden) {
+      this.drawing.mark(contextInUnits(this.#marks, this.drawing.layout), reading, this.#hover);
+    }
+    if ((this.#hover || state.run?.step) && !this.#card) this.#loadCard();
+    this.#card?.show(this.drawing, reading, this.#hover);
   }
 
   async #loadCard() {
