@@ -164,17 +164,17 @@ class Suspects:
             readers = graph.readers[maker].values()
             kinds = {graph.operations[each].kind for each in readers}
             dead_end = maker in self.matches and not any(sound >> each & 1 for each in readers)
-            if (
-                dead_end
-                and graph.operations[maker].kind == "product"
-                and "elementwise" not in kinds
-            ):
+            telling = graph.operations[maker].kind == "product" or len(readers) > 1
+            if dead_end and telling and "elementwise" not in kinds:
                 return graph.line(maker)
         stack = stacks[index]
-        same_place = [i for i in self.backward if sound >> i & 1 and stacks[i][0] == stack[0]]
-        if same_place and len(stack) > 1 and all(stacks[i][1:2] != stack[1:2] for i in same_place):
-            return stack[1].file, stack[1].line
-        return stack[0].file, stack[0].line
+        fine = [i for i in members(sound | self.loss.forward) if stacks[i][0] == stack[0]]
+        depth = 0
+        while depth + 1 < len(stack) and any(
+            stacks[i][: depth + 1] == stack[: depth + 1] for i in fine
+        ):
+            depth += 1
+        return stack[depth if depth < 3 and all(stacks[i] != stack for i in fine) else 0][:2]
 
     def lines(self) -> list[Line]:
         """Where a mend may lie, the likeliest first."""

@@ -22,7 +22,7 @@ class Stop(BaseException):
 
 
 class TooLarge(Stop):
-    pass
+    """The argument is the kind of the operation that didn't fit."""
 
 
 class Frame(NamedTuple):
@@ -65,7 +65,7 @@ class Follower(Tape):
         self.names: list[tuple[int, Indices, Stack, str]] = []
         """The same, for each array that is assigned, with the name that it gets."""
         self.nudges: list[tuple[Indices, Any]] = []
-        """What to add to these ids as they are made."""
+        """What to add to these ids as they are made, the latest first."""
         self.plain: dict[int, tuple[Any, Indices]] = {}
         """Arrays that aren't followed keep their ids, for as long as they keep their values."""
         self.one: Recorded | None = None
@@ -92,15 +92,15 @@ class Follower(Tape):
         count, first = len(self.operations), self.size
         result = np.asarray(result)
         if max((first + result.size) / MOST_NUMBERS, count / MOST_OPERATIONS) > self.share:
-            raise TooLarge
+            raise TooLarge(kind)
         if count + first / 20_000 > self.next_look:
             self.next_look = 1.5 * (count + first / 20_000)
             self.look(self)
         self.stacks[count:] = [self.stack()]
         made = super().add(kind, function, operands, result, axes)
-        for ids, noise in self.nudges:
-            if first <= ids.flat[0] < self.size:
-                self.values[ids] += noise
+        while self.nudges and self.nudges[-1][0].flat[0] < self.size:
+            ids, noise = self.nudges.pop()
+            self.values[np.minimum(ids, self.size - 1)] += noise
         return made
 
     def constant(self, value: Any) -> Recorded:

@@ -1,5 +1,6 @@
 """Which operations on a tape feed which. A set of operations is an integer, with a bit for each."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -20,14 +21,16 @@ def bits(operations: Iterable[int]) -> int:
 
 
 def members(operations: int) -> list[int]:
-    return [i for i, bit in enumerate(reversed(bin(operations))) if bit == "1"]
+    octets = np.frombuffer(operations.to_bytes(operations.bit_length() // 8 + 1, "little"), "u1")
+    found: list[int] = np.flatnonzero(np.unpackbits(octets, bitorder="little")).tolist()
+    return found
 
 
 class Graph:
-    """What was made before the operation `start` counts as given."""
-
-    def __init__(self, tape: Follower, start: int = 0) -> None:
-        self.tape, self.operations, self.start = tape, tape.operations, start
+    def __init__(self, tape: Follower) -> None:
+        self.tape, self.operations = tape, tape.operations
+        self.starts: list[int] = []
+        self.draws = 0
         self.firsts = np.zeros(0, int)
         self.parents: list[list[list[int]]] = []
         """For each operation and each of its operands, the operations that made it."""
@@ -38,11 +41,13 @@ class Graph:
         self.site_readers: dict[Site, list[int]] = defaultdict(list)
 
     def catch_up(self) -> None:
-        self.firsts = np.array([each.first for each in self.operations])
+        self.starts = [each.first for each in self.operations]
+        self.firsts = np.array(self.starts)
         for index in range(len(self.parents), len(self.operations)):
-            operands = self.operations[index].operands if index >= self.start else []
-            parents = [self.makers(ids) for ids in operands]
+            parents = [self.makers(ids) for ids in self.operations[index].operands]
             ancestors = 1 << index
+            if self.operations[index].kind == "draw":
+                self.draws |= ancestors
             for slot, makers in enumerate(parents):
                 site = self.site(index, slot)
                 self.site_readers[site].append(index)
@@ -62,14 +67,29 @@ class Graph:
     def makers(self, ids: Indices) -> list[int]:
         if not ids.size:
             return []
-        if ids.size > FEW:
-            low, high = self.firsts.searchsorted([ids.min(), ids.max()], "right").tolist()
-            if low == high:
-                return [low - 1]
-        return [
-            each - 1
-            for each in sorted(set(self.firsts.searchsorted(ids.ravel(), "right").tolist()))
-        ]
+        if ids.size <= FEW:
+            numbers = ids.ravel().tolist()
+            low, high = min(numbers), max(numbers)
+        else:
+            low, high = ids.min(), ids.max()
+        last = bisect_right(self.starts, high) - 1
+        if low >= self.starts[last]:
+            return [last]
+        made: list[int] = np.unique(self.firsts.searchsorted(ids.ravel(), "right") - 1).tolist()
+        return made
+
+    def parts(self, ids: Indices) -> list[Indices]:
+        """The distinct ids, by the operation that made them."""
+        ids = np.unique(ids)
+        return np.split(ids, ids.searchsorted(self.firsts[self.makers(ids)[1:]]))
+
+    def readers_after(self, site: Site, index: int) -> list[int]:
+        readers = self.site_readers[site]
+        return readers[bisect_right(readers, index) :]
+
+    def is_number(self, index: int) -> bool:
+        """Whether an operation only put a Python number on the tape."""
+        return self.operations[index].kind == "constant" and not self.operations[index].shape
 
     def behind(self, operations: Iterable[int]) -> int:
         """These operations, and all that feed them."""
@@ -90,7 +110,7 @@ class Graph:
         return values
 
     def is_drawn(self, ids: Indices) -> bool:
-        return any(self.operations[i].kind == "draw" for i in members(self.behind_ids(ids)))
+        return bool(self.behind_ids(ids) & self.draws)
 
     def opened(self, ids: Indices) -> tuple[int, list[Indices]]:
         """The one operation that made these ids (or −1). If it went value by value, also its
@@ -99,9 +119,14 @@ class Graph:
         if len(makers) != 1:
             return -1, []
         operation = self.operations[makers[0]]
-        given = makers[0] < self.start or isinstance(operation.function, Unknown)
-        if given or operation.kind != "elementwise":
+        if isinstance(operation.function, Unknown) or operation.kind != "elementwise":
             return makers[0], []
+        if ids.shape == operation.shape and name_of(ids) == (
+            operation.first,
+            operation.ids.stop - 1,
+        ):
+            if ids.size < 3 or (np.diff(ids.ravel()) == 1).all():
+                return makers[0], operation.operands
         places = ids - operation.first
         return makers[0], [np.asarray(each.ravel()[places]) for each in operation.operands]
 

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,15 +11,18 @@ from .graph import Line
 from .source import Source
 
 SECONDS_TO_MEND, MOST_MENDS = 5, 150
-OPERATORS: dict[type, list[type]] = {
-    ast.Add: [ast.Sub, ast.Mult],
-    ast.Sub: [ast.Add, ast.Mult],
-    ast.Mult: [ast.Div, ast.Add, ast.Sub, ast.MatMult],
-    ast.Div: [ast.Mult],
-    ast.MatMult: [ast.Mult],
-}
-COMPARISONS = {ast.Gt: ast.LtE, ast.GtE: ast.Lt, ast.Lt: ast.GtE, ast.LtE: ast.Gt}
+OPERATOR = re.compile(rb"[-+*/@<>=!]+?(?=[-+]|[^*/=]|$)")
+OPERATORS = {
+    "+": "- * /", "-": "+ * /", "*": "/ + - @", "/": "* - +", "@": "*",
+    "+=": "-= = *=", "-=": "+= = *=", "*=": "/= -= +=", "/=": "*= -= +=",
+    ">": "< <=", "<": "> >=", ">=": "< <= >", "<=": "> >=", "==": "!=", "!=": "==",
+}  # fmt: skip
 OPPOSITES = {"sum": "mean", "mean": "sum"}
+FUNCTIONS = {
+    "multiply": "divide add dot", "divide": "multiply", "add": "subtract multiply",
+    "subtract": "add", "dot": "multiply", "zeros_like": "ones_like", "ones_like": "zeros_like",
+    "ones": "zeros", "maximum": "minimum", "minimum": "maximum", "argmin": "argmax", "min": "max",
+}  # fmt: skip
 
 Edit = tuple[str, ast.AST]
 """The name of its cause in the catalogue, and what replaces a node."""
@@ -42,19 +46,68 @@ def candidates(
     """Mends of these lines, the likeliest first, each with the sources as it leaves them."""
     deadline = time.process_time() + SECONDS_TO_MEND
     lines = [line for line in lines if line[0] in sources]
-    rounds = [(lines[:3], False), (lines[:1], True), (lines[3:14], False), (lines[1:4], True)]
+    rounds = [(lines[:5], False), (lines[:1], True), (lines[5:20], False), (lines[1:4], True)]
     mends = (
-        Mend(line, *each)
+        Mend((file, row), *each)
         for some, wider in rounds
         if wide or not wider
-        for line in some
-        for each in mends_of(sources[line[0]], line[1], wider)
+        for file, line in some
+        for row in rows_of(sources[file], line)
+        for each in dict.fromkeys(mends_of(sources[file], row, wider))
     )
     for count, mend in enumerate(mends):
         if count > MOST_MENDS or time.process_time() > deadline:
             return
         file, line = mend.line
         yield mend, sources | {file: sources[file].with_line(line, mend.text)}
+
+
+def rows_of(source: Source, line: int) -> list[int]:
+    """A line, and the others of its statement."""
+    simple = (
+        node for node in source.nodes if isinstance(node, ast.Assign | ast.AugAssign | ast.Return)
+    )
+    spans = (range(node.lineno, vars(node)["end_lineno"] + 1) for node in simple)
+    return [line, *(row for span in spans if line in span for row in span if row != line)]
+
+
+def operator_edits(source: Source, line: int) -> Iterator[tuple[str, str]]:
+    """These change only the operator's own characters, so they undo a slip of the finger even
+    where that changed the order of operations."""
+    text = source.lines[line - 1].encode()
+    for node in source.nodes:
+        match node:
+            case (
+                ast.BinOp(left, _, right)
+                | ast.AugAssign(left, _, right)
+                | ast.Compare(left, _, [right])
+            ):
+                if not vars(left)["end_lineno"] <= line <= right.lineno:
+                    continue
+                start = vars(left)["end_col_offset"] if left.end_lineno == line else 0
+                end = right.col_offset if right.lineno == line else len(text.partition(b"#")[0])
+                if found := OPERATOR.search(text, start, end):
+                    old = found[0].decode()
+                    for new in OPERATORS.get(old, "").split():
+                        edited = text[: found.start()] + new.encode() + text[found.end() :]
+                        yield cause_of(old, new), edited.decode()
+                    if (
+                        old == "*"
+                        and isinstance(right, ast.Constant)
+                        and right.value in (2, 3, 0.5)
+                    ):
+                        yield (
+                            "operator",
+                            (text[: found.end()] + b"*" + text[found.end() :]).decode(),
+                        )
+
+
+def cause_of(old: str, new: str) -> str:
+    if new == "=":
+        return "piles_up"
+    if {old[0], new[0]} == {"+", "-"}:
+        return "sign"
+    return "mask" if old[0] in "<>=!" else "operator"
 
 
 def edits_of(node: ast.AST) -> Iterator[Edit]:
@@ -64,24 +117,20 @@ def edits_of(node: ast.AST) -> Iterator[Edit]:
         return other
 
     match node:
-        case ast.BinOp(op=op) | ast.AugAssign(op=op):
-            for other in OPERATORS.get(type(op), []):
-                signs = {type(op), other} == {ast.Add, ast.Sub}
-                yield "sign" if signs else "operator", changed(op=other())
-            if isinstance(node, ast.BinOp) and isinstance(op, ast.Sub):
-                yield "sign", changed(left=node.right, right=node.left)
-            if isinstance(op, ast.Mult) and isinstance(vars(node).get("right"), ast.Constant):
-                yield "operator", changed(op=ast.Pow())
+        case ast.BinOp(left, ast.Sub(), right):
+            yield "sign", changed(left=right, right=left)
         case ast.UnaryOp(op=ast.USub()):
             yield "sign", node.operand
-        case ast.Compare(ops=[op]) if type(op) in COMPARISONS:
-            yield "mask", changed(ops=[COMPARISONS[type(op)]()])
+        case ast.Attribute(ast.Name(id="np" | "numpy"), name) if name in FUNCTIONS:
+            yield from (("operator", changed(attr=other)) for other in FUNCTIONS[name].split())
         case ast.Attribute(attr="T"):
             yield "transpose", node.value
         case ast.Attribute(attr=name) if name in OPPOSITES:
             yield "mean_for_sum", changed(attr=OPPOSITES[name])
         case ast.keyword(arg="axis", value=ast.Constant(value=0 | 1 as axis)):
-            yield "axis", changed(value=ast.Constant(1 - axis))
+            yield from (("axis", changed(value=ast.Constant(each))) for each in (1 - axis, -1))
+        case ast.keyword(arg="axis", value=ast.UnaryOp()):
+            yield from (("axis", changed(value=ast.Constant(axis))) for axis in (0, 1))
         case ast.Call(func=ast.Attribute(attr="sum"), args=[] | [ast.Name()], keywords=[]):
             yield "axis", changed(keywords=[ast.keyword("axis", ast.Constant(0))])
         case ast.Call(func=ast.Name(id="reversed"), args=[forwards]):
@@ -106,6 +155,13 @@ def wider_edits_of(node: ast.AST, factors: list[ast.AST], names: list[str]) -> I
             yield "transpose", ast.Call(function, [transposed(b), transposed(a)], [])
         case ast.Call(ast.Attribute(a, "dot"), [b]):
             yield "transpose", ast.Call(ast.Attribute(transposed(b), "dot"), [transposed(a)], [])
+        case ast.BinOp(a, ast.Mult() | ast.Div() | ast.Add() | ast.Sub(), b):
+            yield from (("extra", each) for each in (a, b))
+        case ast.Constant(int(number) | float(number)):
+            yield from (("number", ast.Constant(each)) for each in (1, 2, 0) if each != number)
+        case ast.Subscript(array, ast.Name() as index, ast.Load()):
+            for op in (ast.Sub(), ast.Add()):
+                yield "index", ast.Subscript(array, ast.BinOp(index, op, ast.Constant(1)))
     if isinstance(node, ast.Assign | ast.Return) and node.value:
         negated = copy.copy(node)
         negated.value = ast.UnaryOp(ast.USub(), node.value)
@@ -118,10 +174,11 @@ def wider_edits_of(node: ast.AST, factors: list[ast.AST], names: list[str]) -> I
 
 def mends_of(source: Source, line: int, wide: bool) -> Iterator[tuple[str, str]]:
     """Causes, each with a new text for the line. The `wide` ones are many, and less likely."""
-    tree, text = source.tree(), source.lines[line - 1].encode()
+    text = source.lines[line - 1].encode()
+    yield from () if wide else operator_edits(source, line)
     on_line = [
         node
-        for node in ast.walk(tree)
+        for node in source.nodes
         if getattr(node, "lineno", 0) == line == getattr(node, "end_lineno", 0)
     ]
     factors: list[ast.AST] = []
@@ -131,8 +188,8 @@ def mends_of(source: Source, line: int, wide: bool) -> Iterator[tuple[str, str]]
                 factors += [node.left, node.right]
             case ast.Call(func=ast.Attribute(attr="dot" | "matmul") as method, args=args):
                 factors += args if len(args) == 2 else [method.value, *args]
-    names = names_near(tree, line) if wide else []
-    loops = [node.iter for node in ast.walk(tree) if isinstance(node, ast.For)]
+    names = names_near(source, line) if wide else []
+    loops = [node.iter for node in source.nodes if isinstance(node, ast.For)]
     for node in on_line:
         start, end = vars(node)["col_offset"], vars(node)["end_col_offset"]
         edits = list(wider_edits_of(node, factors, names) if wide else edits_of(node))
@@ -140,28 +197,14 @@ def mends_of(source: Source, line: int, wide: bool) -> Iterator[tuple[str, str]]
             edits.append(("order", ast.parse(f"reversed({ast.unparse(node)})").body[0]))
         for cause, other in edits:
             new = ast.unparse(ast.fix_missing_locations(other))
-            bare = (text[:start] + new.encode() + text[end:]).decode()
-            if isinstance(other, ast.BinOp):
-                bracketed = (text[:start] + f"({new})".encode() + text[end:]).decode()
-                yield cause, bare
-                if meaning(bare) != meaning(bracketed):
-                    yield cause, bracketed
-            else:
-                yield cause, bare
+            yield cause, (text[:start] + new.encode() + text[end:]).decode()
 
 
-def meaning(line: str) -> str:
-    try:
-        return ast.dump(ast.parse(line.strip()))
-    except SyntaxError:
-        return ""
-
-
-def names_near(tree: ast.Module, line: int) -> list[str]:
+def names_near(source: Source, line: int) -> list[str]:
     """Variables that were set before a line, and its function's attributes, the nearest first."""
     stored = [
         node
-        for node in ast.walk(tree)
+        for node in source.nodes
         if isinstance(node, ast.Name | ast.Attribute)
         and isinstance(node.ctx, ast.Store)
         and line - 30 < node.lineno < line

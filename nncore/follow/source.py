@@ -2,7 +2,8 @@
 
 import ast
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -16,11 +17,15 @@ def display_path(path: str | Path) -> str:
 
 @dataclass
 class Source:
-    """A notebook's cells are joined. `cells` has each line's cell, and its line within that."""
+    """A notebook's cells are joined. `cells` has each line's cell, and its line within that.
+    `values` stand in for expressions, each known by its line and its text."""
 
     path: Path
     lines: list[str]
     cells: list[tuple[int, int]] = field(default_factory=list)
+    values: dict[tuple[int, str], Any] = field(default_factory=dict)
+    statements: dict[tuple[Any, ...], ast.stmt] = field(default_factory=dict)
+    """As instrumented. Edited copies share this, as they differ in one statement."""
     compiled: dict[bool, CodeType] = field(default_factory=dict)
 
     @property
@@ -39,20 +44,54 @@ class Source:
         return place
 
     def with_line(self, line: int, text: str) -> "Source":
-        return Source(self.path, [*self.lines[: line - 1], text, *self.lines[line:]], self.cells)
+        return replace(self, lines=[*self.lines[: line - 1], text, *self.lines[line:]], compiled={})
+
+    def with_value(self, line: int, text: str, value: Any) -> "Source":
+        return replace(self, values=self.values | {(line, text): value}, statements={}, compiled={})
 
     def tree(self) -> ast.Module:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(self.text, str(self.path))
 
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return list(ast.walk(self.tree()))
+
     def code(self, followed: bool) -> CodeType:
         if followed not in self.compiled:
-            tree = instrumented(self.tree()) if followed else self.tree()
+            tree = self.tree()
+            tree.body = list(map(self.prepared, tree.body)) if followed else tree.body
             self.compiled[followed] = compile(tree, str(self.path), "exec", dont_inherit=True)
         return self.compiled[followed]
 
+    def prepared(self, statement: ast.stmt) -> ast.stmt:
+        """A failed import is passed over, and so is a notebook's statement, as in Jupyter."""
+        start = statement.lineno
+        key = (start, statement.col_offset, *self.lines[start - 1 : statement.end_lineno])
+        if key not in self.statements:
+            new = instrumented(
+                Substitution(self.values).visit(statement) if self.values else statement
+            )
+            imports = isinstance(new, ast.Import | ast.ImportFrom)
+            if (imports or self.cells) and getattr(new, "module", "") != "__future__":
+                guard = ast.Call(ast.Name("__may_fail__", ast.Load()), [], [])
+                new = ast.copy_location(ast.With([ast.withitem(guard)], [new]), statement)
+            self.statements[key] = ast.fix_missing_locations(new)
+        return self.statements[key]
 
-def instrumented(tree: ast.Module) -> ast.Module:
+
+class Substitution(ast.NodeTransformer):
+    def __init__(self, values: dict[tuple[int, str], Any]) -> None:
+        self.values, self.lines = values, {line for line, _ in values}
+
+    def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, ast.Constant | ast.Call) and node.lineno in self.lines:
+            if (key := (node.lineno, ast.unparse(node))) in self.values:
+                return ast.copy_location(ast.Constant(self.values[key]), node)
+        return self.generic_visit(node)
+
+
+def instrumented(tree: ast.stmt) -> ast.stmt:
     """`plain.dot(x)` and `float(x)` would take numbers off the tape, and `return dout` would
     leave no trace on it."""
 
@@ -75,4 +114,4 @@ def instrumented(tree: ast.Module) -> ast.Module:
             case ast.FunctionDef(body=[*_, ast.Return(value=ast.Name() as given) as last]):
                 if given.id in (each.arg for each in node.args.args):
                     last.value = through("__returned__", given)
-    return ast.fix_missing_locations(tree)
+    return tree

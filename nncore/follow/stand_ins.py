@@ -3,6 +3,7 @@
 import builtins
 import math
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from types import ModuleType
 from typing import Any
@@ -226,6 +227,7 @@ def hooks_for(tape: Follower) -> dict[str, Any]:
         return value
 
     return {
+        "__may_fail__": nullcontext,
         "__named__": named,
         "__import__": import_module,
         "__dotted__": dotted,

@@ -109,7 +109,7 @@ def test_unusual_habits_are_right(judge, edits, notes):
         ({"1 - a**2": "1 - h**2"}, [12], "dh = dout @ W2.T * (1 - a**2)"),
         ({" * (1 - a**2)": ""}, [12], None),
         ({"dh.sum": "dh.mean"}, [14], "db = dh.sum(axis=0)"),
-        ({"X.T @ dh": "X.T @ dh / 6"}, [13], None),
+        ({"X.T @ dh": "X.T @ dh / 6"}, [13], "dW1 = X.T @ dh"),
         ({"a.T @ dout": "a @ dout"}, [11], "dW2 = a.T @ dout"),
         ({"W2 -= ": "W2 += "}, [16], "W2 -= 0.1 * dW2"),
         ({"W2 -= ": "W2 = "}, [16], "W2 -= 0.1 * dW2"),

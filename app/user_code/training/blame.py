@@ -32,7 +32,9 @@ class Blame(Suspects):
         if all(fit.fault == "gradient" for fit in faults) and self.unsound:
             return self.unsound[0]
         fit = max(faults, key=lambda each: each.update.use)
-        if fit.fault in ("drifts", "grows"):
+        if fit.culprit:
+            return fit.culprit
+        if fit.fault in ("drifts", "grows", "turns_back"):
             return self.first_addition(fit)
         right = [f.reading.factor for f in self.comparison.fits if not f.fault and f.reading]
         if fit.fault == "climbs" and fit.reading and fit.reading.factor * (right or [1])[0] > 0:

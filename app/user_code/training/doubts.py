@@ -1,39 +1,109 @@
-"""Reasons why a program that disagrees with the true gradients may still be as its author meant."""
+"""Reasons why a program that disagrees with the true gradients may still be as its author meant.
+
+One small edit that makes every gradient exact settles most of them.
+"""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
-from nncore.follow.graph import Line, members
+from nncore.follow.graph import Line, is_scalar, members
 from nncore.messages import say
 
 from .blame import Blame
-from .losses import LOSS_WORDS, meetings
+from .fitting import compare, is_called_loss, names_a_rate
+from .losses import from_own_delta, meetings
+from .optimisers import LONGEST_OPTIMISER, descends
+from .refusals import where
 from .running import Sources
-from .updates import LIMITS, Round
+from .updates import LIMITS, SCALINGS, SUMS, Round
 
-TRUNCATION = re.compile(r"trunc|bptt|max\(0, *\w+ *-", re.IGNORECASE)
+TRUNCATION = re.compile(r"trunc(?!.?norm)|max\( *-?[01], *\w+ *-|detach|stop.?grad", re.IGNORECASE)
+NEARLY = 0.03
+
+
+def doubt_about(blame: Blame, sources: Sources) -> str | None:
+    if escape := escape_in(blame.round):
+        return say("programs.escapes", place=where(sources, escape))
+    return next(doubts(blame, sources), None)
+
+
+def doubts(blame: Blame, sources: Sources) -> Iterator[str]:
+    comparison, graph = blame.comparison, blame.graph
+    faults = comparison.faults
+    kinds = {fit.fault for fit in faults}
+    if not (comparison.evidence or contradicts_itself(blame, sources)):
+        yield say("programs.no_loss_fits")
+    if may_be_a_reward(blame, sources):
+        yield say("programs.may_be_a_reward")
+    if any(fit.idle for fit in faults) or samples_its_neurons(blame):
+        yield say("programs.no_true_gradient")
+    if kinds <= {"drifts", "grows", "turns_back"} and all(
+        descends(graph, fit.update, fit.true) for fit in faults
+    ):
+        yield say("programs.unusual_update", place=where(sources, graph.line(blame.first)))
+    if kinds == {"factor"} and any(source.values for source in sources.values()):
+        yield say("programs.factor_when_scaled")
+    if "factor" in kinds and any(scales_on_purpose(blame, i, sources) for i in blame.rescaled[:2]):
+        yield say("programs.may_be_clipped")
+    if "gradient" not in kinds:
+        return
+    if is_nearly_right(blame):
+        yield say("programs.nearly_right")
+    if any(has_tie(blame, index) for index in members(comparison.loss.forward)):
+        yield say("programs.tied_maximum")
+    if shares_weights(blame) and any(TRUNCATION.search(each.text) for each in sources.values()):
+        yield say("programs.may_be_truncated")
+    for index in blame.unsound[:12]:
+        yield from doubts_about_step(blame, index, sources)
+    if blame.round.before and any(fit.tested for fit in comparison.fits if fit.fault):
+        yield say("programs.differs_later")
+
+
+def doubts_about_step(blame: Blame, index: int, sources: Sources) -> Iterator[str]:
+    graph, round = blame.graph, blame.round
+    operation, parents = graph.operations[index], graph.parents[index]
+    given = [any(maker in blame.matches for maker in makers) for makers in parents]
+    if any(given) and operation.function in (*LIMITS, np.sign):
+        yield say("programs.may_be_clipped")
+    if any(given) and operation.function in SUMS and not all(given):
+        added = operation.operands[given.index(False)]
+        from_gradient = any(graph.behind_ids(added) >> each & 1 for each in blame.matches)
+        if round.varies(added) and not from_gradient:
+            yield say("programs.extra_term", place=where(sources, graph.line(index)))
+    for ids, makers in zip(operation.operands, parents, strict=True):
+        unused = not any(blame.loss.forward >> each & 1 for each in makers)
+        if unused and operation.kind == "product" and graph.is_drawn(ids) > round.varies(ids):
+            yield say("programs.random_feedback")
 
 
 def escape_in(round: Round) -> Line | None:
-    """Where numbers that depend on the weights left the tape, before the updates were done."""
+    """Where numbers that depend on the weights left the tape, if some may have come back."""
     graph = round.graph
-    for count, ids, stack in graph.tape.escapes:
+    for count, ids, stack in graph.tape.escapes[:2000]:
         if count <= round.end and round.varies(ids):
-            used_later = any(
-                graph.operations[i].kind in ("constant", "input") and graph.operations[i].shape
-                for i in members(round.fed >> count << count)
-            )
-            if used_later or round.fed >> graph.makers(ids)[-1] & 1 or ids.size > 1:
+            later = (graph.operations[i] for i in members(round.fed >> count << count)[:200])
+            news = (graph.values(each.ids) for each in later if not each.operands)
+            values = graph.values(ids)
+            if any(
+                np.ptp(new) if ids.size > 1 else values.item() in new for new in news if new.size
+            ):
                 return stack[0].file, stack[0].line
     return None
 
 
-def is_called_loss(blame: Blame, sources: Sources) -> bool:
-    loss = blame.comparison.loss
-    frames = blame.graph.tape.stacks[loss.operation][:2]
-    texts = (f"{each.function} {sources[each.file].lines[each.line - 1]}" for each in frames)
-    return loss.name is None and any(map(LOSS_WORDS.search, texts))
+def contradicts_itself(blame: Blame, sources: Sources) -> bool:
+    """No parameter fits any loss, but no other loss would explain that either."""
+    if not goes_wrong_after_the_loss(blame):
+        return False
+    if is_called_loss(blame.comparison.loss, sources):
+        return True
+    loss = from_own_delta(blame.round) if len(meetings(blame.round)) == 1 else None
+    own = compare(loss, sources) if loss else None
+    return bool(
+        own and own.evidence and any(f.fault == "gradient" and not f.idle for f in own.fits)
+    )
 
 
 def goes_wrong_after_the_loss(blame: Blame) -> bool:
@@ -41,6 +111,7 @@ def goes_wrong_after_the_loss(blame: Blame) -> bool:
     Another loss, such as a weighted one, would have differed before that."""
     graph, round = blame.graph, blame.round
     met = [meeting.operation for meeting in meetings(round)[:1]]
+    targets = [each.targets for each in meetings(round)[:1] if each.targets is not None]
     for index in blame.unsound:
         operation, parents = graph.operations[index], graph.parents[index]
         given = [any(maker in blame.matches for maker in makers) for makers in parents]
@@ -49,58 +120,81 @@ def goes_wrong_after_the_loss(blame: Blame) -> bool:
                 return True
             other = operation.operands[given.index(True) - 1]
             by_targets = any(graph.behind_ids(other) >> each & 1 for each in met)
-            return round.varies(other) and not by_targets
+            between = members(graph.behind_ids(other) >> met[0] << met[0])[:40] if met else []
+            reads = (ids for i in between for ids in graph.operations[i].operands)
+            by_targets |= any(np.isin(ids.flat[0], each) for ids in reads for each in targets)
+            a_weight = len(np.unique(other)) < other.size
+            return round.varies(other) and not (by_targets or a_weight)
     return False
 
 
-def doubt_about(blame: Blame, sources: Sources) -> str | None:
-    comparison, graph, round = blame.comparison, blame.graph, blame.round
-    faults = comparison.faults
-    if not (
-        comparison.evidence or (is_called_loss(blame, sources) and goes_wrong_after_the_loss(blame))
-    ):
-        return say("programs.no_loss_fits")
-    climbs = all(fit.fault == "climbs" for fit in comparison.fits)
-    if climbs and comparison.loss.name is None and not is_called_loss(blame, sources):
-        return say("programs.may_be_a_reward")
-    if any(fit.idle for fit in faults):
-        return say("programs.no_true_gradient")
-    if all(fit.fault != "gradient" for fit in faults):
-        return None
-    forward = members(comparison.loss.forward)
-    shared = any(
-        sum(
-            bool(set(graph.makers(fit.update.old)) & set(slot))
-            for i in forward
-            for slot in graph.parents[i]
+def samples_its_neurons(blame: Blame) -> bool:
+    """As a Boltzmann machine does."""
+    graph = blame.graph
+    return any(
+        graph.operations[index].dtype.kind == "b"
+        and any(
+            graph.operations[makers[0]].kind == "draw"
+            and not blame.round.varies(graph.ids(makers[0]))
+            for makers in graph.parents[index]
         )
-        > 1
-        for fit in faults[:8]
+        and graph.ancestors[index] & blame.round.old
+        for index in members(blame.loss.forward)
     )
-    if shared and any(TRUNCATION.search(source.text) for source in sources.values()):
-        return say("programs.may_be_truncated")
-    if any(has_tie(blame, index) for index in forward):
-        return say("programs.tied_maximum")
-    for index in blame.unsound[:3]:
-        operation = graph.operations[index]
-        on_gradient = any(m in blame.matches for slot in graph.parents[index] for m in slot)
-        if on_gradient and operation.function in (*LIMITS, np.sign, np.absolute):
-            return say("programs.may_be_clipped")
-        for ids in operation.operands:
-            unused = not any(comparison.loss.forward >> each & 1 for each in graph.makers(ids))
-            if unused and operation.kind == "product" and graph.is_drawn(ids) > round.varies(ids):
-                return say("programs.random_feedback")
-    return None
+
+
+def may_be_a_reward(blame: Blame, sources: Sources) -> bool:
+    loss = blame.comparison.loss
+    climbs = all(fit.fault == "climbs" for fit in blame.comparison.fits)
+    return climbs and loss.name is None and not is_called_loss(loss, sources)
+
+
+def scales_on_purpose(blame: Blame, index: int, sources: Sources) -> bool:
+    """By a rate, or by a norm."""
+    operation = blame.graph.operations[index]
+    by_norm = any(is_scalar(ids) and blame.round.varies(ids) for ids in operation.operands)
+    named = names_a_rate(sources, blame.graph.line(index))
+    return operation.function in SCALINGS and (named or (by_norm and operation.shape != (1, 1)))
+
+
+def is_nearly_right(blame: Blame) -> bool:
+    """A small number that keeps a division safe, or a rounded constant, changes little."""
+
+    def error(mine: np.ndarray, true: np.ndarray) -> float:
+        cosine = np.vdot(mine, true) / (np.linalg.norm(mine) * np.linalg.norm(true))
+        return float(np.nan_to_num(np.sqrt(abs(1 - cosine**2)), nan=1))
+
+    graph = blame.graph
+    return all(
+        any(
+            error(graph.values(ids), fit.true) < NEARLY
+            for ids, _ in graph.walk_back(fit.update.new, LONGEST_OPTIMISER)
+        )
+        for fit in blame.comparison.faults
+    ) and any(fit.true.size > 2 for fit in blame.comparison.faults)
+
+
+def shares_weights(blame: Blame) -> bool:
+    """Whether one instruction reads a failing parameter again and again, as a loop over time does."""
+    graph = blame.graph
+    for fit in blame.comparison.faults[:8]:
+        makers = graph.makers(fit.update.old)
+        for site in graph.readers[makers[0]]:
+            reads = [i for i in graph.site_readers[site] if blame.loss.forward >> i & 1]
+            if sum(graph.parents[i][site[3]] == makers for i in reads) > 1:
+                return True
+    return False
 
 
 def has_tie(blame: Blame, index: int) -> bool:
-    operation = blame.graph.operations[index]
+    graph = blame.graph
+    operation = graph.operations[index]
     if operation.kind != "reduction" or operation.function not in LIMITS:
         return False
-    best = blame.graph.values(blame.graph.ids(index))
-    winners = (blame.graph.values(operation.operands[0]) == best) & (best != 0)
-    softmax = any(
-        blame.graph.operations[each].function is np.subtract
-        for each in blame.graph.readers[index].values()
-    )
-    return not softmax and bool(winners.sum(operation.axes).max() > 1)
+    if any(
+        graph.operations[each].function is np.subtract for each in graph.readers[index].values()
+    ):
+        return False  # A softmax is the same whatever it subtracts.
+    best = graph.values(graph.ids(index))
+    winners = (graph.values(operation.operands[0]) == best) & (best != 0)
+    return bool(winners.sum(operation.axes).max() > 1)

@@ -8,24 +8,39 @@ import math
 import re
 from dataclasses import dataclass, field, replace
 from itertools import chain, combinations
-from typing import Any
 
 import numpy as np
 
 from nncore.arrays import Array, Indices
-from nncore.follow.blame import multiple, same
-from nncore.follow.graph import Graph, is_scalar, members, name_of
+from nncore.follow.blame import TOLERANCE, multiple, same
+from nncore.follow.graph import Graph, Line, is_scalar, members
 from nncore.tape import NoRule
 
 from .losses import Loss, meetings, own_losses, usual_losses
+from .optimisers import LONGEST_OPTIMISER, descends, fault_of_update, piled_up, turns_back
 from .running import Sources
 from .updates import SCALINGS, Round, Update
 
 NEGLIGIBLE = 1e-11
-LONGEST_OPTIMISER = 14
+PENALTIES = (np.power, np.square, np.multiply)
 RATE_WORDS = re.compile(
-    r"rate|(?<![a-z])(lr|lrs|eta|alpha|step)(?![a-z])|moment|beta|veloc|clip|norm", re.IGNORECASE
+    r"rate|(?<![a-z])(lr|lrs|eta|alpha|step)(?![a-z])|moment|beta_?\d|beta *[*)]|veloc|clip|max_?norm",
+    re.IGNORECASE,
 )
+LOSS_WORDS = re.compile(r"loss|cost|err|mse|entropy|objective|\b[JLE]\b", re.IGNORECASE)
+
+
+def names_a_rate(sources: Sources, line: Line) -> bool:
+    file, number = line
+    return bool(
+        file in sources and RATE_WORDS.search(sources[file].lines[number - 1].split("#")[0])
+    )
+
+
+def is_called_loss(loss: Loss, sources: Sources) -> bool:
+    frames = (each for each in loss.graph.tape.stacks[loss.operation][:2] if each.file in sources)
+    texts = (f"{each.function} {sources[each.file].lines[each.line - 1]}" for each in frames)
+    return loss.name is None and any(map(LOSS_WORDS.search, texts))
 
 
 @dataclass
@@ -45,8 +60,15 @@ class Fit:
     readings: list[Reading]
     """The nearest to the update first."""
     fault: str | None = "gradient"
-    """Else `factor`, `climbs`, `drifts` or `grows`; or None, when the update is right."""
+    """Else `factor`; one of the update's (`climbs`, `drifts`, `grows`, `turns_back`, `piles_up`);
+    or None, when the update is right."""
     reading: Reading | None = None
+    culprit: int | None = None
+    """The operation at fault, where the test itself shows it."""
+    whole: bool = False
+    """No one array is the gradient, but the change as a whole fits it."""
+    tested: bool = False
+    """Its optimiser was tried, in this round or an earlier one."""
 
     @property
     def idle(self) -> bool:
@@ -56,7 +78,7 @@ class Fit:
     @property
     def telling(self) -> bool:
         """Any one number is a multiple of any other."""
-        return bool(self.readings and np.count_nonzero(self.true) > 1)
+        return bool((self.readings or self.whole) and np.count_nonzero(self.true) > 1)
 
 
 @dataclass
@@ -65,7 +87,7 @@ class Comparison:
     fits: list[Fit]
     factor: float
     rivals: list["Comparison"] = field(default_factory=list)
-    """Those with every loss that was tried."""
+    """Those with the losses that were tried, and didn't fit."""
 
     @property
     def faults(self) -> list[Fit]:
@@ -103,9 +125,8 @@ def readings_of(round: Round, update: Update, true: Array, sources: Sources) -> 
     graph = round.graph
 
     def in_optimiser(index: int) -> bool:
-        file, line = graph.line(index)
-        named = file in sources and RATE_WORDS.search(sources[file].lines[line - 1].split("#")[0])
-        return bool(named) or (file, line) == graph.line(update.step)
+        line = graph.line(index)
+        return line == graph.line(update.step) or names_a_rate(sources, line)
 
     def is_gradient_scaled(index: int) -> bool:
         scalar = scalar_of(graph, index)
@@ -113,7 +134,8 @@ def readings_of(round: Round, update: Update, true: Array, sources: Sources) -> 
 
     readings: list[Reading] = []
     fitting: set[int] = set()
-    for ids, path in graph.walk_back(update.new, LONGEST_OPTIMISER):
+    moving = lambda index: bool(graph.ancestors[index] & round.old)  # noqa: E731
+    for ids, path in graph.walk_back(update.new, LONGEST_OPTIMISER, moving):
         if not path or any(each in fitting and is_gradient_scaled(each) for each in path):
             continue
         if not (round.varies(ids) and (factor := multiple(graph.values(ids), true))):
@@ -137,48 +159,36 @@ def scales_on_line(graph: Graph, index: int) -> list[float]:
     return [math.prod(some) for n in (1, 2, 3) for some in combinations(scales[:4], n)]
 
 
-def change_for(graph: Graph, update: Update, reading: Indices, gradient: Any, weights: Any) -> Any:
-    """What the update would add, if the gradient and the weights had these values."""
-    known = {name_of(reading): gradient, name_of(update.old): weights}
+def fits_as_a_whole(loss: Loss, update: Update, true: Array) -> bool:
+    """The change is a step down the gradient, with some decay. It may be made in pieces."""
+    graph = loss.graph
+    weights = graph.values(update.old).ravel()
+    reads = graph.readers[graph.makers(update.old)[0]].values()
+    penalised = any(
+        loss.forward >> i & 1 and graph.operations[i].function in PENALTIES for i in reads
+    )
+    change = graph.values(update.new).ravel() - weights
+    if not (np.isfinite(change).all() and np.isfinite(true).all() and true.size > 1):
+        return False
+    basis = np.stack([true.ravel(), weights * (true.size > 3 and not penalised)], axis=1)
+    (step, decay), *_ = np.linalg.lstsq(basis, change)
+    error = np.linalg.norm(basis @ (step, decay) - change)
+    return bool(
+        step < 0 and -0.5 < decay < 1e-9 and error < TOLERANCE * np.linalg.norm(step * true)
+    )
 
-    def value(ids: Indices, depth: int) -> Any:
-        if name_of(ids) not in known:
-            maker, operands = graph.opened(ids) if depth else (-1, [])
-            operation = graph.operations[maker]
-            if operands and not (is_scalar(ids) and ids.size > 1):
-                result = operation.function(*(value(each, depth - 1) for each in operands))
-            else:
-                noise = operation.kind == "draw" and maker > update.use
-                memory = operation.kind == "elementwise" and 0 <= maker < graph.start
-                result = graph.values(ids).astype(operation.dtype) * (not (noise or memory))
-            known[name_of(ids)] = result
-        return known[name_of(ids)]
 
-    return value(update.new, LONGEST_OPTIMISER + 2) - weights
-
-
-def fault_of_update(graph: Graph, fit: Fit, reading: Reading) -> str | None:
-    """Any optimiser rests with no gradient, goes against one, and lets weights decay at most."""
-    update, mine = fit.update, graph.values(reading.ids)
-    weights = graph.values(update.old)
-    zero = np.zeros(weights.shape)
-
-    def change(gradient: Array, weights: Array) -> Array:
-        return np.asarray(change_for(graph, update, reading.ids, gradient, weights) + zero)
-
-    step, double, back = (change(mine * k, zero) for k in (1, 2, -1))
-    size, moving = np.abs(step).max(), np.abs(fit.true) > 1e-6 * np.abs(fit.true).max()
-    rest = np.nan_to_num(change(zero, zero))
-    if not size > 0 or np.abs(rest).max() > 1e-6 * size or not np.isfinite(step).all():
-        return "drifts"
-    if (np.abs(double) < 0.99 * np.abs(step))[moving].any() or (step * back > 0)[moving].any():
-        return "drifts"
-    if (step * fit.true > 0)[moving].any():
-        return "climbs"
-    decay = np.nan_to_num(change(zero, weights))
-    if (decay * weights > 1e-12 * weights**2).any():
-        return "grows"
-    return "drifts" if (decay * weights < -0.99 * weights**2).any() else None
+def is_preconditioned(round: Round, update: Update, true: Array) -> bool:
+    """A matrix's true gradient is there, and goes through more products, as in Newton's method."""
+    graph = round.graph
+    if graph.operations[update.use].kind != "product" or np.count_nonzero(true) < 2:
+        return False
+    behind = [i for i in members(graph.ancestors[update.step])[-80:] if i > update.use]
+    arrays = (graph.ids(i) for i in behind if graph.operations[i].kind == "product")
+    there = any(
+        multiple(graph.values(a).ravel(), true.ravel()) for a in arrays if a.size == true.size
+    )
+    return there and descends(graph, update, true)
 
 
 def own_gradient(graph: Graph, update: Update) -> Indices:
@@ -198,15 +208,20 @@ def own_gradient(graph: Graph, update: Update) -> Indices:
 
 
 def is_round_number(factor: float) -> bool:
-    return any(math.isclose(k, float(f"{k:.2g}"), rel_tol=2e-5) for k in (factor, 1 / factor))
+    return any(
+        math.isclose(k, float(f"{k:.2g}"), rel_tol=2e-5) for k in (factor, 1 / factor)
+    ) or math.isclose(2 / factor, np.rint(2 / factor), rel_tol=1e-7)
 
 
-def compare(loss: Loss, sources: Sources) -> Comparison:
+def compare(loss: Loss, sources: Sources, before: Comparison | None = None) -> Comparison:
     round, gradients = loss.round, loss.gradients()
-    graph, fits = round.graph, []
+    fits = []
     for update in round.updates:
         true = np.asarray(sum(gradients[ids] for ids in update.uses))
-        fits.append(Fit(update, true, readings_of(round, update, true, sources)))
+        sites = {round.graph.site(each) for each in (update.step, update.operation)}
+        in_pieces = update.step != update.operation and len(sites) == 1
+        readings = [] if in_pieces else readings_of(round, update, true, sources)
+        fits.append(Fit(update, true, readings))
     if any(meeting.outputs.size == 1 for meeting in meetings(round)[:1]):
         # With one output of one sample, any mistake in the first step back is a common factor.
         for fit in fits:
@@ -219,40 +234,74 @@ def compare(loss: Loss, sources: Sources) -> Comparison:
         key=lambda k: (sum(any(same(r.factor, k) for r in f.readings) for f in fits), same(k, 1)),
         default=1.0,
     )
-    for fit in fits:
-        agreeing = [each for each in fit.readings if same(each.factor, factor)]
-        if fit.idle:
-            walk = graph.walk_back(fit.update.new, LONGEST_OPTIMISER)
-            small = (ids for ids, _ in walk if np.abs(graph.values(ids)).max() < 100 * NEGLIGIBLE)
-            fit.fault = None if any(map(round.varies, small)) else "gradient"
-        elif agreeing:
-            tried = [(fault_of_update(graph, fit, each), each) for each in reversed(agreeing)]
-            # The deepest array shows all of the optimiser, but a lone number fits by chance.
-            fit.fault, fit.reading = (
-                tried[0] if fit.telling else min(tried, key=lambda t: bool(t[0]))
-            )
-        elif fit.telling:
-            fit.fault, fit.reading = "factor", fit.readings[-1]
+    for fit, earlier in zip(fits, before.fits if before else [None] * len(fits), strict=True):
+        fit.tested = bool(earlier and earlier.tested)
+        judge_fit(loss, fit, factor)
+        if earlier and earlier.reading and fit.fault in (None, "gradient"):
+            judge_memory(round, fit, earlier, earlier.reading)
     return Comparison(loss, fits, factor)
 
 
-def best_comparison(round: Round, sources: Sources, like: Loss | None = None) -> Comparison | None:
+def judge_fit(loss: Loss, fit: Fit, factor: float) -> None:
+    round, graph, update = loss.round, loss.graph, fit.update
+    agreeing = [each for each in fit.readings if same(each.factor, factor)]
+    if update.uses[0] is not update.old and update.new.size > 1:
+        fit.fault = None  # A bias of 0 becomes an array, which the next round checks.
+    elif fit.idle:
+        walk = graph.walk_back(update.new, LONGEST_OPTIMISER)
+        small = (ids for ids, _ in walk if np.abs(graph.values(ids)).max() < 100 * NEGLIGIBLE)
+        fit.fault = None if any(map(round.varies, small)) else "gradient"
+    elif agreeing and fit.tested:
+        fit.fault, fit.reading = None, agreeing[-1]
+    elif agreeing:
+        # The deepest array shows all of the optimiser, but a lone number fits by chance.
+        for each in agreeing[-1:] if fit.telling else agreeing:
+            fit.fault, fit.reading = fault_of_update(round, update, each.ids, fit.true), each
+            if not fit.fault:
+                break
+        fit.tested = fit.fault != "rests"  # A rate may warm up from 0.
+        fit.fault = fit.fault if fit.tested else None
+    elif fit.telling:
+        fit.fault, fit.reading = "factor", fit.readings[-1]
+    elif fits_as_a_whole(loss, update, fit.true) or is_preconditioned(round, update, fit.true):
+        fit.fault, fit.whole = None, True
+
+
+def judge_memory(round: Round, fit: Fit, earlier: Fit, reading: Reading) -> None:
+    """What an update keeps from the one before it shows only in the second round."""
+    culprits = (piled_up(round, fit.update, each.ids) for each in earlier.readings or [reading])
+    if (culprit := next(filter(None, culprits), None)) is not None:
+        fit.fault, fit.culprit = "piles_up", culprit
+    elif fit.reading and fit.telling and round.before and not round.before.before:
+        backwards = turns_back(round, fit.update, fit.reading.ids, earlier.true)
+        fit.fault = "turns_back" if backwards else fit.fault
+
+
+def best_comparison(
+    round: Round, sources: Sources, like: Loss | None = None, before: Comparison | None = None
+) -> Comparison | None:
     """It raises `NoRule` if nothing is right, and some loss couldn't be followed. `like` is the
-    loss that an earlier run was found to have."""
-    tried, unknown = [], None
-    for loss in chain(own_losses(round), usual_losses(round)):
-        if like and (loss.name, loss.line) != (like.name, like.line):
+    loss that an earlier run was found to have, and `before` is of the round before."""
+    tried: list[Comparison] = []
+    unknown = None
+    own = sorted(own_losses(round), key=lambda each: not is_called_loss(each, sources))
+    for loss in chain(own, usual_losses(round)):
+        if like and not before and not loss.is_like(like):
             continue
         try:
-            comparison = compare(loss, sources)
+            comparison = compare(loss, sources, before)
         except NoRule as error:
             unknown = error
             continue
         if comparison.right:
-            return comparison
+            return replace(comparison, rivals=tried)
         tried.append(comparison)
+    if before and before.evidence:
+        tried = [each for each in tried if each.loss.is_like(before.loss)]
     best = max(
-        tried, key=lambda each: (each.evidence, each.evidence and each.agreeing), default=None
+        tried,
+        key=lambda each: (each.evidence, each.evidence and each.agreeing, not each.faults),
+        default=None,
     )
     if unknown and not (best and best.evidence):
         raise unknown

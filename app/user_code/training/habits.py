@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nncore.follow.graph import is_scalar, members
+from nncore.follow.graph import Graph, members
 
 from .fitting import Comparison
 from .losses import is_softmax, meetings
@@ -28,16 +28,23 @@ def read_too_late(round: Round) -> Iterator[tuple[Update, int]]:
                 break
 
 
-def crossed_broadcast(round: Round) -> tuple[int, int] | None:
-    """Where N outputs each meet all N targets, and N."""
-    for meeting in meetings(round)[:1]:
-        shape = meeting.outputs.shape
-        if meeting.targets is None or len(shape) != 2 or not 1 < shape[0] == shape[1]:
-            continue
-        outputs, targets = meeting.outputs, meeting.targets
-        for y, t in ((outputs, targets), (outputs.T, targets.T)):
-            if (y == y[:, :1]).all() and (t == t[:1]).all() and not is_scalar(y):
-                return meeting.operation, shape[0]
+def crossed_broadcast(graph: Graph) -> int | None:
+    """Where each of N outputs meets all N targets."""
+    products = 0
+    for index, operation in enumerate(graph.operations[: len(graph.parents)]):
+        products |= (operation.kind == "product") << index
+        shape = operation.shape
+        if (
+            operation.function in (np.subtract, np.divide)
+            and len(shape) == 2
+            and 1 < shape[0] == shape[1]
+        ):
+            spread = sorted(
+                ids.strides.index(0) for ids in operation.operands if ids.strides.count(0) == 1
+            )
+            computed = [bool(graph.behind(makers) & products) for makers in graph.parents[index]]
+            if spread == [0, 1] and sum(computed) == 1:
+                return index
     return None
 
 
@@ -50,7 +57,8 @@ def softmax_across_batch(round: Round) -> int | None:
             continue
         _, sums = np.unique(operands[1], return_inverse=True)
         if meeting.targets is None:
-            if len(np.unique(meeting.outputs)) == sums.size > sums.max() + 1:
+            batch = sum(length > 1 for length in graph.operations[maker].shape) > 1
+            if batch and len(np.unique(meeting.outputs)) == sums.size > sums.max() + 1:
                 return maker
         else:
             t = graph.values(meeting.targets)

@@ -1,6 +1,5 @@
 """The losses that a program may be descending: those that it computes, and the usual ones."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,8 +12,7 @@ from nncore.follow.graph import Graph, Line, Site, is_scalar, members
 
 from .updates import SCALINGS, Round
 
-MOST_SCALARS, MOST_MEETINGS = 10, 3
-LOSS_WORDS = re.compile(r"loss|cost|err|mse|entropy|objective|\b[JLE]\b", re.IGNORECASE)
+MOST_SCALARS, MOST_MEETINGS = 10, 4
 
 
 @dataclass(eq=False)
@@ -33,6 +31,11 @@ class Loss(Objective):
     @property
     def line(self) -> Line:
         return self.round.graph.line(self.operation)
+
+    def is_like(self, other: "Loss") -> bool:
+        """Of another round, or of another run. An edit moves the instructions after it."""
+        functions = (each.graph.operations[each.operation].function for each in (self, other))
+        return (self.name, self.line) == (other.name, other.line) and len(set(functions)) == 1
 
 
 @dataclass
@@ -64,9 +67,12 @@ def own_losses(round: Round) -> list[Loss]:
         inner = graph.behind(p for i in indices for slot in graph.parents[i] for p in slot)
         last = [index for index in indices if not inner >> index & 1]
         groups += [last, last[:1]] if len(last) > 1 else [last]
+    # The terms of a loss may be printed side by side, and never added.
+    inner = graph.behind(p for i in scalars for slot in graph.parents[i] for p in slot)
+    tops = [index for index in scalars if not inner >> index & 1]
+    groups = groups[:MOST_SCALARS] + [tops] * (1 < len(set(map(graph.site, tops))) < 4)
     return [
-        Loss(round, None, group[-1], graph.firsts[group], np.ones(len(group)))
-        for group in groups[:MOST_SCALARS]
+        Loss(round, None, group[-1], graph.firsts[group], np.ones(len(group))) for group in groups
     ]
 
 
@@ -94,14 +100,13 @@ def meetings(round: Round) -> list[Meeting]:
             continue
         outputs, targets = (left, right) if round.varies(left) else (right, left)
         subtracts = operation.function is np.subtract
-        is_one = is_scalar(targets) and graph.values(targets.flat[0]) == 1
-        if (outputs is left and not subtracts) or (
-            is_scalar(targets) and targets.size > 1 > is_one
-        ):
+        number = graph.is_number(graph.makers(targets)[0])
+        if outputs is left and not subtracts:
             continue
-        if is_one and outputs is left and is_softmax(graph, outputs):
+        is_one = is_scalar(targets) and abs(graph.values(targets.flat[0])) == 1
+        if is_one and (outputs is left or not subtracts) and is_softmax(graph, outputs):
             by_site[graph.site(index)].append(Meeting(index, outputs, None, subtracts))
-        elif targets.size == 1 or not is_scalar(targets):
+        elif not is_scalar(targets) or (targets.size == 1 and (subtracts or not number)):
             by_site[graph.site(index)].append(Meeting(index, outputs, targets, subtracts))
     return [joined(group) for group in by_site.values()][:MOST_MEETINGS]
 
@@ -121,12 +126,38 @@ def joined(group: list[Meeting]) -> Meeting:
 
 def is_softmax(graph: Graph, ids: Indices) -> bool:
     maker, operands = graph.opened(ids.ravel()[:1])
-    if graph.operations[maker].function is not np.divide:
+    if graph.operations[maker].function is not np.divide or not operands:
         return False
     below = (graph.opened(each)[0] for each, _ in graph.walk_back(operands[1], 1))
     return graph.operations[graph.opened(operands[0])[0]].function is np.exp and any(
         graph.operations[each].kind == "reduction" for each in below
     )
+
+
+def is_normalised(graph: Graph, ids: Indices) -> bool:
+    """Whether a softmax made these probabilities, however it is written."""
+    walk = graph.walk_back(ids.ravel()[:1], 6)
+    makers = (graph.operations[graph.opened(each)[0]] for each, _ in walk)
+    return is_softmax(graph, ids) or any(each.kind == "reduction" for each in makers)
+
+
+def from_own_delta(round: Round) -> Loss | None:
+    """Whatever the loss is, the last layer's gradient is its input times the loss's own."""
+    graph = round.graph
+    products = [each for each in round.updates if graph.operations[each.use].kind == "product"]
+    if not products:
+        return None
+    update = max(products, key=lambda each: each.use)
+    slot = int(graph.parents[update.use][1] == graph.makers(update.old))
+    given = graph.parents[update.use][1 - slot]
+    for index in reversed(members(graph.ancestors[update.step])):
+        if graph.operations[index].kind == "product" and given in graph.parents[index]:
+            other = 1 - graph.parents[index].index(given)
+            delta = graph.values(graph.operations[index].operands[other])
+            delta, outputs = delta if other == slot else delta.mT, graph.ids(update.use)
+            if index > update.use and delta.shape == outputs.shape:
+                return Loss(round, "own", update.use, outputs, delta)
+    return None
 
 
 def usual_losses(round: Round) -> Iterator[Loss]:
@@ -142,7 +173,7 @@ def usual_losses(round: Round) -> Iterator[Loss]:
                 seeds |= {"squared_error": y - t, "absolute_error": np.sign(y - t)}
             if y.min() >= 0 and y.max() <= 1:
                 seeds["binary_cross_entropy"] = (y - t) / (y * (1 - y))
-                if is_softmax(graph, meeting.outputs):
+                if y.size > 1 and is_normalised(graph, meeting.outputs):
                     seeds["cross_entropy"] = -t / y
         for name, seed in seeds.items():
             yield Loss(round, name, meeting.operation, meeting.outputs, np.nan_to_num(seed))

@@ -10,9 +10,10 @@ from nncore.follow.source import Source, display_path
 from nncore.messages import say
 
 from ..time_limit import TookTooLong
-from .running import FRAMEWORKS, Sources, lines_of
+from .running import FRAMEWORKS, SECONDS_TO_RUN, Sources, lines_of
 
 PYTHON_2 = re.compile(r"""^\s*print +["'\w]|^\s*except \w+, \w+:""", re.MULTILINE)
+SHAPES = re.compile(r"broadcast|aligned|mismatch|reshape|axis|axes")
 PYTHON_2_NAMES = {"xrange", "raw_input", "cPickle", "unicode", "urllib2"}
 
 
@@ -24,7 +25,7 @@ def where(sources: Sources, line: Line) -> str:
 def declined(source: Source) -> str | None:
     """What can be told without running the file."""
     try:
-        nodes = list(ast.walk(source.tree()))
+        nodes = source.nodes
     except SyntaxError:
         return say("programs.python_2") if PYTHON_2.search(source.text) else None
     for node in nodes:
@@ -32,28 +33,42 @@ def declined(source: Source) -> str | None:
             methods = {each.name for each in node.body if isinstance(each, ast.FunctionDef)}
             if {"__add__", "__mul__", "backward"} <= methods:
                 return say("programs.own_autograd", name=node.name)
-    for node in source.tree().body:
+    return None
+
+
+def framework_in(source: Source) -> str | None:
+    for node in source.nodes:
         names = [each.name for each in node.names] if isinstance(node, ast.Import) else []
         names += [node.module or ""] if isinstance(node, ast.ImportFrom) else []
         for name in names:
-            if (framework := FRAMEWORKS.get(name.partition(".")[0])) and "datasets" not in name:
+            if framework := FRAMEWORKS.get(name.partition(".")[0]):
                 return say("programs.framework", name=framework)
     return None
 
 
-def why_it_ended(error: BaseException | None, sources: Sources, seconds: float) -> str:
+def is_shape_error(error: BaseException) -> bool:
+    return isinstance(error, ValueError) and bool(SHAPES.search(str(error)))
+
+
+def why_it_ended(
+    error: BaseException | None, passed_over: list[Exception], sources: Sources
+) -> str:
+    if passed_over and (error is None or isinstance(error, NameError)):
+        missing = [each for each in passed_over if isinstance(each, FileNotFoundError)]
+        error = (missing or passed_over)[0]
     if error is None or isinstance(error, SystemExit):
         return say("programs.no_training")
     if isinstance(error, TooLarge | MemoryError):
         return say("programs.too_large")
     if isinstance(error, TookTooLong):
-        return say("programs.too_slow", seconds=f"{seconds:g}")
+        return say("programs.too_slow", seconds=SECONDS_TO_RUN)
     lines = lines_of(error, sources)
     if isinstance(error, SyntaxError) and error.filename in sources:
         lines = [(error.filename, error.lineno or 1)]
         if PYTHON_2.search(sources[error.filename].text):
             return say("programs.python_2")
-    place = where(sources, lines[0] if lines else (next(iter(sources)), 1))
+    line = lines[0] if lines else (next(iter(sources)), 1)
+    place = where(sources, line)
     if isinstance(error, SyntaxError):
         return say("user_code.syntax_error", place=place, cause=error.msg)
     if isinstance(error, FileNotFoundError):
@@ -65,6 +80,6 @@ def why_it_ended(error: BaseException | None, sources: Sources, seconds: float) 
         if error.name in FRAMEWORKS:
             return say("programs.framework", name=FRAMEWORKS[error.name])
         return say("user_code.module_missing", place=place, module=error.name)
-    if isinstance(error, EOFError):
+    if isinstance(error, EOFError) or "input(" in sources[line[0]].lines[line[1] - 1]:
         return say("programs.asks_for_input", place=place)
     return say("programs.raises", place=place, error=type(error).__name__, cause=error)

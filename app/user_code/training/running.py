@@ -27,6 +27,7 @@ from .source import read_source
 
 Sources = dict[str, Source]
 FRAMEWORKS = {"torch": "PyTorch", "jax": "JAX", "tensorflow": "TensorFlow"}
+SECONDS_TO_RUN, MOST_QUESTIONS = 20, 20
 
 
 class Runner(Loader):
@@ -35,14 +36,36 @@ class Runner(Loader):
     def __init__(self, path: Path, texts: Sources, tape: Follower | None, within: Within) -> None:
         super().__init__(path, 0, within)
         self.texts, self.followed = texts, tape is not None
-        self.hooks = hooks_for(tape) if tape else {}
+        self.hooks = hooks_for(tape) | {"__may_fail__": self.may_fail} if tape else {}
+        self.hooks["input"] = self.press_enter
+        self.operations = tape.operations if tape else []
+        self.passed_over: list[Exception] = []
+        self.questions = 0
+
+    @contextmanager
+    def may_fail(self) -> Iterator[None]:
+        """Once a statement has begun to run a network, its error ends the program."""
+        start = len(self.operations)
+        try:
+            yield
+        except Exception as error:
+            if any(each.kind == "product" for each in self.operations[start:]):
+                raise
+            self.passed_over.append(error)
+
+    def press_enter(self, prompt: object = "") -> str:
+        """That takes a question's default, if it has one."""
+        self.questions += 1
+        if self.questions > MOST_QUESTIONS:
+            raise EOFError
+        return ""
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         if name in FRAMEWORKS:
             raise ModuleNotFoundError(name, name=name)
-        if name.partition(".")[0] in ("tqdm", "IPython"):
+        if name.partition(".")[0] in ("tqdm", "IPython", "progressbar"):
             self.modules.append(name)
             return ModuleSpec(name, ProgressLoader(), is_package=True)  # type: ignore[arg-type]
         return super().find_spec(name, path, target)
@@ -80,6 +103,9 @@ class Progress:
     def __init__(self, iterable: Any = (), *args: Any, **options: Any) -> None:
         self.iterable = iterable
 
+    def __call__(self, iterable: Any) -> Any:
+        return iterable
+
     def __iter__(self) -> Iterator[Any]:
         yield from self.iterable
 
@@ -97,7 +123,10 @@ class ProgressLoader(PlottingLoader):
     def exec_module(self, module: ModuleType) -> None:
         super().exec_module(module)
         vars(module).update(
-            tqdm=Progress, tqdm_notebook=Progress, trange=lambda *n, **options: Progress(range(*n))
+            ProgressBar=Progress,
+            tqdm=Progress,
+            tqdm_notebook=Progress,
+            trange=lambda *n, **options: Progress(range(*n)),
         )
 
 

@@ -1,26 +1,28 @@
-"""One run of a program on the tape, as far as its second update."""
+"""One run of a program on the tape, as far as its first few updates."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from nncore.arrays import Array, Indices
-from nncore.follow.following import Follower, Stop
+from nncore.follow.following import Follower, Stop, TooLarge
 from nncore.follow.graph import Graph, members
 from nncore.tape import NoRule
 
 from ..time_limit import Within
 from .fitting import Comparison, best_comparison
 from .habits import read_too_late, unaccounted
-from .losses import Loss
-from .running import Runner, Sources
-from .updates import Round, first_round
+from .losses import Loss, own_losses
+from .running import SECONDS_TO_RUN, Runner, Sources
+from .updates import Round, first_round, next_round
 
-SECONDS_TO_RUN = 20
 SATURATED = 12
+MOST_ROUNDS, MOST_IN_LATER_ROUNDS = 4, 60
+NUMBERS_PER_OPERATION = 1000
+"""This many numbers take as long to follow as one operation on few."""
 
 
 @dataclass
@@ -33,25 +35,36 @@ class Trial:
     nudges: list[tuple[Indices, Array]] = field(default_factory=list)
     length: int = 0
     like: Loss | None = None
-    start: int = 0
+    share: float = 1 / 3
+    """Of the largest tape."""
 
     def __post_init__(self) -> None:
-        self.tape = Follower(self.sources, self.look)
-        self.tape.nudges = self.nudges
-        self.graph = Graph(self.tape, self.start)
-        self.round: Round | None = None
+        self.tape = Follower(self.sources, self.look, self.share)
+        self.tape.nudges = sorted(self.nudges, key=lambda each: -each[0][0])
+        self.graph = Graph(self.tape)
+        self.first: Round | None = None
         self.unknown: str | None = None
         """The name of an operation with no rule."""
-        self.ending = Runner(self.path, self.sources, self.tape, self.within).run_main(
-            SECONDS_TO_RUN
-        )
+        runner = Runner(self.path, self.sources, self.tape, self.within)
+        self.ending = runner.run_main(SECONDS_TO_RUN)
+        self.passed_over = runner.passed_over
         if len(self.graph.parents) < len(self.tape.operations):
             self.find_round()
+        if self.first and not self.first.confirmed:
+            # One update is enough, if the program ends there or goes on to score all of its data.
+            ended = self.ending is None or isinstance(self.ending, SystemExit)
+            scores = isinstance(self.ending, TooLarge) and self.ending.args == ("constant",)
+            if not ((ended or scores) and self.comparison and self.looks_like_training()):
+                self.first = None
+                vars(self).pop("comparisons", None)
+
+    def looks_like_training(self) -> bool:
+        return any(each.evidence or not each.loss.name for each in self.comparisons)
 
     def find_round(self) -> None:
         self.graph.catch_up()
-        self.round = first_round(self.graph)
-        vars(self).pop("comparison", None)
+        self.first = first_round(self.graph)
+        vars(self).pop("comparisons", None)
 
     def look(self, tape: Follower) -> None:
         count = len(tape.operations)
@@ -61,68 +74,97 @@ class Trial:
                 raise Stop
             return
         self.find_round()
-        if self.round and count >= self.round.confirmed_at:
+        if self.first and self.first.confirmed and count >= self.first.reach(0.5):
             # Early on, a hidden state can pass for a parameter, but no loss fits it.
-            long_enough = count > 3 * self.round.confirmed_at + 500 or tape.size > 5_000_000
-            if long_enough or (self.comparison and self.comparison.evidence):
+            long_enough = count > 3 * self.first.reach(1) + 500
+            if long_enough or (self.comparisons and self.comparisons[0].evidence):
                 raise Stop
 
     @cached_property
-    def comparison(self) -> Comparison | None:
-        self.unknown = None
+    def comparisons(self) -> list[Comparison]:
+        """One for each round, up to the first that isn't right."""
+        self.unknown, round = None, self.first
+        found: list[Comparison] = []
         try:
-            return best_comparison(self.round, self.sources, self.like) if self.round else None
+            while round and len(found) < MOST_ROUNDS:
+                comparison = best_comparison(round, self.sources, self.like, *found[-1:])
+                if round is self.first and self.length and not (comparison and comparison.evidence):
+                    comparison = self.by_later_loss(round) or comparison
+                    round = comparison.loss.round if comparison else round
+                found += [comparison] if comparison else []
+                if not comparison or comparison.faults or not self.length:
+                    break
+                round = next_round(round) if len(round.updates) <= MOST_IN_LATER_ROUNDS else None
         except NoRule as error:
-            self.unknown = str(error)
-            return None
+            self.unknown = None if found else str(error)
+        return found
+
+    def by_later_loss(self, round: Round) -> Comparison | None:
+        """A loss that is computed after each update belongs to the next one."""
+        later = None if own_losses(round) else next_round(round)
+        found = best_comparison(later, self.sources) if later else None
+        return found if found and found.evidence and not found.loss.name else None
+
+    @property
+    def comparison(self) -> Comparison | None:
+        """The one that decides. A first sample of zeros, as XOR's is, leaves much unseen."""
+        found = self.comparisons
+        if found and found[-1].faults:
+            return found[-1]
+        return max(found, key=lambda each: each.right, default=None)
+
+    @property
+    def round(self) -> Round | None:
+        return self.comparison.loss.round if self.comparison else self.first
 
     @property
     def passes(self) -> bool:
-        if not (self.round and self.comparison and self.comparison.right):
+        if not (self.first and self.comparison and self.comparison.right):
             return False
-        return not (any(read_too_late(self.round)) or unaccounted(self.comparison)[0])
+        return not (any(read_too_late(self.first)) or unaccounted(self.comparisons[0])[0])
 
-    def again(
-        self, sources: Sources, nudges: list[tuple[Indices, Array]], like: Loss | None = None
-    ) -> "Trial":
-        length = self.round.confirmed_at if self.round else 0
-        return Trial(self.path, sources, self.within, nudges, length, like, self.start)
+    @property
+    def cost(self) -> float:
+        """Of the first round, in operations."""
+        end = self.first.end if self.first else len(self.tape.operations) - 1
+        return end + self.tape.operations[end].first / NUMBERS_PER_OPERATION
 
     def with_fresh_weights(self) -> "Trial":
-        """Zero biases, a scale of 1 and tiny weights all hide slips, and make ties at a ReLU."""
-        assert self.round
+        """Zero biases, a scale of 1 and tiny weights all hide slips, and make ties at a ReLU.
+        Saturated neurons hide them too. A small program also gets more rounds."""
+        assert self.first
+        rounds = MOST_ROUNDS - 1 if self.cost < 300 else 2 if self.cost < 1500 else 1
+        length, steepest = self.first.reach(rounds if self.cost < 6000 else 0.5), self.steepest()
         for size in (1, 0.1, 0.01):
-            rng, nudges = np.random.default_rng(0), []
-            for update in self.round.updates:
-                if update.uses[0] is update.old:
-                    ids = np.unique(update.old)
-                    matrix = update.old.ndim > 1 and min(update.old.shape) > 1
-                    spread = 0.7 / math.sqrt(ids.size / min(update.old.shape)) if matrix else 0.2
-                    if np.std(self.graph.values(ids)) < spread and self.graph.opened(ids)[0] >= 0:
-                        nudges.append((ids, rng.normal(0, size * spread, ids.shape)))
-            if not nudges:
-                break
-            fresh = self.again(self.sources, nudges)
-            alike = fresh.round and len(fresh.round.updates) >= len(self.round.updates)
-            if alike and fresh.steepest() <= max(SATURATED, 1.2 * self.steepest()):
+            fresh = replace(self, nudges=self.nudges_for(size, steepest > SATURATED), length=length)
+            alike = fresh.first and len(fresh.first.updates) >= len(self.first.updates)
+            if alike and fresh.steepest() <= max(SATURATED, steepest if size < 1 else 0):
                 return fresh
+            if not fresh.nudges:
+                break
         return self
 
-    def past_blank_sample(self) -> "Trial":
-        """A first sample of zeros, as XOR's is, gives the first weights no gradient to check."""
-        fits = self.comparison.fits if self.comparison else []
-        blank = any(
-            fit.idle and self.graph.operations[fit.update.use].kind == "product" for fit in fits
-        )
-        if not (self.round and blank):
-            return self
-        later = Trial(self.path, self.sources, self.within, self.nudges, start=self.round.end + 1)
-        return later if later.round else self
+    def nudges_for(self, size: float, anew: bool) -> list[tuple[Indices, Array]]:
+        assert self.first
+        rng, nudges = np.random.default_rng(0), []
+        for update in self.first.updates:
+            if update.uses[0] is update.old:
+                shape = update.old.shape
+                matrix = len(shape) > 1 and min(shape) > 1
+                spread = 0.7 / math.sqrt(update.old.size / min(shape)) if matrix else 0.2
+                for ids in self.graph.parts(update.old):
+                    values = self.graph.values(ids)
+                    noise = rng.normal(0, size * spread, ids.shape)
+                    if anew and np.ptp(values):
+                        nudges.append((ids, noise - values))
+                    elif (np.std(values) if ids.size > 1 else abs(values[0])) < spread / 2:
+                        nudges.append((ids, noise))
+        return nudges
 
     def steepest(self) -> float:
-        """The largest number that goes into an exponential."""
-        assert self.round
-        operations = (self.graph.operations[index] for index in members(self.round.fed))
+        """The largest number that goes into an exponential. A mask's are left out."""
+        assert self.first
+        operations = (self.graph.operations[index] for index in members(self.first.fed))
         inputs = (each.operands[0] for each in operations if each.function in (np.exp, np.tanh))
-        sizes = (np.abs(self.graph.values(ids)) for ids in inputs)
-        return max((float(each[each < 1e4].max(initial=0)) for each in sizes), default=0)
+        sizes = (np.abs(self.graph.values(ids)) for ids in inputs if self.first.varies(ids))
+        return max((float(each[each < 5e3].max(initial=0)) for each in sizes), default=0)

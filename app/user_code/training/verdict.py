@@ -1,34 +1,37 @@
 """The verdict on a program: right, wrong with its findings, or unchecked with the reason."""
 
 import ast
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from nncore.checker.report import Verdict
 from nncore.follow.blame import same
-from nncore.follow.following import Stop, TooLarge
 from nncore.follow.graph import Line, members
-from nncore.follow.mends import Mend, candidates
 from nncore.follow.source import Source
 from nncore.messages import say
 
-from ..time_limit import TookTooLong, Within
+from ..time_limit import Within
 from .blame import Blame
-from .doubts import doubt_about, escape_in
-from .fitting import Comparison, Fit, own_gradient
+from .doubts import doubt_about, escape_in, is_nearly_right, may_be_a_reward, shares_weights
+from .findings import Finding, describe, finding, name_of_loss, parameter_name
+from .fitting import Comparison, is_called_loss
 from .habits import crossed_broadcast, read_too_late, softmax_across_batch, unaccounted
 from .losses import own_losses
-from .refusals import declined, where, why_it_ended
+from .mending import mend_of
+from .refusals import declined, framework_in, is_shape_error, where, why_it_ended
 from .running import Runner, lines_of
+from .sizes import is_too_large, made_to_fit, scaled_down, untruncated
 from .source import read_source
-from .trial import SECONDS_TO_RUN, Trial
-from .updates import Round, Update
+from .trial import Trial
+from .updates import Round, replacements
 
-Finding = dict[str, Any]
+DEAR = 2500
+"""A trial that costs more is too slow to try many mends on."""
+SAFETY = re.compile(r"eps|\de-\d|0\.00", re.IGNORECASE)
 
 
 @dataclass
@@ -45,7 +48,6 @@ class Judgement:
     trial: Trial | None = None
     """The run that was judged."""
     comparison: Comparison | None = None
-    """That with the loss by which a line was found wrong."""
 
 
 def judge_program(path: Path, within: Within) -> Judgement:
@@ -54,209 +56,229 @@ def judge_program(path: Path, within: Within) -> Judgement:
 
 def judge_source(source: Source, within: Within) -> Judgement:
     if reason := declined(source):
-        return Judgement("unchecked", reason)
+        return unchecked(reason)
     with np.errstate(all="ignore"):
-        trial = Trial(source.path, {str(source.path): source}, within)
-        judged = trial.with_fresh_weights().past_blank_sample() if trial.round else trial
-        judgement = Judge(judged).judgement()
+        trial, cut_short = settled(Trial(source.path, {str(source.path): source}, within))
+        judgement = Judge(trial).judgement()
     frames = (frame for stack in trial.tape.stacks for frame in stack)
     judgement.classes = {frame.function.partition(".")[0] for frame in frames}
-    judgement.trial = judged
+    judgement.trial, judgement.comparison = trial, judgement.comparison or trial.comparison
+    if trial.first:
+        notes = [judgement.summary, *changes_made(trial, cut_short)]
+        judgement.summary = " ".join(filter(None, notes))
     return judgement
 
 
-class Judge:
-    def __init__(self, trial: Trial) -> None:
-        self.trial, self.sources, self.graph = trial, trial.sources, trial.graph
-
-    def finding(self, kind: str, line: Line, message: str, fix: str | None = None) -> Finding:
-        place = self.sources[line[0]].place(line[1])
-        return {"kind": kind, "message": message, **place, "fix": fix and fix.strip()}
-
-    def judgement(self) -> Judgement:
-        round = self.trial.round
-        if not round:
-            return self.without_updates()
-        frames = self.graph.tape.stacks[round.end]
-        imported = sum(frame.function == "<module>" for frame in frames) > 1
-        main = self.sources[str(self.trial.path)].tree()
-        if imported and any(isinstance(each, ast.ClassDef) for each in main.body):
-            return Judgement("unchecked", say("programs.no_training"), trains=False)
-        judgement = self.of_updates(round)
-        for update in round.updates:
-            file, line = self.graph.line(update.step)
-            entry = {"name": self.name(update), "shape": list(update.old.shape)}
-            judgement.parameters.append(entry | self.sources[file].place(line))
-        return judgement
-
-    def of_updates(self, round: Round) -> Judgement:
-        graph, comparison = self.graph, self.trial.comparison
-        if crossed := crossed_broadcast(round):
-            message = say("programs.crossed_broadcast", size=crossed[1])
-            return wrong(self.finding("broadcast", graph.line(crossed[0]), message))
-        if (softmax := softmax_across_batch(round)) is not None:
-            message = say("programs.softmax_across_batch")
-            return wrong(self.mended("axis", graph.line(softmax), message))
-        if round.tangled:
-            return Judgement("unchecked", say("programs.tangled"))
-        if self.trial.unknown:
-            return Judgement("unchecked", say("programs.no_rule", name=self.trial.unknown))
-        if comparison and self.trial.passes:
-            return self.right(comparison)
-        if escape := escape_in(round):
-            return Judgement(
-                "unchecked", say("programs.escapes", place=where(self.sources, escape))
-            )
-        if not comparison:
-            return Judgement("unchecked", say("programs.no_loss"))
-        if late := list(read_too_late(round)):
-            return wrong(*self.updated_too_soon(late))
-        if not comparison.faults:
-            return self.partly_followed(comparison)
-        return self.of_faults(comparison)
-
-    def without_updates(self) -> Judgement:
-        error = self.trial.ending
-        lines = lines_of(error, self.sources) if error else []
-        if isinstance(error, ValueError) and lines and self.fails_alike(error, lines[0]):
-            recent = [self.graph.line(i) for i in reversed(range(len(self.graph.parents)))]
-            if mend := self.mend(list(dict.fromkeys(lines[:2] + recent))[:6]):
-                fault = say("programs.crashes", place=where(self.sources, lines[0]), cause=error)
-                message = f"{fault} {say(f'programs.cause_{mend.cause}')}"
-                return wrong(self.finding("shape", mend.line, message, mend.fix))
-        reason = why_it_ended(error, self.sources, SECONDS_TO_RUN)
-        trains = isinstance(error, TooLarge | TookTooLong | FileNotFoundError)
-        return Judgement("unchecked", reason, trains=trains)
-
-    def fails_alike(self, error: BaseException, line: Line) -> bool:
-        """Whether the error is the program's own, and no effect of the tape."""
-        plain = Runner(self.trial.path, self.sources, None, self.trial.within).run_main(3)
-        if not isinstance(plain, type(error)):
-            return False
-        return lines_of(plain, self.sources)[:1] == [line]
-
-    def right(self, comparison: Comparison) -> Judgement:
-        graph, loss, round = self.graph, comparison.loss, comparison.loss.round
-        line, notes = graph.line(loss.operation), []
-        values = {"count": len(comparison.fits), "place": where(self.sources, line)}
-        if loss.name:
-            summary = say("programs.right_for_usual_loss", loss=name_of_loss(loss.name), **values)
-            if own := own_losses(round):
-                message = say("programs.prints_another_loss", loss=name_of_loss(loss.name))
-                notes.append(self.finding("another_loss", graph.line(own[0].operation), message))
-        else:
-            summary = say("programs.right", **values)
-            if not same(comparison.factor, 1):
-                message = say("programs.one_multiple", factor=f"{abs(comparison.factor):.4g}")
-                notes.append(self.finding("factor", line, message))
-        for frozen in dict.fromkeys(map(graph.line, unaccounted(comparison)[1])):
-            notes.append(self.finding("never_updated", frozen, say("programs.never_updated")))
-        return Judgement("right", summary, warnings=notes)
-
-    def partly_followed(self, comparison: Comparison) -> Judgement:
-        replaced = list(dict.fromkeys(map(self.graph.line, unaccounted(comparison)[0])))
-        if not replaced:
-            return Judgement("unchecked", say("programs.too_few_numbers"))
-        if mend := self.mend(replaced):
-            return wrong(self.finding("update", mend.line, say("programs.replaces"), mend.fix))
-        place = where(self.sources, replaced[0])
-        return Judgement("unchecked", say("programs.changed_otherwise", place=place))
-
-    def updated_too_soon(self, late: list[tuple[Update, int]]) -> Iterator[Finding]:
-        pairs = {(self.graph.line(u.step), self.graph.line(reader)): u for u, reader in late}
-        for (written, read), update in pairs.items():
-            name, place = self.name(update), where(self.sources, read)
-            message = say("programs.updated_too_soon", name=name, place=place)
-            yield self.finding("updated_too_soon", written, message)
-            yield self.finding("updated_too_soon", read, say("programs.reads_new", name=name))
-
-    def of_faults(self, comparison: Comparison) -> Judgement:
-        rivals = [comparison] if comparison.evidence else comparison.rivals
-        blame = max(map(Blame, rivals), key=lambda each: len(each.matches))
-        comparison, doubt = blame.comparison, doubt_about(blame, self.sources)
-        forward = set(
-            map(
-                self.graph.line,
-                members(self.graph.behind(each.operation for each in own_losses(blame.round))),
-            )
-        )
-        mend = self.mend(
-            [each for each in blame.lines() if each not in forward or not doubt], not doubt
-        )
-        if doubt and not (mend and doubt_yields(comparison)):
-            return Judgement("unchecked", doubt)
-        fit = max(comparison.faults, key=lambda each: each.update.use)
-        sentences = [self.describe(fit, comparison)]
-        if mend:
-            sentences.append(say(f"programs.cause_{mend.cause}"))
-        if comparison.loss.name:
-            sentences.append(say("programs.assumed", loss=name_of_loss(comparison.loss.name)))
-        kind = mend.cause if mend else str(fit.fault)
-        line = mend.line if mend else blame.first_line()
-        return wrong(self.finding(kind, line, " ".join(sentences), mend.fix if mend else None))
-
-    def describe(self, fit: Fit, comparison: Comparison) -> str:
-        name, graph = self.name(fit.update), self.graph
-        if fit.fault in ("drifts", "grows"):
-            return say(f"programs.update_{fit.fault}", name=name)
-        factor = comparison.signed_factor
-        mine = graph.values(fit.reading.ids if fit.reading else own_gradient(graph, fit.update))
-        true = fit.true * factor
-        cell = np.unravel_index(
-            np.argmax(np.nan_to_num(np.abs(mine - true), nan=np.inf)), true.shape
-        )
-        if fit.fault == "climbs":
-            cell = np.unravel_index(np.abs(true).argmax(), true.shape)
-            change = graph.values(fit.update.new[cell]) - graph.values(fit.update.old[cell])
-            numbers = {"change": f"{change:+.4g}", "true": f"{fit.true[cell]:+.4g}"}
-            return say("programs.update_climbs", name=name, cell=list(map(int, cell)), **numbers)
-        values = {"cell": list(map(int, cell)), "mine": f"{mine[cell]:.4g}"}
-        text = say("programs.gradient_differs", name=name, true=f"{true[cell]:.4g}", **values)
-        if fit.reading:
-            ratio = f"{abs(fit.reading.factor / factor):.4g}"
-            return f"{text} {say('programs.factor_on_some', factor=ratio)}"
-        return text
-
-    def name(self, update: Update) -> str:
-        """What the update's line assigns to."""
-        file, line = self.graph.line(update.step)
-        text = self.sources[file].lines[line - 1].strip()
-        for node in ast.walk(self.sources[file].tree()):
-            if isinstance(node, ast.AugAssign | ast.Assign) and node.lineno == line:
-                return ast.unparse(node.targets[0] if isinstance(node, ast.Assign) else node.target)
-        return text
-
-    def mended(self, kind: str, line: Line, message: str) -> Finding:
-        mend = self.mend([line])
-        return self.finding(kind, line, message, mend.fix if mend else None)
-
-    def mend(self, lines: list[Line], wide: bool = True) -> Mend | None:
-        """The first small edit with which the program passes."""
-        trial = self.trial
-        trained = len(trial.round.updates) if trial.round else 0
-        trained += bool(trial.comparison and unaccounted(trial.comparison)[0])
-        known = trial.comparison
-        like = known.loss if known and known.evidence and not known.loss.name else None
-        for mend, edited in candidates(self.sources, lines, wide):
-            other = trial.again(edited, trial.nudges, like)
-            ran = other.ending is None or isinstance(other.ending, Stop)
-            whole = ran and other.round and len(other.round.updates) >= trained
-            if whole and other.round and other.passes and not softmax_across_batch(other.round):
-                own_loss = other.comparison and not other.comparison.loss.name
-                if not known or known.evidence or own_loss or known.right:
-                    return mend
-        return None
+def settled(trial: Trial) -> tuple[Trial, bool]:
+    """The run to judge, and whether its limit on going back through time was lifted."""
+    if is_too_large(trial) and trial.tape.size < DEAR * 1000:
+        in_place = set(replacements(trial.graph)) & trial.tape.in_place
+        if Judge(trial).replaced(in_place):
+            return trial, False
+    trial = made_to_fit(trial)
+    if not trial.first:
+        return trial, False
+    failed = bool(trial.comparison and trial.comparison.faults)
+    if failed and trial.cost > DEAR and (small := scaled_down(trial)):
+        trial = small if small.comparison and small.comparison.faults else trial
+    trial = trial.with_fresh_weights()
+    known = trial.comparison
+    if known and known.faults and shares_weights(Blame(known)) and (whole := untruncated(trial)):
+        if whole.first and whole.first.end > known.loss.round.end and whole.comparison:
+            return whole.with_fresh_weights(), True
+    return trial, False
 
 
-def doubt_yields(comparison: Comparison) -> bool:
-    """One small edit that makes every gradient exact settles a doubt, unless it only turns the
-    program round: it may climb on purpose."""
-    return not all(fit.fault == "climbs" for fit in comparison.fits)
+def changes_made(trial: Trial, cut_short: bool) -> Iterator[str]:
+    values = [
+        (old, new) for each in trial.sources.values() for (_, old), new in each.values.items()
+    ]
+    sizes = [f"{old} → {new}" for old, new in values if old.isdigit() and new < int(old)]
+    if sizes:
+        yield say("programs.scaled_down", sizes=", ".join(dict.fromkeys(sizes)))
+    for call in (old for old, _ in values if not old.isdigit()):
+        yield say("programs.call_left_out", call=call)
+    if cut_short:
+        yield say("programs.untruncated")
+
+
+def unchecked(reason: str, trains: bool = True) -> Judgement:
+    return Judgement("unchecked", reason, trains=trains)
 
 
 def wrong(*findings: Finding) -> Judgement:
     return Judgement("wrong", "", list(findings))
 
 
-def name_of_loss(name: str) -> str:
-    return say(f"programs.loss_{name}")
+class Judge:
+    def __init__(self, trial: Trial) -> None:
+        self.trial, self.sources, self.graph = trial, trial.sources, trial.graph
+
+    def judgement(self) -> Judgement:
+        trial, main = self.trial, self.sources[str(self.trial.path)]
+        if not trial.first:
+            return self.without_updates(main)
+        frames = trial.tape.stacks[trial.first.end]
+        imported = sum(frame.function == "<module>" for frame in frames) > 1
+        if imported and any(isinstance(each, ast.ClassDef) for each in main.nodes):
+            return unchecked(say("programs.no_training"), trains=False)
+        judgement = self.of_updates(trial.first)
+        for update in trial.first.updates:
+            file, line = self.graph.line(update.step)
+            entry = {"name": parameter_name(trial, update), "shape": list(update.old.shape)}
+            judgement.parameters.append(entry | self.sources[file].place(line))
+        return judgement
+
+    def of_updates(self, round: Round) -> Judgement:
+        trial, graph, comparison = self.trial, self.graph, self.trial.comparison
+        if crossed := self.crossed(round.fed):
+            return crossed
+        if (softmax := softmax_across_batch(round)) is not None:
+            lines = [graph.line(each) for each in (*graph.parents[softmax][1], softmax)]
+            mend = mend_of(trial, lines, forward=True)
+            return wrong(
+                finding(trial, "axis", lines[0], say("programs.softmax_across_batch"), mend)
+            )
+        if round.tangled:
+            return unchecked(say("programs.tangled"))
+        if trial.unknown:
+            return unchecked(say("programs.no_rule", name=trial.unknown))
+        if comparison and trial.passes:
+            return self.with_other_penalty(trial.comparisons[0]) or self.right(comparison)
+        if not comparison:
+            return self.without_loss(round)
+        late = list(self.updated_too_soon(round))
+        if comparison.faults and not late:
+            return self.of_faults(comparison)
+        return wrong(*late) if late else self.partly_followed(trial.comparisons[0])
+
+    def crossed(self, among: int) -> Judgement | None:
+        index = crossed_broadcast(self.graph)
+        if not index or not among >> index & 1:
+            return None
+        message = say("programs.crossed_broadcast", size=self.graph.operations[index].shape[0])
+        return wrong(finding(self.trial, "broadcast", self.graph.line(index), message))
+
+    def without_updates(self, main: Source) -> Judgement:
+        trial, graph, error = self.trial, self.graph, self.trial.ending
+        lines = lines_of(error, self.sources) if error else []
+        if error and lines and graph.draws and is_shape_error(error) and self.fails_alike(error):
+            recent = [graph.line(i) for i in reversed(range(len(graph.parents)))]
+            recent = list(dict.fromkeys(lines[:2] + recent))
+            message = say("programs.crashes", place=where(self.sources, lines[0]), cause=error)
+            if crossed := self.crossed(-1):
+                return crossed
+            if mend := mend_of(trial, recent[:12], forward=True):
+                return wrong(finding(trial, "shape", mend.line, message, mend))
+        elif replaced := self.replaced(replacements(graph)):
+            return replaced
+        if framework := framework_in(main):
+            return unchecked(framework)
+        trains = is_too_large(trial) or any(
+            isinstance(each, FileNotFoundError) for each in (error, *trial.passed_over)
+        )
+        return unchecked(why_it_ended(error, trial.passed_over, self.sources), trains)
+
+    def fails_alike(self, error: BaseException) -> bool:
+        """Whether the error is the program's own, and no effect of the tape."""
+        if any(each.values for each in self.sources.values()) or self.trial.passed_over:
+            return True
+        plain = Runner(self.trial.path, self.sources, None, self.trial.within).run_main(3)
+        return bool(
+            plain and lines_of(plain, self.sources)[:1] == lines_of(error, self.sources)[:1]
+        )
+
+    def replaced(self, operations: Iterable[int]) -> Judgement | None:
+        firsts = {self.graph.line(each): each for each in sorted(operations, reverse=True)}
+        lines, known = sorted(firsts, key=firsts.__getitem__)[-3:], bool(self.trial.first)
+        length = 0 if known else 3 * max(firsts.values(), default=0) + 60
+        mend = mend_of(self.trial, lines, wide=known, length=length)
+        if not mend:
+            return None
+        return wrong(finding(self.trial, "update", mend.line, say("programs.replaces"), mend))
+
+    def without_loss(self, round: Round) -> Judgement:
+        if escape := escape_in(round):
+            return unchecked(say("programs.escapes", place=where(self.sources, escape)))
+        last_use = max(each.use for each in round.updates)
+        lines = [self.graph.line(i) for i in members(round.fed) if i > last_use]
+        if mend := mend_of(self.trial, list(dict.fromkeys(lines))[:8], wide=False):
+            return wrong(finding(self.trial, mend.cause, mend.line, say("programs.no_error"), mend))
+        return unchecked(say("programs.no_loss"))
+
+    def with_other_penalty(self, comparison: Comparison) -> Judgement | None:
+        """The updates descend the loss with some other penalty. That is a slip, if one edit makes
+        them descend the very loss that is computed."""
+        for rival in comparison.rivals[:1]:
+            parts = rival.loss.forward >> comparison.loss.operation & 1 and not comparison.loss.name
+            if parts and rival.faults and is_called_loss(rival.loss, self.sources):
+                lines = Blame(rival).lines()[:6]
+                if mend := mend_of(self.trial, lines, wide=False, like=rival.loss):
+                    message = describe(self.trial, rival)
+                    found = wrong(finding(self.trial, mend.cause, mend.line, message, mend))
+                    found.comparison = rival
+                    return found
+        return None
+
+    def right(self, comparison: Comparison) -> Judgement:
+        trial, graph, first = self.trial, self.graph, self.trial.comparisons[0]
+        # A program may compute its loss only after an update.
+        own = [each for each in trial.comparisons if each.right and not each.loss.name]
+        comparison = own[0] if own else comparison
+        loss, notes = comparison.loss, []
+        line = graph.line(loss.operation)
+        values = {"count": len(first.fits), "place": where(self.sources, line)}
+        printed = own_losses(loss.round)
+        if loss.name:
+            summary = say("programs.right_for_usual_loss", loss=name_of_loss(loss.name), **values)
+            if printed and not loss.round.before:
+                message = say("programs.prints_another_loss", loss=name_of_loss(loss.name))
+                notes.append(finding(trial, "another_loss", printed[0].line, message))
+        else:
+            summary = say("programs.right", **values)
+            if not same(comparison.factor, 1):
+                message = say("programs.one_multiple", factor=f"{abs(comparison.factor):.4g}")
+                notes.append(finding(trial, "factor", line, message))
+        for frozen in dict.fromkeys(map(graph.line, unaccounted(first)[1])):
+            notes.append(finding(trial, "never_updated", frozen, say("programs.never_updated")))
+        return Judgement("right", summary, warnings=notes)
+
+    def partly_followed(self, comparison: Comparison) -> Judgement:
+        replaced = unaccounted(comparison)[0]
+        if not replaced:
+            return unchecked(say("programs.too_few_numbers"))
+        place = where(self.sources, self.graph.line(replaced[0]))
+        return self.replaced(replaced) or unchecked(say("programs.changed_otherwise", place=place))
+
+    def updated_too_soon(self, round: Round) -> Iterator[Finding]:
+        line = self.graph.line
+        pairs = {
+            (line(update.step), line(reader)): update for update, reader in read_too_late(round)
+        }
+        for (written, read), update in pairs.items():
+            name, place = parameter_name(self.trial, update), where(self.sources, read)
+            message = say("programs.updated_too_soon", name=name, place=place)
+            yield finding(self.trial, "updated_too_soon", written, message)
+            yield finding(
+                self.trial, "updated_too_soon", read, say("programs.reads_new", name=name)
+            )
+
+    def of_faults(self, comparison: Comparison) -> Judgement:
+        rivals = [comparison] if comparison.evidence else comparison.rivals or [comparison]
+        blame = max(map(Blame, rivals), key=lambda each: len(each.matches))
+        comparison, doubt = blame.comparison, doubt_about(blame, self.sources)
+        if doubt and may_be_a_reward(blame, self.sources):
+            return unchecked(doubt)
+        lines: list[Line] = blame.lines()
+        if doubt and is_nearly_right(blame):
+            lines = [
+                (f, n) for f, n in lines if f and not SAFETY.search(self.sources[f].lines[n - 1])
+            ]
+        mend = mend_of(self.trial, lines, wide=not doubt)
+        if doubt and not mend:
+            return unchecked(doubt)
+        kind = mend.cause if mend else str(comparison.faults[0].fault)
+        message = describe(self.trial, comparison)
+        judgement = wrong(finding(self.trial, kind, blame.first_line(), message, mend))
+        judgement.comparison = comparison
+        return judgement

@@ -1,0 +1,79 @@
+"""Tries small edits, and keeps the first with which the whole program passes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nncore.follow.following import Stop
+from nncore.follow.graph import Line, members
+from nncore.follow.mends import Mend, candidates
+
+from .habits import crossed_broadcast, softmax_across_batch, unaccounted
+from .losses import Loss, meetings, own_losses
+from .trial import Trial
+
+
+def mend_of(
+    trial: Trial,
+    lines: list[Line],
+    wide: bool = True,
+    forward: bool = False,
+    like: Loss | None = None,
+    length: int = 0,
+) -> Mend | None:
+    """Unless the `forward` pass is at fault, a mend must leave it and the loss as they are."""
+    known, first = trial.comparison, trial.first
+    trained = len(first.updates) if first else 0
+    trained += bool(known and unaccounted(trial.comparisons[0])[0])
+    if not like and known and known.evidence and not trial.comparisons[0].loss.name:
+        like = trial.comparisons[0].loss
+    length = length or (first.reach(0.6) if first else 6 * len(trial.tape.operations) + 200)
+    if known and trial.comparisons[0].loss.round.before:
+        length = trial.length
+    for mend, sources in candidates(trial.sources, lines, wide):
+        # With nothing to go on, dropping a part may only turn one loss into another.
+        if mend.cause in ("extra", "number") and not (known and known.evidence and known.faults):
+            continue
+        other = replace(trial, sources=sources, length=length, like=like)
+        if not (runs(other) and other.first and len(other.first.updates) >= trained):
+            continue
+        if not (other.comparison and not other.comparison.faults):
+            continue
+        # Only now is it worth following for longer.
+        other = replace(other, length=trial.length) if first else other.with_fresh_weights()
+        if runs(other) and other.passes and (forward or keeps_the_loss(trial, other)):
+            return mend
+    return None
+
+
+def runs(trial: Trial) -> bool:
+    ended_well = trial.ending is None or isinstance(trial.ending, Stop | SystemExit)
+    return bool(
+        ended_well
+        and trial.first
+        and softmax_across_batch(trial.first) is None
+        and not crossed_broadcast(trial.graph)
+    )
+
+
+def keeps_the_loss(trial: Trial, other: Trial) -> bool:
+    assert other.first and other.comparison
+    loss = other.comparisons[0].loss
+    if loss.name and loss.operation not in [each.operation for each in meetings(other.first)[:2]]:
+        return False
+    if loss.name and any(loss.forward >> each.operation & 1 for each in meetings(other.first)):
+        return False  # The edit made targets of something else.
+    if not trial.first:
+        return True
+    # The same instructions must give the same numbers, for the first sample at least.
+    tops = loss.forward | other.graph.behind(each.operation for each in own_losses(other.first)[:1])
+    for index in members(tops)[-60:]:
+        site = other.graph.site(index)
+        place = other.graph.site_readers[site].index(index) if other.graph.parents[index] else -1
+        twins = trial.graph.site_readers[site][place : place + 1] if place >= 0 else []
+        for twin in twins if not loss.name or loss.forward >> index & 1 else []:
+            ours, theirs = trial.graph.operations[twin], other.graph.operations[index]
+            values = trial.tape.values[ours.ids], other.tape.values[theirs.ids]
+            if ours.shape != theirs.shape or not np.allclose(*values, equal_nan=True):
+                return False
+    return True
