@@ -34,6 +34,9 @@ class Objective:
     """A loss is known by its gradient `seeds` at some `ids`. `old` is the set of operations that
     made the arrays whose gradients are wanted."""
 
+    split_ties = True
+    """Or else each of a maximum's equal winners gets all of its gradient."""
+
     def __init__(self, graph: Graph, old: int, ids: Indices, seeds: Array) -> None:
         self.graph, self.old, self.ids, self.seeds = graph, old, ids, seeds
 
@@ -46,7 +49,7 @@ class Objective:
         np.add.at(gradients, self.ids, self.seeds)
         moving = [i for i in members(self.forward) if graph.ancestors[i] & self.old]
         steps = [graph.operations[i] for i in moving if not self.old >> i & 1]
-        return pass_back(graph.tape.values, steps, gradients)
+        return pass_back(graph.tape.values, steps, gradients, self.split_ties)
 
     def gradients(self) -> Array:
         gradients = np.zeros(self.graph.tape.size)
@@ -114,7 +117,7 @@ class Suspects:
             rows = table[near.all(axis=1)]
             factors = norm / rows[:, 0] * np.where(rows[:, 3] * figures[2] < -1e-9, -1, 1)
             telling = abs(figures[2]) < 0.9999 and abs(figures[0] ** 2 * figures[1] - 1) > 1e-6
-            usual = [k for k in factors if any(same(k, u) for u in (1, self.factor))]
+            usual = [k for k in factors[:50] if same(k, 1) or same(k, self.factor)]
             if norm and (usual or (telling and len(rows))):
                 found[index] = Match(float(max(usual, default=factors[0])), telling)
         return found

@@ -11,7 +11,8 @@ from ..arrays import Indices
 from ..tape import Recorded, Tape
 from ..tape.recording import Kind, plain
 
-MOST_NUMBERS, MOST_OPERATIONS = 24_000_000, 60_000
+MOST_NUMBERS, MOST_OPERATIONS = 75_000_000, 60_000
+"""Numbers are counted with the ids that operations keep, at 8 bytes each."""
 LARGEST_NAMED = 10_000
 LARGEST_FOLLOWED = 1_000_000
 """A larger array is a data set, of which only the batches go on the tape."""
@@ -69,7 +70,7 @@ class Follower(Tape):
         self.plain: dict[int, tuple[Any, Indices]] = {}
         """Arrays that aren't followed keep their ids, for as long as they keep their values."""
         self.one: Recorded | None = None
-        self.next_look = 60.0
+        self.next_look, self.held = 60.0, 0
 
     def stack(self) -> Stack:
         frames = []
@@ -91,10 +92,11 @@ class Follower(Tape):
     ) -> Recorded:
         count, first = len(self.operations), self.size
         result = np.asarray(result)
-        if max((first + result.size) / MOST_NUMBERS, count / MOST_OPERATIONS) > self.share:
+        self.held += result.size + sum(ids.size for ids in operands if all(ids.strides))
+        if max(self.held / MOST_NUMBERS, count / MOST_OPERATIONS) > self.share:
             raise TooLarge(kind)
-        if count + first / 20_000 > self.next_look:
-            self.next_look = 1.5 * (count + first / 20_000)
+        if count + self.held / 50_000 > self.next_look:
+            self.next_look = 1.5 * (count + self.held / 50_000)
             self.look(self)
         self.stacks[count:] = [self.stack()]
         made = super().add(kind, function, operands, result, axes)

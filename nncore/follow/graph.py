@@ -1,5 +1,6 @@
 """Which operations on a tape feed which. A set of operations is an integer, with a bit for each."""
 
+import math
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -10,7 +11,7 @@ import numpy as np
 from ..arrays import Array, Indices
 from .following import Follower, Unknown
 
-FEW = 64
+FEW, MOST_READERS = 64, 100
 Line = tuple[str, int]
 Site = tuple[str, int, int, int]
 """An instruction of the program, and one of its operands."""
@@ -30,7 +31,7 @@ class Graph:
     def __init__(self, tape: Follower) -> None:
         self.tape, self.operations = tape, tape.operations
         self.starts: list[int] = []
-        self.draws = 0
+        self.draws = self.products = 0
         self.firsts = np.zeros(0, int)
         self.parents: list[list[list[int]]] = []
         """For each operation and each of its operands, the operations that made it."""
@@ -48,6 +49,8 @@ class Graph:
             ancestors = 1 << index
             if self.operations[index].kind == "draw":
                 self.draws |= ancestors
+            elif self.operations[index].kind == "product":
+                self.products |= ancestors
             for slot, makers in enumerate(parents):
                 site = self.site(index, slot)
                 self.site_readers[site].append(index)
@@ -86,6 +89,19 @@ class Graph:
     def readers_after(self, site: Site, index: int) -> list[int]:
         readers = self.site_readers[site]
         return readers[bisect_right(readers, index) :]
+
+    def reads_of(self, ids: Indices, before: int) -> Iterator[tuple[Site, int]]:
+        """The first reader at each site. Of a part of a result, such as a row, it reads that part."""
+        for maker in self.makers(ids):
+            whole = ids.size >= math.prod(self.operations[maker].shape)
+            for site, first in self.readers[maker].items():
+                readers = [first] if whole else self.readers_after(site, first - 1)[:MOST_READERS]
+                for index in readers:
+                    if index > before:
+                        break
+                    if whole or ids.flat[0] in self.operations[index].operands[site[3]]:
+                        yield site, index
+                        break
 
     def is_number(self, index: int) -> bool:
         """Whether an operation only put a Python number on the tape."""

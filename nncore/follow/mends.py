@@ -6,11 +6,13 @@ import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from .graph import Line
 from .source import Source
 
-SECONDS_TO_MEND, MOST_MENDS = 5, 150
+SECONDS_TO_MEND, SECONDS_FOR_OTHERS, MOST_MENDS = 4, 0.7, 250
+"""In all, and for each kind of mend but the likeliest."""
 OPERATOR = re.compile(rb"[-+*/@<>=!]+?(?=[-+]|[^*/=]|$)")
 OPERATORS = {
     "+": "- * /", "-": "+ * /", "*": "/ + - @", "/": "* - +", "@": "*",
@@ -44,20 +46,27 @@ def candidates(
     sources: dict[str, Source], lines: list[Line], wide: bool = True
 ) -> Iterator[tuple[Mend, dict[str, Source]]]:
     """Mends of these lines, the likeliest first, each with the sources as it leaves them."""
-    deadline = time.process_time() + SECONDS_TO_MEND
+    start = time.process_time()
     lines = [line for line in lines if line[0] in sources]
     rounds = [(lines[:5], False), (lines[:1], True), (lines[5:20], False), (lines[1:4], True)]
-    mends = (
-        Mend((file, row), *each)
-        for some, wider in rounds
-        if wide or not wider
-        for file, line in some
-        for row in rows_of(sources[file], line)
-        for each in dict.fromkeys(mends_of(sources[file], row, wider))
-    )
-    for count, mend in enumerate(mends):
-        if count > MOST_MENDS or time.process_time() > deadline:
-            return
+
+    def mends() -> Iterator[Mend]:
+        for some, wider in rounds if wide else rounds[::2]:
+            deadline = start + SECONDS_TO_MEND
+            if some is not rounds[0][0]:
+                deadline = min(deadline, time.process_time() + SECONDS_FOR_OTHERS)
+            rows = [(file, row) for file, line in some for row in rows_of(sources[file], line)]
+            edits = (
+                Mend((file, row), *each)
+                for file, row in dict.fromkeys(rows)
+                for each in dict.fromkeys(mends_of(sources[file], row, wider))
+            )
+            for mend in edits:
+                if time.process_time() > deadline:
+                    break
+                yield mend
+
+    for mend in islice(mends(), MOST_MENDS):
         file, line = mend.line
         yield mend, sources | {file: sources[file].with_line(line, mend.text)}
 

@@ -47,7 +47,7 @@ def gradients_of(loss: Recorded) -> Array:
 
 
 def pass_back(
-    values: Array, operations: list[Operation], gradients: Array
+    values: Array, operations: list[Operation], gradients: Array, split_ties: bool = True
 ) -> Iterator[tuple[Indices, Array]]:
     """Fills in `gradients`, and yields each operand's ids with the share that they just got."""
     for operation in reversed(operations):
@@ -55,6 +55,8 @@ def pass_back(
         # A comparison only jumps, so no gradient passes through it.
         if operation.operands and operation.dtype.kind == "f" and dy.any():
             shares = passed_back(operation, y, dy, [values[ids] for ids in operation.operands])
+            if not split_ties and operation.kind == "reduction":
+                shares = [dy * (shares[0] != 0)]
             for ids, share in zip(operation.operands, shares, strict=True):
                 np.add.at(gradients, ids, share)
                 yield ids, share

@@ -45,13 +45,13 @@ def doubts(blame: Blame, sources: Sources) -> Iterator[str]:
         yield say("programs.unusual_update", place=where(sources, graph.line(blame.first)))
     if kinds == {"factor"} and any(source.values for source in sources.values()):
         yield say("programs.factor_when_scaled")
-    if "factor" in kinds and any(scales_on_purpose(blame, i, sources) for i in blame.rescaled[:2]):
+    if "factor" in kinds and any(scales_on_purpose(blame, i, sources) for i in blame.rescaled[:1]):
         yield say("programs.may_be_clipped")
     if "gradient" not in kinds:
         return
     if is_nearly_right(blame):
         yield say("programs.nearly_right")
-    if any(has_tie(blame, index) for index in members(comparison.loss.forward)):
+    if comparison.loss.has_tie() and comparison.loss.split_ties:
         yield say("programs.tied_maximum")
     if shares_weights(blame) and any(TRUNCATION.search(each.text) for each in sources.values()):
         yield say("programs.may_be_truncated")
@@ -153,7 +153,8 @@ def scales_on_purpose(blame: Blame, index: int, sources: Sources) -> bool:
     """By a rate, or by a norm."""
     operation = blame.graph.operations[index]
     by_norm = any(is_scalar(ids) and blame.round.varies(ids) for ids in operation.operands)
-    named = names_a_rate(sources, blame.graph.line(index))
+    line, updates = blame.graph.line(index), blame.round.updates
+    named = names_a_rate(sources, line) and all(blame.graph.line(u.step) != line for u in updates)
     return operation.function in SCALINGS and (named or (by_norm and operation.shape != (1, 1)))
 
 
@@ -184,17 +185,3 @@ def shares_weights(blame: Blame) -> bool:
             if sum(graph.parents[i][site[3]] == makers for i in reads) > 1:
                 return True
     return False
-
-
-def has_tie(blame: Blame, index: int) -> bool:
-    graph = blame.graph
-    operation = graph.operations[index]
-    if operation.kind != "reduction" or operation.function not in LIMITS:
-        return False
-    if any(
-        graph.operations[each].function is np.subtract for each in graph.readers[index].values()
-    ):
-        return False  # A softmax is the same whatever it subtracts.
-    best = graph.values(graph.ids(index))
-    winners = (graph.values(operation.operands[0]) == best) & (best != 0)
-    return bool(winners.sum(operation.axes).max() > 1)

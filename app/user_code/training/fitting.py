@@ -6,6 +6,7 @@ multiple of the true one. That sees through momentum, Adam, clipping and weight 
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, combinations
 
@@ -277,6 +278,12 @@ def judge_memory(round: Round, fit: Fit, earlier: Fit, reading: Reading) -> None
         fit.fault = "turns_back" if backwards else fit.fault
 
 
+def with_either_ties(loss: Loss) -> Iterator[Loss]:
+    yield loss
+    if loss.has_tie():
+        yield replace(loss, split_ties=False)
+
+
 def best_comparison(
     round: Round, sources: Sources, like: Loss | None = None, before: Comparison | None = None
 ) -> Comparison | None:
@@ -285,9 +292,10 @@ def best_comparison(
     tried: list[Comparison] = []
     unknown = None
     own = sorted(own_losses(round), key=lambda each: not is_called_loss(each, sources))
-    for loss in chain(own, usual_losses(round)):
-        if like and not before and not loss.is_like(like):
-            continue
+    losses = (
+        each for each in chain(own, usual_losses(round)) if before or not like or each.is_like(like)
+    )
+    for loss in chain.from_iterable(map(with_either_ties, losses)):
         try:
             comparison = compare(loss, sources, before)
         except NoRule as error:

@@ -1,14 +1,18 @@
 """Mistakes that aren't in a derivative, and arrays that the updates don't account for."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
-from nncore.follow.graph import Graph, members
+from nncore.follow.graph import Graph, Site, members
 
 from .fitting import Comparison
 from .losses import is_softmax, meetings
 from .updates import Round, Update
+
+MOST_ARRAYS = 24
+"""That one instruction reads, of which a loop over pixels reads thousands."""
 
 
 def read_too_late(round: Round) -> Iterator[tuple[Update, int]]:
@@ -30,9 +34,7 @@ def read_too_late(round: Round) -> Iterator[tuple[Update, int]]:
 
 def crossed_broadcast(graph: Graph) -> int | None:
     """Where each of N outputs meets all N targets."""
-    products = 0
     for index, operation in enumerate(graph.operations[: len(graph.parents)]):
-        products |= (operation.kind == "product") << index
         shape = operation.shape
         if (
             operation.function in (np.subtract, np.divide)
@@ -42,7 +44,9 @@ def crossed_broadcast(graph: Graph) -> int | None:
             spread = sorted(
                 ids.strides.index(0) for ids in operation.operands if ids.strides.count(0) == 1
             )
-            computed = [bool(graph.behind(makers) & products) for makers in graph.parents[index]]
+            computed = [
+                bool(graph.behind(makers) & graph.products) for makers in graph.parents[index]
+            ]
             if spread == [0, 1] and sum(computed) == 1:
                 return index
     return None
@@ -71,13 +75,16 @@ def softmax_across_batch(round: Round) -> int | None:
 def fixed_operands(comparison: Comparison) -> Iterator[tuple[int, int]]:
     """Operations of the forward pass, each with an operand that no parameter affects."""
     round = comparison.loss.round
-    graph = round.graph
+    graph, counts = round.graph, Counter[Site]()
     for index in members(comparison.loss.forward & round.fed):
         operation = graph.operations[index]
-        if operation.kind == "product" or operation.function in (np.add, np.multiply):
+        combines = operation.function in (np.matmul, np.add, np.multiply)
+        if combines and operation.kind != "reduction" and graph.ancestors[index] & round.old:
             for slot, ids in enumerate(operation.operands):
                 if not round.varies(ids) and graph.operations[graph.parents[index][slot][0]].shape:
-                    yield index, slot
+                    counts[graph.site(index, slot)] += 1
+                    if counts[graph.site(index, slot)] <= MOST_ARRAYS:
+                        yield index, slot
 
 
 def unaccounted(comparison: Comparison) -> tuple[list[int], list[int]]:
@@ -90,8 +97,7 @@ def unaccounted(comparison: Comparison) -> tuple[list[int], list[int]]:
     for index, slot in fixed_operands(comparison):
         operation = graph.operations[index]
         ids, other = operation.operands[slot], operation.operands[1 - slot]
-        readers = graph.site_readers[graph.site(index, slot)]
-        later = [each for each in readers if each > round.end]
+        later = graph.readers_after(graph.site(index, slot), round.end)[:MOST_ARRAYS]
         again = [graph.operations[each].operands[slot] for each in later]
         again = [each for each in again if each.shape == ids.shape]
         if any(np.array_equal(each, ids) for each in again):

@@ -10,7 +10,7 @@ from nncore.arrays import Array, Indices
 from nncore.follow.blame import Objective
 from nncore.follow.graph import Graph, Line, Site, is_scalar, members
 
-from .updates import SCALINGS, Round
+from .updates import LIMITS, SCALINGS, Round
 
 MOST_SCALARS, MOST_MEETINGS = 10, 4
 
@@ -24,6 +24,7 @@ class Loss(Objective):
     operation: int
     ids: Indices
     seeds: Array
+    split_ties: bool = True
 
     def __post_init__(self) -> None:
         self.graph, self.old = self.round.graph, self.round.old
@@ -31,6 +32,19 @@ class Loss(Objective):
     @property
     def line(self) -> Line:
         return self.round.graph.line(self.operation)
+
+    def has_tie(self) -> bool:
+        """At a maximum. A softmax is the same whatever it subtracts, and a ReLU stops its zeros."""
+        graph = self.graph
+        for index in members(self.forward):
+            operation, readers = graph.operations[index], graph.readers[index].values()
+            if operation.kind == "reduction" and operation.function in LIMITS:
+                best = graph.values(graph.ids(index))
+                winners = (graph.values(operation.operands[0]) == best) & (best != 0)
+                shifts = any(graph.operations[each].function is np.subtract for each in readers)
+                if not shifts and winners.sum(operation.axes).max() > 1:
+                    return True
+        return False
 
     def is_like(self, other: "Loss") -> bool:
         """Of another round, or of another run. An edit moves the instructions after it."""

@@ -37,7 +37,11 @@ def declined(source: Source) -> str | None:
 
 
 def framework_in(source: Source) -> str | None:
-    for node in source.nodes:
+    try:
+        nodes = source.nodes
+    except SyntaxError:
+        return None
+    for node in nodes:
         names = [each.name for each in node.names] if isinstance(node, ast.Import) else []
         names += [node.module or ""] if isinstance(node, ast.ImportFrom) else []
         for name in names:
@@ -48,6 +52,11 @@ def framework_in(source: Source) -> str | None:
 
 def is_shape_error(error: BaseException) -> bool:
     return isinstance(error, ValueError) and bool(SHAPES.search(str(error)))
+
+
+def missing_file(errors: list[BaseException | None]) -> str | None:
+    missing = (each for each in errors if isinstance(each, FileNotFoundError))
+    return next((str(each.filename or str(each).rsplit(maxsplit=2)[0]) for each in missing), None)
 
 
 def why_it_ended(
@@ -71,8 +80,7 @@ def why_it_ended(
     place = where(sources, line)
     if isinstance(error, SyntaxError):
         return say("user_code.syntax_error", place=place, cause=error.msg)
-    if isinstance(error, FileNotFoundError):
-        name = error.filename or str(error).rsplit(maxsplit=2)[0]
+    if name := missing_file([error]):
         return say("programs.data_missing", place=place, file=display_path(Path(name)))
     if isinstance(error, NameError | ImportError) and error.name in PYTHON_2_NAMES:
         return say("programs.python_2")

@@ -77,7 +77,7 @@ class Runner(Loader):
         vars(module)["__builtins__"] = vars(builtins) | self.hooks
         exec(self.texts[file].code(self.followed), vars(module))
 
-    def run_main(self, seconds: float) -> BaseException | None:
+    def run_main(self, seconds: float, folder: Path | None = None) -> BaseException | None:
         """What ended the program, if it didn't reach its end."""
         module = ModuleType("__main__")
         module.__file__ = str(self.path)
@@ -88,7 +88,7 @@ class Runner(Loader):
                 self.exec_module(module)
 
         try:
-            with self.installed(), sheltered(module, self.path.parent):
+            with self.installed(), sheltered(module, folder or self.path.parent):
                 self.within(seconds, run)
         except (Exception, SystemExit, Stop, TookTooLong) as error:
             return error

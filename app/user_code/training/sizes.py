@@ -115,7 +115,7 @@ def scaled_down(trial: Trial) -> Trial | None:
             return small
         if is_too_large(small):
             if divisor > 8 or isinstance(small.ending, TookTooLong):
-                return None
+                return small
             divisor *= 2
             continue
         # What the data decides, such as the number of pixels, must stay as it is.

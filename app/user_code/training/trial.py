@@ -1,5 +1,6 @@
 """One run of a program on the tape, as far as its first few updates."""
 
+import gc
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -21,7 +22,7 @@ from .updates import Round, first_round, next_round
 
 SATURATED = 12
 MOST_ROUNDS, MOST_IN_LATER_ROUNDS = 4, 60
-NUMBERS_PER_OPERATION = 1000
+NUMBERS_PER_OPERATION = 3000
 """This many numbers take as long to follow as one operation on few."""
 
 
@@ -37,6 +38,8 @@ class Trial:
     like: Loss | None = None
     share: float = 1 / 3
     """Of the largest tape."""
+    folder: Path | None = None
+    """Where it is run, if not beside the file."""
 
     def __post_init__(self) -> None:
         self.tape = Follower(self.sources, self.look, self.share)
@@ -46,20 +49,24 @@ class Trial:
         self.unknown: str | None = None
         """The name of an operation with no rule."""
         runner = Runner(self.path, self.sources, self.tape, self.within)
-        self.ending = runner.run_main(SECONDS_TO_RUN)
+        self.ending = runner.run_main(SECONDS_TO_RUN, self.folder)
         self.passed_over = runner.passed_over
+        if self.tape.held > 3_000_000:
+            gc.collect()  # Earlier trials' tapes are held in cycles.
         if len(self.graph.parents) < len(self.tape.operations):
             self.find_round()
-        if self.first and not self.first.confirmed:
-            # One update is enough, if the program ends there or goes on to score all of its data.
-            ended = self.ending is None or isinstance(self.ending, SystemExit)
-            scores = isinstance(self.ending, TooLarge) and self.ending.args == ("constant",)
-            if not ((ended or scores) and self.comparison and self.looks_like_training()):
-                self.first = None
-                vars(self).pop("comparisons", None)
+        if self.first and not self.is_whole(self.first):
+            self.first = None
+            vars(self).pop("comparisons", None)
 
-    def looks_like_training(self) -> bool:
-        return any(each.evidence or not each.loss.name for each in self.comparisons)
+    def is_whole(self, round: Round) -> bool:
+        """One update is enough, if the program ends there or goes on to score all of its data."""
+        if isinstance(self.ending, TooLarge):
+            scores = self.ending.args == ("constant",)
+            return (round.confirmed or scores) and any(each.evidence for each in self.comparisons)
+        ended = self.ending is None or isinstance(self.ending, SystemExit)
+        fits = (each.evidence or not each.loss.name for each in self.comparisons)
+        return round.confirmed or (ended and any(fits))
 
     def find_round(self) -> None:
         self.graph.catch_up()
@@ -127,7 +134,7 @@ class Trial:
     def cost(self) -> float:
         """Of the first round, in operations."""
         end = self.first.end if self.first else len(self.tape.operations) - 1
-        return end + self.tape.operations[end].first / NUMBERS_PER_OPERATION
+        return end * (1 + self.tape.held / len(self.tape.operations) / NUMBERS_PER_OPERATION)
 
     def with_fresh_weights(self) -> "Trial":
         """Zero biases, a scale of 1 and tiny weights all hide slips, and make ties at a ReLU.

@@ -4,9 +4,10 @@ A parameter becomes itself plus a change that depends on a use of it, and the re
 by the instruction that made that use.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from nncore.follow.graph import Graph, Site, bits, is_scalar, name_of
 SUMS = (np.add, np.subtract)
 SCALINGS = (np.multiply, np.divide)
 LIMITS = (np.maximum, np.minimum)
-LONGEST_UPDATE, LONGEST_AFTERMATH, MOST_READERS = 5, 14, 30
+LONGEST_UPDATE, LONGEST_AFTERMATH, MOST_READERS, MOST_MISSES = 5, 14, 30, 24
 
 
 @dataclass(eq=False)
@@ -54,7 +55,7 @@ class Round:
         self.new = bits(update.step for update in self.updates)
         self.fed = self.graph.behind(update.operation for update in self.updates)
 
-    @property
+    @cached_property
     def end(self) -> int:
         return max(update.operation for update in self.updates)
 
@@ -92,7 +93,7 @@ def origins(graph: Graph, index: int) -> Iterator[tuple[Indices, int, tuple[int,
             yield old, sums[-1], path
 
 
-def update_at(graph: Graph, index: int, trained: int) -> Update | None:
+def update_at(graph: Graph, index: int, trained: int, steps: set[int]) -> Update | None:
     rereads, fed = graph.readers.get(index, {}), graph.ancestors[index]
     sites = [site for site in rereads if graph.site_readers[site][0] < index]
     in_place, new = index in graph.tape.in_place, graph.ids(index)
@@ -100,7 +101,7 @@ def update_at(graph: Graph, index: int, trained: int) -> Update | None:
         return None
     for old, step, path in origins(graph, index):
         makers = graph.makers(old)
-        if graph.behind(makers) & trained or trained >> step & 1:
+        if graph.behind(makers) & trained or step in steps:
             continue
 
         def leads_here(use: int, path: tuple[int, ...] = path) -> bool:
@@ -110,18 +111,25 @@ def update_at(graph: Graph, index: int, trained: int) -> Update | None:
             return bool(fed >> use & 1) and use not in path and not averages
 
         if graph.is_number(makers[0]):
-            for site in sites if len(path) == 1 else []:
+            for site in sites if len(path) == 1 and graph.site(index) not in sites else []:
                 found = uses_of_number(graph, site, old, fed)
                 if uses := [ids for use, ids in found if leads_here(use)]:
                     return Update(old, new, index, step, found[0][0], rereads[site], uses)
             continue
-        reads = [each for m in makers for each in graph.readers[m].items() if leads_here(each[1])]
+        reads = [each for each in graph.reads_of(old, index) if leads_here(each[1])]
         for site, use in reads:
             if site in sites:
                 return Update(old, new, index, step, use, rereads[site], [old])
-        if reads and in_place and not any(graph.behind_ids(old) >> use & 1 for _, use in reads):
+        if reads and in_place and keeps_most(graph, path[path.index(step) + 1 :]):
             return continued(graph, Update(old, new, index, step, reads[0][1], None, [old]), reads)
     return None
+
+
+def keeps_most(graph: Graph, path: tuple[int, ...]) -> bool:
+    """Decay leaves most of the weights, where `dW += penalty * W` takes little of them."""
+    scalings = (graph.operations[each] for each in path)
+    numbers = (ids.flat[0] for each in scalings for ids in each.operands if is_scalar(ids))
+    return all(0.8 < graph.values(each) < 1.2 for each in numbers)
 
 
 def continued(graph: Graph, update: Update, reads: list[tuple[Site, int]]) -> Update:
@@ -156,20 +164,20 @@ def uses_of_number(graph: Graph, site: Site, old: Indices, fed: int) -> list[tup
 
 def first_round(graph: Graph) -> Round | None:
     found: list[Update] = []
-    trained = 0
+    trained, steps = 0, set[int]()
+    misses = Counter[Site]()  # An instruction that has made no update so far won't begin to.
     for index in range(len(graph.parents)):
-        if keeps(graph, index) and (update := update_at(graph, index, trained)):
+        site = graph.site(index)
+        if misses[site] > MOST_MISSES or not keeps(graph, index):
+            continue
+        misses[site] += 1
+        if update := update_at(graph, index, trained, steps):
+            misses[site] = -MOST_MISSES
+            steps.add(update.step)
             found.append(update)
             trained |= (update.reread is not None) << update.step
     # What is changed once, on the way to another update, is data or an activation.
-    on_the_way = graph.behind(
-        maker
-        for each in found
-        for slot in graph.parents[each.step]
-        for maker in slot
-        if each.reread or maker not in graph.makers(each.old)
-    )
-    found = [each for each in found if each.reread or not on_the_way >> each.operation & 1]
+    found = [each for each in found if each.reread or not is_on_the_way(graph, each, found)]
     # What is made from a parameter is not one: a residual stream, say, or a velocity.
     olds = bits(maker for each in found for maker in graph.makers(each.old))
     found = [
@@ -184,13 +192,18 @@ def first_round(graph: Graph) -> Round | None:
     found = [each for each in found if not is_memory(graph, each, found)]
     updates, copied = one_for_each_number(graph, found)
     again = min((each.reread for each in updates if each.reread), default=len(graph.parents))
-    late = {each for each in updates if graph.ancestors[each.operation] >> again & 1}
+    rereads = bits(each.reread for each in updates if each.reread)
+    late = {each for each in updates if graph.ancestors[each.operation] & rereads}
     updates = [each for each in updates if each not in late]
     if not updates:
         return None
     sites = {graph.site(each.step) for each in updates}
     left_out = [each for each in states if graph.operations[each.step].function is np.subtract]
-    left_out += [each for each in late if each.use < again and graph.site(each.step) not in sites]
+    left_out += [
+        each
+        for each in late
+        if each.reread and each.use < again and graph.site(each.step) not in sites
+    ]
     in_turns = any(
         graph.is_drawn(each.old) and graph.operations[each.use].kind == "product"
         for each in left_out
@@ -198,6 +211,16 @@ def first_round(graph: Graph) -> Round | None:
     fed = graph.behind(each.operation for each in updates)
     in_turns |= any(runs_forward_again(graph, each, fed) for each in updates)
     return Round(graph, updates, in_turns or copied)
+
+
+def is_on_the_way(graph: Graph, update: Update, found: list[Update]) -> bool:
+    early = not graph.ancestors[update.step] & graph.products
+    return any(
+        other.step > update.operation
+        and (early or other.use < update.step)
+        and graph.ancestors[other.step] >> update.operation & 1
+        for other in found
+    )
 
 
 def runs_forward_again(graph: Graph, update: Update, fed: int) -> bool:

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +22,7 @@ from .fitting import Comparison, is_called_loss
 from .habits import crossed_broadcast, read_too_late, softmax_across_batch, unaccounted
 from .losses import own_losses
 from .mending import mend_of
-from .refusals import declined, framework_in, is_shape_error, where, why_it_ended
+from .refusals import declined, framework_in, is_shape_error, missing_file, where, why_it_ended
 from .running import Runner, lines_of
 from .sizes import is_too_large, made_to_fit, scaled_down, untruncated
 from .source import read_source
@@ -71,6 +71,11 @@ def judge_source(source: Source, within: Within) -> Judgement:
 
 def settled(trial: Trial) -> tuple[Trial, bool]:
     """The run to judge, and whether its limit on going back through time was lifted."""
+    if not trial.first and (name := missing_file([*trial.passed_over, trial.ending])):
+        folders = (
+            each for each in (Path.cwd(), *trial.path.parents[1:3]) if (each / name).exists()
+        )
+        trial = next((replace(trial, folder=each) for each in folders), trial)
     if is_too_large(trial) and trial.tape.size < DEAR * 1000:
         in_place = set(replacements(trial.graph)) & trial.tape.in_place
         if Judge(trial).replaced(in_place):
@@ -80,7 +85,7 @@ def settled(trial: Trial) -> tuple[Trial, bool]:
         return trial, False
     failed = bool(trial.comparison and trial.comparison.faults)
     if failed and trial.cost > DEAR and (small := scaled_down(trial)):
-        trial = small if small.comparison and small.comparison.faults else trial
+        trial = small if small.first and small.comparison and small.comparison.faults else trial
     trial = trial.with_fresh_weights()
     known = trial.comparison
     if known and known.faults and shares_weights(Blame(known)) and (whole := untruncated(trial)):
@@ -174,23 +179,25 @@ class Judge:
             return replaced
         if framework := framework_in(main):
             return unchecked(framework)
-        trains = is_too_large(trial) or any(
-            isinstance(each, FileNotFoundError) for each in (error, *trial.passed_over)
-        )
+        trains = is_too_large(trial) or bool(missing_file([error, *trial.passed_over]))
         return unchecked(why_it_ended(error, trial.passed_over, self.sources), trains)
 
     def fails_alike(self, error: BaseException) -> bool:
         """Whether the error is the program's own, and no effect of the tape."""
         if any(each.values for each in self.sources.values()) or self.trial.passed_over:
             return True
-        plain = Runner(self.trial.path, self.sources, None, self.trial.within).run_main(3)
+        plain = Runner(self.trial.path, self.sources, None, self.trial.within).run_main(
+            3, self.trial.folder
+        )
         return bool(
             plain and lines_of(plain, self.sources)[:1] == lines_of(error, self.sources)[:1]
         )
 
     def replaced(self, operations: Iterable[int]) -> Judgement | None:
+        operations = set(operations)
+        operations = operations & self.trial.tape.in_place or operations
         firsts = {self.graph.line(each): each for each in sorted(operations, reverse=True)}
-        lines, known = sorted(firsts, key=firsts.__getitem__)[-3:], bool(self.trial.first)
+        lines, known = sorted(firsts, key=firsts.__getitem__)[:8], bool(self.trial.first)
         length = 0 if known else 3 * max(firsts.values(), default=0) + 60
         mend = mend_of(self.trial, lines, wide=known, length=length)
         if not mend:
@@ -210,8 +217,14 @@ class Judge:
         """The updates descend the loss with some other penalty. That is a slip, if one edit makes
         them descend the very loss that is computed."""
         for rival in comparison.rivals[:1]:
-            parts = rival.loss.forward >> comparison.loss.operation & 1 and not comparison.loss.name
-            if parts and rival.faults and is_called_loss(rival.loss, self.sources):
+            total, term = rival.loss, comparison.loss
+            inside = not term.name and total.forward >> term.operation & 1
+            if (
+                inside
+                and total.operation > term.operation
+                and rival.faults
+                and is_called_loss(rival.loss, self.sources)
+            ):
                 lines = Blame(rival).lines()[:6]
                 if mend := mend_of(self.trial, lines, wide=False, like=rival.loss):
                     message = describe(self.trial, rival)
@@ -270,12 +283,12 @@ class Judge:
         if doubt and may_be_a_reward(blame, self.sources):
             return unchecked(doubt)
         lines: list[Line] = blame.lines()
-        if doubt and is_nearly_right(blame):
+        if nearly := bool(doubt) and is_nearly_right(blame):
             lines = [
                 (f, n) for f, n in lines if f and not SAFETY.search(self.sources[f].lines[n - 1])
             ]
-        mend = mend_of(self.trial, lines, wide=not doubt)
-        if doubt and not mend:
+        mend = mend_of(self.trial, lines, wide=not doubt or (nearly and bool(comparison.evidence)))
+        if doubt and (not mend or mend.cause in ("extra", "number")):
             return unchecked(doubt)
         kind = mend.cause if mend else str(comparison.faults[0].fault)
         message = describe(self.trial, comparison)
