@@ -90,7 +90,7 @@ class Follower(Tape):
     def add(
         self, kind: Kind, function: Any, operands: Any, result: Any, axes: tuple[int, ...] = ()
     ) -> Recorded:
-        count, first = len(self.operations), self.size
+        count = len(self.operations)
         result = np.asarray(result)
         self.held += result.size + sum(ids.size for ids in operands if all(ids.strides))
         if max(self.held / MOST_NUMBERS, count / MOST_OPERATIONS) > self.share:

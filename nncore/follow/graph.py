@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -90,16 +91,15 @@ class Graph:
         readers = self.site_readers[site]
         return readers[bisect_right(readers, index) :]
 
-    def reads_of(self, ids: Indices, before: int) -> Iterator[tuple[Site, int]]:
-        """The first reader at each site. Of a part of a result, such as a row, it reads that part."""
-        for maker in self.makers(ids):
+    def reads_of(self, ids: Indices, among: int) -> Iterator[tuple[Site, int]]:
+        """At each site, the first of these operations to read them. They may be a result's row."""
+        for maker in self.makers(ids)[:FEW]:
             whole = ids.size >= math.prod(self.operations[maker].shape)
             for site, first in self.readers[maker].items():
-                readers = [first] if whole else self.readers_after(site, first - 1)[:MOST_READERS]
-                for index in readers:
-                    if index > before:
-                        break
-                    if whole or ids.flat[0] in self.operations[index].operands[site[3]]:
+                readers = (i for i in self.readers_after(site, first - 1) if among >> i & 1)
+                for index in islice(readers, MOST_READERS):
+                    operand = self.operations[index].operands[site[3]]
+                    if maker in self.parents[index][site[3]] and (whole or ids.flat[0] in operand):
                         yield site, index
                         break
 
@@ -137,12 +137,9 @@ class Graph:
         operation = self.operations[makers[0]]
         if isinstance(operation.function, Unknown) or operation.kind != "elementwise":
             return makers[0], []
-        if ids.shape == operation.shape and name_of(ids) == (
-            operation.first,
-            operation.ids.stop - 1,
-        ):
-            if ids.size < 3 or (np.diff(ids.ravel()) == 1).all():
-                return makers[0], operation.operands
+        whole = ids.shape == operation.shape and ids.flat[0] == operation.first
+        if whole and (ids.size == 1 or (np.diff(ids.ravel()) == 1).all()):
+            return makers[0], operation.operands
         places = ids - operation.first
         return makers[0], [np.asarray(each.ravel()[places]) for each in operation.operands]
 

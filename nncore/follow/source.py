@@ -85,9 +85,9 @@ class Substitution(ast.NodeTransformer):
         self.values, self.lines = values, {line for line, _ in values}
 
     def visit(self, node: ast.AST) -> Any:
-        if isinstance(node, ast.Constant | ast.Call) and node.lineno in self.lines:
-            if (key := (node.lineno, ast.unparse(node))) in self.values:
-                return ast.copy_location(ast.Constant(self.values[key]), node)
+        here = isinstance(node, ast.Constant | ast.Call) and node.lineno in self.lines
+        if here and (key := (vars(node)["lineno"], ast.unparse(node))) in self.values:
+            return ast.copy_location(ast.Constant(self.values[key]), node)
         return self.generic_visit(node)
 
 

@@ -2,7 +2,6 @@
 
 import ast
 import json
-import random
 from pathlib import Path
 
 import pytest
@@ -69,9 +68,12 @@ def test_a_right_program_passes_and_a_planted_slip_is_found_at_its_line(judge, n
         # The first holds only indices. A factor in the second is only another learning rate.
         and not ast.unparse(statement).startswith(("patch =", "dz ="))
     ]
-    for line, slipped in random.Random(0).sample(list(slips_in(text, lines)), 6):
-        found = [finding["line"] for finding in judge(slipped).findings[:1]]
-        assert found == [line], slipped.split("\n")[line - 1]
+    missed = [
+        (slipped.split("\n")[line - 1], found)
+        for line, slipped in slips_in(text, lines)
+        if (found := [finding["line"] for finding in judge(slipped).findings[:1]]) != [line]
+    ]
+    assert missed == []
 
 
 @pytest.mark.parametrize(
@@ -88,6 +90,15 @@ def test_a_right_program_passes_and_a_planted_slip_is_found_at_its_line(judge, n
         ({"W1 -= 0.1 * dW1": "for i in range(2): W1[i] -= 0.1 * dW1[i]"}, []),
         ({"np.zeros(3)": "0", "sum(axis=0)": "sum()"}, []),
         ({"out - y": "y - out", "-=": "+="}, []),
+        ({"range(5000)": "range(1)"}, []),
+        ({"W2 -= 0.1": "W2 -= epoch / 100"}, []),
+        ({"W2 -= 0.1 * dW2": "dW2 += 0.01 * W2; W2 -= 0.1 * dW2"}, []),
+        ({"W2 -= 0.1 * dW2": "for n in range(6): W2 -= 0.1 * np.outer(a[n], dout[n])"}, []),
+        ({"W2 -= 0.1 * dW2": "W2 -= np.linalg.solve(a.T @ a + np.eye(3), dW2)"}, []),
+        ({"W1 -= 0.1 * dW1": "W1 -= 0.1 * dW1; W1 /= np.linalg.norm(W1, axis=0)"}, []),
+        ({"for epoch": "X -= X.mean(axis=0)\nimport cv2\nfor epoch"}, []),
+        ({"in range(5000)": "in range(int(input() or 9))"}, []),
+        ({"    dout =": "    if not epoch: continue\n    dout ="}, []),
         (
             {
                 "X @ W1": "X.values.dot(W1)",
@@ -113,6 +124,12 @@ def test_unusual_habits_are_right(judge, edits, notes):
         ({"a.T @ dout": "a @ dout"}, [11], "dW2 = a.T @ dout"),
         ({"W2 -= ": "W2 += "}, [16], "W2 -= 0.1 * dW2"),
         ({"W2 -= ": "W2 = "}, [16], "W2 -= 0.1 * dW2"),
+        (
+            {"for epoch": "db = np.zeros(3)\nfor epoch", "db = dh": "db += dh"},
+            [15],
+            "db = dh.sum(axis=0)",
+        ),
+        ({LOSS: "pass", "out - y": "out + y"}, [8], "error = out - y"),
         ({"b -= 0.1 * db": "b -= 0.1 * b"}, [17], "b -= 0.1 * db"),
         ({"a.T @ dout": "a.T @ dout; W2 -= dW2", "    W2 -= 0.1 * dW2\n": ""}, [11, 12], None),
         ({"rand(6, 1)": "rand(6)", "= error": "= error.sum(1, keepdims=True)"}, [8], None),
@@ -158,6 +175,8 @@ def test_a_gradient_that_is_handed_on_unchanged_is_blamed_on_its_return(judge):
         ({LOSS: "pass", "= error": "= error**3"}, "no loss"),
         ({"= error": "= np.clip(error, -0.7, 0.7)"}, "no loss"),
         ({"= error": "= error * X[:, :1] ** 2"}, "no loss"),
+        ({"dout @ W2.T *": "(dout @ W2.T + np.sign(a)) *"}, "penalty"),
+        ({"dout @ W2.T *": "np.clip(dout @ W2.T, -0.1, 0.1) *"}, "clipped"),
         ({"np.tanh(h)": "np.cumprod(h, axis=1)"}, "cumprod"),
         ({"W1, W2, b =": "B = np.random.randn(1, 3); W1, W2, b =", "W2.T": "B"}, "random"),
         ({"np.random.randn(6, 2)": "np.loadtxt('iris.csv')"}, "iris.csv"),
@@ -172,6 +191,26 @@ def test_what_cannot_be_judged_is_unchecked_with_the_reason(judge, edits, words)
     assert (judgement.verdict, words in judgement.summary) == ("unchecked", True), (
         judgement.findings
     )
+
+
+def test_a_program_that_does_not_fit_is_scaled_down_and_the_verdict_says_so(judge):
+    sizes = {"(6, ": "(n, ", "(2, 3)": "(2, hidden)", "(3, 1)": "(hidden, 1)", "(3)": "(hidden)"}
+    judgement = judge(edited(sizes | {"X, y =": "n, hidden = 5000, 2048; X, y ="}))
+    assert (judgement.verdict, "scaled down" in judgement.summary) == ("right", True)
+
+
+def test_a_limit_on_going_back_through_time_is_lifted(judge):
+    limit = {
+        "reversed(steps)": "reversed(steps[-truncate:])",
+        "H, T = 3, 3": "H, T, truncate = 3, 3, 2",
+    }
+    judgement = judge(edited(limit, PROGRAMS["lstm"]))
+    assert (judgement.verdict, "cut short" in judgement.summary) == ("right", True)
+
+
+def test_momentum_of_the_wrong_sign_shows_in_the_second_update(judge):
+    text = edited({"0.9 * V[name] + gradient": "gradient - 0.9 * V[name]"}, PROGRAMS["mlp"])
+    assert judge(text).findings[0]["code"].startswith("V[name] = gradient -")
 
 
 def test_a_notebook_gives_the_cell_and_the_line_within_it(tmp_path):

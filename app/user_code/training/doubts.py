@@ -12,9 +12,10 @@ from nncore.follow.graph import Line, is_scalar, members
 from nncore.messages import say
 
 from .blame import Blame
-from .fitting import compare, is_called_loss, names_a_rate
+from .fitting import compare, is_called_loss
 from .losses import from_own_delta, meetings
 from .optimisers import LONGEST_OPTIMISER, descends
+from .readings import names_a_rate
 from .refusals import where
 from .running import Sources
 from .updates import LIMITS, SCALINGS, SUMS, Round
@@ -176,7 +177,7 @@ def is_nearly_right(blame: Blame) -> bool:
 
 
 def shares_weights(blame: Blame) -> bool:
-    """Whether one instruction reads a failing parameter again and again, as a loop over time does."""
+    """Whether one instruction reads a failing parameter many times, as a loop over time does."""
     graph = blame.graph
     for fit in blame.comparison.faults[:8]:
         makers = graph.makers(fit.update.old)

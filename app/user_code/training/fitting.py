@@ -1,57 +1,32 @@
-"""Compares each update with a loss's true gradient.
-
-The program's own gradient is found by walking back from the new weights to an array that is a
-multiple of the true one. That sees through momentum, Adam, clipping and weight decay.
-"""
+"""Compares each update with a loss's true gradient, and finds the loss that fits best."""
 
 import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain, combinations
+from itertools import chain
 
 import numpy as np
 
 from nncore.arrays import Array, Indices
-from nncore.follow.blame import TOLERANCE, multiple, same
-from nncore.follow.graph import Graph, Line, is_scalar, members
+from nncore.follow.blame import same
+from nncore.follow.graph import Graph, members
 from nncore.tape import NoRule
 
 from .losses import Loss, meetings, own_losses, usual_losses
-from .optimisers import LONGEST_OPTIMISER, descends, fault_of_update, piled_up, turns_back
+from .optimisers import LONGEST_OPTIMISER, fault_of_update, piled_up, turns_back
+from .readings import Reading, fits_as_a_whole, is_preconditioned, readings_of
 from .running import Sources
-from .updates import SCALINGS, Round, Update
+from .updates import Round, Update
 
 NEGLIGIBLE = 1e-11
-PENALTIES = (np.power, np.square, np.multiply)
-RATE_WORDS = re.compile(
-    r"rate|(?<![a-z])(lr|lrs|eta|alpha|step)(?![a-z])|moment|beta_?\d|beta *[*)]|veloc|clip|max_?norm",
-    re.IGNORECASE,
-)
 LOSS_WORDS = re.compile(r"loss|cost|err|mse|entropy|objective|\b[JLE]\b", re.IGNORECASE)
-
-
-def names_a_rate(sources: Sources, line: Line) -> bool:
-    file, number = line
-    return bool(
-        file in sources and RATE_WORDS.search(sources[file].lines[number - 1].split("#")[0])
-    )
 
 
 def is_called_loss(loss: Loss, sources: Sources) -> bool:
     frames = (each for each in loss.graph.tape.stacks[loss.operation][:2] if each.file in sources)
     texts = (f"{each.function} {sources[each.file].lines[each.line - 1]}" for each in frames)
     return loss.name is None and any(map(LOSS_WORDS.search, texts))
-
-
-@dataclass
-class Reading:
-    """An array that may be the program's gradient."""
-
-    ids: Indices
-    factor: float
-    free: bool = False
-    """Part of the rate may be in it already."""
 
 
 @dataclass(eq=False)
@@ -111,85 +86,6 @@ class Comparison:
     @property
     def agreeing(self) -> int:
         return sum(not fit.fault and not fit.idle for fit in self.fits)
-
-
-def scalar_of(graph: Graph, index: int) -> Indices | None:
-    """The one number by which an operation scales an array."""
-    operation = graph.operations[index]
-    scalars = [ids for ids in operation.operands if is_scalar(ids)]
-    if operation.function not in SCALINGS or not scalars:
-        return None
-    return min(scalars, key=lambda ids: graph.behind_ids(ids).bit_count())
-
-
-def readings_of(round: Round, update: Update, true: Array, sources: Sources) -> list[Reading]:
-    graph = round.graph
-
-    def in_optimiser(index: int) -> bool:
-        line = graph.line(index)
-        return line == graph.line(update.step) or names_a_rate(sources, line)
-
-    def is_gradient_scaled(index: int) -> bool:
-        scalar = scalar_of(graph, index)
-        return scalar is not None and not round.varies(scalar) and not in_optimiser(index)
-
-    readings: list[Reading] = []
-    fitting: set[int] = set()
-    moving = lambda index: bool(graph.ancestors[index] & round.old)  # noqa: E731
-    for ids, path in graph.walk_back(update.new, LONGEST_OPTIMISER, moving):
-        if not path or any(each in fitting and is_gradient_scaled(each) for each in path):
-            continue
-        if not (round.varies(ids) and (factor := multiple(graph.values(ids), true))):
-            continue
-        maker, operands = graph.opened(ids)
-        fitting.add(maker)
-        readings.append(Reading(ids, factor))
-        if maker >= 0 and not operands and in_optimiser(maker):
-            readings += [Reading(ids, factor / s, True) for s in scales_on_line(graph, maker)]
-    return readings
-
-
-def scales_on_line(graph: Graph, index: int) -> list[float]:
-    """In `W -= rate * x.T @ d / n`, the rate is inside the product."""
-    line, scales = graph.line(index), []
-    for each in members(graph.ancestors[index])[-12:]:
-        if graph.line(each) == line and (scalar := scalar_of(graph, each)) is not None:
-            value = float(graph.values(scalar.flat[0]))
-            divides = graph.operations[each].function is np.divide
-            scales += [1 / value if divides else value] if value else []
-    return [math.prod(some) for n in (1, 2, 3) for some in combinations(scales[:4], n)]
-
-
-def fits_as_a_whole(loss: Loss, update: Update, true: Array) -> bool:
-    """The change is a step down the gradient, with some decay. It may be made in pieces."""
-    graph = loss.graph
-    weights = graph.values(update.old).ravel()
-    reads = graph.readers[graph.makers(update.old)[0]].values()
-    penalised = any(
-        loss.forward >> i & 1 and graph.operations[i].function in PENALTIES for i in reads
-    )
-    change = graph.values(update.new).ravel() - weights
-    if not (np.isfinite(change).all() and np.isfinite(true).all() and true.size > 1):
-        return False
-    basis = np.stack([true.ravel(), weights * (true.size > 3 and not penalised)], axis=1)
-    (step, decay), *_ = np.linalg.lstsq(basis, change)
-    error = np.linalg.norm(basis @ (step, decay) - change)
-    return bool(
-        step < 0 and -0.5 < decay < 1e-9 and error < TOLERANCE * np.linalg.norm(step * true)
-    )
-
-
-def is_preconditioned(round: Round, update: Update, true: Array) -> bool:
-    """A matrix's true gradient is there, and goes through more products, as in Newton's method."""
-    graph = round.graph
-    if graph.operations[update.use].kind != "product" or np.count_nonzero(true) < 2:
-        return False
-    behind = [i for i in members(graph.ancestors[update.step])[-80:] if i > update.use]
-    arrays = (graph.ids(i) for i in behind if graph.operations[i].kind == "product")
-    there = any(
-        multiple(graph.values(a).ravel(), true.ravel()) for a in arrays if a.size == true.size
-    )
-    return there and descends(graph, update, true)
 
 
 def own_gradient(graph: Graph, update: Update) -> Indices:

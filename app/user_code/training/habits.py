@@ -103,7 +103,8 @@ def unaccounted(comparison: Comparison) -> tuple[list[int], list[int]]:
         if any(np.array_equal(each, ids) for each in again):
             after_weights = round.varies(other) and not round.old >> graph.makers(other)[0] & 1
             weights = graph.is_drawn(ids) or not graph.values(ids).any()
-            if after_weights and weights and operation.function is not np.multiply:
+            shortcut = operation.function is np.add and len(np.unique(ids)) == ids.size > 1
+            if after_weights and weights and not shortcut and operation.function is not np.multiply:
                 frozen.append(index)
             continue
         for maker in (makers[-1] for makers in map(graph.makers, again)):

@@ -8,7 +8,7 @@ import numpy as np
 
 from nncore.arrays import Array, Indices
 from nncore.follow.blame import Objective
-from nncore.follow.graph import Graph, Line, Site, is_scalar, members
+from nncore.follow.graph import Graph, Line, Site, bits, is_scalar, members
 
 from .updates import LIMITS, SCALINGS, Round
 
@@ -77,9 +77,12 @@ def own_losses(round: Round) -> list[Loss]:
     for index in terms_of_totals(graph, scalars):
         by_site[graph.site(index)].append(index)
     groups = []
+    trained_on = bits(i for i in members(round.fed & ~round.old) if graph.ancestors[i] & round.old)
     for indices in sorted(by_site.values(), key=lambda each: -each[-1]):
         inner = graph.behind(p for i in indices for slot in graph.parents[i] for p in slot)
         last = [index for index in indices if not inner >> index & 1]
+        # The network may also be scored on other data, before it is trained.
+        last = [index for index in last if graph.ancestors[index] & trained_on] or last
         groups += [last, last[:1]] if len(last) > 1 else [last]
     # The terms of a loss may be printed side by side, and never added.
     inner = graph.behind(p for i in scalars for slot in graph.parents[i] for p in slot)

@@ -57,7 +57,7 @@ def runs(trial: Trial) -> bool:
 
 
 def keeps_the_loss(trial: Trial, other: Trial) -> bool:
-    assert other.first and other.comparison
+    assert other.first
     loss = other.comparisons[0].loss
     if loss.name and loss.operation not in [each.operation for each in meetings(other.first)[:2]]:
         return False

@@ -16,7 +16,7 @@ from ..time_limit import TookTooLong
 from .trial import Trial
 
 ROLES = {
-    "fixed": r"epoch|iter|seed|every|interval|warm|head(s|_?num|_?count)|n_?head|^h$|class|label|port",
+    "fixed": r"epoch|iter|seed|every|interval|warm|head(s|_?num|_?count)|n_?head|^h$|class|label",
     "depth": r"(n|num|number)_?(of_)?(\w+_)?(layers?|blocks?)$|^layers$|^depth$",
     "batch": r"batch|^bs$|^b$",
     "length": r"seq|block_?size|context|ctx|time_?s|max_?len|^t$|unroll|n(um)?_steps",
@@ -27,6 +27,7 @@ SMALL = {"depth": 2, "batch": 3, "length": 6, "samples": 60}
 LARGE, NO_LIMIT = 32, 10**6
 MOST_TRIES = 7
 SIDE_WORK = re.compile(r"check|numeric|plot|test|eval|accura|sample|generate", re.IGNORECASE)
+UPDATES = re.compile(r"rate|lr|\beta\b|alpha|update|optimi|[-+]= *[\d.e-]+ *\*", re.IGNORECASE)
 TRUNCATION = re.compile(r"trunc|bptt|horizon|steps?_?back|back_?steps|^k\d?$", re.IGNORECASE)
 
 
@@ -137,11 +138,15 @@ def without_side_work(trial: Trial) -> Trial | None:
     for frame in reversed(trial.tape.stacks[-1] if trial.tape.stacks else ()):
         source = trial.sources.get(frame.file)
         for node in source.nodes if source else ():
-            if isinstance(node, ast.Call) and node.lineno == frame.line and source:
-                if SIDE_WORK.search(ast.unparse(node.func)):
-                    edited = source.with_value(frame.line, ast.unparse(node), 0.0)
-                    return replace(trial, sources=trial.sources | {frame.file: edited})
+            here = isinstance(node, ast.Call) and node.lineno == frame.line
+            if source and here and SIDE_WORK.search(ast.unparse(vars(node)["func"])):
+                edited = source.with_value(frame.line, ast.unparse(node), 0.0)
+                return replace(trial, sources=trial.sources | {frame.file: edited})
     return None
+
+
+def speaks_of_updates(trial: Trial) -> bool:
+    return any(UPDATES.search(source.text) for source in trial.sources.values())
 
 
 def made_to_fit(trial: Trial) -> Trial:
@@ -150,7 +155,8 @@ def made_to_fit(trial: Trial) -> Trial:
     if not is_too_large(trial):
         return trial
     small = scaled_down(trial)
-    return small or (replace(trial, share=1) if isinstance(trial.ending, TooLarge) else trial)
+    worth_more = isinstance(trial.ending, TooLarge) and speaks_of_updates(trial)
+    return small or (replace(trial, share=1) if worth_more else trial)
 
 
 def untruncated(trial: Trial) -> Trial | None:

@@ -17,8 +17,9 @@ from ..time_limit import Within
 from .fitting import Comparison, best_comparison
 from .habits import read_too_late, unaccounted
 from .losses import Loss, own_losses
+from .rounds import first_round, next_round
 from .running import SECONDS_TO_RUN, Runner, Sources
-from .updates import Round, first_round, next_round
+from .updates import Round
 
 SATURATED = 12
 MOST_ROUNDS, MOST_IN_LATER_ROUNDS = 4, 60

@@ -23,11 +23,12 @@ from .habits import crossed_broadcast, read_too_late, softmax_across_batch, unac
 from .losses import own_losses
 from .mending import mend_of
 from .refusals import declined, framework_in, is_shape_error, missing_file, where, why_it_ended
+from .rounds import replacements
 from .running import Runner, lines_of
-from .sizes import is_too_large, made_to_fit, scaled_down, untruncated
+from .sizes import is_too_large, made_to_fit, scaled_down, speaks_of_updates, untruncated
 from .source import read_source
 from .trial import Trial
-from .updates import Round, replacements
+from .updates import Round
 
 DEAR = 2500
 """A trial that costs more is too slow to try many mends on."""
@@ -88,9 +89,10 @@ def settled(trial: Trial) -> tuple[Trial, bool]:
         trial = small if small.first and small.comparison and small.comparison.faults else trial
     trial = trial.with_fresh_weights()
     known = trial.comparison
-    if known and known.faults and shares_weights(Blame(known)) and (whole := untruncated(trial)):
-        if whole.first and whole.first.end > known.loss.round.end and whole.comparison:
-            return whole.with_fresh_weights(), True
+    over_time = known and known.faults and shares_weights(Blame(known))
+    whole = untruncated(trial) if over_time else None
+    if known and whole and whole.first and whole.first.end > known.loss.round.end:
+        return whole.with_fresh_weights(), True
     return trial, False
 
 
@@ -179,7 +181,8 @@ class Judge:
             return replaced
         if framework := framework_in(main):
             return unchecked(framework)
-        trains = is_too_large(trial) or bool(missing_file([error, *trial.passed_over]))
+        too_large = is_too_large(trial) and speaks_of_updates(trial)
+        trains = too_large or bool(missing_file([error, *trial.passed_over]))
         return unchecked(why_it_ended(error, trial.passed_over, self.sources), trains)
 
     def fails_alike(self, error: BaseException) -> bool:
