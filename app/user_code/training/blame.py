@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from nncore.follow.blame import Suspects
-from nncore.follow.graph import members
+from nncore.follow.graph import Line, members
 
 from .fitting import Comparison, Fit
 from .updates import SUMS
@@ -42,6 +42,22 @@ class Blame(Suspects):
         mine = self.graph.ancestors[fit.update.step]
         suspects = self.unsound if fit.fault == "gradient" else self.rescaled
         return next((index for index in suspects if mine >> index & 1), fit.update.step)
+
+    def lines(self) -> list[Line]:
+        """Where a gradient has the wrong sign, turning the update round would only hide that."""
+        lines, updates = super().lines(), {self.graph.line(u.step) for u in self.round.updates}
+        fit = max(self.comparison.faults, key=lambda each: each.update.use)
+        if fit.reading and fit.fault in ("drifts", "grows", "turns_back"):
+            made, behind = (
+                self.graph.makers(fit.reading.ids)[-1],
+                self.graph.ancestors[fit.update.step],
+            )
+            own = [self.graph.line(i) for i in members(behind & ~self.passing) if i > made]
+            lines = list(dict.fromkeys(own + lines))
+        readings = [fit.reading for fit in self.comparison.faults if fit.fault == "climbs"]
+        if any(each and each.factor * self.comparison.signed_factor < 0 for each in readings):
+            lines.sort(key=updates.__contains__)
+        return lines
 
     def first_addition(self, fit: Fit) -> int:
         """Where something is first added to a right gradient, as a penalty is."""

@@ -96,6 +96,10 @@ def escape_in(round: Round) -> Line | None:
 
 def contradicts_itself(blame: Blame, sources: Sources) -> bool:
     """No parameter fits any loss, but no other loss would explain that either."""
+    products = blame.graph.products
+    past_a_layer = any(match.telling and products >> i & 1 for i, match in blame.matches.items())
+    if past_a_layer and any(products >> index & 1 for index in blame.unsound):
+        return True
     if not goes_wrong_after_the_loss(blame):
         return False
     if is_called_loss(blame.comparison.loss, sources):

@@ -71,7 +71,8 @@ class Comparison:
 
     @property
     def evidence(self) -> int:
-        return sum(fit.telling for fit in self.fits)
+        """Lone numbers tell only by agreeing with each other."""
+        return sum(fit.telling for fit in self.fits) or self.agreeing * (self.agreeing > 2)
 
     @property
     def right(self) -> bool:
@@ -149,7 +150,8 @@ def judge_fit(loss: Loss, fit: Fit, factor: float) -> None:
         small = (ids for ids, _ in walk if np.abs(graph.values(ids)).max() < 100 * NEGLIGIBLE)
         fit.fault = None if any(map(round.varies, small)) else "gradient"
     elif agreeing and fit.tested:
-        fit.fault, fit.reading = None, agreeing[-1]
+        finite = np.isfinite(graph.values(update.new)).all()
+        fit.fault, fit.reading = None if finite else "drifts", agreeing[-1]
     elif agreeing:
         # The deepest array shows all of the optimiser, but a lone number fits by chance.
         for each in agreeing[-1:] if fit.telling else agreeing:

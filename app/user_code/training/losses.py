@@ -73,8 +73,12 @@ def own_losses(round: Round) -> list[Loss]:
         and not round.fed >> index & 1
         and round.on_old_weights(index)
     ]
+    # A penalty on the weights is no loss by itself.
+    through = graph.products & bits(each.use for each in round.updates) and graph.products
     by_site: dict[Site, list[int]] = defaultdict(list)
     for index in terms_of_totals(graph, scalars):
+        if through and not graph.ancestors[index] & through:
+            continue
         by_site[graph.site(index)].append(index)
     groups = []
     trained_on = bits(i for i in members(round.fed & ~round.old) if graph.ancestors[i] & round.old)

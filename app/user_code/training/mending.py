@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from nncore.follow.following import Stop
 from nncore.follow.graph import Line, members
 from nncore.follow.mends import Mend, candidates
 
+from ..time_limit import TookTooLong
 from .habits import crossed_broadcast, softmax_across_batch, unaccounted
 from .losses import Loss, meetings, own_losses
 from .trial import Trial
@@ -30,24 +30,28 @@ def mend_of(
     length = length or (first.reach(0.6) if first else 6 * len(trial.tape.operations) + 200)
     if known and trial.comparisons[0].loss.round.before:
         length = trial.length
+    faults = {fit.fault for fit in known.faults} if known and known.evidence else set()
+    sure = faults & {"gradient", "factor"}
     for mend, sources in candidates(trial.sources, lines, wide):
         # With nothing to go on, dropping a part may only turn one loss into another.
-        if mend.cause in ("extra", "number") and not (known and known.evidence and known.faults):
+        if mend.cause in ("extra", "number") and not sure:
             continue
         other = replace(trial, sources=sources, length=length, like=like)
-        if not (runs(other) and other.first and len(other.first.updates) >= trained):
+        if not (runs(other, trial) and other.first and len(other.first.updates) >= trained):
             continue
         if not (other.comparison and not other.comparison.faults):
             continue
         # Only now is it worth following for longer.
         other = replace(other, length=trial.length) if first else other.with_fresh_weights()
-        if runs(other) and other.passes and (forward or keeps_the_loss(trial, other)):
+        if runs(other, trial) and other.passes and (forward or keeps_the_loss(trial, other)):
             return mend
     return None
 
 
-def runs(trial: Trial) -> bool:
-    ended_well = trial.ending is None or isinstance(trial.ending, Stop | SystemExit)
+def runs(trial: Trial, before: Trial) -> bool:
+    """A program may go on to fail in the same way as before, once it has trained."""
+    as_before = before.first and repr(trial.ending) == repr(before.ending)
+    ended_well = as_before or not isinstance(trial.ending, Exception | TookTooLong)
     return bool(
         ended_well
         and trial.first

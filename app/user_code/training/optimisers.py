@@ -54,6 +54,10 @@ def descends(graph: Graph, update: Update, true: Array) -> bool:
     return bool(np.vdot(graph.values(update.new) - graph.values(update.old), true) < 0)
 
 
+def stays_finite(graph: Graph, update: Update) -> bool:
+    return all(np.isfinite(graph.values(ids)).all() for ids, _ in graph.walk_back(update.new, 6))
+
+
 def fault_of_update(round: Round, update: Update, reading: Indices, true: Array) -> str | None:
     mine, weights = round.graph.values(reading), round.graph.values(update.old)
     zero = np.zeros(weights.shape)
@@ -64,7 +68,7 @@ def fault_of_update(round: Round, update: Update, reading: Indices, true: Array)
     except Opaque:
         return None if descends(round.graph, update, true) else "climbs"
     size, moving = np.abs(step).max(), np.abs(true) > 1e-6 * np.abs(true).max()
-    if not (step.any() or rest.any()):
+    if not (step.any() or rest.any()) and stays_finite(round.graph, update):
         return "rests"
     if not size > 0 or np.abs(np.nan_to_num(rest)).max() > 1e-6 * size or not size < np.inf:
         return "drifts"

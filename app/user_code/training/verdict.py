@@ -290,7 +290,11 @@ class Judge:
             lines = [
                 (f, n) for f, n in lines if f and not SAFETY.search(self.sources[f].lines[n - 1])
             ]
-        mend = mend_of(self.trial, lines, wide=not doubt or (nearly and bool(comparison.evidence)))
+        first = comparison.loss.round is self.trial.first
+        like = comparison.loss if first and not (doubt or comparison.loss.name) else None
+        mend = mend_of(
+            self.trial, lines, like=like, wide=not doubt or (nearly and bool(comparison.evidence))
+        )
         if doubt and (not mend or mend.cause in ("extra", "number")):
             return unchecked(doubt)
         kind = mend.cause if mend else str(comparison.faults[0].fault)
