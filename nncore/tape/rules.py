@@ -157,7 +157,7 @@ def formula(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 RULES.update({function: partial(move, function) for function in MOVES})
-RULES.update({
+OTHERS: dict[Any, Callable[..., Any]] = {
     **{each: partial(move_among_zeros, each) for each in (np.pad, np.diag, np.diagflat)},
     np.tril: partial(move_among_zeros, np.tril), np.triu: partial(move_among_zeros, np.triu),
     np.append: append, np.insert: insert, np.sort: sort, np.apply_along_axis: along_axis,
@@ -204,4 +204,5 @@ RULES.update({
     ("log10", "__call__"): formula(lambda a: np.log(a) / math.log(10)),
     ("cosh", "__call__"): formula(lambda a: (np.exp(a) + np.exp(-a)) / 2),
     ("sinh", "__call__"): formula(lambda a: (np.exp(a) - np.exp(-a)) / 2),
-})  # fmt: skip
+}  # fmt: skip
+RULES.update(OTHERS)

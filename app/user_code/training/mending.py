@@ -69,6 +69,9 @@ def keeps_the_loss(trial: Trial, other: Trial) -> bool:
         return False  # The edit made targets of something else.
     if not trial.first:
         return True
+    divides = loss.name and other.graph.operations[loss.operation].function is np.divide
+    if divides and len(trial.first.updates) == 1:
+        return False  # One array and a new quotient can fit by chance.
     # The same instructions must give the same numbers, for the first sample at least.
     tops = loss.forward | other.graph.behind(each.operation for each in own_losses(other.first)[:1])
     for index in members(tops)[-60:]:
