@@ -107,16 +107,20 @@ class Suspects:
     def matches(self) -> dict[int, Match]:
         table = np.array([signature(each) for each in self.true_gradients()])
         table = table[table[:, 0] > 0]
-        found = {}
+        table, found = table[table[:, 1].argsort(kind="stable")], {}
         for index in self.backward:
             operation = self.graph.operations[index]
             if operation.dtype.kind != "f":
                 continue
             norm, *figures = signature(self.graph.values(operation.ids))
-            near = np.abs(np.abs(table[:, 1:]) - np.abs(figures)) <= TOLERANCE / 4 * figures[0]
-            rows = table[near.all(axis=1)]
+            margin = TOLERANCE / 4 * figures[0]
+            rows = table[
+                slice(*table[:, 1].searchsorted([figures[0] - margin, figures[0] + margin]))
+            ]
+            rows = rows[(np.abs(np.abs(rows[:, 1:]) - np.abs(figures)) <= margin).all(axis=1)]
             factors = norm / rows[:, 0] * np.where(rows[:, 3] * figures[2] < -1e-9, -1, 1)
             telling = abs(figures[2]) < 0.9999 and abs(figures[0] ** 2 * figures[1] - 1) > 1e-6
+            factors = np.sort(factors)[::-1] if len(factors) < 50 else factors
             usual = [k for k in factors[:50] if same(k, 1) or same(k, self.factor)]
             if norm and (usual or (telling and len(rows))):
                 found[index] = Match(float(max(usual, default=factors[0])), telling)

@@ -13,6 +13,7 @@ from ..tape.recording import Kind, plain
 
 MOST_NUMBERS, MOST_OPERATIONS = 75_000_000, 60_000
 """Numbers are counted with the ids that operations keep, at 8 bytes each."""
+NUMBERS_PER_LOOK = 50_000
 LARGEST_NAMED = 10_000
 LARGEST_FOLLOWED = 1_000_000
 """A larger array is a data set, of which only the batches go on the tape."""
@@ -95,8 +96,8 @@ class Follower(Tape):
         self.held += result.size + sum(ids.size for ids in operands if all(ids.strides))
         if max(self.held / MOST_NUMBERS, count / MOST_OPERATIONS) > self.share:
             raise TooLarge(kind)
-        if count + self.held / 50_000 > self.next_look:
-            self.next_look = 1.5 * (count + self.held / 50_000)
+        if count + self.held / NUMBERS_PER_LOOK > self.next_look:
+            self.next_look = 1.5 * (count + self.held / NUMBERS_PER_LOOK)
             self.look(self)
         self.stacks[count:] = [self.stack()]
         made = super().add(kind, function, operands, result, axes)

@@ -52,7 +52,7 @@ def candidates(
 
     def mends() -> Iterator[Mend]:
         for some, wider in rounds if wide else rounds[::2]:
-            deadline = start + SECONDS_TO_MEND
+            deadline = start + SECONDS_TO_MEND * (1 if wider else 0.7)
             if some is not rounds[0][0]:
                 deadline = min(deadline, time.process_time() + SECONDS_FOR_OTHERS)
             rows = [(file, row) for file, line in some for row in rows_of(sources[file], line)]
@@ -93,6 +93,8 @@ def operator_edits(source: Source, line: int) -> Iterator[tuple[str, str]]:
             ):
                 if not vars(left)["end_lineno"] <= line <= right.lineno:
                     continue
+                if isinstance(node, ast.Compare) and re.search(rb"ndim|shape|size|len\(", text):
+                    continue  # That would only choose another branch.
                 start = vars(left)["end_col_offset"] if left.end_lineno == line else 0
                 end = right.col_offset if right.lineno == line else len(text.partition(b"#")[0])
                 if found := OPERATOR.search(text, start, end):

@@ -73,7 +73,7 @@ def test_a_right_program_passes_and_a_planted_slip_is_found_at_its_line(judge, n
         for line, slipped in slips_in(text, lines)
         if (found := [finding["line"] for finding in judge(slipped).findings[:1]]) != [line]
     ]
-    assert missed == []
+    assert not missed, str(missed)
 
 
 @pytest.mark.parametrize(

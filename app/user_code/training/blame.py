@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from nncore.follow.blame import Suspects
-from nncore.follow.graph import Line, members
+from nncore.follow.graph import Line, bits, members
 
 from .fitting import Comparison, Fit
 from .updates import SUMS
@@ -46,6 +46,7 @@ class Blame(Suspects):
     def lines(self) -> list[Line]:
         """Where a gradient has the wrong sign, turning the update round would only hide that."""
         lines, updates = super().lines(), {self.graph.line(u.step) for u in self.round.updates}
+        lines = list(dict.fromkeys([*lines[:1], *self.overwriting()[:2], *lines]))
         fit = max(self.comparison.faults, key=lambda each: each.update.use)
         if fit.reading and fit.fault in ("drifts", "grows", "turns_back"):
             made, behind = (
@@ -58,6 +59,18 @@ class Blame(Suspects):
         if any(each and each.factor * self.comparison.signed_factor < 0 for each in readings):
             lines.sort(key=updates.__contains__)
         return lines
+
+    def overwriting(self) -> list[Line]:
+        """Where a sum of gradients is dropped unread, the next line may have overwritten it."""
+        graph, sound = self.graph, bits(self.matches)
+        dropped = (
+            index
+            for index in range(min(self.matches, default=self.first), self.first)
+            if graph.operations[index].function in SUMS
+            and graph.ancestors[index] & sound
+            and not graph.readers[index]
+        )
+        return list(dict.fromkeys(graph.line(index + 1) for index in dropped))
 
     def first_addition(self, fit: Fit) -> int:
         """Where something is first added to a right gradient, as a penalty is."""

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nncore.follow.graph import Line, is_scalar, members
+from nncore.follow.graph import Line, bits, is_scalar, members
 from nncore.messages import say
 
 from .blame import Blame
@@ -70,7 +70,7 @@ def doubts_about_step(blame: Blame, index: int, sources: Sources) -> Iterator[st
         yield say("programs.may_be_clipped")
     if any(given) and operation.function in SUMS and not all(given):
         added = operation.operands[given.index(False)]
-        from_gradient = any(graph.behind_ids(added) >> each & 1 for each in blame.matches)
+        from_gradient = graph.behind_ids(added) & bits(blame.matches)
         if round.varies(added) and not from_gradient:
             yield say("programs.extra_term", place=where(sources, graph.line(index)))
     for ids, makers in zip(operation.operands, parents, strict=True):

@@ -127,6 +127,13 @@ def compare(loss: Loss, sources: Sources, before: Comparison | None = None) -> C
     # A slip spoils the layers before it, so a tie goes to the factor of the last layer.
     last_first = sorted(fits, key=lambda fit: (not fit.telling, -fit.update.use))
     factors = [each.factor for fit in last_first[:8] for each in reversed(fit.readings)]
+    # A lone number is a multiple of anything, unless another agrees.
+    factors = [
+        k
+        for k in factors
+        if is_round_number(k)
+        or sum((1 + f.telling) * any(same(r.factor, k) for r in f.readings) for f in fits) > 1
+    ]
     factor = max(
         factors,
         key=lambda k: (sum(any(same(r.factor, k) for r in f.readings) for f in fits), same(k, 1)),

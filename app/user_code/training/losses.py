@@ -121,6 +121,10 @@ def meetings(round: Round) -> list[Meeting]:
             continue
         outputs, targets = (left, right) if round.varies(left) else (right, left)
         subtracts = operation.function is np.subtract
+        remembered = round.before and round.before.varies(targets)
+        like_weights = any(update.old.shape == targets.shape for update in round.updates)
+        if like_weights and targets.size > 1 and (remembered or not graph.values(targets).any()):
+            continue  # An optimiser's average, as in m += (g - m) * rate.
         number = graph.is_number(graph.makers(targets)[0])
         if outputs is left and not subtracts:
             continue

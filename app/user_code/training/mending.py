@@ -4,12 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from nncore.follow.blame import multiple
+from nncore.follow.following import NUMBERS_PER_LOOK, Follower, Stop
 from nncore.follow.graph import Line, members
 from nncore.follow.mends import Mend, candidates
 
 from ..time_limit import TookTooLong
+from .fitting import Fit
 from .habits import crossed_broadcast, softmax_across_batch, unaccounted
-from .losses import Loss, meetings, own_losses
+from .losses import Loss, meetings
+from .running import SECONDS_TO_RUN, Runner, Sources
 from .trial import Trial
 
 
@@ -32,20 +36,43 @@ def mend_of(
         length = trial.length
     faults = {fit.fault for fit in known.faults} if known and known.evidence else set()
     sure = faults & {"gradient", "factor"}
+    spoiled = [fit for fit in known.faults if fit.fault == "gradient"] if known and sure else []
+    in_one = (fit for fit in spoiled if fit.update.step == fit.update.operation and not fit.idle)
+    wanted = next(in_one, None) if known and known.loss.round is first else None
     for mend, sources in candidates(trial.sources, lines, wide):
         # With nothing to go on, dropping a part may only turn one loss into another.
         if mend.cause in ("extra", "number") and not sure:
             continue
-        other = replace(trial, sources=sources, length=length, like=like)
+        if wanted and not computes(trial, sources, wanted):
+            continue
+        other = replace(
+            trial, sources=sources, length=trial.length if wanted else length, like=like
+        )
         if not (runs(other, trial) and other.first and len(other.first.updates) >= trained):
             continue
         if not (other.comparison and not other.comparison.faults):
             continue
         # Only now is it worth following for longer.
-        other = replace(other, length=trial.length) if first else other.with_fresh_weights()
+        if other.length != trial.length or not first:
+            other = replace(other, length=trial.length) if first else other.with_fresh_weights()
         if runs(other, trial) and other.passes and (forward or keeps_the_loss(trial, other)):
             return mend
     return None
+
+
+def computes(trial: Trial, sources: Sources, fit: Fit) -> bool:
+    """A quick first test: whether the true gradient now turns up at all, before its update."""
+
+    def stop(tape: Follower) -> None:
+        raise Stop
+
+    tape = Follower(sources, stop, trial.share)
+    tape.nudges = trial.ordered_nudges()
+    tape.next_look = 1.1 * fit.update.step + 20 + trial.tape.held / NUMBERS_PER_LOOK
+    Runner(trial.path, sources, tape, trial.within).run_main(SECONDS_TO_RUN, trial.folder)
+    arrays = (ids for each in reversed(tape.operations) for ids in each.operands)
+    alike = (tape.values[ids] for ids in arrays if ids.shape == fit.true.shape)
+    return any(multiple(each, fit.true) for each in alike)
 
 
 def runs(trial: Trial, before: Trial) -> bool:
@@ -73,12 +100,11 @@ def keeps_the_loss(trial: Trial, other: Trial) -> bool:
     if divides and len(trial.first.updates) == 1:
         return False  # One array and a new quotient can fit by chance.
     # The same instructions must give the same numbers, for the first sample at least.
-    tops = loss.forward | other.graph.behind(each.operation for each in own_losses(other.first)[:1])
-    for index in members(tops)[-60:]:
+    for index in members(loss.forward)[-60:]:
         site = other.graph.site(index)
         place = other.graph.site_readers[site].index(index) if other.graph.parents[index] else -1
         twins = trial.graph.site_readers[site][place : place + 1] if place >= 0 else []
-        for twin in twins if not loss.name or loss.forward >> index & 1 else []:
+        for twin in twins:
             ours, theirs = trial.graph.operations[twin], other.graph.operations[index]
             values = trial.tape.values[ours.ids], other.tape.values[theirs.ids]
             if ours.shape != theirs.shape or not np.allclose(*values, equal_nan=True):

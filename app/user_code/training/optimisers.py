@@ -68,7 +68,9 @@ def fault_of_update(round: Round, update: Update, reading: Indices, true: Array)
     except Opaque:
         return None if descends(round.graph, update, true) else "climbs"
     size, moving = np.abs(step).max(), np.abs(true) > 1e-6 * np.abs(true).max()
-    if np.array_equal(round.graph.values(update.new), weights) and stays_finite(round.graph, update):
+    if np.array_equal(round.graph.values(update.new), weights) and stays_finite(
+        round.graph, update
+    ):
         return "rests"
     if not size > 0 or np.abs(np.nan_to_num(rest)).max() > 1e-6 * size or not size < np.inf:
         return "drifts"

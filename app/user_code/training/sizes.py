@@ -5,6 +5,7 @@ A name is only a hint as to what may be changed. A wrong guess stops the program
 
 import ast
 import re
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -25,7 +26,7 @@ ROLES = {
 }
 SMALL = {"depth": 2, "batch": 3, "length": 6, "samples": 60}
 LARGE, NO_LIMIT = 32, 10**6
-MOST_TRIES = 7
+MOST_TRIES, SECONDS_TO_SCALE = 7, 6
 SIDE_WORK = re.compile(r"check|numeric|plot|test|eval|accura|sample|generate", re.IGNORECASE)
 UPDATES = re.compile(r"rate|lr|\beta\b|alpha|update|optimi|[-+]= *[\d.e-]+ *\*", re.IGNORECASE)
 TRUNCATION = re.compile(r"trunc|bptt|horizon|steps?_?back|back_?steps|^k\d?$", re.IGNORECASE)
@@ -106,10 +107,11 @@ def is_too_large(trial: Trial) -> bool:
 
 def scaled_down(trial: Trial) -> Trial | None:
     divisor, kept = 8, set[int]()
+    deadline = time.process_time() + SECONDS_TO_SCALE
     for _ in range(MOST_TRIES):
         changes = smaller_sizes(trial, divisor)
         changes = {each: new for each, new in changes.items() if each.value not in kept}
-        if not changes:
+        if not changes or time.process_time() > deadline:
             return None
         small = as_if(trial, changes, share=1 / 3 if divisor == 8 else 1)
         if small.first:

@@ -44,7 +44,7 @@ class Trial:
 
     def __post_init__(self) -> None:
         self.tape = Follower(self.sources, self.look, self.share)
-        self.tape.nudges = sorted(self.nudges, key=lambda each: -each[0][0])
+        self.tape.nudges = self.ordered_nudges()
         self.graph = Graph(self.tape)
         self.first: Round | None = None
         self.unknown: str | None = None
@@ -60,12 +60,17 @@ class Trial:
             self.first = None
             vars(self).pop("comparisons", None)
 
+    def ordered_nudges(self) -> list[tuple[Indices, Array]]:
+        return sorted(self.nudges, key=lambda each: -each[0][0])
+
     def is_whole(self, round: Round) -> bool:
         """One update is enough, if the program ends there or goes on to score all of its data."""
         if isinstance(self.ending, TooLarge):
             scores = self.ending.args == ("constant",)
             return (round.confirmed or scores) and any(each.evidence for each in self.comparisons)
         ended = self.ending is None or isinstance(self.ending, SystemExit)
+        readers = self.graph.readers[round.updates[-1].operation]
+        ended |= bool(readers) and any(each.evidence for each in self.comparisons)
         fits = (each.evidence or not each.loss.name for each in self.comparisons)
         return round.confirmed or (ended and any(fits))
 

@@ -177,6 +177,13 @@ class Judge:
                 return crossed
             if mend := mend_of(trial, recent[:12], forward=True):
                 return wrong(finding(trial, "shape", mend.line, message, mend))
+            # With the first product done, the data isn't to blame.
+            if (
+                graph.products.bit_count() > 1
+                and speaks_of_updates(trial)
+                and not trial.passed_over
+            ):
+                return wrong(finding(trial, "shape", lines[0], message))
         elif replaced := self.replaced(replacements(graph)):
             return replaced
         if framework := framework_in(main):
@@ -202,7 +209,7 @@ class Judge:
         firsts = {self.graph.line(each): each for each in sorted(operations, reverse=True)}
         lines, known = sorted(firsts, key=firsts.__getitem__)[:8], bool(self.trial.first)
         length = 0 if known else 3 * max(firsts.values(), default=0) + 60
-        mend = mend_of(self.trial, lines, wide=known, length=length)
+        mend = mend_of(self.trial, lines, wide=known, length=length) if length < DEAR else None
         if not mend:
             return None
         return wrong(finding(self.trial, "update", mend.line, say("programs.replaces"), mend))
