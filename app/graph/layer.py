@@ -12,8 +12,8 @@ import numpy as np
 
 import nncore
 from nncore.arrays import Array
+from nncore.checker.live_code import LiveCode
 from nncore.follow.following import Follower, Stop
-from nncore.follow.stand_ins import StandIn
 from nncore.messages import say
 from nncore.tape import NoRule, Recorded
 from nncore.trace import Stage, layer_names, trace
@@ -23,6 +23,8 @@ from ..engine.open_run import OpenRun
 from ..engine.run import Run
 from ..errors import Halt, Refusal
 from ..jobs import Job
+from ..user_code.wiring import at
+from ..user_code.wrappers import UserLayer, UserLoss
 from .gradients import Gradients
 from .labels import function_of, gradient_label, kind_of, label_of, name_all
 from .lines import LineWatcher
@@ -36,7 +38,10 @@ PLUMBING = {"arrays.py", "targets.py"}
 
 def parameters_of(layer: Any) -> Iterator[Array]:
     """The very arrays that its code reads, which for a user's layer are not the network's."""
-    yield from getattr(layer, "their_params", layer.params)
+    if isinstance(layer, UserLayer):
+        yield from (at(each.path, layer.wrapped) for each in layer.weights)
+        return
+    yield from layer.params
     for child in children_of(layer):
         yield from parameters_of(child)
 
@@ -45,7 +50,9 @@ class LayerRecording:
     """It makes a copy of a layer run on the tape, just before the layer itself does."""
 
     def __init__(self, layer: Any, is_loss: bool) -> None:
-        self.layer, self.is_loss = getattr(layer, "wrapped", layer), is_loss
+        self.is_users, self.is_loss = isinstance(layer, UserLayer | UserLoss), is_loss
+        self.layer = layer.caller if self.is_users else layer
+        self.code = LiveCode(layer.wrapped if self.is_users else layer)
         self.tape = Follower((), lambda _: None)
         self.tape.most_numbers = MOST_NUMBERS
         self.watcher = LineWatcher(self.tape, self.text_of)
@@ -54,24 +61,25 @@ class LayerRecording:
         self.fault: BaseException | None = None
 
     def text_of(self, file: str) -> str | None:
-        path, own = Path(file), Path(type(self.layer).forward.__code__.co_filename)
-        if path.parent == OUR_FOLDER and path.name in PLUMBING:
-            return None
-        if path.parent not in (own.parent, OUR_FOLDER):
-            return None
-        return "".join(linecache.getlines(file)) or None
+        path = Path(file)
+        is_mathematics = path.parent == OUR_FOLDER and path.name not in PLUMBING
+        if is_mathematics or file in self.code.sources:
+            return "".join(linecache.getlines(file)) or None
+        return None
 
     @contextmanager
     def listening(self) -> Iterator[None]:
-        def forward(*arguments: Any) -> Any:
+        def forward(*arguments: Any, **options: Any) -> Any:
             del self.layer.forward
-            draws = np.random.get_state()
+            draws = np.random.get_state(), [each.state for each in self.code.generators]
             try:
-                self.record(*arguments)
+                self.record(*arguments, **options)
             except (Exception, Stop) as error:  # What a stand-in for an array lacks.
                 self.fault = error
-            np.random.set_state(draws)
-            return self.layer.forward(*arguments)
+            np.random.set_state(draws[0])
+            for generator, state in zip(self.code.generators, draws[1], strict=True):
+                generator.state = state
+            return self.layer.forward(*arguments, **options)
 
         self.layer.forward = forward
         try:
@@ -79,26 +87,14 @@ class LayerRecording:
         finally:
             vars(self.layer).pop("forward", None)
 
-    def record(self, x: Array, *others: Any) -> None:
+    def record(self, x: Array, *others: Any, **options: Any) -> None:
         stand_ins = {key: self.tape.input(array) for key, array in self.parameters.items()}
         self.trained = [each.ids.copy() for each in stand_ins.values()]
         given = self.tape.input(x)
         self.x = given.ids.copy()
         layer = copy.deepcopy(self.layer, stand_ins)
-        with self.numpy_replaced():
-            self.output = self.watcher.run(partial(layer.forward, given, *others))
-
-    @contextmanager
-    def numpy_replaced(self) -> Iterator[None]:
-        """In a user's file, so that `np.zeros` gives a buffer that is on the tape."""
-        names = type(self.layer).forward.__globals__
-        is_ours = type(self.layer).__module__.startswith("nncore.")
-        spellings = [] if is_ours else [name for name, value in names.items() if value is np]
-        names.update(dict.fromkeys(spellings, StandIn(self.tape, np)))
-        try:
-            yield
-        finally:
-            names.update(dict.fromkeys(spellings, np))
+        with self.code.running(self.code.sources, self.tape):
+            self.output = self.watcher.run(partial(layer.forward, given, *others, **options))
 
 
 def layer_walk(run: Run, place: int) -> Job[Walk]:
@@ -120,15 +116,19 @@ def layer_walk(run: Run, place: int) -> Job[Walk]:
         reason = "too_large" if recording.tape.size > MOST_NUMBERS else "cannot_follow"
         message = say(f"graph.{reason if reached else 'not_reached'}", layer=name)
         raise Refusal("no_graph", message) from recording.fault
-    dy = np.ones(recording.output.shape) if recording.is_loss else dx.get(place + 1)
-    if layers[place] is recording.layer and np.array_equal(recording.output.ids, recording.x):
+    dy = (
+        np.ones(recording.output.shape) / recording.output.size
+        if recording.is_loss
+        else dx.get(place + 1)
+    )
+    if not recording.is_users and np.array_equal(recording.output.ids, recording.x):
         dy = dx.get(place)  # Where a shortcut branches off, its gradient comes back too.
     try:
         walk = walk_through(recording, dy, name)
     except NoRule as error:
         raise Refusal("no_graph", say("graph.no_rule", layer=name, name=error)) from None
     walk.samples = len(x)
-    if walk.gradients and place in dx and layers[place] is not recording.layer:
+    if walk.gradients and place in dx and recording.is_users and (place or dx[place].any()):
         true = walk.gradients.of(walk.nodes.whole(recording.x))
         if not np.allclose(true, dx[place].reshape(true.shape), 1e-4, 1e-10):
             if recording.tape.escapes:

@@ -13,7 +13,7 @@ from .lanes import Lanes
 
 Point = tuple[float, float]
 RADIUS, GAP, MARGIN = 19, 9, 14
-SHORTEST_WIRE, TRACK, CLEARANCE = 16, 13, 9
+SHORTEST_WIRE, TRACK, CLEARANCE, APART = 16, 13, 9, 20
 
 
 class Size(NamedTuple):
@@ -66,6 +66,8 @@ class Layout(Lanes):
         self.middles: list[float] = []
         self.ends: list[float] = []
         x, hung_end, room = float(MARGIN), [0.0] * lanes, [0.0] * lanes
+        fed = {to for each, to in self.follows.items() if self.lane[each] == self.lane[to]}
+        unfed = {self.column[item] for item in self.items if item not in fed} - {0}
         for k in range(count):
             hanging = [
                 (self.lane[item], self.sizes[source])
@@ -73,7 +75,9 @@ class Layout(Lanes):
                 if self.column[item] == k
             ]
             starts = (hung_end[lane] + size.value_width / 2 + GAP for lane, size in hanging)
-            centre = max([x + circles[k] / 2, *starts])
+            x += APART * (k in unfed)
+            # A wire may rise to this circle, past the weights of a lower lane.
+            centre = max([x + circles[k] / 2, *starts, *hung_end[1:]])
             for lane, size in hanging:
                 hung_end[lane] = centre + size.value_width / 2 + GAP + size.gradient_width + GAP
                 room[lane] = max(room[lane], size.above + 4)

@@ -13,9 +13,11 @@ from nncore.messages import say, sentences
 from ..errors import Refusal
 from ..inspect.listing import tokens_of
 from ..user_code.time_limit import TookTooLong, Within
+from ..user_code.training.fitting import Comparison
 from ..user_code.training.refusals import where
+from ..user_code.training.trial import Trial
 from ..user_code.training.verdict import Finding, Judgement, judge_source
-from .program import ProgramWalk, watched_again
+from .program import Line, ProgramWalk, WatchedTrial, watched_again
 from .replies import GraphStep, ListedFile, ListedFinding, ListedStep, Listing, Look
 from .view import view_of
 from .walk import Step, Walk
@@ -132,12 +134,38 @@ def follow_program(source: Source, within: Within) -> Program:
         comparison = judgement.comparison or watched.comparison
         if judgement.verdict == "unchecked" and comparison and not comparison.evidence:
             comparison = comparison if comparison.loss.name is None else None
-        walk = ProgramWalk(watched, comparison, program.line_of(finding) if finding else None).walk
+        line = program.line_of(finding) if finding else None
+        mended = mended_trial(trial, line, finding["fix"]) if finding and line else None
+        if finding and comparison:
+            comparison = whole_loss(comparison, watched, mended)
+        meant = ProgramWalk(mended, mended.comparison, None).walk if mended and comparison else None
+        walk = ProgramWalk(watched, comparison, line, meant).walk
     if len(walk.steps) > 1 and walk.drawn:
         program.walk, program.fresh_weights = walk, bool(watched.nudges)
         if finding and walk.culprit is not None:
             tell_mistake(walk, walk.culprit, finding)
     return program
+
+
+def mended_trial(trial: Trial, line: Line, fix: str | None) -> WatchedTrial | None:
+    if not (fix and trial.round):
+        return None
+    source = trial.sources[line[0]]
+    text = source.lines[line[1] - 1]
+    edited = source.with_line(line[1], text.removesuffix(text.lstrip()) + fix)
+    return watched_again(trial, sources=trial.sources | {line[0]: edited})
+
+
+def whole_loss(blamed: Comparison, trial: Trial, mended: Trial | None) -> Comparison:
+    """What fits a wrong program best may be only a term of its loss, such as the penalty."""
+    rivals = trial.comparison.rivals if trial.comparison else []
+    if mended and mended.comparison:
+        passed = mended.comparison.loss.name, mended.comparison.loss.operation
+        rivals = [each for each in rivals if (each.loss.name, each.loss.operation) == passed]
+    else:
+        part = blamed.loss.operation if any(fit.idle for fit in blamed.fits) else None
+        rivals = [each for each in rivals if part and each.loss.forward >> part & 1]
+    return rivals[0] if rivals else blamed
 
 
 def tell_mistake(walk: Walk, culprit: int, finding: Finding) -> None:
@@ -149,5 +177,6 @@ def tell_mistake(walk: Walk, culprit: int, finding: Finding) -> None:
     if spoiled and step.phase == "backward":
         step.values = list(dict.fromkeys([spoiled, *step.values]))
         step.sentence = say("graph.first_wrong")
+        step.through = next(each.through for each in walk.steps if spoiled in each.made)
         if cause in sentences("programs"):
             step.sentence += " " + say(f"programs.{cause}")

@@ -10,7 +10,7 @@ from itertools import accumulate
 import numpy as np
 
 from nncore.arrays import Array
-from nncore.follow.blame import multiple, same
+from nncore.follow.blame import TOLERANCE, multiple, same
 
 from .gradients import Edge, Gradients
 from .nodes import Node
@@ -135,15 +135,28 @@ class Marker:
                     best, found = rank, Mark(node, of, rounded(scale), True, candidate.edges)
         return found
 
+    def judged(self, meant: Mark) -> Mark:
+        mine = self.gradients.values[meant.node.ids].ravel()
+        true = meant.scale * self.gradients.of(meant.of, meant.edges)
+        meant.right = any(is_exactly(mine, each, TOLERANCE) for each in layouts(true))
+        return meant
+
     def wrong(self, node: Node) -> Mark | None:
         """What it was likeliest meant to be, by its name, its place and its numbers."""
         mine, incoming = self.gradients.values[node.ids].ravel(), self.incoming(node)
         near = self.distances(incoming)
 
+        def is_possible(each: Candidate) -> bool:
+            if each.edges and not any(edge.reader in near for edge in each.edges):
+                return False
+            return is_named_after(node, each.of) or (each.of in near and not each.of.trained)
+
         def likelihood(each: Candidate) -> float:
             alike = max(cosine(mine, true) for true in layouts(each.true))
             nearness = 1 - near[each.of] / (8 * NEAR) if each.of in near else 0
-            taken = 0.7 * (each.of in self.claimed)
+            taken = 0.7 * (each.of in self.claimed) + 0.5 * is_within_a_formula(
+                each.of, self.gradients
+            )
             return (
                 2 * is_named_after(node, each.of)
                 + nearness
@@ -153,7 +166,7 @@ class Marker:
             )
 
         found = self.candidates.get(mine.size, [])
-        found = [each for each in found if each.of in near or is_named_after(node, each.of)]
+        found = list(filter(is_possible, found))
         best = max(found, key=likelihood, default=None)
         if best is None or not (incoming or is_named_after(node, best.of)):
             return None
@@ -161,8 +174,14 @@ class Marker:
         return Mark(node, best.of, scale, False, best.edges)
 
 
-def is_exactly(mine: Array, true: Array) -> bool:
-    return bool(np.linalg.norm(mine - true) <= 1e-7 * np.linalg.norm(true))
+def is_exactly(mine: Array, true: Array, within: float = 1e-7) -> bool:
+    return bool(np.linalg.norm(mine - true) <= within * np.linalg.norm(true))
+
+
+def is_within_a_formula(node: Node, gradients: Gradients) -> bool:
+    """Such as the 1 + e⁻ˣ of a sigmoid, which code seldom differentiates by itself."""
+    readers = (edge.reader for edge in gradients.edges[node])
+    return not node.name and all(each and each.visit is node.visit for each in readers)
 
 
 def rounded(scale: float) -> float:

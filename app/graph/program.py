@@ -1,9 +1,10 @@
 """A program's first update, a line at a time, with its own gradients marked right or wrong."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
-from functools import partial
+from functools import cached_property, partial
 from itertools import groupby, pairwise
 from typing import Any
 
@@ -59,11 +60,19 @@ def is_at(visit: Visit | None, line: Line | None) -> bool:
 
 
 class ProgramWalk:
-    """`wrong_line` is the one that the check blamed, by the loss of this `comparison`."""
+    """`wrong_line` is the one that the check blamed, by the loss of this `comparison`.
+
+    `mended` is the walk of the program with that line put right, which tells what each array meant.
+    """
 
     def __init__(
-        self, trial: WatchedTrial, comparison: Comparison | None, wrong_line: Line | None
+        self,
+        trial: WatchedTrial,
+        comparison: Comparison | None,
+        wrong_line: Line | None,
+        mended: Walk | None = None,
     ) -> None:
+        self.mended = mended
         self.trial, self.comparison, self.wrong_line = trial, comparison, wrong_line
         after_loss = comparison.loss.ids.max() + 1 if comparison else np.inf
         self.nodes = Nodes(trial.tape, trial.watcher.visits, {}, renamed_from=after_loss)
@@ -144,7 +153,7 @@ class ProgramWalk:
                     spoiled.add(node)
                 if node in self.forward or node in self.updated:
                     continue
-                own = of_weights.get(node)
+                own = None if self.mended and node in self.twins else of_weights.get(node)
                 if optimiser.intersection(node.inputs) and not (
                     own and own.of not in marker.claimed
                 ):
@@ -173,6 +182,9 @@ class ProgramWalk:
         marks = {}
         for each in parameter_marks(comparison):
             of, holders = self.weights(each.of), self.nodes.by_key.get(key_of(each.ids), [])
+            if not each.right:  # Nothing fitted, so the check may have stopped in the optimiser.
+                behind = sorted(ancestors(holders), key=number_of, reverse=True)
+                holders = [*holders, *(n for n in behind if n.ids.size == of.ids.size)]
             node = max(holders, key=partial(is_named_after, value=of), default=None)
             if not node or node.ids.size != of.ids.size or node in self.forward:
                 continue
@@ -185,6 +197,9 @@ class ProgramWalk:
     def mark_for(self, marker: Marker, node: Node, own: Mark | None, suspect: bool) -> Mark | None:
         """Only the wrong line, and what comes of it, is ever called wrong."""
         mark = own or marker.right(node)
+        meant = self.meant(node) if suspect else None
+        if meant:
+            return marker.judged(meant)
         if not suspect:
             return mark
         incoming = marker.incoming(node)
@@ -195,7 +210,29 @@ class ProgramWalk:
         sign = incoming[0].scale if incoming else marker.scale
         if mark and mark.scale * sign > 0 and any(same(mark.scale, each) for each in scales):
             return mark
-        return marker.wrong(node)
+        is_no_gradient = (
+            self.mended and node in self.twins and self.twins[node] not in self.mended.marks
+        )
+        return None if is_no_gradient else marker.wrong(node)
+
+    @cached_property
+    def twins(self) -> dict[Node, Node]:
+        """The same array in the mended program, by its line, the time that ran, and its name."""
+        theirs = dict(places_in(self.mended)) if self.mended else {}
+        return {node: theirs[place] for place, node in places_in(self.walk) if place in theirs}
+
+    def meant(self, node: Node) -> Mark | None:
+        """The mark of its twin, moved to this run."""
+        mark = self.mended.marks.get(self.twins.get(node, node)) if self.mended else None
+        if not (mark and self.mended and self.gradients):
+            return None
+        ours = dict(zip(self.mended.drawn, self.walk.drawn, strict=False))
+        of = ours.get(mark.of)
+        if len(self.mended.drawn) != len(self.walk.drawn) or not of or of.ids.size != node.ids.size:
+            return None
+        ways = {(each.reader and ours[each.reader], each.slot) for each in mark.edges or []}
+        edges = [each for each in self.gradients.edges[of] if (each.reader, each.slot) in ways]
+        return Mark(node, of, mark.scale, False, edges or None)
 
     def passed_through(self, mark: Mark) -> Node | None:
         """The reader that brings the largest share of those that no earlier line gathered."""
@@ -233,6 +270,16 @@ class ProgramWalk:
         if marks and kind != "update":
             kind = "right" if all(mark.right for mark in marks) else "spoiled"
         step.sentence = say(f"graph.line_{kind}", names=names)
+
+
+def places_in(walk: Walk) -> Iterator[tuple[Hashable, Node]]:
+    times: Counter[Hashable] = Counter()
+    for step in walk.steps:
+        for node in step.made:
+            if step.visit and (node.name or node is step.made[-1]):
+                place = step.visit.file, step.visit.statement.line, node.name
+                times[place] += 1
+                yield (place, times[place]), node
 
 
 def number_of(node: Node) -> int:

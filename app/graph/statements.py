@@ -113,6 +113,8 @@ def look_up(node: ast.expr, frame: FrameType, parts: bool) -> tuple[str, Any]:
         return f"{name}.{node.attr}".removeprefix("self."), value
     try:
         index = index_of(node, frame)
+        if isinstance(holder, list | tuple) and isinstance(index, int) and index < 0:
+            index += len(holder)
         if isinstance(holder, list | tuple) or (isinstance(holder, dict) and index in holder):
             return f"{name}[{index if isinstance(index, np.integer) else repr(index)}]", holder[
                 index

@@ -19,7 +19,7 @@ from .nodes import Node, split
 from .replies import Cell, WorkedTerm
 from .walk import Walk
 
-TERMS_SHOWN, TERMS_UNFOLDED = 4, 64
+TERMS_SHOWN, TERMS_UNFOLDED = 3, 64
 MOST_UNNAMED, LONGEST_GRADIENT = 14, 5
 
 
@@ -110,7 +110,9 @@ class Working:
         stops, waiting = [], list(node.inputs)
         seen: set[Node] = set()
         for source in waiting:
-            stands = source.name or source.given or self.walk.each_operation
+            stands = (
+                source.name or source.given or source in self.walk.marks or self.walk.each_operation
+            )
             if stands or len(seen) > MOST_UNNAMED:
                 stops += [source] if source.name or not source.is_constant else []
             elif source not in seen:

@@ -14,15 +14,12 @@ import { arrayButton, caption, isOneNumber, isSameArray, verdictNode } from "./a
 export function workedLines({ lines }, { follow, unfold }) {
   // A term's source is a cell of the graph here, which a worked line hands back as it came.
   const view = /** @type {View} */ (/** @type {unknown} */ ({ follow, unfold, pick: null }));
-  return lines.map(({ whose, result: { value, name, gradient }, tree, window }) =>
-    el(
-      "div",
-      { class: "worked", "data-whose": whose },
-      whose && el("span", { class: "whose" }, say(`graph.whose_${whose}`)),
-      el("div", {}, lineNode({ result: { value, name, gradient }, tree }, view)),
-      verdictNode(window),
-    ),
-  );
+  return lines.map(({ whose, result: { value, name, gradient }, tree, window }) => {
+    const line = lineNode({ result: { value, name, gradient }, tree }, view);
+    line.append(el("span", { class: "gap" }, " "), verdictNode(window) ?? "");
+    const owner = whose && el("span", { class: "whose" }, say(`graph.whose_${whose}`));
+    return el("div", { class: "worked", "data-whose": whose }, owner, el("div", {}, line));
+  });
 }
 
 /** A button for each of a step's arrays, if it has several. @param {GraphStep} step  @param {Intents} intents */

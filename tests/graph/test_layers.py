@@ -107,6 +107,25 @@ def test_a_users_layer_opens_and_its_wrong_backward_is_pointed_out(own_walk):
     assert "gives another ∂L/∂x" in view["sentence"]
 
 
+class Scale:
+    def __init__(self):
+        self.gain = np.array([2.0, 3.0, 4.0])
+
+    def forward(self, x):
+        self.x = x
+        return x * self.gain
+
+    def backward(self, dout):
+        self.dgain = (dout * self.x).sum(axis=0)
+        return dout * self.gain
+
+
+def test_a_users_weights_have_their_own_names_and_a_gradient(own_walk):
+    view = confirm(view_of(own_walk(Scale()), Look(step=99)))
+    assert {"gain", "∂L/∂gain"} <= {tile["label"] for tile in view["drawing"]["tiles"]}
+    assert "gives another" not in view["sentence"]
+
+
 def test_a_layer_that_leaves_numpy_says_so(own_walk):
     with pytest.raises(Refusal, match="can't be drawn"):
         own_walk(Listed())

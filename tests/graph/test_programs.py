@@ -80,6 +80,8 @@ def test_gradients_are_paired_with_the_arrays_that_they_are_named_after():
         ("mlp", 'dA1 = P["W2"].T @ dZ2', 'dA1 = -P["W2"].T @ dZ2', "∂L/∂A1"),
         ("lstm", "dg = dc * i * (1 - g**2)", "dg = dc * i * (1 + g**2)", "∂L/∂g"),
         ("lstm", "dh = error @ V.T + dh_next", "dh = error @ V.T - dh_next", "∂L/∂h"),
+        ("mlp", "dZ1 = dA1 * (1 - A1**2)", "dZ1 = dA1 * (1 + A1**2)", "P['b1'])"),
+        ("lstm", "dV += h.T @ error", "dV = h.T @ error", "∂L/∂V"),
         ("attention", "dk = ds.T @ q / 2", "dk = ds @ q / 2", "∂L/∂k"),
     ],
 )
