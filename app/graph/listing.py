@@ -7,18 +7,25 @@ from functools import cached_property
 import numpy as np
 
 from nncore.follow.following import TooLarge
+from nncore.follow.graph import Line
 from nncore.follow.source import Source, display_path
 from nncore.messages import say, sentences
 
 from ..errors import Refusal
 from ..inspect.listing import tokens_of
 from ..user_code.time_limit import TookTooLong, Within
-from ..user_code.training.fitting import Comparison
 from ..user_code.training.refusals import where
-from ..user_code.training.trial import Trial
 from ..user_code.training.verdict import Finding, Judgement, judge_source
-from .program import Line, ProgramWalk, WatchedTrial, watched_again
+from .program import ProgramWalk
 from .replies import GraphStep, ListedFile, ListedFinding, ListedStep, Listing, Look
+from .trials import (
+    WatchedTrial,
+    first_comparison,
+    mended_trial,
+    same_round,
+    watched_again,
+    whole_loss,
+)
 from .view import view_of
 from .walk import Step, Walk
 
@@ -59,7 +66,7 @@ class Program:
             )
             for each in self.judgement.findings
         ]
-        return found or [self.judgement.summary]
+        return [*found, *filter(None, [self.judgement.summary])]
 
     def listing(self) -> Listing:
         judgement, walk = self.judgement, self.walk
@@ -131,15 +138,10 @@ def follow_program(source: Source, within: Within) -> Program:
     with np.errstate(all="ignore"):
         # The program's own first weights may hide its mistake, so that is shown on the check's.
         watched = watched_again(trial) if finding else watched_again(trial, nudges=[])
-        comparison = judgement.comparison or watched.comparison
-        if judgement.verdict == "unchecked" and comparison and not comparison.evidence:
-            comparison = comparison if comparison.loss.name is None else None
-        line = program.line_of(finding) if finding else None
-        mended = mended_trial(trial, line, finding["fix"]) if finding and line else None
-        if finding and comparison:
-            comparison = whole_loss(comparison, watched, mended)
-        meant = ProgramWalk(mended, mended.comparison, None).walk if mended and comparison else None
-        walk = ProgramWalk(watched, comparison, line, meant).walk
+        if finding:
+            walk = wrong_walk(watched, judgement, program.line_of(finding), finding["fix"])
+        else:
+            walk = ProgramWalk(watched, first_comparison(watched), None).walk
     if len(walk.steps) > 1 and walk.drawn:
         program.walk, program.fresh_weights = walk, bool(watched.nudges)
         if finding and walk.culprit is not None:
@@ -147,25 +149,12 @@ def follow_program(source: Source, within: Within) -> Program:
     return program
 
 
-def mended_trial(trial: Trial, line: Line, fix: str | None) -> WatchedTrial | None:
-    if not (fix and trial.round):
-        return None
-    source = trial.sources[line[0]]
-    text = source.lines[line[1] - 1]
-    edited = source.with_line(line[1], text.removesuffix(text.lstrip()) + fix)
-    return watched_again(trial, sources=trial.sources | {line[0]: edited})
-
-
-def whole_loss(blamed: Comparison, trial: Trial, mended: Trial | None) -> Comparison:
-    """What fits a wrong program best may be only a term of its loss, such as the penalty."""
-    rivals = trial.comparison.rivals if trial.comparison else []
-    if mended and mended.comparison:
-        passed = mended.comparison.loss.name, mended.comparison.loss.operation
-        rivals = [each for each in rivals if (each.loss.name, each.loss.operation) == passed]
-    else:
-        part = blamed.loss.operation if any(fit.idle for fit in blamed.fits) else None
-        rivals = [each for each in rivals if part and each.loss.forward >> part & 1]
-    return rivals[0] if rivals else blamed
+def wrong_walk(trial: WatchedTrial, judgement: Judgement, line: Line, fix: str | None) -> Walk:
+    blamed = judgement.comparison
+    mended = mended_trial(trial, line, fix) if blamed and fix else None
+    passed = same_round(mended, blamed) if mended and blamed else None
+    meant = ProgramWalk(mended, passed, None).walk if mended and passed else None
+    return ProgramWalk(trial, blamed and whole_loss(blamed, trial, passed), line, meant).walk
 
 
 def tell_mistake(walk: Walk, culprit: int, finding: Finding) -> None:

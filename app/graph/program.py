@@ -1,9 +1,8 @@
 """A program's first update, a line at a time, with its own gradients marked right or wrong."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
 from functools import cached_property, partial
 from itertools import groupby, pairwise
 from typing import Any
@@ -11,46 +10,22 @@ from typing import Any
 import numpy as np
 
 from nncore.follow.blame import same
+from nncore.follow.graph import Line
 from nncore.messages import say
 from nncore.tape import NoRule
 
-from ..user_code.time_limit import Within
 from ..user_code.training.fitting import Comparison
 from ..user_code.training.marks import parameter_marks
-from ..user_code.training.trial import Trial
 from .gradients import Gradients
 from .labels import function_of, label_of
-from .lines import LineWatcher, Visit
+from .lines import Visit
 from .marks import Marker, is_named_after
 from .nodes import Node, Nodes, ancestors, key_of
 from .replies import Phase
+from .trials import WatchedTrial
 from .walk import Mark, Step, Walk
 
 MOST_NODES_UNTRAINED = 600
-Line = tuple[str, int]
-
-
-@dataclass
-class WatchedTrial(Trial):
-    watcher: LineWatcher = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.within = partial(self.watched, self.within)
-        super().__post_init__()
-
-    def watched(self, within: Within, seconds: float, run: Callable[[], Any]) -> Any:
-        self.watcher = LineWatcher(self.tape, self.text_of)
-        return within(seconds, partial(self.watcher.run, run))
-
-    def text_of(self, file: str) -> str | None:
-        return self.sources[file].text if file in self.sources else None
-
-
-def watched_again(trial: Trial, **changes: Any) -> WatchedTrial:
-    settings = {each.name: getattr(trial, each.name) for each in fields(trial) if each.init}
-    length = len(trial.tape.operations) if trial.round else 0
-    settings |= {"length": length, **changes}
-    return WatchedTrial(**settings)
 
 
 def is_at(visit: Visit | None, line: Line | None) -> bool:
@@ -76,7 +51,8 @@ class ProgramWalk:
         self.trial, self.comparison, self.wrong_line = trial, comparison, wrong_line
         after_loss = comparison.loss.ids.max() + 1 if comparison else np.inf
         self.nodes = Nodes(trial.tape, trial.watcher.visits, {}, renamed_from=after_loss)
-        updates = trial.round.updates if trial.round else []
+        round = comparison.loss.round if comparison else trial.first
+        updates = round.updates if round else []
         self.updated = {self.nodes.made[each.operation]: self.weights(each.old) for each in updates}
         self.nodes.differentiate(self.updated.values(), [] if updates else self.first_named())
         self.gradients = None

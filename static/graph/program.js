@@ -98,7 +98,9 @@ export class ProgramView {
     const placed = ({ place, message }) => say("graph.note_at", { place, message });
     return [
       el("h3", {}, el("span", { "data-verdict": verdict }, say(`graph.verdict_${verdict}`)), link),
-      ...(summary ? [summary] : findings.map(placed)).map((text) => el("p", {}, ...withCode(text))),
+      ...[...findings.map(placed), summary]
+        .filter(Boolean)
+        .map((text) => el("p", {}, ...withCode(text))),
       ...[...notes, ...warnings.map(placed)].map((text) => el("p", { class: "note" }, text)),
     ];
   }

@@ -3,7 +3,9 @@
 /** @import {OpenedStep, ScriptSteps} from "../core/replies.js" */
 /** @import {ProgramView} from "../graph/program.js" */
 import { call } from "../core/call.js";
+import { byId } from "../core/dom.js";
 import { patiently } from "../core/retry.js";
+import { bringIntoView } from "../core/scroll.js";
 import { attempt } from "../files/attempt.js";
 import { StepRunner } from "./runner.js";
 
@@ -52,6 +54,7 @@ export class ScriptRunner extends StepRunner {
   #show(program, moved) {
     this.#program = program;
     program.show();
+    bringIntoView(byId("program"));
     this.#goTo(this.#wanted);
     this.#stopWatching = program.stepper.store.watch(({ look }) => look.step, moved);
   }

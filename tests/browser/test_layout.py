@@ -167,9 +167,11 @@ def test_a_lesson_shows_its_network_question_and_button_together(visit, prefix, 
         lab.page.evaluate("document.querySelector('#lesson .step')?.remove()")
         lab.page.evaluate("(hash) => (location.hash = hash)", prefix + address)
         lab.page.wait_for_selector("#lesson legend")
-        parts = ("#diagram", "#lesson legend", "#lesson .actions .primary")
+        drawing = ".graph-scroll" if lab.evaluate("lab.state.program") else "#diagram"
+        lab.page.wait_for_selector(drawing)
+        parts = (drawing, "#lesson legend", "#lesson .actions .primary")
         assert [part for part in parts if not is_seen_whole(lab.settle().page, part)] == [], address
-        assert seen_height(lab.page, "#diagram") >= 200, address
+        assert seen_height(lab.page, drawing) >= 200, address
 
 
 def test_a_lessons_hint_and_result_leave_a_phones_page_where_it_is(visit):
