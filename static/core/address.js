@@ -106,7 +106,7 @@ async function readAddress({ store }, signal) {
     const ask = () => call("link", { fragment: location.hash });
     const given = flattened((await patiently(store, signal, ask)).spec);
     // A list of layers would silence the counts that are given with it.
-    const counted = "net.hidden" in given && { "net.layers": null };
+    const counted = "net.hidden" in given && "net.layers" in example && { "net.layers": null };
     return merged(example, { ...counted, ...given });
   } catch (error) {
     if (signal.aborted) return null;

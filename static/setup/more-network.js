@@ -93,9 +93,8 @@ function normRow(form) {
 function shortcutsRow(form) {
   const onchange = () => form.wish({ shortcuts: box.checked });
   /** @type {HTMLInputElement} */
-  const box = el("input", { type: "checkbox", onchange });
-  const attributes = { class: "row", "data-tip": say("setup.shortcuts_tip") };
-  const node = el("label", attributes, el("span", {}, say("setup.shortcuts")), box);
+  const box = el("input", { type: "checkbox", "data-tip": say("setup.shortcuts_tip"), onchange });
+  const node = el("label", { class: "row" }, el("span", {}, say("setup.shortcuts")), box);
   form.watch((now, { starting }) => {
     node.hidden = !now["net.hidden"].length;
     if (!starting) box.checked = everyLayer(layersOf(now)).some((layer) => layer.layers);

@@ -72,7 +72,7 @@ export class TryIt {
     const readLater = throttled(() => this.#update(), PLAYING_MS);
     const stops = [
       store.watch(
-        (state) => state.run?.spec.data,
+        ({ run }) => [run?.spec.data.name, run?.spec.data.table?.hash],
         () => this.#try(null),
       ),
       store.watch(

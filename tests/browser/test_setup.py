@@ -19,9 +19,10 @@ class Sidebar:
         return self.root.get_by_label(name, exact=True)
 
     def open_all(self):
-        for details in self.root.locator("details:visible").all():
-            details.locator("summary").click()
-            details.locator("> div").wait_for()
+        while (closed := self.root.locator("details:not([open]):visible")).count():
+            details = closed.first.element_handle()
+            closed.first.locator("> summary").click()
+            details.wait_for_selector(":scope > div")
         return self
 
     def click(self, name):
