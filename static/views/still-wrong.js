@@ -10,6 +10,8 @@ import { enlargeButton } from "./lazy.js";
 import { poll } from "./refresh.js";
 
 const EVERY_MS = 400;
+/** Two names of this length share a line. */
+const SHORT_NAME = 3;
 
 /** It keeps its place while its image changes, so that Play takes neither a click nor the focus.
  * @param {(row: number) => void} pick */
@@ -56,6 +58,8 @@ export function stillWrong(lab, pick) {
     if (!found) return setText(count, "");
     const { wrong, rows, split, shown } = found;
     shown.forEach((_, i) => tiles[i].show(found, i));
+    const wordy = lab.state.scene?.output_names.some((name) => name.length > SHORT_NAME);
+    content.classList.toggle("wordy", wordy || wrong === null);
     const ranked = wrong === null;
     setText(title, ranked ? say("views.furthest_off") : say("views.still_wrong"));
     const tally = ranked

@@ -20,6 +20,13 @@ def choose(lab, folder):
     return lab.page.get_by_role("dialog")
 
 
+def drop(lab, folders):
+    session = lab.page.context.new_cdp_session(lab.page)
+    data = {"items": [], "files": list(map(str, folders)), "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        session.send("Input.dispatchDragEvent", {"type": kind, "x": 600, "y": 300, "data": data})
+
+
 def use(lab):
     lab.button("Use this table").click()
     lab.wait_for("lab.state.run.spec.data.table")
@@ -66,13 +73,13 @@ def test_photos_keep_their_colour_aspect_turn_and_split_and_outlast_a_reload(vis
 
 
 @pytest.mark.parametrize("ink", [0, 255], ids=["black", "white"])
-def test_a_drawing_on_a_clear_background_is_ink_on_blank_paper(visit, tmp_path, ink):
+def test_a_dropped_drawing_on_a_clear_background_is_ink_on_blank_paper(visit, tmp_path, ink):
     for i, path in enumerate(["test/a", "train/a", "train/b"]):
         pixels = np.full((56, 56, 4), (ink, ink, ink, 0))
         pixels[8 + 4 * i : 48, 20:36, 3] = 255
         save(tmp_path / path / "1.png", pixels)
     lab = visit()
-    choose(lab, tmp_path)
+    drop(lab, [tmp_path / "train", tmp_path / "test"])
     (image,) = first_test_image(use(lab))
     assert (image[14, 14], image[14, 3], image[0, 14]) == (1, 0, 0)
 

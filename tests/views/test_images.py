@@ -52,7 +52,8 @@ def test_the_wrong_images_are_those_that_a_plain_forward_pass_gets_wrong(api, mn
     x, t = (each[5000:] for each in mnist)
     params = {name: np.array(values) for name, values in run["params"].items()}
     guesses = reference.through(reference.layers(params, "tanh"), x.reshape(1000, -1)).argmax(1)
-    wrong = np.flatnonzero(guesses != t)
+    # The first of each class come first, then the second of each, and so on.
+    wrong = sorted(np.flatnonzero(guesses != t), key=lambda row: (t[:row] == t[row]).sum())
 
     found = api("images/wrong", run=run)
     assert (found["split"], found["wrong"], found["rows"]) == ("test", len(wrong), 1000)

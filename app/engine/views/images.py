@@ -80,12 +80,13 @@ def finite_scores(opened: OpenRun, split: Split) -> Job[Array]:
 
 
 def wrong_images(opened: OpenRun) -> Job[WrongImages]:
-    """They keep the data's order, so that one stays in its place until it is learned."""
+    """The classes take turns, in an order that training doesn't change."""
     split, wrong = judged(opened), None
     y = yield from finite_scores(opened, split)
     if opened.data.task == "classification":
         rows = np.flatnonzero(predicted_classes(y) != split.t.argmax(axis=1))
-        wrong = len(rows)
+        turns = (split.t.cumsum(axis=0) * split.t).sum(axis=1)
+        rows, wrong = rows[np.argsort(turns[rows], kind="stable")], len(rows)
     else:
         y = opened.network.loss_layer.predict(y)
         rows = np.argsort(-np.abs(y - split.t)[:, 0])
