@@ -61,7 +61,7 @@ export const withMoved = (layers, place, by) =>
     return layer;
   });
 
-/** The layer, with those that follow it up to the next Affine, inside one of this kind.
+/** The layer, with those that follow it up to the next that has a size, inside one of this kind.
  * @param {Listed[]} layers  @param {number} place  @param {string} kind */
 export const withWrapped = (layers, place, kind) =>
   edited(layers, place, (_, { list, index }) => {

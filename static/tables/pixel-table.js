@@ -1,13 +1,18 @@
 /** Pictures, shrunk to small squares and written as a table of pixels. */
 /** @import {Sorted} from "./folder.js" */
 
-export const SIDE = 28;
+const SIDE = 28;
 const AREA = SIDE * SIDE;
 const COLOURS = ["red", "green", "blue"];
 /** A JPEG of a grey picture strays from grey by a few levels. */
 const [LEAST_CHROMA, LEAST_COLOURED] = [4, 0.02];
 
 /** @typedef {Sorted & {levels: Uint8ClampedArray}} Shrunk The red square, then the green and the blue. */
+
+/** Making a canvas costs more than filling it, so all the pictures share one. */
+const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
+  new OffscreenCanvas(SIDE, SIDE).getContext("2d", { willReadFrequently: true })
+);
 
 /** @param {number} length */
 const upTo = (length) => Array.from({ length }, (_, i) => i);
@@ -54,9 +59,7 @@ export async function shrink(file) {
   const size = { resizeWidth: width, resizeHeight: height };
   const small = await createImageBitmap(whole, { ...size, resizeQuality: "high" });
   whole.close();
-  const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
-    new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true })
-  );
+  context.clearRect(0, 0, SIDE, SIDE);
   context.drawImage(small, 0, 0);
   small.close();
   return squared(context.getImageData(0, 0, width, height));
