@@ -72,7 +72,7 @@ def test_a_convolutional_network_is_built_from_a_dense_one_and_a_misfit_changes_
 
     lab.press("Finish batch")
     type_into(lab, "Convolution, layer 1: Size", "8")
-    expect(lab.page.locator(".layer-list [role=alert]")).to_contain_text("Pooling wouldn't fit")
+    expect(lab.page.locator(".layer-list .refusal")).to_contain_text("Pooling wouldn't fit")
     expect(lab.page.get_by_label("Convolution, layer 1: Size")).to_have_value("3")
     assert (lab.text("updates"), lab.page.locator("#notices").inner_text()) == ("1", "")
     assert lab.serious_findings() == []
