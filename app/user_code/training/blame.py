@@ -6,6 +6,7 @@ from nncore.follow.blame import Suspects
 from nncore.follow.graph import Line, bits, members
 
 from .fitting import Comparison, Fit
+from .losses import meetings
 from .updates import SUMS
 
 
@@ -46,7 +47,12 @@ class Blame(Suspects):
     def lines(self) -> list[Line]:
         """Where a gradient has the wrong sign, turning the update round would only hide that."""
         lines, updates = super().lines(), {self.graph.line(u.step) for u in self.round.updates}
-        lines = list(dict.fromkeys([*lines[:1], *self.overwriting()[:2], *lines]))
+        # A slope that comes out as 1 leaves its gradient looking sound.
+        before = [i for i in self.backward if i < self.first and not self.passing >> i & 1][-3:]
+        if not meetings(self.round):  # The error itself may be wrong, and be printed as the loss.
+            before += members(self.round.fed & self.loss.forward)[-1:]
+        near = [*self.overwriting()[:2], *map(self.graph.line, reversed(before))]
+        lines = list(dict.fromkeys([*lines[:1], *near, *lines]))
         fit = max(self.comparison.faults, key=lambda each: each.update.use)
         if fit.reading and fit.fault in ("drifts", "grows", "turns_back"):
             made, behind = (

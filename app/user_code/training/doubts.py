@@ -50,7 +50,8 @@ def doubts(blame: Blame, sources: Sources) -> Iterator[str]:
         yield say("programs.may_be_clipped")
     if "gradient" not in kinds:
         return
-    if is_nearly_right(blame):
+    # No formula is rounded by way of a wrong product.
+    if is_nearly_right(blame) and not graph.products >> blame.first & 1:
         yield say("programs.nearly_right")
     if comparison.loss.has_tie() and comparison.loss.split_ties:
         yield say("programs.tied_maximum")
@@ -120,7 +121,8 @@ def goes_wrong_after_the_loss(blame: Blame) -> bool:
     for index in blame.unsound:
         operation, parents = graph.operations[index], graph.parents[index]
         given = [any(maker in blame.matches for maker in makers) for makers in parents]
-        if any(given):
+        # Numbers that the targets have no part in can match only by chance.
+        if any(given) and all(graph.ancestors[index] >> each & 1 for each in met):
             if operation.kind == "product":
                 return True
             other = operation.operands[given.index(True) - 1]

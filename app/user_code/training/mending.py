@@ -38,7 +38,7 @@ def mend_of(
     sure = faults & {"gradient", "factor"}
     spoiled = [fit for fit in known.faults if fit.fault == "gradient"] if known and sure else []
     in_one = (fit for fit in spoiled if fit.update.step == fit.update.operation and not fit.idle)
-    wanted = next(in_one, None) if known and known.loss.round is first else None
+    wanted = next(in_one, None) if known and known.loss.round is first and like else None
     for mend, sources in candidates(trial.sources, lines, wide):
         # With nothing to go on, dropping a part may only turn one loss into another.
         if mend.cause in ("extra", "number") and not sure:

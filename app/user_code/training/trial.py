@@ -68,6 +68,8 @@ class Trial:
         if isinstance(self.ending, TooLarge):
             scores = self.ending.args == ("constant",)
             return (round.confirmed or scores) and any(each.evidence for each in self.comparisons)
+        if isinstance(self.ending, Exception) and not (round.has_weights or self.comparisons):
+            return False
         ended = self.ending is None or isinstance(self.ending, SystemExit)
         readers = self.graph.readers[round.updates[-1].operation]
         ended |= bool(readers) and any(each.evidence for each in self.comparisons)
@@ -89,7 +91,9 @@ class Trial:
         self.find_round()
         if self.first and self.first.confirmed and count >= self.first.reach(0.5):
             # Early on, a hidden state can pass for a parameter, but no loss fits it.
-            long_enough = count > 3 * self.first.reach(1) + 500
+            long_enough = count > 3 * self.first.reach(1) + (
+                500 if self.first.has_weights else 6000
+            )
             if long_enough or (self.comparisons and self.comparisons[0].evidence):
                 raise Stop
 
@@ -147,6 +151,8 @@ class Trial:
         Saturated neurons hide them too. A small program also gets more rounds."""
         assert self.first
         rounds = MOST_ROUNDS - 1 if self.cost < 300 else 2 if self.cost < 1500 else 1
+        if self.comparison and self.comparison.evidence and self.comparison.faults:
+            rounds = 1
         length, steepest = self.first.reach(rounds if self.cost < 6000 else 0.5), self.steepest()
         for size in (1, 0.1, 0.01):
             fresh = replace(self, nudges=self.nudges_for(size, steepest > SATURATED), length=length)

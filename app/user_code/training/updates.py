@@ -62,6 +62,13 @@ class Round:
     def confirmed(self) -> bool:
         return any(update.reread for update in self.updates)
 
+    @property
+    def has_weights(self) -> bool:
+        """Whether it updates a drawn matrix, which a hidden state or a residual stream is not."""
+        graph = self.graph
+        products = (each for each in self.updates if graph.products >> each.use & 1)
+        return any(each.old.ndim == 2 and graph.is_drawn(each.old) for each in products)
+
     def reach(self, rounds: float) -> int:
         """About the operation at which that many more rounds have ended."""
         again = min((each.reread for each in self.updates if each.reread), default=self.end)
