@@ -114,7 +114,7 @@ def scaled_down(trial: Trial) -> Trial | None:
         if not changes or time.process_time() > deadline:
             return None
         small = as_if(trial, changes, share=1 / 3 if divisor == 8 else 1)
-        if small.first:
+        if small.first or isinstance(small.ending, AttributeError | NameError | OSError):
             return small
         if is_too_large(small):
             if divisor > 8 or isinstance(small.ending, TookTooLong):

@@ -74,7 +74,9 @@ class Trial:
         readers = self.graph.readers[round.updates[-1].operation]
         ended |= bool(readers) and any(each.evidence for each in self.comparisons)
         fits = (each.evidence or not each.loss.name for each in self.comparisons)
-        return round.confirmed or (ended and any(fits))
+        steps = {self.graph.site(each.step) for each in round.updates}
+        once = not any(self.graph.readers_after(site, round.end) for site in steps)
+        return round.confirmed or (ended and once and any(fits))
 
     def find_round(self) -> None:
         self.graph.catch_up()
