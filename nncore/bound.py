@@ -150,8 +150,14 @@ class BoundLayers:
         return self.current()._running
 
     def layer_grads(self, place: int) -> dict[str, Array]:
-        """The gradients as that layer of the chain holds them, which a slip may have cut off."""
-        return {name: layer.grads[i] for name, (layer, i) in self._holders[place].items()}
+        """The gradients as that layer of the chain holds them, which a slip may have cut off.
+
+        Where it uses a parameter's transpose, the gradient is turned back.
+        """
+        return {
+            name: layer.grads[i] if layer.params[i].flags.c_contiguous else layer.grads[i].T
+            for name, (layer, i) in self._holders[place].items()
+        }
 
     def unflatten(self, flat: Array) -> dict[str, Array]:
         """Named views of any array that is laid out like `flat`."""

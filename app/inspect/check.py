@@ -107,7 +107,12 @@ def check_all(run: Run) -> Job[NetworkCheck]:
     count = affordable_numbers(passes)
     rows: list[CheckRow] = []
     for stage in (each for each in stages if each.phase == "backward"):
-        for name, grad in stage.grads.items():
+        for name in stage.grads:
+            # A nudge moves every use of a shared parameter, so it meets the sum of their gradients.
+            uses = [each for each in stages if name in each.grads]
+            if stage is not uses[-1]:
+                continue
+            grad = np.sum([each.grads[name] for each in uses], axis=0)
             nudger = partial(passes.of_param, params[name])
             row = yield from check_array(passes, nudger, params[name], grad, count)
             rows.append({"layer": stage.layer, "index": stage.index, "of": name, **row})

@@ -179,7 +179,8 @@ def namesake(layer: Layer | Loss) -> type | None:
         return None
     axes = EXPLANATIONS[kind]["forward"][0].axes
     needed = [len(each) for name, each in axes.items() if name != "x"]
-    return kind if [param.ndim for param in layer.params] == needed else None
+    turned = any(not param.flags.c_contiguous for param in layer.params)  # Tied to a transpose.
+    return kind if [param.ndim for param in layer.params] == needed and not turned else None
 
 
 def row_for(

@@ -4,7 +4,7 @@ import copy
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -149,6 +149,8 @@ class UserModel:
             if stage.transposed:
                 self.notes.append(say("user_code.weights_transposed", layer=wrapped.kind))
             stage.shape = self.rows.shape[1:]
+            if stage.shape != x.shape[1:]:  # On the made-up input, it may have changed nothing.
+                stage.wiring = replace(stage.wiring, elementwise=False)
             yield stage
 
     def choose_data(self, x: Any, t: Any) -> None:

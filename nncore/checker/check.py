@@ -14,7 +14,7 @@ import numpy as np
 
 from ..messages import say
 from . import habits
-from .arguments import ACTIVATIONS
+from .arguments import ACTIVATIONS, spread_values
 from .causes import explain, explain_crash, lost_an_axis
 from .doubts import doubt_about, firm_doubt, is_a_typo
 from .holdings import is_float
@@ -167,7 +167,7 @@ class Examination:
                     return self.report_on(twin, [])
         trial = min(trials, key=lambda each: distance(each, first))
         others = [each for each in trials if each is not trial]
-        for setup in variations(trial.setup, self.code.text) if trial.passes else ():
+        for setup in variations(trial, self.code.text) if trial.passes else ():
             with suppress(Crash):
                 if Pass(setup).forward().is_finite and (other := Trial(setup, self.code)).faults:
                     return self.report_on(other, [])
@@ -286,8 +286,11 @@ def is_twin(trial: Trial, setup: Setup) -> bool:
     return np.shape(one) == np.shape(other) and bool(np.allclose(one, other))
 
 
-def variations(setup: Setup, text: str) -> Iterator[Setup]:
-    """Other branches: a batch of another size and range, and each activation that it names."""
+def variations(trial: Trial, text: str) -> Iterator[Setup]:
+    """Other branches: more axes, another batch size and range, and each activation that it names."""
+    setup = trial.setup
+    if setup.form != "given" and trial.plain.gives([setup.x]):  # As Flatten does, on rows.
+        yield setup.with_x(spread_values((2, 3, 4, 5), 2))
     if setup.later and not setup.holds_floats and np.ndim(setup.x) < 4:
         yield replace(setup, inputs=setup.later)
     for name, value in setup.inputs.items():

@@ -22,6 +22,18 @@ export const drawnShape = (scene, layer) =>
 export const hasMaps = ({ input_shape, layers }) =>
   input_shape.length > 1 || layers.some(({ shape }) => shape.length > 1);
 
+/** Whether each matrix of weights is one layer's alone, and joins its inputs to its outputs.
+ * @param {Scene} scene */
+export function fitsNeurons(scene) {
+  const names = scene.layers.flatMap(({ params }) => params);
+  const joins = scene.layers.every(({ shapes, width }, place) => {
+    const inputs = place ? scene.layers[place - 1].width : scene.input_shape[0];
+    const matrices = Object.values(shapes).filter((shape) => shape.length > 1);
+    return !matrices.length || String(matrices) === String([inputs, width]);
+  });
+  return joins && !hasMaps(scene) && new Set(names).size === names.length;
+}
+
 /** Whether a layer's output is a picture. @param {Scene} scene  @param {number} layer */
 export const isImage = (scene, layer) =>
   !!scene.image && (layer < 0 || (layer === 0 && flattens(scene, 0)));

@@ -3,7 +3,7 @@
 /** @import {Pick, Scene, Store} from "../core/types.js" */
 /** @import {Hover, HoverCard} from "./hover-card.js" */
 import { byId, freshContext, oncePerFrame, rem } from "../core/dom.js";
-import { hasMaps } from "../core/shapes.js";
+import { fitsNeurons } from "../core/shapes.js";
 import { Reading, currentStage } from "../core/stages.js";
 import { NeuronDrawing } from "./neuron-drawing.js";
 import { Overlay } from "./overlay.js";
@@ -71,8 +71,8 @@ export class Diagram {
     const { scene } = this.store.state;
     const { clientWidth: width, clientHeight: height } = this.root;
     if (!scene || !width || !height) return;
-    if (hasMaps(scene) && !this.#BlockDrawing) return void this.#loadBlocks();
-    const Chosen = (hasMaps(scene) && this.#BlockDrawing) || NeuronDrawing;
+    if (!fitsNeurons(scene) && !this.#BlockDrawing) return void this.#loadBlocks();
+    const Chosen = (!fitsNeurons(scene) && this.#BlockDrawing) || NeuronDrawing;
     const drawing = new Chosen(scene, width, height, rem() / UNITS_PER_REM, this.#repaintMarks);
     const { layout } = drawing;
     const focused = document.activeElement?.getAttribute("data-pick");

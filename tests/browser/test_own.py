@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.test_files import downloaded, go, link, open_file, place
 from tests.own.files import EXAMPLE, SOFTSIGN_DX, edited, line_of, write
+from tests.own.models import MODELS
 from tests.servers import running
 
 expect.set_options(timeout=30_000)
@@ -79,3 +80,18 @@ def test_a_model_that_changes_shape_during_a_lesson_is_there_afterwards(show, tm
     expect(lab.page.locator("#notices")).to_contain_text("Reloaded")
     name, layers = lab.settle().evaluate("[lab.state.run.spec.data.name, lab.state.scene.layers]")
     assert (name, layers[0]["width"]) == ("own", 7)
+
+
+def test_choosing_a_data_set_says_that_the_model_was_left_and_leads_back(show):
+    lab = show()
+    lab.page.get_by_role("group", name="Data sets").get_by_role("button").nth(1).click()
+    expect(lab.page.get_by_role("button", name="not on screen")).to_be_visible()
+    lab.press("Back to my model")
+    expect(lab.page.get_by_role("button", name="not on screen")).to_have_count(0)
+    assert lab.press("Step", 2).text("stage") == "Forward through Softsign"
+
+
+@pytest.mark.parametrize("name", ["images", "nested", "tied"])
+def test_a_model_that_is_no_chain_of_dense_layers_steps_through_an_update(show, name):
+    lab = show(MODELS[name])
+    assert (lab.press("Step", 12).text("updates"), lab.errors) == ("1", [])

@@ -8,6 +8,8 @@ import pytest
 from backprop_lab import training
 from backprop_lab.cli.timeout import within
 from backprop_lab.data.user_source import USER_SOURCE
+from backprop_lab.diagnosis import diagnose
+from backprop_lab.diagnosis.past import Past
 from backprop_lab.engine import stepping
 from backprop_lab.engine.open_run import OpenRun
 from backprop_lab.engine.reports import Views
@@ -20,6 +22,7 @@ from backprop_lab.user_code.user_model import UserModel
 from backprop_lab.user_code.watching import WatchedFile
 from tests.checker.right_layers import RowsAreOutputs
 from tests.own.files import EXAMPLE, LAYERS, SOFTSIGN_DX, edited, line_of, run, write
+from tests.own.models import MODELS
 
 EVERYTHING = Views(scene=True, picture=13, health=True, glance=True, extra=list(EXTRA_VIEWS))
 DROPOUT = """
@@ -249,3 +252,42 @@ def test_the_command_exits_2_on_a_file_that_cannot_be_loaded(tmp_path):
 
 def test_a_plain_server_has_no_model_to_give(refusal):
     assert "backprop-lab show" in refusal("start", spec={"data": {"name": "own"}})
+
+
+@pytest.mark.parametrize(
+    ("name", "kinds", "weights"),
+    [
+        ("images", "Conv Softsign* Flatten Affine", 4),
+        ("words", "Embedding Flatten Affine", 3),
+        ("nested", "Affine Softsign* Shortcut Affine", 8),
+        ("tied", "Affine Softsign* Affine", 3),
+        ("normalised", "Affine Norm Softsign* Affine", 4),
+        ("other_styles", "InDictionaries LeftOnSelf* Updating", 3),
+    ],
+)
+def test_other_models_are_described_rightly_and_learn(show, name, kinds, weights):
+    first = show(MODELS[name])
+    layers = [each["kind"] + "*" * each["elementwise"] for each in first["scene"]["layers"]]
+    assert (layers, len(first["run"].params)) == (kinds.split(), weights)
+    assert (USER_SOURCE.get().status()["slips"], first_wrong(first["run"])) == ([], None)
+    later = trained(first["run"], 200)
+    assert later["metrics"]["train_accuracy"] > 0.9
+    assert finish(diagnose(later["run"], Past()))["findings"] == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "method"),
+    [
+        (SOFTSIGN_DX, f"-{SOFTSIGN_DX}", "Softsign.backward"),
+        ("reversed([*self.layers,", "reversed([*self.layers[::2],", "TwoLayerNet.backward"),
+    ],
+)
+def test_a_mistake_in_the_code_is_the_diagnosis(show, old, new, method):
+    run = trained(show(edited(old, new))["run"], 5)["run"]
+    (finding,) = finish(diagnose(run, Past()))["findings"]
+    assert (finding.fault, finding.evidence.startswith(method)) == ("code", True)
+
+
+def test_a_model_that_computes_more_than_its_layers_is_told_so(show):
+    show(edited("loss_layer.forward(x, t)", "loss_layer.forward(x + [0, 1], t)"))
+    assert "doesn't just run its layers" in USER_SOURCE.get().status()["notes"][0]
