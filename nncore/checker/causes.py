@@ -139,6 +139,9 @@ def located(trial: Trial, claim: Claim) -> tuple[Finding, list[Line]]:
     part = trial.setup.part
     method, suspects = part.backward or part.forward, trial.suspects([claim])
     lines = [line for line in suspects.lines() if line[0]] if suspects else []
+    climbs = claim.is_update and (claim.factor or 0) < 0
+    if suspects and climbs and all(suspects.matches[i].factor > 0 for i in suspects.rescaled):
+        lines.insert(0, trial.graph.line(suspects.last))  # No sign is wrong before the step.
     if not lines:
         stored = rf"{re.escape(claim.at[0])}.*=" if claim.at else "^$"
         place = place_matching(part, method, stored, *([] if claim.is_weight else [r"\breturn\b"]))

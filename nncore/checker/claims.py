@@ -19,6 +19,7 @@ from .passes import Pass, equal
 from .slopes import Slopes
 
 GRADIENT = re.compile(r"^_*d|grad|nabla|delta|err", re.IGNORECASE)
+PENALTY = re.compile(r"l[12]|reg|decay|lamb|wd", re.IGNORECASE)
 
 
 @dataclass(eq=False)
@@ -126,10 +127,27 @@ def claims_in(done: Pass, truth: dict[str, Slopes]) -> list[Claim]:
         }
     free = {path: value for path, value in made.items() if not any(path in c.at for c in claims)}
     assign(done, claims, free)
+    settings = getattr(setup.layer, "__dict__", {})
+    if any(PENALTY.search(name) and np.any(value) for name, value in settings.items()):
+        for claim in (each for each in claims if each.is_weight and each.fits and not each.factor):
+            claim.value = without_penalty(claim, done.middle[claim.path])
+    # What an optimiser keeps, such as a velocity, may look like a gradient, and need not be one.
     updated = {each.path for each in updates}
+    gradients = [c for c in claims if c.path not in updated or c.right]
     return [
-        c for c in claims if c.at or (c.path not in updated and is_owed(done, c, claims))
+        c for c in gradients if c.at or is_owed(done, c, claims) and c.path not in updated
     ] + updates
+
+
+def without_penalty(claim: Claim, weights: Array) -> Any:
+    """Many layers add their L2 or L1 penalty's gradient, which their output knows nothing of."""
+    true, penalties = claim.true, (weights, np.sign(weights))
+    excess = np.nan_to_num(true.pick(claim.value) - true.values)
+    rates = np.linalg.lstsq(np.transpose([true.pick(each) for each in penalties]), excess)[0]
+    rest = claim.value - np.tensordot(np.maximum(rates, 0), penalties, 1).reshape(
+        np.shape(claim.value)
+    )
+    return rest if len(excess) > 2 and true.factor_in(true.pick(rest)) == 1 else claim.value
 
 
 def gives_slope(done: Pass) -> bool:

@@ -12,6 +12,7 @@ from .passes import Crash, equal
 from .trial import Trial
 
 TRUNCATION = re.compile(r"trunc|bptt", re.IGNORECASE)
+ON_PURPOSE = re.compile(r"[Rr]evers|[Ss]top_?[Gg]rad|[Dd]etach|STE|[Ss]traight")
 
 
 def is_a_typo(crash: Crash, text: str) -> bool:
@@ -49,6 +50,9 @@ def firm_doubt(trial: Trial) -> str | None:
     """One that no mend settles."""
     if is_fused(trial):
         return say("checker.fused")
+    on_x = [claim for claim in trial.faults if claim.path == trial.setup.x_name and claim.fits]
+    if on_x and (on_x[0].true.idle or ON_PURPOSE.search(trial.setup.part.name)):
+        return say("checker.stands_in_for_slope")
     if trial.crash and isinstance(trial.crash.error, NotImplementedError):
         return say("checker.forward_only")
     if "target" in trial.setup.handed.values() and not trial.crash:

@@ -44,6 +44,7 @@ def made_up(function: Any, layout: Layout, unknown: Any, pooling: bool) -> dict[
     sizes, found = chain(unknown, repeat(unknown[-1])), {}
     for seed, argument in enumerate(positional(function)):
         name, role, default = argument.name, role_of(argument.name), argument.default
+        role = None if name == "b" and "a" in found else role
         value = setting(name, pooling)
         is_shape = "shape" in name or (type(default) is tuple and name.startswith("in"))
         if default is not argument.empty:
@@ -283,8 +284,8 @@ def ways_back(setup: Setup, outputs: list[Any]) -> list[dict[str, str]]:
             choices[name] = ["setting"]
         elif not re.search("^d|grad|err|delta", name) and PREDICTION.fullmatch(name):
             choices[name] = ["out", x] + ["dout"] * (not is_slope)
-        elif takes_targets and target:
-            choices[name] = [x, "softmax"]
+        elif takes_targets:
+            choices[name] = [x, "softmax"] if target else ["out"]
         elif douts:
             choices[name], douts = ["dout"], douts - 1
         elif name in needed:

@@ -86,7 +86,8 @@ function draw(root, lab, status) {
 }
 
 /** @param {Lab} lab  @param {Status} status */
-function sayItWasLeft(lab, { file, name }) {
+async function sayItWasLeft(lab, { file, name }) {
+  await lab.settled(); // Until then the sidebar may put up a notice of its own.
   const text = say("user_code.left", { name: file ?? name });
   const action = { label: say("user_code.go_back"), run: () => lab.start({ "data.name": "own" }) };
   lab.store.set({ notice: { text, action, holds: () => isAway(lab) } });

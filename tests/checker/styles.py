@@ -54,6 +54,33 @@ class Scale:
         return dout * self.gamma  # * self.gamma → * 1
 
 
+class WithPenalty:
+    def __init__(self, n_in, n_out, l2=0.01):
+        self.W, self.l2 = np.random.randn(n_in, n_out), l2
+
+    def forward(self, x):
+        self.x = x
+        return x @ self.W
+
+    def backward(self, dout):
+        self.dW = self.x.T @ dout + self.l2 * self.W  # + → -
+        return dout @ self.W.T
+
+
+class WithItsOwnOptimiser:
+    def __init__(self, n_in, n_out):
+        self.W, self.m = np.random.randn(n_in, n_out), np.zeros((n_in, n_out))
+
+    def forward(self, x):
+        self.x = x
+        return x @ self.W
+
+    def backward(self, dout, lr):
+        dx, self.m = dout @ self.W.T, 0.9 * self.m + 0.1 * self.x.T @ dout
+        self.W -= lr * self.m / (np.abs(self.m) + 1e-8)  # -= → +=
+        return dx
+
+
 class GivesSlope:
     def __call__(self, x):
         return np.tanh(x)
