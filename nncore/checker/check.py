@@ -265,6 +265,7 @@ def distance(trial: Trial, first: Setup) -> tuple[Any, ...]:
     )
     misfits = sum(not claim.fits for claim in trial.faults)
     empty = not (trial.crash or any(not claim.true.idle for claim in trial.claims))
+    more_axes = bool(trial.crash) and np.ndim(trial.setup.x) > np.ndim(first.x)
     reached = max(lines_of_error(trial.crash.error) if trial.crash else (), default=("", 0))[1]
     wrong = sum(not claim.right for claim in trial.claims)
     return (
@@ -272,6 +273,7 @@ def distance(trial: Trial, first: Setup) -> tuple[Any, ...]:
         empty,
         other_weights,
         bool(trial.crash),
+        more_axes,
         -reached,
         misfits > 0,
         wrong,
@@ -287,7 +289,7 @@ def is_twin(trial: Trial, setup: Setup) -> bool:
 
 
 def variations(trial: Trial, text: str) -> Iterator[Setup]:
-    """Other branches: more axes, another batch size and range, and each activation that it names."""
+    """Other branches: more axes, another batch size and range, and each named activation."""
     setup = trial.setup
     if setup.form != "given" and trial.plain.gives([setup.x]):  # As Flatten does, on rows.
         yield setup.with_x(spread_values((2, 3, 4, 5), 2))

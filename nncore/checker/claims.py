@@ -61,7 +61,7 @@ class Claim:
         )
 
 
-def step_as_gradient(step: Array, weights: Array, true: Slopes) -> Array:
+def step_as_gradient(step: Array, weights: Array, true: Slopes) -> Any:
     """An update's step, with its rate and any decay taken out. Adam's first step has only signs."""
     picked, moving = true.pick(step), np.abs(true.values) > 1e-3 * np.abs(true.values).max()
     gradient = np.zeros(step.size)
@@ -135,7 +135,7 @@ def claims_in(done: Pass, truth: dict[str, Slopes]) -> list[Claim]:
     updated = {each.path for each in updates}
     gradients = [c for c in claims if c.path not in updated or c.right]
     return [
-        c for c in gradients if c.at or is_owed(done, c, claims) and c.path not in updated
+        c for c in gradients if c.at or (is_owed(done, c, claims) and c.path not in updated)
     ] + updates
 
 
