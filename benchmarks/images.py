@@ -31,7 +31,7 @@ LAYERS: Listed = [
     {"kind": "affine", "size": 10},
 ]
 GOALS = {"PyTorch": 1.5, "ConvNetJS": 8}
-PLAYED_SECONDS = (5, 10, 20)
+PLAYED_SECONDS = (10, 20)
 
 
 def cropped_digits() -> tuple[Array, Indices]:

@@ -55,6 +55,8 @@ class Scene(TypedDict):
     """Of one sample."""
     input_axes: list[str]
     layers: list[Layer]
+    work: int
+    """For one sample, in multiplications. A dense network takes one for each parameter."""
     stages: list[Stage]
     loss: str
     task: Literal["classification", "regression"]
@@ -83,6 +85,7 @@ def scene(opened: OpenRun) -> Scene:
         "input_shape": list(data.shape),
         "input_axes": list(data.axes),
         "layers": describe(opened.network, data.train.x[:2], data.axes),
+        "work": opened.cost.products,
         "stages": stages_of(opened.network),
         "loss": layer_kind(opened.network.loss_layer),
         "task": data.task,

@@ -46,8 +46,9 @@ export class Gallery {
         { class: "thumbnails", role: "group", "aria-label": title },
         ...buttons,
       );
-      const { scene } = items[0].result;
-      const legend = el("ul", { class: "legend" }, ...colourKeys(scene));
+      const { scene, picture } = items[0].result;
+      const keys = picture ? colourKeys(scene) : [el("li", {}, say(`compare.score_${scene.task}`))];
+      const legend = el("ul", { class: "legend" }, ...keys);
       return el("div", {}, el("header", {}, el("p", { class: "note" }, title), legend), row);
     });
     this.node.replaceChildren(...rows);

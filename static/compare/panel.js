@@ -6,13 +6,14 @@ import { CallError } from "../core/errors.js";
 import { Chart } from "../core/charts.js";
 import { el, setMessage } from "../core/dom.js";
 import { numberField } from "../core/fields.js";
-import { parameterCount } from "../core/history.js";
 import { say } from "../core/messages.js";
+import { isCostly } from "./requests.js";
 
 /** @typedef {SetUp & {run: Run, scene: Scene, moment: Moment}} CurrentRun */
 
+const UPDATES = { usual: 1000, costly: 100 };
 const MOST_UPDATES = 1_000_000;
-/** Parameters × rows in a batch. Up to here, a tab answers its question without being asked. */
+/** Work for a sample × rows in a batch. Up to here, a tab answers its question without being asked. */
 const QUICK = 30_000;
 
 /**
@@ -36,7 +37,7 @@ export async function currentRun(lab) {
 export function isQuick({ run, scene }) {
   if (!run || !scene || run.spec.data.name === "own") return false;
   const rows = Math.min(Math.max(10, run.spec.train.batch_size), scene.train.rows);
-  return parameterCount(run.params) * rows <= QUICK;
+  return scene.work * rows <= QUICK;
 }
 
 /** A control with its name before it. @param {string} text  @param {Node} control */
@@ -51,8 +52,9 @@ export function chartCard(title, legend) {
   return { node, chart: new Chart(area, title) };
 }
 
-/** A field for how many updates to train. */
-export function updatesField() {
+/** A field for how many updates to train. Until it is set, it follows the network's cost.
+ * @param {Lab} lab */
+export function updatesField(lab) {
   const tip = say("compare.updates_tip");
   const options = {
     label: say("compare.updates_field"),
@@ -61,9 +63,19 @@ export function updatesField() {
     max: MOST_UPDATES,
     integer: true,
   };
-  const field = numberField(options, (value) => field.show((control.value = value)));
-  const control = { value: 1000, node: labelled(say("compare.updates"), field.node) };
-  field.show(control.value);
+  let chosen = false;
+  const field = numberField(options, (value) => {
+    chosen = true;
+    field.show((control.value = value));
+  });
+  const control = { value: UPDATES.usual, node: labelled(say("compare.updates"), field.node) };
+  const follow = () => {
+    const { scene } = lab.state;
+    if (!chosen)
+      field.show((control.value = UPDATES[scene && isCostly(scene) ? "costly" : "usual"]));
+  };
+  lab.store.watch((state) => state.scene, follow);
+  follow();
   return control;
 }
 

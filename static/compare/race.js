@@ -34,8 +34,14 @@ const panelText = () => ({
  * @param {number} steps  @returns {Promise<Racer>}
  */
 async function runAtBestRate(work, base, { name, label }, steps) {
-  const { run } = await startRun(work, withOverrides(base, { "train.optimizer": name }));
-  const { members, best: learner } = await sweepRates(work, run, choices.rates, steps);
+  const first = await startRun(work, withOverrides(base, { "train.optimizer": name }));
+  const { members, best: learner } = await sweepRates(
+    work,
+    first.run,
+    choices.rates,
+    steps,
+    first.scene,
+  );
   const best = learner ?? members.toSorted(byLoss)[0];
   const setUp = withOverrides(base, { "train.optimizer": name, "train.lr": best.lr });
   const { history, scene } = await startRun(work, setUp);
@@ -105,7 +111,7 @@ function itemOf(result, i) {
 
 /** @param {Lab} lab  @param {Pins} pins */
 export function racePanel(lab, pins) {
-  const updates = updatesField();
+  const updates = updatesField(lab);
   const legend = el("ul", { class: "legend" });
   const curves = chartCard(say("compare.curves_title"), legend);
   const sweeps = chartCard(say("compare.final_losses_title"));

@@ -25,7 +25,11 @@ import { withSettings } from "../core/settings.js";
 
 export const SECONDS = 0.4;
 const BYTES_PER_REQUEST = 6e6;
-const CURVE_POINTS = 40;
+/** On a costly network, measuring a point takes as long as ten updates. */
+const CURVE_POINTS = { usual: 40, costly: 10 };
+
+/** Whether a sample takes more work than in any dense network. @param {Scene} scene */
+export const isCostly = (scene) => scene.work > 250_000;
 export const GRID = 37;
 
 /**
@@ -89,9 +93,9 @@ function joinCurves(before, after) {
 /**
  * Train these rates together. Only their endings are kept, since large runs would fill memory.
  * @param {Work} work  @param {Run} run  @param {number[]} rates  @param {number} steps
+ * @param {number} every The gap between the curves' points.
  */
-async function sweepTogether(work, run, rates, steps) {
-  const every = Math.ceil(steps / CURVE_POINTS);
+async function sweepTogether(work, run, rates, steps, every) {
   // A large network is costly to send, so it trains for longer on each trip.
   const seconds = bytesIn(run) > BYTES_PER_REQUEST / 10 ? 2 : SECONDS;
   const options = { every, seconds, sample: true, picture: GRID };
@@ -120,15 +124,17 @@ async function sweepTogether(work, run, rates, steps) {
 /**
  * Train each rate from `run`, and have the server judge them.
  * @param {Work} work  @param {Run} run  @param {number[]} rates  @param {number} steps
+ * @param {Scene} scene
  */
-export async function sweepRates(work, run, rates, steps) {
+export async function sweepRates(work, run, rates, steps, scene) {
+  const every = Math.ceil(steps / CURVE_POINTS[isCostly(scene) ? "costly" : "usual"]);
   const bytes = bytesIn(run) + JSON.stringify(run.spec).length;
   const together = Math.max(1, Math.floor(BYTES_PER_REQUEST / bytes));
   const count = Math.ceil(rates.length / together);
   const endings = [];
   for (let i = 0; i < count; i++) {
     const some = rates.slice(i * together, (i + 1) * together);
-    endings.push(...(await sweepTogether(subtask(work, i, count), run, some, steps)));
+    endings.push(...(await sweepTogether(subtask(work, i, count), run, some, steps, every)));
     work.progress((i + 1) / count);
   }
   const outcomes = endings.map((ending, i) => {

@@ -163,7 +163,7 @@ export function seedsPanel(lab, pins, raced) {
   const source = selectField({ label: say("compare.seeds_source"), tip, options }, () =>
     panel.run(),
   );
-  const updates = updatesField();
+  const updates = updatesField(lab);
   const legend = el("ul", { class: "legend" });
   const curves = chartCard(say("compare.seeds_curves_title"), legend);
   const finals = chartCard(say("compare.seeds_finals_title"));

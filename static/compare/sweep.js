@@ -149,7 +149,7 @@ function itemOf(lab, entry, isBest) {
 
 /** @param {Lab} lab  @param {Pins} pins */
 export function sweepPanel(lab, pins) {
-  const updates = updatesField();
+  const updates = updatesField(lab);
   const curves = chartCard(say("compare.curves_title"), verdictLegend());
   const finals = chartCard(say("compare.final_losses_title"));
   /** @type {Sweep | null} */
@@ -170,6 +170,7 @@ export function sweepPanel(lab, pins) {
       from.run,
       choices.rates,
       steps,
+      from.scene,
     );
     const members = found.members.map((member) => entryOf(from, member));
     const best = members.find(({ lr }) => lr === found.best?.lr);

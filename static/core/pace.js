@@ -10,7 +10,7 @@ const MOST_OWED_MS = 250;
 const TRIP_MS = 30;
 const MOST_WORK_MS = 250;
 /** Numbers must stay long enough to be read, while maps are a film. */
-const GLANCE_MS = { neurons: 200, maps: 60 };
+const GLANCE_MS = { neurons: 200, maps: 35 };
 /** The most training that Save can lack, and that a server which has forgotten the run replays. */
 const WHOLE_MS = 1000;
 

@@ -88,6 +88,7 @@ export interface Scene {
   input_shape: number[];
   input_axes: string[];
   layers: Layer[];
+  work: number;
   stages: Stage[];
   loss: string;
   task: "classification" | "regression";
