@@ -125,7 +125,7 @@ function addList(overlay, block) {
   const { isPrediction } = block;
   for (const gradient of sidesOf(block)) {
     for (let index = 0; index < block.shape[0]; index++) {
-      /** @type {Pick, Scene} */
+      /** @type {Pick} */
       const pick = { kind: "value", layer, index, side: { gradient } };
       const [place] = boxesAround(gradient ? block.gradients : block.values, [index]);
       const name = isPrediction && el("span", { class: "name" }, scene.output_names[index]);

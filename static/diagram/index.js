@@ -25,7 +25,7 @@ export function mountDiagram(lab) {
   new ResizeObserver(() => diagram.arrange()).observe(diagram.root);
   onThemeChange(diagram.repaint);
   store.watch(
-    (state) => state.run?.spec.data.name === "table",
+    (state) => state.run?.spec.data.name === "table" && !state.scene?.image,
     (scaled) => (byId("scaled-key").hidden = !scaled),
   );
   store.watch(

@@ -1,16 +1,14 @@
 /** Choosing which sample of the batch the diagram shows. */
 /** @import {Lab, State} from "../core/types.js" */
-import { byId, el, freshContext, rem } from "../core/dom.js";
+import { byId, el } from "../core/dom.js";
 import { stepper } from "../core/fields.js";
 import { say } from "../core/messages.js";
 import { onThemeChange } from "../core/palette.js";
-import { hasMaps } from "../core/shapes.js";
+import { drawImage } from "../core/pixels.js";
 import { samplesSent } from "../core/stages.js";
-import { row, sizeOf } from "../core/tensors.js";
-import { drawTiles, fitted } from "../core/tiles.js";
+import { row, shapeOf } from "../core/tensors.js";
 
 const MOST_CHIPS = 10;
-const THUMBNAIL_REM = 1.5;
 
 /** @param {Lab} lab */
 export function mountSamples({ store }) {
@@ -23,7 +21,11 @@ export function mountSamples({ store }) {
   store.watch(
     ({ trace, scene }) => {
       if (trace) sizes = [samplesSent(trace), trace.batch.size];
-      return /** @type {const} */ ([sizes[0], sizes[1], !!scene?.image && hasMaps(scene)]);
+      return /** @type {const} */ ([
+        sizes[0],
+        sizes[1],
+        !!scene?.image && scene.input_shape.length === 3,
+      ]);
     },
     ([count, size, pictured]) => {
       const tip = say("diagram.sample_tip");
@@ -71,19 +73,15 @@ export function mountSamples({ store }) {
   onThemeChange(redraw);
 }
 
-/** A picture of several channels is drawn as their mean. One that the pass lacks is hidden.
- * @param {HTMLCanvasElement[]} canvases  @param {State} state */
-function drawThumbnails(canvases, { trace, glance, scene }) {
+/** One that the pass lacks is hidden. @param {HTMLCanvasElement[]} canvases  @param {State} state */
+function drawThumbnails(canvases, { trace, glance }) {
   const pass = trace ?? glance;
-  if (!pass || !scene?.image) return;
-  const [sent, area] = [samplesSent(pass), sizeOf(scene.image)];
-  const side = THUMBNAIL_REM * rem();
-  const tiles = { ...fitted(scene.image, side, side, Infinity), x: 0, y: 0 };
+  if (!pass || !canvases.length) return;
+  const [sent, shape] = [samplesSent(pass), [1, ...shapeOf(pass.batch.x).slice(1)]];
   canvases.forEach((canvas, sample) => {
     /** @type {HTMLElement} */ (canvas.parentElement).hidden = sample >= sent;
     if (sample >= sent) return;
-    const pixels = new Float64Array(area);
-    row(pass.batch.x, sample).forEach((value, k) => (pixels[k % area] += value));
-    drawTiles(freshContext(canvas, side, side), tiles, pixels, { ink: true });
+    const levels = Uint8ClampedArray.from(row(pass.batch.x, sample), (value) => 255 * value);
+    drawImage(canvas, { shape, uint8: /** @type {any} */ (levels) }, 0);
   });
 }
