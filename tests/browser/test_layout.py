@@ -167,7 +167,8 @@ def test_a_lesson_shows_its_network_question_and_button_together(visit, prefix, 
         lab.page.evaluate("document.querySelector('#lesson .step')?.remove()")
         lab.page.evaluate("(hash) => (location.hash = hash)", prefix + address)
         lab.page.wait_for_selector("#lesson legend")
-        drawing = ".graph-scroll" if lab.evaluate("lab.state.program") else "#diagram"
+        is_graph = lab.evaluate("lab.state.program || lab.state.tab === 'graph'")
+        drawing = ".graph-scroll" if is_graph else "#diagram"
         lab.page.wait_for_selector(drawing)
         parts = (drawing, "#lesson legend", "#lesson .actions .primary")
         assert [part for part in parts if not is_seen_whole(lab.settle().page, part)] == [], address
