@@ -1,5 +1,6 @@
 import httpx
 
+from tests.lessons.test_built_in import FILES
 from tests.servers import running
 
 
@@ -42,7 +43,7 @@ def test_a_teachers_folder_adds_and_replaces_lessons_and_a_bad_file_spoils_no_ot
             (tmp_path / f"{name}.toml").write_text(changed, encoding="utf-8")
         listed = {each["name"]: each for each in client.get("lessons").json()["lessons"]}
         opened = client.post("lessons/open", json={"lesson": "my copy"}).json()
-    assert len(listed) == 12
+    assert len(listed) == len(FILES) + 3
     assert [name for name in listed if not listed[name]["own"]].index("7-xor") == 6
     assert listed["7-xor"]["title"] == "Our 7-xor"
     assert opened["lesson"] == "Our my copy"
