@@ -16,6 +16,7 @@ PARTS = (
     "live",
     "large",
     "images",
+    "words",
     "sweep",
     "start",
     "tables",

@@ -10,7 +10,8 @@ def clipping_factor(grads: Array, most: float) -> Array:
 
     The last axis holds all of a network's gradients, which are measured as one vector.
     """
-    length = np.sqrt(np.vecdot(grads, grads))[..., np.newaxis]
+    with np.errstate(over="ignore"):
+        length = np.sqrt(np.vecdot(grads, grads))[..., np.newaxis]
     if np.isinf(length).any():  # The squares overflow long before the length does.
         length = np.hypot.reduce(grads, axis=-1, keepdims=True)
     factor: Array = most / np.maximum(length, most)

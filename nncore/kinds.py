@@ -193,6 +193,13 @@ def recurrent(at: Builder, kind: type[Recurrent], size: int) -> Layer:
     return kind(Wx, Wh, b)
 
 
+def rnn(at: Builder, size: int) -> Layer:
+    """Wh begins with a third of the variance, as PyTorch's does: at 1 / size, nothing settles."""
+    layer = recurrent(at, TimeRNN, size)
+    layer.params[1] /= math.sqrt(3)
+    return layer
+
+
 def lstm(at: Builder, size: int) -> Layer:
     """The forget gates begin nearly open, so that a gradient gets far back from the start."""
     layer = recurrent(at, TimeLSTM, size)
@@ -244,7 +251,7 @@ LAYERS: dict[str, Callable[..., Layer]] = {
     "embedding": embedding,
     "positions": lambda at: Positions(at.first_weights(*at.sequence)[0]),
     "average": average,
-    "rnn": lambda at, size: recurrent(at, TimeRNN, size),
+    "rnn": rnn,
     "lstm": lstm,
     "attention": attention,
     "transformer": transformer,

@@ -62,6 +62,8 @@ class Trainer:
         if not targets_are_rows or targets.shape[:1] != inputs.shape[:1]:
             shape = self.model.predict(inputs[:1]).shape[1:]
             targets = network.loss_layer.target_rows(targets, (len(inputs), *shape))
+        if not clip >= 0:
+            raise ValueError(say("core.negative_clip", clip=clip))
         self.batches = Batches(inputs, targets, batch_size, seed)
         if inputs.ndim == 2:  # One sequence is already many rows.
             check_batch_size(self.model.members, self.batches.size)

@@ -10,23 +10,29 @@ from nncore.messages import say
 
 from .. import training
 from ..data.tables.choices import find_column
+from ..data.tables.opening import read_file
 from ..data.tables.replies import TablePreview
 from ..data.tables.source import columns_of, file_of, prepare_table
+from ..data.tables.text import decode
+from ..data.text.sets import usual_cut
 from ..engine.curves import Curves
 from ..engine.metrics import Figures, Metrics, guessing, measure
 from ..engine.open_run import OpenRun
 from ..engine.reports import Views
 from ..errors import Halt, Refusal
 from ..jobs import finish
+from ..limits import LIMITS
 from ..setup.examples import EXAMPLES
 from ..spec import Spec, TrainSpec, by_path, nested
+from ..spec.text import TEXT_SETS
 from ..storage.saved import Saved, load_saved, saved_after, saved_at_start
 from . import selection
 from .selection import BestWeights, Sections
 
 SECONDS_BETWEEN_REPORTS = 0.1
 FEWEST_UPDATES, MOST_UPDATES = 1500, 60_000
-MOST_PRODUCTS_ON_MAPS = 30_000_000_000
+BYTES_PER_CHARACTER = 4
+MOST_PRODUCTS = 30_000_000_000
 Show = Callable[[float, int, float | None], None]
 
 
@@ -66,6 +72,18 @@ def example_spec(name: str, asked: Sections, reads_a_table: bool) -> Spec:
     return Spec.read(nested(own | changes))
 
 
+def text_for(example: str, file: Path, encoding: str | None) -> dict[str, Any]:
+    """The keys of `data` that put a file's text in place of an example's."""
+    data = Spec.read(EXAMPLES.get(example, {})).data
+    if data.name not in TEXT_SETS:
+        raise Refusal("invalid", say("words.text_needs_example"))
+    most = BYTES_PER_CHARACTER * LIMITS.text_characters
+    if len(content := read_file(file, most + 1)) > most:
+        raise Refusal("too_large", say("words.file_too_long", most=LIMITS.text_characters))
+    text = decode(content, encoding)[0].decode() if content else ""
+    return {"name": "text", "text": text, "by": data.by or usual_cut(data.name)}
+
+
 def begin(spec: Spec) -> Saved:
     reply = finish(training.start(spec, Views(health=True, sample=True)))
     file = file_of(spec.data.table) if spec.data.table else None
@@ -97,8 +115,8 @@ def resume(path: Path, asked: Sections, target: str | None, reads_anew: bool) ->
 def default_epochs(opened: OpenRun, per_epoch: int, *, stops_early: bool) -> int:
     """Enough updates for a small table, enough epochs for a larger, and seconds for the largest."""
     epochs = max(30, FEWEST_UPDATES // per_epoch) * (4 if stops_early else 1)
-    affordable = MOST_PRODUCTS_ON_MAPS // (len(opened.data.train) * opened.cost.products)
-    if opened.spec.net.takes_maps:
+    affordable = MOST_PRODUCTS // (len(opened.data.train) * opened.cost.products)
+    if not opened.data.has_plane:
         epochs = min(epochs, affordable)
     return max(1, min(epochs, MOST_UPDATES // per_epoch))
 

@@ -41,6 +41,10 @@ def train(
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="Such as net.hidden=8,8 or train.lr=0.03."),
     ] = None,
+    text: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Your own text, for an example such as names-gpt."),
+    ] = None,
     target: options.Target = None,
     task: options.Task = None,
     ignore: options.Ignore = None,
@@ -68,7 +72,13 @@ def train(
     choices |= {"header_row": header_row, "separator": separator, "dropped": drop}
     choices |= {"decimal": decimal, "encoding": encoding}
     reads_anew = any(choice is not None for choice in choices.values())
-    if str(file) in EXAMPLES and not file.is_file():
+    is_example = str(file) in EXAMPLES and not file.is_file()
+    if text:
+        asked["data"] = fitting.text_for(
+            str(file) if is_example else "", text, encoding
+        ) | asked.get("data", {})
+        reads_anew = any(each is not None for key, each in choices.items() if key != "encoding")
+    if is_example:
         spec = fitting.example_spec(str(file), asked, reads_anew or target is not None)
         work = partial(fitting.fit, fitting.begin(spec), epochs, {})
     elif is_saved_run(file):

@@ -12,7 +12,7 @@ from nncore.axes import MAPS, NEURONS, Axes
 from nncore.streams import stream
 
 from .projection import Plane, plane_for
-from .text.tokens import Language
+from .tokens import Language
 
 
 @dataclass(frozen=True, eq=False)

@@ -93,6 +93,8 @@ def init_distance(opened: OpenRun) -> float:
     if net.init in ("he", "xavier", suited_init(net, ends)):
         return 0.0
     shapes = list(pairwise([*net.hidden, ends.outputs]))
+    if net.takes_tokens:
+        shapes.append(opened.network.chain[0].params[0].shape[::-1])
     if net.is_normalised:  # Only the last weights' scale is left.
         shapes = shapes[-1:]
     ratios = [variances(net.init, *shape)[0] / variances("he", *shape)[0] for shape in shapes]
@@ -122,8 +124,9 @@ def distances(opened: OpenRun) -> dict[str, float]:
         return found
     if net.slip:
         found["net.slip"] = math.inf
-    if net.hidden:
+    if net.hidden or net.takes_tokens:
         found["net.init"] = init_distance(opened)
+    if net.hidden:
         found["net.activation"] = activation_distance(net)
         if len(unaided_activations(net)) >= FADING_DEPTH and is_unusual(found["net.activation"]):
             # Another activation is the smaller change, so it is tried first.

@@ -70,7 +70,7 @@ def doubt_about(net: NetSpec, ends: Ends) -> Doubt | None:
     if net.slip:
         label = say("advice.remove_slip")
         return Doubt(text=say("advice.slip"), label=label, cure={"net.slip": None})
-    if not net.hidden:
+    if not (net.hidden or net.takes_tokens):
         return None
     if net.init == "zeros":
         return use_he(say("advice.zeros"))

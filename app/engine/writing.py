@@ -8,7 +8,7 @@ from nncore.messages import say
 from nncore.streams import stream
 
 from ..data.text.samples import END
-from ..data.text.tokens import Language
+from ..data.tokens import Language
 from ..errors import Refusal
 from ..jobs import Job, Turns
 from .open_run import OpenRun

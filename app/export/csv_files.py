@@ -14,7 +14,7 @@ from nncore.targets import UNSCORED
 
 from ..data.dataset import Split
 from ..data.tables.cells import PLAIN
-from ..data.text.tokens import Language
+from ..data.tokens import Language
 from ..engine.metrics import predicted_classes
 from ..engine.open_run import OpenRun
 from ..engine.sizes import PRODUCTS_PER_SLICE, rows_per_slice

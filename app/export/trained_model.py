@@ -11,7 +11,7 @@ from nncore.tape import NoRule
 
 from ..data.tables.recipe import column_for
 from ..data.tables.source import columns_of
-from ..data.text.tokens import Language
+from ..data.tokens import Language
 from ..engine.open_run import OpenRun
 from ..engine.sizes import shape_of
 from ..errors import Refusal

@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 from nncore.messages import say
 
 from ..data.text.samples import END
-from ..data.text.tokens import RARE, Language
+from ..data.tokens import RARE, Language
 from ..engine.open_run import OpenRun
 from ..engine.writing import chances_after, continued
 from ..errors import Refusal

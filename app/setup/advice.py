@@ -14,7 +14,8 @@ from ..errors import Refusal
 from ..limits import LIMITS
 from ..spec import DataSpec, NetSpec, Spec, nested
 from ..spec.reshaping import Layer, fitted, widths_of, with_widths
-from .examples import DIGIT_READER
+from ..spec.text import TEXT_SETS
+from .examples import DIGIT_READER, EXAMPLES
 from .listed import SHAPE, Settings, Wishes, granted, settings_for, wanted_layers
 
 # The sets that the default network learns poorly, and what they get instead.
@@ -24,6 +25,10 @@ NETWORKS: dict[str, Settings] = {
     "iris": {"net.hidden": [8]},
     "digits": {"net.hidden": [16], "net.activation": "tanh"},
     "mnist": {"net.layers": DIGIT_READER},
+}
+READERS = {
+    predicts: EXAMPLES[name]["net"]["layers"]
+    for predicts, name in {"next": "names-lstm", "middle": "word2vec", "answer": "sort-gpt"}.items()
 }
 
 
@@ -39,7 +44,8 @@ def advise(before: Settings, wanted: Settings, present: Ends, wishes: Wishes) ->
     `present` is for data that isn't built in.
     """
     name = spec_of(wanted).data.name
-    if name in DATASETS and spec_of(before).data.name not in DATASETS:
+    earlier = spec_of(before).data.name
+    if (name in DATASETS and earlier not in DATASETS) or (name in TEXT_SETS and name != earlier):
         # The other settings were for that data.
         changed = {path: value for path, value in wanted.items() if before.get(path) != value}
         before = own_rate(before)
@@ -54,6 +60,9 @@ def advise(before: Settings, wanted: Settings, present: Ends, wishes: Wishes) ->
 
     spec = spec_of(settings)
     ends = ends_for(spec.data, present)
+    if ends.predicts and (spec.net.layers is None or predicts_anew(old, spec, ends)):
+        settings = without(settings, *SHAPE) | {"net.layers": READERS[ends.predicts]}
+        spec, notes = spec_of(settings), [say("advice.suited_network")]
     if spec.net.layers is not None or wishes != Wishes():
         layers, added = granted(wanted_layers(spec.net, settings), wishes)
         settings = without(settings, *SHAPE) | settings_for(
@@ -73,7 +82,7 @@ def advise(before: Settings, wanted: Settings, present: Ends, wishes: Wishes) ->
     # First weights follow the network, unless the user has chosen some against the advice.
     chosen, init = wanted.get("net.init"), suited_init(spec.net, ends)
     follows = not chosen or chosen == suited_init(old.net, ends_for(old.data, present)) == "he"
-    if follows and init != (chosen or NetSpec().init):
+    if follows and not ends.predicts and init != (chosen or NetSpec().init):
         settings = settings | {"net.init": init} if init == "he" else without(settings, "net.init")
         notes.append(say(f"advice.init_now_{init}"))
     return Advice(settings=settings, notes=notes)
@@ -82,6 +91,11 @@ def advise(before: Settings, wanted: Settings, present: Ends, wishes: Wishes) ->
 def cannot_slide(spec: Spec, present: Ends) -> bool:
     """Whether its windows don't fit its data."""
     return spec.net.takes_maps and fault_of(spec.net, ends_for(spec.data, present)) == "invalid"
+
+
+def predicts_anew(old: Spec, spec: Spec, ends: Ends) -> bool:
+    """Whether a change to the text has left its layers with targets that they don't fit."""
+    return old.data != spec.data and fault_of(spec.net, ends) == "invalid"
 
 
 def spec_of(settings: Settings) -> Spec:
@@ -109,6 +123,8 @@ def usual_shape(name: str) -> object:
 
 def ends_for(data: DataSpec, present: Ends) -> Ends:
     """A built-in set is measured as it comes, so that painting or a new draw changes no advice."""
+    if data.name in TEXT_SETS:
+        return ends_of(load(data)[1])
     if data.name not in DATASETS:
         return present
     usual = ends_of(load(DataSpec(name=data.name))[1])

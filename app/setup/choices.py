@@ -159,7 +159,9 @@ def layer_choice(name: str) -> LayerChoice:
 def example_choice(name: str) -> ExampleChoice:
     """One that only trains a plain network on its data goes by the data's words."""
     data = EXAMPLES[name]["data"]["name"]
-    source, own = DATASETS[data], choice("example", name.replace("-", "_"))
+    source, own = DATASETS.get(data), choice("example", name.replace("-", "_"))
+    if not source:
+        return {**own, "name": name, "group": "words", "settings": by_path(EXAMPLES[name])}
     shared = choice("dataset", data)
     task = "classification" if source.classes else "regression"
     return {

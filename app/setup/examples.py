@@ -19,7 +19,7 @@ def embedding(size: int) -> dict[str, Any]:
 
 
 def gpt(width: int, heads: int) -> list[dict[str, Any]]:
-    block = {"kind": "transformer", "heads": heads}
+    block = {"kind": "transformer", "heads": heads, "size": 4 * width}
     return [embedding(width), {"kind": "positions"}, block, LAYER_NORM]
 
 
@@ -71,8 +71,6 @@ EXAMPLES: dict[str, Example] = {
         schedule="step",
         period=400,
     ),
-}
-WORD_EXAMPLES = {
     "word2vec": on_text(
         {"name": "sentences", "window": 2}, [embedding(8), {"kind": "average"}], lr=0.01
     ),

@@ -15,6 +15,7 @@ from ..wire import from_json
 from . import Spec
 
 LISTS = {"net.hidden", "net.layers", "net.frozen", "data.features"}
+VERBATIM = "data.text"
 ROWS = {"data.points", "data.x", "data.t"}
 
 
@@ -26,7 +27,9 @@ def read_link(fragment: str) -> dict[str, dict[str, Any]]:
     for path, text in pairs:
         section, dot, key = path.partition(".")
         if dot:
-            asked.setdefault(section, {})[key] = read_value(path, text.strip())
+            asked.setdefault(section, {})[key] = (
+                text if path == VERBATIM else read_value(path, text.strip())
+            )
     spec = Spec.read(asked, strict=False)
     return {
         section: {key: getattr(getattr(spec, section), key) for key in keys}

@@ -7,11 +7,17 @@ import numpy as np
 import pytest
 
 from backprop_lab.setup.examples import EXAMPLES
+from backprop_lab.spec.text import TEXT_SETS
 from nncore import load_data
 
 RELU, POOL = {"kind": "relu"}, {"kind": "pool", "size": 2}
 MAPS = ["channel", "row", "column"]
 ON_DIGITS = {"inputs": 64, "outputs": 10, "image": [8, 8]}
+QUICK_EXAMPLES = [
+    name
+    for name, spec in EXAMPLES.items()
+    if name != "mnist-cnn" and spec["data"]["name"] not in TEXT_SETS
+]
 
 
 def conv(filters, size, **options):
@@ -58,7 +64,7 @@ def test_the_mnist_example_passes_96_percent_of_the_test_digits(api, client):
     assert metrics["test_accuracy"] > 0.96
 
 
-@pytest.mark.parametrize("name", [name for name in EXAMPLES if name != "mnist-cnn"])
+@pytest.mark.parametrize("name", QUICK_EXAMPLES)
 def test_every_example_soon_beats_guessing_and_raises_no_doubt(api, name):
     started = api("start", spec=EXAMPLES[name], views={"scene": True})
     steps = 100 if "digits" in name or "mnist" in name else 1500

@@ -23,6 +23,7 @@ from nncore.features import FEATURES
 from tests.servers import COMMAND
 
 HOSTILE = ["<img src=x onerror=alert(1)>", '<a href="x">y</a>', "=1+1", '"""', "{{ 7 * 7 }}\\"]
+TEXT = 'emma\nava\nmia\nemily\n=a"""\\'
 
 
 class Case(NamedTuple):
@@ -47,6 +48,12 @@ def built_in(data=None, **net):
     return Case(
         run, one_row_each(data.train.x)[:, : data.coordinates].tolist(), lab_predictions(run)
     )
+
+
+def on_text(*layers, **data):
+    net = {"layers": [{"kind": "embedding", "size": 4}, *layers], "init": "normal"}
+    run = trained({"data": {"name": "text", "text": TEXT, **data}, "net": net}, steps=2)
+    return Case(run, OpenRun.open(run).data.train.x.tolist(), lab_predictions(run))
 
 
 def csv_bytes(rows, delimiter=","):
@@ -159,6 +166,14 @@ MAKERS = {
     "decimal commas": decimal_commas,
     "one town": one_town,
 }
+ON_TEXT = {
+    "cbow": partial(on_text, {"kind": "average"}, {"kind": "tanh"}, window=1),
+    "recurrent": partial(on_text, {"kind": "lstm", "size": 3}, {"kind": "rnn", "size": 5}),
+    "gpt": partial(
+        on_text, {"kind": "positions"}, {"kind": "transformer", "heads": 2}, {"kind": "attention"}
+    ),
+}
+MAKERS |= ON_TEXT
 
 
 @cache

@@ -18,6 +18,7 @@ from nncore.layers import Layer
 from tests.files.cases import (
     HOSTILE,
     MAKERS,
+    ON_TEXT,
     built_in,
     case,
     csv_bytes,
@@ -53,7 +54,20 @@ def test_the_numpy_script_gives_the_labs_predictions_on_raw_rows(name, tmp_path)
     np.testing.assert_allclose(predict(rows), expected, rtol=0, atol=1e-9)
 
 
-@pytest.mark.parametrize("name", MAKERS)
+def test_a_script_on_text_takes_tokens_as_they_are_written(tmp_path):
+    script = imported(export(case("gpt").run, "numpy"), tmp_path)
+    predict, numbers = script["predict"], [script["CLASSES"].index(each) for each in "⏎em"]
+    np.testing.assert_array_equal(predict(list("⏎em")), predict(numbers))
+    with pytest.raises(ValueError, match="one of CLASSES"):
+        predict([-1])
+
+
+def test_onnx_declines_a_network_on_text():
+    with pytest.raises(Refusal, match="NumPy or PyTorch"):
+        export(case("gpt").run, "onnx")
+
+
+@pytest.mark.parametrize("name", [name for name in MAKERS if name not in ON_TEXT])
 def test_onnx_gives_the_labs_predictions_on_raw_rows(name):
     run, rows, expected = case(name)
     y = run_onnx(export(run, "onnx"), run, rows, name)

@@ -215,9 +215,42 @@ def checkpoints(extra):
     return opened(checkpoints=LIMITS.checkpoints + extra)
 
 
+def on_text(text, **data):
+    return {"name": "text", "text": text, **data}
+
+
+@case
+def text_characters(extra):
+    return start(data=on_text("ab".ljust(LIMITS.text_characters + extra, "\n")))
+
+
+@case
+def context(extra):
+    return start(data=on_text("ab", context=LIMITS.context + extra))
+
+
+def prompt(**keys):
+    return call("prompt", run=first_run({"data": on_text("ab")}), **keys)
+
+
+@case
+def prompt_characters(extra):
+    return prompt(prompt="a" * (LIMITS.prompt_characters + extra))
+
+
+@case
+def continuations(extra):
+    return prompt(count=LIMITS.continuations + extra)
+
+
 # Reading the largest table takes too long for a test, so these run on a server with lower limits.
 LOWERED = {"table_bytes": 20_000, "table_cells": 3000, "workbook_bytes": 100_000}
-LOWERED |= {"export_cells": 1500}
+LOWERED |= {"export_cells": 1500, "padded_tokens": 300_000}
+
+
+@case
+def padded_tokens(extra):
+    return start(data=on_text("a\n" * (LOWERED["padded_tokens"] // 100 + extra), context=100))
 
 
 @case

@@ -14,7 +14,7 @@ from nncore.schedules import SCHEDULES
 TABLE = b"size,colour,kind\n1,red,a\n2,blue,b\n3,red,a\n4,,b\n5,blue,a\n6,red,b\n"
 LESSON = {"lesson": "1-forward", "step": 1}
 VIEWS = {"scene": True, "picture": 13, "glance": True, "health": True, "explain": True} | {
-    "extra": ["confusion", "fit", "bending"]
+    "extra": ["confusion", "fit", "bending", "samples", "word_map", "through_time"]
 }
 SIZES = [0.0, 5e-324, 1e-300, 1e-160, 1e-8, 1.0, 30.0, 800.0, 1e30, 1e100, 1e150, 1e154, 1e300]
 sizes = st.sampled_from([*SIZES, 1.7e308])
@@ -125,6 +125,8 @@ def about(run, size=1.0, number=0.5):
         "probe": {"point": [number, size]},
         "images/wrong": {},
         "images/read": {"strokes": [[[0, 0], [min(size, 1), 1]]]},
+        "prompt": {"temperature": min(size, 100), "count": 2},
+        "unrolled": {"layer": 1, "name": "Wh2"},
         "diagnose": {"past": past},
         "preview": {"rates": [0, size, 1]},
         "sweep": train | {"rates": [0, size, 1], "every": 5, "picture": 13},

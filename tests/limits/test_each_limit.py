@@ -23,6 +23,7 @@ SHARED = {
     "exact_products": 27 * 5000,
 }
 TESTED_ALONE = {"run_cache_bytes"}  # In tests/api/test_run_cache.py.
+TESTED_ALONE.add("vocabulary")  # It refuses nothing: tests/api/test_words.py.
 TESTED_ALONE.add("pictures")  # The page holds to it: tests/browser/test_picture_folders.py.
 
 

@@ -71,7 +71,10 @@ def valid(client):
     taught = post(client, "api/lessons/open", LESSON).json()["run"]
     fragment = {"fragment": "data.size=20&train.optimizer=adam"}
     on_images = about(first_run({"data": {"name": "digits"}}))
+    layers = [{"kind": "embedding", "size": 2}, {"kind": "lstm", "size": 2}]
+    on_text = about(first_run({"data": {"name": "text", "text": "ab"}, "net": {"layers": layers}}))
     return about(RUN) | {
+        **{path: on_text[path] for path in ("api/prompt", "api/unrolled")},
         **{path: on_images[path] for path in ("api/images/wrong", "api/images/read")},
         "api/start": about(on_table)["api/start"],
         "api/export": about(on_table)["api/export"],

@@ -2,13 +2,19 @@
 
 from backprop_lab.setup.choices import choices
 from backprop_lab.setup.examples import EXAMPLES
+from backprop_lab.spec.text import TEXT_SETS
 from nncore import ACTIVATIONS, DATASETS, LOSSES, OPTIMIZERS, Tanh
 from nncore.initializers import INITIALIZERS
 from nncore.kinds import LAYERS, options_of
 from nncore.messages import sentences
 from nncore.schedules import SCHEDULES
 
-LABELLED = {"dataset": DATASETS, "loss": LOSSES, "init": INITIALIZERS, "schedule": SCHEDULES}
+LABELLED = {
+    "dataset": DATASETS,
+    "loss": LOSSES,
+    "init": INITIALIZERS,
+    "schedule": SCHEDULES,
+}
 LABELLED["layer"] = LAYERS
 LABELLED["key"] = [
     f"{kind}_{key}" for kind in LAYERS for key in options_of(kind) if key != "layers"
@@ -16,7 +22,7 @@ LABELLED["key"] = [
 LABELLED["example"] = [
     name.replace("-", "_")
     for name, spec in EXAMPLES.items()
-    if DATASETS[spec["data"]["name"]].image
+    if spec["data"]["name"] in TEXT_SETS or DATASETS[spec["data"]["name"]].image
 ]
 NAMED_BY_CLASS = {"activation": ACTIVATIONS, "optimizer": OPTIMIZERS}
 

@@ -1,1 +1,1 @@
-"""Text as data: cutting it into tokens, and making samples of them."""
+"""Text as data: the sets of it, and the samples that are made of their lines."""

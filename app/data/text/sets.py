@@ -14,8 +14,8 @@ from ...limits import LIMITS
 from ...spec import DataSpec
 from ...spec.text import Cut, Predicts
 from ..dataset import Dataset, Split
+from ..tokens import LINE_END, Language, Line, commonest, has_spaced_words, lines_of
 from .samples import Lines, middle_tokens, next_tokens, sorted_after
-from .tokens import LINE_END, Language, Line, commonest, has_spaced_words, lines_of
 
 LETTERS_TO_SORT, SORTED_LENGTH = "ABC", 6
 USUAL_CONTEXT = 32
@@ -44,9 +44,13 @@ TEXTS: dict[str, Callable[[], str]] = {
 }
 
 
+def usual_cut(name: str) -> Cut:
+    return "words" if name == "sentences" else "characters"
+
+
 def text_set(spec: DataSpec) -> tuple[DataSpec, Dataset]:
     text = TEXTS[spec.name]() if spec.name in TEXTS else spec.text or ""
-    by: Cut = spec.by or ("words" if spec.name == "sentences" else "characters")
+    by = spec.by or usual_cut(spec.name)
     spaced = has_spaced_words(text)
     lines = lines_of(text, by, spaced)
     if not lines:

@@ -20,6 +20,7 @@ from .bending import flatten
 LINES = 10
 TOKENS_DRAWN, NEIGHBOURS = 300, 5
 ROWS_FOLLOWED = 64
+FEWEST_FOLLOWED = 4  # Further back, the few lines that are long enough would give only noise.
 
 
 class Written(TypedDict):
@@ -100,7 +101,7 @@ class Fading(TypedDict):
 def lengths_going_back(gradients: list[Array], last: Indices) -> Array:
     """`last` is each sample's scored step. The loss is a mean, which this undoes."""
     lengths = len(last) * np.hypot.reduce(np.abs(gradients), axis=2)
-    steps = last - np.arange(last.max() + 1)[:, np.newaxis]
+    steps = last - np.arange(np.sort(last)[-FEWEST_FOLLOWED:][0] + 1)[:, np.newaxis]
     means: Array = np.mean(np.take_along_axis(lengths, steps.clip(0), 0), axis=1, where=steps >= 0)
     return np.nan_to_num(means)
 

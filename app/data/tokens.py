@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
-from ...spec.text import Cut, Predicts
+from ..spec.text import Cut, Predicts
 
 Line = tuple[str, ...]
 
