@@ -7,6 +7,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .arrays import Array
 from .axes import SEQUENCE
@@ -66,7 +67,7 @@ class CausalMask(Layer):
     axes = PAIRS
 
     def forward(self, x: Array) -> Array:
-        self.seen = np.tri(x.shape[-1], dtype=bool)
+        self.seen: NDArray[np.bool] = np.tri(x.shape[-1], dtype=bool)
         return np.where(self.seen, x, MASKED)
 
     def backward(self, dout: Array) -> Array:

@@ -71,7 +71,7 @@ class TimeRNN(Recurrent):
 
     def backward(self, dout: Array) -> Array:
         Wx, Wh, _ = self.params
-        slope, self.dh, das = 1 - self.h**2, [], []
+        slope, self.dh, das = 1 - self.h**2, list[Array](), list[Array]()
         from_later = np.zeros_like(self.h[0])
         for t in reversed(range(len(self.x))):
             dh = dout[:, t] + from_later

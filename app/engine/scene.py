@@ -130,7 +130,7 @@ def points_of(data: Dataset, x: Array, t: Array) -> Array:
 
 
 def drawn(data: Dataset, split: Split, most: int) -> DrawnPoints:
-    some = split.sample(most)
+    some = split.sample(0 if data.language else most)  # Tokens lie nowhere on a plane.
     labels = first_of_each(data.answers(some.t))
     points = points_of(data, some.x, some.t)
     # A millionth of the plane places a point well enough, and halves the reply.

@@ -6,6 +6,7 @@ from nncore.arrays import Array, Indices
 from nncore.functions import softmax
 from nncore.messages import say
 from nncore.streams import stream
+from nncore.targets import one_hot
 
 from ..data.text.samples import END
 from ..data.tokens import Language
@@ -25,7 +26,7 @@ def chances_after(opened: OpenRun, tokens: Indices, temperature: float) -> Array
     if not np.isfinite(last).all():
         raise Refusal("overflow", say("words.scores_overflow"))
     if not temperature:
-        return np.equal.outer(last.argmax(axis=1), range(last.shape[1])).astype(float)
+        return one_hot(last.argmax(axis=1), last.shape[1])
     with np.errstate(over="ignore"):
         return softmax((last - last.max(axis=1, keepdims=True)) / temperature)
 
