@@ -13,6 +13,7 @@ SECONDS = 60
 JSON = {"content-type": "application/json"}
 # In these lists a null stands for a loss that overflows, which the page draws as a gap.
 MAY_HOLD_NULL = {
+    "api/program": {"steps"},
     "api/preview": {"losses", "train_losses"},
     "api/landscape": {"losses"},
 }
