@@ -5,7 +5,10 @@ import { say } from "./messages.js";
 import { toJson } from "./wire.js";
 
 const LIVE = ["net.frozen", "net.dropout", "data.points"];
-const FOLLOW_THE_DATA = ["noise", "classes", "size", "features", "points", "x", "t", "table"];
+const FOLLOW_THE_DATA = [
+  ...["noise", "classes", "size", "features", "points", "x", "t", "table"],
+  ...["text", "by", "context", "window"],
+];
 
 /** Whether a setting can change without starting the run again. @param {string} path */
 export const keepsRun = (path) => path.startsWith("train.") || LIVE.includes(path);

@@ -7,10 +7,10 @@ import { offsetOf, sizeOf } from "./tensors.js";
 export const outputShape = ({ layers, input_shape }, layer) =>
   layers[Math.min(layer, layers.length - 1)]?.shape ?? input_shape;
 
-/** Whether it gives what it takes, in fewer axes. @param {Scene} scene  @param {number} layer */
+/** Whether it gives what it takes, as one row. @param {Scene} scene  @param {number} layer */
 export function flattens(scene, layer) {
   const [before, after] = [outputShape(scene, layer - 1), outputShape(scene, layer)];
-  const moves = after.length < before.length && sizeOf(after) === sizeOf(before);
+  const moves = after.length === 1 && before.length > 1 && sizeOf(after) === sizeOf(before);
   return moves && !scene.layers[layer].params.length;
 }
 

@@ -86,7 +86,12 @@ export class Reading {
   /** This sample's loss, and the batch's mean. */
   losses() {
     const losses = this.stage("forward", this.state.scene?.layers.length)?.losses;
-    return losses ? { sample: flat(losses)[this.sample], mean: Number(this.pass?.loss) } : null;
+    if (!losses) return null;
+    const [t, mean] = [this.pass?.batch.t, Number(this.pass?.loss)];
+    if (!t || shapeOf(losses).length === 1) return { sample: flat(losses)[this.sample], mean };
+    // A sequence has a loss for each token that is scored.
+    const scored = Array.from(row(losses, this.sample)).filter((_, k) => row(t, this.sample)[k] >= 0);
+    return { sample: scored.reduce((sum, each) => sum + each, 0) / scored.length, mean };
   }
 
   /** A parameter's gradient over the whole batch. @param {string} name */

@@ -22,6 +22,9 @@ import { largest, sizeOf } from "./tensors.js";
  *   which have no sign, and `quiet` is paler.
  */
 
+/** The score that stands for −∞ after attention's mask. Its cell is left empty. */
+export const MASKED = -1e30;
+
 /** A vector is one column. @param {number[]} shape */
 export function tileShape(shape) {
   const [rows, columns = 1] = shape.slice(-2);
@@ -153,11 +156,12 @@ export function movedCell(shape, cell, [down, across, tiles = 0]) {
 /** The size that is drawn in full colour. A few large numbers must not leave the rest pale.
  * @param {Numbers} numbers */
 export function scaleOf(numbers) {
-  let [sum, count] = [0, 0];
+  let [sum, count, most] = [0, 0, 0];
   for (let i = 0; i < numbers.length; i++) {
-    if (numbers[i]) [sum, count] = [sum + Math.abs(numbers[i]), count + 1];
+    const size = numbers[i] === MASKED ? 0 : Math.abs(numbers[i]);
+    if (size) [sum, count, most] = [sum + size, count + 1, Math.max(most, size)];
   }
-  return Math.min(largest(numbers), (3.5 * sum) / count) || 1;
+  return Math.min(most, (3.5 * sum) / count) || 1;
 }
 
 /** All the tiles in their places, with a pixel for each cell.
@@ -173,8 +177,9 @@ function mosaic(
   for (let tile = 0, cell = 0; tile < count; tile++) {
     const corner = Math.floor(tile / across) * rows * image.width + (tile % across) * columns;
     for (let row = 0; row < rows; row++) {
-      for (let column = 0; column < columns; column++) {
-        const level = Math.max(-127, Math.min(127, numbers[cell++] * factor));
+      for (let column = 0; column < columns; column++, cell++) {
+        if (numbers[cell] === MASKED) continue;
+        const level = Math.max(-127, Math.min(127, numbers[cell] * factor));
         pixels[corner + row * image.width + column] = colours[128 + Math.round(level)];
       }
     }

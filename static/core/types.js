@@ -76,8 +76,9 @@
  * @property {number} sample
  * @property {Pick | null} pick
  * @property {Lit[]} lit What the diagram lights, such as the paths from a weight to the loss.
- * @property {{point?: number[], x?: number[], pass?: ProbePass} | null} probe A point of the plane,
- *   or a whole input, that stands in for the batch's sample once its pass has arrived.
+ * @property {{point?: number[], x?: number[], length?: number, pass?: ProbePass} | null} probe A
+ *   point of the plane, or a whole input, that stands in for the batch's sample once its pass has
+ *   arrived. A prompt is padded after `length` tokens.
  * @property {boolean} painting Whether a click on the plane adds a point instead of probing.
  * @property {boolean} blank The plane is cleared for painting, so there is nothing to train on.
  * @property {Settings | null} starting The set-up of a run that has been asked for.

@@ -6,6 +6,7 @@
 import { holderOf, isImage } from "../core/shapes.js";
 import { drawnRun } from "../core/state.js";
 import { flat, indexOf } from "../core/tensors.js";
+import { MASKED } from "../core/tiles.js";
 
 /**
  * Of the layers that take turns in a block: a new pick's, or else the one that the stage fills in
@@ -34,7 +35,15 @@ export function contentsOf(block, reading) {
   }
   const [layer, { scene }] = [shownLayer(block, reading), reading.state];
   const ink = !!scene && isImage(scene, layer);
-  return { values: reading.values(layer), gradients: reading.gradients(layer), ink };
+  const values = scene?.layers[layer]?.kind === "CausalMask" ? masked(reading, layer) : undefined;
+  return { values: values ?? reading.values(layer), gradients: reading.gradients(layer), ink };
+}
+
+/** In a glance, rounding beside −∞ leaves nothing of the other scores, so they come from before.
+ * @param {Reading} reading  @param {number} layer */
+function masked(reading, layer) {
+  const [after, before] = [reading.values(layer), reading.values(layer - 1)];
+  return before && after?.map((score, k) => (score < MASKED / 2 ? MASKED : before[k]));
 }
 
 /** @param {Block} block  @param {number} layer  @param {number} cell  @returns {Pick} */

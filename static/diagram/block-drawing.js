@@ -16,6 +16,7 @@ import { framePick, lightReach } from "./block-marks.js";
 import { around, box, drawBoxes, grown, middle, right } from "./boxes.js";
 import { ReachOfPick } from "./reach.js";
 import { drawArc } from "./shortcuts.js";
+import { TokenMarks } from "./token-drawing.js";
 
 /** @implements {Drawing} */
 export class BlockDrawing {
@@ -56,16 +57,18 @@ export class BlockDrawing {
     this.#drawRowNames(context);
     this.#drawStage(context, reading);
     for (const arc of arcs) drawArc(context, arc, reading, flow);
+    const marks = this.scene.text && new TokenMarks(context, this.scene, this.layout, reading);
     for (const block of blocks.filter(({ slot }) => right(slot) >= seen[0] && slot.x <= seen[1])) {
       const contents = contentsOf(block, reading);
       if (block.listed) this.#drawList(context, block, reading);
-      else {
+      else if (!marks || block !== blocks[0]) {
         drawTiles(context, block.values, contents.values, {
           ink: contents.ink,
           quiet: !!block.param,
         });
         if (!block.isPrediction) drawTiles(context, block.gradients, contents.gradients);
       }
+      marks?.draw(block);
     }
     drawBoxes(context, [lossBox(this.layout)], { fill: card, stroke: edge });
     if (!reading.stage("backward", this.scene.layers.length))

@@ -15,6 +15,7 @@ import { box, middle } from "./boxes.js";
 import { paramSymbol, shortName, symbolOf } from "./columns.js";
 import { numbersOf } from "./describe.js";
 import { addLoss } from "./labels.js";
+import { addTokenLabels } from "./token-labels.js";
 
 const CAPTION_LETTER = 5.6;
 
@@ -34,6 +35,7 @@ export function addBlockLabels(overlay) {
     }
   }
   addLoss(overlay, lossBox(overlay.layout));
+  if (overlay.scene.text) addTokenLabels(overlay, groups[0].blocks[0]);
 }
 
 /** Under the predictions, which have no gradient of their own. @param {BlockLayout} layout */
@@ -50,7 +52,7 @@ const centreOf = ({ rows, columns }) => (rows >> 1) * columns + (columns >> 1);
 function namesOf(scene, block, inFull) {
   return titledLayers(scene, block).map((place) => {
     const layer = scene.layers[place];
-    if (layer) return inFull ? layer.name : shortName(layer);
+    if (layer) return inFull ? layer.name : shortName(scene, place);
     return place < 0 ? say("diagram.column_input") : say("diagram.prediction");
   });
 }

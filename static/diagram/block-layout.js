@@ -5,9 +5,11 @@
 import { drawnShape, flattens } from "../core/shapes.js";
 import { sizeOf } from "../core/tensors.js";
 import { tileShape, tiling, tilings } from "../core/tiles.js";
+import { hasTokenPairs, hasTokenRows } from "../core/tokens.js";
 import { box } from "./boxes.js";
 import { shortName } from "./columns.js";
 import { arcsOf, roomForArcs } from "./shortcuts.js";
+import { roomBeside, tokenSizes } from "./token-layout.js";
 
 /**
  * @typedef {object} Held A parameter, or the outputs of some layers that take turns in one place.
@@ -16,6 +18,8 @@ import { arcsOf, roomForArcs } from "./shortcuts.js";
  * @property {number[]} layers Those whose outputs it shows. A parameter's shows none.
  * @property {boolean} [isPrediction] It has no gradient of its own.
  * @property {boolean} [listed] Whether it is so short that its numbers are written out.
+ * @property {boolean} [byToken] Whether it has a row for each token.
+ * @property {number} [beside] The room that it needs on its right.
  *
  * @typedef {Held & {values: Tiles, gradients: Tiles, slot: Box}} Block `slot` is for its caption.
  * @typedef {{blocks: Block[], box: Box}} Group A layer's parameters and its output.
@@ -55,12 +59,15 @@ function grouped(scene, height, sharing) {
   const output = (layer) => {
     const shape = drawnShape(scene, layer);
     const listed = layer >= last - 1 && shape.length === 1 && shape[0] * LIST.pitch <= height;
-    return { shape, layers: [layer], listed, isPrediction: layer === last };
+    const [byToken, isPrediction] = [hasTokenRows(scene, layer), layer === last];
+    const beside = scene.text && !listed ? roomBeside(scene, layer) : 0;
+    return { shape, layers: [layer], listed, isPrediction, byToken, beside };
   };
   const groups = [[output(-1)]];
   scene.layers.forEach(({ params, shapes, shape }, layer) => {
     const before = /** @type {Held} */ (groups.at(-1)?.at(-1));
-    const shares = sharing && layer && !params.length && `${shape}` === `${before.shape}`;
+    const alike = !params.length && `${shape}` === `${before.shape}`;
+    const shares = sharing && layer && alike && !hasTokenPairs(scene, layer);
     if (layer < last - 1 && (shares || flattens(scene, layer))) before.layers.push(layer);
     else {
       const held = params.map((param) => ({ param, shape: shapes[param], layers: [] }));
@@ -71,8 +78,9 @@ function grouped(scene, height, sharing) {
 }
 
 /** The sizes that a block can have, the narrowest first.
- * @param {Held} held  @param {number} height  @returns {Tiling[]} */
-function sizesOf({ shape, listed, param, isPrediction }, height) {
+ * @param {Scene} scene  @param {Held} held  @param {number} height  @returns {Tiling[]} */
+function sizesOf(scene, { shape, listed, param, isPrediction, byToken, layers }, height) {
+  if (byToken) return tokenSizes(scene, layers[0], height);
   const { count, rows, columns } = tileShape(shape);
   const tall = Math.min(height, rows * (listed ? LIST.tallest : LARGEST_CELL));
   if (listed) return [tiling(shape, 1, isPrediction ? LIST.predictions : LIST.scores, tall)];
@@ -99,7 +107,7 @@ export const titledLayers = (scene, { layers }) =>
 /** The room that a group's title needs. @param {Scene} scene  @param {Held[]} group */
 function titleWidth(scene, group) {
   const named = titledLayers(scene, group[group.length - 1]);
-  const names = named.map((layer) => (scene.layers[layer] ? shortName(scene.layers[layer]) : ""));
+  const names = named.map((layer) => (scene.layers[layer] ? shortName(scene, layer) : ""));
   return Math.max(30, TITLE_LETTER * names.join("  ").length);
 }
 
@@ -107,10 +115,10 @@ function titleWidth(scene, group) {
  * @param {Scene} scene  @param {Held[][]} groups  @param {number} width  @param {number} height */
 function plan(scene, groups, width, height) {
   const blocks = groups.map((group) =>
-    group.map((held) => ({ held, sizes: sizesOf(held, height), at: 0 })),
+    group.map((held) => ({ held, sizes: sizesOf(scene, held, height), at: 0 })),
   );
   const slots = (/** @type {number} */ g) =>
-    blocks[g].map(({ sizes, at }) => Math.max(NARROWEST_SLOT, sizes[at].width));
+    blocks[g].map(({ held: { beside = 0 }, sizes, at }) => Math.max(NARROWEST_SLOT, sizes[at].width + beside));
   const filled = (/** @type {number} */ g) =>
     slots(g).reduce((sum, each) => sum + each + BETWEEN_BLOCKS, -BETWEEN_BLOCKS);
   const widths = () => groups.map((group, g) => Math.max(filled(g), titleWidth(scene, group)));
@@ -164,7 +172,7 @@ export function layOutBlocks(scene, pixelsAcross, pixelsDown, unit) {
       x += slotWidth + BETWEEN_BLOCKS;
       const [values, gradients] = rows.map(({ y }) => ({
         ...size,
-        x: slot.x + (slotWidth - size.width) / 2,
+        x: slot.x + (slotWidth - size.width - (held.beside ?? 0)) / 2,
         y: y + (row - size.height) / 2,
       }));
       return { ...held, values, gradients, slot };

@@ -1,5 +1,5 @@
 /** The diagram's columns, and what things in them are called. */
-/** @import {Layer, Pick, Scene} from "../core/types.js" */
+/** @import {Pick, Scene} from "../core/types.js" */
 import { subscript } from "../core/format.js";
 import { flattens, hasMaps, holderOf, outputShape } from "../core/shapes.js";
 import { indexOf } from "../core/tensors.js";
@@ -23,6 +23,19 @@ import { indexOf } from "../core/tensors.js";
 
 /** @type {Record<string, string>} */
 const GREEK = { gamma: "γ", beta: "β" };
+
+/** The outputs that have letters of their own. @type {Record<string, string>} */
+const LETTERS = {
+  Embedding: "e",
+  Positions: "e",
+  Average: "m",
+  SplitHeads: "QKV",
+  Scores: "S",
+  CausalMask: "M",
+  Softmax: "A",
+  WeightedSum: "o",
+  JoinHeads: "c",
+};
 
 /** @type {WeakMap<Scene, Column[]>} */
 const known = new WeakMap();
@@ -83,7 +96,7 @@ function named(columns, scene) {
   for (const column of inner) {
     const { cells, role } = column;
     const start = Number(role === "hidden");
-    const letters = cells.map(({ layer }, j) => (j < start ? "h" : letterOf(scene, layer)));
+    const letters = cells.map(({ layer }, j) => (scene.text && LETTERS[layers[layer].kind]) || (j < start ? "h" : letterOf(scene, layer)));
     cells.forEach((cell, j) => {
       const repeats = letters.slice(0, j).filter((letter) => letter === letters[j]).length;
       cell.letter = letters[j] + "′".repeat(repeats);
@@ -121,9 +134,12 @@ export const paramSymbol = (name) => name.replace(/^\D+/, (stem) => GREEK[stem] 
 /** BN for BatchNormalization. @param {string} kind */
 export const initials = (kind) => kind.replace(/^([A-Z])[a-z]{3,}([A-Z])[a-z]{3,}\b/, "$1$2");
 
-/** Conv 1 for Convolution 1. An activation's name is short already. @param {Layer} layer */
-export const shortName = ({ name, activation }) =>
-  activation ? name : initials(name).replace(/^(\w{4})[a-z]{3,}\b/, "$1");
+/** Conv 1 for Convolution 1. An activation's name is short already, and attention's parts couldn't
+ * be told from their initials. @param {Scene} scene  @param {number} layer */
+export function shortName({ layers, text }, layer) {
+  const { name, activation } = layers[layer];
+  return activation || text ? name : initials(name).replace(/^(\w{4})[a-z]{3,}\b/, "$1");
+}
 
 /** Such as a₂, b1[h₃] or W2[a₂→s₃]; and among maps, as NumPy has it, h[5,0,4].
  * @param {Scene} scene  @param {Pick} pick  @returns {string} */
@@ -131,7 +147,11 @@ export function nameOf(scene, pick) {
   /** @param {number} layer  @param {number} index */
   const value = (layer, index) => {
     const shape = outputShape(scene, layer);
-    const place = shape.length > 1 ? `[${indexOf(shape, index)}]` : subscript(index + 1);
+    if (scene.layers[layer]?.axes[0] === "role") {
+      const [role, ...rest] = indexOf(shape, index);
+      return `${symbolOf(scene, layer).replace("QKV", "QKV"[role])}[${rest}]`;
+    }
+    const place = shape.length > 1 || (scene.text && layer < 0) ? `[${indexOf(shape, index)}]` : subscript(index + 1);
     return symbolOf(scene, layer) + place;
   };
   if (pick.kind === "loss") return "L";

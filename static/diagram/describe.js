@@ -4,6 +4,7 @@
 import { short, signed } from "../core/format.js";
 import { say } from "../core/messages.js";
 import { at } from "../core/tensors.js";
+import { tokensOfPick } from "../core/tokens.js";
 import { nameOf } from "./columns.js";
 
 /**
@@ -35,14 +36,14 @@ export function numbersOf(reading, pick) {
 export function describe(scene, reading, pick) {
   const { value, gradient, updated } = numbersOf(reading, pick);
   const name = nameOf(scene, pick);
-  const given = pick.kind === "value" && dataName(scene, pick.layer, pick.index);
+  const given = scene.text ? tokensOfPick(scene, reading, pick) : pick.kind === "value" && dataName(scene, pick.layer, pick.index);
   const full = given && given !== name ? `${name} (${given})` : name;
   const lines = [
     value === undefined ? say("diagram.not_reached", { name: full }) : `${full} = ${short(value)}`,
   ];
   if (gradient !== undefined) lines.push(`∂L/∂${name} = ${signed(gradient)}`);
   if (updated !== undefined) lines.push(say("diagram.updated_value", { value: short(updated) }));
-  const scaled = given && (pick.layer < 0 || scene.task === "regression");
+  const scaled = given && pick.kind === "value" && (pick.layer < 0 || scene.task === "regression");
   if (scaled && reading.state.run?.spec.data.table) lines.push(say("diagram.scaled"));
   return lines;
 }

@@ -202,7 +202,7 @@ export function addLoss(overlay, loss) {
   overlay.button({ kind: "loss" }, "loss", loss, own, sample, count, mean, share);
   overlay.follow((reading) => {
     const losses = reading.losses();
-    const N = reading.pass?.batch.size ?? "N";
+    const N = reading.pass?.batch.scored ?? reading.pass?.batch.size ?? "N";
     setText(sample, textOf(losses?.sample));
     setText(count, wide ? say("diagram.mean_loss", { size: N }) : say("diagram.mean_loss_short"));
     setText(mean, textOf(losses?.mean));

@@ -42,7 +42,7 @@ export function mountStageStrip(lab) {
       const stages = scene ? scene.stages : [];
       chips = stages.map((stage, cursor) => {
         const layer = scene && hasMaps(scene) && scene.layers[stage.layer];
-        const label = layer ? shortName(layer) : stage.label;
+        const label = layer ? shortName(scene, stage.layer) : stage.label;
         const attributes = {
           class: `chip ${stage.phase}`,
           "aria-label": spokenName({ ...stage, label }),

@@ -67,14 +67,15 @@ export function curveFigure(curves, working) {
   return figure(label, shapes, `● ${x.name}, ${y.name} · `, tangent);
 }
 
-/** @param {Term[]} shares  @param {View} view */
-export function sharesFigure(shares, view) {
+/** Of the samples, unless they are of the steps in time.
+ * @param {Term[]} shares  @param {View} view */
+export function sharesFigure(shares, view, inTime = false) {
   const values = shares.map(({ value }) => value);
   const down = heights(Math.min(0, ...values), Math.max(0, ...values));
   const pitch = WIDTH / Math.max(shares.length, 4);
   const bars = shares.map(({ value, source }, n) => {
     const bar = svg("rect", {
-      class: `${value < 0 ? "negative" : "positive"} ${n === view.sample ? "chosen" : ""}`,
+      class: `${value < 0 ? "negative" : "positive"} ${n === view.sample || inTime ? "chosen" : ""}`,
       ...{ x: (n + 0.1) * pitch, width: 0.8 * pitch, y: down(Math.max(0, value)) },
       height: Math.max(0.7, Math.abs(down(value) - down(0))),
     });
@@ -82,6 +83,8 @@ export function sharesFigure(shares, view) {
     return bar;
   });
   const axis = svg("path", { class: "axis", d: `M0,${down(0)}H${WIDTH}` });
-  const label = say("inspect.shares_label", { largest: printed(largest(values)) });
+  const most = { largest: printed(largest(values)) };
+  if (inTime) return figure(say("text.over_time_label", most), [axis, ...bars], say("text.over_time_caption"));
+  const label = say("inspect.shares_label", most);
   return figure(label, [axis, ...bars], say("inspect.shares_caption"));
 }

@@ -8,7 +8,8 @@ import { el } from "../core/dom.js";
 import { subscript } from "../core/format.js";
 import { say } from "../core/messages.js";
 import { cursorOf, samplesSent } from "../core/stages.js";
-import { indexOf } from "../core/tensors.js";
+import { indexOf, sizeOf } from "../core/tensors.js";
+import { nameOf, symbolOf } from "../diagram/columns.js";
 import { workingOf } from "./cell.js";
 import { TabRequest } from "./request.js";
 import { cellFor, topicsFor } from "./selection.js";
@@ -19,6 +20,26 @@ const requests = new WeakMap();
 
 /** @param {View} view  @param {Stage} stage */
 export const isByCell = ({ snapshot }, { layer }) => !!snapshot.explanations.layers[layer]?.by_cell;
+
+/**
+ * Attention's values go by a shortcut. They are the last of what its first layer takes, and their
+ * gradients are worked out by its last.
+ * @param {import("../core/types.js").Scene} scene  @param {number[]} ends  @param {number} size
+ * @param {boolean} gradient  @returns {Described}
+ */
+function carried(scene, [first, last], size, gradient) {
+  const layer = first - 1;
+  /** @param {number} cell  @returns {import("./types.js").Pick} */
+  const pick = (cell) => ({ kind: "value", layer, index: scene.layers[layer].width - size + cell });
+  const symbol = symbolOf(scene, layer).replace("QK", "");
+  const name = (/** @type {number} */ cell) => (gradient ? "∂L/∂" : "") + nameOf(scene, pick(cell));
+  if (!gradient) {
+    const cursor = cursorOf(scene, "forward", layer);
+    return { symbol, name, source: (cell) => ({ pick: pick(cell), cursor }) };
+  }
+  const cursor = cursorOf(scene, "backward", last);
+  return { symbol, name, of: "L", source: (index) => ({ cursor, inner: { array: "dV", index } }) };
+}
 
 /**
  * @param {View} view  @param {Stage} stage  @param {CellWorking} worked  @param {string} array
@@ -40,6 +61,10 @@ function described({ snapshot, sample }, { layer }, worked, array) {
     };
   }
   const { symbol, shape, phase } = worked.arrays[array];
+  const { shortcut } = snapshot.scene.layers[layer];
+  if (shortcut && (array === "V" || array === "dV")) {
+    return carried(snapshot.scene, shortcut, sizeOf(shape), array === "dV");
+  }
   const isState = array.startsWith("running_");
   const state = !isState || !snapshot.trace ? undefined : array.endsWith("_new") ? "new" : "old";
   /** @param {number} cell */

@@ -62,6 +62,13 @@ function marks(changes, [first, last]) {
   return { shapes: ends.map(({ step }) => ({ ...whole, x0: step, x1: step })), annotations };
 }
 
+/** The loss of predicting each next token by counting pairs, on the test data if there is any.
+ * @param {State} state */
+export function pairsLoss({ scene }) {
+  const { pairs } = scene?.text ?? {};
+  return pairs?.test_loss ?? pairs?.train_loss ?? null;
+}
+
 /** @param {State} state  @param {History} history  @returns {import("../core/charts.js").Figure} */
 export function lossFigure(state, history) {
   const { metrics } = state;
@@ -86,6 +93,8 @@ export function lossFigure(state, history) {
   };
   const lines = [curve("train_loss", ink), curve("test_loss", good)];
   const now = { x: [here], y: [metrics?.train_loss], mode: "markers", cliponaxis: false };
+  const pairs = pairsLoss(state);
+  const baseline = { name: say("loss.line_pairs"), x: range, y: [pairs, pairs], mode: "lines" };
   const losses = lines.flatMap((line) => line.y).filter((loss) => loss > 0);
   const wide = Math.max(...losses) > LOGARITHMIC_FROM * Math.min(...losses);
 
@@ -106,6 +115,7 @@ export function lossFigure(state, history) {
   return {
     data: [
       ...lines,
+      ...(pairs === null ? [] : [{ ...baseline, line: { color: muted, width: 1, dash: "dash" } }]),
       { ...now, name: say("loss.line_now"), marker: { color: ink, size: 7 } },
       ...(scheduled ? [{ ...rate, line: { color: muted, width: 1 } }] : []),
     ],

@@ -5,9 +5,10 @@ import { el, setText } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { editTable } from "../tables/index.js";
 import { chooseFile } from "../tables/picker.js";
-import { FIRST_SETS, builtIn, isOnlyPainted } from "./datasets.js";
+import { FIRST_SETS, TEXT_SETS, builtIn, isOnlyPainted } from "./datasets.js";
 import { part, section } from "./form.js";
 import { picturesButton } from "./pictures-button.js";
+import { textButton } from "./text-button.js";
 import { dataButton } from "./thumbnails.js";
 
 /** @param {Form} form */
@@ -26,7 +27,7 @@ function drawButton(form) {
     (painting) => (button.ariaPressed = String(painting)),
   );
   form.watch((_, { painting, scene }) => {
-    button.hidden = !!scene?.image;
+    button.hidden = !!(scene?.image ?? scene?.text);
     button.ariaDisabled = String(!possible());
     if (painting && !possible()) store.set({ painting: false });
   });
@@ -52,6 +53,7 @@ function columnsButton(form) {
 function dataName(now) {
   const { "data.name": name, "data.table": table } = now;
   if (name === "own") return say("setup.data_own");
+  if (TEXT_SETS.includes(name)) return say(`text.set_${name}`);
   if (isOnlyPainted(now)) return say("setup.data_painted");
   return (
     builtIn(name)?.label.replace(/^.(?=\p{Ll})/u, (first) => first.toLowerCase()) ??
@@ -66,8 +68,9 @@ export function dataSection(form) {
   form.watch((now, { scene, starting }) => {
     if (starting) return;
     const name = dataName(now);
-    const text =
-      scene?.task === "regression"
+    const text = scene?.text
+      ? say("text.summary", { name, count: form.ends.outputs })
+      : scene?.task === "regression"
         ? say("setup.data_summary_regression", { name })
         : say("setup.data_summary_classes", { name, count: form.ends.outputs });
     setText(summary, (summary.title = text));
@@ -88,6 +91,7 @@ export function dataSection(form) {
       { class: "buttons" },
       part("file", fileButton()),
       picturesButton(form, true),
+      textButton(form, true),
       part("draw", drawButton(form)),
     ),
     part("file", columnsButton(form)),

@@ -4,6 +4,9 @@ import { choices } from "../core/choices.js";
 /** How many are shown before the other rows are opened. */
 export const FIRST_SETS = 4;
 
+/** The sets of tokens, which come with the examples. The last is the user's own. */
+export const TEXT_SETS = ["names", "sentences", "sorting", "text"];
+
 /** The built-in set of this name, if there is one. @param {string} name */
 export const builtIn = (name) => choices.datasets.find((set) => set.name === name);
 

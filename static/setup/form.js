@@ -43,7 +43,7 @@ export class Form {
   get ends() {
     const { scene } = this.lab.state;
     const [inputs, outputs] = [scene?.input_names.length ?? 2, scene?.output_names.length ?? 3];
-    return { inputs, outputs, image: scene?.image };
+    return { inputs, outputs, image: scene?.image, predicts: scene?.text?.predicts };
   }
 
   /** Whether the network is shown as a list, since a count of layers and neurons can't describe it. */

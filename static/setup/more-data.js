@@ -2,11 +2,12 @@
 /** @import {Form} from "./form.js" */
 import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
-import { stepper } from "../core/fields.js";
+import { numberField, stepper } from "../core/fields.js";
 import { say } from "../core/messages.js";
-import { FIRST_SETS, builtIn } from "./datasets.js";
+import { FIRST_SETS, TEXT_SETS, builtIn } from "./datasets.js";
 import { row } from "./form.js";
 import { picturesButton } from "./pictures-button.js";
+import { textButton } from "./text-button.js";
 import { dataButton } from "./thumbnails.js";
 
 /** @param {Form} form */
@@ -26,6 +27,26 @@ function classesRow(form) {
     field.show(now["data.classes"] ?? 2);
   });
   return node;
+}
+
+/** How much of a line the network reads at once. @param {Form} form */
+function spanRows(form) {
+  const context = numberField(
+    { label: say("text.context"), tip: say("text.context_tip"), min: 1, max: choices.limits.context, integer: true },
+    (length) => form.set({ "data.context": length }),
+  );
+  const window = form.number("data.window", {
+    label: say("text.window"),
+    tip: say("text.window_tip"),
+    ...{ min: 1, max: choices.limits.window, integer: true },
+  });
+  const nodes = [row(say("text.context"), context.node), window];
+  form.watch((_, { scene }) => {
+    nodes[0].hidden = scene?.text?.predicts !== "next";
+    window.hidden = scene?.text?.predicts !== "middle";
+    context.show(scene?.input_shape[0] ?? 1);
+  });
+  return nodes;
 }
 
 /** @param {Form} form */
@@ -56,7 +77,9 @@ export function rows(form) {
     setText(redraw, set?.generated ? say("setup.new_draw") : say("setup.new_split"));
     const counts =
       scene && say("setup.split_sizes", { train: scene.train.rows, test: scene.test.rows });
-    setText(about, `${set?.about ?? say("setup.own_data_note")} ${counts ?? ""}`);
+    const name = now["data.name"];
+    const other = TEXT_SETS.includes(name) ? say(`text.about_${name}`) : say("setup.own_data_note");
+    setText(about, `${set?.about ?? other} ${counts ?? ""}`);
   });
   return [
     el(
@@ -64,8 +87,8 @@ export function rows(form) {
       { class: "sets named", role: "group", "aria-label": say("setup.more_data_sets") },
       ...sets,
     ),
-    el("div", { class: "buttons" }, picturesButton(form, false)),
-    ...[about, classesRow(form), size, noise, share],
+    el("div", { class: "buttons" }, picturesButton(form, false), textButton(form, false)),
+    ...[about, classesRow(form), size, noise, ...spanRows(form), share],
     el("div", { class: "buttons" }, redraw),
   ];
 }

@@ -1,8 +1,18 @@
-/** Penalties and the schedule. */
+/** Penalties, clipping and the schedule. */
 /** @import {Form} from "./form.js" */
 import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
+import { numberField } from "../core/fields.js";
 import { say } from "../core/messages.js";
+import { row } from "./form.js";
+
+/** 0 stands for no clipping. @param {Form} form */
+function clippingRow(form) {
+  const options = { label: say("setup.clip"), tip: say("setup.clip_tip"), min: 0, max: 1e6 };
+  const field = numberField(options, (length) => form.set({ "train.clip": length || null }));
+  form.watch((now) => field.show(now["train.clip"] ?? 0));
+  return row(options.label, field.node);
+}
 
 /** @param {Form} form */
 export function rows(form) {
@@ -34,5 +44,5 @@ export function rows(form) {
     const first = say("setup.first_period", { end: now["train.period"] });
     setText(about, `${chosen?.about} ${first}`);
   });
-  return [l1, l2, schedule, period, about];
+  return [l1, l2, clippingRow(form), schedule, period, about];
 }

@@ -2,6 +2,7 @@
 /** @import {Lab, Scene} from "../core/types.js" */
 import { byId, el } from "../core/dom.js";
 import { say } from "../core/messages.js";
+import { isRecurrent } from "../core/tokens.js";
 import { gradientBars } from "./gradients.js";
 import { enlargeButton, oneAtATime, withStyle } from "./lazy.js";
 
@@ -25,11 +26,19 @@ const overTime = (name) => async (lab) =>
 
 /** @type {Record<string, Choice>} */
 const VIEWS = {
+  through_time: {
+    make: async (lab) => (await import("./text.js")).throughTime(lab),
+    suits: (scene) => scene.layers.some(isRecurrent) && scene.text?.predicts !== "middle",
+  },
   gradients: { make: gradientBars },
+  word_map: {
+    make: async (lab) => (await import("./text.js")).wordMap(lab),
+    suits: ({ text }) => !!text && text.predicts !== "middle",
+  },
   accuracy: { make: overTime("accuracy"), suits: isClassification },
   confusion: {
     make: async (lab) => (await withStyle(import("./confusion.js"))).confusion(lab),
-    suits: isClassification,
+    suits: (scene) => isClassification(scene) && !scene.text,
   },
   fit: {
     make: async (lab) => (await withStyle(import("./fit.js"))).fit(lab),
@@ -40,8 +49,13 @@ const VIEWS = {
   flat: { make: overTime("flat"), suits: hasActivations },
   bending: {
     make: async (lab) => (await withStyle(import("./bending.js"))).bending(lab),
+    suits: (scene) => !scene.text,
   },
 };
+
+/** @param {Scene | null} scene */
+const viewsFor = (scene) =>
+  Object.keys(VIEWS).filter((name) => scene && (VIEWS[name].suits?.(scene) ?? true));
 
 /** @param {Lab} lab */
 export function mountCard(lab) {
@@ -57,12 +71,11 @@ export function mountCard(lab) {
 
   const show = oneAtATime(lab, VIEWS, body);
   lab.store.watch(
-    ({ scene }) => [scene?.task, scene && hasActivations(scene)],
+    ({ scene }) => String(viewsFor(scene)),
     (_, { scene }) => {
-      const names = Object.keys(VIEWS).filter(
-        (name) => scene && (VIEWS[name].suits?.(scene) ?? true),
-      );
-      const shown = menu.value;
+      const names = viewsFor(scene);
+      // Until the user has chosen another, the first that suits the network is shown.
+      const shown = menu.selectedIndex > 0 ? menu.value : "";
       menu.replaceChildren(
         ...names.map((name) => el("option", { value: name }, say(`views.view_${name}`))),
       );

@@ -14,6 +14,14 @@ const PREDICTIONS = {
     make: async (lab) => (await import("./images.js")).images(lab),
     suits: (scene) => !!scene.image,
   },
+  vectors: {
+    make: async (lab) => (await import("./text.js")).vectors(lab),
+    suits: (scene) => scene.text?.predicts === "middle",
+  },
+  writing: {
+    make: async (lab) => (await import("./text.js")).writing(lab),
+    suits: (scene) => !!scene.text,
+  },
   plane: { make: prediction, suits: () => true },
 };
 

@@ -84,3 +84,23 @@ export function poll(lab, { everyMs, ask, show, outdated }) {
   ];
   return () => stops.forEach((stop) => stop());
 }
+
+/**
+ * For one of the server's extra views that is too costly to come with every picture.
+ * @template {keyof State["extra"]} Name
+ * @param {Lab} lab  @param {Name} name  @param {number} everyMs
+ * @param {HTMLElement} node It fades while it is out of date.
+ * @param {(view: NonNullable<State["extra"][Name]> | null, step: number) => void} show
+ */
+export function pollView(lab, name, everyMs, node, show) {
+  const views = { sample: true, extra: [name] };
+  return poll(lab, {
+    everyMs,
+    ask: ({ run }, signal) => call("train", { run, steps: 0, views }, { signal }),
+    show: (reply) => {
+      node.classList.remove("outdated");
+      show(reply?.extra?.[name] ?? null, reply?.run.step ?? 0);
+    },
+    outdated: () => node.classList.add("outdated"),
+  });
+}

@@ -1,0 +1,61 @@
+/** What the panel adds for sequences: a batch of tokens, and a shared weight's sum over time. */
+/** @import {Stage} from "../core/types.js" */
+/** @import {View} from "./types.js" */
+import { el } from "../core/dom.js";
+import { say } from "../core/messages.js";
+import { flat } from "../core/tensors.js";
+import { isRecurrent, sentenceOf } from "../core/tokens.js";
+import { sharesFigure } from "./figures.js";
+import { equationRow, note, topicNode } from "./nodes.js";
+import { TabRequest } from "./request.js";
+import { cellFor } from "./selection.js";
+import { typesetIndexed } from "./typeset.js";
+import { layerVariables } from "./variables.js";
+import { lineNode } from "./worked-line.js";
+import { aligned } from "./working.js";
+
+const request = new TabRequest("unrolled");
+
+/** Each token with its number, over its target. @param {View} view */
+export function tokensNode({ snapshot: { scene, pass, trace }, sample, lab }) {
+  const names = scene.output_names;
+  const { tokens, targets } = sentenceOf({ pass, sample }, lab.state.probe?.length);
+  const each = !!trace && scene.text?.predicts !== "middle";
+  /** @param {string} heading  @param {(string | number | undefined)[]} cells */
+  const line = (heading, cells) =>
+    el("tr", {}, el("th", { scope: "row" }, heading), ...cells.map((cell) => el("td", {}, cell)));
+  const table = el(
+    "table",
+    { class: "sequence" },
+    line("x", tokens),
+    line(say("text.token"), tokens.map((token) => names[token])),
+    each && line(say("text.target"), tokens.map((_, k) => names[targets[k]])),
+  );
+  if (!trace) return topicNode(say("text.batch_prompt"), [table]);
+  const values = { number: sample + 1, size: pass.batch.size, target: names[targets[0]] ?? "" };
+  const which = each ? say("text.batch_sample", values) : say("text.batch_sample_middle", values);
+  return topicNode(say("text.batch"), [table, note(which)]);
+}
+
+/**
+ * Going back through a recurrent layer: the picked weight's gradient, or else the largest of Wh's,
+ * as a share from each step.
+ * @param {View} view  @param {Stage} stage
+ */
+export function overTimeNodes(view, stage) {
+  const [{ snapshot, pick }, { phase, layer }] = [view, stage];
+  if (phase !== "backward" || !isRecurrent(snapshot.scene.layers[layer])) return [];
+  const variables = layerVariables(snapshot, layer);
+  const picked = ["Wx", "b"].find((own) => pick?.kind === "param" && variables[own].param === pick.name);
+  const target = `d${picked ?? "Wh"}`;
+  const [gradient, index] = [variables[target], cellFor(view, stage, target)];
+  const reply = request.reply(view, { layer, name: gradient.param, index });
+  if (!reply?.shares || typeof gradient.data !== "object")
+    return [request.pending(view, el("span", { class: "soon" }, say("inspect.working_out")))];
+  const shares = Array.from(flat(reply.shares), (value, step) => ({ value, name: say("text.step_term", { step }) }));
+  const used = shares.slice(0, Math.max(1, shares.findLastIndex(({ value }) => value) + 1));
+  const result = { name: gradient.name({ n: 0, i: 0, j: 0, p: index }), value: flat(gradient.data)[index], gradient: true };
+  const line = lineNode({ result, tree: ["+", ...aligned(used)] }, view);
+  const formula = typesetIndexed([target, ["sum_t", ["at", target, "t"]]], variables);
+  return [topicNode(say("text.over_time"), [equationRow(formula, line)], sharesFigure(used, view, true))];
+}
