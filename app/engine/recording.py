@@ -7,13 +7,14 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from nncore.arrays import Array
-from nncore.targets import marked
+from nncore.targets import UNSCORED, marked
 from nncore.trace import Stage, trace
 
 from ..wire import WireArray
 from .open_run import OpenRun
 from .overflow import diverged
 from .scene import points_of
+from .views.words import fading_in
 
 SAMPLES_SHOWN = 64
 VALUES_SHOWN = 500_000
@@ -31,6 +32,8 @@ class Batch(Inputs):
     """Classes, tokens or rows, as the data has it. A token that isn't scored is −1."""
     targets: WireArray
     """Always rows."""
+    scored: int
+    """How many losses L is the mean of: one for each sample, or for each token that is scored."""
 
 
 class TracedStage(TypedDict):
@@ -41,6 +44,8 @@ class TracedStage(TypedDict):
     losses: NotRequired[WireArray]
     dx: NotRequired[WireArray]
     slope: NotRequired[WireArray]
+    fading: NotRequired[WireArray]
+    """Of a recurrent layer: the length, at each step, of the last scored token's gradient."""
     lr: NotRequired[float]
     clipping: NotRequired[float]
     """With `train.clip`: what the gradients are multiplied by, before any penalty's is added."""
@@ -67,8 +72,10 @@ class Recording:
         self.stages: list[TracedStage] = []
         self.grads: dict[str, Array] = {}
         self.loss: float | None = None
+        self.fading: dict[int, Array] = {}
 
     def backpropagate(self, x: Array, t: Array) -> None:
+        self.fading = fading_in(self.opened, x[: self.samples], t[: self.samples])
         with self.opened.trainer.rehearsal():
             self.keep(trace(self.opened.network, x, t))
 
@@ -92,6 +99,8 @@ class Recording:
             shown["output"] = self.sent(stage.values)
         else:
             shown["dx"] = self.sent(stage.values)
+            if stage.index in self.fading:
+                shown["fading"] = self.fading[stage.index]
         if stage.losses is not None:
             shown["losses"] = stage.losses[: self.samples]
         if stage.slope is not None:
@@ -108,12 +117,14 @@ class Recording:
 
     def batch(self, x: Array, t: Array) -> Batch:
         data, size = self.opened.data, len(x)
+        scored = int(np.sum(t != UNSCORED)) if data.language else size
         x, t = x[: self.samples], t[: self.samples]
         return {
             "x": x,
             "t": data.answers(t),
             "targets": self.sent(marked(t, data.outputs)) * 1.0 if data.language else t,
             "size": size,
+            "scored": scored,
             "points": points_of(data, x, t),
         }
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from nncore.arrays import Array
 from nncore.layers import Layer
+from nncore.recurrent import Recurrent, TimeLSTM
 from nncore.sequential import Shortcut
 from nncore.tape import NoRule, Recorded, Tape
 from nncore.tape.formulas import maker
@@ -35,6 +36,19 @@ def on_rows(layer: Layer, rows: slice) -> Layer:
     twin.shortcut = Shortcut()
     vars(twin.shortcut).update({key: array[rows] for key, array in vars(shortcut).items()})
     return twin  # type: ignore[no-any-return]
+
+
+def arrays_by_step(tape: Tape, layer: Recurrent) -> dict[str, Any]:
+    """Its gates, its cell and the gradients inside it, each as (samples, steps, neurons)."""
+    steps: dict[str, Any] = {}
+    if isinstance(layer, TimeLSTM):
+        f, g, i, o, *_, tanh_c = map(np.stack, zip(*layer.kept, strict=True))
+        c = [tape.maker_of(int(each.ids.flat[0])).operands[0] for each in tanh_c]
+        steps = {"f": f, "g": g, "i": i, "o": o, "c": Recorded(tape, np.stack(c), np.dtype(float))}
+    for name in ("dh", "dc", "da"):
+        if isinstance((each := getattr(layer, name, [None]))[0], Recorded):
+            steps[name] = np.stack(list(each))
+    return {name: np.swapaxes(array, 0, 1) for name, array in steps.items()}
 
 
 class LayerTape:
@@ -72,6 +86,8 @@ class LayerTape:
                 self.results[f"d{name}"] = (grad, name)
             self.results["dx"] = (dx, "x")
         self.variables[:0] = vars(layer).items()
+        if isinstance(layer, Recurrent):  # Its local variables hold only one step each.
+            self.variables = list(arrays_by_step(tape, layer).items())
         self.ids |= {name: array.ids for name, (array, _) in self.results.items()}
 
     def watched(self, method: Callable[[Any], Any], array: Recorded) -> Any:

@@ -6,6 +6,7 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from nncore.arrays import Array, Indices
+from nncore.embedding import Embedding
 from nncore.layers import Layer
 from nncore.messages import say
 from nncore.tape import Tape
@@ -32,8 +33,9 @@ class Reach(TypedDict):
 
 
 def tape_of(layer: Layer, x: Array) -> LayerTape | None:
+    """None for a user's layer, and for an Embedding, where the tokens decide what is read."""
     try:
-        return None if hasattr(layer, "wrapped") else LayerTape(layer, x, None, MOST_NUMBERS)
+        return None if hasattr(layer, "wrapped") or isinstance(layer, Embedding) else LayerTape(layer, x, None, MOST_NUMBERS)
     except CANNOT_FOLLOW:
         return None
 
@@ -67,6 +69,8 @@ def reach_of(opened: OpenRun, array: int | str, cell: int) -> Job[Reach]:
         if len(cells) == values[place].size:
             break
         reach["sees"][str(place - 1)] = cells.tolist()
+        if opened.data.language and getattr(layer, "shortcut", None):
+            break  # Further back, the two ways see different tokens.
     return reach
 
 

@@ -71,6 +71,8 @@ class Sheet:
                 self.owners[operation.ids] = 0
         self.reply = WorkedCell(equations=[], terms={}, arrays={})
         self.done: set[int] = set()
+        self.opened: list[str] = []
+        """The arrays whose lines are being written. Their earlier steps in time get none."""
         self.sums = 0
 
     def name_of(self, number: int) -> str:
@@ -89,7 +91,9 @@ class Sheet:
         """A line for this number, after those of its steps."""
         ids = self.arrays[name].ids.flat[[place]]
         self.done.add(int(ids[0]))
+        self.opened.append(name)
         right = self.written(self.tree_of(name, place) if tree is None else tree)
+        self.opened.pop()
         target = self.kept(name, np.array([place]), self.tape.values[ids])
         self.reply["equations"].append({"target": target, "tree": right})
 
@@ -141,7 +145,7 @@ class Sheet:
         name, number = self.names[owners.max()], int(numbers.ids[0])
         places = np.where((owners == owners.max()) & (owners > 0), self.places[numbers.ids], -1)
         is_step = name and self.arrays[name].step and (numbers.ids == number).all()
-        if is_step and number not in self.done and len(self.done) < MOST_STEPS:
+        if is_step and name not in self.opened and number not in self.done and len(self.done) < MOST_STEPS:
             self.add(name, places[0])
         return self.kept(name, places, numbers.values, axis, numbers.role)
 

@@ -204,6 +204,7 @@ export interface Batch {
   points: WireArray;
   t: WireArray;
   targets: WireArray;
+  scored: number;
 }
 export interface TracedStage {
   phase: "forward" | "backward" | "update";
@@ -213,6 +214,7 @@ export interface TracedStage {
   losses?: WireArray;
   dx?: WireArray;
   slope?: WireArray;
+  fading?: WireArray;
   lr?: number;
   clipping?: number;
   penalty?: number;

@@ -7,6 +7,7 @@
 import { el } from "../core/dom.js";
 import { subscript } from "../core/format.js";
 import { say } from "../core/messages.js";
+import { outputShape } from "../core/shapes.js";
 import { cursorOf, samplesSent } from "../core/stages.js";
 import { indexOf, sizeOf } from "../core/tensors.js";
 import { nameOf, symbolOf } from "../diagram/columns.js";
@@ -61,16 +62,16 @@ function described({ snapshot, sample }, { layer }, worked, array) {
     };
   }
   const { symbol, shape, phase } = worked.arrays[array];
-  const { shortcut } = snapshot.scene.layers[layer];
-  if (shortcut && (array === "V" || array === "dV")) {
-    return carried(snapshot.scene, shortcut, sizeOf(shape), array === "dV");
+  const { shortcut } = snapshot.scene.layers[layer] ?? {};
+  if (shortcut && (array === "shortcut" || array === "dshortcut")) {
+    return carried(snapshot.scene, shortcut, sizeOf(shape), array === "dshortcut");
   }
   const isState = array.startsWith("running_");
   const state = !isState || !snapshot.trace ? undefined : array.endsWith("_new") ? "new" : "old";
   /** @param {number} cell */
   const name = (cell) => {
     const index = indexOf(shape, cell).filter((_, k) => shape[k] > 1);
-    const isRow = snapshot.scene.layers[layer].shape.length === 1 && index.length === 1;
+    const isRow = outputShape(snapshot.scene, layer).length === 1 && index.length === 1;
     return stateName(
       symbol + (isRow ? subscript(cell + 1) : index.length ? `[${index}]` : ""),
       state,

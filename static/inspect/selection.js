@@ -114,7 +114,7 @@ export function cellFor({ snapshot, pick, sample }, { layer }, target) {
   const [result, { y, dy }] = [variables[target], variables];
   const near = selectedNeuron(snapshot, pick, target === "dx" ? layer - 1 : layer);
   const ownParam = pick?.kind === "param" && layerOf(snapshot, pick.name) === layer && pick;
-  const map = ownParam
+  const map = snapshot.scene.text ? undefined : ownParam
     ? ownParam.index[0]
     : near === undefined
       ? near

@@ -8,7 +8,7 @@ import { percent, short } from "../core/format.js";
 import { firstStep, lastStep } from "../core/history.js";
 import { say } from "../core/messages.js";
 import { drawnRun } from "../core/state.js";
-import { MARGIN, lossFigure, span } from "./figure.js";
+import { MARGIN, lossFigure, pairsLoss, span } from "./figure.js";
 import { widenDuringPlay } from "./widen.js";
 
 const REDRAW_MS = 250;
@@ -40,6 +40,7 @@ function showTimeline(state) {
   const [min, max] = span(history);
   Object.assign(slider, { min, max, value: step, disabled: end === firstStep(history) });
   byId("test-key").hidden = metrics.test_loss === null;
+  byId("pairs-key").hidden = pairsLoss(state) === null;
   byId("change-key").hidden = !history.changes.length;
 
   let note = besideGuessing(metrics, scene?.guessing) ?? testNote(metrics, !!scene?.test.rows);

@@ -10,6 +10,8 @@ import { picturesButton } from "./pictures-button.js";
 import { textButton } from "./text-button.js";
 import { dataButton } from "./thumbnails.js";
 
+const MOST_WINDOW = 8;
+
 /** @param {Form} form */
 function classesRow(form) {
   const max = Math.max(...choices.datasets.map((set) => (set.generated && set.most_classes) || 0));
@@ -38,7 +40,7 @@ function spanRows(form) {
   const window = form.number("data.window", {
     label: say("text.window"),
     tip: say("text.window_tip"),
-    ...{ min: 1, max: choices.limits.window, integer: true },
+    ...{ min: 1, max: MOST_WINDOW, integer: true },
   });
   const nodes = [row(say("text.context"), context.node), window];
   form.watch((_, { scene }) => {

@@ -106,17 +106,36 @@ def lengths_going_back(gradients: list[Array], last: Indices) -> Array:
     return np.nan_to_num(means)
 
 
+def recurrent_layers(opened: OpenRun) -> dict[int, Recurrent]:
+    """By place, where each step has a target of its own."""
+    chain = enumerate(opened.network.chain if opened.data.train.t.ndim > 1 else [])
+    return {place: layer for place, layer in chain if isinstance(layer, Recurrent)}
+
+
+def pass_back_last_tokens(opened: OpenRun, x: Array, t: Array) -> Indices:
+    """Only each line's last token is scored, so that no other loss adds to what is passed back."""
+    steps = np.arange(t.shape[1])
+    last: Indices = (steps * (t != UNSCORED)).max(axis=1)
+    opened.trainer.rehearse(x, np.where(steps == last[:, np.newaxis], t, UNSCORED))
+    return last
+
+
+def fading_in(opened: OpenRun, x: Array, t: Array) -> dict[int, Array]:
+    """For each sample and step, the length of the gradient of h, or of an LSTM's c."""
+    if layers := recurrent_layers(opened):
+        pass_back_last_tokens(opened, x, t)
+    return {
+        place: np.nan_to_num(np.linalg.norm(getattr(layer, "dc", layer.dh), axis=2).T)
+        for place, layer in layers.items()
+    }
+
+
 def through_time(opened: OpenRun) -> Job[list[Fading] | None]:
-    """With only each line's last token scored, so that no other loss adds to what comes back."""
-    chain = enumerate(opened.network.chain)
-    layers = {place: layer for place, layer in chain if isinstance(layer, Recurrent)}
-    if not layers or opened.data.train.t.ndim == 1:
+    if not (layers := recurrent_layers(opened)):
         return None
     yield
     rows = opened.data.train.sample(rows_at_once(opened.cost, ROWS_FOLLOWED))
-    steps = np.arange(rows.t.shape[1])
-    last = (steps * (rows.t != UNSCORED)).max(axis=1)
-    opened.trainer.rehearse(rows.x, np.where(steps == last[:, np.newaxis], rows.t, UNSCORED))
+    last = pass_back_last_tokens(opened, rows.x, rows.t)
     return [
         {
             "layer": place,
