@@ -13,6 +13,7 @@ from ..engine.open_run import OpenRun
 from ..engine.overflow import update
 from ..engine.recording import SAMPLES_SHOWN
 from ..engine.run import Run
+from ..engine.views.words import through_time
 from ..errors import Halt
 from ..jobs import Job
 
@@ -36,6 +37,7 @@ def figures_of(run: Run) -> Job[Figures]:
     """The run as it stands, the pass that comes next, and under `after` the run one update on."""
     opened = OpenRun.open(run)
     figures = (yield from present_figures(opened)) | coming_pass(opened) | hidden_layer(opened)
+    figures |= yield from text_figures(opened)
     with suppress(Halt):
         yield from update(opened, 1)
     return figures | {"after": (yield from present_figures(opened))}
@@ -59,6 +61,16 @@ def present_figures(opened: OpenRun) -> Job[Figures]:
     }
     present = {name: value for name, value in known.items() if value is not None}
     return present | listed(opened.network.unflatten(opened.network.flat))
+
+
+def text_figures(opened: OpenRun) -> Job[Figures]:
+    """The vocabulary, and the share of a gradient that is left at each step back in time."""
+    figures: Figures = {"tokens": opened.data.output_names} if opened.data.language else {}
+    if layers := (yield from through_time(opened)):
+        state, cell = layers[0]["state"], layers[0]["cell"]
+        lengths = np.asarray(state if cell is None else cell)
+        figures["fading"] = (lengths / (lengths[0] or 1)).tolist()
+    return figures
 
 
 def coming_pass(opened: OpenRun) -> Figures:

@@ -85,7 +85,7 @@ export class TokenMarks {
     );
     const counts = { count: moved.filter(Boolean).length, rows: values.rows };
     const style = { colour: palette().gradient };
-    this.#write(say("text.rows_moved", counts), values.x + values.width / 2, this.between, style);
+    this.#write(say("text.rows_moved", counts), values.x + values.width / 2, this.between - 1.5, style);
   }
 
   /** @param {Block} block */

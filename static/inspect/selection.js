@@ -6,6 +6,7 @@ import { cellOf, drawnShape } from "../core/shapes.js";
 import { cursorOf } from "../core/stages.js";
 import { indexOf, row, shapeOf, sizeOf } from "../core/tensors.js";
 import { counterpart, largestAt, largestIn, strongest } from "./cell-choice.js";
+import { isLookedUp } from "../core/tokens.js";
 import {
   layerOf,
   layerVariables,
@@ -120,6 +121,9 @@ export function cellFor({ snapshot, pick, sample }, { layer }, target) {
       ? near
       : indexOf(y.shape ?? [], near)[0];
   if (ownParam && result.param === ownParam.name) return cellOf(snapshot.scene, ownParam).cell;
+  if (isLookedUp(snapshot.scene, result.param)) {
+    return largestIn(result, row(snapshot.pass.batch.x, sample)[0]);
+  }
   if (result.param) return largestIn(result, map);
   if (near !== undefined) return near;
   const { data, shape } = target === "dx" ? result : dy.data ? dy : y;

@@ -1,5 +1,6 @@
 /** Two ways to keep a view up to date with the run. */
 /** @import {Lab, Run, State} from "../core/types.js" */
+import { call } from "../core/call.js";
 import { CallError } from "../core/errors.js";
 import { throttled } from "../core/dom.js";
 import { sleep } from "../core/driver.js";

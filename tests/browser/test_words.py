@@ -1,0 +1,135 @@
+"""The page on text: its labels, every stage's printed terms, the prompt and the user's own text."""
+
+import json
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.page import PHONE
+from tests.browser.test_inspect_maps import confirm_line, go, worked
+from tests.browser.worked_lines import calculate, open_tab, rounds_to
+
+EMBEDDING = {"kind": "embedding", "size": 4}
+NETWORKS = {
+    "cbow": ("sentences&data.window=1", [{"kind": "average"}]),
+    "rnn": ("sorting", [{"kind": "rnn", "size": 3}]),
+    "lstm": ("sorting", [{"kind": "lstm", "size": 3}]),
+    "gpt": ("sorting", [{"kind": "positions"}, {"kind": "transformer", "heads": 2, "size": 5}]),
+}
+
+
+def small(visit, name, **options):
+    data, layers = NETWORKS[name]
+    listed = json.dumps([EMBEDDING, *layers], separators=(",", ":"))
+    train = "train.optimizer=adam&train.batch_size=3&train.clip=0.01"
+    return visit(f"#data.name={data}&net.layers={listed}&{train}", **options)
+
+
+def arrays(lab, *expressions):
+    found = lab.evaluate(
+        f"""import(new URL("static/core/tensors.js", location.href)).then(({{ flat, shapeOf }}) => {{
+            const {{ run, trace }} = lab.state;
+            return [{", ".join(expressions)}].map((each) => [shapeOf(each), [...flat(each)]]);
+        }})"""
+    )
+    return [np.reshape(numbers, shape) for shape, numbers in found]
+
+
+def labels(lab):
+    return lab.page.locator("#diagram .tokens").first.locator("bdi").all_inner_texts()
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_the_printed_terms_of_every_stage_give_its_printed_result(visit, name):
+    lab = small(visit, name)
+    for cursor in range(1, lab.evaluate("lab.state.scene.stages.length")):
+        lab.evaluate(f"lab.goToStage({cursor})")
+        lines = [line for line in worked(lab) if "The terms cancel" not in line.text]
+        assert lines, lab.text("explain")
+        for line in lines:
+            assert not any(bad in line.text for bad in ("NaN", "undefined", "≠")), line.text
+            assert rounds_to(calculate(line.arithmetic or line.result), line.result), line.text
+
+
+def test_a_score_is_a_query_times_a_key_and_the_rows_bear_their_tokens(visit):
+    lab = small(visit, "gpt")
+    x, projected = arrays(lab, "trace.batch.x", "trace.stages[4].output")
+    assert labels(lab) == ["ABC"[int(token)] for token in x[0]]
+    query, key = projected[0, 7, 2:4], projected[0, 3, 6:8]  # Of the second head.
+    lab.evaluate("lab.store.set({ pick: { kind: 'value', layer: 6, index: 121 + 7 * 11 + 3 } })")
+    go(lab, "forward", 6)
+    confirm_line(lab, "S⁽³⁾[1,7,3]", query @ key / np.sqrt(2))
+    assert lab.serious_findings() == []
+
+
+def test_a_recurrent_weights_gradient_is_a_share_from_each_step(visit):
+    lab = small(visit, "rnn")
+    (gradient,) = arrays(lab, "trace.grads.Wh2")
+    lab.evaluate("lab.store.set({ pick: { kind: 'param', name: 'Wh2', index: [1, 2] } })")
+    go(lab, "backward", 1)
+    line = confirm_line(lab, "∂L/∂Wh2[1,2]", gradient[1, 2])
+    assert [name for name, _ in line.terms] == [f"step {step}" for step in range(11)]
+    expect(lab.page.locator("#views")).to_contain_text("left after 10 steps")
+
+
+@pytest.mark.parametrize("name", ["lstm", "gpt"])
+def test_the_other_tabs_have_something_to_show(visit, name):
+    lab = small(visit, name)
+    last = lab.evaluate("lab.state.scene.layers.length")
+    stages = [("forward", 0), ("forward", last), ("backward", last), ("backward", 0)]
+    stages += [("backward", 1 if name == "lstm" else 6), ("update", -1)]
+    for tab, ready in ("Matrices", ".matrices"), ("Code", "pre"):
+        for stage in stages:
+            go(lab, *stage)
+            open_tab(lab, tab, ready)
+    open_tab(lab, "Check", "table")
+    expect(lab.page.locator("#explain .verdict.wrong")).to_have_count(0)
+
+
+def test_a_prompt_gets_the_chances_that_the_diagram_shows_once_it_is_followed_in(visit):
+    lab = visit("#example=names-lstm", **PHONE)
+    expect(lab.page.locator(".written li")).to_have_count(10)
+    prompt = lab.page.get_by_role("textbox", name="Prompt")
+    prompt.fill("em7")
+    expect(lab.page.locator(".prompt")).to_contain_text("has no")
+    prompt.fill("Em")
+    lab.press("Follow it in").wait_for("lab.state.probe?.pass")
+    assert [label for label in labels(lab) if label] == ["⏎", "e", "m"]
+    (y,) = arrays(lab, "lab.state.probe.pass.stages.at(-1).output")
+    likeliest = lab.evaluate("lab.state.scene.output_names")[y[0, 2].argmax()]
+    first = lab.page.locator(".prompt li").first
+    expect(first).to_have_text(f"{likeliest}{y[0, 2].max():.1%}")
+    lab.page.get_by_role("slider", name="Temperature").fill("0")
+    expect(first).to_contain_text(f"{likeliest}100")
+    assert lab.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_the_users_own_text_is_trained_on_and_stays_text(visit):
+    lab = visit("#example=word2vec")
+    expect(lab.page.locator(".nearest > span")).to_have_count(4)
+    lab.button("Your text…").click()
+    lab.button("Use this text").click()
+    expect(lab.page.locator("dialog [role=alert]")).to_contain_text("no text to learn from")
+    text = "床前明月光<b>疑是地上霜\n举头望明月<b>低头思故乡"
+    file = {"name": "poem.txt", "mimeType": "text/plain", "buffer": text.encode()}
+    lab.page.locator("dialog input[type=file]").set_input_files(file)
+    expect(lab.page.locator("dialog textarea")).to_have_value(text)
+    lab.page.get_by_label("Tokens", exact=True).select_option("characters")
+    lab.page.get_by_label("Learn", exact=True).select_option("next")
+    lab.button("Use this text").click()
+    expect(lab.page.locator("dialog")).to_have_count(0)
+    assert "".join(labels(lab.settle()))[1:] in text.splitlines()
+    expect(lab.page.locator(".written li")).to_have_count(10)
+    assert lab.page.locator(".written b, #diagram .tokens b").count() == 0
+    lab.play_until(5).page.reload()
+    assert lab.settle().evaluate("lab.state.run.spec.data.text") == text
+
+
+def test_clipping_is_set_and_taken_off_as_the_run_goes_on(visit):
+    lab = small(visit, "rnn")
+    lab.page.get_by_text("Regularisation, schedule").click()
+    for typed, clip in ("2", 2), ("0", None):
+        lab.page.get_by_label("Clip gradient").fill(typed)
+        lab.page.keyboard.press("Enter")
+        assert lab.settle().evaluate("lab.state.run.spec.train.clip ?? null") == clip
