@@ -8,6 +8,7 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from nncore.arrays import Array, Indices
+from nncore.attention import Softmax
 from nncore.explanations import sentence_id
 from nncore.layers import Layer
 from nncore.messages import say
@@ -24,7 +25,7 @@ from ..schema import quoted
 from .layer_tape import CANNOT_FOLLOW, CARRIED, LayerTape, on_rows
 from .probe import forward_stages
 from .recorded import Phase
-from .token_loss import layers_with_cells
+from .token_loss import TokenLoss, layers_with_cells
 from .worked import NamedArray, Sheet, WorkedCell
 
 MOST_NUMBERS = 12_000_000
@@ -129,6 +130,11 @@ class TapedPassage:
         taped, named = self.taped, set(self.taped.ids)
         for name, ids in taped.ids.items():
             yield name, NamedArray(ids, name in ("x", "y", "dx", "dy", *CARRIED.values()))
+        for each in taped.tape.operations if isinstance(self.layer, Softmax | TokenLoss) else []:
+            if each.function is np.maximum and each.kind != "elementwise" and "max" not in named:
+                named.add("max")  # The largest score, which softmax takes off them all.
+                ids = np.arange(each.ids.start, each.ids.stop).reshape(each.shape)
+                yield "max", NamedArray(ids, True, phase="forward")
         x, backward = taped.ids["x"], self.passed.dy is not None
         for name, value in taped.variables:
             if isinstance(value, Recorded) and value.dtype.kind == "f" and name not in named:

@@ -35,7 +35,11 @@ class Reach(TypedDict):
 def tape_of(layer: Layer, x: Array) -> LayerTape | None:
     """None for a user's layer, and for an Embedding, where the tokens decide what is read."""
     try:
-        return None if hasattr(layer, "wrapped") or isinstance(layer, Embedding) else LayerTape(layer, x, None, MOST_NUMBERS)
+        return (
+            None
+            if hasattr(layer, "wrapped") or isinstance(layer, Embedding)
+            else LayerTape(layer, x, None, MOST_NUMBERS)
+        )
     except CANNOT_FOLLOW:
         return None
 

@@ -145,7 +145,12 @@ class Sheet:
         name, number = self.names[owners.max()], int(numbers.ids[0])
         places = np.where((owners == owners.max()) & (owners > 0), self.places[numbers.ids], -1)
         is_step = name and self.arrays[name].step and (numbers.ids == number).all()
-        if is_step and name not in self.opened and number not in self.done and len(self.done) < MOST_STEPS:
+        if (
+            is_step
+            and name not in self.opened
+            and number not in self.done
+            and len(self.done) < MOST_STEPS
+        ):
             self.add(name, places[0])
         return self.kept(name, places, numbers.values, axis, numbers.role)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from nncore import Network, trace
 from nncore.arrays import Array, one_row_each
+from nncore.targets import UNSCORED
 
 from ..engine.metrics import measure, sample_of
 from ..engine.open_run import OpenRun
@@ -86,7 +87,9 @@ def coming_pass(opened: OpenRun) -> Figures:
         else:
             gradients[stage.index - 1] = stage.values
         if stage.losses is not None:
-            losses = {"sample_loss": float(stage.losses[0]), "batch_loss": stage.loss}
+            scored = t[0] != UNSCORED if stage.losses.ndim > 1 else True
+            own = float(np.mean(stage.losses[0], where=scored))
+            losses = {"sample_loss": own, "batch_loss": stage.loss}
         grads |= stage.grads
     layers, chain = symbols(network), range(len(network.chain))
     batch = {symbol: outputs[layer] for symbol, layer in layers.items()} | {"t": t}

@@ -90,7 +90,9 @@ export class Reading {
     const [t, mean] = [this.pass?.batch.t, Number(this.pass?.loss)];
     if (!t || shapeOf(losses).length === 1) return { sample: flat(losses)[this.sample], mean };
     // A sequence has a loss for each token that is scored.
-    const scored = Array.from(row(losses, this.sample)).filter((_, k) => row(t, this.sample)[k] >= 0);
+    const scored = Array.from(row(losses, this.sample)).filter(
+      (_, k) => row(t, this.sample)[k] >= 0,
+    );
     return { sample: scored.reduce((sum, each) => sum + each, 0) / scored.length, mean };
   }
 

@@ -39,6 +39,7 @@ export const TITLE_LETTER = 6.6;
 const HEADING = 32;
 const SIDE = 18;
 const BETWEEN_ROWS = 12;
+const LABELLED_GAP = 17;
 const BETWEEN_GROUPS = 14;
 const BETWEEN_BLOCKS = 4;
 const TALLEST_ROW = 190;
@@ -118,7 +119,9 @@ function plan(scene, groups, width, height) {
     group.map((held) => ({ held, sizes: sizesOf(scene, held, height), at: 0 })),
   );
   const slots = (/** @type {number} */ g) =>
-    blocks[g].map(({ held: { beside = 0 }, sizes, at }) => Math.max(NARROWEST_SLOT, sizes[at].width + beside));
+    blocks[g].map(({ held: { beside = 0 }, sizes, at }) =>
+      Math.max(NARROWEST_SLOT, sizes[at].width + beside),
+    );
   const filled = (/** @type {number} */ g) =>
     slots(g).reduce((sum, each) => sum + each + BETWEEN_BLOCKS, -BETWEEN_BLOCKS);
   const widths = () => groups.map((group, g) => Math.max(filled(g), titleWidth(scene, group)));
@@ -148,7 +151,8 @@ function plan(scene, groups, width, height) {
  */
 export function layOutBlocks(scene, pixelsAcross, pixelsDown, unit) {
   const [available, height] = [pixelsAcross / unit, pixelsDown / unit];
-  const room = height - HEADING - BETWEEN_ROWS - roomForArcs(scene) - 4;
+  const between = scene.text ? LABELLED_GAP : BETWEEN_ROWS;
+  const room = height - HEADING - between - roomForArcs(scene) - 4;
   const row = Math.max(20, Math.min(TALLEST_ROW, room / 2));
   const apart = plan(scene, grouped(scene, row, false), available, row);
   const chosen =
@@ -158,12 +162,12 @@ export function layOutBlocks(scene, pixelsAcross, pixelsDown, unit) {
   const width = Math.max(available, chosen.needed);
   const spare = Math.min(40, (width - chosen.needed) / chosen.blocks.length);
   const top = Math.max(0, room / 2 - row);
-  const rows = [0, 1].map((k) => box(0, top + HEADING + k * (row + BETWEEN_ROWS), width, row));
+  const rows = [0, 1].map((k) => box(0, top + HEADING + k * (row + between), width, row));
 
   const gap = BETWEEN_GROUPS + spare;
   let left = SIDE + (width - chosen.needed - spare * chosen.blocks.length + gap) / 2;
   const groups = chosen.blocks.map((group, g) => {
-    const whole = box(left, top, chosen.widths[g], HEADING + 2 * row + BETWEEN_ROWS);
+    const whole = box(left, top, chosen.widths[g], HEADING + 2 * row + between);
     let x = left + (whole.width - chosen.filled(g)) / 2;
     left += whole.width + gap;
     const blocks = group.map(({ held, sizes, at }, k) => {
@@ -183,6 +187,11 @@ export function layOutBlocks(scene, pixelsAcross, pixelsDown, unit) {
   const floor = rows[1].y + row + 2;
   /** @param {number} layer */
   const foot = (layer) => {
+    if (scene.layers[layer].kind === "Scores") {
+      // Attention's shortcut leaves from the values, which are the last third of its input.
+      const { x, width } = /** @type {Block} */ (blockWith({ blocks }, layer - 1)).values;
+      return [x + (5 * width) / 6, floor];
+    }
     const { layers, slot } = /** @type {Block} */ (blockWith({ blocks }, layer));
     return [slot.x + (slot.width * (layers.indexOf(layer) + 0.5)) / layers.length, floor];
   };

@@ -96,7 +96,10 @@ function named(columns, scene) {
   for (const column of inner) {
     const { cells, role } = column;
     const start = Number(role === "hidden");
-    const letters = cells.map(({ layer }, j) => (scene.text && LETTERS[layers[layer].kind]) || (j < start ? "h" : letterOf(scene, layer)));
+    const letters = cells.map(
+      ({ layer }, j) =>
+        (scene.text && LETTERS[layers[layer].kind]) || (j < start ? "h" : letterOf(scene, layer)),
+    );
     cells.forEach((cell, j) => {
       const repeats = letters.slice(0, j).filter((letter) => letter === letters[j]).length;
       cell.letter = letters[j] + "′".repeat(repeats);
@@ -151,7 +154,10 @@ export function nameOf(scene, pick) {
       const [role, ...rest] = indexOf(shape, index);
       return `${symbolOf(scene, layer).replace("QKV", "QKV"[role])}[${rest}]`;
     }
-    const place = shape.length > 1 || (scene.text && layer < 0) ? `[${indexOf(shape, index)}]` : subscript(index + 1);
+    const place =
+      shape.length > 1 || (scene.text && layer < 0)
+        ? `[${indexOf(shape, index)}]`
+        : subscript(index + 1);
     return symbolOf(scene, layer) + place;
   };
   if (pick.kind === "loss") return "L";

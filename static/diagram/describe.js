@@ -36,7 +36,9 @@ export function numbersOf(reading, pick) {
 export function describe(scene, reading, pick) {
   const { value, gradient, updated } = numbersOf(reading, pick);
   const name = nameOf(scene, pick);
-  const given = scene.text ? tokensOfPick(scene, reading, pick) : pick.kind === "value" && dataName(scene, pick.layer, pick.index);
+  const given = scene.text
+    ? tokensOfPick(scene, reading, pick)
+    : pick.kind === "value" && dataName(scene, pick.layer, pick.index);
   const full = given && given !== name ? `${name} (${given})` : name;
   const lines = [
     value === undefined ? say("diagram.not_reached", { name: full }) : `${full} = ${short(value)}`,

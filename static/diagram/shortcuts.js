@@ -40,8 +40,8 @@ export function arcsOf(scene, foot, floor) {
  * @param {CanvasRenderingContext2D} context  @param {Arc} arc  @param {Reading} reading
  * @param {number} flow It runs from 0 to 1 as a stage plays out.
  */
-export function drawArc(context, { branch, add, start, end, lane }, { current }, flow) {
-  const { ink, gradient, muted, card } = palette();
+export function drawArc(context, { branch, add, start, end, lane }, { current, state }, flow) {
+  const { ink, gradient, muted, card, font } = palette();
   const layer = current?.layer ?? -1;
   const [lit, active] = [branch <= layer && layer <= add, layer === branch || layer === add];
   const backward = lit && current?.phase === "backward";
@@ -65,10 +65,16 @@ export function drawArc(context, { branch, add, start, end, lane }, { current },
   context.beginPath();
   context.arc(x, lane, PLUS, 0, 2 * Math.PI);
   context.fill();
-  context.moveTo(x - 3, lane);
-  context.lineTo(x + 3, lane);
-  context.moveTo(x, lane - 3);
-  context.lineTo(x, lane + 3);
+  if (state.scene?.layers[add].kind === "WeightedSum") {
+    // Attention's shortcut carries its values, and nothing is added to them.
+    Object.assign(context, { font: `8px ${font}`, textAlign: "center", textBaseline: "middle" });
+    Object.assign(context, { fillStyle: context.strokeStyle }).fillText("V", x, lane + 0.7);
+  } else {
+    context.moveTo(x - 3, lane);
+    context.lineTo(x + 3, lane);
+    context.moveTo(x, lane - 3);
+    context.lineTo(x, lane + 3);
+  }
   context.stroke();
   context.restore();
 }

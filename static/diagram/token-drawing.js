@@ -85,7 +85,7 @@ export class TokenMarks {
     );
     const counts = { count: moved.filter(Boolean).length, rows: values.rows };
     const style = { colour: palette().gradient };
-    this.#write(say("text.rows_moved", counts), values.x + values.width / 2, this.between - 1.5, style);
+    this.#write(say("text.rows_moved", counts), values.x + values.width / 2, this.between, style);
   }
 
   /** @param {Block} block */
@@ -146,7 +146,9 @@ export class TokenMarks {
     const wire = reading.stage("backward", layer)?.fading;
     if (!wire) return;
     this.#chain(gradients, x, steps, gradient, -1);
-    const sizes = flat(wire).slice(reading.sample * values.rows).slice(0, steps);
+    const sizes = flat(wire)
+      .slice(reading.sample * values.rows)
+      .slice(0, steps);
     const [most, pitch] = [largest(sizes) || 1, gradients.height / gradients.rows];
     context.fillStyle = gradient;
     sizes.forEach((size, k) => {

@@ -15,7 +15,7 @@ import { cellWorkings, isByCell } from "./layer-cells.js";
 import { equationNode, equationRow, link, note, sharesOf, topicNode } from "./nodes.js";
 import { Picture } from "./picture.js";
 import { batchWorking, cursorsFor, paramFor, topicsFor, workingsFor } from "./selection.js";
-import { overTimeNodes, tokensNode } from "./sequences.js";
+import { overTimeNodes, tokenLossNodes, tokensNode } from "./sequences.js";
 import { m, math, symbolNode, typeset } from "./typeset.js";
 import { layerOf, traced } from "./variables.js";
 import { lineNode, printed, termNode } from "./worked-line.js";
@@ -130,13 +130,19 @@ function workingNode(working, view, stage) {
 
 /** @param {View} view  @param {Stage} stage */
 function stageNodes(view, stage) {
-  if (stage.phase === "batch") return [view.snapshot.scene.text ? tokensNode(view) : batchNode(view, stage)];
+  if (stage.phase === "batch")
+    return [view.snapshot.scene.text ? tokensNode(view) : batchNode(view, stage)];
   if (isByCell(view, stage) && traced(view.snapshot, stage.phase, stage.layer)) {
     const workings = cellWorkings(view, stage);
     if (Array.isArray(workings)) {
       const nodes = workings.map((each) => workingNode(each, view, stage));
       const first = !view.inner && view.pick?.kind !== "value";
-      return nodes.toSpliced(first ? 0 : 1, 0, ...overTimeNodes(view, stage));
+      return nodes.toSpliced(
+        first ? 0 : 1,
+        0,
+        ...overTimeNodes(view, stage),
+        ...tokenLossNodes(view, stage),
+      );
     }
     return [topicNode(topicsFor(view, stage)[0].sentence, [workings])];
   }

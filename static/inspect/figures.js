@@ -84,7 +84,12 @@ export function sharesFigure(shares, view, inTime = false) {
   });
   const axis = svg("path", { class: "axis", d: `M0,${down(0)}H${WIDTH}` });
   const most = { largest: printed(largest(values)) };
-  if (inTime) return figure(say("text.over_time_label", most), [axis, ...bars], say("text.over_time_caption"));
+  if (inTime)
+    return figure(
+      say("text.over_time_label", most),
+      [axis, ...bars],
+      say("text.over_time_caption"),
+    );
   const label = say("inspect.shares_label", most);
   return figure(label, [axis, ...bars], say("inspect.shares_caption"));
 }

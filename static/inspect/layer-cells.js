@@ -114,6 +114,13 @@ export function cellWorkings(view, stage) {
       view,
       batch,
     );
+    for (const variable of Object.values(working.variables)) {
+      if (!variable.symbol.startsWith("QKV") || !variable.cells) continue;
+      // A formula says which of the three it reads.
+      const [role] = indexOf(variable.shape ?? [], variable.cells[0]);
+      variable.arrayName = variable.symbol;
+      variable.symbol = variable.symbol.replace("QKV", "QKV"[role]);
+    }
     const { sentence = worked.sentence, indexed } = topics[k] ?? {};
     Object.assign(working.topic, { sentence, indexed });
     if (indexed) Object.assign(working.variables, layerVariables(snapshot, layer));

@@ -12,6 +12,7 @@ import { isOfMaps, mapsNode } from "./map-matrices.js";
 import { note } from "./nodes.js";
 import { operand, partsOf } from "./operands.js";
 import { batchWorking, cellWorking, matrixWorkings } from "./selection.js";
+import { tokensNode } from "./sequences.js";
 import { typeset } from "./typeset.js";
 import { labelOf, traced } from "./variables.js";
 import { lineNode } from "./worked-line.js";
@@ -139,6 +140,7 @@ function chooser(workings, chosen, view) {
  */
 function batchNodes(view, stage) {
   const { snapshot, sample } = view;
+  if (snapshot.scene.text) return [el("div", { class: "matrices" }, tokensNode(view))];
   const working = batchWorking(view, stage);
   const words = snapshot.trace ? ["x", ",", "t"] : ["x"];
   const { node, grids } = laidOut(words.map((word) => operand(word, working, false)));

@@ -115,11 +115,13 @@ export function cellFor({ snapshot, pick, sample }, { layer }, target) {
   const [result, { y, dy }] = [variables[target], variables];
   const near = selectedNeuron(snapshot, pick, target === "dx" ? layer - 1 : layer);
   const ownParam = pick?.kind === "param" && layerOf(snapshot, pick.name) === layer && pick;
-  const map = snapshot.scene.text ? undefined : ownParam
-    ? ownParam.index[0]
-    : near === undefined
-      ? near
-      : indexOf(y.shape ?? [], near)[0];
+  const map = snapshot.scene.text
+    ? undefined
+    : ownParam
+      ? ownParam.index[0]
+      : near === undefined
+        ? near
+        : indexOf(y.shape ?? [], near)[0];
   if (ownParam && result.param === ownParam.name) return cellOf(snapshot.scene, ownParam).cell;
   if (isLookedUp(snapshot.scene, result.param)) {
     return largestIn(result, row(snapshot.pass.batch.x, sample)[0]);
@@ -129,6 +131,13 @@ export function cellFor({ snapshot, pick, sample }, { layer }, target) {
   const { data, shape } = target === "dx" ? result : dy.data ? dy : y;
   if (typeof data !== "object") return 0;
   const numbers = Array.from(row(data, sample));
+  if (snapshot.scene.text && target === "y" && typeof y.data === "object") {
+    // A weight that the mask made 0 may have a large gradient, but has nothing to show.
+    const values = row(y.data, sample);
+    const ofLoss = layer === snapshot.scene.layers.length && snapshot.pass.batch.targets;
+    const weights = ofLoss ? row(ofLoss, sample) : numbers;
+    return largestAt(Array.from(values, (value, k) => value * weights[k]));
+  }
   return largestIn({ ...y, data: numbers, shape }, target === "dx" ? undefined : map);
 }
 

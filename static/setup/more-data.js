@@ -34,7 +34,13 @@ function classesRow(form) {
 /** How much of a line the network reads at once. @param {Form} form */
 function spanRows(form) {
   const context = numberField(
-    { label: say("text.context"), tip: say("text.context_tip"), min: 1, max: choices.limits.context, integer: true },
+    {
+      label: say("text.context"),
+      tip: say("text.context_tip"),
+      min: 1,
+      max: choices.limits.context,
+      integer: true,
+    },
     (length) => form.set({ "data.context": length }),
   );
   const window = form.number("data.window", {

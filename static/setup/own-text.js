@@ -67,11 +67,13 @@ export function askForText(form) {
   });
 
   const train = async () => {
-    const predicts = /** @type {keyof SUITED} */ (task.select.value);
+    const predicts = /** @type {keyof typeof SUITED} */ (task.select.value);
     const { notice } = lab.state;
     // A network that already does this task is kept.
     const kept = present?.predicts === predicts;
-    const model = Object.entries((kept ? lab.asked : exampleNamed(SUITED[predicts])?.settings) ?? {});
+    const model = Object.entries(
+      (kept ? lab.asked : exampleNamed(SUITED[predicts])?.settings) ?? {},
+    );
     const fitting = model.filter(
       ([path]) => path === "data.window" || !(path.startsWith("data.") || path === "net.frozen"),
     );

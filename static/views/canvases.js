@@ -36,7 +36,8 @@ export function planeCanvases(lab, display) {
         lab.state.blank,
         ...inputs(lab.state, options),
       ];
-      if (!scene || !options.side || now.every((input, i) => input === drawn[i])) return;
+      if (!scene || scene.text || !options.side || now.every((input, i) => input === drawn[i]))
+        return;
       drawn = now;
       draw(freshContext(canvas, options.side, options.side), scene, options);
     };

@@ -34,6 +34,9 @@ export function oneAtATime(lab, choices, place) {
   return async (/** @type {string} */ name) => {
     if (name === shown) return;
     shown = name;
+    // It stops at once, since the data that comes with the change may not suit it.
+    stop();
+    stop = () => {};
     try {
       const view = made.get(name) ?? (await choices[name].make(lab));
       made.set(name, view);

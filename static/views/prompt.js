@@ -78,7 +78,8 @@ export class Prompt {
     const askLater = throttled(() => this.#update(), PLAYING_MS);
     const stops = [
       store.watch(
-        ({ scene }) => JSON.stringify([scene?.text?.predicts, scene?.input_shape, scene?.output_names]),
+        ({ scene }) =>
+          JSON.stringify([scene?.text?.predicts, scene?.input_shape, scene?.output_names]),
         () => ([this.#text.value, this.#needsExample, this.#answer] = ["", true, null]),
       ),
       store.watch(

@@ -13,6 +13,7 @@ import { pollView } from "./refresh.js";
 
 const EVERY_MS = 100;
 const NEIGHBOURS = 4;
+const FIRST_CHOSEN = "king";
 
 /** Where each token lies on a canvas. @param {WordMap} map  @param {HTMLCanvasElement} canvas */
 function placesOf({ tokens, points }, { clientWidth: width, clientHeight: height }) {
@@ -47,7 +48,9 @@ function drawMap(canvas, map, names, chosen) {
     context.font = `${near ? 600 : 400} ${size}px ${font}`;
     context.fillRect(x - 1.3, y - 1.3, 2.6, 2.6);
     const { width } = context.measureText(names[token]);
-    const corners = [-size - 1, 1].flatMap((down) => [2, -width - 2].map((by) => [x + by, y + down]));
+    const corners = [-size - 1, 1].flatMap((down) =>
+      [2, -width - 2].map((by) => [x + by, y + down]),
+    );
     const place = corners
       .map(([left, top]) => box(left, top, width, size))
       .filter((each) => each.x >= 0 && each.x + width <= canvas.clientWidth)
@@ -79,7 +82,7 @@ export function wordMap(lab, alone = false) {
     if (listed !== JSON.stringify(labels)) {
       listed = JSON.stringify(labels);
       menu.replaceChildren(...labels.map((label) => el("option", {}, label)));
-      menu.selectedIndex = Math.max(0, labels.findIndex((label) => /^\p{L}{3}/u.test(label)));
+      menu.selectedIndex = Math.max(0, labels.indexOf(FIRST_CHOSEN));
     }
     const k = menu.selectedIndex;
     const [near, cosines] = [map.neighbours[k].slice(0, NEIGHBOURS), row(map.cosines, k)];

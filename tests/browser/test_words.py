@@ -77,7 +77,7 @@ def test_a_recurrent_weights_gradient_is_a_share_from_each_step(visit):
 def test_the_other_tabs_have_something_to_show(visit, name):
     lab = small(visit, name)
     last = lab.evaluate("lab.state.scene.layers.length")
-    stages = [("forward", 0), ("forward", last), ("backward", last), ("backward", 0)]
+    stages = [("batch", -1), ("forward", 0), ("forward", last), ("backward", last), ("backward", 0)]
     stages += [("backward", 1 if name == "lstm" else 6), ("update", -1)]
     for tab, ready in ("Matrices", ".matrices"), ("Code", "pre"):
         for stage in stages:
