@@ -28,8 +28,8 @@ def small(visit, name, **options):
 
 def arrays(lab, *expressions):
     found = lab.evaluate(
-        f"""import(new URL("static/core/tensors.js", location.href)).then(({{ flat, shapeOf }}) => {{
-            const {{ run, trace }} = lab.state;
+        f"""import(new URL("static/core/tensors.js", location.href)).then((tensors) => {{
+            const [{{ flat, shapeOf }}, {{ trace }}] = [tensors, lab.state];
             return [{", ".join(expressions)}].map((each) => [shapeOf(each), [...flat(each)]]);
         }})"""
     )
