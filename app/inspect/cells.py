@@ -154,7 +154,7 @@ class TapedPassage:
             Sheet(tape, self.arrays, self.sample),
             cell + array.per_sample * self.sample * size,
         )
-        if name == "dx" and self.chooses():
+        if name == "dx" and self.chooses() and not isinstance(self.layer, TokenLoss):
             tree, outputs = linear_working(tape, int(array.ids.flat[place]), ids["dy"], ids["y"])
             for output in outputs if len(outputs) <= MOST_WINDOWS else []:
                 sheet.add("y", output)
