@@ -25,7 +25,8 @@ PRODUCTS_PER_LOOK = 64_000_000
 FEWEST_ROWS = 16
 # Moving a cell of a map takes as long as this many multiplications inside a matrix product.
 PRODUCTS_PER_CELL = 4
-PRODUCTS_PER_GATE = 40
+# The rows of a sequence are short, and are normalised, masked and put through softmax.
+PRODUCTS_PER_CELL_OF_SEQUENCE, PRODUCTS_PER_GATE = 20, 40
 # A window's cell is held twice, as a value and as a gradient.
 CELLS_PER_NEURON = 7
 # The weights, their gradients, the optimiser's memory, and the copies for undoing and replying.
@@ -83,6 +84,7 @@ def cost_of_users(network: Network) -> Cost:
 
 def cost_of(chain: Sequence[Layer], shape: Shape, shapes: Mapping[Layer, Shape]) -> Cost:
     """`shape` is the input's. A layer that isn't in `shapes` gives as many values as it takes."""
+    per_cell = PRODUCTS_PER_CELL if Builder.has_maps(shape) else PRODUCTS_PER_CELL_OF_SEQUENCE
     products = neurons = values = 0
     for layer in chain:
         if layer.window:
@@ -92,7 +94,7 @@ def cost_of(chain: Sequence[Layer], shape: Shape, shapes: Mapping[Layer, Shape])
         shape = shapes.get(layer, shape)
         size = math.prod(shape)
         values += size
-        products += PRODUCTS_PER_CELL * size * (len(shape) > 1)
+        products += per_cell * size * (len(shape) > 1)
         if layer.params:
             # A weight is used once for each place where its neuron or filter stands.
             places = size // shape[0 if Builder.has_maps(shape) else -1]

@@ -69,7 +69,7 @@ def test_the_gpt_sorts_what_it_has_not_seen(api):
 
 @pytest.mark.parametrize("name", ["names-lstm", "names-gpt"])
 def test_names_are_predicted_far_better_than_by_counting_pairs(api, name):
-    reply = trained(api, name, 2000, scene=True)
+    reply = trained(api, name, 2500, scene=True)
     assert reply["metrics"]["test_loss"] < reply["scene"]["text"]["pairs"]["test_loss"] - 0.25
 
 
