@@ -7,6 +7,7 @@ import { CallError } from "../core/errors.js";
 import { percent } from "../core/format.js";
 import { say } from "../core/messages.js";
 import { bringIntoView } from "../core/scroll.js";
+import { sameJson } from "../core/settings.js";
 import { flat } from "../core/tensors.js";
 import { sentenceOf } from "../core/tokens.js";
 
@@ -34,6 +35,8 @@ export class Prompt {
   /** The tokens that this card last sent into the diagram. @type {number[] | null} */
   #sent = null;
   #needsExample = true;
+  /** @type {unknown[]} */
+  #language = [];
 
   #text = el("input", {
     type: "text",
@@ -78,9 +81,14 @@ export class Prompt {
     const askLater = throttled(() => this.#update(), PLAYING_MS);
     const stops = [
       store.watch(
-        ({ scene }) =>
-          JSON.stringify([scene?.text?.predicts, scene?.input_shape, scene?.output_names]),
-        () => ([this.#text.value, this.#needsExample, this.#answer] = ["", true, null]),
+        (state) => state.scene,
+        (scene) => {
+          // A prompt is kept for another network on the same tokens.
+          const language = [scene?.text?.predicts, scene?.input_shape, scene?.output_names];
+          if (sameJson(language, this.#language)) return;
+          [this.#language, this.#text.value] = [language, ""];
+          [this.#needsExample, this.#answer] = [true, null];
+        },
       ),
       store.watch(
         (state) => [state.run, state.trouble, this.#needsExample && state.trace],

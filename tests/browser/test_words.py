@@ -80,7 +80,7 @@ def test_the_other_tabs_have_something_to_show(visit, name):
     stages = [("batch", -1), ("forward", 0), ("forward", last), ("backward", last), ("backward", 0)]
     stages += [("backward", 1 if name == "lstm" else 6), ("update", -1)]
     for tab, ready in ("Matrices", ".matrices"), ("Code", "pre"):
-        for stage in stages:
+        for stage in stages[tab == "Code" :]:  # No code runs at Batch.
             go(lab, *stage)
             open_tab(lab, tab, ready)
     open_tab(lab, "Check", "table")
