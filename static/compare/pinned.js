@@ -220,9 +220,8 @@ export function pinnedPanel(lab, pins) {
     /** @type {(Result | Pin)[]} */
     const results = [...pins.all, ...unpinned];
     if (!results.length) return;
-    EXPERIMENTS.forEach(({ builtIn }, i) => {
-      chips[i].hidden = !!builtIn && lab.state.run?.spec.data.name === "own";
-    });
+    const hasHiddenLayers = lab.state.run?.spec.data.name !== "own" && !lab.state.scene?.text;
+    EXPERIMENTS.forEach(({ builtIn }, i) => (chips[i].hidden = !!builtIn && !hasHiddenLayers));
     legend.replaceChildren(...legendItems(results.map((each) => [colourOf(each), each.label])));
     keepingFocus(side, () => side.replaceChildren(table(lab, pins, results)));
     /** @param {Result | Pin} each */

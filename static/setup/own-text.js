@@ -68,7 +68,7 @@ export function askForText(form) {
 
   const train = async () => {
     const predicts = /** @type {keyof typeof SUITED} */ (task.select.value);
-    const { notice } = lab.state;
+    const before = lab.state.history?.checkpoints[0];
     // A network that already does this task is kept.
     const kept = present?.predicts === predicts;
     const model = Object.entries(
@@ -81,8 +81,8 @@ export function askForText(form) {
     lab.pause();
     lab.start({ ...Object.fromEntries(fitting), ...data });
     await lab.settled();
-    const refusal = lab.state.notice;
-    if (refusal === notice || refusal?.tone !== "error") {
+    const { history, notice: refusal } = lab.state;
+    if (!refusal || history?.checkpoints[0] !== before) {
       draft = null;
       return dialog.close();
     }

@@ -7,6 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.page import PHONE
+from tests.browser.test_compare import open_tab as compare
+from tests.browser.test_files import downloaded, open_file
 from tests.browser.test_inspect_maps import confirm_line, go, worked
 from tests.browser.worked_lines import calculate, open_tab, rounds_to
 
@@ -133,3 +135,20 @@ def test_clipping_is_set_and_taken_off_as_the_run_goes_on(visit):
         lab.page.get_by_label("Clip gradient").fill(typed)
         lab.page.keyboard.press("Enter")
         assert lab.settle().evaluate("lab.state.run.spec.train.clip ?? null") == clip
+
+
+def test_an_edited_and_frozen_vector_stays_and_the_run_is_saved_and_compared(visit):
+    lab = small(visit, "rnn")
+    lab.page.locator('#diagram .keyboard-entry[aria-label^="W1["]').focus()
+    (before,) = arrays(lab, "lab.state.run.params.W1")
+    for key in "Enter", "+":
+        lab.page.keyboard.press(key)
+    index = tuple(lab.settle().evaluate("lab.state.pick.index"))
+    lab.press("Freeze").play_until(5)
+    other = open_file(visit(), downloaded(lab, "Save").read_bytes())
+    (after,) = arrays(other, "lab.state.run.params.W1")
+    assert after[index] == before[index] + 0.1
+    assert (after != before).all()
+    assert labels(other) == labels(lab)
+    for tab in "Rates", "Seeds":
+        compare(lab, tab, updates=10)
