@@ -39,7 +39,9 @@ def arrays(lab, *expressions):
 
 
 def labels(lab):
-    return lab.page.locator("#diagram .tokens").first.locator("bdi").all_inner_texts()
+    column = lab.page.locator("#diagram .tokens").first
+    column.wait_for()
+    return column.locator("bdi").all_inner_texts()
 
 
 @pytest.mark.parametrize("name", NETWORKS)
