@@ -17,13 +17,15 @@ def show(
     """
     # Importing the package must not import a door, since a browser has none of these.
     from .api.launch import serve_user_code
-    from .cli.timeout import within
+    from .cli.read_only import read_only_within
     from .graph.opening import open_file
     from .graph.shown import UserCode
     from .user_code.user_model import UserModel
 
-    is_file = isinstance(model, str | Path)
-    code = open_file(Path(model), "", within) if is_file else UserCode(UserModel(model, x, t))
+    if isinstance(model, str | Path):
+        code = open_file(Path(model), "", read_only_within)
+    else:
+        code = UserCode(UserModel(model, x, t))
     ipython = sys.modules.get("IPython")
     if hasattr(ipython and ipython.get_ipython(), "kernel"):
         from .notebook import show_inline

@@ -20,9 +20,9 @@ def show(
     """Step through your own program or model in the page. Saving the file runs it again."""
     from ..api.launch import serve_user_code
     from ..graph.opening import open_file
-    from .timeout import within
+    from .read_only import read_only_within
 
     file, _, name = target.rpartition(":")
     if not file or not name.isidentifier():  # No name, though perhaps a Windows drive.
         file, name = target, ""
-    serve_user_code(open_file(Path(file), name, within), port, browser)
+    serve_user_code(open_file(Path(file), name, read_only_within), port, browser)

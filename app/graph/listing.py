@@ -1,7 +1,7 @@
 """A program as the page shows it: its text, the check's verdict, and its walk."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -23,6 +23,7 @@ from .trials import (
     WatchedTrial,
     first_comparison,
     mended_trial,
+    ran_alike,
     same_round,
     watched_again,
     whole_loss,
@@ -37,7 +38,7 @@ class Program:
     judgement: Judgement
     walk: Walk | None = None
     """None if nothing ran that can be drawn."""
-    fresh_weights: bool = False
+    notes: list[str] = field(default_factory=list)
 
     @cached_property
     def version(self) -> str:
@@ -71,7 +72,6 @@ class Program:
 
     def listing(self) -> Listing:
         judgement, walk = self.judgement, self.walk
-        notes = [say("graph.fresh_weights")] if self.fresh_weights else []
         ends = walk.gradients.ends if walk and walk.gradients else []
         is_number = bool(ends) and all(node.ids.size == 1 for node in ends)
         loss = (
@@ -89,7 +89,7 @@ class Program:
             "culprit": walk.culprit if walk else None,
             "findings": list(map(self.listed_finding, judgement.findings)),
             "warnings": list(map(self.listed_finding, judgement.warnings)),
-            "notes": notes,
+            "notes": self.notes,
             "loss": loss if np.isfinite(loss) else None,
         }
 
@@ -139,12 +139,16 @@ def follow_program(source: Source, within: Within) -> Program:
     with np.errstate(all="ignore"):
         # The program's own first weights may hide its mistake, so that is shown on the check's.
         watched = watched_again(trial) if finding else watched_again(trial, nudges=[])
+        if finding and not ran_alike(watched, trial):
+            program.notes.append(say("graph.ran_differently"))
+            return program
         if finding:
             walk = wrong_walk(watched, judgement, program.line_of(finding), finding["fix"])
         else:
             walk = ProgramWalk(watched, first_comparison(watched), None).walk
     if len(walk.steps) > 1 and walk.drawn:
-        program.walk, program.fresh_weights = walk, bool(watched.nudges)
+        program.walk = walk
+        program.notes += [say("graph.fresh_weights")] if watched.nudges else []
         if finding and walk.culprit is not None:
             tell_mistake(walk, walk.culprit, finding)
     return program

@@ -37,6 +37,13 @@ def watched_again(trial: Trial, **changes: Any) -> WatchedTrial:
     return WatchedTrial(**settings)
 
 
+def ran_alike(again: Trial, trial: Trial) -> bool:
+    """What the check found is told by its operations, so the two runs must have the same."""
+    end = trial.round.end + 1 if trial.round else 0
+    ours, theirs = (each.tape.operations[:end] for each in (again, trial))
+    return [each.first for each in ours] == [each.first for each in theirs]
+
+
 def mended_trial(trial: Trial, line: Line, fix: str) -> WatchedTrial:
     source = trial.sources[line[0]]
     text = source.lines[line[1] - 1]

@@ -1,0 +1,42 @@
+"""`show` runs the user's file at every save, and that must leave their other files as they were."""
+
+import pytest
+
+from backprop_lab.cli.read_only import read_only_within
+from backprop_lab.graph.opening import open_file
+from tests.graph.test_programs import XOR
+
+CHANGES = [
+    "np.save('kept.npy', W1)",
+    "open('kept.npy', 'r+').write('lost')",
+    "import os; os.remove('kept.npy')",
+    "import os; os.rename('kept.npy', 'old.npy')",
+    "import shutil; shutil.rmtree('../run')",
+    "import os; os.system('echo lost > kept.npy')",
+    "import os, concurrent.futures as f; f.ThreadPoolExecutor().submit(os.remove, 'kept.npy').result()",
+]
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_shown_program_changes_no_file_and_its_caller_still_may(change, tmp_path):
+    (folder := tmp_path / "run").mkdir()
+    file, kept = folder / "xor.py", folder / "kept.npy"
+    kept.write_text("a week's training")
+    file.write_text(XOR)
+    program = open_file(file, "", read_only_within).program
+    file.write_text(XOR.replace("\nfor ", f"{change}\nfor "))
+    judgement = program().judgement
+    assert kept.read_text() == "a week's training"
+    if "np.save" in change:
+        assert judgement.verdict == "wrong"
+    else:
+        assert "doesn't let a program write files" in judgement.summary
+    kept.unlink()
+
+
+def test_a_program_that_runs_differently_each_time_says_so(tmp_path):
+    stops_if_watched = "import sys\nassert not sys.gettrace()\n"
+    (file := tmp_path / "xor.py").write_text(stops_if_watched + XOR)
+    listing = open_file(file, "", read_only_within).program().listing()
+    assert listing["verdict"] == "wrong"
+    assert "did something else" in listing["notes"][0]
