@@ -1,6 +1,7 @@
 """The true gradient of each node, and the share of it that each edge brings back."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,15 +30,21 @@ class Gradients:
     """`seeds` is the gradient of the numbers `ids`. It raises `NoRule` as the tape's pass does.
 
     That pass is by number, and so can't tell an array from a slice or a copy of it.
+    `others` are more arrays that leave the graph, each with the gradient that comes back to it.
     """
 
-    def __init__(self, nodes: Nodes, ids: Indices, seeds: Array) -> None:
+    def __init__(
+        self, nodes: Nodes, ids: Indices, seeds: Array, others: Sequence[tuple[Node, Array]] = ()
+    ) -> None:
         self.values = nodes.tape.values
         self.edges: dict[Node, list[Edge]] = defaultdict(list)
         """Of each node, the last reader's first."""
         self.ends = [found] if (found := nodes.holder(ids)) else nodes.makers(ids)
-        self.forward = sorted(ancestors(self.ends), key=lambda node: node.number)
+        leaving = [*self.ends, *(node for node, _ in others)]
+        self.forward = sorted(ancestors(leaving), key=lambda node: node.number)
         self.hand_back(None, 0, ids, seeds, self.ends)
+        for node, gradient in others:
+            self.hand_back(None, 0, node.ids, gradient, [node])
         for node in reversed(self.forward):
             if node in self.edges and not node.given:
                 for slot, share in enumerate(self.shares(node)):

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 import nncore
-from nncore.arrays import Array
+from nncore.arrays import Array, Indices
 from nncore.checker.live_code import LiveCode
 from nncore.follow.following import Follower, Stop
 from nncore.messages import say
@@ -57,6 +57,11 @@ class LayerRecording:
         self.tape.most_numbers = MOST_NUMBERS
         self.watcher = LineWatcher(self.tape, self.text_of)
         self.parameters = {id(each): each for each in parameters_of(layer)}
+        self.shortcut = None if self.is_users else getattr(layer, "shortcut", None)
+        self.taken: list[Indices] = []
+        """What the shortcut brings, if the layer has one."""
+        self.sent: Indices | None = None
+        """What the layer sends by the shortcut, as attention's scores do V."""
         self.output: Any = None
         self.fault: BaseException | None = None
 
@@ -92,9 +97,15 @@ class LayerRecording:
         self.trained = [each.ids.copy() for each in stand_ins.values()]
         given = self.tape.input(x)
         self.x = given.ids.copy()
+        brought = getattr(self.shortcut, "x", None)
+        if brought is not None:
+            brought = stand_ins[id(brought)] = self.tape.input(brought)
+            self.taken = [brought.ids.copy()]
         layer = copy.deepcopy(self.layer, stand_ins)
         with self.code.running(self.code.sources, self.tape):
             self.output = self.watcher.run(partial(layer.forward, given, *others, **options))
+        if self.shortcut and layer.shortcut.x is not brought:
+            self.sent = layer.shortcut.x.ids
 
 
 def layer_walk(run: Run, place: int) -> Job[Walk]:
@@ -121,8 +132,6 @@ def layer_walk(run: Run, place: int) -> Job[Walk]:
         if recording.is_loss
         else dx.get(place + 1)
     )
-    if not recording.is_users and np.array_equal(recording.output.ids, recording.x):
-        dy = dx.get(place)  # Where a shortcut branches off, its gradient comes back too.
     try:
         walk = walk_through(recording, dy, name)
     except NoRule as error:
@@ -147,8 +156,14 @@ def walk_through(recording: LayerRecording, dy: Array | None, layer: str) -> Wal
         end = nodes.add(y)
     if not end.name:
         end.call("L" if recording.is_loss else "y", y)
-    nodes.differentiate(map(nodes.whole, recording.trained), [x])
-    gradients = Gradients(nodes, y, np.zeros(y.shape) if dy is None else dy.reshape(y.shape))
+    others = []
+    if recording.shortcut and recording.sent is not None:
+        sent = nodes.whole(recording.sent)
+        others = [(sent, np.zeros(sent.ids.shape) if dy is None else recording.shortcut.dout)]
+    trained, taken = map(nodes.whole, recording.trained), map(nodes.whole, recording.taken)
+    nodes.differentiate(trained, [x, *taken])
+    seeds = np.zeros(y.shape) if dy is None else dy.reshape(y.shape)
+    gradients = Gradients(nodes, y, seeds, others)
     operations = [node for node in gradients.forward if not node.given]
     inputs = [node for node in gradients.forward if node.given and not node.is_constant]
     name_all(gradients.forward, tape)
@@ -169,7 +184,10 @@ def walk_through(recording: LayerRecording, dy: Array | None, layer: str) -> Wal
     sentence = say(
         "graph.arrives_at_loss" if recording.is_loss else "graph.arrives", name=label(end)
     )
-    steps.append(Step("backward", say("graph.title_arrives"), sentence, gradients=[end]))
+    arriving = list(dict.fromkeys([end, *(node for node, _ in others)]))
+    for node, _ in others:
+        sentence += " " + say("graph.arrives_by_shortcut", name=label(node))
+    steps.append(Step("backward", say("graph.title_arrives"), sentence, gradients=arriving))
     for node in reversed(operations):
         edges = {source: gradients.edges.get(source, []) for source in node.inputs}
         if sources := [s for s in edges if any(edge.reader is node for edge in edges[s])]:

@@ -17,6 +17,11 @@ from tests.graph.reading import confirm, labels
 AFFINE = {"kind": "affine", "size": 3}
 BLOCK = {"kind": "residual", "layers": [AFFINE, {"kind": "layer_norm"}]}
 MAPS = [{"kind": "conv", "filters": 2, "size": 3, "pad": 1}, {"kind": "batch_norm"}]
+EMBEDDING, FEW = {"kind": "embedding", "size": 4}, {"batch_size": 2}
+SEQUENCES = {
+    "attention": [EMBEDDING, {"kind": "positions"}, {"kind": "attention", "heads": 2}],
+    "recurrent": [EMBEDDING, {"kind": "rnn", "size": 3}, {"kind": "lstm", "size": 2}],
+}
 SPECS = {
     "activations": {"net": {"layers": [AFFINE, *({"kind": name} for name in ACTIVATIONS)]}},
     "normalised": {"net": {"layers": [AFFINE, {"kind": "batch_norm"}, BLOCK]}},
@@ -25,6 +30,10 @@ SPECS = {
         "data": {"name": "digits"},
         "net": {"layers": [*MAPS, {"kind": "relu"}, {"kind": "pool", "size": 2}]},
         "train": {"batch_size": 3},
+    },
+    **{
+        name: {"data": {"name": "names", "context": 4}, "net": {"layers": layers}, "train": FEW}
+        for name, layers in SEQUENCES.items()
     },
     **{loss: {"net": {"hidden": [], "loss": loss}} for loss in LOSSES},
 }
@@ -43,8 +52,12 @@ def test_the_graph_gives_the_gradients_that_each_layers_own_backward_does(name):
     for stage in (each for each in stages if each.phase == "backward"):
         walk = finish(layer_walk(run, stage.index))
         given = [node for node in walk.drawn if node.given and node.varies]
-        x, *weights = (walk.gradients.of(each) for each in sorted(given, key=lambda n: n.trained))
-        assert x == pytest.approx(stage.values, abs=1e-12), stage.layer
+        weights = [walk.gradients.of(each) for each in given if each.trained]
+        inputs = [walk.gradients.of(each) for each in given if not each.trained]
+        if stage.index or name not in SEQUENCES:  # Tokens have no gradient.
+            assert inputs[0] == pytest.approx(stage.values, abs=1e-12), stage.layer
+        for carried in inputs[1:]:
+            assert carried == pytest.approx(opened.network.chain[stage.index].shortcut.dout)
         assert len(weights) == len(stage.grads)
         for grad in stage.grads.values():
             assert any(each.shape == grad.shape and np.allclose(each, grad) for each in weights)
