@@ -221,7 +221,7 @@ def test_the_first_screen_fits_a_laptop_and_contacts_no_other_host(visit, server
     fetched = lab.page.evaluate("performance.getEntriesByType('resource').map((e) => e.name)")
     assert all(name.startswith(server.url) for name in fetched)
     for name in ("Step", "Back", "Play", "Reset"):
-        expect(lab.page.get_by_role("button", name=name)).to_have_count(1)
+        expect(lab.button(name)).to_have_count(1)
 
 
 @pytest.mark.parametrize(
