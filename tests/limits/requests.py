@@ -121,6 +121,8 @@ def about(run, size=1.0, number=0.5):
         "nudge": {"name": "W1", "index": [0, 0]},
         "code": {"sample": 1},
         "slopes": {"sample": 1},
+        "cells": {"layer": 0, "phase": "backward", "cells": [{"array": "dW", "index": 0}]},
+        "reach": {"array": 0, "index": 0},
         "graph": {"layer": 0, "step": 5},
         "probe": {"point": [number, size]},
         "images/wrong": {},
