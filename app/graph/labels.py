@@ -104,7 +104,7 @@ def label_of(node: Node, tape: Tape, depth: int = 2) -> str:
 
 
 def turn_of(source: Node, ids: Indices) -> str:
-    turned = ids.ndim == 2 and min(ids.shape) > 1 and np.array_equal(ids.T, source.ids)
+    turned = ids.ndim == 2 and ids.size > 1 and np.array_equal(ids.T, source.ids)
     return "ᵀ" * turned
 
 

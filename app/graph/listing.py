@@ -17,6 +17,7 @@ from ..user_code.time_limit import TookTooLong, Within
 from ..user_code.training.findings import Finding
 from ..user_code.training.refusals import where
 from ..user_code.training.verdict import Judgement, judge_source
+from .labels import label_of
 from .program import ProgramWalk
 from .replies import GraphStep, ListedFile, ListedFinding, ListedStep, Listing, Look
 from .trials import (
@@ -72,13 +73,6 @@ class Program:
 
     def listing(self) -> Listing:
         judgement, walk = self.judgement, self.walk
-        ends = walk.gradients.ends if walk and walk.gradients else []
-        is_number = bool(ends) and all(node.ids.size == 1 for node in ends)
-        loss = (
-            sum(walk.nodes.tape.values[end.ids].item() for end in ends)
-            if walk and is_number
-            else np.nan
-        )
         return {
             "version": self.version,
             "name": next(iter(self.sources.values())).path.name,
@@ -90,7 +84,7 @@ class Program:
             "findings": list(map(self.listed_finding, judgement.findings)),
             "warnings": list(map(self.listed_finding, judgement.warnings)),
             "notes": self.notes,
-            "loss": loss if np.isfinite(loss) else None,
+            "loss": walk.loss if walk else None,
         }
 
     def listed_finding(self, finding: Finding) -> ListedFinding:
@@ -148,9 +142,10 @@ def follow_program(source: Source, within: Within) -> Program:
             walk = ProgramWalk(watched, first_comparison(watched), None).walk
     if len(walk.steps) > 1 and walk.drawn:
         program.walk = walk
-        program.notes += [say("graph.fresh_weights")] if watched.nudges else []
+        if finding and watched.nudges and say("programs.fresh_weights") not in finding["message"]:
+            program.notes.append(say("graph.fresh_weights"))
         if finding and walk.culprit is not None:
-            tell_mistake(walk, walk.culprit, finding)
+            tell_mistake(walk, walk.culprit, finding, program.listed_finding(finding)["place"])
     return program
 
 
@@ -162,15 +157,20 @@ def wrong_walk(trial: WatchedTrial, judgement: Judgement, line: Line, fix: str |
     return ProgramWalk(trial, blamed and whole_loss(blamed, trial, passed), line, meant).walk
 
 
-def tell_mistake(walk: Walk, culprit: int, finding: Finding) -> None:
+def tell_mistake(walk: Walk, culprit: int, finding: Finding, place: str) -> None:
     """A line that only makes a slope shows its mistake in the first gradient that comes of it."""
     step, cause = walk.steps[culprit], f"cause_{finding['kind']}"
     later = (node for each in walk.steps[culprit:] for node in each.values)
     spoiled = next((n for n in later if n in walk.marks and not walk.marks[n].right), None)
     step.sentence = finding["message"]
+    if not step.made:  # It stopped the program, or only handed something on.
+        step.title, step.through = say("graph.line_title_wrong", place=place), []
     if spoiled and step.phase == "backward":
         step.values = list(dict.fromkeys([spoiled, *step.values]))
         step.sentence = say("graph.first_wrong")
         step.through = next(each.through for each in walk.steps if spoiled in each.made)
         if cause in sentences("programs"):
             step.sentence += " " + say(f"programs.{cause}")
+        if spoiled not in step.made:
+            name = label_of(spoiled, walk.nodes.tape)
+            step.sentence += " " + say("graph.first_shows_in", name=name)

@@ -19,7 +19,7 @@ from ..user_code.training.marks import parameter_marks
 from .gradients import Gradients
 from .labels import function_of, label_of
 from .lines import Visit
-from .marks import Marker, is_named_after
+from .marks import Marker, is_named_after, is_within_a_formula
 from .nodes import Node, Nodes, ancestors, key_of
 from .replies import Phase
 from .trials import WatchedTrial
@@ -59,12 +59,16 @@ class ProgramWalk:
         with suppress(NoRule):
             if comparison:
                 self.gradients = Gradients(self.nodes, comparison.loss.ids, comparison.loss.seeds)
-        for end in self.gradients.ends if self.gradients else []:
+        # Where the loss is only assumed, the graph ends at the network's output.
+        own_loss = comparison.loss if comparison and not comparison.loss.name else None
+        for end in self.gradients.ends if self.gradients and own_loss else []:
             end.name = end.name or ("L" if end.ids.size == 1 else "")
         kept = self.kept()
         drawn = self.gradients.forward if self.gradients else sorted(kept, key=number_of)
         self.forward = set(drawn)
         self.walk = Walk(self.nodes, drawn, self.steps(kept), self.gradients)
+        if own_loss and np.isfinite(total := trial.tape.values[own_loss.ids].sum()):
+            self.walk.loss = float(total)
         self.mark()
         self.gathered: set[int] = set()
         for before, step in pairwise(self.walk.steps):
@@ -217,6 +221,13 @@ class ProgramWalk:
         self.gathered.update(map(id, edges))
         return max(new, key=lambda edge: np.abs(edge.share).sum()).reader if new else None
 
+    def starts_a_formula(self, node: Node) -> bool:
+        """Such as the −x of a sigmoid that is written out: a line goes back through all of it."""
+        assert self.gradients
+        by_cell = node.operation is not None and node.operation.kind == "elementwise"
+        has_gradient = any(mark.of is node for mark in self.walk.marks.values())
+        return by_cell and not has_gradient and is_within_a_formula(node, self.gradients)
+
     def describe(self, step: Step, before: Step) -> None:
         walk, tape = self.walk, self.nodes.tape
         assert step.visit
@@ -242,6 +253,8 @@ class ProgramWalk:
         else:
             step.through, kind = before.through, "prepares"
         operation = function_of(step.through[0]) if kind == "backward" else ""
+        if kind == "backward" and self.starts_a_formula(step.through[0]):
+            kind, operation = "backward_to", label_of(marks[0].of, tape)
         step.title = say(f"graph.line_title_{kind}", place=where, names=names, operation=operation)
         if marks and kind != "update":
             kind = "right" if all(mark.right for mark in marks) else "spoiled"

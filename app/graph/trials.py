@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, fields
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from nncore.follow.graph import Line
 
 from ..user_code.time_limit import Within
@@ -38,10 +40,18 @@ def watched_again(trial: Trial, **changes: Any) -> WatchedTrial:
 
 
 def ran_alike(again: Trial, trial: Trial) -> bool:
-    """What the check found is told by its operations, so the two runs must have the same."""
+    """What the check found is told by its operations, so the two runs must have the same.
+
+    The gradient of a loss that it assumed holds only for the same outputs, too.
+    """
     end = trial.round.end + 1 if trial.round else 0
     ours, theirs = (each.tape.operations[:end] for each in (again, trial))
-    return [each.first for each in ours] == [each.first for each in theirs]
+    if [each.first for each in ours] != [each.first for each in theirs]:
+        return False
+    loss = trial.comparison and trial.comparison.loss
+    if not (loss and loss.name):
+        return True
+    return np.allclose(again.tape.values[loss.ids], trial.tape.values[loss.ids], equal_nan=True)
 
 
 def mended_trial(trial: Trial, line: Line, fix: str) -> WatchedTrial:

@@ -148,4 +148,6 @@ class Sheet:
             position = self.telling(mine if mark.right else mine - true.take(places))
         yours = self.value_line(mark.node, position, "yours")
         line = self.gradient_line(mark.of, int(places.flat[position]), edges, mark.scale)
+        if mark.edges:
+            line["result"]["name"] = say("graph.verdict_right_in_part", true=line["result"]["name"])
         return [yours, {**line, "whose": "true"}]

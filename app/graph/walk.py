@@ -50,6 +50,8 @@ class Walk:
     """The step of the first wrong line."""
     samples: int = 0
     """An array whose first axis is this long has a row for each sample."""
+    loss: float | None = None
+    """If a program computes one itself, and it is finite."""
 
     @property
     def each_operation(self) -> bool:

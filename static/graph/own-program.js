@@ -38,6 +38,8 @@ export async function mountOwnProgram(lab, link) {
   });
 
   const { signal } = new AbortController();
+  /** A save that can't be run has no steps, and the next one goes on from here. */
+  let step = 0;
   for (; ; await sleep(POLL_MS, signal)) {
     if (!isShown() || (document.hidden && program.listing)) continue;
     const known = program.listing?.version ?? "";
@@ -45,7 +47,8 @@ export async function mountOwnProgram(lab, link) {
     const listing = (await attempt(lab, "", ask))?.listing;
     if (!listing) continue;
     name(link, listing);
-    program.open(listing, (known ? undefined : resumed) ?? listing.culprit ?? stepper.look.step);
+    if (program.listing?.steps.length) step = stepper.look.step;
+    program.open(listing, (known ? undefined : resumed) ?? listing.culprit ?? step);
     if (known) lab.store.set({ notice: { text: say("graph.ran_again", { name: listing.name }) } });
   }
 }

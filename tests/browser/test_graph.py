@@ -84,6 +84,10 @@ def test_saving_runs_the_file_again_and_a_broken_one_says_why(program, shown):
     expect(lab.page.locator(".worked .verdict")).to_have_text("✓ is ∂L/∂h")
     file.write_text(XOR.replace("a @ W2", "a @ (W2"))
     expect(lab.page.locator(".reason")).to_contain_text("line 12", **PATIENCE)
+    file.write_text(XOR.replace("h**2", "a**2"))
+    expect(title(lab)).to_contain_text("Line 18:", **PATIENCE)
+    expect(badge).to_have_text("right")
+    expect(lab.page.locator(".source-line.current")).to_contain_text("dh =")
 
 
 def test_a_program_fits_a_phone_in_the_dark(program):

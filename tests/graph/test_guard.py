@@ -13,7 +13,8 @@ CHANGES = [
     "import os; os.rename('kept.npy', 'old.npy')",
     "import shutil; shutil.rmtree('../run')",
     "import os; os.system('echo lost > kept.npy')",
-    "import os, concurrent.futures as f; f.ThreadPoolExecutor().submit(os.remove, 'kept.npy').result()",
+    "import os\nfrom concurrent.futures import ThreadPoolExecutor\n"
+    "ThreadPoolExecutor().submit(os.remove, 'kept.npy').result()",
 ]
 
 
@@ -34,9 +35,13 @@ def test_a_shown_program_changes_no_file_and_its_caller_still_may(change, tmp_pa
     kept.unlink()
 
 
-def test_a_program_that_runs_differently_each_time_says_so(tmp_path):
-    stops_if_watched = "import sys\nassert not sys.gettrace()\n"
-    (file := tmp_path / "xor.py").write_text(stops_if_watched + XOR)
+@pytest.mark.parametrize(
+    "steered", ["assert not sys.gettrace()", "y = y * (2 if sys.gettrace() else 1)"]
+)
+def test_a_program_that_runs_differently_each_time_says_so(steered, tmp_path):
+    """The run that is drawn has its lines traced, and the check's runs don't."""
+    text = XOR.replace("\nfor ", f"import sys\n{steered}\nfor ").replace("loss = ", "# ")
+    (file := tmp_path / "xor.py").write_text(text)
     listing = open_file(file, "", read_only_within).program().listing()
     assert listing["verdict"] == "wrong"
     assert "did something else" in listing["notes"][0]
