@@ -42,7 +42,7 @@ def watched_again(trial: Trial, **changes: Any) -> WatchedTrial:
 def ran_alike(again: Trial, trial: Trial) -> bool:
     """What the check found is told by its operations, so the two runs must have the same.
 
-    The gradient of a loss that it assumed holds only for the same outputs, too.
+    The gradient of a loss that it assumed holds only for the same numbers, too.
     """
     end = trial.round.end + 1 if trial.round else 0
     ours, theirs = (each.tape.operations[:end] for each in (again, trial))
@@ -51,7 +51,11 @@ def ran_alike(again: Trial, trial: Trial) -> bool:
     loss = trial.comparison and trial.comparison.loss
     if not (loss and loss.name):
         return True
-    return np.allclose(again.tape.values[loss.ids], trial.tape.values[loss.ids], equal_nan=True)
+    results = [loss.ids, *(update.new for update in loss.round.updates)]
+    return all(
+        np.allclose(again.tape.values[ids], trial.tape.values[ids], equal_nan=True)
+        for ids in results
+    )
 
 
 def mended_trial(trial: Trial, line: Line, fix: str) -> WatchedTrial:
