@@ -24,6 +24,9 @@ from ..limits import LIMITS
 
 # Waiting counts for a little, so that a stream of short jobs can't starve a long one for ever.
 SECONDS_WAITED_PER_SECOND_SERVED = 20
+# A request needs several rounds of the loop to join the queue. Without a rest after a long turn,
+# such as one large update, it would wait for a whole turn in each of them.
+LONG_TURN_SECONDS, REST_SECONDS = 0.02, 0.002
 # A thread for each job, so that none waits for another's unsliced work. `memory` bounds their sum.
 THREADS = ThreadPoolExecutor(LIMITS.jobs, "unsliced")
 
@@ -52,17 +55,17 @@ class Scheduler:
         served = 0.0
         while True:
             await self.wait_for_turn(served)
+            began = perf_counter()
             try:
                 if await request.is_disconnected():
                     raise ClientDisconnect
-                began = perf_counter()
                 unsliced = advance(job)
                 served += perf_counter() - began
             except StopIteration as end:
                 result: T = end.value
                 return result
             finally:
-                asyncio.get_running_loop().call_soon(self.give_next_turn)
+                self.end_turn(perf_counter() - began)
             if unsliced:
                 await asyncio.get_running_loop().run_in_executor(THREADS, unsliced)
 
@@ -79,6 +82,13 @@ class Scheduler:
             if not turn.cancelled():  # The turn was given, and must be passed on.
                 self.give_next_turn()
             raise
+
+    def end_turn(self, took: float) -> None:
+        loop = asyncio.get_running_loop()
+        if took > LONG_TURN_SECONDS:
+            loop.call_later(REST_SECONDS, self.give_next_turn)
+        else:
+            loop.call_soon(self.give_next_turn)
 
     def give_next_turn(self) -> None:
         while self.waiting:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..errors import Halt
-from ..jobs import Job
+from ..jobs import Job, Turns
 from ..wire import WireArray
 from .curves import Curves
 from .open_run import OpenRun
@@ -20,13 +20,15 @@ class TracedUpdate(Report, Pass):
 
 def trace_update(opened: OpenRun, views: Views) -> Job[TracedUpdate]:
     """If the update can't be taken, the reply has the stages that could, and the same run."""
-    recording = Recording(opened, focus=views.focus)
+    recording = Recording(opened)
     curves, halt = Curves(opened, health=views.health), None
     batch = recording.batch(*opened.trainer.next_batch())
 
+    turns = Turns()
     try:
         recording.backpropagate(*opened.trainer.next_batch())
         recording.stages += update_stage(opened, recording)
+        yield from turns.offer()
         # The update itself takes the path that training takes, so that it gives the same bits.
         yield from update(opened, 1)
         yield from curves.visit()

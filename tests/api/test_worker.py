@@ -1,5 +1,6 @@
 import asyncio
 import itertools
+import time
 
 import pytest
 from starlette.requests import ClientDisconnect
@@ -37,6 +38,24 @@ def test_a_short_job_finishes_beside_endless_ones_which_stop_when_their_clients_
         ends = await asyncio.gather(*long, return_exceptions=True)
         assert [type(end) for end in ends] == [ClientDisconnect] * 5
         assert (len(slices), worker.jobs) == (done, 0)
+
+    asyncio.run(scenario())
+
+
+def test_a_request_that_is_arriving_waits_for_one_long_turn_and_not_one_for_each_round():
+    def large_updates(slices):
+        for _ in endless(slices):
+            time.sleep(0.03)
+            yield
+
+    async def scenario():
+        worker, slices = Scheduler(), []
+        long = asyncio.create_task(worker.run(large_updates(slices), Client()))
+        for _ in range(12):  # Its connection is accepted, its body read, and so on.
+            await asyncio.sleep(0)
+        assert await worker.run(brief(), Client()) == "done"
+        long.cancel()
+        assert len(slices) <= 3
 
     asyncio.run(scenario())
 
