@@ -56,6 +56,8 @@ export function listenToPointer(diagram, lab) {
   /** @type {{name: string, index: number[], value: number, y: number, gesture: number} | null} */
   let held = null;
   let dragged = false;
+  /** A click's place is cut to whole pixels, which can be a cell away. @type {PointerEvent | null} */
+  let released = null;
 
   sheet.addEventListener("pointerdown", (event) => {
     const pick = pickFor(diagram, event);
@@ -82,9 +84,12 @@ export function listenToPointer(diagram, lab) {
     diagram.setHover(pick && { pick, x: event.clientX, y: event.clientY });
   });
   sheet.addEventListener("pointerleave", () => diagram.setHover(null));
+  sheet.addEventListener("pointerup", (event) => {
+    released = event.pointerType === "mouse" ? event : null;
+  });
   sheet.addEventListener("click", (event) => {
     if (dragged && event.detail) return;
-    const pick = dated(pickFor(diagram, event), lab.state);
+    const pick = dated(pickFor(diagram, (event.detail && released) || event), lab.state);
     lab.store.set({ pick: buttonKey(pick) === buttonKey(lab.state.pick) ? null : pick });
   });
 }

@@ -126,6 +126,20 @@ def test_a_click_picks_the_cell_under_it_and_its_terms_lead_on(visit):
     assert name_of(-1, (1, 8, 8), lab.evaluate("lab.state.pick.index")) == pixel
 
 
+def test_a_click_picks_the_cell_that_was_pointed_at_however_small_the_cells(visit):
+    lab = visit("#example=mnist-cnn")
+    go(lab, "forward", 0)
+    _, box = block(lab, "h⁽¹⁾")
+    for along in (8.9, 11.9, 14.9, 17.9):
+        lab.page.mouse.move(int(box["x"]) + along, int(box["y"]) + along)
+        card = lab.page.locator(".hover-card")
+        expect(card).to_be_visible()
+        pointed = card.inner_text()
+        lab.page.mouse.down()
+        lab.page.mouse.up()
+        assert name_of(0, (8, 24, 24), lab.evaluate("lab.state.pick.index")) in pointed
+
+
 def test_backward_through_pooling_names_the_winner_of_each_window(visit):
     lab, truth = trained(visit)
     cell = int(truth[POOLING - 1].grad[SAMPLE].abs().argmax())
