@@ -85,7 +85,7 @@ class Dataset:
     @property
     def has_plane(self) -> bool:
         """Whether a flat slice through the inputs is worth drawing."""
-        return self.axes == NEURONS
+        return self.axes == NEURONS and self.image is None
 
     @cached_property
     def as_maps(self) -> "Dataset":

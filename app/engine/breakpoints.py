@@ -12,7 +12,7 @@ from ..jobs import Job
 from ..schema import Schema
 from .digits import beside, exact
 from .health import gradient_sizes
-from .metrics import sample_of, score
+from .metrics import can_measure_all, sample_of, score
 from .open_run import OpenRun
 
 
@@ -43,18 +43,29 @@ class Breakpoint(Schema):
             raise self.halt(opened, count=opened.trainer.progress.epoch)
         if self.kind in ("update", "epoch"):
             return
-        watched, side = self.kind.split("_")
+        watched, _ = self.kind.split("_")
         if watched == "loss":
-            loss = (yield from score(opened, sample_of(opened, opened.data.train))).loss
-            figures = {watched: float(loss)}
+            figures = {watched: (yield from self.loss(opened))}
         else:
             # The coming batch's gradient, which is the one that stepping will now show.
             opened.trainer.rehearse(*opened.trainer.next_batch())
             figures = gradient_sizes(opened.network)
         for name, figure in figures.items():
-            if figure < self.value if side == "under" else figure > self.value:
+            if self.is_met_by(figure):
                 shown = beside(figure, self.value)
                 raise self.halt(opened, name=name, figure=shown, bound=exact(self.value))
+
+    def is_met_by(self, figure: float) -> bool:
+        return figure < self.value if self.kind.endswith("under") else figure > self.value
+
+    def loss(self, opened: OpenRun) -> Job[float]:
+        """The training loss that a paused page shows, unless a quick sample rules out a stop."""
+        train = opened.data.train
+        quick = sample_of(opened, train)
+        loss = float((yield from score(opened, quick)).loss)
+        if self.is_met_by(loss) and quick is not train and can_measure_all(opened):
+            loss = float((yield from score(opened, train)).loss)
+        return loss
 
     def halt(self, opened: OpenRun, **values: object) -> Halt:
         return Halt("breakpoint", say(f"runs.stopped_at_{self.kind}", update=opened.step, **values))

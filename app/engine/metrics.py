@@ -13,6 +13,7 @@ from nncore.stack import Stack
 
 from ..data.dataset import Split
 from ..jobs import Job
+from ..limits import LIMITS
 from ..wire import finite_or_none
 from .open_run import OpenRun
 from .pairs import pair_chances, score_of_pairs, token_shares
@@ -97,9 +98,9 @@ def guessing_loss(opened: OpenRun, split: Split) -> float:
     return float(score_alike(opened, best_guess(opened, split), split).loss)
 
 
-def guessing(opened: OpenRun, *, sample: bool = False) -> Figures:
+def guessing(opened: OpenRun) -> Figures:
     """The figures of ignoring the inputs, and always giving the training rows' mean target."""
-    train, test = splits_of(opened, sample)
+    train, test = opened.data.train, opened.data.test
     s = best_guess(opened, train)
     tested = score_alike(opened, s, test) if len(test) else None
     return figures_of(opened, score_alike(opened, s, train), tested)
@@ -121,6 +122,11 @@ def sample_of(opened: OpenRun, split: Split) -> Split:
     affordable = [n for n in SAMPLE_SIZES if n * products <= PRODUCTS_PER_SLICE]
     affordable += [n for n in SMALL_SAMPLE_SIZES if n * products <= PRODUCTS_PER_SMALL_SAMPLE]
     return split.sample(max(affordable, default=SMALL_SAMPLE_SIZES[-1]))
+
+
+def can_measure_all(opened: OpenRun) -> bool:
+    rows = len(opened.data.train) + len(opened.data.test)
+    return rows * opened.cost.products <= LIMITS.exact_products
 
 
 def splits_of(opened: OpenRun, sample: bool) -> tuple[Split, Split]:

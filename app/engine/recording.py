@@ -65,10 +65,8 @@ class Pass(TypedDict):
 class Recording:
     """Keeps the stages as they run, so that those before an overflow or an error are not lost."""
 
-    def __init__(
-        self, opened: OpenRun, samples: int = SAMPLES_SHOWN, focus: int | None = None
-    ) -> None:
-        self.opened, self.samples, self.focus = opened, samples, focus
+    def __init__(self, opened: OpenRun, samples: int = SAMPLES_SHOWN) -> None:
+        self.opened, self.samples = opened, samples
         self.stages: list[TracedStage] = []
         self.grads: dict[str, Array] = {}
         self.loss: float | None = None
@@ -108,12 +106,10 @@ class Recording:
         return shown
 
     def sent(self, values: Array) -> Array:
-        """Where a sample is more than a row, only the one in focus is sent, or the first few."""
+        """Where a sample is more than a row, only the first few may be sent."""
         if values.ndim <= 2:
             return values[: self.samples]
-        if self.focus is None:
-            return values[: min(self.samples, max(1, VALUES_SHOWN // self.opened.cost.values))]
-        return values[[min(self.focus, len(values) - 1)]]
+        return values[: min(self.samples, max(1, VALUES_SHOWN // self.opened.cost.values))]
 
     def batch(self, x: Array, t: Array) -> Batch:
         data, size = self.opened.data, len(x)

@@ -11,14 +11,13 @@ from nncore.messages import say
 
 from ..errors import Halt, Stopped
 from ..jobs import Job
-from ..limits import LIMITS
 from ..schema import OneOf, Schema
 from ..wire import WireArray
 from .curves import CurveColumns, Curves
-from .metrics import Metrics, measure
+from .metrics import Metrics, can_measure_all, measure
 from .open_run import OpenRun
 from .pictures import GRID_SIZES, Picture, Rounded, drawn_params, picture
-from .recording import SAMPLES_SHOWN, Pass, Recording
+from .recording import Pass, Recording
 from .run import Run
 from .scene import Scene, scene
 from .views import EXTRA_VIEWS, ExtraViews
@@ -31,11 +30,9 @@ class Views(Schema):
     scene: bool = False
     """The layers, names and points."""
     picture: int = Field(0, ge=0, le=GRID_SIZES[0])
-    """Regions and heat maps, on a grid of at most this many points a side. Maps have none."""
+    """Regions and heat maps, on a grid of at most this many points a side. Images have none."""
     glance: bool = False
     """One sample, forward and backward in the next batch, for a diagram in motion."""
-    focus: int | None = Field(None, ge=0, lt=SAMPLES_SHOWN)
-    """With a step: the one sample to send, wherever a sample is more than a row of values."""
     health: bool = False
     """Each layer's figures in the curves."""
     first_point: bool = False
@@ -69,8 +66,7 @@ class Report(Sight):
 
 def report(opened: OpenRun, views: Views, curves: Curves, halt: Halt | None = None) -> Job[Report]:
     run = opened.run()
-    products = (len(opened.data.train) + len(opened.data.test)) * opened.cost.products
-    metrics = yield from measure(opened, sample=views.sample or products > LIMITS.exact_products)
+    metrics = yield from measure(opened, sample=views.sample or not can_measure_all(opened))
     if metrics["train_loss"] is None:
         # A user's model gives NaN where its code raises, and keeps the cause as `fault`.
         halt = getattr(opened.network, "fault", None) or Halt(

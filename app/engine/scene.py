@@ -104,7 +104,7 @@ def scene(opened: OpenRun) -> Scene:
         "test": drawn(data, data.test, POINTS_DRAWN["test"]),
         "rates": suggested_rates(opened.spec, data),
         "doubt": None if opened.has_user_model else doubt_about(opened.spec.net, ends_of(data)),
-        "guessing": None if opened.has_user_model else guessing(opened, sample=True),
+        "guessing": None if opened.has_user_model else guessing(opened),
         "note": data.note,
     }
 

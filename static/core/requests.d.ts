@@ -190,7 +190,6 @@ export interface Views {
   scene?: boolean;
   picture?: number;
   glance?: boolean;
-  focus?: number | null;
   health?: boolean;
   first_point?: boolean;
   sample?: boolean;

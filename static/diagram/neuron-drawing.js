@@ -29,6 +29,7 @@ export class NeuronDrawing {
       dots: columns.some(hasDots),
       scale: scales,
       shortcut: arcs.length,
+      plane: !scene.image,
     };
     this.keys = Object.entries(needed).flatMap(([key, isNeeded]) => (isNeeded ? key : []));
   }

@@ -49,7 +49,7 @@ const VIEWS = {
   flat: { make: overTime("flat"), suits: hasActivations },
   bending: {
     make: async (lab) => (await withStyle(import("./bending.js"))).bending(lab),
-    suits: (scene) => !scene.text,
+    suits: (scene) => !scene.text && !scene.image,
   },
 };
 

@@ -104,11 +104,28 @@ def test_a_steps_gradients_are_the_slopes_of_its_loss(api, run):
         assert np.array(grads[name])[index] == pytest.approx(slope, abs=1e-7)
 
 
-def test_a_step_in_focus_sends_one_samples_maps_and_every_samples_rows(api, run):
-    whole, focused = (api("step", run=run, views=views)["stages"] for views in ({}, {"focus": 7}))
-    assert focused[0]["output"] == whole[0]["output"][7:8]
-    assert focused[5]["output"] == whole[5]["output"]
-    assert len(whole[0]["output"]) == len(whole[5]["output"]) == 10
+def test_a_loss_breakpoint_holds_for_all_the_images_and_not_just_a_sample(api):
+    run = api("start", spec=EXAMPLES["mnist-cnn"], views={"sample": True})["run"]
+    reply = {"run": run, "stopped": None}
+    until = {"kind": "loss_under", "value": 0.6}
+    while not reply["stopped"]:
+        reply = api("train", run=reply["run"], steps=100, until=until, views={"sample": True})
+    loss = api("train", run=reply["run"], steps=0)["metrics"]["train_loss"]
+    assert loss < 0.6
+    assert f"is {loss:.4g}," in reply["stopped"]["message"]
+
+
+def test_guessing_scores_the_commonest_digits_share_of_all_the_test_images(api):
+    _, t = load_data("mnist")
+    scene = api("start", spec=EXAMPLES["mnist-cnn"], views={"scene": True, "sample": True})["scene"]
+    commonest = np.bincount(t[:5000]).argmax()
+    assert scene["guessing"]["test_accuracy"] == np.mean(t[5000:] == commonest)
+
+
+def test_a_dense_network_on_images_has_no_flat_slice(api):
+    reply = api("start", spec=EXAMPLES["digits"], views={"picture": 9, "extra": ["bending"]})
+    assert "picture" not in reply
+    assert reply["extra"]["bending"] is None
 
 
 def test_stepping_training_and_a_sweep_take_the_same_updates(api, run):
