@@ -1,3 +1,4 @@
+import math
 import os
 
 # The server uses one BLAS thread, and tests compare their own bits with its.
@@ -49,3 +50,9 @@ def refusal(client):
         return error["message"]
 
     return post
+
+
+@pytest.fixture
+def no_clock(monkeypatch):
+    """A diagnosis's trials are then bounded by their work alone, however busy the machine is."""
+    monkeypatch.setattr("backprop_lab.diagnosis.trials.MOST_SECONDS", math.inf)

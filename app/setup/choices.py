@@ -132,7 +132,7 @@ def loss_choice(name: str) -> LossChoice:
 def layer_fields(kind: str) -> list[LayerField]:
     """Its keys come from the table of kinds, and their ranges from the spec."""
     schema = LayerSpec.model_json_schema()["$defs"]["LayerSpec"]["properties"]
-    listed = (Spec.read(example).net.listed for example in EXAMPLES.values())
+    listed = (example.get("net", {}).get("layers", []) for example in EXAMPLES.values())
     usual = next((each for layers in listed for each in every(layers) if each["kind"] == kind), {})
     return [
         {
@@ -140,7 +140,7 @@ def layer_fields(kind: str) -> list[LayerField]:
             "min": allowed["minimum"],
             "max": allowed["maximum"],
             "required": required,
-            "usual": usual.get(key, allowed["minimum"]),
+            "usual": min(usual.get(key, allowed["minimum"]), allowed["maximum"]),
         }
         for key, required in options_of(kind).items()
         if (allowed := schema[key]["anyOf"][0]).get("type") == "integer"

@@ -12,7 +12,8 @@ from numpy.testing import assert_allclose
 
 from backprop_lab.data.sources import load
 from backprop_lab.setup.examples import EXAMPLES
-from backprop_lab.spec import DataSpec, nested
+from backprop_lab.spec import DataSpec, by_path, nested
+from tests.diagnosis.patient import Patient
 from tests.files.cases import TEXT, case, command, export
 
 SAMPLE = {"sample": True}
@@ -265,12 +266,9 @@ def test_an_address_keeps_a_text_as_it_is(api):
     ("keys", "cause"),
     [({"train": {"lr": 300.0}}, "train.lr"), ({"net": {"init": "zeros"}}, "net.init")],
 )
-def test_the_diagnosis_names_what_stops_a_network_on_text(api, keys, cause):
-    spec = {name: own | keys.get(name, {}) for name, own in EXAMPLES["word2vec"].items()}
-    reply = api("train", run=api("start", spec=spec)["run"], steps=600, views=SAMPLE)
-    past = {name: reply["curves"][name] for name in ("step", "rate", "train_loss", "test_loss")}
-    (finding,) = api("diagnose", run=reply["run"], past=past)["findings"]
-    assert finding["cause"] == cause
+def test_the_diagnosis_names_what_stops_a_network_on_text(no_clock, keys, cause):
+    (finding,) = Patient(by_path(EXAMPLES["word2vec"]) | by_path(keys)).train(600).findings()
+    assert finding.cause == cause
 
 
 def test_the_command_line_trains_an_example_on_a_file_of_text(tmp_path):

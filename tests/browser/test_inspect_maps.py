@@ -1,4 +1,4 @@
-"""The diagram and the panel on maps, against the same network in PyTorch."""
+"""The diagram and the panel on maps, against an independent computation."""
 
 import io
 import json
@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from tests.browser.page import PHONE
 from tests.browser.worked_lines import calculate, confirm_arithmetic, lines_of, open_tab, rounds_to
-from tests.inspect.maps import BATCH_NORM, LAYERS, POOLING, by_pytorch
+from tests.inspect.maps import BATCH_NORM, LAYERS, POOLING, reference
 
 ADDRESS = (
     f"#data.name=digits&net.layers={json.dumps(LAYERS, separators=(',', ':'))}"
@@ -22,7 +22,7 @@ HOLDERS = {"W1": 0, "b1": 0, "gamma1": 1, "beta1": 1, "W2": 4, "b2": 4}
 
 
 def trained(visit, **options):
-    """A few updates on, so that no γ is 1 and no bias is 0; and what PyTorch makes of its batch."""
+    """A few updates on, so that no γ is 1 and no bias is 0; and the true numbers of its batch."""
     lab = visit(ADDRESS, **options)
     lab.evaluate("lab.travel(3)")
     lab.settle().page.get_by_role("button", name=f"Sample {SAMPLE + 1}").click()
@@ -35,7 +35,7 @@ def trained(visit, **options):
     )
     params = {name: np.reshape(numbers, shape) for name, shape, numbers in arrays}
     x, targets = params.pop("x"), params.pop("targets")
-    return lab, by_pytorch(params, x, targets)
+    return lab, reference(params, x, targets)
 
 
 def go(lab, phase, layer):
@@ -80,11 +80,11 @@ def name_of(layer, shape, cell):
     return f"{symbol}[{','.join(map(str, np.unravel_index(cell, shape)))}]"
 
 
-def test_a_cell_of_every_map_and_its_gradient_is_worked_out_as_pytorch_has_it(visit):
+def test_a_cell_of_every_map_and_its_gradient_is_worked_out_rightly(visit):
     lab, truth = trained(visit)
     for layer in range(-1, 8):
-        values, gradients = truth[layer].detach()[SAMPLE], truth[layer].grad[SAMPLE]
-        for cell in (0, int(gradients.abs().argmax())):
+        values, gradients = truth[layer].value[SAMPLE], truth[layer].grad[SAMPLE]
+        for cell in (0, int(abs(gradients).argmax())):
             name, pick = name_of(layer, values.shape, cell), {"layer": layer, "index": cell}
             lab.evaluate(f"lab.store.set({{ pick: {json.dumps({'kind': 'value', **pick})} }})")
             if layer >= 0:
@@ -105,9 +105,7 @@ def test_a_click_on_any_parameters_gradient_gives_its_working_and_then_its_updat
         confirm_line(lab, f"∂L/∂{shown}", truth[name].grad[index])
         go(lab, "update", -1)
         if name != "b1":  # Batch norm takes a bias away again, so that one has no gradient.
-            confirm_line(
-                lab, f"new {shown}", (truth[name] - 0.5 * truth[name].grad).detach()[index]
-            )
+            confirm_line(lab, f"new {shown}", (truth[name].value - 0.5 * truth[name].grad)[index])
 
 
 def test_a_click_picks_the_cell_under_it_and_its_terms_lead_on(visit):
@@ -118,7 +116,9 @@ def test_a_click_picks_the_cell_under_it_and_its_terms_lead_on(visit):
 
     # A value is explained as a value, even once its gradient is known.
     cell = click_in(lab, "h⁽¹⁾")["index"]
-    line = confirm_line(lab, name_of(0, (3, 8, 8), cell), truth[0][SAMPLE].flatten()[cell].item())
+    line = confirm_line(
+        lab, name_of(0, (3, 8, 8), cell), truth[0].value[SAMPLE].flatten()[cell].item()
+    )
     expect(lab.page.locator("#explain .products").first).to_contain_text("9 products")
     pixel = next(name for name, _ in line.terms if name.startswith("x["))
     lab.page.locator(f'#explain .term[data-name="{pixel}"]').first.click()
@@ -142,7 +142,7 @@ def test_a_click_picks_the_cell_that_was_pointed_at_however_small_the_cells(visi
 
 def test_backward_through_pooling_names_the_winner_of_each_window(visit):
     lab, truth = trained(visit)
-    cell = int(truth[POOLING - 1].grad[SAMPLE].abs().argmax())
+    cell = int(abs(truth[POOLING - 1].grad[SAMPLE]).argmax())
     lab.evaluate(
         f"lab.store.set({{ pick: {{ kind: 'value', layer: {POOLING - 1}, index: {cell} }} }})"
     )
@@ -158,7 +158,7 @@ def test_a_term_from_inside_batch_norm_leads_to_its_own_working(visit):
     lab.page.locator('#explain .term[data-name="σ[1]"]').first.click()
     assert lab.text("stage") == "Forward through BatchNormalization"
     expect(lab.page.locator("#explain-body")).to_contain_text("variance 1 over the batch")
-    confirm_line(lab, "σ[1]", (truth[0][:, 1].var(correction=0).item() + 1e-5) ** 0.5)
+    confirm_line(lab, "σ[1]", (truth[0].value[:, 1].var().item() + 1e-5) ** 0.5)
 
 
 def test_the_keyboard_moves_through_a_filter_and_changes_and_freezes_a_weight(visit):
@@ -169,7 +169,7 @@ def test_the_keyboard_moves_through_a_filter_and_changes_and_freezes_a_weight(vi
     assert lab.settle().evaluate("lab.state.pick.index") == [1, 0, 2, 0]
     lab.press("Freeze").evaluate("lab.finishUpdate()")
     before, after = (
-        truth["W1"].detach().numpy(),
+        truth["W1"].value,
         np.array(lab.settle().evaluate("lab.state.run.params.W1")),
     )
     assert after[1, 0, 2, 0] == before[1, 0, 2, 0] + 0.1

@@ -1,7 +1,11 @@
-"""A small network of every layer that works on maps, and the same in PyTorch."""
+"""A small network of every layer that works on maps, and the same again for complex steps."""
 
-import torch
-from torch.nn import functional
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from tests.reference import gradient, loss, through
 
 LAYERS = [
     {"kind": "conv", "filters": 3, "size": 3, "pad": 1},
@@ -19,25 +23,62 @@ SPEC = {
 CONVOLUTION, BATCH_NORM, POOLING, STRIDED, FLATTEN = 0, 1, 3, 4, 6
 
 
-def by_pytorch(params, x, targets):
-    """By place, with the input at −1, and by name: tensors that hold their gradients."""
-    p = {
-        name: torch.tensor(each, dtype=torch.float64, requires_grad=True)
-        for name, each in params.items()
-    }
-    layers = [
-        lambda x: functional.conv2d(x, p["W1"], p["b1"], padding=1),
-        lambda x: functional.batch_norm(x, None, None, p["gamma1"], p["beta1"], training=True),
-        torch.relu,
-        lambda x: functional.max_pool2d(x, 3, 2, 1),
-        lambda x: functional.conv2d(x, p["W2"], p["b2"], stride=2, padding=1),
-        torch.tanh,
-        lambda x: x.flatten(1),
+class Truth(NamedTuple):
+    value: np.ndarray
+    grad: np.ndarray
+
+
+def windows(x, size, stride, border):
+    padded = np.full((*x.shape[:2], x.shape[2] + 2, x.shape[3] + 2), border, x.dtype)
+    padded[..., 1:-1, 1:-1] = x
+    return sliding_window_view(padded, (size, size), (2, 3))[:, :, ::stride, ::stride]
+
+
+def convolve(x, W, b, stride):
+    return np.einsum("ncrsij,fcij->nfrs", windows(x, W.shape[-1], stride, 0), W) + b[:, None, None]
+
+
+def normalise(x, gamma, beta):
+    centred = x - x.mean((0, 2, 3), keepdims=True)
+    variance = (centred**2).mean((0, 2, 3), keepdims=True)
+    return centred / np.sqrt(variance + 1e-5) * gamma[:, None, None] + beta[:, None, None]
+
+
+def pool(x):
+    cells = windows(x, 3, 2, -np.inf)
+    cells = cells.reshape(*cells.shape[:4], -1)
+    return np.take_along_axis(cells, cells.real.argmax(-1)[..., None], -1)[..., 0]
+
+
+def layers(p):
+    return [
+        lambda x: convolve(x, p["W1"], p["b1"], stride=1),
+        lambda x: normalise(x, p["gamma1"], p["beta1"]),
+        lambda x: x * (x.real > 0),
+        pool,
+        lambda x: convolve(x, p["W2"], p["b2"], stride=2),
+        np.tanh,
+        lambda x: x.reshape(len(x), -1),
         lambda x: x @ p["W3"] + p["b3"],
     ]
-    values = [torch.tensor(x, dtype=torch.float64, requires_grad=True)]
-    for layer in layers:
-        values.append(layer(values[-1]))
-        values[-1].retain_grad()
-    functional.cross_entropy(values[-1], torch.tensor(targets, dtype=torch.float64)).backward()
-    return dict(enumerate(values, start=-1)) | p
+
+
+def reference(params, x, targets):
+    """By place, with the input at −1, and by name: each array and its gradient."""
+    p, x, t = (
+        {name: np.array(each) for name, each in params.items()},
+        np.array(x),
+        np.array(targets),
+    )
+    chain, truth = layers(p), {}
+
+    def loss_of(functions, x):
+        return loss("softmax_cross_entropy", through(functions, x), t)
+
+    for k in range(len(chain) + 1):
+        value = through(chain[:k], x)
+        truth[k - 1] = Truth(value, gradient(lambda v, k=k: loss_of(chain[k:], v), value))
+    for name, value in p.items():
+        slope = gradient(lambda v, name=name: loss_of(layers(p | {name: v}), x), value)
+        truth[name] = Truth(value, slope)
+    return truth

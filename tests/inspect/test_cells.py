@@ -1,4 +1,4 @@
-"""Any cell's working, read from a tape: its terms give its result, and both are PyTorch's."""
+"""Any cell's working, read from a tape: its terms give its result, and both are right."""
 
 import itertools
 
@@ -9,7 +9,7 @@ from backprop_lab.inspect.cells import Passage, TapedPassage
 from backprop_lab.inspect.formulas import parsed
 from nncore import Affine, Convolution, Layer, LayerNorm, Pooling
 from nncore.explanations import indexed_formulas
-from tests.inspect.maps import BATCH_NORM, CONVOLUTION, FLATTEN, POOLING, SPEC, STRIDED, by_pytorch
+from tests.inspect.maps import BATCH_NORM, CONVOLUTION, FLATTEN, POOLING, SPEC, STRIDED, reference
 from tests.inspect.test_explanations import OPERATIONS
 
 rng = np.random.default_rng(0)
@@ -36,15 +36,15 @@ def result_of(worked):
     return result
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def run(api):
     return api("train", run=api("start", spec=SPEC)["run"], steps=3)["run"]
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def truth(api, run):
     batch = api("step", run=run)["batch"]
-    return by_pytorch(run["params"], batch["x"], batch["targets"])
+    return reference(run["params"], batch["x"], batch["targets"])
 
 
 @pytest.mark.parametrize(
@@ -57,14 +57,14 @@ def truth(api, run):
         (FLATTEN, {}),
     ],
 )
-def test_every_term_and_result_is_the_number_that_pytorch_has_in_that_cell(
+def test_every_term_and_result_is_the_number_that_belongs_in_that_cell(
     api, run, truth, layer, params
 ):
     arrays = {}
     for name, key in {"x": layer - 1, "y": layer, **params}.items():
         rows = ... if name in params else SAMPLE
-        arrays[name], arrays[f"d{name}"] = truth[key].detach()[rows], truth[key].grad[rows]
-    arrays = {name: each.numpy().ravel() for name, each in arrays.items()}
+        arrays[name], arrays[f"d{name}"] = truth[key].value[rows], truth[key].grad[rows]
+    arrays = {name: each.ravel() for name, each in arrays.items()}
     for target in ["y", "dx", *(f"d{name}" for name in params)]:
         size, phase = arrays[target].size, "forward" if target == "y" else "backward"
         indices = [0, size - 1, *rng.integers(size, size=8).tolist()]
@@ -86,7 +86,7 @@ def test_a_weights_gradient_has_this_samples_products_and_every_samples_share(ap
         "workings"
     ]
     ((_, own, shares),) = [line["tree"] for line in worked["equations"]]
-    expected = (truth[-1][:, 0] * truth[0].grad[:, 0]).sum((1, 2)).tolist()
+    expected = (truth[-1].value[:, 0] * truth[0].grad[:, 0]).sum((1, 2)).tolist()
     assert worked["terms"][shares]["values"] == pytest.approx(expected, abs=1e-12)
     assert evaluate(own, worked["terms"]) == pytest.approx(expected[SAMPLE], abs=1e-12)
 
