@@ -9,6 +9,8 @@ import { samplesSent } from "../core/stages.js";
 import { row, shapeOf } from "../core/tensors.js";
 
 const MOST_CHIPS = 10;
+/** An image with fewer columns is enlarged, and smoothing would blur it. */
+const THUMBNAIL_PIXELS = 24;
 
 /** @param {Lab} lab */
 export function mountSamples({ store }) {
@@ -83,5 +85,6 @@ function drawThumbnails(canvases, { trace, glance }) {
     if (sample >= sent) return;
     const levels = Uint8ClampedArray.from(row(pass.batch.x, sample), (value) => 255 * value);
     drawImage(canvas, { shape, uint8: /** @type {any} */ (levels) }, 0);
+    canvas.style.imageRendering = canvas.width < THUMBNAIL_PIXELS ? "pixelated" : "";
   });
 }
