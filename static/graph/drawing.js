@@ -8,6 +8,8 @@ import { svg, wireNodes } from "./wires.js";
 const REM = 14;
 /** Any smaller and its labels can't be read, so a large graph scrolls instead. */
 const SMALLEST_FIT = 0.8;
+/** One that nearly fits is better a little smaller than with its edge cut off. */
+const SMALLEST_WHOLE = 0.72;
 const LARGEST_FIT = 1.3;
 
 /** @typedef {{pick: (cell: Cell) => void, open: (scopes: number[]) => void, goTo: (step: number) => void}} Intents */
@@ -53,7 +55,9 @@ export class GraphDrawing {
     const { offsetWidth, offsetHeight } = this.node;
     const unit = rem() / REM;
     const fit = Math.min((offsetWidth - 2) / width, (offsetHeight - 2) / height);
-    const scale = this.#zoom ?? Math.max(SMALLEST_FIT * unit, Math.min(LARGEST_FIT * unit, fit));
+    const fitted =
+      fit < SMALLEST_WHOLE * unit ? SMALLEST_FIT * unit : Math.min(LARGEST_FIT * unit, fit);
+    const scale = this.#zoom ?? fitted;
     this.#scale = scale;
     const size = { width: `${width * scale}px`, height: `${height * scale}px` };
     Object.assign(this.#sheet.style, size, { fontSize: `${REM * scale}px` });

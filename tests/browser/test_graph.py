@@ -109,6 +109,7 @@ def test_step_into_goes_forward_and_backward_through_a_layer_and_out_again(visit
     for operation in ["+", "repeat", "@"]:
         expect(title(press(lab, "Step"))).to_have_text(f"Backward through {operation}")
         assert confirm_arithmetic(lab)
+    assert lab.page.locator(".graph-scroll").evaluate("(e) => e.scrollHeight <= e.clientHeight")
     assert lab.serious_findings() == []
     lab.button("Step").click()
     expect(lab.page.get_by_test_id("diagram")).to_be_visible()
