@@ -1,6 +1,7 @@
 """What a node's circle says, and what an array is called if the code gives it no name."""
 
 import itertools
+import math
 import re
 from typing import Any
 
@@ -104,7 +105,7 @@ def label_of(node: Node, tape: Tape, depth: int = 2) -> str:
 
 
 def turn_of(source: Node, ids: Indices) -> str:
-    turned = ids.ndim == 2 and ids.size > 1 and np.array_equal(ids.T, source.ids)
+    turned = ids.ndim > 1 and math.prod(ids.shape[-2:]) > 1 and np.array_equal(ids.mT, source.ids)
     return "ᵀ" * turned
 
 

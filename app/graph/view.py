@@ -126,7 +126,9 @@ class Sheet:
     ) -> WorkedLine:
         assert self.walk.gradients
         numbers = np.asarray(self.walk.gradients.of(node, edges) * scale)
-        position = self.telling(numbers) if position is None else position
+        if position is None:  # Of a branch, a cell that this very step brings something to.
+            new = [edge for edge in edges if self.walk.returned_at.get(edge.reader) == self.step]
+            position = self.telling(self.walk.gradients.of(node, new or edges))
         cell, tree = cell_of(node, position, True), self.working.of_gradient(node, position, edges)
         result = self.working.gradient_term(node, position, numbers.flat[position])
         window = window_of(self.walk, Shown(node, True), numbers, NUMBERS_SHOWN, cell.index)

@@ -75,7 +75,10 @@ export class SourceView {
       const code = tokens.map(([kind, text]) =>
         kind === "plain" || kind === "name" ? text : el("span", { class: `token-${kind}` }, text),
       );
-      const label = { "aria-label": say("graph.go_to_line", { line: number }) };
+      const words = cell
+        ? say("graph.go_to_line_of_cell", { line: number, cell })
+        : say("graph.go_to_line", { line: number });
+      const label = { "aria-label": words };
       const row = el(
         "div",
         { class: "source-line", "data-line": line },

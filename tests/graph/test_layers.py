@@ -77,6 +77,13 @@ def test_affine_opens_into_the_books_product_repeat_and_add(api):
     assert not any(tile["values"] for tile in first["drawing"]["tiles"] if tile["is_gradient"])
 
 
+def test_attentions_scores_turn_k_and_send_each_gradient_back_to_its_own_role():
+    walk = finish(layer_walk(first_run(SPECS["attention"]), 4))
+    assert "Q @ K" not in {node.name for node in walk.drawn}
+    last = [view_of(walk, Look(step=len(walk.steps) - k)) for k in (3, 2, 1)]
+    assert [view["lines"][0]["cell"].index[1] for view in last] == [2, 1, 0]
+
+
 def test_a_layer_or_a_cell_that_is_not_there_is_refused(api, refusal):
     run = api("start")["run"]
     assert "4 layers" in refusal("graph", run=run, layer=4)
