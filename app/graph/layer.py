@@ -97,9 +97,9 @@ class LayerRecording:
         self.trained = [each.ids.copy() for each in stand_ins.values()]
         given = self.tape.input(x)
         self.x = given.ids.copy()
-        brought = getattr(self.shortcut, "x", None)
-        if brought is not None:
-            brought = stand_ins[id(brought)] = self.tape.input(brought)
+        carried, brought = getattr(self.shortcut, "x", None), None
+        if carried is not None:
+            brought = stand_ins[id(carried)] = self.tape.input(carried)
             self.taken = [brought.ids.copy()]
         layer = copy.deepcopy(self.layer, stand_ins)
         with self.code.running(self.code.sources, self.tape):

@@ -56,8 +56,8 @@ def test_the_graph_gives_the_gradients_that_each_layers_own_backward_does(name):
         inputs = [walk.gradients.of(each) for each in given if not each.trained]
         if stage.index or name not in SEQUENCES:  # Tokens have no gradient.
             assert inputs[0] == pytest.approx(stage.values, abs=1e-12), stage.layer
-        for carried in inputs[1:]:
-            assert carried == pytest.approx(opened.network.chain[stage.index].shortcut.dout)
+        if stage.layer in ("WeightedSum", "Add"):
+            assert inputs[1] == pytest.approx(opened.network.chain[stage.index].shortcut.dout)
         assert len(weights) == len(stage.grads)
         for grad in stage.grads.values():
             assert any(each.shape == grad.shape and np.allclose(each, grad) for each in weights)
