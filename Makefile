@@ -20,9 +20,9 @@ test: lint chromium $(PYODIDE_PACKAGES) ## Linters, type checkers and every test
 	node --test tests/js/*.test.js
 	$(PYTEST) $(ARGS)
 
-quick: $(VENV)/.test node_modules/.ready ## The tests that need no browser and install nothing.
+quick: $(VENV)/.test node_modules/.ready ## The tests that need no browser, but for the slow few.
 	node --test tests/js/*.test.js
-	$(PYTEST) --ignore tests/browser --ignore tests/deploy $(ARGS)
+	$(PYTEST) --ignore tests/browser --ignore tests/deploy -m "not slow" $(ARGS)
 
 lint: $(VENV)/.test node_modules/.ready
 	for kind in $(TYPES); do $(GENERATE_TYPES) | diff static/core/$$kind.d.ts - \

@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 
 from backprop_lab.setup.examples import EXAMPLES
+from backprop_lab.spec import by_path
 from backprop_lab.spec.text import TEXT_SETS
 from nncore import load_data
+from tests.diagnosis.patient import Patient
 
 RELU, POOL = {"kind": "relu"}, {"kind": "pool", "size": 2}
 MAPS = ["channel", "row", "column"]
@@ -29,7 +31,7 @@ def affine(size):
 
 
 def on_digits(*layers, train=None, **net):
-    return {"data": {"name": "digits"}, "net": {"layers": layers, **net}, "train": train or {}}
+    return {"data": {"name": "digits"}, "net": {"layers": [*layers], **net}, "train": train or {}}
 
 
 SMALL = on_digits(conv(3, 3, pad=1), {"kind": "batch_norm"}, {"kind": "tanh"}, POOL)
@@ -55,6 +57,7 @@ def test_mnist_keeps_its_own_split_unless_another_share_is_asked_for(api, data, 
     assert (scene["train"]["rows"], scene["test"]["rows"]) == (6000 - tested, tested)
 
 
+@pytest.mark.slow
 def test_the_mnist_example_passes_96_percent_of_the_test_digits(api, client):
     run = api("start", spec=client.get("/api/examples").json()["examples"]["mnist-cnn"])["run"]
     while run["step"] < 1000:
@@ -224,10 +227,11 @@ def test_the_sidebars_controls_count_filters_and_leave_windows_alone(api):
     assert layers == [conv(6, 3), {"kind": "batch_norm"}, RELU, POOL]
 
 
-def diagnosis_of(api, spec):
-    reply = api("train", run=api("start", spec=spec)["run"], steps=300)
-    past = {key: reply["curves"][key] for key in ("step", "rate", "train_loss", "test_loss")}
-    return api("diagnose", run=reply["run"], past=past)["findings"]
+def diagnosis_of(spec):
+    """Without the loss at the start, it must go by what it finds in the layers."""
+    patient = Patient(by_path(spec)).train(300)
+    patient.curves = {name: column[1:] for name, column in patient.curves.items()}
+    return patient.findings()
 
 
 @pytest.mark.parametrize(
@@ -238,11 +242,11 @@ def diagnosis_of(api, spec):
         ({"init": "zeros"}, "net.init", "All 4 filters of hidden layer 1 have the same weights"),
     ],
 )
-def test_the_diagnosis_names_the_cause_in_terms_of_filters(api, settings, cause, evidence):
-    (finding,) = diagnosis_of(api, on_digits(conv(4, 3), RELU, POOL, **settings))
-    assert finding["cause"] == cause
-    assert evidence in finding["evidence"]
+def test_the_diagnosis_names_the_cause_in_terms_of_filters(no_clock, settings, cause, evidence):
+    (finding,) = diagnosis_of(on_digits(conv(4, 3), RELU, POOL, **settings))
+    assert finding.cause == cause
+    assert evidence in finding.evidence
 
 
-def test_the_diagnosis_is_silent_on_a_network_that_learns(api):
-    assert diagnosis_of(api, on_digits(conv(4, 3), RELU, POOL)) == []
+def test_the_diagnosis_is_silent_on_a_network_that_learns(no_clock):
+    assert diagnosis_of(on_digits(conv(4, 3), RELU, POOL)) == []

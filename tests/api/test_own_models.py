@@ -46,7 +46,13 @@ def test_a_point_of_the_landscape_is_the_loss_there(own_api, run):
 
 def test_a_diagnosis_finds_a_rate_that_is_too_high(own_api, run):
     wrecked = own_api("train", run=at_rate(run, 30), steps=200)["run"]
-    (finding,) = own_api("diagnose", run=wrecked)["findings"]
+    finished = []
+    for _ in range(10):  # A busy machine runs out of time, and goes on from the trials that ended.
+        diagnosis = own_api("diagnose", run=wrecked, past={"trials": finished})
+        finished = [trial for trial in diagnosis["trials"] if not trial.get("timed_out")]
+        if finished == diagnosis["trials"]:
+            break
+    (finding,) = diagnosis["findings"]
     assert finding["cause"] == "train.lr"
     assert finding["cure"]["settings"]["train.lr"] < 1
 

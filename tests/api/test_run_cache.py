@@ -140,6 +140,7 @@ def test_a_users_model_plays_by_name_until_its_file_is_saved_again(tmp_path):
     assert ask(host, "play", name=played["name"], step=9, steps=1)["error"]["code"] == "run_missing"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hidden", [[4], [48, 48]])
 def test_the_cache_holds_no_more_memory_than_its_budget(hidden):
     budget, views = 2 * MB, {"picture": 49}

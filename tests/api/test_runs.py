@@ -95,6 +95,7 @@ def test_the_penalty_is_shown_apart_from_the_loss(api):
     assert step["run"]["params"]["W1"][0] == pytest.approx([0.8])
 
 
+@pytest.mark.slow
 def test_1000_updates_give_the_same_bits_singly_and_in_chunks(api):
     spec = {"net": {"dropout": 0.1}, "train": {"optimizer": "adam", "batch_size": 7}}
     single = chunked = start = api("start", spec=spec)["run"]

@@ -68,6 +68,7 @@ def test_the_gpt_sorts_what_it_has_not_seen(api):
     assert (data.test.t[:, :5] == -1).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["names-lstm", "names-gpt"])
 def test_names_are_predicted_far_better_than_by_counting_pairs(api, name):
     reply = trained(api, name, 2500, scene=True)

@@ -43,6 +43,7 @@ CAUSES = [
 ]
 
 
+@pytest.mark.slow
 def test_of_40_runs_drawn_at_random_the_ill_are_named_and_cured_and_the_healthy_left_alone():
     pairs = population(seed=0, count=40)
     for path, least in ("train.optimizer", 7), ("net.activation", 8), ("data.name", 8):

@@ -111,6 +111,7 @@ def test_every_route_has_a_request_that_succeeds(client, valid, path):
     assert response.status_code == 200, response.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", BODIES)
 def test_any_values_that_the_schema_allows_get_a_sound_reply(client, valid, path):
     # A random run never fits its spec, so runs stay valid here, and the next tests vary them.
@@ -129,6 +130,7 @@ def test_any_values_that_the_schema_allows_get_a_sound_reply(client, valid, path
     send()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", BODIES)
 def test_a_request_damaged_anywhere_gets_a_sound_reply(client, valid, path):
     @examples(0.5)
@@ -139,6 +141,7 @@ def test_a_request_damaged_anywhere_gets_a_sound_reply(client, valid, path):
     send()
 
 
+@pytest.mark.slow
 @examples(0.75)
 @given(runs(), sizes, numbers)
 def test_runs_at_the_edges_of_arithmetic_get_sound_replies(client, run, size, number):

@@ -52,6 +52,7 @@ def judge(tmp_path):
     return judge
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "arrays"), [("mlp", 4), ("conv_net", 3), ("lstm", 3), ("attention", 4)]
 )

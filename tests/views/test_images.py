@@ -38,6 +38,7 @@ def test_a_drawing_keeps_its_aspect_and_takes_the_datas_own_ink_and_paper(mnist)
     assert drawn_like(flat, on_white) == pytest.approx(np.stack([0.9 - 0.8 * usual] * 3))
 
 
+@pytest.mark.slow
 def test_a_trained_mnist_cnn_reads_drawn_digits_of_any_size_and_place(api, client):
     run = api("start", spec=client.get("api/examples").json()["examples"]["mnist-cnn"])["run"]
     while run["step"] < 400:
