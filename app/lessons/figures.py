@@ -69,8 +69,7 @@ def text_figures(opened: OpenRun) -> Job[Figures]:
     figures: Figures = {"tokens": opened.data.output_names} if opened.data.language else {}
     if layers := (yield from through_time(opened)):
         state, cell = layers[0]["state"], layers[0]["cell"]
-        lengths = np.asarray(state if cell is None else cell)
-        figures["fading"] = (lengths / (lengths[0] or 1)).tolist()
+        figures["fading"] = np.asarray(state if cell is None else cell).tolist()
     return figures
 
 

@@ -13,10 +13,7 @@ const EVERY_MS = 600;
 const FAINT = 1e-3;
 
 /** An LSTM's memory is its cell. @param {Fading} fading */
-function sharesLeft({ state, cell }) {
-  const lengths = Array.from(flat(cell ?? state));
-  return lengths.map((length) => (lengths[0] ? length / lengths[0] : 0));
-}
+const sharesLeft = ({ state, cell }) => Array.from(flat(cell ?? state));
 
 /** @param {Fading[]} layers  @param {Scene | null} scene */
 function figure(layers, scene) {

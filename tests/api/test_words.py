@@ -11,6 +11,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from backprop_lab.data.sources import load
+from backprop_lab.engine.views.words import shares_going_back
 from backprop_lab.setup.examples import EXAMPLES
 from backprop_lab.spec import DataSpec, by_path, nested
 from tests.diagnosis.patient import Patient
@@ -83,6 +84,19 @@ def test_a_gradient_fades_in_the_rnn_and_lasts_in_the_lstm(api):
     )
     assert rnn["state"][7] < 0.3 * rnn["state"][0]
     assert lstm["cell"][7] > 0.5 * lstm["cell"][0]
+
+
+def test_lines_that_send_back_less_are_not_taken_for_fading():
+    last, sent = np.repeat([1, 3], 10), np.repeat([9.0, 1.0], 10)
+    halving = [(sent * 0.5 ** (last - step) * (step <= last))[:, None] for step in range(4)]
+    assert shares_going_back(halving, last) == pytest.approx([1, 0.5, 0.25, 0.125])
+
+
+def test_one_short_line_does_not_hide_a_long_ones_fading(api):
+    spec = on_text(EMBEDDING, LSTM, text="abcdef\na", test_share=0)
+    views = {"extra": ["through_time"]}
+    (fading,) = api("start", spec=spec, views=views)["extra"]["through_time"]
+    assert len(fading["cell"]) == 7
 
 
 def test_counting_pairs_is_what_a_hand_count_gives(api):

@@ -93,17 +93,23 @@ def word_map(opened: OpenRun) -> Job[WordMap | None]:
 class Fading(TypedDict):
     layer: int
     state: WireArray
-    """At 0, 1, 2 … steps back from the token that is scored: the mean length of h's gradient."""
+    """At 0, 1, 2 … steps back from the token that is scored: the share of h's gradient left."""
     cell: WireArray | None
     """The same for an LSTM's c."""
 
 
-def lengths_going_back(gradients: list[Array], last: Indices) -> Array:
-    """`last` is each sample's scored step. The loss is a mean, which this undoes."""
-    lengths = len(last) * np.hypot.reduce(np.abs(gradients), axis=2)
-    steps = last - np.arange(np.sort(last)[-FEWEST_FOLLOWED:][0] + 1)[:, np.newaxis]
-    means: Array = np.mean(np.take_along_axis(lengths, steps.clip(0), 0), axis=1, where=steps >= 0)
-    return np.nan_to_num(means)
+def shares_going_back(gradients: list[Array], last: Indices) -> Array:
+    """`last` is each sample's scored step.
+
+    Only long lines reach far back, and those send back less to begin with, since their end is no
+    surprise. So each step's lines are held to what those same lines sent.
+    """
+    furthest = np.sort(last)[-min(FEWEST_FOLLOWED, (len(last) + 1) // 2)]
+    steps = last - np.arange(furthest + 1)[:, np.newaxis]
+    lengths = np.take_along_axis(np.hypot.reduce(np.abs(gradients), axis=2), steps.clip(0), 0)
+    left, sent = (np.where(steps >= 0, each, 0).sum(axis=1) for each in (lengths, lengths[0]))
+    shares: Array = np.divide(left, sent, out=np.zeros_like(left), where=sent > 0)
+    return np.nan_to_num(shares)
 
 
 def recurrent_layers(opened: OpenRun) -> dict[int, Recurrent]:
@@ -139,8 +145,8 @@ def through_time(opened: OpenRun) -> Job[list[Fading] | None]:
     return [
         {
             "layer": place,
-            "state": lengths_going_back(layer.dh, last),
-            "cell": lengths_going_back(layer.dc, last) if isinstance(layer, TimeLSTM) else None,
+            "state": shares_going_back(layer.dh, last),
+            "cell": shares_going_back(layer.dc, last) if isinstance(layer, TimeLSTM) else None,
         }
         for place, layer in layers.items()
     ]
