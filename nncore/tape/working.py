@@ -140,6 +140,10 @@ class Reader:
         place = np.unravel_index(number - operation.first, operation.shape)
         along = tuple(slice(None) if k in operation.axes else at for k, at in enumerate(place))
         ids = operation.operands[0][along].ravel()
+        makers, which = self.makers(ids)
+        made = np.array([each.kind != "constant" for each in makers])[which]
+        if operation.function is np.add and made.any():  # Zeros that fill up a row are no terms.
+            ids = ids[made | (self.tape.values[ids] != 0)]
         (inner, *others), _ = self.makers(ids)
         if (
             operation.function is np.add

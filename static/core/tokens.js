@@ -9,9 +9,12 @@ import { flat, indexOf, row, shapeOf } from "./tensors.js";
 export const axesOf = ({ layers, input_axes }, layer) =>
   layers[Math.min(layer, layers.length - 1)]?.axes ?? input_axes;
 
+/** The axis that has a row for each token, or −1. @param {Scene} scene  @param {number} layer */
+export const tokenAxis = (scene, layer) =>
+  axesOf(scene, layer).findIndex((axis) => axis === "token" || axis === "query");
+
 /** Whether a layer's output has a row for each token. @param {Scene} scene  @param {number} layer */
-export const hasTokenRows = (scene, layer) =>
-  axesOf(scene, layer).some((axis) => axis === "token" || axis === "query");
+export const hasTokenRows = (scene, layer) => tokenAxis(scene, layer) >= 0;
 
 /** Whether it has a column for each token too. @param {Scene} scene  @param {number} layer */
 export const hasTokenPairs = (scene, layer) => axesOf(scene, layer).includes("key");
@@ -22,6 +25,11 @@ export const isLookedUp = (scene, name) => !!scene.text && !!name && holderOf(sc
 
 /** @param {import("./types.js").Layer | undefined} layer */
 export const isRecurrent = (layer) => !!layer?.params.some((name) => name.startsWith("Wh"));
+
+/** How many letters wide the widest token is. A Chinese character is as wide as two.
+ * @param {Scene} scene */
+export const widestToken = ({ output_names: names }) =>
+  Math.max(...names.map((name) => name.replace(/[^\0-\u2e7f]/gu, "..").length));
 
 /**
  * @typedef {object} Sentence

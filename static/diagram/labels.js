@@ -11,6 +11,7 @@ import { isFrozen } from "../core/frozen.js";
 import { say } from "../core/messages.js";
 import { holderOf } from "../core/shapes.js";
 import { at } from "../core/tensors.js";
+import { hasTokenRows } from "../core/tokens.js";
 import { box, middle, right } from "./boxes.js";
 import { keyOf } from "./columns.js";
 import { numbersOf } from "./describe.js";
@@ -198,7 +199,10 @@ export function addLoss(overlay, loss) {
   const wide = loss.width > 60;
   const [sample, count, mean] = [el("b"), el("span"), el("b")];
   const share = el("span", { class: "gradient" });
-  const own = el("span", {}, wide ? say("diagram.sample_loss") : say("diagram.sample_loss_short"));
+  // In a sequence ℓ is one token's loss, and a sample has several.
+  const byToken = hasTokenRows(overlay.scene, overlay.scene.layers.length);
+  const single = wide ? say("diagram.sample_loss") : say("diagram.sample_loss_short");
+  const own = el("span", {}, byToken ? say("diagram.sample_mean_loss") : single);
   overlay.button({ kind: "loss" }, "loss", loss, own, sample, count, mean, share);
   overlay.follow((reading) => {
     const losses = reading.losses();
@@ -207,6 +211,6 @@ export function addLoss(overlay, loss) {
     setText(count, wide ? say("diagram.mean_loss", { size: N }) : say("diagram.mean_loss_short"));
     setText(mean, textOf(losses?.mean));
     const reached = reading.stage("backward", overlay.scene.layers.length);
-    setText(share, reached ? `∂L/∂ℓ = 1/${N}` : "");
+    setText(share, reached ? `∂L/∂ℓ${byToken ? "[t]" : ""} = 1/${N}` : "");
   });
 }

@@ -156,7 +156,7 @@ export class TokenMarks {
       context.fillRect(x + 6, rowAt(gradients, k) - 0.35 * pitch, length, 0.7 * pitch);
     });
     const style = { align: "left", colour: gradient, most: 72 };
-    this.#write(say("text.from_last_token"), x - 4, this.between, style);
+    this.#write(say("text.from_last_token"), x + 5, this.between, style);
     if (steps < 2 || !sizes[steps - 1]) return;
     const left = `×${(sizes[0] / sizes[steps - 1]).toPrecision(2)}`;
     const end = x + 9 + (LONGEST_BAR * sizes[0]) / most;

@@ -4,6 +4,7 @@
 import { el, setText } from "../core/dom.js";
 import { shownSentence } from "../core/tokens.js";
 import { box } from "./boxes.js";
+import { labelLanes } from "./token-layout.js";
 
 const [SMALLEST, LARGEST] = [8.5, 12];
 
@@ -12,13 +13,12 @@ export function addTokenLabels(overlay, input) {
   const { scene, layout } = overlay;
   for (const { x, y, width, height, rows } of [input.values, input.gradients]) {
     const pitch = height / rows;
-    // Where rows are lower than letters, single ones take turns left and right, and words thin out.
-    const staggered = pitch < 7 && scene.text?.by === "characters";
-    const every = Math.ceil((staggered ? 3.5 : 7) / pitch);
+    const { lanes, every } = labelLanes(scene, pitch);
     const labels = Array.from({ length: rows }, () => el("bdi"));
     labels.forEach((label, k) => {
       label.style.top = `${(100 * (k + 0.5)) / rows}%`;
-      if (staggered) label.style.textAlign = (k / every) % 2 ? "right" : "left";
+      const lane = (k / every) % lanes;
+      label.style.marginInline = `${(100 * lane) / lanes}% ${(100 * (lanes - 1 - lane)) / lanes}%`;
     });
     const column = el("div", {}, ...labels.filter((_, k) => k % every === 0));
     column.style.width = `${width * layout.unit}px`;

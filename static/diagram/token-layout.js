@@ -3,20 +3,33 @@
 /** @import {Scene} from "../core/types.js" */
 import { outputShape } from "../core/shapes.js";
 import { tileShape, tiling } from "../core/tiles.js";
-import { hasTokenPairs, isRecurrent } from "../core/tokens.js";
+import { hasTokenPairs, isRecurrent, widestToken } from "../core/tokens.js";
 
 const TALLEST_TOKEN = 20;
 const LETTER = 6.2;
 const WIDEST_LABEL = 64;
+const WIDEST_LANE = 46;
+const LOWEST_LABEL = 7;
 /** Beside a recurrent layer's states: its steps, and the gradient's size at each. */
 const THROUGH_TIME = 74;
 /** Between the tokens and the rows that they look up. */
 export const LOOK_UP = 16;
 
-/** A Chinese character is twice as wide as a letter. @param {Scene} scene */
-export function labelWidth({ output_names: names }) {
-  const lengths = names.map((name) => name.replace(/[^\0-\u2e7f]/gu, "..").length);
-  return Math.min(WIDEST_LABEL, 12 + LETTER * Math.max(...lengths));
+/** @param {Scene} scene */
+export const labelWidth = (scene) => Math.min(WIDEST_LABEL, 12 + LETTER * widestToken(scene));
+
+/**
+ * Where rows are lower than letters, their labels take turns in several lanes. Only if those would
+ * be too wide are some labels left out.
+ * @param {Scene} scene  @param {number} pitch The height of a row.
+ * @returns {{lanes: number, every: number, width: number}}
+ */
+export function labelLanes(scene, pitch) {
+  const lane = Math.min(WIDEST_LANE, 3 + LETTER * widestToken(scene));
+  const needed = Math.ceil(LOWEST_LABEL / pitch);
+  const lanes = Math.min(needed, Math.floor((2 * WIDEST_LANE) / lane));
+  const width = Math.max(labelWidth(scene), lanes * lane);
+  return { lanes, every: Math.ceil(needed / lanes), width };
 }
 
 /** The room that a layer's output needs on its right. @param {Scene} scene  @param {number} layer */
@@ -32,7 +45,7 @@ export function tokenSizes(scene, layer, height) {
   const shape = outputShape(scene, layer);
   const { count, rows, columns } = tileShape(shape);
   const tall = Math.min(height, rows * TALLEST_TOKEN);
-  if (layer < 0) return [tiling(shape, 1, labelWidth(scene), tall)];
+  if (layer < 0) return [tiling(shape, 1, labelLanes(scene, tall / rows).width, tall)];
   if (hasTokenPairs(scene, layer)) return [tiling(shape, count, tall, tall, 4)];
   const widths = count > 1 ? [18, 26] : [34, 48, 68, 96, 130];
   return widths.map((width) => tiling(shape, count, Math.min(width, 14 * columns), tall, 2));

@@ -1,7 +1,10 @@
 /** Which cell of an array to work through, where the pick doesn't say. */
 /** @import {Numbers} from "../core/tensors.js" */
+/** @import {Scene} from "../core/types.js" */
 /** @import {Variable} from "./types.js" */
+import { outputShape } from "../core/shapes.js";
 import { flat, indexOf, offsetOf, row, shapeOf, sizeOf } from "../core/tensors.js";
+import { tokenAxis } from "../core/tokens.js";
 
 /** @param {Numbers} numbers */
 export function largestAt(numbers) {
@@ -9,6 +12,14 @@ export function largestAt(numbers) {
   for (let k = 1; k < numbers.length; k++)
     if (Math.abs(numbers[k]) > Math.abs(numbers[best])) best = k;
   return best;
+}
+
+/** The largest of a layer's outputs in one token's row, or of all if it has no such rows.
+ * @param {Scene} scene  @param {number} layer  @param {Numbers} values  @param {number} token */
+export function largestAtToken(scene, layer, values, token) {
+  const [axis, shape] = [tokenAxis(scene, layer), outputShape(scene, layer)];
+  const inRow = (/** @type {number} */ cell) => axis < 0 || indexOf(shape, cell)[axis] === token;
+  return largestAt(Array.from(values, (value, cell) => (inRow(cell) ? value : 0)));
 }
 
 /**

@@ -5,7 +5,7 @@ import { isFrozen } from "../core/frozen.js";
 import { cellOf, drawnShape } from "../core/shapes.js";
 import { cursorOf } from "../core/stages.js";
 import { indexOf, row, shapeOf, sizeOf } from "../core/tensors.js";
-import { counterpart, largestAt, largestIn, strongest } from "./cell-choice.js";
+import { counterpart, largestAt, largestAtToken, largestIn, strongest } from "./cell-choice.js";
 import { isLookedUp } from "../core/tokens.js";
 import {
   layerOf,
@@ -110,7 +110,7 @@ function placeFor(view, { phase, layer }) {
  * one with something to show.
  * @param {View} view  @param {Stage} stage  @param {string} target
  */
-export function cellFor({ snapshot, pick, sample }, { layer }, target) {
+export function cellFor({ lab, snapshot, pick, sample }, { layer }, target) {
   const variables = layerVariables(snapshot, layer);
   const [result, { y, dy }] = [variables[target], variables];
   const near = selectedNeuron(snapshot, pick, target === "dx" ? layer - 1 : layer);
@@ -134,6 +134,8 @@ export function cellFor({ snapshot, pick, sample }, { layer }, target) {
   if (snapshot.scene.text && target === "y" && typeof y.data === "object") {
     // A weight that the mask made 0 may have a large gradient, but has nothing to show.
     const values = row(y.data, sample);
+    const length = snapshot.probed && lab.state.probe?.length;
+    if (length) return largestAtToken(snapshot.scene, layer, values, length - 1);
     const ofLoss = layer === snapshot.scene.layers.length && snapshot.pass.batch.targets;
     const weights = ofLoss ? row(ofLoss, sample) : numbers;
     return largestAt(Array.from(values, (value, k) => value * weights[k]));

@@ -1,11 +1,16 @@
 /** Lines that the network makes up, or its answers to questions that it hasn't seen. */
 /** @import {Written} from "../core/replies.js" */
-/** @import {Lab} from "../core/types.js" */
+/** @import {Lab, Scene} from "../core/types.js" */
 import { el, setText } from "../core/dom.js";
 import { say } from "../core/messages.js";
+import { widestToken } from "../core/tokens.js";
 import { pollView } from "./refresh.js";
 
 const EVERY_MS = 700;
+const LETTERS_IN_A_COLUMN = 14;
+
+/** It goes by the data, so that the list keeps its shape as the lines change. @param {Scene} scene */
+const hasLongLines = (scene) => scene.input_shape[0] * widestToken(scene) > LETTERS_IN_A_COLUMN;
 
 /** @param {Written} line */
 function lineNode({ prompt, text, wanted }) {
@@ -24,14 +29,13 @@ export function written(lab) {
   const node = el("div", { class: "card written" }, el("header", {}, title, when), list, note);
   const start = () =>
     pollView(lab, "samples", EVERY_MS, list, (lines, step) => {
-      const { text } = lab.state.scene ?? {};
-      const answers = text?.predicts === "answer";
+      const { scene } = lab.state;
+      const answers = scene?.text?.predicts === "answer";
       setText(title, answers ? say("text.answers") : say("text.written"));
       title.dataset.tip = answers ? say("text.answers_tip") : say("text.written_tip");
       setText(when, lines ? say("text.at_update", { step }) : "");
       setText(note, lines ? "" : say("text.nothing_written"));
-      const long = lines?.some((line) => line.text.length > 24);
-      list.className = answers ? "answers" : long && text?.by === "words" ? "long" : "";
+      list.className = answers ? "answers" : scene && hasLongLines(scene) ? "long" : "";
       list.replaceChildren(...(lines ?? []).map(lineNode));
     });
   return { node, start };

@@ -1,6 +1,7 @@
 """The page on text: its labels, every stage's printed terms, the prompt and the user's own text."""
 
 import json
+from urllib.parse import quote
 
 import numpy as np
 import pytest
@@ -100,6 +101,7 @@ def test_a_prompt_gets_the_chances_that_the_diagram_shows_once_it_is_followed_in
     prompt.fill("Em")
     lab.press("Follow it in").wait_for("lab.state.probe?.pass")
     assert [label for label in labels(lab) if label] == ["⏎", "e", "m"]
+    expect(lab.page.locator("#explain")).to_contain_text("y[2,")  # The prompt's last row.
     (y,) = arrays(lab, "lab.state.probe.pass.stages.at(-1).output")
     likeliest = lab.evaluate("lab.state.scene.output_names")[y[0, 2].argmax()]
     first = lab.page.locator(".prompt li").first
@@ -128,6 +130,38 @@ def test_the_users_own_text_is_trained_on_and_stays_text(visit):
     assert lab.page.locator(".written b, #diagram .tokens b").count() == 0
     lab.play_until(5).page.reload()
     assert lab.settle().evaluate("lab.state.run.spec.data.text") == text
+
+
+@pytest.mark.parametrize(
+    ("by", "line"),
+    [
+        ("words", "a b c d e f g h i j k l m n o extraordinarily"),
+        ("characters", "abcdefghij" * 3),
+    ],
+)
+def test_a_long_line_keeps_every_label_and_room_for_what_is_made_up(visit, by, line):
+    layers = json.dumps([EMBEDDING, {"kind": "positions"}, {"kind": "transformer"}])
+    lab = visit(f"#data.name=text&data.by={by}&data.text={quote(line)}&net.layers={quote(layers)}")
+    assert labels(lab) == ["⏎", *(line.split() if by == "words" else line)]
+    expect(lab.page.locator(".written ul")).to_have_class("long")
+    expect(lab.page.locator(".prompt li").last).to_contain_text("%")
+    widths = [bar.bounding_box()["width"] for bar in lab.page.locator(".prompt .bar").all()]
+    assert max(widths) - min(widths) < 1
+
+
+def test_the_loss_box_gives_the_gradient_of_one_tokens_loss(visit):
+    lab = small(visit, "rnn")
+    go(lab, "backward", 0)
+    box = lab.page.locator("#diagram .loss")
+    expect(box).to_contain_text("sample's mean")
+    expect(box).to_contain_text("∂L/∂ℓ[t] = 1/18")  # Three answers of six letters.
+
+
+def test_a_rows_gradient_has_a_term_for_each_look_up_and_no_other(visit):
+    lab = visit("#data.name=text&data.text=aaab")
+    lab.evaluate("lab.store.set({ pick: { kind: 'param', name: 'W1', index: [2, 0] } })")
+    go(lab, "backward", 0)
+    assert [name for name, _ in worked(lab)[0].terms] == ["∂L/∂e⁽¹⁾[4,0]"]  # Where b stands.
 
 
 def test_clipping_is_set_and_taken_off_as_the_run_goes_on(visit):
