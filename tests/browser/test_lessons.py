@@ -1,3 +1,4 @@
+import json
 import tomllib
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from tests.servers import running
 
 FILES = sorted((Path(__file__).parents[2] / "templates" / "lessons").glob("*.toml"))
 PATIENCE = {"timeout": 60_000}
+WIRE = 'import(new URL("static/core/wire.js", location.href))'
 
 # The gradients of Mazur's example to three digits, a step at a time, and then the new weight.
 MAZUR = [
@@ -75,7 +77,8 @@ def test_every_claim_of_the_lesson_holds_on_the_run_in_the_browser(visit, path):
             part(lab, ".actions button").last.click()
         assert verdict(lab) == "The run shows"
         lab.settle()
-        assert judged.value.post_data_json["run"]["params"] == lab.evaluate("lab.state.run.params")
+        held = lab.evaluate(f"{WIRE}.then(({{ toJson }}) => toJson(lab.state.run.params))")
+        assert judged.value.post_data_json["run"]["params"] == json.loads(held)
         assert part(lab, "[data-holds=true]").count() == len(step["claim"])
         assert part(lab, ".choice[data-mark=right]").count() == ("choices" in step)
         stage = lab.evaluate("lab.state.scene.stages[lab.state.cursor]")
