@@ -11,6 +11,15 @@ from tests.servers import running
 FILES = sorted((Path(__file__).parents[2] / "templates" / "lessons").glob("*.toml"))
 PATIENCE = {"timeout": 60_000}
 WIRE = 'import(new URL("static/core/wire.js", location.href))'
+# Playwright can't read a large request, which is sent as a Blob.
+KEEP_JUDGED = """() => {
+    const send = fetch;
+    window.judged = [];
+    window.fetch = (path, options) => {
+        if (`${path}`.includes("lessons/check")) judged.push(new Response(options.body).json());
+        return send(path, options);
+    };
+}"""
 
 # The gradients of Mazur's example to three digits, a step at a time, and then the new weight.
 MAZUR = [
@@ -70,15 +79,15 @@ def open_from_list(lab, name):
 def test_every_claim_of_the_lesson_holds_on_the_run_in_the_browser(visit, path):
     steps = tomllib.loads(path.read_text(encoding="utf-8"))["step"]
     lab = visit(f"#lesson={path.stem}", reduced_motion="reduce")
+    lab.page.evaluate(KEEP_JUDGED)
     for step in steps:
         expect(part(lab, "h2")).to_have_text(step["title"])
         assert not part(lab, ".claims").count()
-        with lab.page.expect_request("**/lessons/check*", **PATIENCE) as judged:
-            part(lab, ".actions button").last.click()
+        part(lab, ".actions button").last.click()
         assert verdict(lab) == "The run shows"
         lab.settle()
         held = lab.evaluate(f"{WIRE}.then(({{ toJson }}) => toJson(lab.state.run.params))")
-        assert judged.value.post_data_json["run"]["params"] == json.loads(held)
+        assert lab.page.evaluate("judged.pop()")["run"]["params"] == json.loads(held)
         assert part(lab, "[data-holds=true]").count() == len(step["claim"])
         assert part(lab, ".choice[data-mark=right]").count() == ("choices" in step)
         stage = lab.evaluate("lab.state.scene.stages[lab.state.cursor]")
