@@ -71,6 +71,12 @@ class Follower(Tape):
         self.plain: dict[int, tuple[Any, Indices]] = {}
         """Arrays that aren't followed keep their ids, for as long as they keep their values."""
         self.one: Recorded | None = None
+        self.passed_over = 0
+        """How many numbers NumPy made that weren't followed."""
+        self.longest = 0
+        """The longest axis of any array, even of one that didn't fit."""
+        self.assigned: Callable[[Any, str], Any] = lambda value, name: value
+        """What a name gets in place of the value that the program assigns to it."""
         self.next_look, self.held = 60.0, 0
 
     def stack(self) -> Stack:
@@ -93,6 +99,7 @@ class Follower(Tape):
     ) -> Recorded:
         count = len(self.operations)
         result = np.asarray(result)
+        self.longest = max(self.longest, *result.shape, 0)
         self.held += result.size + sum(ids.size for ids in operands if all(ids.strides))
         if max(self.held / MOST_NUMBERS, count / MOST_OPERATIONS) > self.share:
             raise TooLarge(kind)
@@ -135,6 +142,7 @@ class Follower(Tape):
         lone = kind == "draw" and type(value) is float
         if lone or (floats and 0 < value.size <= LARGEST_FOLLOWED):
             return self.add(kind, None, [], np.asarray(value, float))
+        self.passed_over += value.size if type(value) is np.ndarray else 0
         return value
 
     def leave(self, array: Recorded) -> None:

@@ -11,8 +11,13 @@ from itertools import islice
 from .graph import Line
 from .source import Source
 
-SECONDS_TO_MEND, SECONDS_FOR_OTHERS, MOST_MENDS = 4, 0.7, 250
-"""In all, and for each kind of mend but the likeliest."""
+MOST_MENDS = 250
+SHARES = (0.6, 0.3, 0.2, 0.3)
+"""Of the tries, for each kind of mend. Counting them gives the same verdict on any machine."""
+MOST_SECONDS = 25
+"""For code that is slow in ways that the tape doesn't see, such as reading its data."""
+EXPONENT = re.compile(r"2|3|0\.5|(self\.)?(t|step|iter\w*)( \+ 1)?")
+ACTIVATED = re.compile(r"(?:\w+\.)*_*(?:sigmoid|tanh|logistic|expit)\(([\w.]+)\)")
 OPERATOR = re.compile(rb"[-+*/@<>=!]+?(?=[-+]|[^*/=]|$)")
 OPERATORS = {
     "+": "- * /", "-": "+ * /", "*": "/ + - @", "/": "* - +", "@": "*",
@@ -43,30 +48,28 @@ class Mend:
 
 
 def candidates(
-    sources: dict[str, Source], lines: list[Line], wide: bool = True
+    sources: dict[str, Source], lines: list[Line], wide: bool = True, tries: int = MOST_MENDS
 ) -> Iterator[tuple[Mend, dict[str, Source]]]:
     """Mends of these lines, the likeliest first, each with the sources as it leaves them."""
-    start = time.process_time()
+    deadline = time.process_time() + MOST_SECONDS
     lines = [line for line in lines if line[0] in sources]
     rounds = [(lines[:5], False), (lines[:1], True), (lines[5:20], False), (lines[1:4], True)]
 
     def mends() -> Iterator[Mend]:
-        for some, wider in rounds if wide else rounds[::2]:
-            deadline = start + SECONDS_TO_MEND * (1 if wider else 0.7)
-            if some is not rounds[0][0]:
-                deadline = min(deadline, time.process_time() + SECONDS_FOR_OTHERS)
+        for (some, wider), share in zip(rounds, SHARES, strict=True):
+            if wider and not wide:
+                continue
             rows = [(file, row) for file, line in some for row in rows_of(sources[file], line)]
             edits = (
                 Mend((file, row), *each)
                 for file, row in dict.fromkeys(rows)
                 for each in dict.fromkeys(mends_of(sources[file], row, wider))
             )
-            for mend in edits:
-                if time.process_time() > deadline:
-                    break
-                yield mend
+            yield from islice(edits, int(share * min(tries, MOST_MENDS)))
 
-    for mend in islice(mends(), MOST_MENDS):
+    for mend in mends():
+        if time.process_time() > deadline:
+            return
         file, line = mend.line
         yield mend, sources | {file: sources[file].with_line(line, mend.text)}
 
@@ -102,11 +105,7 @@ def operator_edits(source: Source, line: int) -> Iterator[tuple[str, str]]:
                     for new in OPERATORS.get(old, "").split():
                         edited = text[: found.start()] + new.encode() + text[found.end() :]
                         yield cause_of(old, new), edited.decode()
-                    if (
-                        old == "*"
-                        and isinstance(right, ast.Constant)
-                        and right.value in (2, 3, 0.5)
-                    ):
+                    if old == "*" and EXPONENT.fullmatch(ast.unparse(right)):
                         yield (
                             "operator",
                             (text[: found.end()] + b"*" + text[found.end() :]).decode(),
@@ -186,6 +185,8 @@ def wider_edits_of(node: ast.AST, factors: list[ast.AST], names: list[str]) -> I
 def mends_of(source: Source, line: int, wide: bool) -> Iterator[tuple[str, str]]:
     """Causes, each with a new text for the line. The `wide` ones are many, and less likely."""
     text = source.lines[line - 1].encode()
+    if not wide and ACTIVATED.search(text.decode()):
+        yield "activated_twice", ACTIVATED.sub(r"\1", text.decode())
     yield from () if wide else operator_edits(source, line)
     on_line = [
         node
@@ -220,4 +221,4 @@ def names_near(source: Source, line: int) -> list[str]:
         and isinstance(node.ctx, ast.Store)
         and line - 30 < node.lineno < line
     ]
-    return list(dict.fromkeys(map(ast.unparse, sorted(stored, key=lambda n: -n.lineno))))[:14]
+    return list(dict.fromkeys(map(ast.unparse, sorted(stored, key=lambda n: -n.lineno))))[:18]

@@ -1,12 +1,16 @@
 """A file's text, and the few changes that let the tape follow it."""
 
 import ast
+import re
 import warnings
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from types import CodeType
 from typing import Any
+
+NEW = re.compile(r"^(new|updated)_|_(new|updated)$")
+"""A worked example keeps the old weights, as in `W_new = W - rate * dW`."""
 
 
 def display_path(path: str | Path) -> str:
@@ -107,8 +111,9 @@ def instrumented(tree: ast.stmt) -> ast.stmt:
                 method.value = through("__dotted__", method.value)
             case ast.Assign(targets=[target, *_], value=value):
                 name, parts = names(target), ast.walk(value)
-                like = (ast.unparse(each) for each in parts if type(each) is type(target))
-                node.value = through("__named__", value, *map(ast.Constant, (name, name in like)))
+                like = {ast.unparse(each) for each in parts if type(each) is type(target)}
+                replaces = isinstance(name, str) and bool({name, NEW.sub("", name)} & like)
+                node.value = through("__named__", value, *map(ast.Constant, (name, replaces)))
             case ast.Call(ast.Name(id="float") | ast.Attribute(attr="float32" | "float64"), [_]):
                 node.func, node.args = ast.Name("__as_float__", ast.Load()), [node.func, *node.args]
             case ast.FunctionDef(body=[*_, ast.Return(value=ast.Name() as given) as last]):

@@ -21,7 +21,7 @@ MATH = {"exp", "log", "sqrt", "tanh", "pow", "fabs", "sin", "cos"}
 DRAWS = {"random", "uniform", "gauss", "normalvariate"}
 MODULES = {
     *("numpy", "numpy.random", "numpy.lib", "numpy.lib.stride_tricks", "math", "random"),
-    *("scipy", "scipy.signal", "scipy.special"),
+    *("scipy", "scipy.signal", "scipy.special", "json"),
 }
 
 
@@ -86,6 +86,8 @@ class StandIn:
                 return lambda *args, **options: None
             if name in ("c_", "r_"):
                 return Joiner(tape, getattr(np, name))
+            if name == "isscalar":
+                return lambda value: np.isscalar(plain(value))
             if special := (FORMER_NAMES | {"ndarray": ndarray, "vectorize": vectorize}).get(name):
                 return special
         real = getattr(self._real, name)
@@ -93,6 +95,8 @@ class StandIn:
             return stand_in_for(tape, real)
         if home == "math":
             return partial(scalar_function, name) if name in MATH else real
+        if home == "json":
+            return partial(real, default=listed) if name in ("dump", "dumps") else real
         if home == "random":
             return partial(draw, tape, real) if name in DRAWS else real
         if home.startswith("scipy"):
@@ -166,6 +170,11 @@ def vectorize(function: Callable[..., Any], **options: Any) -> Callable[..., Any
     return each
 
 
+def listed(value: Any) -> Any:
+    """For a log in JSON."""
+    return np.asarray(plain(value)).tolist() if isinstance(value, Recorded) else str(value)
+
+
 def scalar_function(name: str, *args: Any) -> Any:
     followed = holds_recorded(args) and len(args) == 1 + (name == "pow")
     return getattr(np if followed else math, name)(*args)
@@ -196,6 +205,12 @@ SCIPY: dict[str, Callable[..., Any]] = {
 }
 
 
+def is_instance(value: Any, kinds: Any) -> bool:
+    """A recorded number is also what NumPy would have given in its place."""
+    is_number = isinstance(value, Recorded) and not value.ndim
+    return isinstance(value, kinds) or (is_number and isinstance(value.values[()], kinds))
+
+
 def hooks_for(tape: Follower) -> dict[str, Any]:
     """Built-in names for the user's modules, with those that `source.instrumented` calls."""
 
@@ -217,13 +232,15 @@ def hooks_for(tape: Follower) -> dict[str, Any]:
         return value
 
     def named(value: Any, name: Any, replaces: bool = False) -> Any:
-        if isinstance(name, str) and isinstance(value, Recorded):
+        if type(name) is tuple:
+            if type(value) in (tuple, list) and len(value) == len(name):
+                return type(value)(map(named, value, name))
+            return value
+        value = tape.assigned(value, name)
+        if isinstance(value, Recorded):
             if replaces and value.size and value.ids.flat[0] == tape.operations[-1].first:
                 tape.in_place.add(len(tape.operations) - 1)
             tape.name(value, name)
-        elif type(name) is tuple and type(value) in (tuple, list):
-            for pair in zip(value, name, strict=False):
-                named(*pair)
         return value
 
     return {
@@ -233,5 +250,6 @@ def hooks_for(tape: Follower) -> dict[str, Any]:
         "__dotted__": dotted,
         "__as_float__": as_float,
         "__returned__": returned,
+        "isinstance": is_instance,
         "print": lambda *args, **options: None,
     }

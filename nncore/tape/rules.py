@@ -127,6 +127,20 @@ def where(tape: Tape, chosen: Any, *choices: Any) -> Any:
     return tape.elementwise(np.where, chosen, *choices) if choices else np.where(plain(chosen))
 
 
+def select(tape: Tape, conditions: Any, choices: Any, default: Any = 0) -> Any:
+    for chosen, choice in reversed(list(zip(conditions, choices, strict=True))):
+        default = where(tape, chosen, choice, default)
+    return default
+
+
+def piecewise(tape: Tape, a: Any, conditions: Any, pieces: Any) -> Any:
+    """Of two conditions that hold, the later counts. A piece too many is for where none does."""
+    conditions = conditions if isinstance(conditions, list | tuple) else [conditions]
+    choices = [each(a) if callable(each) else each for each in pieces]
+    count = len(conditions)
+    return select(tape, conditions[::-1], choices[:count][::-1], *choices[count:])
+
+
 def like(
     tape: Tape, a: Any, fill_value: Any, dtype: Any = None, order: Any = None, shape: Any = None
 ) -> Any:
@@ -191,7 +205,7 @@ OTHERS: dict[Any, Callable[..., Any]] = {
     np.convolve: lambda tape, a, b, mode="full": slide(tape, a, np.flip(b), mode),
     np.correlate: lambda tape, a, b, mode="valid": slide(tape, a, b, mode),
 
-    np.clip: clip, np.where: where,
+    np.clip: clip, np.where: where, np.select: select, np.piecewise: piecewise,
     np.nan_to_num: lambda tape, a, **options: np.where(
         np.isfinite(a), a, np.nan_to_num(plain(a), **options)
     ),

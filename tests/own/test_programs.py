@@ -92,6 +92,22 @@ def test_a_right_program_passes_and_a_planted_slip_is_found_at_its_line(judge, n
         ({"np.zeros(3)": "0", "sum(axis=0)": "sum()"}, []),
         ({"out - y": "y - out", "-=": "+="}, []),
         ({"range(5000)": "range(1)"}, []),
+        (
+            {
+                "range(5000)": "range(1)",
+                **{f"{p} -=": f"{p}_new = {p} -" for p in ("W1", "W2", "b")},
+            },
+            [],
+        ),
+        ({LOSS: f"{LOSS}; assert isinstance(loss, float) and np.isscalar(loss)"}, []),
+        ({LOSS: f"{LOSS}; import json; json.dumps([float(loss)])"}, []),
+        (
+            {
+                "np.tanh(h)": "np.piecewise(h, [h > 0], [np.tanh, 0])",
+                "(1 - a**2)": "np.select([h > 0], [1 - a**2])",
+            },
+            [],
+        ),
         ({"W2 -= 0.1": "W2 -= epoch / 100"}, []),
         ({"W2 -= 0.1 * dW2": "dW2 += 0.01 * W2; W2 -= 0.1 * dW2"}, []),
         ({"W2 -= 0.1 * dW2": "for n in range(6): W2 -= 0.1 * np.outer(a[n], dout[n])"}, []),
@@ -119,6 +135,8 @@ def test_unusual_habits_are_right(judge, edits, notes):
     ("edits", "lines", "fix"),
     [
         ({"1 - a**2": "1 - h**2"}, [12], "dh = dout @ W2.T * (1 - a**2)"),
+        ({"1 - a**2": "1 - np.tanh(a)**2"}, [12], "dh = dout @ W2.T * (1 - a**2)"),
+        ({"W1 -= ": "W1 = ", "W1 + b": "W1", "    b -= 0.1 * db\n": ""}, [15], "W1 -= 0.1 * dW1"),
         ({" * (1 - a**2)": ""}, [12], None),
         ({"dh.sum": "dh.mean"}, [14], "db = dh.sum(axis=0)"),
         ({"X.T @ dh": "X.T @ dh / 6"}, [13], "dW1 = X.T @ dh"),
@@ -181,6 +199,7 @@ def test_a_gradient_that_is_handed_on_unchanged_is_blamed_on_its_return(judge):
         ({"np.tanh(h)": "np.cumprod(h, axis=1)"}, "cumprod"),
         ({"W1, W2, b =": "B = np.random.randn(1, 3); W1, W2, b =", "W2.T": "B"}, "random"),
         ({"np.random.randn(6, 2)": "np.loadtxt('iris.csv')"}, "iris.csv"),
+        ({"for epoch in range(5000)": "X = np.matrix(X)\nfor epoch in ()"}, "np.matrix"),
         ({LOSS: "print 'epoch'"}, "Python 2"),
         ({"range": "xrange"}, "Python 2"),
         ({"import numpy": "import torch, numpy"}, "PyTorch"),
@@ -198,6 +217,78 @@ def test_a_program_that_does_not_fit_is_scaled_down_and_the_verdict_says_so(judg
     sizes = {"(6, ": "(n, ", "(2, 3)": "(2, hidden)", "(3, 1)": "(hidden, 1)", "(3)": "(hidden)"}
     judgement = judge(edited(sizes | {"X, y =": "n, hidden = 5000, 2048; X, y ="}))
     assert (judgement.verdict, "scaled down" in judgement.summary) == ("right", True)
+
+
+@pytest.mark.parametrize(("edits", "lines"), [({}, []), ({"1 - a**2": "1 + a**2"}, [12])])
+def test_a_batch_that_is_a_whole_data_set_is_cut_to_a_few_samples(judge, edits, lines):
+    data = {"randn(6, 2), np.random.rand(6, 1)": "randn(*D), np.random.rand(D[0], 1)"}
+    data |= {"as np": "as np; D = int('50000'), int('600')", "(2, 3)": "(D[1], 3)"}
+    judgement = judge(edited(data | edits))
+    assert judgement.verdict != "unchecked"
+    assert [each["line"] for each in judgement.findings] == lines
+    assert "50000 → 100" in judgement.summary
+
+
+WORKED_EXAMPLE = """import math
+x, target, rate = 0.7, 0.9, 0.5
+u, v = 0.15, [0.4, -0.3]
+b = 1
+for step in range(1000):
+    h = math.tanh(u * x + b)
+    out = v[0] * h + v[1]
+    loss = (out - target) ** 2 / 2
+    dout = out - target
+    dh = dout * v[0] * (1 - h**2)
+    v[0] -= rate * dout * h
+    v[1] -= rate * dout
+    u = u - rate * dh * x
+    b -= rate * dh
+"""
+
+
+def test_weights_that_are_python_numbers_are_followed(judge):
+    judgement = judge(WORKED_EXAMPLE)
+    assert (judgement.verdict, len(judgement.parameters)) == ("right", 4)
+    for old, new, line in [("1 - h", "1 + h", 10), ("u - rate *", "u - rate +", 13)]:
+        assert judge(edited({old: new}, WORKED_EXAMPLE)).findings[0]["line"] == line
+    assert judge(edited({"u = u - ": "u = "}, WORKED_EXAMPLE)).verdict != "right"
+
+
+ADAM = {
+    "for epoch in range(5000)": "m, v, beta = 0 * W2, 0 * W2, 0.9\nfor t in range(1, 99)",
+    "W2 -= 0.1 * dW2": """m = beta * m + (1 - beta) * dW2
+    v = 0.99 * v + (1 - 0.99) * dW2**2
+    mean = m / (1 - beta**t)
+    W2 -= 0.1 * mean / (np.sqrt(v) + 1e-8)""",
+    "0 * W2, 0 * W2": "np.zeros((3, 1)), np.zeros((3, 1))",
+}
+
+
+@pytest.mark.parametrize(
+    ("edits", "lines"),
+    [
+        ({}, []),
+        ({"(1 - beta) * dW2": "dW2", "m / (1 - beta**t)": "(1 + beta) * m"}, []),
+        ({"(1 - beta) *": "(1 + beta) *"}, [17]),
+        ({"* v +": "* v *"}, [18]),
+        ({"1 - beta**t": "1 + beta**t"}, [19]),
+        ({"beta**t": "beta*t"}, [19]),
+        ({"mean /": "mean *"}, [20]),
+    ],
+)
+def test_a_slip_in_adam_is_found_though_the_update_goes_downhill(judge, edits, lines):
+    judgement = judge(edited(ADAM | edits))
+    assert judgement.verdict != "unchecked"
+    assert [each["line"] for each in judgement.findings] == lines
+
+
+def test_a_wrong_gate_on_the_way_back_through_time_is_put_on_its_line(judge):
+    text = edited({"dc_next = dc * f": "dc_next = dc * i"}, PROGRAMS["lstm"])
+    assert judge(text).findings[0]["line"] == 29
+
+
+def test_no_slip_in_the_update_of_one_sample_passes(judge):
+    assert "right" not in [judge(text).verdict for _, text in slips_in(ONE_AT_A_TIME, [15, 16])]
 
 
 def test_a_limit_on_going_back_through_time_is_lifted(judge):

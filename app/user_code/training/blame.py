@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+import numpy as np
+
 from nncore.follow.blame import Suspects
 from nncore.follow.graph import Line, bits, members
 
@@ -51,7 +53,7 @@ class Blame(Suspects):
         before = [i for i in self.backward if i < self.first and not self.passing >> i & 1][-3:]
         if not meetings(self.round):  # The error itself may be wrong, and be printed as the loss.
             before += members(self.round.fed & self.loss.forward)[-1:]
-        near = [*self.overwriting()[:2], *map(self.graph.line, reversed(before))]
+        near = [*self.overwriting()[:2], *self.handed_in(), *map(self.graph.line, reversed(before))]
         lines = list(dict.fromkeys([*lines[:1], *near, *lines]))
         fit = max(self.comparison.faults, key=lambda each: each.update.use)
         if fit.reading and fit.fault in ("drifts", "grows", "turns_back"):
@@ -65,6 +67,14 @@ class Blame(Suspects):
         if any(each and each.factor * self.comparison.signed_factor < 0 for each in readings):
             lines.sort(key=updates.__contains__)
         return lines
+
+    def handed_in(self) -> list[Line]:
+        """A term of the first wrong sum may look sound because it is some other true gradient."""
+        graph = self.graph
+        if graph.operations[self.first].function is not np.add:
+            return []
+        terms = (makers[-1] for makers in graph.parents[self.first] if makers)
+        return [graph.line(each) for each in terms if each in self.matches]
 
     def overwriting(self) -> list[Line]:
         """Where a sum of gradients is dropped unread, the next line may have overwritten it."""

@@ -24,13 +24,13 @@ TRUNCATION = re.compile(r"trunc(?!.?norm)|max\( *-?[01], *\w+ *-|detach|stop.?gr
 NEARLY = 0.03
 
 
-def doubt_about(blame: Blame, sources: Sources) -> str | None:
+def doubt_about(blame: Blame, sources: Sources, scaled: bool) -> str | None:
     if escape := escape_in(blame.round):
         return say("programs.escapes", place=where(sources, escape))
-    return next(doubts(blame, sources), None)
+    return next(doubts(blame, sources, scaled), None)
 
 
-def doubts(blame: Blame, sources: Sources) -> Iterator[str]:
+def doubts(blame: Blame, sources: Sources, scaled: bool) -> Iterator[str]:
     comparison, graph = blame.comparison, blame.graph
     faults = comparison.faults
     kinds = {fit.fault for fit in faults}
@@ -44,7 +44,7 @@ def doubts(blame: Blame, sources: Sources) -> Iterator[str]:
         descends(graph, fit.update, fit.true) for fit in faults
     ):
         yield say("programs.unusual_update", place=where(sources, graph.line(blame.first)))
-    if kinds == {"factor"} and any(source.values for source in sources.values()):
+    if kinds == {"factor"} and scaled:
         yield say("programs.factor_when_scaled")
     if "factor" in kinds and any(scales_on_purpose(blame, i, sources) for i in blame.rescaled[:1]):
         yield say("programs.may_be_clipped")

@@ -79,9 +79,11 @@ def fixed_operands(comparison: Comparison) -> Iterator[tuple[int, int]]:
     for index in members(comparison.loss.forward & round.fed):
         operation = graph.operations[index]
         combines = operation.function in (np.matmul, np.add, np.multiply)
-        if combines and operation.kind != "reduction" and graph.ancestors[index] & round.old:
+        # The first layer's product has nothing trained behind it, if its weights are replaced.
+        in_network = operation.kind == "product" or graph.ancestors[index] & round.old
+        if combines and operation.kind != "reduction" and in_network:
             for slot, ids in enumerate(operation.operands):
-                if not round.varies(ids) and graph.operations[graph.parents[index][slot][0]].shape:
+                if ids.size and not round.varies(ids):
                     counts[graph.site(index, slot)] += 1
                     if counts[graph.site(index, slot)] <= MOST_ARRAYS:
                         yield index, slot
@@ -102,7 +104,8 @@ def unaccounted(comparison: Comparison) -> tuple[list[int], list[int]]:
         again = [each for each in again if each.shape == ids.shape]
         if any(np.array_equal(each, ids) for each in again):
             after_weights = round.varies(other) and not round.old >> graph.makers(other)[0] & 1
-            weights = graph.is_drawn(ids) or not graph.values(ids).any()
+            is_array = graph.operations[graph.makers(ids)[0]].shape
+            weights = is_array and (graph.is_drawn(ids) or not graph.values(ids).any())
             shortcut = operation.function is np.add and len(np.unique(ids)) == ids.size > 1
             if after_weights and weights and not shortcut and operation.function is not np.multiply:
                 frozen.append(index)

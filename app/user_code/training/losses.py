@@ -163,7 +163,9 @@ def is_normalised(graph: Graph, ids: Indices) -> bool:
     """Whether a softmax made these probabilities, however it is written."""
     walk = graph.walk_back(ids.ravel()[:1], 6)
     makers = (graph.operations[graph.opened(each)[0]] for each, _ in walk)
-    return is_softmax(graph, ids) or any(each.kind == "reduction" for each in makers)
+    # Python's own `sum` leaves no reduction on the tape.
+    whole = any(np.allclose(graph.values(ids).sum(axis), 1) for axis in range(ids.ndim))
+    return whole or is_softmax(graph, ids) or any(each.kind == "reduction" for each in makers)
 
 
 def from_own_delta(round: Round) -> Loss | None:

@@ -14,7 +14,17 @@ from .fitting import Fit
 from .habits import crossed_broadcast, softmax_across_batch, unaccounted
 from .losses import Loss, meetings
 from .running import SECONDS_TO_RUN, Runner, Sources
-from .trial import Trial
+from .trial import NUMBERS_PER_OPERATION, Trial
+
+WORK_TO_MEND, FEWEST_TRIES = 40_000, 12
+"""The work is in operations on the tape. Compiling three lines takes as long as one."""
+
+
+def tries_for(trial: Trial) -> int:
+    lines = sum(len(each.lines) for each in trial.sources.values())
+    cost = trial.cost if trial.tape.operations else 0
+    cost += lines / 3 + trial.tape.passed_over / NUMBERS_PER_OPERATION
+    return max(FEWEST_TRIES, int(WORK_TO_MEND / cost))
 
 
 def mend_of(
@@ -39,7 +49,7 @@ def mend_of(
     spoiled = [fit for fit in known.faults if fit.fault == "gradient"] if known and sure else []
     in_one = (fit for fit in spoiled if fit.update.step == fit.update.operation and not fit.idle)
     wanted = next(in_one, None) if known and known.loss.round is first and like else None
-    for mend, sources in candidates(trial.sources, lines, wide):
+    for mend, sources in candidates(trial.sources, lines, wide, tries_for(trial)):
         # With nothing to go on, dropping a part may only turn one loss into another.
         if mend.cause in ("extra", "number") and not sure:
             continue
@@ -67,7 +77,7 @@ def computes(trial: Trial, sources: Sources, fit: Fit) -> bool:
         raise Stop
 
     tape = Follower(sources, stop, trial.share)
-    tape.nudges = trial.ordered_nudges()
+    trial.prepare(tape)
     tape.next_look = 1.1 * fit.update.step + 20 + trial.tape.held / NUMBERS_PER_LOOK
     Runner(trial.path, sources, tape, trial.within).run_main(SECONDS_TO_RUN, trial.folder)
     arrays = (ids for each in reversed(tape.operations) for ids in each.operands)

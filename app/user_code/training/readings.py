@@ -10,6 +10,7 @@ import numpy as np
 
 from nncore.arrays import Array, Indices
 from nncore.follow.blame import TOLERANCE, multiple
+from nncore.follow.following import Unknown
 from nncore.follow.graph import Graph, Line, is_scalar, members
 
 from .losses import Loss
@@ -114,8 +115,12 @@ def is_preconditioned(round: Round, update: Update, true: Array) -> bool:
     if graph.operations[update.use].kind != "product" or np.count_nonzero(true) < 2:
         return False
     behind = [i for i in members(graph.ancestors[update.step])[-80:] if i > update.use]
-    arrays = (graph.ids(i) for i in behind if graph.operations[i].kind == "product")
+    products = [i for i in behind if graph.operations[i].kind == "product"]
+    unknown = [i for i in behind if isinstance(graph.operations[i].function, Unknown)]
     there = any(
-        multiple(graph.values(a).ravel(), true.ravel()) for a in arrays if a.size == true.size
+        graph.ids(index).size == true.size
+        and any(i > index and graph.ancestors[i] >> index & 1 for i in products + unknown)
+        and multiple(graph.values(graph.ids(index)).ravel(), true.ravel())
+        for index in products
     )
     return there and descends(graph, update, true)

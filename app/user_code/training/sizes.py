@@ -14,6 +14,7 @@ from nncore.follow.following import TooLarge
 from nncore.follow.source import Source
 
 from ..time_limit import TookTooLong
+from .assignments import Assignments
 from .trial import Trial
 
 ROLES = {
@@ -26,7 +27,8 @@ ROLES = {
 }
 SMALL = {"depth": 2, "batch": 3, "length": 6, "samples": 60}
 LARGE, NO_LIMIT = 32, 10**6
-MOST_TRIES, SECONDS_TO_SCALE = 7, 6
+MOST_TRIES, SECONDS_TO_SCALE = 7, 20
+MANY_SAMPLES, FEW_SAMPLES = 2000, 100
 SIDE_WORK = re.compile(r"check|numeric|plot|test|eval|accura|sample|generate", re.IGNORECASE)
 UPDATES = re.compile(r"rate|lr|\beta\b|alpha|update|optimi|[-+]= *[\d.e-]+ *\*", re.IGNORECASE)
 TRUNCATION = re.compile(r"trunc|bptt|horizon|steps?_?back|back_?steps|^k\d?$", re.IGNORECASE)
@@ -151,12 +153,20 @@ def speaks_of_updates(trial: Trial) -> bool:
     return any(UPDATES.search(source.text) for source in trial.sources.values())
 
 
+def with_fewer_samples(trial: Trial) -> Trial | None:
+    """The data may decide the size, as when all of MNIST is one batch."""
+    if trial.tape.longest < MANY_SAMPLES:
+        return None
+    small = replace(trial, assignments=Assignments(samples=(trial.tape.longest, FEW_SAMPLES)))
+    return small if small.first else None
+
+
 def made_to_fit(trial: Trial) -> Trial:
     if is_too_large(trial) and (lighter := without_side_work(trial)):
         trial = lighter if lighter.first or is_too_large(lighter) else trial
     if not is_too_large(trial):
         return trial
-    small = scaled_down(trial)
+    small = with_fewer_samples(trial) or scaled_down(trial)
     worth_more = isinstance(trial.ending, TooLarge) and speaks_of_updates(trial)
     return small or (replace(trial, share=1) if worth_more else trial)
 

@@ -3,7 +3,7 @@
 import gc
 import math
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ from nncore.follow.graph import Graph, members
 from nncore.tape import NoRule
 
 from ..time_limit import Within
+from .assignments import Assignments
 from .fitting import Comparison, best_comparison
 from .habits import read_too_late, unaccounted
 from .losses import Loss, own_losses
@@ -41,10 +42,11 @@ class Trial:
     """Of the largest tape."""
     folder: Path | None = None
     """Where it is run, if not beside the file."""
+    assignments: Assignments = field(default_factory=Assignments)
 
     def __post_init__(self) -> None:
         self.tape = Follower(self.sources, self.look, self.share)
-        self.tape.nudges = self.ordered_nudges()
+        self.prepare(self.tape)
         self.graph = Graph(self.tape)
         self.first: Round | None = None
         self.unknown: str | None = None
@@ -60,8 +62,9 @@ class Trial:
             self.first = None
             vars(self).pop("comparisons", None)
 
-    def ordered_nudges(self) -> list[tuple[Indices, Array]]:
-        return sorted(self.nudges, key=lambda each: -each[0][0])
+    def prepare(self, tape: Follower) -> None:
+        tape.nudges = sorted(self.nudges, key=lambda each: -each[0][0])
+        tape.assigned = partial(self.assignments.changed, tape)
 
     def is_whole(self, round: Round) -> bool:
         """One update is enough, if the program ends there or goes on to score all of its data."""
@@ -141,6 +144,11 @@ class Trial:
         if not (self.first and self.comparison and self.comparison.right):
             return False
         return not (any(read_too_late(self.first)) or unaccounted(self.comparisons[0])[0])
+
+    @property
+    def scaled(self) -> bool:
+        """Whether it ran with other sizes or limits than its own."""
+        return bool(self.assignments.samples) or any(each.values for each in self.sources.values())
 
     @property
     def cost(self) -> float:

@@ -14,7 +14,9 @@ from nncore.follow.graph import Line, members
 from nncore.follow.source import Source
 from nncore.messages import say
 
-from ..time_limit import Within
+from ..time_limit import TookTooLong, Within
+from .assignments import Assignments, stepped_names
+from .averages import slips_in_averages
 from .blame import Blame
 from .doubts import doubt_about, escape_in, is_nearly_right, may_be_a_reward, shares_weights
 from .findings import Finding, describe, finding, name_of_loss, parameter_name
@@ -32,6 +34,7 @@ from .updates import Round
 
 DEAR = 2500
 """A trial that costs more is too slow to try many mends on."""
+MATRIX = re.compile(r"\b(np|numpy)\.(as)?matrix\(")
 SAFETY = re.compile(r"eps|\de-\d|0\.00", re.IGNORECASE)
 
 
@@ -81,7 +84,7 @@ def settled(trial: Trial) -> tuple[Trial, bool]:
         in_place = set(replacements(trial.graph)) & trial.tape.in_place
         if Judge(trial).replaced(in_place):
             return trial, False
-    trial = made_to_fit(trial)
+    trial = with_literal_weights(made_to_fit(trial))
     if not trial.first:
         return trial, False
     failed = bool(trial.comparison and trial.comparison.faults)
@@ -96,11 +99,22 @@ def settled(trial: Trial) -> tuple[Trial, bool]:
     return trial, False
 
 
+def with_literal_weights(trial: Trial) -> Trial:
+    """A worked example's weights are Python numbers, or whole ones, which the tape passes over."""
+    unseen = not trial.first and (trial.ending is None or isinstance(trial.ending, TookTooLong))
+    if not (unseen and (names := stepped_names(trial.sources.values()))):
+        return trial
+    other = replace(trial, assignments=Assignments(weights=names))
+    return other if other.first and other.comparison else trial
+
+
 def changes_made(trial: Trial, cut_short: bool) -> Iterator[str]:
     values = [
         (old, new) for each in trial.sources.values() for (_, old), new in each.values.items()
     ]
     sizes = [f"{old} → {new}" for old, new in values if old.isdigit() and new < int(old)]
+    if samples := trial.assignments.samples:
+        sizes.append("{} → {}".format(*samples))
     if sizes:
         yield say("programs.scaled_down", sizes=", ".join(dict.fromkeys(sizes)))
     for call in (old for old, _ in values if not old.isdigit()):
@@ -150,6 +164,8 @@ class Judge:
             return unchecked(say("programs.tangled"))
         if trial.unknown:
             return unchecked(say("programs.no_rule", name=trial.unknown))
+        if slip := self.of_averages(round):
+            return slip
         if comparison and trial.passes:
             return self.with_other_penalty(trial.comparisons[0]) or self.right(comparison)
         if not comparison:
@@ -169,7 +185,8 @@ class Judge:
     def without_updates(self, main: Source) -> Judgement:
         trial, graph, error = self.trial, self.graph, self.trial.ending
         lines = lines_of(error, self.sources) if error else []
-        if error and lines and graph.draws and is_shape_error(error) and self.fails_alike(error):
+        has_weights = graph.draws or graph.products
+        if error and lines and has_weights and is_shape_error(error) and self.fails_alike(error):
             recent = [graph.line(i) for i in reversed(range(len(graph.parents)))]
             recent = list(dict.fromkeys(lines[:2] + recent))
             message = say("programs.crashes", place=where(self.sources, lines[0]), cause=error)
@@ -179,7 +196,8 @@ class Judge:
                 return wrong(finding(trial, "shape", mend.line, message, mend))
             # With the first product done, the data isn't to blame.
             if (
-                graph.products.bit_count() > 1
+                graph.draws
+                and graph.products.bit_count() > 1
                 and speaks_of_updates(trial)
                 and not trial.passed_over
             ):
@@ -188,13 +206,15 @@ class Judge:
             return replaced
         if framework := framework_in(main):
             return unchecked(framework)
+        if any(MATRIX.search(each.text) for each in self.sources.values()) and not error:
+            return unchecked(say("programs.matrix"), trains=False)
         too_large = is_too_large(trial) and speaks_of_updates(trial)
         trains = too_large or bool(missing_file([error, *trial.passed_over]))
         return unchecked(why_it_ended(error, trial.passed_over, self.sources), trains)
 
     def fails_alike(self, error: BaseException) -> bool:
         """Whether the error is the program's own, and no effect of the tape."""
-        if any(each.values for each in self.sources.values()) or self.trial.passed_over:
+        if self.trial.scaled or self.trial.passed_over:
             return True
         plain = Runner(self.trial.path, self.sources, None, self.trial.within).run_main(
             3, self.trial.folder
@@ -243,6 +263,15 @@ class Judge:
                     return found
         return None
 
+    def of_averages(self, round: Round) -> Judgement | None:
+        for mend in slips_in_averages(round, self.sources):
+            file, line = mend.line
+            sources = self.sources | {file: self.sources[file].with_line(line, mend.text)}
+            if replace(self.trial, sources=sources).passes:
+                message = say("programs.average_is_off")
+                return wrong(finding(self.trial, "average", mend.line, message, mend))
+        return None
+
     def right(self, comparison: Comparison) -> Judgement:
         trial, graph, first = self.trial, self.graph, self.trial.comparisons[0]
         # A program may compute its loss only after an update.
@@ -289,7 +318,7 @@ class Judge:
     def of_faults(self, comparison: Comparison) -> Judgement:
         rivals = [comparison] if comparison.evidence else comparison.rivals or [comparison]
         blame = max(map(Blame, rivals), key=lambda each: len(each.matches))
-        comparison, doubt = blame.comparison, doubt_about(blame, self.sources)
+        comparison, doubt = blame.comparison, doubt_about(blame, self.sources, self.trial.scaled)
         if doubt and may_be_a_reward(blame, self.sources):
             return unchecked(doubt)
         lines: list[Line] = blame.lines()
