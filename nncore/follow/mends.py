@@ -18,6 +18,7 @@ MOST_SECONDS = 25
 """For code that is slow in ways that the tape doesn't see, such as reading its data."""
 EXPONENT = re.compile(r"2|3|0\.5|(self\.)?(t|step|iter\w*)( \+ 1)?")
 ACTIVATED = re.compile(r"(?:\w+\.)*_*(?:sigmoid|tanh|logistic|expit)\(([\w.]+)\)")
+SLOPE = re.compile(rf"\b1(\.0?)? *- *\(?{ACTIVATED.pattern}")
 OPERATOR = re.compile(rb"[-+*/@<>=!]+?(?=[-+]|[^*/=]|$)")
 OPERATORS = {
     "+": "- * /", "-": "+ * /", "*": "/ + - @", "/": "* - +", "@": "*",
@@ -185,7 +186,7 @@ def wider_edits_of(node: ast.AST, factors: list[ast.AST], names: list[str]) -> I
 def mends_of(source: Source, line: int, wide: bool) -> Iterator[tuple[str, str]]:
     """Causes, each with a new text for the line. The `wide` ones are many, and less likely."""
     text = source.lines[line - 1].encode()
-    if not wide and ACTIVATED.search(text.decode()):
+    if not wide and SLOPE.search(text.decode()):
         yield "activated_twice", ACTIVATED.sub(r"\1", text.decode())
     yield from () if wide else operator_edits(source, line)
     on_line = [

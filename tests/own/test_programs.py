@@ -192,6 +192,7 @@ def test_a_gradient_that_is_handed_on_unchanged_is_blamed_on_its_return(judge):
     ("edits", "words"),
     [
         ({LOSS: "pass", "= error": "= error**3"}, "no loss"),
+        ({"= error": "= np.tanh(out) - y"}, "no loss"),
         ({"= error": "= np.clip(error, -0.7, 0.7)"}, "no loss"),
         ({"= error": "= error * X[:, :1] ** 2"}, "no loss"),
         ({"dout @ W2.T *": "(dout @ W2.T + np.sign(a)) *"}, "penalty"),

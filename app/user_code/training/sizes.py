@@ -155,7 +155,7 @@ def speaks_of_updates(trial: Trial) -> bool:
 
 def with_fewer_samples(trial: Trial) -> Trial | None:
     """The data may decide the size, as when all of MNIST is one batch."""
-    if trial.tape.longest < MANY_SAMPLES:
+    if trial.tape.longest < MANY_SAMPLES or isinstance(trial.ending, TookTooLong):
         return None
     small = replace(trial, assignments=Assignments(samples=(trial.tape.longest, FEW_SAMPLES)))
     return small if small.first else None

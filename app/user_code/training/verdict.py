@@ -14,7 +14,7 @@ from nncore.follow.graph import Line, members
 from nncore.follow.source import Source
 from nncore.messages import say
 
-from ..time_limit import TookTooLong, Within
+from ..time_limit import Within
 from .assignments import Assignments, stepped_names
 from .averages import slips_in_averages
 from .blame import Blame
@@ -101,8 +101,7 @@ def settled(trial: Trial) -> tuple[Trial, bool]:
 
 def with_literal_weights(trial: Trial) -> Trial:
     """A worked example's weights are Python numbers, or whole ones, which the tape passes over."""
-    unseen = not trial.first and (trial.ending is None or isinstance(trial.ending, TookTooLong))
-    if not (unseen and (names := stepped_names(trial.sources.values()))):
+    if trial.first or trial.ending or not (names := stepped_names(trial.sources.values())):
         return trial
     other = replace(trial, assignments=Assignments(weights=names))
     return other if other.first and other.comparison else trial
