@@ -64,7 +64,7 @@ def candidates(
             edits = (
                 Mend((file, row), *each)
                 for file, row in dict.fromkeys(rows)
-                for each in dict.fromkeys(mends_of(sources[file], row, wider))
+                for each in swaps_last(mends_of(sources[file], row, wider))
             )
             yield from islice(edits, int(share * min(tries, MOST_MENDS)))
 
@@ -73,6 +73,11 @@ def candidates(
             return
         file, line = mend.line
         yield mend, sources | {file: sources[file].with_line(line, mend.text)}
+
+
+def swaps_last(edits: Iterator[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Swaps of a variable are so many that they would use up the tries."""
+    return sorted(dict.fromkeys(edits), key=lambda each: each[0] == "variable")
 
 
 def rows_of(source: Source, line: int) -> list[int]:
