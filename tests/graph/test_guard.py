@@ -1,9 +1,13 @@
 """`show` runs the user's file at every save, and that must leave their other files as they were."""
 
+from concurrent.futures import ThreadPoolExecutor
+from types import ModuleType
+
 import pytest
 
 from backprop_lab.cli.read_only import read_only_within
 from backprop_lab.graph.opening import open_file
+from backprop_lab.user_code.training.running import sheltered
 from tests.graph.test_programs import XOR
 
 CHANGES = [
@@ -45,3 +49,10 @@ def test_a_program_that_runs_differently_each_time_says_so(steered, tmp_path):
     listing = open_file(file, "", read_only_within).program().listing()
     assert listing["verdict"] == "wrong"
     assert "did something else" in listing["notes"][0]
+
+
+def test_only_the_program_itself_saves_nothing_while_it_runs(tmp_path):
+    with sheltered(ModuleType("__main__"), tmp_path), ThreadPoolExecutor() as bystander:
+        (tmp_path / "weights.txt").write_text("new")
+        bystander.submit((tmp_path / "notes.txt").write_text, "mine").result()
+    assert {each.name: each.read_text() for each in tmp_path.iterdir()} == {"notes.txt": "mine"}

@@ -7,8 +7,9 @@ import sys
 import time
 import traceback
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
+from contextvars import ContextVar
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
@@ -28,6 +29,7 @@ from .source import read_source
 Sources = dict[str, Source]
 FRAMEWORKS = {"torch": "PyTorch", "jax": "JAX", "tensorflow": "TensorFlow"}
 SECONDS_TO_RUN, MOST_QUESTIONS = 20, 20
+IN_PROGRAM = ContextVar("in_program", default=False)
 
 
 class Runner(Loader):
@@ -134,6 +136,11 @@ def ignore(*args: Any, **options: Any) -> None:
     pass
 
 
+def only_in_program(stand_in: Callable[..., Any], real: Callable[..., Any]) -> Callable[..., Any]:
+    """A notebook's cell may be saving its own files meanwhile, on another thread."""
+    return lambda *args, **options: (stand_in if IN_PROGRAM.get() else real)(*args, **options)
+
+
 @contextmanager
 def sheltered(main: ModuleType, folder: Path) -> Iterator[None]:
     """The usual ways to save do nothing, so that the program goes on."""
@@ -145,11 +152,12 @@ def sheltered(main: ModuleType, folder: Path) -> Iterator[None]:
         return real_open(file, mode, *args, **options)
 
     with ExitStack() as stack:
+        stack.callback(IN_PROGRAM.reset, IN_PROGRAM.set(True))
         for owner, name, value in [
-            (builtins, "open", open_to_read),
-            (io, "open", open_to_read),
-            (os, "mkdir", ignore),
-            (time, "sleep", ignore),
+            (builtins, "open", only_in_program(open_to_read, real_open)),
+            (io, "open", only_in_program(open_to_read, real_open)),
+            (os, "mkdir", only_in_program(ignore, os.mkdir)),
+            (time, "sleep", only_in_program(ignore, time.sleep)),
             (sys, "dont_write_bytecode", True),
         ]:
             stack.callback(setattr, owner, name, getattr(owner, name))

@@ -34,4 +34,4 @@ def read_source(path: Path) -> Source:
 def without_magic(line: str) -> str:
     line = re.sub(r"^(\s*)%time ", r"\1", line)
     magic = MAGIC.match(line.replace("%%", "%", 1))
-    return f"{magic[1]}pass" if magic else line
+    return f"{magic[1]}pass  # {line.strip()}" if magic else line
