@@ -192,7 +192,8 @@ def test_next_waits_for_a_server_that_is_away(visit):
 
 
 def test_a_learner_goes_on_after_the_teacher_edits_the_step(visit, tmp_path):
-    source, file = FILES[6].read_text(encoding="utf-8"), tmp_path / "ours.toml"
+    (xor,) = (each for each in FILES if each.stem == "7-xor")
+    source, file = xor.read_text(encoding="utf-8"), tmp_path / "ours.toml"
     file.write_text(source, encoding="utf-8")
     with running("serve", "--lessons", str(tmp_path)) as server:
         lab = visit("#lesson=ours", server.url, reduced_motion="reduce")
