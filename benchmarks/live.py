@@ -28,7 +28,10 @@ WATCH = """async (ms) => {
 COUNT_OURS = """async () => {
     const { lab } = await import("./static/main.js");
     window.running = { samples: 0, pictures: 0 };
-    lab.store.watch((state) => state.picture ?? state.glance, (_, { run }) => {
+    const { hasMaps } = await import("./static/core/shapes.js");
+    // Neurons and their weights are painted with each reply, and maps with each glance.
+    const drawn = (state) => (hasMaps(state.scene) ? state.glance : state.metrics);
+    lab.store.watch(drawn, (_, { run }) => {
         running.samples = lab.moment.step * run.spec.train.batch_size;
         running.pictures += 1;
     });
