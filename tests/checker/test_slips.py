@@ -106,7 +106,7 @@ def planted(folder, name, right, wrong):
 def test_a_planted_slip_is_named_at_its_line(tmp_path, name, right, wrong, kind, method):
     cls, line = planted(tmp_path, name, right, wrong)
     report = check_layer(cls)
-    assert report.verdict == "wrong"
+    assert report.verdict == "wrong", report.summary
     assert {finding.kind for finding in report.findings} == {kind}
     if method:
         place = report.findings[0].place

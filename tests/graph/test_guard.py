@@ -7,7 +7,7 @@ import pytest
 
 from backprop_lab.cli.read_only import read_only_within
 from backprop_lab.graph.opening import open_file
-from backprop_lab.user_code.training.running import sheltered
+from backprop_lab.user_code.training.running import as_program, sheltered
 from tests.graph.test_programs import XOR
 
 CHANGES = [
@@ -52,7 +52,11 @@ def test_a_program_that_runs_differently_each_time_says_so(steered, tmp_path):
 
 
 def test_only_the_program_itself_saves_nothing_while_it_runs(tmp_path):
-    with sheltered(ModuleType("__main__"), tmp_path), ThreadPoolExecutor() as bystander:
+    with (
+        sheltered(ModuleType("__main__"), tmp_path),
+        as_program(),
+        ThreadPoolExecutor() as bystander,
+    ):
         (tmp_path / "weights.txt").write_text("new")
         bystander.submit((tmp_path / "notes.txt").write_text, "mine").result()
     assert {each.name: each.read_text() for each in tmp_path.iterdir()} == {"notes.txt": "mine"}

@@ -86,7 +86,7 @@ class Runner(Loader):
         vars(module)["display"] = print
 
         def run() -> None:
-            with np.errstate(all="ignore"):
+            with np.errstate(all="ignore"), as_program():
                 self.exec_module(module)
 
         try:
@@ -136,6 +136,15 @@ def ignore(*args: Any, **options: Any) -> None:
     pass
 
 
+@contextmanager
+def as_program() -> Iterator[None]:
+    token = IN_PROGRAM.set(True)
+    try:
+        yield
+    finally:
+        IN_PROGRAM.reset(token)
+
+
 def only_in_program(stand_in: Callable[..., Any], real: Callable[..., Any]) -> Callable[..., Any]:
     """A notebook's cell may be saving its own files meanwhile, on another thread."""
     return lambda *args, **options: (stand_in if IN_PROGRAM.get() else real)(*args, **options)
@@ -152,7 +161,6 @@ def sheltered(main: ModuleType, folder: Path) -> Iterator[None]:
         return real_open(file, mode, *args, **options)
 
     with ExitStack() as stack:
-        stack.callback(IN_PROGRAM.reset, IN_PROGRAM.set(True))
         for owner, name, value in [
             (builtins, "open", only_in_program(open_to_read, real_open)),
             (io, "open", only_in_program(open_to_read, real_open)),
