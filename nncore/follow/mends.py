@@ -53,7 +53,8 @@ def candidates(
 ) -> Iterator[tuple[Mend, dict[str, Source]]]:
     """Mends of these lines, the likeliest first, each with the sources as it leaves them."""
     deadline = time.process_time() + MOST_SECONDS
-    lines = [line for line in lines if line[0] in sources]
+    # Generated code, such as a dataclass's, has no text to mend.
+    lines = [(file, row) for file, row in lines if file in sources and sources[file].lines]
     rounds = [(lines[:5], False), (lines[:1], True), (lines[5:20], False), (lines[1:4], True)]
 
     def mends() -> Iterator[Mend]:

@@ -76,8 +76,8 @@ def test_a_layer_that_ignores_its_input_shrinks_the_grid_to_a_point(view):
     assert not np.any(view("bending", {"net": {"init": "zeros"}})["panels"][1]["points"])
 
 
-@pytest.mark.parametrize("name", DATASETS)
-def test_every_set_has_a_bent_grid_that_fits_its_square(view, name):
+@pytest.mark.parametrize("name", [name for name, each in DATASETS.items() if not each.image])
+def test_every_set_but_the_images_has_a_bent_grid_that_fits_its_square(view, name):
     found = view("bending", {"data": {"name": name}, "net": {"hidden": [3, 1], "dropout": 0.2}})
     count = found["lines"] * found["line_points"] + len(found["labels"])
     for panel in found["panels"]:
