@@ -33,10 +33,8 @@ def test_an_example_opens_from_the_menu_and_the_run_before_it_can_be_had_back(vi
     menu, trained = lab.page.get_by_label("Example", exact=True), lab.evaluate("lab.state.run")
     expect(menu).to_have_value("")
     menu.select_option("digits-cnn")
-    assert lab.settle().evaluate("[lab.state.scene.input_shape, location.hash]") == [
-        [1, 8, 8],
-        "#example=digits-cnn",
-    ]
+    assert lab.settle().evaluate("lab.state.scene.input_shape") == [1, 8, 8]
+    lab.wait_for("location.hash === '#example=digits-cnn'")
     lab.press("Go back to it")
     assert lab.evaluate("lab.state.run.params") == trained["params"]
     lab.wait_for("location.hash === '#net.hidden=5'")
