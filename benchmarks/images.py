@@ -1,15 +1,11 @@
 """The network of ConvNetJS's MNIST demo beside the peers, and `mnist-cnn` in the page."""
 
-import json
 from functools import partial
 from time import perf_counter
-from urllib.parse import quote, urlencode
 
 import numpy as np
 from playwright.sync_api import Browser, Page
 
-from backprop_lab.setup.examples import EXAMPLES, Example
-from backprop_lab.spec import by_path
 from nncore import OPTIMIZERS, Network, Trainer, load_data
 from nncore.arrays import Array, Indices
 from nncore.kinds import Builder, Listed
@@ -31,6 +27,7 @@ LAYERS: Listed = [
     {"kind": "affine", "size": 10},
 ]
 GOALS = {"PyTorch": 1.5, "ConvNetJS": 8}
+ADDRESS = "#example=mnist-cnn"
 PLAYED_SECONDS = (10, 20)
 
 
@@ -99,17 +96,11 @@ def exact_figures(page: Page) -> tuple[int, float]:
     return figures
 
 
-def address_of(example: Example) -> str:
-    settings = by_path(example).items()
-    written = {path: each if isinstance(each, str) else json.dumps(each) for path, each in settings}
-    return f"#{urlencode(written, quote_via=quote)}"
-
-
 def in_the_page(browser: Browser) -> None:
     rows = []
     with running() as server:
         for played in PLAYED_SECONDS:
-            page = live.opened_page(browser, server.url + address_of(EXAMPLES["mnist-cnn"]))
+            page = live.opened_page(browser, server.url + ADDRESS)
             began = perf_counter()
             _, pictures, frames = live.press_play(page).evaluate(live.WATCH, 1000 * played - 1800)
             took, (updates, accuracy) = perf_counter() - began, exact_figures(page)
@@ -129,7 +120,7 @@ def in_the_page(browser: Browser) -> None:
 
 def picked_cells(browser: Browser) -> None:
     with running() as server:
-        time_picks(live.opened_page(browser, server.url + address_of(EXAMPLES["mnist-cnn"])))
+        time_picks(live.opened_page(browser, server.url + ADDRESS))
 
 
 def main() -> None:
