@@ -1,4 +1,4 @@
-"""The baseline's layers and losses: one NumPy expression for each formula, as in the book.
+"""The baseline's layers and losses: one NumPy expression for each formula, as in a textbook.
 
 They share nothing with nncore's, and spend no time on checks or on guarding against overflow.
 """

@@ -1,4 +1,4 @@
-"""The baseline: a list of layer objects and an update of each parameter, as in the book."""
+"""The baseline: a list of layer objects and an update of each parameter, as in a textbook."""
 
 from dataclasses import dataclass
 from itertools import pairwise

@@ -34,7 +34,7 @@ def polar(radius: Array | float, angle: Array) -> Array:
 
 
 def spiral(size: int, classes: int, noise: float, rng: Rng) -> Points:
-    """Arms that wind out from the centre. With three, it is the book's spiral."""
+    """Arms that wind out from the centre, after Saitoh's Deep Learning from Scratch 2."""
     arm, r = share_out(size, classes)
     between_arms = 4 if classes == 3 else 2 * math.pi / classes
     return polar(r, between_arms * arm + 4 * r + noise * rng.standard_normal(size)), arm

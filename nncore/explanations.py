@@ -64,7 +64,7 @@ Explanation: TypeAlias = dict[str, list[Topic]]
 """The topics of each phase."""
 
 SYMBOLS = {"mean": "μ", "var": "σ²", "std": "σ"}
-"""The books' letters, for what a layer's code spells out."""
+"""The usual letters, for what a layer's code spells out."""
 
 WEIGHT_GRADIENT = Topic("explanations.weight_gradient", ["dW = sum_n(x * dy)"], matrices="xᵀ · dy")
 BIAS_GRADIENT = Topic("explanations.bias_gradient", ["db = sum_n(dy)"], matrices="Σ dy")

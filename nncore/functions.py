@@ -1,4 +1,4 @@
-"""The book's functions, in forms that can't overflow."""
+"""Sigmoid, softplus, softmax and cross-entropy, in forms that can't overflow."""
 
 import numpy as np
 from numpy.typing import ArrayLike

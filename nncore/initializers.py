@@ -12,12 +12,12 @@ Draw: TypeAlias = Callable[[tuple[int, ...]], Array]
 
 
 def normal(draw: Draw, inputs: int, outputs: int) -> tuple[Array, Array]:
-    """Weights and biases from N(0, 1), as in the article."""
+    """Weights and biases from N(0, 1)."""
     return draw((inputs, outputs)), draw((outputs,))
 
 
 def small(draw: Draw, inputs: int, outputs: int) -> tuple[Array, Array]:
-    """Weights of 0.01·N(0, 1) and zero biases, as in the book."""
+    """Weights of 0.01·N(0, 1) and zero biases."""
     return 0.01 * draw((inputs, outputs)), np.zeros(outputs)
 
 

@@ -1,4 +1,4 @@
-"""Networks: the article's, and dense ones of any depth."""
+"""Networks: one of two layers, and dense ones of any depth."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -54,7 +54,7 @@ def function_of(node: Node) -> str:
 
 
 def kind_of(node: Node) -> str:
-    """Which of the books' rules it follows."""
+    """Which of the standard rules it follows."""
     operation = node.operation
     if operation is None:
         return "repeat" if node.repeats else "move"

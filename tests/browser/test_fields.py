@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.browser.page import PHONE
 from tests.browser.worked_lines import pick
 
-WEIGHT = "Value of the picked parameter"
+WEIGHT = "Value of the selected parameter"
 
 
 @pytest.mark.parametrize("path", ["params.W1[0][1]", "spec.train.lr", "spec.train.batch_size"])

@@ -28,7 +28,7 @@ def follow(lab, name):
 
 
 def value_field(lab):
-    return lab.page.get_by_label("Value of the picked parameter")
+    return lab.page.get_by_label("Value of the selected parameter")
 
 
 def test_each_stage_is_drawn_at_once_in_view_and_with_no_request(visit):

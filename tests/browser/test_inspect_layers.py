@@ -128,7 +128,7 @@ def test_the_paths_count_the_shortcut_and_those_through_other_samples(visit):
 def test_a_frozen_gamma_keeps_the_value_that_was_typed(visit):
     lab = trained(visit)
     show(lab, "update", -1, kind="param", name="gamma1", index=[1])
-    field = lab.page.get_by_label("Value of the picked parameter")
+    field = lab.page.get_by_label("Value of the selected parameter")
     field.fill("2.5")
     field.press("Enter")
     lab.settle().press("Freeze")

@@ -133,7 +133,7 @@ def test_the_labs_own_step_and_play_finish_a_step_and_the_slip_is_in_the_code(vi
     assert lab.settle().text("updates") == "1500"
 
     lab.press("Network")
-    lab.press("Mend it")
+    lab.press("Fix it")
     lab.wait_for("!lab.state.run.spec.net.slip")
 
 

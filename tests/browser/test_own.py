@@ -42,7 +42,7 @@ def test_an_exception_shows_at_its_stage_and_saving_the_mended_file_reloads_it(s
     assert lab.press("Step", 8).text("stage") == "Backward through Softsign"
     alert = lab.page.get_by_role("alert")
     expect(alert).to_contain_text(f"net.py, line {line_of(SOFTSIGN_DX)}")
-    lab.page.get_by_role("button", name="1 slip").click()
+    lab.page.get_by_role("button", name="1 mistake").click()
     expect(lab.page.get_by_role("dialog")).to_contain_text("scael")
     assert lab.serious_findings() == []
     lab.page.keyboard.press("Escape")
