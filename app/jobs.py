@@ -5,6 +5,7 @@ job calls it before going on: on another thread, if it has one.
 """
 
 from collections.abc import Callable, Generator
+from contextvars import copy_context
 from time import perf_counter
 from typing import Any, TypeAlias, TypeVar
 
@@ -44,7 +45,8 @@ def unsliced(work: Callable[[], T], size: int | None = None) -> Job[T]:
     if size is not None and size <= SLICE_BYTES:
         return work()
     results: list[T] = []
-    yield lambda: results.append(work())
+    context = copy_context()  # Another thread would not know the request's language.
+    yield lambda: results.append(context.run(work))
     return results[0]
 
 

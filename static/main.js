@@ -1,5 +1,4 @@
 /** Starts the page: one lab, and the views that draw from it. */
-import "./language.js";
 import { mountCompare } from "./compare/index.js";
 import { call } from "./core/call.js";
 import { oncePerFrame } from "./core/dom.js";

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from nncore.messages import ENGLISH, PLACEHOLDER, page_sentences, say
+from nncore.messages import CATALOGUES, PLACEHOLDER, page_sentences, say
 
 ROOT = Path(__file__).parents[1]
 TREES = {
@@ -19,7 +19,7 @@ SCRIPTS = "".join(path.read_text("utf-8") for path in ROOT.glob("static/**/*.js"
 PYTHON = "".join(path.read_text("utf-8") for path in [*TREES, *ROOT.glob("templates/*.html")])
 PYTHONS = {
     f"{path.stem}.{key}": sentence
-    for path in ENGLISH.glob("*.json")
+    for path in CATALOGUES.glob("en/*.json")
     for key, sentence in json.loads(path.read_bytes()).items()
 }
 SIDES = {"page": (SCRIPTS, page_sentences()), "python": (PYTHON, PYTHONS)}

@@ -10,7 +10,7 @@ from fastapi.responses import StreamingResponse
 from ..wire import to_json
 
 CHUNK_BYTES = 256_000
-FLAGS = ("packed", "raw", "plain")
+FLAGS = ("packed", "raw", "plain", "lang")
 
 
 def json_reply(reply: Any, flags: Container[str], long_list: str | None) -> Response:

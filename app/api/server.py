@@ -12,6 +12,7 @@ from ..data.user_source import UserSource
 from ..operations.operation import Host
 from . import assets, page, routes
 from .guard import Guard
+from .language import InLanguage
 from .openapi import openapi
 from .refusals import handle_refusals
 from .scheduler import Scheduler
@@ -37,6 +38,7 @@ def create_app(
     app.state.scheduler = Scheduler()
     app.openapi = cache(partial(openapi, app))  # type: ignore[method-assign]
     handle_refusals(app)
+    app.add_middleware(InLanguage)
     app.add_middleware(Guard, settings=settings)
 
     @app.get("/healthz")

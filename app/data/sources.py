@@ -8,7 +8,7 @@ from nncore import DATASETS, load_data
 from nncore.arrays import Array, Indices
 from nncore.datasets import DataSource, split_rows
 from nncore.features import FEATURES, with_features
-from nncore.messages import say
+from nncore.messages import LANGUAGE, say
 from nncore.targets import one_hot
 
 from ..errors import Refusal, bad_setting
@@ -152,17 +152,17 @@ def with_painted(train: Split, points: list[list[float]], classes: int | None) -
 
 
 def cached_built_in(spec: DataSpec) -> tuple[DataSpec, Dataset]:
-    key = to_json(spec)
-    found: tuple[DataSpec, Dataset] | None = CACHE.get(key)
+    key, language = to_json(spec), LANGUAGE.get()
+    found: tuple[DataSpec, Dataset] | None = CACHE.get((key, language))
     if found is None:
         make = text_set if spec.name in TEXT_SETS else built_in
         filled, data = found = make(spec.model_copy(deep=True))
         size = sum(split.x.nbytes + split.t.nbytes for split in (data.train, data.test))
         CACHE.put(
-            to_json(filled),
+            (to_json(filled), language),
             found,
             size + 2 * len(key) + BYTES_PER_POINT * len(spec.points),
-            asked_as=key,
+            asked_as=(key, language),
         )
     return found
 

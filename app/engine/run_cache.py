@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 from pydantic import BaseModel
 
-from nncore.messages import say
+from nncore.messages import LANGUAGE, say
 
 from ..data.cache import Cache
 from ..data.user_source import user_source
@@ -130,7 +130,7 @@ class RunCache:
 
     def take(self, name: str, run: Run) -> OpenRun:
         """`run`, open. It leaves the cache, so no two requests ever hold the same one."""
-        opened: OpenRun | None = self.open_runs.pop((name, run.step))
+        opened: OpenRun | None = self.open_runs.pop((name, run.step, LANGUAGE.get()))
         if opened is None:
             return OpenRun.open(run)
         reserve("network", network_bytes(opened))
@@ -147,7 +147,7 @@ class RunCache:
         # Each layer keeps its last input, which may be a whole picture's.
         opened.network.outputs(splits[0].x[:1])
         size = network_bytes(opened) + sum(each.x.nbytes + each.t.nbytes for each in splits)
-        self.open_runs.offer((name, opened.step), opened, size)
+        self.open_runs.offer((name, opened.step, LANGUAGE.get()), opened, size)
 
 
 def network_bytes(opened: OpenRun) -> int:

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from nncore.follow.source import Source, display_path
-from nncore.messages import say
+from nncore.messages import LANGUAGE, say
 
 from ..errors import Refusal
 from ..folders import folder
@@ -62,9 +62,13 @@ def scripts() -> dict[str, Path]:
     return {path.stem: path for path in (folder("templates") / "scripts").glob("*.py")}
 
 
-@cache
 def built_in(name: str) -> Program:
     """One of the scripts that come with the lessons. They end by themselves."""
+    return followed_script(name, LANGUAGE.get())
+
+
+@cache
+def followed_script(name: str, language: str) -> Program:
     if name not in scripts():
         known = ", ".join(sorted(scripts()))
         raise Refusal("not_found", say("graph.no_script", name=quoted(name), known=known), 404)

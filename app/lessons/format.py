@@ -1,7 +1,7 @@
 """What a lesson's file may hold, and how a mistake in one is reported."""
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Annotated, Any, Literal, Self
 
@@ -14,6 +14,7 @@ from ..errors import Refusal
 from ..schema import Schema, fault_of
 from ..wire import WireArray
 from .expressions import Expression, Prose
+from .translation import reworded
 
 MOST_UPDATES = 100_000
 
@@ -105,9 +106,10 @@ def mistake_at(place: str, fault: str) -> Mistake:
     return Mistake(say("requests.fault_at", place=place, fault=fault))
 
 
-def parse(text: str) -> Lesson:
+def parse(text: str, translation: Mapping[str, str]) -> Lesson:
     try:
-        return Lesson.model_validate(tomllib.loads(text))
+        table = tomllib.loads(text)
+        return Lesson.model_validate(reworded(table, translation.get) if translation else table)
     except tomllib.TOMLDecodeError as error:
         raise ValueError(say("lessons.bad_toml", cause=error)) from None
     except ValidationError as error:

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from nncore.messages import say
+from nncore.messages import ENGLISH, LANGUAGE, entries, say
 
 from ..errors import Refusal
 from ..schema import quoted
 from .format import Mistake, located, parse
 from .plan import PlannedStep, plan
 from .replies import ListedLesson
+from .translation import area_of
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,10 @@ class PlannedLesson:
     steps: list[PlannedStep]
 
 
-def load(path: Path) -> PlannedLesson:
+def load(path: Path, language: str = ENGLISH) -> PlannedLesson:
     with located(path.name):
         try:
-            return planned_lesson(path.name, path.read_text(encoding="utf-8-sig"))
+            return planned_lesson(path, path.read_text(encoding="utf-8-sig"), language)
         except UnicodeDecodeError:
             raise ValueError(say("lessons.not_utf8")) from None
         except OSError as error:
@@ -34,10 +35,10 @@ def load(path: Path) -> PlannedLesson:
 
 
 @lru_cache(maxsize=128)
-def planned_lesson(file: str, text: str) -> PlannedLesson:
-    lesson = parse(text)
+def planned_lesson(path: Path, text: str, language: str) -> PlannedLesson:
+    lesson = parse(text, entries(language, area_of(path.stem)))
     version = hashlib.sha256(text.encode()).hexdigest()[:16]
-    return PlannedLesson(file, version, lesson.title, lesson.summary, plan(lesson))
+    return PlannedLesson(path.name, version, lesson.title, lesson.summary, plan(lesson))
 
 
 def files_in(folder: Path | None) -> dict[str, Path]:
@@ -50,7 +51,7 @@ class Library:
 
     def __init__(self, built_in: Path, own: Path | None = None) -> None:
         ours = dict(sorted(files_in(built_in).items(), key=lambda each: each[0].index("-")))
-        theirs = files_in(own)
+        self.theirs = theirs = files_in(own)
         self.own = {name: path for name, path in theirs.items() if name not in ours}
         self.files = self.own | ours | theirs
 
@@ -61,7 +62,8 @@ class Library:
         return self.files[name]
 
     def lesson(self, name: str) -> PlannedLesson:
-        return load(self.path(name))
+        """A teacher's lesson stays as they wrote it, in every language."""
+        return load(self.path(name), ENGLISH if name in self.theirs else LANGUAGE.get())
 
     def listing(self) -> list[ListedLesson]:
         return [self.listed(name) for name in self.files]

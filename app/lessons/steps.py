@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nncore import Network
-from nncore.messages import say
+from nncore.messages import ENGLISH, say, speaking
 from nncore.trainer import mask
 
 from ..engine.curves import Curves
@@ -116,7 +116,8 @@ def check_name(step: Step, figures: Figures) -> None:
 
 def start_and_goal(planned: PlannedStep, network: Network) -> tuple[LessonPoint, LessonPoint]:
     """Where the step starts and ends. A file names a stage by its id or by its English title."""
-    stages = stages_of(network)
+    with speaking(ENGLISH):
+        stages = stages_of(network)
     cursors = {name: i for i, stage in enumerate(stages) for name in (stage["id"], stage["title"])}
 
     def place(point: Point) -> tuple[int, int]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from nncore.messages import say
+from nncore.messages import LANGUAGE, say
 
 from ..engine.run import Run
 from ..engine.run_cache import code_version, digest
@@ -43,12 +43,13 @@ def layer(request: LayerRequest, host: Host) -> Job[LayerStep]:
     run, name = request.run, request.name
     if run:
         name = f"{digest(run).name} {code_version(run)}"
-    walk = host.graphs.get((name, request.layer))
+    key = name, request.layer, LANGUAGE.get()
+    walk = host.graphs.get(key)
     if walk is None:
         if not run:
             raise Refusal("run_missing", say("graph.run_missing"), 404)
         walk = yield from layer_walk(run, request.layer)
-        host.graphs.put((name, request.layer), walk, BYTES_PER_NUMBER * walk.nodes.tape.size)
+        host.graphs.put(key, walk, BYTES_PER_NUMBER * walk.nodes.tape.size)
     if request.backward:
         request = request.model_copy(update={"step": walk.returned_at[None]})
     yield

@@ -5,6 +5,7 @@ import { choices } from "./choices.js";
 import { throttled } from "./dom.js";
 import { CallError } from "./errors.js";
 import { differsFrom, exampleNamed } from "./examples.js";
+import { language, linkedLanguage, usualLanguage } from "./language.js";
 import { say } from "./messages.js";
 import { patiently } from "./retry.js";
 import { flattened, merged } from "./settings.js";
@@ -37,6 +38,13 @@ export function fragmentFor(settings, others = []) {
 }
 
 const allKeys = () => [...new URLSearchParams(location.hash.slice(1))];
+
+/** A language alone says nothing of which run to open. @param {string} [hash] */
+export function withoutLanguage(hash = location.hash) {
+  const keys = new URLSearchParams(hash.slice(1));
+  keys.delete("lang");
+  return fragmentFor({}, keys).fragment;
+}
 
 /** The keys of the address that aren't the spec's. */
 export const pageKeys = () => new Map(allKeys().filter(([key]) => !key.includes(".")));
@@ -120,8 +128,9 @@ async function readAddress({ store }, signal) {
  * @param {Lab} lab
  * @param {(first: boolean, signal: AbortSignal) => Promise<boolean>} openRun Gives true if it saw
  *   to the run itself. The signal aborts when the address changes again.
+ * @param {(code: string) => void} changeLanguage For an address that changes nothing else.
  */
-export async function followAddress(lab, openRun) {
+export async function followAddress(lab, openRun, changeLanguage) {
   let latest = new AbortController();
   // Browsers limit how often the address may be rewritten.
   const write = throttled(() => {
@@ -148,7 +157,18 @@ export async function followAddress(lab, openRun) {
     lab.goOn();
     write();
   };
-  addEventListener("hashchange", () => visit(false));
+  addEventListener("hashchange", () => {
+    const [linked, rest] = [linkedLanguage(), withoutLanguage()];
+    if (linked && !reading && ["", withoutLanguage(knownHash)].includes(rest)) {
+      replaceFragment(knownHash.slice(1));
+      if (linked !== language) changeLanguage(linked);
+    } else if (linked && linked !== language) location.reload();
+    else {
+      // A link with no language keeps the one on screen, over a reload too.
+      if (!linked && language !== usualLanguage()) setPageKey("lang", language);
+      visit(false);
+    }
+  });
   lab.store.watch((state) => [state.run?.spec, state.starting, state.lesson], write);
   await visit(true);
 }

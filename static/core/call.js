@@ -1,6 +1,7 @@
 /** The page's one way to Python, over HTTP. Addresses are relative, so any prefix works. */
 /** @import {Call, CallOptions, TableSpec} from "./types.js" */
 import { CallError } from "./errors.js";
+import { language } from "./language.js";
 import { say } from "./messages.js";
 import { fromBytes, toJson } from "./wire.js";
 
@@ -17,7 +18,7 @@ export function findTablesWith(find) {
 
 /** @type {Call} */
 export async function call(name, request, options = {}) {
-  const path = `api/${name}?packed&raw&plain`;
+  const path = `api/${name}?packed&raw&plain&lang=${language}`;
   if ("file" in request && request.file instanceof Blob) {
     const { file, ...keys } = request;
     const given = Object.entries(keys).filter(([, value]) => value !== undefined);
@@ -38,7 +39,7 @@ export async function call(name, request, options = {}) {
   const file = table && (await findTable(table.hash));
   if (!file) throw new CallError("table_missing", say("core.table_missing"), false);
   const parts = new Blob([JSON.stringify({ table }), "\n", json, "\n", file]);
-  const address = `api/tables/attached?plain&${new URLSearchParams({ path })}`;
+  const address = `api/tables/attached?plain&lang=${language}&${new URLSearchParams({ path })}`;
   return replyOf(fetch(address, { method: "POST", body: parts, signal }));
 }
 

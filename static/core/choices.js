@@ -1,8 +1,8 @@
 /** The reply to `choices`, which is written into the page so that the first screen needn't wait. */
-import { byId } from "./dom.js";
+import { written } from "./language.js";
 
 /** @type {import("./replies.js").Choices} */
-export const choices = JSON.parse(byId("choices").textContent ?? "");
+export const choices = written("choices");
 
 /** @type {Record<string, {name: string, label: string}[]>} */
 const MENUS = {

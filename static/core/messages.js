@@ -1,13 +1,14 @@
 /** The page's sentences, by id. nncore/messages holds them, and describes their format. */
+import { language, written } from "./language.js";
 
 const PLACEHOLDER = /\{\{(\w+(?:, number)?)\}\}/;
-const plurals = new Intl.PluralRules("en");
-const numbers = new Intl.NumberFormat("en");
+const plurals = new Intl.PluralRules(language);
+const numbers = new Intl.NumberFormat(language);
 
 /** @type {Record<string, string>} */
-let catalogue = {};
+let catalogue = written("messages");
 
-/** It must be called before any module that says something is run. @param {typeof catalogue} sentences */
+/** For code that runs with no page. @param {typeof catalogue} sentences */
 export function useCatalogue(sentences) {
   catalogue = sentences;
 }
@@ -18,7 +19,10 @@ export function useCatalogue(sentences) {
  * @param {string} id  @param {Record<string, V>} [values]  @returns {(string | Exclude<V, number>)[]}
  */
 export function sayInParts(id, values = {}) {
-  const sentence = catalogue[id] ?? catalogue[`${id}_${plurals.select(Number(values.count))}`];
+  const sentence =
+    catalogue[id] ??
+    catalogue[`${id}_${plurals.select(Number(values.count))}`] ??
+    catalogue[`${id}_other`];
   if (sentence === undefined) throw new Error(`The catalogue has no ${id}.`);
   // Splitting on a pattern with a group leaves the placeholders at the odd places.
   return sentence.split(PLACEHOLDER).map((part, place) => {

@@ -35,6 +35,8 @@ export class Autosave {
   /** A visitor who only looks at the first run has nothing stored. */
   #begun = !!tab.shown || pageKeys().has("moment");
   #timer = 0;
+  /** Whether the last write went well. */
+  #outcome = Promise.resolve(true);
 
   /** @param {Lab} lab  @param {(error: Error | null) => void} report Told how each write went. */
   constructor(lab, report) {
@@ -62,6 +64,12 @@ export class Autosave {
   flush() {
     this.#track();
     this.#write();
+  }
+
+  /** Whether a reload would now bring back the run on screen. */
+  isStored() {
+    this.flush();
+    return this.#outcome;
   }
 
   /** A stored run, to be shown. This tab's own goes on in its record, and any other in a copy. @param {string} id */
@@ -124,16 +132,20 @@ export class Autosave {
         ? undefined
         : { from, changes: moment.history.changes.filter(({ step }) => step >= from) };
     const entry = { ...entryFor(id, moment, loss), listed, latest, lesson, tab: tab.id };
-    storeRun(entry, sameHistory ? undefined : moment.history)
+    this.#outcome = storeRun(entry, sameHistory ? undefined : moment.history)
       .then(() => {
         if (!sameHistory) this.#storedUpTo.set(id, lastStep(moment.history));
         return id === written?.id && listed === written.listed ? null : tidy();
       })
       .then(
-        () => this.report(null),
+        () => {
+          this.report(null);
+          return true;
+        },
         (error) => {
           this.#written = undefined;
           this.report(error);
+          return false;
         },
       );
     return true;

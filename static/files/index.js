@@ -10,6 +10,7 @@ import { Autosave } from "./autosave.js";
 import { tableFile } from "./database.js";
 import { openExport } from "./export.js";
 import { askToForget, watchForget } from "./forget.js";
+import { changeLanguage, mountLanguageMenu } from "./language-menu.js";
 import { isEmbedded } from "./local-storage.js";
 import { dropMenu } from "./menu.js";
 import { openFile } from "./open.js";
@@ -70,6 +71,7 @@ function fileMenu(lab, autosave) {
 export function mountFiles(lab) {
   findTablesWith(tableFile);
   if (!isEmbedded()) startAutosave(lab);
+  mountLanguageMenu(lab, autosave);
   const onclick = () => attempt(lab, say("files.menu_share_failed"), () => openShare(lab));
   const share = { class: "quiet", "data-tip": say("files.menu_share_tip"), onclick };
   byId("file-menu").append(fileMenu(lab, autosave), el("button", share, say("files.share")));
@@ -77,4 +79,4 @@ export function mountFiles(lab) {
 
 /** Open the run that the address leads to, now and whenever it changes. @param {Lab} lab */
 export const openAddresses = (lab) =>
-  followAddress(lab, (first, signal) => visitAddress(lab, autosave, first, signal));
+  followAddress(lab, (first, signal) => visitAddress(lab, autosave, first, signal), (code) => changeLanguage(lab, autosave, code));

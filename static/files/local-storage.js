@@ -1,7 +1,7 @@
 /** Small things that the browser remembers between visits, and whether this page may store at all. */
 import { pageKeys } from "../core/address.js";
 
-/** @typedef {"visited" | "lessons" | "forgotten"} Key */
+/** @typedef {"visited" | "lessons" | "language" | "forgotten"} Key */
 
 /** An embedded lab stores nothing: its tab is another page's. */
 export const isEmbedded = () => window !== top || pageKeys().has("embed");

@@ -2,7 +2,7 @@
  * Which of the store's runs are this tab's. Session storage and the entries of the tab's history
  * hold only ids, so losing them loses no run.
  */
-import { isFollowingAddress } from "../core/address.js";
+import { isFollowingAddress, withoutLanguage } from "../core/address.js";
 import { sameJson } from "../core/settings.js";
 import { holdRuns } from "./database.js";
 import { KEPT_MS, newId } from "./entries.js";
@@ -109,5 +109,5 @@ export function runAtAddress(first) {
   if (first && tab.addresses.includes(location.hash)) return tab.shown;
   const { run, autosave: format1 } = history.state ?? {};
   const marked = run ?? (format1?.worked ? format1.slot : undefined);
-  return marked ?? (first && !location.hash ? tab.worked : undefined);
+  return marked ?? (first && !withoutLanguage() ? tab.worked : undefined);
 }

@@ -225,7 +225,12 @@ def find_layout(head: Head, header_row: int | None) -> Layout:
     names = header_names(head, header_row) if header_row else []
     for place, seen in list(head.words.items())[:100]:
         units = Counter(match[1] for text in seen if (match := WITH_UNIT.fullmatch(text)))
-        name = quoted(cell(names, place) or say("reading.column", position=place + 1))
+        name = quoted(cell(names, place) or column_name(place))
         common = [quoted(unit) for unit in units if units[unit] > max(4, len(seen) / 2)]
         notes += [say("reading.unit", column=name, unit=unit) for unit in common]
     return Layout(header_row, first, names, notes)
+
+
+def column_name(place: int) -> str:
+    """For a column with no header. A saved run refers to it by this, so no language changes it."""
+    return f"Column {place + 1}"

@@ -16,7 +16,7 @@ from .bounds import check_cells
 from .cells import evident_mark, number
 from .columns import Column, Indices, form_of, make_column
 from .extra_rows import data_rows
-from .layout import Head, Rows, cell, find_layout, spread
+from .layout import Head, Rows, cell, column_name, find_layout, spread
 from .parsing import Form, parse
 from .pixels import folder_names, is_pictures
 from .text import first_lines, open_text
@@ -120,7 +120,7 @@ def columns_in(body: Body, header: list[str], decimal: Mark) -> Job[Columns]:
         for place, cells in enumerate(parsed):
             if not keep.all():
                 cells.values, cells.codes = cells.values[keep], cells.codes[keep]
-            name = header[place][:200] or say("reading.column", position=len(found) + 1)
+            name = header[place][:200] or column_name(len(found))
             while name in names:
                 name = f"{name} ({len(found) + 1})"
             column = (

@@ -5,10 +5,11 @@ choices. Nothing is lost when one is dropped, since the client sends the file ag
 """
 
 import hashlib
+from collections.abc import Hashable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from nncore.messages import say
+from nncore.messages import LANGUAGE, say
 
 from ...errors import NotReady, Refusal
 from ...jobs import Job, finish, unsliced
@@ -46,12 +47,13 @@ def file_of(spec: TableSpec) -> bytes:
     return content
 
 
-def table_key(spec: TableSpec) -> tuple[str, str]:
-    return spec.hash, spec.reading.model_dump_json()
+def table_key(spec: TableSpec) -> Hashable:
+    return spec.hash, spec.reading.model_dump_json(), LANGUAGE.get()
 
 
-def data_key(spec: TableSpec, test_share: float, seed: int) -> tuple[bytes, float, int]:
-    return hashlib.sha256(spec.model_dump_json().encode()).digest(), test_share, seed
+def data_key(spec: TableSpec, test_share: float, seed: int) -> Hashable:
+    digest = hashlib.sha256(spec.model_dump_json().encode()).digest()
+    return digest, test_share, seed, LANGUAGE.get()
 
 
 def read_columns(spec: TableSpec) -> Job["Table"]:

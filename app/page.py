@@ -1,0 +1,46 @@
+"""The page itself, which the server sends and the site holds as a file."""
+
+from functools import cache
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from nncore.messages import languages, page_sentences, say, sentences_in, speaking
+
+from .folders import folder
+from .jobs import finish
+from .setup.choices import choices
+from .spec import Spec
+from .training import start
+from .wire import from_json, to_json
+
+templates = Environment(
+    loader=FileSystemLoader(folder("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+@cache
+def written_in(language: str) -> dict[str, object]:
+    """What the first screen would otherwise have to ask for."""
+    with speaking(language):
+        return {
+            "language": language,
+            "languages": {
+                code: sentences_in(code, "layout")["language_name"] for code in languages()
+            },
+            "choices": from_json(to_json(choices())),
+            "first_loss": finish(start(Spec()))["metrics"]["train_loss"],
+            "messages": page_sentences(),
+            "say": say,
+        }
+
+
+def render(language: str, **given: object) -> str:
+    """A door gives `plotly`, the address of that script, and whether there is an `own` model or a
+    `program`. The page opens in English, and takes another language from `languages/CODE.html`.
+    """
+    with speaking(language):
+        return templates.get_template("index.html").render(written_in(language), **given)
