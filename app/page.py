@@ -4,7 +4,7 @@ from functools import cache
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from nncore.messages import languages, page_sentences, say, sentences_in, speaking
+from nncore.messages import languages, page_sentences, say, speaking
 
 from .folders import folder
 from .jobs import finish
@@ -22,15 +22,18 @@ templates = Environment(
 )
 
 
+def own_name(language: str) -> str:
+    with speaking(language):
+        return say("layout.language_name")
+
+
 @cache
 def written_in(language: str) -> dict[str, object]:
     """What the first screen would otherwise have to ask for."""
     with speaking(language):
         return {
             "language": language,
-            "languages": {
-                code: sentences_in(code, "layout")["language_name"] for code in languages()
-            },
+            "languages": {code: own_name(code) for code in languages()},
             "choices": from_json(to_json(choices())),
             "first_loss": finish(start(Spec()))["metrics"]["train_loss"],
             "messages": page_sentences(),

@@ -33,6 +33,7 @@ export const usualLanguage = () =>
 /** @param {string} code */
 async function pageIn(code) {
   if (code === document.documentElement.lang) return document;
+  // eslint-disable-next-line no-restricted-globals -- It is a file of the page, and no operation.
   const response = await fetch(`languages/${code}.html`).catch(() => null);
   if (!response?.ok) return document;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");

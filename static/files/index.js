@@ -79,4 +79,8 @@ export function mountFiles(lab) {
 
 /** Open the run that the address leads to, now and whenever it changes. @param {Lab} lab */
 export const openAddresses = (lab) =>
-  followAddress(lab, (first, signal) => visitAddress(lab, autosave, first, signal), (code) => changeLanguage(lab, autosave, code));
+  followAddress(
+    lab,
+    (first, signal) => visitAddress(lab, autosave, first, signal),
+    (code) => changeLanguage(lab, autosave, code),
+  );
