@@ -8,7 +8,8 @@ from playwright.sync_api import Browser, Page
 
 from nncore import OPTIMIZERS, Network, Trainer, load_data
 from nncore.arrays import Array, Indices
-from nncore.kinds import Builder, Listed
+from nncore.builder import Builder
+from nncore.fitter import Listed
 from tests.chromium import chromium
 from tests.servers import running
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from .activations import Sigmoid
 from .arrays import Array
+from .builder import Builder
 from .initializers import Draw
-from .kinds import Builder, plain_layers
 from .layers import Affine, Layer
 from .losses import SoftmaxWithLoss
 from .model import Model
+from .plain import plain_layers
 from .stack import Stack
 
 

@@ -8,7 +8,8 @@ from pydantic import Field
 
 from nncore import Affine, Layer
 from nncore.arrays import Shape
-from nncore.kinds import Builder, Made, Misfit, TooLarge
+from nncore.builder import Builder
+from nncore.fitter import Made, Misfit, TooLarge
 from nncore.messages import say
 from nncore.slips import SLIPS
 

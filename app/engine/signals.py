@@ -8,8 +8,8 @@ import numpy as np
 from nncore import ACTIVATIONS
 from nncore.arrays import one_row_each
 from nncore.initializers import INITIALIZERS
-from nncore.kinds import NORMS
 from nncore.normalization import Normalization
+from nncore.plain import NORMS
 
 from ..data.dataset import Dataset
 from ..spec.reshaping import Layer, has_width, width_of

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from nncore import Layer, Network
 from nncore.arrays import Array, Shape, written
 from nncore.axes import MAPS
-from nncore.kinds import Builder
+from nncore.builder import Builder
 from nncore.layers import check_batch_size
 from nncore.messages import say
 from nncore.recurrent import Recurrent

@@ -10,8 +10,9 @@ from typing_extensions import TypedDict
 from nncore import ACTIVATIONS, DATASETS, LOSSES, OPTIMIZERS
 from nncore.features import FEATURES
 from nncore.initializers import INITIALIZERS
-from nncore.kinds import LAYERS, NORMS, options_of
+from nncore.kinds import LAYERS, options_of
 from nncore.messages import say, sentences
+from nncore.plain import NORMS
 from nncore.schedules import SCHEDULES
 
 from ..data.sources import MOST_GENERATED_CLASSES, load

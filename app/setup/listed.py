@@ -2,8 +2,8 @@
 
 from typing import Annotated, Any
 
-from nncore.kinds import NORMS, plain_layers
 from nncore.messages import say
+from nncore.plain import NORMS, plain_layers
 
 from ..schema import OneOf, Schema
 from ..spec import NetSpec, reshaping

@@ -2,7 +2,7 @@
 
 from typing_extensions import TypedDict
 
-from nncore.kinds import Misfit
+from nncore.fitter import Misfit
 from nncore.sequential import Residual
 from nncore.windows import Window
 

@@ -7,7 +7,7 @@ from pydantic import Discriminator, Field, Tag, model_validator
 from nncore import ACTIVATIONS, DATASETS, LOSSES, OPTIMIZERS
 from nncore.features import FEATURES
 from nncore.initializers import INITIALIZERS
-from nncore.kinds import NORMS, plain_layers
+from nncore.plain import NORMS, plain_layers
 from nncore.schedules import SCHEDULES
 from nncore.slips import SLIPS
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from nncore import ACTIVATIONS
-from nncore.kinds import NORMS
+from nncore.plain import NORMS
 
 Layer = dict[str, Any]
 

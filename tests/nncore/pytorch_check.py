@@ -17,7 +17,7 @@ from nncore import (
     TimeRNN,
     TimeSoftmaxWithLoss,
 )
-from nncore.kinds import Builder
+from nncore.builder import Builder
 from tests.nncore.sequences import TOKENS, batch_for
 from tests.nncore.sliding import convolutions, poolings
 

@@ -6,7 +6,7 @@ The formulas take complex numbers, so that `reference.gradient` gives their exac
 import numpy as np
 
 from nncore import Network, TimeSoftmaxWithLoss
-from nncore.kinds import Builder
+from nncore.builder import Builder
 
 TOKENS, LENGTH, WIDTH, HEADS = 5, 4, 4, 2
 EMBEDDING = {"kind": "embedding", "size": WIDTH}

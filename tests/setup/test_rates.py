@@ -12,7 +12,7 @@ from backprop_lab.setup.advice import NETWORKS
 from backprop_lab.spec import Spec
 from nncore import ACTIVATIONS, DATASETS, OPTIMIZERS, Network, dense_layers
 from nncore.initializers import INITIALIZERS
-from nncore.kinds import plain_layers
+from nncore.plain import plain_layers
 
 
 def lab_for(data, optimizer="sgd", **net):
