@@ -11,7 +11,7 @@ TYPES := requests replies
 GENERATE_TYPES = $(BIN)/python -m scripts.operation_schemas $$kind | npx json2ts --no-unknownAny \
   --maxItems -1 --style.printWidth 100 --bannerComment '/** Written by make types. Edit the Python. */'
 
-.PHONY: run test quick lint format types bench test-firefox test-image test-pytorch test-school pictures chromium
+.PHONY: run test quick lint format types bench test-firefox test-image test-pytorch test-school test-workflow pictures chromium
 
 run: $(VENV)/.run ## Serve the page. Pass options as ARGS="--port 8001".
 	$(BIN)/backprop-lab serve $(ARGS)
@@ -59,6 +59,9 @@ test-image: $(VENV)/.test ## Build the Dockerfile with no Docker engine, and ste
 test-school: $(VENV)/.test chromium ## Two servers behind the shipped nginx configuration.
 	scripts/need.sh nginx
 	$(BIN)/pytest tests/deploy/school_check.py
+
+test-workflow: ## Check the GitHub Pages workflow with actionlint.
+	scripts/actionlint.sh
 
 pictures: $(VENV)/.test chromium ## Make the README's screenshot and animation.
 	$(BIN)/python -m scripts.pictures
