@@ -55,8 +55,7 @@ class Convolution(Layer):
         self.grads[1][...] = dy.sum(axis=(0, 2))
         if not self.needs_dx:
             return np.zeros(0)
-        dcol = (self.col_W.T @ row for row in dy)
-        return self.windows.col2im(dcol, like=dy)
+        return self.windows.col2im(self.col_W, dy)  # Of dcol = col_W.T @ dy.
 
 
 class Pooling(Layer):
@@ -79,15 +78,16 @@ class Pooling(Layer):
 
     def forward(self, x: Array) -> Array:
         self.windows = Windows(np.shape(x), self.window)
-        self.x = self.windows.padded(as_array(x), -np.inf)
-        self.out: Array = reduce(np.maximum, self.windows.cells(self.x))
+        maps = self.windows.padded(as_array(x), -np.inf)
+        self.col = np.stack(self.windows.cells(maps))  # Each column is a window.
+        self.out: Array = reduce(np.maximum, self.col)
         return as_batch(self.out)
 
     def backward(self, dout: Array) -> Array:
-        cells, overlap = self.windows.cells, self.stride < max(self.pool_h, self.pool_w)
-        dy, dx = stored(dout), np.zeros_like(self.x)
+        dy, overlap = stored(dout), self.stride < max(self.pool_h, self.pool_w)
+        dx = np.zeros_like(self.out, shape=self.windows.padded_shape)
         undecided = np.ones(dy.shape, bool)
-        for cell, dcell in zip(cells(self.x), cells(dx), strict=True):
+        for cell, dcell in zip(self.col, self.windows.cells(dx), strict=True):
             won = (cell == self.out) & undecided
             undecided = undecided ^ won
             dcell[...] = dcell + dy * won if overlap else dy * won

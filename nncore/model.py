@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike
 
 from .arrays import Array, as_array
 from .bound import BoundLayers
-from .convolution import Convolution
 from .layers import Layer
 from .losses import Loss, SoftmaxWithLoss
 from .sequential import backward_through, forward_through, last
@@ -37,17 +36,6 @@ class Model(BoundLayers):
         dx = last(backward_through(self.layers, ds), ds)
         self.add_shared_gradients()
         return dx
-
-    def fill_grads(self) -> None:
-        """`backward`, for training, which has no use for the gradient of the input."""
-        spared = [first for first in self.layers[:1] if type(first) is Convolution]
-        try:
-            for layer in spared:
-                layer.needs_dx = False
-            self.backward()
-        finally:
-            for layer in spared:
-                layer.needs_dx = True
 
     def outputs(self, x: Array) -> list[Array]:
         """What each layer of the chain gives in prediction; the last is the scores."""

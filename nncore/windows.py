@@ -4,7 +4,6 @@ Layers take and give (N, C, H, W). In between, maps are stored as (H, C, W, N). 
 cell of a window, all along a row of the whole batch, is then one long run in memory.
 """
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
 
@@ -68,12 +67,13 @@ class Windows:
 
     def under_column(self, j: int, maps: Array) -> Array:
         """What lies under column j of the window, as it moves across."""
-        return maps[:, :, j :: self.stride][:, :, : self.across]
+        return maps[:, :, j : j + self.across * self.stride : self.stride]
 
-    def cells(self, maps: Array) -> Iterator[Array]:
+    def cells(self, maps: Array) -> list[Array]:
         """For each cell of the window, row by row: what lies under it at every place."""
-        for i, j in product(range(self.height), range(self.width)):
-            yield self.under_column(j, maps[i :: self.stride][: self.down])
+        step, down, across = self.stride, self.down * self.stride, self.across * self.stride
+        corners = product(range(self.height), range(self.width))
+        return [maps[i : i + down : step, :, j : j + across : step] for i, j in corners]
 
     def im2col(self, x: Array) -> Array:
         """A matrix for each row of the output. Its columns are the windows along that row, of
@@ -87,16 +87,26 @@ class Windows:
         matrices = sliding_window_view(strips, self.height * per_row, axis=0)
         return np.swapaxes(matrices[:: self.stride * per_row], 1, 2)
 
-    def col2im(self, matrices: Iterable[Array], like: Array) -> Array:
-        """The way back. A cell that lay in several windows gets the sum of their values."""
-        maps = np.zeros_like(like, dtype=float, shape=self.padded_shape)
-        strip = self.channels, self.width, self.across, self.samples
-        strips = np.zeros_like(maps, shape=(len(maps), *strip))
-        for row, matrix in enumerate(matrices):
-            strips[row * self.stride :][: self.height] += matrix.reshape(self.height, *strip)
-        rows = self.inside[0]
+    def col2im(self, col_W: Array, dy: Array) -> Array:
+        """The way back, for dcol = col_Wᵀ·dy. A cell gets the sum over the windows that it lay in.
+
+        The sum over the windows above one another is part of the product, so dcol is never held.
+        """
+        maps = np.zeros_like(dy, dtype=float, shape=self.padded_shape)
+        inside, per_row = maps[self.inside[0]], self.channels * self.width
+        strips = np.zeros_like(maps, shape=(len(inside), per_row, self.across * self.samples))
+        # As a window moves down, a row of the maps meets the filters' rows from last to first.
+        upward = np.swapaxes(col_W.reshape(-1, self.height, per_row), 0, 1)[::-1].copy()
+        for row, strip in enumerate(strips, start=self.pad):
+            first = max(0, (row - self.height) // self.stride + 1)
+            over = dy[first : row // self.stride + 1]
+            if len(over):
+                met = upward[first * self.stride + self.height - 1 - row :: self.stride]
+                W = met[: len(over)].reshape(-1, per_row)
+                np.matmul(W.T, over.reshape(len(W), -1), out=strip)
+        strips = strips.reshape(len(inside), self.channels, self.width, self.across, self.samples)
         for j in range(self.width):
-            self.under_column(j, maps[rows])[...] += strips[rows, :, j]
+            self.under_column(j, inside)[...] += strips[:, :, j]
         return as_batch(maps[self.inside])
 
     def as_maps(self, matrices: Array) -> Array:

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from nncore.arrays import Array
 from nncore.messages import say
-from nncore.trainer import mask
+from nncore.updater import mask
 
 from ..engine.metrics import sample_of
 from ..engine.open_run import OpenRun, fill

@@ -8,7 +8,7 @@ import numpy as np
 
 from nncore import Network
 from nncore.messages import ENGLISH, say, speaking
-from nncore.trainer import mask
+from nncore.updater import mask
 
 from ..engine.curves import Curves
 from ..engine.open_run import OpenRun

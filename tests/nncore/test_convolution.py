@@ -13,6 +13,7 @@ from nncore import (
     ReLU,
     Trainer,
     check_layer,
+    programs,
 )
 from nncore.tape import Tape
 from tests.nncore.sliding import convolutions, poolings
@@ -93,7 +94,12 @@ def small_layers():
     return [convolution, ReLU(), Pooling(2, 3, 2), Flatten(), Affine(W2, np.zeros(2))]
 
 
-def test_the_trainer_takes_the_step_of_a_loop_by_hand_and_leaves_backward_whole():
+@pytest.mark.parametrize("most_replayed", [0, 1_000_000])
+def test_the_trainer_takes_the_step_of_a_loop_by_hand_and_leaves_backward_whole(
+    monkeypatch, most_replayed
+):
+    monkeypatch.setattr(programs, "MOST_NUMBERS", most_replayed)
+    monkeypatch.setattr(programs, "PROGRAMS", {})
     x, t = np.random.default_rng(2).standard_normal((4, 2, 4, 5)), [0, 1, 1, 0]
     trained, by_hand = Network(small_layers()), Network(small_layers())
     Trainer(trained, SGD(0.1), x, t).train(1)

@@ -112,7 +112,7 @@ def test_a_setting_that_changes_between_calls_takes_effect():
     optimizer, other = Adam(0), Adam(0.1)
     trainer = Trainer(changed, optimizer, X, LABELS)
     trainer.train(0)
-    trainer.pass_for(trainer.batches.rows(trainer.progress))
+    assert trainer.passes[trainer.batches.size]
     changed.layers[1].p, optimizer.beta1, optimizer.lr = 0.6, 0.5, 0.1
     fresh.layers[1], other.beta1 = Dropout(0.6), 0.5
     trainer.train(5)
