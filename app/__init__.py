@@ -17,13 +17,12 @@ def show(
     """
     # Importing the package must not import a door, since a browser has none of these.
     from .api.launch import serve_user_code
-    from .cli.read_only import read_only_within
-    from .graph.opening import open_file
+    from .cli.shown_file import open_file
     from .graph.shown import UserCode
     from .user_code.user_model import UserModel
 
     if isinstance(model, str | Path):
-        code = open_file(Path(model), "", read_only_within)
+        code = open_file(Path(model))
     else:
         code = UserCode(UserModel(model, x, t))
     ipython = sys.modules.get("IPython")

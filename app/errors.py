@@ -32,6 +32,9 @@ class Refusal(Exception):
         self.status = status
         self.plain = plain or message
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Refusal, (self.code, self.message, self.status, self.plain)
+
     def reply(self) -> dict[str, Problem]:
         return {"error": {"code": self.code, "message": self.message}}
 

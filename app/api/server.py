@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from fastapi import FastAPI
 
 from ..data.user_source import UserSource
+from ..graph.shown import ShownProgram
 from ..operations.operation import Host
 from . import assets, page, routes
 from .guard import Guard
@@ -18,14 +18,11 @@ from .refusals import handle_refusals
 from .scheduler import Scheduler
 from .settings import Settings
 
-if TYPE_CHECKING:
-    from ..graph.listing import Program
-
 
 def create_app(
     settings: Settings | None = None,
     user_source: UserSource | None = None,
-    program: "Callable[[], Program] | None" = None,
+    program: Callable[[], ShownProgram] | None = None,
 ) -> FastAPI:
     # FastAPI's /docs and /redoc load their scripts from another host.
     app = FastAPI(

@@ -2,8 +2,6 @@
 
 import json
 import os
-import signal
-import subprocess
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,16 +10,17 @@ from typing import Annotated, Any
 
 import typer
 
-from nncore.messages import say
+from nncore.messages import ENGLISH, LANGUAGE, languages, say
 
 from ..errors import Refusal
 from .check_output import print_csv, print_file, print_row, print_tally, readable
+from .confined import Confined
+from .timeout import within
 
-MOST_SECONDS, MOST_AT_ONCE = 60, 4
+MOST_AT_ONCE = 4
 STATUSES = {"wrong": 1, "right": 0, "unchecked": 2}
 """Several files together have the first of these verdicts that any has."""
 NOT_HANDED_IN = {"__pycache__", "__MACOSX", "site-packages", "node_modules"}
-NO_SCREEN = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "MPLBACKEND": "Agg", "SDL_VIDEODRIVER": "dummy"}
 NOTHING_FOUND: dict[str, Any] = {"verdict": "unchecked", "summary": ""} | {
     key: [] for key in ("findings", "warnings", "parameters", "layers", "notes")
 }
@@ -34,15 +33,19 @@ def check(
     ],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print a row for each file.")] = False,
+    lang: Annotated[str, typer.Option(help="The report's language, such as zh.")] = ENGLISH,
 ) -> None:
     """Check the gradients of programs or of layers. Exits 1 if wrong, and 2 if unchecked."""
+    if lang not in languages():
+        raise Refusal("invalid", say("user_code.no_language", known=", ".join(languages())))
+    LANGUAGE.set(lang)
     if as_json and as_csv:
         raise Refusal("invalid", say("commands.json_or_csv"))
     files = list(dict.fromkeys(file for path in paths for file in files_in(path)))
     if not files:
         raise Refusal("no_file", say("commands.no_files", folder=paths[0]))
     alone, replies = files == paths and len(files) == 1, []
-    pool = ThreadPoolExecutor(min(MOST_AT_ONCE, os.cpu_count() or 1))
+    pool = ThreadPoolExecutor(min(MOST_AT_ONCE, os.cpu_count() or 1), initializer=LANGUAGE.set, initargs=(lang,))
     try:
         for reply in pool.map(check_apart, files):
             replies.append(reply)
@@ -78,24 +81,11 @@ def files_in(path: Path) -> Iterator[Path]:
 
 
 def check_apart(file: Path) -> dict[str, Any]:
-    """Runs the user's code in another process, which has no keyboard and no screen."""
+    process = Confined("backprop_lab.user_code.checking", file)
     try:
-        done = subprocess.run(
-            [sys.executable, "-P", "-m", "backprop_lab.cli.check_process", str(file)],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | NO_SCREEN,
-            timeout=MOST_SECONDS,
-        )
-        reply: dict[str, Any] = json.loads(done.stdout)
-    except subprocess.TimeoutExpired:
-        message = say("commands.check_stopped", file=file, seconds=MOST_SECONDS)
-        reply = Refusal("cannot_load", message).reply()
-    except ValueError:
-        cause = signal.strsignal(-done.returncode) if done.returncode < 0 else done.returncode
-        reply = Refusal(
-            "cannot_load", say("commands.check_ended_early", file=file, cause=cause)
-        ).reply()
-    summary = {"summary": reply["error"]["message"]} if "error" in reply else {}
-    return {"file": str(file)} | NOTHING_FOUND | reply | summary
+        reply = process.call("check_file", within)
+    except Refusal as refusal:
+        reply = refusal.reply() | {"summary": refusal.message}
+    finally:
+        process.close()
+    return {"file": str(file)} | NOTHING_FOUND | dict(reply)

@@ -19,10 +19,9 @@ def show(
 ) -> None:
     """Step through your own program or model in the page. Saving the file runs it again."""
     from ..api.launch import serve_user_code
-    from ..graph.opening import open_file
-    from .read_only import read_only_within
+    from .shown_file import open_file
 
     file, _, name = target.rpartition(":")
     if not file or not name.isidentifier():  # No name, though perhaps a Windows drive.
         file, name = target, ""
-    serve_user_code(open_file(Path(file), name, read_only_within), port, browser)
+    serve_user_code(open_file(Path(file), name), port, browser)

@@ -1,7 +1,5 @@
 """Graphs of a layer and of a program. The check and the follower are imported on first use."""
 
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 from typing_extensions import TypedDict
 
@@ -11,12 +9,10 @@ from ..engine.run import Run
 from ..engine.run_cache import code_version, digest
 from ..errors import Refusal
 from ..graph.replies import GraphStep, Listing, Look
+from ..graph.shown import ShownProgram
 from ..jobs import Job
 from ..schema import Count, Schema
 from .operation import Host
-
-if TYPE_CHECKING:
-    from ..graph.listing import Program
 
 BYTES_PER_NUMBER = 80
 """Its value, its id, the operands that made it and its gradient."""
@@ -68,7 +64,7 @@ class ProgramReply(TypedDict):
     """Null if it is still the `known` one."""
 
 
-def program_for(script: str | None, host: Host) -> "Program":
+def program_for(script: str | None, host: Host) -> ShownProgram:
     from ..graph.opening import built_in
 
     if script is not None:

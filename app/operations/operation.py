@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 from pydantic import Field
 
@@ -11,12 +11,10 @@ from ..data.cache import Cache
 from ..data.user_source import USER_SOURCE, UserSource
 from ..engine.run_cache import RunCache
 from ..errors import Halt, NotReady, Refusal
+from ..graph.shown import ShownProgram
 from ..jobs import Job
 from ..limits import LIMITS
 from ..schema import Schema
-
-if TYPE_CHECKING:
-    from ..graph.listing import Program
 
 Request = TypeVar("Request", bound=Schema)
 Reply = TypeVar("Reply")
@@ -29,7 +27,7 @@ class Host:
     lessons: Path | None = None
     """A folder of a teacher's own lessons."""
     user_source: UserSource | None = None
-    program: Callable[[], "Program"] | None = None
+    program: Callable[[], ShownProgram] | None = None
     """The user's program as it is now. Only a door can be given one."""
     runs: RunCache = field(default_factory=RunCache)
     graphs: Cache = field(default_factory=lambda: Cache(LIMITS.run_cache_bytes // 2))

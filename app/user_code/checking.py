@@ -32,10 +32,10 @@ MAY_BE_AGREED = {"sign", "factor", "mean_for_sum", "missing_1_over_n"}
 Reports = list[tuple[Part, Report]]
 
 
-def check_file(path: Path, within: Within) -> dict[str, Any]:
+def check_file(path: Path, within: Within, program: Judgement | None = None) -> dict[str, Any]:
     """A program that trains is judged by what it runs, and a file of parts by those."""
     require_file(path, (".py", ".ipynb"))
-    source, program = read_source(path.resolve()), judge_program(path, within)
+    source, program = read_source(path.resolve()), program or judge_program(path, within)
     reports: Reports = []
     notes: list[str] = []
     if (program.trial and not isinstance(program.trial.ending, TookTooLong)) or not program.trains:

@@ -15,7 +15,7 @@ from nncore.checker.check import examine
 from nncore.checker.parts import Part, required
 from nncore.checker.randomness import seeded
 from nncore.losses import Loss
-from nncore.messages import say
+from nncore.messages import LANGUAGE, say
 
 from ..data.dataset import Dataset
 from ..data.user_source import UserModelStatus
@@ -91,6 +91,8 @@ class UserModel:
     """`model` may be a function that returns one. Then each seed of a run gets its own weights."""
 
     def __init__(self, model: Any, x: Any = None, t: Any = None) -> None:
+        self.given = model, x, t
+        self.in_language = {LANGUAGE.get(): self}
         is_maker = callable(model) and (isinstance(model, type) or not hasattr(model, "layers"))
         self.maker = model if is_maker else None
         model = made_by(model, DEFAULT_SEED) if is_maker else model
@@ -211,7 +213,10 @@ class UserModel:
         return UserNetwork(layers, self.make_loss(parts.loss), self.data_type)
 
     def status(self) -> UserModelStatus:
-        return {"name": self.name, "notes": list(dict.fromkeys(self.notes)), "slips": self.slips}
+        """Its sentences come from studying it, so another language takes another study."""
+        said = self.in_language.get(LANGUAGE.get()) or UserModel(*self.given)
+        self.in_language[LANGUAGE.get()] = said
+        return {"name": self.name, "notes": list(dict.fromkeys(said.notes)), "slips": said.slips}
 
 
 def own_output(layer: Any, x: Any) -> Any:

@@ -1,6 +1,7 @@
 """A model in a file, loaded again whenever that file, or one that it imports, is saved."""
 
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 from nncore import Network
@@ -26,25 +27,42 @@ def stamp(path: Path) -> tuple[int, int] | None:
     return status.st_mtime_ns, status.st_size
 
 
+class Stamps:
+    """Tells when any of some files has been saved."""
+
+    def __init__(self, path: Path) -> None:
+        self.known = {path: stamp(path)}
+
+    def add(self, paths: Iterable[Path]) -> None:
+        self.known = {path: stamp(path) for path in paths} | self.known
+
+    def renew(self) -> None:
+        self.known = {path: stamp(path) for path in self.known}
+
+    @property
+    def changed(self) -> bool:
+        return any(stamp(path) != before for path, before in self.known.items())
+
+
 class WatchedFile:
     """After a save that can't be loaded, it goes on showing the last model that could."""
 
-    def __init__(self, path: Path, name: str, within: Within) -> None:
+    def __init__(self, path: Path, name: str, within: Within, stamps: Stamps | None = None) -> None:
         self.path, self.name, self.within = path.resolve(), name, within
         # A time, and not a count, so that an open page also notices a restart.
         self.version, self.error = time.time(), ""
-        self.stamps: dict[Path, tuple[int, int] | None] = {}
+        self.stamps = stamps or Stamps(self.path)
         self.loader = self.last_good = Loader(self.path, SECONDS_A_STATEMENT, self.within)
         self.user_model = self.load()
 
     def load(self) -> UserModel:
         self.loader.unload()
         self.loader = Loader(self.path, SECONDS_A_STATEMENT, self.within)
-        self.stamps = {path: stamp(path) for path in (self.path, *self.stamps)}
+        self.stamps.renew()
         try:
             values = vars(self.loader.load(lambda _: {self.name, "x", "t"}))
         finally:
-            self.stamps = {path: stamp(path) for path in self.loader.sources} | self.stamps
+            self.stamps.add(self.loader.sources)
         for name in (self.name, "x", "t"):
             if failure := self.loader.failures.get(name):
                 raise Refusal("cannot_load", say("user_code.cannot_make", name=name, fault=failure))
@@ -63,8 +81,10 @@ class WatchedFile:
         return user_model
 
     def refresh(self) -> None:
-        if all(stamp(path) == before for path, before in self.stamps.items()):
-            return
+        if self.stamps.changed:
+            self.reload()
+
+    def reload(self) -> None:
         self.version = time.time()
         try:
             self.user_model, self.error = self.load(), ""

@@ -8,6 +8,7 @@ import { sleep } from "../core/driver.js";
 import { say } from "../core/messages.js";
 import { patiently } from "../core/retry.js";
 import { attempt } from "../files/attempt.js";
+import { whileRunning } from "../user-code/running.js";
 import { ProgramView } from "./program.js";
 import { stepIn } from "./stepper.js";
 
@@ -43,7 +44,10 @@ export async function mountOwnProgram(lab, link) {
   for (; ; await sleep(POLL_MS, signal)) {
     if (!isShown() || (document.hidden && program.listing)) continue;
     const known = program.listing?.version ?? "";
-    const ask = () => patiently(lab.store, signal, () => call("program", { known }));
+    const ask = () =>
+      patiently(lab.store, signal, () =>
+        whileRunning(lab.store, program.listing?.name, call("program", { known })),
+      );
     const listing = (await attempt(lab, "", ask))?.listing;
     if (!listing) continue;
     name(link, listing);

@@ -10,6 +10,7 @@ import { openDialog } from "../core/fields.js";
 import { askedAt } from "../core/history.js";
 import { say } from "../core/messages.js";
 import { setting } from "../core/settings.js";
+import { whileRunning } from "./running.js";
 
 const POLL_MS = 700;
 
@@ -113,8 +114,7 @@ function reload(lab, { file = "", error }) {
 /** @param {HTMLElement} root  @param {Lab} lab */
 export async function mountModel(root, lab) {
   await loadStyle(new URL("./user-code.css", import.meta.url));
-  /** @type {Status | null} */
-  let known = null;
+  let known = /** @type {Status | null} */ (null);
   lab.store.watch(
     () => isAway(lab),
     (away) => {
@@ -125,7 +125,9 @@ export async function mountModel(root, lab) {
   );
   while (!known || known.file) {
     /** @type {Status | null} */
-    const status = document.hidden ? null : await fetchStatus();
+    const status = document.hidden
+      ? null
+      : await whileRunning(lab.store, known?.file, fetchStatus());
     if (status && (!known || status.version !== known.version)) {
       draw(root, lab, status);
       if (known || status.error) {

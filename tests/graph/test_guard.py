@@ -1,13 +1,8 @@
 """`show` runs the user's file at every save, and that must leave their other files as they were."""
 
-from concurrent.futures import ThreadPoolExecutor
-from types import ModuleType
-
 import pytest
 
-from backprop_lab.cli.read_only import read_only_within
-from backprop_lab.graph.opening import open_file
-from backprop_lab.user_code.training.running import as_program, sheltered
+from backprop_lab.cli.shown_file import open_file
 from tests.graph.test_programs import XOR
 
 CHANGES = [
@@ -27,15 +22,13 @@ def test_a_shown_program_changes_no_file_and_its_caller_still_may(change, tmp_pa
     (folder := tmp_path / "run").mkdir()
     file, kept = folder / "xor.py", folder / "kept.npy"
     kept.write_text("a week's training")
-    file.write_text(XOR)
-    program = open_file(file, "", read_only_within).program
     file.write_text(XOR.replace("\nfor ", f"{change}\nfor "))
-    judgement = program().judgement
+    listing = open_file(file).program().listing()
     assert kept.read_text() == "a week's training"
     if "np.save" in change:
-        assert judgement.verdict == "wrong"
+        assert listing["verdict"] == "wrong"
     else:
-        assert "doesn't let a program write files" in judgement.summary
+        assert "doesn't let a program write files" in listing["summary"]
     kept.unlink()
 
 
@@ -46,17 +39,6 @@ def test_a_program_that_runs_differently_each_time_says_so(steered, tmp_path):
     """The run that is drawn has its lines traced, and the check's runs don't."""
     text = XOR.replace("\nfor ", f"import sys\n{steered}\nfor ").replace("loss = ", "# ")
     (file := tmp_path / "xor.py").write_text(text)
-    listing = open_file(file, "", read_only_within).program().listing()
+    listing = open_file(file).program().listing()
     assert listing["verdict"] == "wrong"
     assert "did something else" in listing["notes"][0]
-
-
-def test_only_the_program_itself_saves_nothing_while_it_runs(tmp_path):
-    with (
-        sheltered(ModuleType("__main__"), tmp_path),
-        as_program(),
-        ThreadPoolExecutor() as bystander,
-    ):
-        (tmp_path / "weights.txt").write_text("new")
-        bystander.submit((tmp_path / "notes.txt").write_text, "mine").result()
-    assert {each.name: each.read_text() for each in tmp_path.iterdir()} == {"notes.txt": "mine"}

@@ -5,10 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from backprop_lab.errors import Refusal
 from backprop_lab.graph.listing import follow_program
-from backprop_lab.graph.opening import open_file
 from backprop_lab.graph.replies import Look
+from backprop_lab.user_code.training.source import read_source
 from nncore.follow.source import Source
 from tests.graph.reading import confirm, labels, terms_in
 
@@ -129,25 +128,8 @@ def test_a_notebooks_wrong_line_is_counted_within_its_cell(tmp_path):
         {"cell_type": "code", "source": each} for each in XOR.replace("\nfor", "\0for").split("\0")
     ]
     (tmp_path / "xor.ipynb").write_text(json.dumps({"cells": cells}))
-    program = open_file(tmp_path / "xor.ipynb", "", at_once).program()
+    program = follow_program(read_source(tmp_path / "xor.ipynb"), at_once)
     assert program.view(Look(step=program.walk.culprit))["title"].startswith("Cell 2, line 10:")
-
-
-@pytest.mark.parametrize(
-    ("text", "has_model", "has_program"),
-    [(XOR, False, True), (MODEL, True, False), (TEXTS["attention"], False, True)],
-    ids=["a script", "a model", "a model with no layers"],
-)
-def test_show_chooses_between_the_lab_and_the_lines(tmp_path, text, has_model, has_program):
-    (tmp_path / "mine.py").write_text(text)
-    code = open_file(tmp_path / "mine.py", "", at_once)
-    assert (bool(code.model), bool(code.program)) == (has_model, has_program)
-
-
-def test_a_file_with_neither_is_refused(tmp_path):
-    (tmp_path / "mine.py").write_text("x = 1")
-    with pytest.raises(Refusal, match="no NumPy array was updated"):
-        open_file(tmp_path / "mine.py", "", at_once)
 
 
 def test_no_request_can_bring_a_program(refusal):

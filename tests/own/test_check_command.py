@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from backprop_lab.cli import check
+from backprop_lab.cli import check, confined
 from tests.own.files import EXAMPLES, LAYERS, SOFTSIGN_DX, edited, line_of, run, write
 
 NOISY = """
@@ -121,7 +121,7 @@ def test_several_files_are_right_if_one_is_and_none_is_wrong(tmp_path):
 
 
 def test_a_file_that_hangs_is_stopped(tmp_path, monkeypatch):
-    monkeypatch.setattr(check, "MOST_SECONDS", 1)
+    monkeypatch.setattr(confined, "MOST_SECONDS", 1)
     reply = check.check_apart(write(tmp_path, "while True: pass"))
     assert (reply["verdict"], "stopped after 1 s" in reply["summary"]) == ("unchecked", True)
 
