@@ -45,7 +45,9 @@ def check(
     if not files:
         raise Refusal("no_file", say("commands.no_files", folder=paths[0]))
     alone, replies = files == paths and len(files) == 1, []
-    pool = ThreadPoolExecutor(min(MOST_AT_ONCE, os.cpu_count() or 1), initializer=LANGUAGE.set, initargs=(lang,))
+    pool = ThreadPoolExecutor(
+        min(MOST_AT_ONCE, os.cpu_count() or 1), initializer=LANGUAGE.set, initargs=(lang,)
+    )
     try:
         for reply in pool.map(check_apart, files):
             replies.append(reply)
