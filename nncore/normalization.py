@@ -55,6 +55,7 @@ class BatchNormalization(Normalization):
         if self.training:
             mean = along(x, x.mean(axis=batch_axes(x)))
             var = along(x, ((x - mean) ** 2).mean(axis=batch_axes(x)))
+        if self.training and x.size > gamma.size:  # A lone sample says nothing of the variance.
             running_mean[...] = self.momentum * running_mean + (1 - self.momentum) * mean
             running_var[...] = self.momentum * running_var + (1 - self.momentum) * var
         self.mean, self.std = mean, np.sqrt(var + self.epsilon)

@@ -226,6 +226,15 @@ def test_batch_norm_predicts_by_its_running_averages():
     assert_allclose(layer.forward(x), 2 * (x - 0.3) / np.sqrt(1.3) + 1, atol=1e-4)
 
 
+def test_a_last_batch_of_one_sample_leaves_the_running_averages_alone():
+    model = Network([BatchNormalization(np.ones(2), np.zeros(2)), affine(RNG, 2, 3)])
+    trainer = Trainer(model, SGD(), X[:5], LABELS[:5], batch_size=4)
+    trainer.train(1)
+    before = model.flat_running.copy()
+    trainer.train(1)
+    assert_array_equal(model.flat_running, before)
+
+
 def test_the_trainer_refuses_batches_of_one_for_batch_norm():
     model = Network([BatchNormalization(np.ones(2), np.zeros(2)), affine(RNG, 2, 3)])
     with pytest.raises(ValueError, match="BatchNormalization"):
