@@ -3,6 +3,8 @@
 So an export runs each layer's own `forward`, and no layer is written down twice.
 """
 
+import inspect
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -57,9 +59,15 @@ class Term:
 
 @dataclass(frozen=True, eq=False)
 class Written(Term):
-    """A function whose `body` is given as source, in which `{np}` stands for the library."""
+    """A function that is written out by hand, with the lines of its `body`."""
 
-    body: str = ""
+    body: tuple[str, ...] = ()
+
+
+def written_formula(function: Callable[..., Any]) -> Written:
+    _, *body = inspect.getsource(function).splitlines()
+    lines = tuple(line.removeprefix("    ") for line in body)
+    return Written(function.__name__, (Term("x"),), lines)
 
 
 def formula_of(function: Callable[..., Any], **variables: ArrayLike) -> Term:
@@ -118,7 +126,7 @@ def read(tape: Tape, made: Operation, args: tuple[Term | float, ...]) -> Term | 
 def python_lines(formula: Term, module: str, constant: str = "{}") -> list[str]:
     """A function's body. `constant` says how `module` wants a number that is an argument."""
     if isinstance(formula, Written):
-        return formula.body.format(np=module).splitlines()
+        return [re.sub(r"\bnp\b", module, line) for line in formula.body]
     parts = formula.parts()
     uses = Counter(arg for part in parts for arg in part.args)
     written: dict[Term | float, tuple[str, int]] = {}

@@ -1,6 +1,7 @@
 """A network's layers as an export needs them: each with its arrays, and its formula to predict."""
 
 import copy
+import inspect
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,8 +12,8 @@ import numpy as np
 from nncore import CausalSelfAttention, Layer, Network, Residual, Sequential
 from nncore.arrays import Array, Shape, rows
 
-from .formula import Term, Written, formula_of
-from .sequences import written_out
+from .formula import Term, Written, formula_of, written_formula
+from .written import WRITTEN
 
 EXAMPLE_ROWS = 2
 
@@ -21,15 +22,14 @@ EXAMPLE_ROWS = 2
 class ExportedLayer:
     layer: Layer
     formula: Term
-    """In terms of `x`, and of its arrays by the layer's own names for them.
-
-    A window's sliding is no formula of whole arrays, so each export has its own word for that.
-    """
+    """In terms of `x`, and of its arrays and options by the layer's own names for them."""
     arrays: dict[str, str] = field(default_factory=dict)
     """From those names, such as W, to the network's, such as W2."""
     inside: list["ExportedLayer"] | None = None
     """The layers that a shortcut goes around."""
     takes_maps: bool = False
+    options: dict[str, int] = field(default_factory=dict)
+    """Such as a stride."""
 
     @property
     def kind(self) -> str:
@@ -39,7 +39,7 @@ class ExportedLayer:
     def name(self) -> str:
         """Its kind, marked where its formula lines arrays up with the channels of maps."""
         if isinstance(self.formula, Written):
-            return self.formula.name
+            return self.formula.name.title().replace("_", "")
         by_channel = any(part.name == "per_channel" for part in self.formula.parts())
         return self.kind + "ByChannel" * by_channel
 
@@ -86,9 +86,12 @@ def exported_layers(network: Network, inputs: Shape) -> list[ExportedLayer]:
             return twin.forward(x)
 
         x, arrays = given[id(layer)], {own: names[id(held[own])] for own in held}
-        formula = Term("window", (Term("x"),)) if layer.window else written_out(layer)
+        if function := WRITTEN.get(type(layer)):
+            others = list(inspect.signature(function).parameters)[1 + len(held) :]
+            options = {name: getattr(layer, name) for name in others}
+            return ExportedLayer(layer, written_formula(function), arrays, options=options)
         # Any other layer treats each token's vector as it would a sample's row.
-        formula = formula or formula_of(predict, x=rows(x) if x.ndim == 3 else x, **held)
+        formula = formula_of(predict, x=rows(x) if x.ndim == 3 else x, **held)
         return ExportedLayer(layer, formula, arrays, takes_maps=x.ndim == 4)
 
     return list(map(exported, opened(network.layers)))

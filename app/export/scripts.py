@@ -83,7 +83,7 @@ def torch_module(exported: ExportedLayer) -> str:
     layer = exported.layer
     shapes = [array.shape for array in (*layer.params, *layer.running)]
     if exported.kind not in TORCH_MODULES:
-        return f"{exported.name}({', '.join(map(str, shapes))})"
+        return f"{exported.name}({', '.join([*map(str, shapes), *keywords(exported)])})"
     call = partial(TORCH_MODULES[exported.kind].format, *(shapes[0] if shapes else ()), layer=layer)
     if isinstance(layer, Pooling) and 2 * layer.pad > min(layer.pool_h, layer.pool_w):
         # PyTorch's own padding stops at half a window.
@@ -91,13 +91,12 @@ def torch_module(exported: ExportedLayer) -> str:
     return call(pad=layer.window and layer.window.pad, axes=2 if exported.takes_maps else 1)
 
 
+def keywords(exported: ExportedLayer) -> list[str]:
+    return [f"{name}={value}" for name, value in exported.options.items()]
+
+
 def numpy_arguments(exported: ExportedLayer) -> str:
-    arguments = ["x", *exported.arrays.values()]
-    if window := exported.layer.window:
-        arguments += [
-            f"size={window.height, window.width}, stride={window.stride}, pad={window.pad}"
-        ]
-    return ", ".join(arguments)
+    return ", ".join(["x", *exported.arrays.values(), *keywords(exported)])
 
 
 def torch_state(layers: list[ExportedLayer]) -> Iterator[tuple[str, str]]:
