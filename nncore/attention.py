@@ -52,7 +52,8 @@ class Scores(Layer):
         self.shortcut = shortcut
 
     def forward(self, x: Array) -> Array:
-        self.Q, self.K, self.shortcut.x = x[:, 0], x[:, 1], x[:, 2]
+        self.Q, self.K, V = x[:, 0], x[:, 1], x[:, 2]
+        self.shortcut.x = V
         return self.Q @ self.K.mT / math.sqrt(x.shape[-1])
 
     def backward(self, dout: Array) -> Array:
