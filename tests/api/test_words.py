@@ -76,14 +76,15 @@ def test_names_are_predicted_far_better_than_by_counting_pairs(api, name):
     assert reply["metrics"]["test_loss"] < reply["scene"]["text"]["pairs"]["test_loss"] - 0.25
 
 
-def test_a_gradient_fades_in_the_rnn_and_lasts_in_the_lstm(api):
+@pytest.mark.parametrize(("updates", "times"), [(0, 100), (500, 4)])
+def test_a_gradient_fades_in_the_rnn_and_lasts_in_the_lstm(api, updates, times):
     views = SAMPLE | {"extra": ["through_time"]}
+    runs = (trained(api, name, updates)["run"] for name in ("names-rnn", "names-lstm"))
     (rnn,), (lstm,) = (
-        api("start", spec=EXAMPLES[name], views=views)["extra"]["through_time"]
-        for name in ("names-rnn", "names-lstm")
+        api("train", run=run, steps=0, views=views)["extra"]["through_time"] for run in runs
     )
-    assert rnn["state"][7] < 0.3 * rnn["state"][0]
-    assert lstm["cell"][7] > 0.5 * lstm["cell"][0]
+    assert rnn["state"][10] < 0.05
+    assert lstm["cell"][10] > times * rnn["state"][10]
 
 
 def test_lines_that_send_back_less_are_not_taken_for_fading():
@@ -293,3 +294,26 @@ def test_the_command_line_trains_an_example_on_a_file_of_text(tmp_path):
     result = command("train", "names-gpt", *options)
     assert result.returncode == 0, result.stderr
     assert json.loads(saved.read_bytes())["spec"]["data"]["text"] == "床前明月光\n疑是地上霜\n"
+
+
+def test_a_cell_sees_along_both_shortcuts_and_no_later_token(api):
+    spec = on_text(EMBEDDING, BLOCK, text="abcd", test_share=0)
+    reply = api("start", spec=spec, views={"scene": True})
+    layers = reply["scene"]["layers"]
+    place = {layer["name"]: k for k, layer in enumerate(layers)}
+
+    def reach(name, *index):
+        cell = np.ravel_multi_index(index, layers[place[name]]["shape"])
+        found = api("reach", run=reply["run"], array=place[name], index=int(cell))
+        return lambda side, name: {
+            tuple(map(int, np.unravel_index(each, layers[place[name]]["shape"])))
+            for each in found[side][str(place[name])]
+        }
+
+    cells = reach("Add 2", 2, 1)
+    assert cells("sees", "Affine 4") == {(2, 1)}
+    assert cells("sees", "Embedding") == {(token, k) for token in range(3) for k in range(4)}
+    values = {each for each in reach("WeightedSum", 1, 2, 0)("sees", "SplitHeads") if each[0] == 2}
+    assert values == {(2, 1, token, 0) for token in range(3)}
+    assert reach("SplitHeads", 2, 1, 3, 0)("feeds", "WeightedSum") == {(1, 3, 0), (1, 4, 0)}
+    assert reach("Embedding", 3, 1)("feeds", "Add 1") == {(3, 1)}

@@ -6,6 +6,7 @@ from typing_extensions import TypedDict
 from nncore import TimeLSTM
 from nncore.arrays import Array, Indices
 from nncore.recurrent import Recurrent
+from nncore.streams import stream
 from nncore.targets import UNSCORED
 
 from ...data.text.samples import END
@@ -118,11 +119,21 @@ def recurrent_layers(opened: OpenRun) -> dict[int, Recurrent]:
     return {place: layer for place, layer in chain if isinstance(layer, Recurrent)}
 
 
+def last_scored(t: Array) -> Indices:
+    last: Indices = (np.arange(t.shape[1]) * (t != UNSCORED)).max(axis=1)
+    return last
+
+
+def longest_lines(t: Array, count: int) -> Indices:
+    """They reach furthest back. Among equals, the choice is random but always the same."""
+    shuffled = stream(0, "sample").permutation(len(t))
+    return shuffled[np.argsort(-last_scored(t)[shuffled], kind="stable")[:count]]
+
+
 def pass_back_last_tokens(opened: OpenRun, x: Array, t: Array) -> Indices:
     """Only each line's last token is scored, so that no other loss adds to what is passed back."""
-    steps = np.arange(t.shape[1])
-    last: Indices = (steps * (t != UNSCORED)).max(axis=1)
-    opened.trainer.rehearse(x, np.where(steps == last[:, np.newaxis], t, UNSCORED))
+    last = last_scored(t)
+    opened.trainer.rehearse(x, np.where(np.arange(t.shape[1]) == last[:, np.newaxis], t, UNSCORED))
     return last
 
 
@@ -140,8 +151,9 @@ def through_time(opened: OpenRun) -> Job[list[Fading] | None]:
     if not (layers := recurrent_layers(opened)):
         return None
     yield
-    rows = opened.data.train.sample(rows_at_once(opened.cost, ROWS_FOLLOWED))
-    last = pass_back_last_tokens(opened, rows.x, rows.t)
+    train = opened.data.train
+    rows = longest_lines(train.t, rows_at_once(opened.cost, ROWS_FOLLOWED))
+    last = pass_back_last_tokens(opened, train.x[rows], train.t[rows])
     return [
         {
             "layer": place,
