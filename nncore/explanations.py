@@ -262,8 +262,11 @@ EXPLANATIONS: dict[type, Explanation] = {
 }
 
 PENALTY = Topic("explanations.penalty", ["g = dW + penalty", "penalty = l1 * sign(w) + l2 * w"])
-CLIPPING = Topic("explanations.clipping", ["g = clipping * dW"])
-CLIPPED_PENALTY = replace(PENALTY, formulas=["g = clipping * dW + penalty", *PENALTY.formulas[1:]])
+CLIPPING_FACTOR = ["clipping = longest / length", "length = sqrt(sum_k1(squares))"]
+CLIPPING = Topic("explanations.clipping", ["g = clipping * dW", *CLIPPING_FACTOR])
+CLIPPED_PENALTY = replace(
+    PENALTY, formulas=["g = clipping * dW + penalty", *PENALTY.formulas[1:], *CLIPPING_FACTOR]
+)
 CUT_OFF = Topic("explanations.cut_off", ["w_new = w - lr * d", "d = g"], matrices="w − lr × d")
 FROZEN = Topic("explanations.frozen", ["w_new = w"])
 

@@ -26,10 +26,13 @@ export const isLookedUp = (scene, name) => !!scene.text && !!name && holderOf(sc
 /** @param {import("./types.js").Layer | undefined} layer */
 export const isRecurrent = (layer) => !!layer?.params.some((name) => name.startsWith("Wh"));
 
-/** How many letters wide the widest token is. A Chinese character is as wide as two.
+/** How many letters wide each token is. A Chinese character is as wide as two.
  * @param {Scene} scene */
-export const widestToken = ({ output_names: names }) =>
-  Math.max(...names.map((name) => name.replace(/[^\0-\u2e7f]/gu, "..").length));
+export const tokenWidths = ({ output_names: names }) =>
+  names.map((name) => name.replace(/[^\0-\u2e7f]/gu, "..").length);
+
+/** @param {Scene} scene */
+export const widestToken = (scene) => Math.max(...tokenWidths(scene));
 
 /**
  * @typedef {object} Sentence
@@ -53,6 +56,14 @@ export function sentenceOf({ pass, sample }, length) {
 /** @param {Reading} reading */
 export const shownSentence = (reading) => sentenceOf(reading, reading.state.probe?.length);
 
+/** A picked value's index along each axis, by what the axis counts.
+ * @param {Scene} scene  @param {Pick | null} pick  @returns {Record<string, number>} */
+export function placesOfPick(scene, pick) {
+  if (pick?.kind !== "value") return {};
+  const index = indexOf(outputShape(scene, pick.layer), pick.index);
+  return Object.fromEntries(axesOf(scene, pick.layer).map((axis, k) => [axis, index[k]]));
+}
+
 /** The tokens that a cell belongs to, in words. @param {Scene} scene  @param {Reading} reading
  * @param {Pick} pick  @returns {string | null} */
 export function tokensOfPick(scene, reading, pick) {
@@ -60,11 +71,10 @@ export function tokensOfPick(scene, reading, pick) {
   if (pick.kind === "param") return isLookedUp(scene, pick.name) ? names[pick.index[0]] : null;
   if (pick.kind === "loss") return null;
   const [axes, { tokens }] = [axesOf(scene, pick.layer), shownSentence(reading)];
-  const index = indexOf(outputShape(scene, pick.layer), pick.index);
-  const at = (/** @type {string} */ axis) =>
-    names[tokens[index[axes.indexOf(axis)]]] ?? say("inspect.padding");
+  const places = placesOfPick(scene, pick);
+  const at = (/** @type {string} */ axis) => names[tokens[places[axis]]] ?? say("inspect.padding");
   if (axes.includes("key")) return say("text.looks_at", { query: at("query"), key: at("key") });
-  const predicted = pick.layer >= scene.layers.length - 1 && names[index[index.length - 1]];
+  const predicted = pick.layer >= scene.layers.length - 1 && names[places.neuron];
   if (!axes.includes("token")) return predicted || null;
   return predicted ? say("text.after_token", { token: at("token"), predicted }) : at("token");
 }

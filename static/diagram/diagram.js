@@ -5,6 +5,7 @@
 import { byId, freshContext, oncePerFrame, rem } from "../core/dom.js";
 import { fitsNeurons } from "../core/shapes.js";
 import { Reading, currentStage } from "../core/stages.js";
+import { around } from "./boxes.js";
 import { NeuronDrawing } from "./neuron-drawing.js";
 import { Overlay } from "./overlay.js";
 
@@ -59,6 +60,10 @@ export class Diagram {
   #stageBegan = -Infinity;
   /** A deep network is several screens wide, and only this part is painted. In CSS pixels. */
   #seen = [0, Infinity];
+  /** The width of the tokens that stay at the left as it scrolls. */
+  #covered = 0;
+  /** While the diagram is hidden, it can't follow the stage. */
+  #scrolled = false;
 
   /** @param {Store} store */
   constructor(store) {
@@ -70,6 +75,7 @@ export class Diagram {
   arrange() {
     const { scene } = this.store.state;
     const { clientWidth: width, clientHeight: height } = this.root;
+    if (!width || !height) this.#scrolled = false;
     if (!scene || !width || !height) return;
     if (!fitsNeurons(scene) && !this.#BlockDrawing) return void this.#loadBlocks();
     const Chosen = (!fitsNeurons(scene) && this.#BlockDrawing) || NeuronDrawing;
@@ -86,6 +92,10 @@ export class Diagram {
     this.sheet.style.width = `${Math.floor(layout.width * layout.unit)}px`;
     this.sheet.style.fontSize = `${11 * layout.unit}px`;
     byId("diagram-labels").replaceChildren(...overlay.nodes);
+    const labels = this.root.querySelector(".tokens > div");
+    this.#covered = labels ? labels.clientWidth + parseFloat(getComputedStyle(labels).left) : 0;
+    if (!this.#scrolled) this.#scrollToStage();
+    this.#scrolled = true;
     this.#noteSeen();
     this.write();
     overlay.find(focused)?.focus({ preventScroll: true });
@@ -115,9 +125,25 @@ export class Diagram {
     const [stage, { drawing }] = [currentStage(this.store.state), this];
     const flows = stage && drawing?.flows(stage.layer) && !reducedMotion.matches;
     this.#stageBegan = flows ? performance.now() : -Infinity;
+    this.#scrollToStage();
+  }
+
+  #scrollToStage() {
+    const [stage, { drawing }] = [currentStage(this.store.state), this];
     if (!stage || !drawing || this.root.scrollWidth <= this.root.clientWidth) return;
-    const { x, width } = drawing.boxOf(stage.layer);
-    this.root.scrollTo({ left: (x + width / 2) * drawing.layout.unit - this.root.clientWidth / 2 });
+    const { unit } = drawing.layout;
+    const covered = this.#covered;
+    const own = drawing.boxOf(stage.layer);
+    // Going back, a layer fills in its parameters' gradients, and those of the layer before it.
+    const before = stage.phase === "backward" ? drawing.boxOf(stage.layer - 1) : own;
+    const both = around([before, own]);
+    const fits = both.width * unit <= this.root.clientWidth - covered;
+    const { x, width } = fits
+      ? both
+      : drawing.scene.layers[stage.layer]?.params.length
+        ? own
+        : before;
+    this.root.scrollTo({ left: (x + width / 2) * unit - (this.root.clientWidth + covered) / 2 });
   }
 
   /** At rest, and in CSS pixels. @param {Context} context */
@@ -131,7 +157,7 @@ export class Diagram {
 
   #noteSeen() {
     const { scrollLeft, clientWidth } = this.root;
-    this.#seen = [scrollLeft - MARGIN, scrollLeft + clientWidth + MARGIN];
+    this.#seen = [scrollLeft + this.#covered - MARGIN, scrollLeft + clientWidth + MARGIN];
     this.repaint();
   }
 

@@ -10,12 +10,13 @@ import { flat, largest, row } from "../core/tensors.js";
 import { boxesAround, drawFrames, tileBox } from "../core/tiles.js";
 import { axesOf, isLookedUp, isRecurrent, shownSentence } from "../core/tokens.js";
 import { bottom, right } from "./boxes.js";
-import { labelWidth } from "./token-layout.js";
+import { isMasked, labelWidth, namesFitColumns } from "./token-layout.js";
 import { traceCurve } from "./weight-lines.js";
 
 const PADDING_VEIL = 0.72;
 const LEAST_LETTER = 7.5;
 const LONGEST_BAR = 38;
+const LIKELY = 0.05;
 
 /** The height of a row's middle. @param {Tiles} tiles  @param {number} k */
 const rowAt = ({ y, tileHeight, rows }, k) => y + ((k + 0.5) * tileHeight) / rows;
@@ -41,10 +42,12 @@ export class TokenMarks {
     if (block.param || layer < 0) return;
     if (block.byToken) this.#veilPadding(block);
     const axes = axesOf(scene, layer);
-    if (axes.includes("key")) this.#keys(block.values);
+    if (axes.includes("key")) this.#keys(block.values, layer);
     else if (axes.includes("role")) this.#roles(block.values);
     if (isRecurrent(scene.layers[layer])) this.#throughTime(block, layer);
-    if (layer === scene.layers.length && !block.listed) this.#targets(block.values);
+    if (layer < scene.layers.length || block.listed) return;
+    this.#targets(block.values);
+    if (!block.byToken) this.#likeliest(block.values);
   }
 
   /** @param {string} text  @param {number} x  @param {number} y */
@@ -101,17 +104,27 @@ export class TokenMarks {
     context.restore();
   }
 
-  /** The token of each column, or the head's number where those don't fit. @param {Tiles} tiles */
-  #keys(tiles) {
+  /**
+   * The token of each column: under it, or else beside its cell on the diagonal, where it is the
+   * row's token too.
+   * @param {Tiles} tiles  @param {number} layer
+   */
+  #keys(tiles, layer) {
+    const { scene, between } = this;
     const pitch = tiles.tileWidth / tiles.columns;
-    const names = this.sentence.tokens.map((token) => this.scene.output_names[token]);
-    const fit = pitch >= 5 && names.every((name) => name.length <= Math.max(1, pitch / 4));
+    const names = this.sentence.tokens.map((token) => scene.output_names[token]);
+    const [fit, every] = [namesFitColumns(scene, pitch), Math.ceil(LEAST_LETTER / pitch)];
+    const size = Math.max(LEAST_LETTER + 0.5, Math.min(10, pitch));
     for (let head = 0; head < tiles.count; head++) {
       const { x, width } = tileBox(tiles, head);
-      if (!fit) this.#write(say("text.head", { head }), x + width / 2, this.between);
-      (fit ? names : []).forEach((name, k) =>
-        this.#write(name, x + (k + 0.5) * pitch, this.between, { most: pitch }),
-      );
+      if (!fit) this.#write(say("text.head", { head }), x + width / 2, between);
+      names.forEach((name, k) => {
+        if (fit) return this.#write(name, x + (k + 0.5) * pitch, between, { most: pitch });
+        if (!isMasked(scene, layer) || k % every) return;
+        const left = x + (k + 0.5) * pitch + Math.max(size, pitch) / 2 + 2;
+        const style = { size, align: "left", most: x + width + tiles.gap - left };
+        this.#write(name, left, rowAt(tiles, k), style);
+      });
     }
   }
 
@@ -134,6 +147,21 @@ export class TokenMarks {
       const style = { size, align: "left", colour: palette().ink, most: labelWidth(this.scene) };
       this.#write(names[token], right(tiles) + 6, rowAt(tiles, isList ? token : k), style);
     });
+  }
+
+  /** Beside one column of chances, the names of the best that have room. @param {Tiles} tiles */
+  #likeliest(tiles) {
+    const { scene, reading, sentence } = this;
+    const chances = reading.values(scene.layers.length) ?? [];
+    const likely = [...chances.keys()].filter((token) => chances[token] >= LIKELY);
+    const taken = sentence.targets.map((token) => rowAt(tiles, token));
+    for (const token of likely.sort((a, b) => chances[b] - chances[a])) {
+      const y = rowAt(tiles, token);
+      if (taken.some((other) => Math.abs(other - y) < 10)) continue;
+      taken.push(y);
+      const style = { align: "left", most: labelWidth(scene) };
+      this.#write(scene.output_names[token], right(tiles) + 6, y, style);
+    }
   }
 
   /** One step leads to the next, and the last token's gradient comes back through them all.

@@ -3,13 +3,14 @@
 /** @import {Scene} from "../core/types.js" */
 import { outputShape } from "../core/shapes.js";
 import { tileShape, tiling } from "../core/tiles.js";
-import { hasTokenPairs, isRecurrent, widestToken } from "../core/tokens.js";
+import { hasTokenPairs, isRecurrent, tokenWidths, widestToken } from "../core/tokens.js";
 
 const TALLEST_TOKEN = 20;
 const LETTER = 6.2;
 const WIDEST_LABEL = 64;
-const WIDEST_LANE = 46;
-const LOWEST_LABEL = 7;
+const LONGEST_LINE = 240;
+/** A row that is lower than the first can't have a line of its own. Shared lines are the second. */
+const [LOWEST_LABEL, LINE] = [7, 8.5];
 /** Beside a recurrent layer's states: its steps, and the gradient's size at each. */
 const THROUGH_TIME = 74;
 /** Between the tokens and the rows that they look up. */
@@ -19,18 +20,25 @@ export const LOOK_UP = 16;
 export const labelWidth = (scene) => Math.min(WIDEST_LABEL, 12 + LETTER * widestToken(scene));
 
 /**
- * Where rows are lower than letters, their labels take turns in several lanes. Only if those would
- * be too wide are some labels left out.
+ * Where rows are lower than letters, several share a line of labels, which then read as the text.
  * @param {Scene} scene  @param {number} pitch The height of a row.
- * @returns {{lanes: number, every: number, width: number}}
  */
-export function labelLanes(scene, pitch) {
-  const lane = Math.min(WIDEST_LANE, 3 + LETTER * widestToken(scene));
-  const needed = Math.ceil(LOWEST_LABEL / pitch);
-  const lanes = Math.min(needed, Math.floor((2 * WIDEST_LANE) / lane));
-  const width = Math.max(labelWidth(scene), lanes * lane);
-  return { lanes, every: Math.ceil(needed / lanes), width };
+export function labelLines(scene, pitch) {
+  if (pitch >= LOWEST_LABEL) return { perLine: 1, width: labelWidth(scene) };
+  const [perLine, widths] = [Math.ceil(LINE / pitch), tokenWidths(scene)];
+  const usual = 3 + (0.8 * LETTER * widths.reduce((sum, each) => sum + each)) / widths.length;
+  return { perLine, width: Math.min(LONGEST_LINE, labelWidth(scene) + (perLine - 1) * usual) };
 }
+
+/** Whether every token's name fits under a column of that width.
+ * @param {Scene} scene  @param {number} pitch */
+export const namesFitColumns = (scene, pitch) =>
+  pitch >= 5 && widestToken(scene) <= Math.max(1, pitch / 4.4);
+
+/** From the mask on, there is room for names beside the diagonal.
+ * @param {Scene} scene  @param {number} layer */
+export const isMasked = (scene, layer) =>
+  hasTokenPairs(scene, layer) && hasTokenPairs(scene, layer - 1);
 
 /** The room that a layer's output needs on its right. @param {Scene} scene  @param {number} layer */
 export function roomBeside(scene, layer) {
@@ -45,8 +53,13 @@ export function tokenSizes(scene, layer, height) {
   const shape = outputShape(scene, layer);
   const { count, rows, columns } = tileShape(shape);
   const tall = Math.min(height, rows * TALLEST_TOKEN);
-  if (layer < 0) return [tiling(shape, 1, labelLanes(scene, tall / rows).width, tall)];
-  if (hasTokenPairs(scene, layer)) return [tiling(shape, count, tall, tall, 4)];
+  if (layer < 0) return [tiling(shape, 1, labelLines(scene, tall / rows).width, tall)];
+  if (hasTokenPairs(scene, layer)) {
+    const named = isMasked(scene, layer) && !namesFitColumns(scene, tall / rows);
+    const room = named ? labelWidth(scene) - 12 : 0;
+    const heads = tiling(shape, count, tall, tall, 4 + room);
+    return [{ ...heads, width: heads.width + room }];
+  }
   const widths = count > 1 ? [18, 26] : [34, 48, 68, 96, 130];
   return widths.map((width) => tiling(shape, count, Math.min(width, 14 * columns), tall, 2));
 }

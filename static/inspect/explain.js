@@ -15,7 +15,7 @@ import { cellWorkings, isByCell } from "./layer-cells.js";
 import { equationNode, equationRow, link, note, sharesOf, topicNode } from "./nodes.js";
 import { Picture } from "./picture.js";
 import { batchWorking, cursorsFor, paramFor, topicsFor, workingsFor } from "./selection.js";
-import { overTimeNodes, tokenLossNodes, tokensNode } from "./sequences.js";
+import { attentionNodes, overTimeNodes, tokenLossNodes, tokensNode } from "./sequences.js";
 import { m, math, symbolNode, typeset } from "./typeset.js";
 import { layerOf, traced } from "./variables.js";
 import { lineNode, printed, termNode } from "./worked-line.js";
@@ -136,6 +136,7 @@ function stageNodes(view, stage) {
     const workings = cellWorkings(view, stage);
     if (Array.isArray(workings)) {
       const nodes = workings.map((each) => workingNode(each, view, stage));
+      nodes[0]?.querySelector(".sentence")?.after(...attentionNodes(view, stage));
       const first = !view.inner && view.pick?.kind !== "value";
       return nodes.toSpliced(
         first ? 0 : 1,

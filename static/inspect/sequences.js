@@ -1,10 +1,12 @@
-/** What the panel adds for sequences: a batch of tokens, their loss, and a shared weight's sum over time. */
+/** What the panel adds for sequences: tokens, their loss, a row of attention, and a sum over time. */
 /** @import {Stage} from "../core/types.js" */
 /** @import {View} from "./types.js" */
 import { el } from "../core/dom.js";
+import { short } from "../core/format.js";
 import { say } from "../core/messages.js";
-import { flat, row } from "../core/tensors.js";
-import { isRecurrent, sentenceOf } from "../core/tokens.js";
+import { signColour } from "../core/palette.js";
+import { flat, largest, row } from "../core/tensors.js";
+import { hasTokenPairs, isRecurrent, placesOfPick, sentenceOf } from "../core/tokens.js";
 import { nameOf } from "../diagram/columns.js";
 import { sharesFigure } from "./figures.js";
 import { equationRow, note, topicNode } from "./nodes.js";
@@ -85,6 +87,44 @@ export function tokenLossNodes(view, { phase, layer }) {
     }),
   ];
   return [topicNode(say("text.loss", { target: scene.output_names[targets[r]] }), rows)];
+}
+
+/**
+ * The row of attention that is being worked out, as the text itself: each key's token is shaded by
+ * its cell, and leads to it.
+ * @param {View} view  @param {Stage} stage
+ */
+export function attentionNodes(view, stage) {
+  const { snapshot, sample, lab, follow } = view;
+  const [{ scene, pass }, backward] = [snapshot, stage.phase === "backward"];
+  const [layer, target] = backward ? [stage.layer - 1, "dx"] : [stage.layer, "y"];
+  if (!hasTokenPairs(scene, layer)) return [];
+  const { data } = layerVariables(snapshot, stage.layer)[target];
+  const index = cellFor(view, stage, target);
+  const { head, query, key } = placesOfPick(scene, { kind: "value", layer, index });
+  const { tokens } = sentenceOf({ pass, sample }, lab.state.probe?.length);
+  if (typeof data !== "object" || query >= tokens.length) return [];
+  const names = tokens.map((token) => scene.output_names[token]);
+  const cells = row(data, sample).slice(index - key, index - key + query + 1);
+  const most = largest(cells) || 1;
+  const keys = Array.from(cells, (value, k) => {
+    const pick = /** @type {const} */ ({ kind: "value", layer, index: index - key + k });
+    const tip = `${backward ? "∂L/∂" : ""}${nameOf(scene, pick)} = ${short(value)}`;
+    const onclick = () => follow({ pick });
+    const node = el(
+      "button",
+      { "data-tip": tip, "aria-pressed": `${k === key}`, onclick },
+      names[k],
+    );
+    const share = (60 * Math.abs(value)) / most;
+    node.style.background = `color-mix(in srgb, ${signColour(value)} ${share}%, transparent)`;
+    return node;
+  });
+  const said = say(backward ? "text.attention_gradients" : "text.attention_row", {
+    head,
+    query: names[query],
+  });
+  return [el("p", { class: "attended" }, el("span", {}, said), ...keys)];
 }
 
 /**

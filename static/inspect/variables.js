@@ -8,6 +8,7 @@ import { drawnShape, holderOf, isImage, paramShape } from "../core/shapes.js";
 import { cursorOf } from "../core/stages.js";
 import { indexOf, row } from "../core/tensors.js";
 import { nameOf, paramSymbol, symbolOf } from "../diagram/columns.js";
+import { clippingVariables } from "./clipping.js";
 
 /** @typedef {Record<string, Variable>} Variables */
 
@@ -222,11 +223,7 @@ export function penaltyVariables(snapshot, name) {
   const { penalty_grads, clipping = 1 } = traced(snapshot, "update") ?? {};
   const data = penalty_grads?.[name];
   const [{ W, dW }, { l1, l2 }] = [parameterVariables(snapshot, name), snapshot.run.spec.train];
-  /** @type {Variables} */
-  const clipped =
-    clipping < 1
-      ? { clipping: scalar(say("inspect.clipping_symbol"), clipping, say("inspect.clipping_tip")) }
-      : {};
+  const clipped = clippingVariables(snapshot, clipping);
   if (!data || !snapshot.explanations.penalised.includes(name)) return clipped;
   return {
     ...clipped,

@@ -135,14 +135,16 @@ def test_the_users_own_text_is_trained_on_and_stays_text(visit):
 @pytest.mark.parametrize(
     ("by", "line"),
     [
-        ("words", "a b c d e f g h i j k l m n o extraordinarily"),
+        ("words", "a b c d e f g h i j k l m n o " * 3 + "extraordinarily"),
         ("characters", "abcdefghij" * 3),
     ],
 )
 def test_a_long_line_keeps_every_label_and_room_for_what_is_made_up(visit, by, line):
     layers = json.dumps([EMBEDDING, {"kind": "positions"}, {"kind": "transformer"}])
-    lab = visit(f"#data.name=text&data.by={by}&data.text={quote(line)}&net.layers={quote(layers)}")
-    assert labels(lab) == ["⏎", *(line.split() if by == "words" else line)]
+    tokens = ["⏎", *(line.split() if by == "words" else line)]
+    data = f"data.name=text&data.by={by}&data.text={quote(line)}&data.context={len(tokens)}"
+    lab = visit(f"#{data}&net.layers={quote(layers)}")
+    assert labels(lab) == tokens
     expect(lab.page.locator(".written ul")).to_have_class("long")
     expect(lab.page.locator(".prompt li").last).to_contain_text("%")
     widths = [bar.bounding_box()["width"] for bar in lab.page.locator(".prompt .bar").all()]
@@ -188,3 +190,43 @@ def test_an_edited_and_frozen_vector_stays_and_the_run_is_saved_and_compared(vis
     assert labels(other) == labels(lab)
     for tab in "Rates", "Seeds":
         compare(lab, tab, updates=10)
+
+
+def test_the_clipping_factor_is_the_limit_over_the_length_of_what_is_not_frozen(visit):
+    lab = small(visit, "rnn")
+    lab.evaluate("lab.set({ 'net.frozen': ['W3', 'Wh2.1'] })")
+    go(lab.settle(), "update", -1)
+    W1, Wx, Wh, b2, b3 = arrays(
+        lab, *(f"trace.grads.{each}" for each in ["W1", "Wx2", "Wh2", "b2", "b3"])
+    )
+    length = np.linalg.norm(np.concatenate([each.ravel() for each in (W1, Wx, Wh[::2], b2, b3)]))
+    confirm_line(lab, "length", length)
+    confirm_line(lab, "clipping", 0.01 / length)
+
+
+def test_attention_names_its_keys_and_the_diagram_follows_the_stage_out_of_the_graph(visit):
+    lab = small(visit, "gpt")
+    lab.evaluate("lab.store.set({ pick: { kind: 'value', layer: 6, index: 121 + 7 * 11 + 3 } })")
+    go(lab, "forward", 6)
+    keys = lab.page.locator("#explain .attended button")
+    expect(keys).to_have_text(labels(lab)[:8])
+    keys.nth(5).click()
+    assert lab.evaluate("lab.state.pick.index") == 121 + 7 * 11 + 5
+    lab.press("Step into")
+    expect(lab.page.locator("#diagram")).to_be_hidden()
+    go(lab, "forward", 17)
+    lab.press("Step out")
+    expect(lab.page.locator("#diagram .title", has_text="Affine 4")).to_be_in_viewport()
+
+
+def test_a_breakpoint_stops_a_run_on_text_where_its_loss_first_falls_so_low(visit, api):
+    lab = visit("#example=word2vec-sentence")
+    first = lab.evaluate("lab.state.run")
+    lab.page.get_by_label("Speed", exact=True).select_option("max")
+    lab.press("Until…").page.get_by_label("Condition").select_option("loss_under")
+    lab.page.get_by_label("Value", exact=True).fill("1")
+    lab.button("Train").click()
+    lab.wait_for("lab.state.stopped?.reason === 'breakpoint'")
+    step = int(lab.settle().text("updates"))
+    losses = [api("train", run=first, steps=n)["metrics"]["train_loss"] for n in (step - 1, step)]
+    assert losses[0] >= 1 > losses[1]
