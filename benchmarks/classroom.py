@@ -9,6 +9,7 @@ import random
 from collections import Counter
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
+from functools import partial
 from time import perf_counter
 from typing import Any
 
@@ -16,6 +17,7 @@ import msgspec
 import numpy as np
 import psutil
 
+from backprop_lab.setup.examples import EXAMPLES
 from tests.servers import Server, running
 
 from .measuring import print_table
@@ -26,6 +28,13 @@ FRAME = 1 / 30
 PLAYING = {"picture": 37, "health": True, "sample": True}
 STEPPING = PLAYING | {"picture": 49, "explain": True}
 LARGEST = {"net": {"hidden": [496, 496], "init": "xavier"}, "train": {"lr": 0.01}}
+WIDE = [{"kind": "conv", "filters": 32, "size": 5, "pad": 2}, {"kind": "relu"}]
+# One sample more in a batch is past the limit on products.
+LARGEST_ON_IMAGES = {
+    "data": {"name": "mnist"},
+    "net": {"layers": [*WIDE, *WIDE, {"kind": "pool", "size": 4}], "init": "he"},
+    "train": {"lr": 0.001, "batch_size": 19},
+}
 
 
 @dataclass
@@ -115,10 +124,10 @@ async def sweeper(server: Connection) -> None:
         await server.post("sweep", run=run, rates=rates, steps=3000)
 
 
-async def flat_out(server: Connection) -> None:
-    player = Player(server, (await server.post("start", spec=LARGEST))["run"])
+async def flat_out(spec: object, server: Connection) -> None:
+    player = Player(server, (await server.post("start", spec=spec))["run"])
     while perf_counter() < server.tally.end:
-        await player.play(10**6, 0.025, PLAYING)
+        await player.play(10**6, 0.025, PLAYING | {"glance": spec is not LARGEST})
 
 
 Person = Callable[[Connection], Coroutine[None, None, None]]
@@ -153,26 +162,33 @@ async def lesson(server: Server, people: list[Person]) -> list[object]:
     ]
 
 
+def print_classes(title: str, workers: int, classes: dict[str, list[Person]]) -> None:
+    with running("serve", "--workers", str(workers)) as server:
+        rows = [[name, *asyncio.run(lesson(server, people))] for name, people in classes.items()]
+    pictures = "Pictures a second, worst (at least 20 for 40)"
+    headings = ["Class", pictures, "median", "95% of steps", "Busy", "Misses", "Errors"]
+    print_table(title, [*headings, "Peak memory"], rows)
+
+
+def beside_images() -> None:
+    """On one worker, so that every learner shares it with the large updates."""
+    specs = {"`mnist-cnn`": EXAMPLES["mnist-cnn"], "the largest conv net": LARGEST_ON_IMAGES}
+    classes: dict[str, list[Person]] = {"10 learners": [learner] * 10}
+    for name, spec in specs.items():
+        classes[f"10, beside {name} at `max`"] = [*[learner] * 10, partial(flat_out, spec)]
+    print_classes("A class beside a network on images, on one worker", 1, classes)
+
+
 def main() -> None:
     classes: dict[str, list[Person]] = {
         "40 learners": [learner] * 40,
         "34, with 4 sweeping and 2 on the largest network at `max`": [
             *[learner] * 34,
             *[sweeper] * 4,
-            *[flat_out] * 2,
+            *[partial(flat_out, LARGEST)] * 2,
         ],
         "400 learners": [learner] * 400,
         "40 learners, straight afterwards": [learner] * 40,
     }
-    with running("serve", "--workers", "2") as server:
-        rows = [[name, *asyncio.run(lesson(server, people))] for name, people in classes.items()]
-    headings = [
-        "Class",
-        "Pictures a second, worst (at least 20 for 40)",
-        "median",
-        "95% of steps",
-        "Busy",
-        "Misses",
-        "Errors",
-    ]
-    print_table("A class, on two workers", [*headings, "Peak memory"], rows)
+    print_classes("A class, on two workers", 2, classes)
+    beside_images()

@@ -11,8 +11,7 @@ from nncore.tape import Operation, Tape
 from nncore.tape.gradients import SLOPES
 from nncore.tape.working import Applied, Gathered, Numbers, Reader, Tree, readers
 
-from ..inspect.formulas import parsed
-from ..inspect.worked import filled
+from ..inspect.formulas import filled_in
 from .gradients import Edge, first_wins_ties
 from .labels import bracketed, gradient_label, label_of
 from .nodes import Node, split
@@ -36,11 +35,6 @@ def cell_of(node: Node, position: int, gradient: bool = False) -> Cell:
 def plain(value: float) -> Any:
     """A number with a sign or many digits is a term, which the page brackets and rounds."""
     return value if value >= 0 and value == round(value, 9) else {"value": value, "name": ""}
-
-
-def applied(text: str, operands: list[Any]) -> Any:
-    names = [f"_{k}" for k in range(len(operands))]
-    return simplified(filled(parsed(text.format(*names)), dict(zip(names, operands, strict=True))))
 
 
 def simplified(tree: Any) -> Any:
@@ -143,7 +137,9 @@ class Working:
             case Numbers(ids):
                 return term(int(ids[k]))
             case Applied(text, operands):
-                return applied(text, [self.written(each, k, term) for each in operands])
+                return simplified(
+                    filled_in(text, [self.written(each, k, term) for each in operands])
+                )
             case Gathered(function, body, values):
                 return self.gathered(function, values, lambda k: self.written(body, k, term))
         return plain(tree)

@@ -1,13 +1,13 @@
 """Backpropagation's gradients beside those found by nudging: for one number, or the network."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 from typing_extensions import TypedDict
 
-from nncore import relative_error
+from nncore import Network, relative_error
 from nncore.arrays import Array
 from nncore.messages import say
 from nncore.streams import stream
@@ -70,14 +70,21 @@ def traced_stages(passes: Passes) -> Job[list[Stage]]:
         return stages
 
 
+def position_of(network: Network, name: str, index: Sequence[int]) -> int:
+    """Where one number of a parameter lies in `flat`. One that the network lacks is refused."""
+    places = network.unflatten(np.arange(network.flat.size, dtype=float)).get(name)
+    if places is None or len(index) != places.ndim or any(np.greater_equal(index, places.shape)):
+        shapes = ", ".join(f"{each} {shape}" for each, shape in network.shapes.items())
+        message = say("inspect.no_such_number", name=quoted(name), index=index, shapes=shapes)
+        raise Refusal("invalid", message)
+    return int(places[tuple(index)])
+
+
 def check_one(run: Run, name: str, index: list[int]) -> Job[NumberCheck]:
     """One parameter's gradient over the whole of the next batch, without the penalty."""
     opened = OpenRun.open(run)
-    param = opened.network.unflatten(opened.network.flat).get(name)
-    if param is None or len(index) != param.ndim or any(np.greater_equal(index, param.shape)):
-        shapes = ", ".join(f"{each} {shape}" for each, shape in opened.network.shapes.items())
-        message = say("inspect.no_such_number", name=quoted(name), index=index, shapes=shapes)
-        raise Refusal("invalid", message)
+    position_of(opened.network, name, index)
+    param = opened.network.unflatten(opened.network.flat)[name]
     passes, place = Passes(opened), tuple(index)
     stages = yield from traced_stages(passes)
     answer = next(float(stage.grads[name][place]) for stage in stages if name in stage.grads)

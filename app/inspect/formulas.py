@@ -60,6 +60,18 @@ def parsed(text: str) -> Tree:
     return tree_of(ast.parse(text, mode="eval").body)
 
 
+def filled_in(text: str, operands: list[Any]) -> Tree:
+    """A formula's tree, with these in place of its {0}, {1} and so on."""
+
+    def filled(tree: Tree) -> Tree:
+        if isinstance(tree, list):
+            return [tree[0], *map(filled, tree[1:])]
+        return named.get(tree, tree) if isinstance(tree, str) else tree
+
+    named: dict[str, Tree] = {f"_{k}": each for k, each in enumerate(operands)}
+    return filled(parsed(text.format(*named)))
+
+
 def equation(formula: str) -> Equation:
     target, right = formula.split(" = ")
     return {"target": target, "tree": parsed(right)}

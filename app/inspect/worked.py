@@ -11,7 +11,7 @@ from nncore.tape import Tape, working
 from nncore.tape.working import Applied, Gathered, Numbers, working_of
 
 from ..wire import WireArray
-from .formulas import Equation, Tree, parsed
+from .formulas import Equation, Tree, filled_in
 from .recorded import Phase
 from .variables import symbol_of
 
@@ -109,9 +109,7 @@ class Sheet:
             case Numbers(ids, values, role):
                 return self.term(Numbers(ids[chosen], values[chosen], role), axis)
             case Applied(text, operands):
-                names = [f"_{k}" for k in range(len(operands))]
-                given = [self.written(each, axis, chosen) for each in operands]
-                return filled(parsed(text.format(*names)), dict(zip(names, given, strict=True)))
+                return filled_in(text, [self.written(each, axis, chosen) for each in operands])
             case Gathered():
                 return self.gathered(tree)
         return tree
@@ -173,9 +171,3 @@ class Sheet:
         key = self.kept("", np.array([], int), shares, "n")
         self.reply["terms"][key]["total"] = float(total)
         return key
-
-
-def filled(tree: Tree, operands: Mapping[str, Tree]) -> Tree:
-    if isinstance(tree, list):
-        return [tree[0], *(filled(each, operands) for each in tree[1:])]
-    return operands.get(tree, tree) if isinstance(tree, str) else tree

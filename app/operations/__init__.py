@@ -14,6 +14,7 @@ from ..graph.replies import GraphStep
 from ..inspect.calls import CodeThatRan
 from ..inspect.cells import Cells
 from ..inspect.check import NetworkCheck, NumberCheck
+from ..inspect.paths import Paths
 from ..inspect.probe import Probe
 from ..inspect.prompt import Prompted
 from ..inspect.reach import Reach
@@ -42,6 +43,7 @@ TABLE: list[Operation[Any, Any]] = [
     Operation("check", inspect.CheckRequest, NetworkCheck, inspect.check),
     Operation("nudge", inspect.NudgeRequest, NumberCheck, inspect.nudge),
     Operation("code", inspect.CodeRequest, CodeThatRan, inspect.code),
+    Operation("paths", inspect.PathsRequest, Paths, inspect.paths),
     Operation("slopes", inspect.SlopesRequest, Slopes, inspect.slopes),
     Operation("probe", inspect.ProbeRequest, Probe, inspect.probe),
     Operation("cells", inspect.CellsRequest, Cells, inspect.cells),

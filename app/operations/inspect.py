@@ -11,6 +11,7 @@ from ..engine.run import Run
 from ..inspect.calls import CodeThatRan, code_that_ran
 from ..inspect.cells import Cells, work_cells
 from ..inspect.check import NetworkCheck, NumberCheck, check_all, check_one
+from ..inspect.paths import Paths, paths_of
 from ..inspect.probe import Probe, probe_at, probed_input
 from ..inspect.reach import Reach, reach_of
 from ..inspect.slopes import Slopes, slopes_of
@@ -60,6 +61,15 @@ class SlopesRequest(CheckRequest):
 def slopes(request: SlopesRequest, host: Host) -> Job[Slopes]:
     """∂y/∂x within one sample, for each layer whose formulas are read from its code."""
     return slopes_of(request.run, request.sample)
+
+
+class PathsRequest(NudgeRequest):
+    sample: Count = 0
+
+
+def paths(request: PathsRequest, host: Host) -> Job[Paths]:
+    """A few strong paths from one parameter to the loss, with the derivative of each hop."""
+    return paths_of(OpenRun.open(request.run), request.name, request.index, request.sample)
 
 
 class ProbeRequest(CheckRequest):

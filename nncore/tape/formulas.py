@@ -5,42 +5,16 @@ formula of its own, and the others are written out where they are used.
 """
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 import numpy as np
 
 from ..arrays import Indices
 from .recording import NoRule, Operation, Tape
+from .texts import COMPARISONS, TEXTS, choice
 
 Axis = tuple[Operation, int]
 INNER = 2
 """The axis that a product of two matrices adds along."""
-
-TEXTS: dict[Any, str] = {
-    np.add: "{0} + {1}",
-    np.subtract: "{0} - {1}",
-    np.multiply: "{0} * {1}",
-    np.divide: "{0} / {1}",
-    np.power: "{0} ** {1}",
-    np.negative: "-{0}",
-    np.square: "{0} ** 2",
-    np.absolute: "abs({0})",
-    np.log: "ln({0})",
-    np.log1p: "ln(1 + {0})",
-    np.expm1: "exp({0}) - 1",
-    np.logaddexp: "ln(exp({0}) + exp({1}))",
-    np.maximum: "max({0}, {1})",
-    np.minimum: "min({0}, {1})",
-    np.where: "{1} if {0} > 0 else {2}",
-    **{f: f.__name__ + "({0})" for f in (np.sqrt, np.exp, np.tanh, np.sin, np.cos, np.sign)},
-}
-# Each as a > b: whether its operands change places, and whether it is then the opposite.
-COMPARISONS: dict[Any, tuple[bool, bool]] = {
-    np.greater: (False, False),
-    np.less: (True, False),
-    np.greater_equal: (True, True),
-    np.less_equal: (False, True),
-}
 
 
 class Axes:
@@ -131,7 +105,7 @@ class Formulas:
         self.axes.of(operation)  # It refuses an array that has one axis twice, as x·xᵀ has.
         operands = self.operands(operation)
         if operation.function in COMPARISONS:
-            return self.choice(operation, "1", "0")
+            return self.choice(operation)
         if operation.kind == "elementwise":
             if operation.function not in TEXTS:
                 raise NoRule(operation.function.__name__)
@@ -150,13 +124,8 @@ class Formulas:
     def is_bare_comparison(self, operation: Operation) -> bool:
         return operation.function in COMPARISONS and operation not in self.names
 
-    def choice(self, comparison: Operation, then: str, otherwise: str) -> str:
-        swapped, opposite = COMPARISONS[comparison.function]
-        a, b = map(self.term, self.operands(comparison)[:: -1 if swapped else 1])
-        tested = a if b == "(0)" else f"-{b}" if a == "(0)" else f"{a} - {b}"
-        if opposite:
-            then, otherwise = otherwise, then
-        return f"{then} if {tested} > 0 else {otherwise}"
+    def choice(self, comparison: Operation, *outcomes: str) -> str:
+        return choice(comparison.function, *map(self.term, self.operands(comparison)), *outcomes)
 
     def term(self, operation: Operation, in_mean: bool = False) -> str:
         if operation not in self.names and not in_mean and self.adds_samples(operation):

@@ -10,10 +10,10 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from ..arrays import Array, Indices
-from .formulas import COMPARISONS, TEXTS
 from .gradients import gradients_of, passed_back
 from .reach import read_by
 from .recording import Operation, Recorded, Tape
+from .texts import TEXTS, text_of
 
 
 class Numbers(NamedTuple):
@@ -44,16 +44,6 @@ Naming: TypeAlias = Callable[[int], str | None]
 
 GATHERING: dict[Any, str] = {np.add: "sum", np.matmul: "sum", np.maximum: "max", np.minimum: "min"}
 TIMES = TEXTS[np.multiply]
-
-
-def text_of(function: Any) -> str | None:
-    if function is np.equal:
-        return "0 if abs({0} - {1}) > 0 else 1"
-    if function not in COMPARISONS:
-        return TEXTS.get(function)
-    swapped, opposite = COMPARISONS[function]
-    tested = "{1} - {0}" if swapped else "{0} - {1}"
-    return f"{int(not opposite)} if {tested} > 0 else {int(opposite)}"
 
 
 def working_of(tape: Tape, number: int, name_of: Naming) -> Tree:

@@ -24,6 +24,7 @@ export interface Replies {
   check: NetworkCheck;
   nudge: NumberCheck;
   code: CodeThatRan;
+  paths: Paths;
   slopes: Slopes;
   probe: Probe;
   cells: Cells;
@@ -746,6 +747,19 @@ export interface Method {
   variables: {
     [k: string]: string;
   };
+}
+export interface Paths {
+  paths: Hop[][];
+  share: number;
+  total: number;
+}
+/**
+ * It arrives at a cell of a layer's flattened output. One layer past the last is the loss.
+ */
+export interface Hop {
+  layer: number;
+  index: number;
+  slope: number;
 }
 export interface Slopes {
   layers: {

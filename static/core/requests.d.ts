@@ -24,6 +24,7 @@ export interface Requests {
   check: CheckRequest;
   nudge: NudgeRequest;
   code: CodeRequest;
+  paths: PathsRequest;
   slopes: SlopesRequest;
   probe: ProbeRequest;
   cells: CellsRequest;
@@ -361,6 +362,15 @@ export interface CodeRequest {
    * @maxItems 4
    */
   index?: number[];
+}
+export interface PathsRequest {
+  run: Run;
+  name: string;
+  /**
+   * @maxItems 4
+   */
+  index: number[];
+  sample?: number;
 }
 export interface SlopesRequest {
   run: Run;

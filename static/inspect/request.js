@@ -7,7 +7,7 @@ import { CallError } from "../core/errors.js";
 import { say } from "../core/messages.js";
 import { link, note } from "./nodes.js";
 
-/** @template {"cells" | "check" | "nudge" | "code" | "slopes" | "unrolled"} Name */
+/** @template {"cells" | "check" | "nudge" | "code" | "paths" | "slopes" | "unrolled"} Name */
 export class TabRequest {
   /**
    * @type {{pass: unknown, key: string, abort: AbortController, reply?: Replies[Name], problem?: string} |

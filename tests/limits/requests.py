@@ -120,6 +120,7 @@ def about(run, size=1.0, number=0.5):
         "check": {},
         "nudge": {"name": "W1", "index": [0, 0]},
         "code": {"sample": 1},
+        "paths": {"name": "W1", "index": [0, 0], "sample": 1},
         "slopes": {"sample": 1},
         "cells": {"layer": 0, "phase": "backward", "cells": [{"array": "dW", "index": 0}]},
         "reach": {"array": 0, "index": 0},
