@@ -1,6 +1,6 @@
 """The saved file: a run, with its history and its table's bytes as further keys.
 
-So a bare run is a saved file too. docs/saving.md describes the format, which every later release
+So a bare run is a saved file too. docs/formats.md describes the format, which every later release
 must go on reading.
 """
 

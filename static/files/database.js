@@ -1,4 +1,4 @@
-/** The one store of runs and their tables, in IndexedDB. docs/saving.md describes the records. */
+/** The one store of runs and their tables, in IndexedDB. docs/formats.md describes the records. */
 /** @import {History, Moment} from "../core/types.js" */
 /** @import {Entry} from "./entries.js" */
 import { keptOf } from "./entries.js";

@@ -1,4 +1,4 @@
-"""What the sidebar changes along with the user's change, as docs/setup.md lists it."""
+"""What the sidebar changes along with the user's change."""
 
 import pytest
 

@@ -31,8 +31,9 @@ def test_the_manual_has_every_key_of_the_spec():
 def test_the_manual_has_every_part_that_can_be_embedded():
     source = (ROOT / "static" / "setup" / "parts.js").read_text(encoding="utf-8")
     names = re.findall(r'part\("([a-z-]+)"', source)
+    manual = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
     assert len(names) > 20
-    assert [name for name in names if f"`{name}`" not in MANUAL] == []
+    assert [name for name in names if f"`{name}`" not in manual] == []
 
 
 def test_real_data_carries_its_credit():
