@@ -92,7 +92,7 @@ function addCaption(overlay, block, group) {
   const room = group.blocks.length > 1 ? slot.width + 2 : group.box.width + 10;
   const node = overlay.text("caption", "", {
     ...slot,
-    x: slot.x + (slot.width - room) / 2,
+    x: slot.x + (slot.width - room - (block.beside ?? 0)) / 2,
     width: room,
   });
   overlay.follow((reading) => {

@@ -202,13 +202,15 @@ export function addLoss(overlay, loss) {
   // In a sequence ℓ is one token's loss, and a sample has several.
   const byToken = hasTokenRows(overlay.scene, overlay.scene.layers.length);
   const single = wide ? say("diagram.sample_loss") : say("diagram.sample_loss_short");
-  const own = el("span", {}, byToken ? say("diagram.sample_mean_loss") : single);
+  const [own, caption] = [el("span"), byToken ? say("diagram.sample_mean_loss") : single];
   overlay.button({ kind: "loss" }, "loss", loss, own, sample, count, mean, share);
   overlay.follow((reading) => {
     const losses = reading.losses();
     const N = reading.pass?.batch.scored ?? reading.pass?.batch.size ?? "N";
     setText(sample, textOf(losses?.sample));
-    setText(count, wide ? say("diagram.mean_loss", { size: N }) : say("diagram.mean_loss_short"));
+    const ofBatch = wide ? say("diagram.mean_loss", { size: N }) : say("diagram.mean_loss_short");
+    setText(own, reading.state.probe ? say("diagram.no_loss") : caption);
+    setText(count, reading.state.probe ? "" : ofBatch);
     setText(mean, textOf(losses?.mean));
     const reached = reading.stage("backward", overlay.scene.layers.length);
     setText(share, reached ? `∂L/∂ℓ${byToken ? "[t]" : ""} = 1/${N}` : "");

@@ -6,7 +6,7 @@ import { cellOf, drawnShape } from "../core/shapes.js";
 import { cursorOf } from "../core/stages.js";
 import { indexOf, row, shapeOf, sizeOf } from "../core/tensors.js";
 import { counterpart, largestAt, largestAtToken, largestIn, strongest } from "./cell-choice.js";
-import { isLookedUp } from "../core/tokens.js";
+import { axesOf, isLookedUp } from "../core/tokens.js";
 import {
   layerOf,
   layerVariables,
@@ -139,6 +139,10 @@ export function cellFor({ lab, snapshot, pick, sample }, { layer }, target) {
     const ofLoss = layer === snapshot.scene.layers.length && snapshot.pass.batch.targets;
     const weights = ofLoss ? row(ofLoss, sample) : numbers;
     return largestAt(Array.from(values, (value, k) => value * weights[k]));
+  }
+  if (target === "dx" && axesOf(snapshot.scene, layer - 1).includes("role")) {
+    // V's gradient only passes through here, so a query's or a key's has more to show.
+    return largestAt(numbers.slice(0, (2 * numbers.length) / 3));
   }
   return largestIn({ ...y, data: numbers, shape }, target === "dx" ? undefined : map);
 }
