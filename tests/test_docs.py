@@ -64,7 +64,7 @@ def test_the_index_lists_every_page():
 
 
 def test_every_name_in_bold_is_a_label_on_the_page():
-    labels = {"↩", "↶", "⤢", "Conv 1"} | {
+    labels = {"↩", "↶", "⤢"} | {
         label
         for path in ROOT.glob("nncore/messages/en/**/*.json")
         for label in json.loads(path.read_text(encoding="utf-8")).values()
