@@ -1,4 +1,4 @@
-"""Layers that each hold one slip. Can you see them before the checker does?
+"""Layers that each hold one mistake. Can you see them before the checker does?
 
 backprop-lab check examples/slips.py
 backprop-lab show examples/slips.py:model

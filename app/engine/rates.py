@@ -14,7 +14,7 @@ from ..spec.reshaping import Layer, every, has_width, replaced, width_of
 from .outline import Ends, outline_of
 from .signals import input_sizes, sensitivity
 
-ARTICLE_RATE = 1.0
+CLASSIC_RATE = 1.0
 USUAL_BATCH = 10
 # A token has no size of its own, so one rate serves all texts.
 TOKEN_RATES = {
@@ -39,7 +39,7 @@ def first_rate(spec: Spec, data: Dataset) -> float:
     picked = (spec.train.optimizer, spec.data.name) != ("sgd", "spiral")
     if picked or "lr" in spec.train.model_fields_set:
         return suggested_rates(spec, data)[spec.train.optimizer]
-    return ARTICLE_RATE
+    return CLASSIC_RATE
 
 
 def suggested_rates(spec: Spec, data: Dataset) -> dict[str, float]:
@@ -75,7 +75,7 @@ def suggested_rates(spec: Spec, data: Dataset) -> dict[str, float]:
     first_steps = 1.0 if net.takes_maps else 2.5
 
     fitted = {
-        "sgd": ARTICLE_RATE if like_the_article(spec, data) else plain,
+        "sgd": CLASSIC_RATE if is_classic(spec, data) else plain,
         "momentum": 0.15 * plain,
         "nesterov": 0.15 * plain,
         "adagrad": min(1.0, first_steps / math.sqrt(sources * depth)),
@@ -102,7 +102,7 @@ def with_inputs(net: NetSpec, data: Dataset) -> list[Layer]:
     )
 
 
-def like_the_article(spec: Spec, data: Dataset) -> bool:
+def is_classic(spec: Spec, data: Dataset) -> bool:
     """Sigmoids that class points of a plane, or a worked example whose numbers were typed in."""
     on_a_plane = spec.data.name in DATASETS and data.coordinates == 2
     sigmoids = set(spec.net.activations) <= {"sigmoid"}
