@@ -5,7 +5,7 @@ import globals from "globals";
 const SENTENCE = String(/\b[A-Z][a-z']+ [a-z]|[a-z]{2} [a-z]+[.?!]$/);
 
 export default [
-  { ignores: [".venv*/", "build/"] },
+  { ignores: [".venv*/", "build/", "site/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },
@@ -42,6 +42,9 @@ export default [
       ],
     },
   },
-  { files: ["static/core/call.js"], rules: { "no-restricted-globals": "off" } },
-  { files: ["tests/**"], languageOptions: { globals: globals.node } },
+  {
+    files: ["static/core/http-door.js", "static/python/*.js", "static/site/offline-cache.js"],
+    rules: { "no-restricted-globals": "off" },
+  },
+  { files: ["tests/**", "scripts/**"], languageOptions: { globals: globals.node } },
 ];

@@ -38,6 +38,8 @@ def written_in(language: str) -> dict[str, object]:
             "first_loss": finish(start(Spec()))["metrics"]["train_loss"],
             "messages": page_sentences(),
             "say": say,
+            "root": "",
+            "site": None,
         }
 
 

@@ -12,6 +12,7 @@ import { mountInspect } from "./inspect/index.js";
 import { mountLessons } from "./lessons/index.js";
 import { mountLoss } from "./loss/index.js";
 import { mountSetup } from "./setup/index.js";
+import { mountSite } from "./site/index.js";
 import { mountTables } from "./tables/index.js";
 import { mountTransport } from "./transport/index.js";
 import { mountPages } from "./transport/pages.js";
@@ -40,6 +41,7 @@ const parts = [
   mountFiles,
   mountLessons,
   mountUserCode,
+  mountSite,
 ];
 for (const mount of parts) mount(lab);
 lab.store.watch(

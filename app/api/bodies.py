@@ -1,21 +1,20 @@
 """Reading request bodies, within the limits."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
-from itertools import chain
+from collections.abc import AsyncIterator
 from typing import Any
 
 from fastapi import Request
 
 from nncore.messages import say
 
+from ..door.parsing import parse_json, too_many_bytes
 from ..errors import Refusal
 from ..limits import LIMITS
 from ..memory import reserve
-from ..wire import TooDeep, from_json
 
 # JSON is held as it came, as it was parsed, and as it was validated.
-COPIES_OF_JSON, BYTES_PER_LIST, BYTES_PER_NUMBER = 3, 400, 80
+COPIES_OF_JSON = 3
 
 
 async def read_body(request: Request, most: int, copies: int = 0) -> bytes:
@@ -53,52 +52,3 @@ async def read_json(request: Request) -> Any:
     value = parse_json(body)
     kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     return value if kind == "application/json" else None
-
-
-def parse_json(body: bytes) -> Any:
-    if len(body) > LIMITS.body_bytes:
-        raise too_many_bytes(LIMITS.body_bytes)
-    # A value is two bytes to send but tens to hold, so they are counted before parsing.
-    lists, values = body.count(b"[") + body.count(b"{"), body.count(b",") + 1
-    if lists > LIMITS.body_lists:
-        raise too_large(say("requests.too_many_lists", most=LIMITS.body_lists))
-    if values > LIMITS.body_values:
-        raise too_large(say("requests.too_many_values", most=LIMITS.body_values))
-    reserve("parsed", BYTES_PER_LIST * lists + BYTES_PER_NUMBER * values)
-    try:
-        value = from_json(body)
-    except TooDeep:
-        raise too_deep() from None
-    except ValueError as error:
-        message = say("requests.bad_json", cause=str(error)[:200])
-        raise Refusal("bad_json", message, 400) from None
-    check_depth(value)
-    return value
-
-
-def check_depth(value: object) -> None:
-    level = [value]
-    for _ in range(LIMITS.body_depth):
-        items = chain.from_iterable(map(contents, level))
-        level = [item for item in items if type(item) in (list, dict)]
-        if not level:
-            return
-    raise too_deep()
-
-
-def too_deep() -> Refusal:
-    return too_large(say("requests.too_deep", most=LIMITS.body_depth))
-
-
-def contents(value: object) -> Iterable[object]:
-    if isinstance(value, dict):
-        return value.values()
-    return value if isinstance(value, list) else ()
-
-
-def too_many_bytes(most: int) -> Refusal:
-    return too_large(say("requests.too_many_bytes", most=most))
-
-
-def too_large(message: str) -> Refusal:
-    return Refusal("too_large", message, 413)

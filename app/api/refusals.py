@@ -9,28 +9,20 @@ from starlette.requests import ClientDisconnect
 
 from nncore.messages import say
 
+from ..door.writing import refusal_of, refusal_reply
 from ..errors import Halt, Refusal
 from ..schema import quoted
-from ..wire import to_json
 
 
 def refuse(refusal: Refusal, plain: bool = False) -> Response:
-    # A user's text may hold half of a surrogate pair, which JSON can't carry.
-    message = (refusal.plain if plain else refusal.message).encode(errors="replace").decode()
-    body = to_json(Refusal(refusal.code, message).reply())
     headers = {"retry-after": "1"} if refusal.status == 429 else None
-    return Response(body, refusal.status, headers, "application/json")
+    return Response(refusal_reply(refusal, plain), refusal.status, headers, "application/json")
 
 
 def as_refusal(request: Request, error: Exception) -> Refusal:
     match error:
-        case Refusal():
-            return error
-        case Halt():  # A user's layer raised, in a call that has no run to give back.
-            return Refusal(error.reason, error.message)
-        case MemoryError():
-            message = say("server.out_of_memory")
-            return Refusal("out_of_memory", message, 413)
+        case Refusal() | Halt() | MemoryError():
+            return refusal_of(error)
         case HTTPException(status_code=404):
             where = quoted(request.url.path)
             return Refusal("not_found", say("requests.not_found", path=where), 404)

@@ -7,6 +7,7 @@ from typing import Any
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 
+from ..door.writing import raw_reply
 from ..wire import to_json
 
 CHUNK_BYTES = 256_000
@@ -22,11 +23,9 @@ def json_reply(reply: Any, flags: Container[str], long_list: str | None) -> Resp
     if long_list:
         chunks = item_by_item(long_list, reply[long_list], packed)
         return StreamingResponse(chunks, media_type="application/json")
-    tail = bytearray() if "raw" in flags else None
-    text = to_json(reply, packed=packed, tail=tail)
-    if tail:
-        return Response(b"\n".join([text, tail]), media_type="application/octet-stream")
-    return Response(text, media_type="application/json")
+    body = raw_reply(reply, packed=packed) if "raw" in flags else to_json(reply, packed=packed)
+    has_arrays = "raw" in flags and b"\n" in body
+    return Response(body, media_type=f"application/{'octet-stream' if has_arrays else 'json'}")
 
 
 async def item_by_item(key: str, items: list[Any], packed: bool) -> AsyncIterator[bytes]:

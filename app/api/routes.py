@@ -13,6 +13,7 @@ from starlette.types import Receive, Scope, Send
 from nncore.messages import say
 
 from ..data.tables.source import check_file
+from ..door.parsing import parse_json
 from ..errors import Refusal
 from ..limits import LIMITS
 from ..memory import account
@@ -21,7 +22,7 @@ from ..operations.lessons import LessonRequest
 from ..operations.operation import EmptyRequest, FileRequest, Operation
 from ..schema import Schema
 from ..spec import DataSpec
-from .bodies import parse_json, read_body, read_json
+from .bodies import read_body, read_json
 from .replies import FLAGS, json_reply
 
 ATTACHED = "/api/tables/attached"

@@ -1,6 +1,7 @@
 """The application: its routes, behind the guard."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -8,14 +9,15 @@ from pathlib import Path
 from fastapi import FastAPI
 
 from ..data.user_source import UserSource
+from ..door.scheduler import Scheduler
 from ..graph.shown import ShownProgram
+from ..limits import LIMITS
 from ..operations.operation import Host
 from . import assets, page, routes
 from .guard import Guard
 from .language import InLanguage
 from .openapi import openapi
 from .refusals import handle_refusals
-from .scheduler import Scheduler
 from .settings import Settings
 
 
@@ -32,7 +34,8 @@ def create_app(
     app.state.host = Host(
         Path(settings.lessons) if settings.lessons else None, user_source, program
     )
-    app.state.scheduler = Scheduler()
+    # A thread a job, so that none waits for another's unsliced work. `memory` bounds their sum.
+    app.state.scheduler = Scheduler(ThreadPoolExecutor(LIMITS.jobs, "unsliced"))
     app.openapi = cache(partial(openapi, app))  # type: ignore[method-assign]
     handle_refusals(app)
     app.add_middleware(InLanguage)

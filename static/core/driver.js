@@ -63,7 +63,7 @@ export class Driver {
     this.#overtaken = new AbortController();
     const { signal } = this.#overtaken;
     const patience = setTimeout(
-      () => this.store.set({ trouble: say("core.server_slow") }),
+      () => this.store.state.loading || this.store.set({ trouble: say("core.server_slow") }),
       PATIENCE_MS,
     );
     try {

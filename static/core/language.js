@@ -33,8 +33,9 @@ export const usualLanguage = () =>
 /** @param {string} code */
 async function pageIn(code) {
   if (code === document.documentElement.lang) return document;
+  const address = new URL(`../../languages/${code}.html`, import.meta.url);
   // eslint-disable-next-line no-restricted-globals -- It is a file of the page, and no operation.
-  const response = await fetch(`languages/${code}.html`).catch(() => null);
+  const response = await fetch(address).catch(() => null);
   if (!response?.ok) return document;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   document.documentElement.lang = code;

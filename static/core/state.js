@@ -28,6 +28,7 @@ export const FIRST_STATE = {
   until: null,
 
   stopped: null,
+  loading: false,
   trouble: null,
   notice: null,
   canUndo: false,

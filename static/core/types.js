@@ -9,6 +9,10 @@
  * @typedef {<Name extends keyof Replies>(name: Name, request: Requests[Name],
  *   options?: CallOptions) => Promise<Replies[Name]>} Call It throws a CallError for a refusal, or
  *   when there is no answer.
+ * @typedef {{name: string, json: string, file?: Blob, data?: string}} Message A call on its way.
+ *   `file` is the request's own, or else the table that `data` describes.
+ * @typedef {{status: number, body: Uint8Array}} Answer As HTTP has them.
+ * @typedef {{send: (message: Message, options: CallOptions) => Promise<Answer>}} Door
  *
  * @typedef {import("./replies.js").WireArray} Wire
  * @typedef {import("./replies.js").ByteArray} Bytes
@@ -88,6 +92,7 @@
  * @property {string} speed
  * @property {Breakpoint | null} until
  * @property {Stopped | null} stopped
+ * @property {boolean} loading Whether calls are waiting for the site's Python to load.
  * @property {string | null} trouble Why the server isn't answering.
  * @property {Notice | null} notice
  * @property {boolean} canUndo

@@ -7,9 +7,9 @@ import tracemalloc
 
 import pytest
 
-from backprop_lab.browser import answer
 from backprop_lab.engine.open_run import OpenRun
 from backprop_lab.engine.run_cache import RunCache
+from backprop_lab.errors import Refusal
 from backprop_lab.jobs import advance, finish
 from backprop_lab.limits import MB
 from backprop_lab.operations import OPERATIONS
@@ -24,8 +24,13 @@ SPEC = {
 VIEWS = {"picture": 13, "health": True, "glance": True, "extra": ["bending", "confusion"]}
 
 
-def ask(host, operation, **request):
-    return json.loads(answer(operation, json.dumps(request), host))
+def ask(host, name, /, **request):
+    operation = OPERATIONS[name]
+    try:
+        reply = finish(operation.perform(operation.request.read(request), host))
+    except Refusal as refusal:
+        reply = refusal.reply()
+    return json.loads(to_json(reply, packed=True))
 
 
 def cold(run, steps):

@@ -3,9 +3,8 @@ import itertools
 import time
 
 import pytest
-from starlette.requests import ClientDisconnect
 
-from backprop_lab.api.scheduler import Scheduler
+from backprop_lab.door.scheduler import Scheduler
 from backprop_lab.errors import Refusal
 from backprop_lab.limits import LIMITS
 
@@ -36,7 +35,7 @@ def test_a_short_job_finishes_beside_endless_ones_which_stop_when_their_clients_
         assert slices
         leaving.gone, done = True, len(slices)
         ends = await asyncio.gather(*long, return_exceptions=True)
-        assert [type(end) for end in ends] == [ClientDisconnect] * 5
+        assert [end.code for end in ends] == ["gone"] * 5
         assert (len(slices), worker.jobs) == (done, 0)
 
     asyncio.run(scenario())

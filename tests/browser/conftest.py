@@ -1,7 +1,33 @@
+from pathlib import Path
+
 import pytest
 
 from tests.browser.page import LAPTOP, LabPage
 from tests.chromium import chromium
+from tests.servers import hosting
+
+SITE = Path(__file__).parents[2] / "site"
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("both_doors"):
+        metafunc.parametrize("door", ["server", "site"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def site():
+    """The address of what `make site` wrote."""
+    assert (SITE / "index.html").is_file(), "There is no site to test. Run make site."
+    with hosting(SITE) as url:
+        yield url
+
+
+@pytest.fixture
+def door(request):
+    """The address that `visit` opens: the server's, and for a test of `both_doors` the site's."""
+    if getattr(request, "param", "server") == "site":
+        return request.getfixturevalue("site")
+    return request.getfixturevalue("server").url
 
 
 # Playwright keeps an event loop running, so it is closed before other folders' tests begin.
@@ -12,15 +38,17 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser, server):
+def visit(browser, door):
     """`visit("#net.hidden=8")` opens a fresh page. Any error in its console fails the test."""
     opened = []
 
     def open_page(fragment="", url=None, **options):
-        context = browser.new_context(**({"viewport": LAPTOP} | options))
+        # The site would otherwise copy itself into each test's cache.
+        usual = {"viewport": LAPTOP, "service_workers": "block"}
+        context = browser.new_context(**(usual | options))
         lab = LabPage(context.new_page())
         opened.append((context, lab))
-        lab.url = url or server.url
+        lab.url = url or door
         lab.page.goto(lab.url + fragment)
         return lab.settle()
 

@@ -5,28 +5,27 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
-import { CallError } from "../../static/core/errors.js";
+import { callThrough } from "../../static/core/call.js";
 
 const PYTHON = fileURLToPath(new URL("../../.venv/bin/python", import.meta.url));
 const ANSWER_EACH_LINE = `
-import sys
+import asyncio, json, sys, types
 from backprop_lab.browser import answer
-from backprop_lab.operations.operation import Host
-host = Host()
 for line in sys.stdin:
-    print(answer(*line.split(" ", 1), host), flush=True)
+    message = types.SimpleNamespace(**json.loads(line), language="en", data=None)
+    status, body = asyncio.run(answer(message, lambda: False))
+    print(status, body.hex(), flush=True)
 `;
 
 export function startPython() {
   const stdio = ["pipe", "pipe", "inherit"];
   const python = spawn(PYTHON, ["-X", "utf8", "-c", ANSWER_EACH_LINE], { stdio });
   const lines = createInterface({ input: python.stdout })[Symbol.asyncIterator]();
-  async function call(name, request) {
-    python.stdin.write(`${name} ${JSON.stringify(request)}\n`);
-    const reply = JSON.parse((await lines.next()).value);
-    if (reply.error) throw new CallError(reply.error.code, reply.error.message, false);
-    return reply;
+  async function send(message) {
+    python.stdin.write(`${JSON.stringify(message)}\n`);
+    const [status, body] = (await lines.next()).value.split(" ");
+    return { status: Number(status), body: new Uint8Array(Buffer.from(body, "hex")) };
   }
   const kill = () => python.kill("SIGKILL") && once(python, "exit");
-  return { call, stop: () => python.stdin.end(), kill };
+  return { call: callThrough({ send }), stop: () => python.stdin.end(), kill };
 }

@@ -7,10 +7,9 @@ from contextlib import ExitStack
 
 import httpx
 import pytest
-from starlette.requests import ClientDisconnect
 
-from backprop_lab.api.scheduler import Scheduler
 from backprop_lab.data.tables.source import CACHE, read_columns, table_key
+from backprop_lab.door.scheduler import Scheduler
 from tests.servers import running
 from tests.tables.files import FRUIT, HEADER, spec_of, text_of
 
@@ -122,5 +121,5 @@ def test_a_small_table_overtakes_large_ones_which_stop_when_their_learners_leave
 
     small, ends = asyncio.run(lesson())
     assert len(small.row_numbers) == 24
-    assert [type(end) for end in ends] == [ClientDisconnect] * 3
+    assert [end.code for end in ends] == ["gone"] * 3
     assert [CACHE.get(table_key(spec)) for spec in large] == [None] * 3

@@ -1,0 +1,1 @@
+"""What both doors do with a call: parse it, give its job turns, and write its reply."""

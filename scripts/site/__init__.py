@@ -1,0 +1,1 @@
+"""`make site`: the whole lab as files that any static host can serve."""
