@@ -5,10 +5,12 @@
 
 import json
 import sys
+from pathlib import Path
 from typing import Any
 
 from pydantic.json_schema import JsonSchemaMode
 
+from backprop_lab.editor.workspace import Workspace
 from backprop_lab.operations.schemas import schemas_of
 
 MODES: dict[str, JsonSchemaMode] = {"requests": "validation", "replies": "serialization"}
@@ -28,7 +30,8 @@ def for_typescript(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def main(kind: str) -> None:
-    schemas, shared = schemas_of([MODES[kind]], "#/$defs/")
+    table = list(Workspace(Path()).door.operations.values())
+    schemas, shared = schemas_of([MODES[kind]], "#/$defs/", table)
     by_name = {name: schema for (name, _), schema in schemas.items()}
     whole = {
         "title": kind.capitalize(),

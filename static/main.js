@@ -6,6 +6,7 @@ import { Lab } from "./core/lab.js";
 import { mountNotices } from "./core/notices.js";
 import { mountTips } from "./core/tips.js";
 import { mountDiagram } from "./diagram/index.js";
+import { mountEditor } from "./editor/index.js";
 import { mountFiles, openAddresses } from "./files/index.js";
 import { mountGraph } from "./graph/index.js";
 import { mountInspect } from "./inspect/index.js";
@@ -41,6 +42,7 @@ const parts = [
   mountFiles,
   mountLessons,
   mountUserCode,
+  mountEditor,
   mountSite,
 ];
 for (const mount of parts) mount(lab);

@@ -116,12 +116,13 @@ def listed_file(source: Source) -> ListedFile:
         first, *others = text.split("\n")
         lines[-1].append((kind, first))
         lines += [[(kind, each)] for each in others]
-    return {"name": source.path.name, "lines": lines, "cells": source.cells}
+    path = display_path(source.path)
+    return {"name": source.path.name, "path": path, "lines": lines, "cells": source.cells}
 
 
-def follow_program(source: Source, within: Within) -> Program:
-    """It runs the program to check it, and then once more to watch its lines."""
-    judgement = judge_source(source, within)
+def follow_program(source: Source, within: Within, judgement: Judgement | None = None) -> Program:
+    """It runs the program to check it, unless that is done, and once more to watch its lines."""
+    judgement = judgement or judge_source(source, within)
     trial = judgement.trial
     program = Program({str(source.path): source}, judgement)
     if trial is None:

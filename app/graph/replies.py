@@ -132,6 +132,7 @@ class GraphStep(TypedDict):
 
 class ListedFile(TypedDict):
     name: str
+    path: str
     lines: list[list[tuple[str, str]]]
     """Of each line: pairs of a kind of token and its text."""
     cells: list[tuple[int, int]]

@@ -1,6 +1,6 @@
 """JSON schemas of the requests and replies, for the OpenAPI document and the page's types."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -9,6 +9,7 @@ from pydantic_core import core_schema
 
 from ..schema import FILLED_IN
 from . import TABLE
+from .operation import Operation
 
 Schemas = dict[str, JsonSchemaValue]
 NULL = {"type": "null"}
@@ -52,7 +53,9 @@ def without_null(schema: JsonSchemaValue) -> JsonSchemaValue:
     return kept | {"anyOf": [each for each in schema["anyOf"] if each != NULL]}
 
 
-def schemas_of(modes: Iterable[JsonSchemaMode], refs: str) -> tuple[Mapping[Any, Any], Schemas]:
+def schemas_of(
+    modes: Iterable[JsonSchemaMode], refs: str, table: Sequence[Operation[Any, Any]] = TABLE
+) -> tuple[Mapping[Any, Any], Schemas]:
     """A schema for each (operation's name, mode), and the definitions that they refer to.
 
     The mode `validation` is for the request, and `serialization` for the reply. `refs` is where
@@ -61,7 +64,7 @@ def schemas_of(modes: Iterable[JsonSchemaMode], refs: str) -> tuple[Mapping[Any,
     wanted = [
         (each.name, mode, TypeAdapter(each.request if mode == "validation" else each.reply))
         for mode in modes
-        for each in TABLE
+        for each in table
     ]
     schemas, shared = TypeAdapter.json_schemas(
         wanted, ref_template=refs + "{model}", schema_generator=AsSent

@@ -16,17 +16,17 @@ REFUSED = {
     *("os.chmod", "shutil.rmtree", "os.system", "os.exec", "os.posix_spawn", "os.startfile"),
     *("subprocess.Popen", "socket.connect", "socket.getaddrinfo", "webbrowser.open"),
     *("os.fork", "os.forkpty", "os.spawn", "os.kill", "os.killpg", "socket.bind", "socket.sendto"),
+    "urllib.Request",
 }
 
 
 def refuse_changes(applies: Callable[[], bool]) -> None:
     """For the rest of this process's life. Files that are open already can still be written."""
-    message = say("programs.kept_out")
 
     def refuse(event: str, args: tuple[Any, ...]) -> None:
         writes = event == "open" and args[2] & WRITING and not isinstance(args[0], int)
         if (event in REFUSED or (writes and args[0] != os.devnull)) and applies():
-            raise PermissionError(message)
+            raise PermissionError(say("programs.kept_out"))
 
     sys.addaudithook(refuse)
 

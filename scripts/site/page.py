@@ -6,6 +6,7 @@ import re
 from backprop_lab.page import render
 from nncore.messages import ENGLISH, languages
 
+from . import editor
 from .files import NODE_MODULES, ROOT, Files, files_in
 from .python import Recorded
 
@@ -20,7 +21,7 @@ IMPORT = re.compile(r'^(?:import|export) (?:[^;"]*? from )?"(\.[^"]+)";', re.MUL
 
 
 def files() -> Files:
-    own = files_in(ROOT / "static", "static/")
+    own = files_in(ROOT / "static", "static/") | {editor.ENTRY: editor.bundle().code}
     vendor = {path: (NODE_MODULES / source).read_bytes() for path, source in VENDOR.items()}
     return {path: content for path, content in own.items() if not path.endswith(".d.ts")} | vendor
 

@@ -55,7 +55,19 @@ export function callThrough(door) {
   };
 }
 
-export const call = callThrough(onSite ? python : server);
+const usualCall = callThrough(onSite ? python : server);
+
+/** @type {(name: string, request: object) => Call | undefined} */
+let divert = () => undefined;
+
+/** Say which calls another Python must answer. @param {typeof divert} choose */
+export function divertCalls(choose) {
+  divert = choose;
+}
+
+/** @type {Call} */
+export const call = (name, request, options) =>
+  (divert(name, request) ?? usualCall)(name, request, options);
 
 /** The table that a request names. @param {any} value  @returns {TableSpec | undefined} */
 function tableIn(value) {

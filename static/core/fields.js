@@ -20,7 +20,7 @@ export const isNumberField = (node) => node.matches(".field > input");
 
 /** Whether the arrows and Space are the element's, for text. @param {Element} node */
 export const isEditingText = (node) =>
-  node.matches("textarea, input:is([type=text], :not([type])):not([data-entered])");
+  node.matches("textarea, [role=textbox], input:is([type=text], :not([type])):not([data-entered])");
 
 /** It hangs from its field's right end, which may be near the left edge. @param {HTMLElement} box */
 function keepInView(box) {

@@ -53,6 +53,13 @@ export interface Replies {
   "lessons/source": NamedFile;
   "lessons/open": OpenedStep;
   "lessons/check": CheckedStep;
+  "editor/text": FileText;
+  "editor/begin": Done;
+  "editor/add": Done;
+  "editor/check": CheckedFile;
+  "editor/output": Output;
+  "editor/show": Listing;
+  "editor/model": UserModelStatus;
 }
 export interface Report {
   metrics: Metrics;
@@ -929,6 +936,7 @@ export interface Listing {
 }
 export interface ListedFile {
   name: string;
+  path: string;
   lines: [string, string][][];
   cells: [number, number][];
 }
@@ -1256,4 +1264,42 @@ export interface CheckedStep {
 export interface CheckedClaim {
   says: string;
   holds: boolean;
+}
+export interface FileText {
+  text: string;
+}
+export interface Done {}
+export interface CheckedFile {
+  name: string;
+  verdict: "right" | "wrong" | "unchecked";
+  summary: string;
+  findings: Remark[];
+  warnings: Remark[];
+  trained: string[];
+  layers: CheckedPart[];
+  notes: string[];
+  has_model: boolean;
+}
+/**
+ * A finding, a note or an error. With no line, it is about the whole.
+ */
+export interface Remark {
+  file: string | null;
+  cell: number | null;
+  line: number | null;
+  message: string;
+  fix: string | null;
+}
+export interface CheckedPart {
+  name: string;
+  verdict: "right" | "wrong" | "unchecked";
+  summary: string;
+  findings: Remark[];
+  warnings: Remark[];
+}
+export interface Output {
+  text: string;
+  stopped: Remark | null;
+  error: Remark | null;
+  out_of_memory: boolean;
 }

@@ -53,6 +53,13 @@ export interface Requests {
   "lessons/source": LessonRequest;
   "lessons/open": LessonStepRequest;
   "lessons/check": AnswerRequest;
+  "editor/text": CodeFile;
+  "editor/begin": EmptyRequest;
+  "editor/add": CodeFile;
+  "editor/check": MainFile;
+  "editor/output": MainFile;
+  "editor/show": MainFile;
+  "editor/model": MainFile;
 }
 export interface StartRequest {
   spec?: Spec;
@@ -623,4 +630,11 @@ export interface AnswerRequest {
    */
   guesses?: number[];
   version?: string | null;
+}
+export interface CodeFile {
+  file?: Blob;
+  name: string;
+}
+export interface MainFile {
+  name: string;
 }

@@ -8,7 +8,7 @@ import { openDialog } from "../core/fields.js";
 import { say } from "../core/messages.js";
 import { attempt } from "./attempt.js";
 import { clearDatabase, tidy } from "./database.js";
-import { SINCE, announceForget, isForgotten } from "./local-storage.js";
+import { CODE_DATABASE, SINCE, announceForget, isForgotten } from "./local-storage.js";
 import { missedForget, writeSession } from "./tab.js";
 
 /** @param {object | null} state */
@@ -25,6 +25,7 @@ function loadAfresh() {
 async function forget(lab) {
   lab.pause();
   announceForget();
+  indexedDB.deleteDatabase(CODE_DATABASE); // It is carried out once every tab has let go of it.
   await clearDatabase();
   loadAfresh();
 }

@@ -1,7 +1,10 @@
 /** Small things that the browser remembers between visits, and whether this page may store at all. */
 import { pageKeys } from "../core/address.js";
 
-/** @typedef {"visited" | "lessons" | "language" | "forgotten"} Key */
+/** @typedef {"visited" | "lessons" | "language" | "forgotten" | `code.${string}`} Key */
+
+/** The data files of the programs on the Your code page. Their text is here, a key for each. */
+export const CODE_DATABASE = "backprop-lab-code";
 
 /** An embedded lab stores nothing: its tab is another page's. */
 export const isEmbedded = () => window !== top || pageKeys().has("embed");
@@ -12,6 +15,15 @@ export function readStored(key) {
     return JSON.parse(localStorage.getItem(`backprop-lab.${key}`) ?? "null");
   } catch {
     return null;
+  }
+}
+
+export function storedCode() {
+  try {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith("backprop-lab.code."));
+    return keys.map((key) => /** @type {Key} */ (key.replace("backprop-lab.", "")));
+  } catch {
+    return [];
   }
 }
 
@@ -26,20 +38,22 @@ let forgetting = false;
 /** Whether what this page holds has been forgotten, so that none of it may be stored again. */
 export const isForgotten = () => forgetting || forgottenAt() > SINCE;
 
-/** @param {Key} key  @param {unknown} value Null removes it. */
+/** Whether it was stored. @param {Key} key  @param {unknown} value Null removes it. */
 export function writeStored(key, value) {
-  if (isEmbedded() || isForgotten()) return;
+  if (isEmbedded() || isForgotten()) return false;
   try {
     if (value === null) localStorage.removeItem(`backprop-lab.${key}`);
     else localStorage.setItem(`backprop-lab.${key}`, JSON.stringify(value));
+    return true;
   } catch {
-    // Without storage, the tour is offered again and no lesson is marked as done.
+    return false;
   }
 }
 
-/** Drop the lessons' ticks, and tell every tab to store nothing more. */
+/** Drop the lessons' ticks and the user's code, and tell every tab to store nothing more. */
 export function announceForget() {
   writeStored("lessons", null);
+  for (const key of storedCode()) writeStored(key, null);
   writeStored("forgotten", Math.max(Date.now(), forgottenAt() + 1));
   forgetting = true;
 }

@@ -58,7 +58,7 @@ export function mountGraph(lab) {
     },
   );
   if (pageKeys().has("graph")) openTab("graph");
-  const link = document.querySelector("#pages [data-page=program]");
+  const link = document.querySelector("#pages [data-page=program][data-showing]");
   if (!(link instanceof HTMLElement)) return;
   const first = !byId("own-model").hasAttribute("data-showing") && !pageKeys().has("lesson");
   if (first || pageKeys().has("line")) lab.store.set({ page: "program" });

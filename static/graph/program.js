@@ -1,6 +1,7 @@
 /** A program in place of the network: its source beside the graph of what it computed. */
 /** @import {GraphStep, ListedFinding, Listing} from "../core/replies.js" */
-/** @import {Lab} from "../core/types.js" */
+/** @import {Child} from "../core/dom.js" */
+/** @import {Call, Lab} from "../core/types.js" */
 import { call } from "../core/call.js";
 import { byId, el, loadStyle, withCode } from "../core/dom.js";
 import { say } from "../core/messages.js";
@@ -12,30 +13,33 @@ import { GraphView } from "./view.js";
 
 await loadStyle(new URL("./program.css", import.meta.url));
 
-/** @param {ListedFinding | undefined} finding */
-const mendNode = (finding) =>
-  finding?.fix
-    ? el("p", { class: "mend" }, el("span", {}, say("graph.mend")), el("code", {}, finding.fix))
-    : "";
+/** @param {string} fix  @param {Child} [button] */
+export const mendNode = (fix, button) =>
+  el("p", { class: "mend" }, el("span", {}, say("graph.mend")), el("code", {}, fix), button);
 
 export class ProgramView {
   /** @type {Listing | null} */
   listing = null;
-  #source = new SourceView((step) => this.stepper.goTo(step));
+  #source;
   /** In place of the graph, for a program of which nothing could be drawn. */
   #reason = el("section", { class: "reason card", hidden: true });
   #readouts = el("dl", { class: "program-readouts" });
   #stopWatching = () => {};
 
-  /** @param {Lab} lab  @param {string | null} script One of the lessons', or else the user's file. */
-  constructor(lab, script) {
+  /**
+   * @param {Lab} lab  @param {string | null} script One of the lessons', or else the user's file.
+   * @param {Pick<SourceView, "node" | "foot" | "open" | "show">} [source] In place of the listing.
+   * @param {Call} [ask] The Python that ran the program.
+   */
+  constructor(lab, script, source, ask = call) {
+    this.#source = source ?? new SourceView((step) => this.stepper.goTo(step));
     this.lab = lab;
     this.script = script;
     /** @type {Stepper} */
     this.stepper = new Stepper({
       ask: (look, signal) => {
         const request = { ...look, script, version: this.listing?.version };
-        return patiently(lab.store, signal, () => call("program/step", request, { signal }));
+        return patiently(lab.store, signal, () => ask("program/step", request, { signal }));
       },
       speed: () => lab.state.speed,
       pausesAt: (step) => step === this.listing?.culprit,
@@ -74,19 +78,32 @@ export class ProgramView {
 
   /** @param {Listing} listing  @param {number} step */
   open(listing, step) {
-    const { steps, loss, findings } = (this.listing = listing);
-    const drawn = steps.length > 0;
     this.#source.open(listing, this.script ? "" : say("graph.saving_runs_it"));
-    this.#source.foot.replaceChildren(...(drawn && !this.script ? this.#verdict(listing) : []));
+    const drawn = listing.steps.length > 0;
+    const verdict = drawn && this.script ? [] : this.#verdict(listing);
+    this.draw(listing, step, drawn ? verdict : [...verdict, this.mend(listing.findings[0])]);
+  }
+
+  /**
+   * `report` goes under the source, or in the graph's place if there is none.
+   * @param {Listing | null} listing  @param {number} step  @param {(Node | string)[]} report
+   */
+  draw(listing, step, report) {
+    const { steps = [], loss = null } = (this.listing = listing) ?? {};
+    const drawn = steps.length > 0;
     [this.#reason.hidden, this.view.node.hidden] = [drawn, !drawn];
-    this.#reason.replaceChildren(
-      ...(drawn ? [] : [...this.#verdict(listing), mendNode(findings[0])]),
-    );
+    this.#source.foot.replaceChildren(...(drawn ? report : []));
+    this.#reason.replaceChildren(...(drawn ? [] : report));
     const readout =
       loss !== null && el("div", {}, el("dt", {}, say("graph.loss")), el("dd", {}, printed(loss)));
     this.#readouts.replaceChildren(readout || "");
     this.stepper.begin(drawn ? Math.min(step, steps.length - 1) : null);
     this.#source.show(this.stepper.look.step);
+  }
+
+  /** @param {ListedFinding | undefined} finding */
+  mend(finding) {
+    return finding?.fix ? mendNode(finding.fix) : "";
   }
 
   /** @param {Listing} listing */
@@ -108,7 +125,7 @@ export class ProgramView {
   /** @param {GraphStep} step */
   #more({ step, steps }) {
     const { culprit, findings } = this.listing ?? {};
-    if (step === culprit) return [mendNode(findings?.[0])];
+    if (step === culprit) return [this.mend(findings?.[0])];
     return [step === steps - 1 && el("p", { class: "note" }, say("graph.last_step"))];
   }
 }

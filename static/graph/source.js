@@ -1,25 +1,8 @@
 /** A program's text, with the present line, and a mark on each line that has been judged. */
-/** @import {Listing, ListedFile, ListedStep} from "../core/replies.js" */
+/** @import {Listing, ListedFile} from "../core/replies.js" */
 import { el, setText } from "../core/dom.js";
 import { say } from "../core/messages.js";
-
-/**
- * What each line shows once `step` has run. A line that was ever wrong stays so.
- * @param {(ListedStep | null)[]} steps  @param {number} step  @param {number | null} culprit
- */
-function marksAt(steps, step, culprit) {
-  /** @type {Map<number, string>} */
-  const marks = new Map();
-  steps.forEach((each, k) => {
-    if (!each) return;
-    const before = marks.get(each.line);
-    if (k > step) marks.set(each.line, before ?? "ahead");
-    else if (k === culprit) marks.set(each.line, "first");
-    else if (before !== "first" && before !== "wrong")
-      marks.set(each.line, each.mark ?? before ?? "");
-  });
-  return marks;
-}
+import { linesAt, markLabel, stepOfLine } from "./lines.js";
 
 export class SourceView {
   #name = el("h2");
@@ -59,12 +42,10 @@ export class SourceView {
     this.#name.hidden = !this.#files.hidden;
   }
 
-  /** The next time that a line runs, or else the first. @param {number} line */
+  /** @param {number} line */
   #goToLine(line) {
-    const steps = (this.#listing?.steps ?? []).flatMap((each, k) =>
-      each?.file === this.#file && each.line === line ? [k] : [],
-    );
-    this.goTo(steps.find((step) => step > this.#step) ?? steps[0]);
+    const step = this.#listing && stepOfLine(this.#listing, this.#step, this.#file, line);
+    if (step) this.goTo(step);
   }
 
   /** @param {ListedFile} file  @param {Set<number>} stepped */
@@ -97,28 +78,21 @@ export class SourceView {
     this.#lines.replaceChildren(...rows);
   }
 
-  /** @param {number} step  @param {number} [file] */
-  show(step, file) {
+  /** @param {number} step  @param {number} [asked] A file. */
+  show(step, asked) {
     if (!this.#listing) return;
-    const { steps, files, culprit, findings } = this.#listing;
-    // With no step to stand on, the line that was found wrong is still pointed at.
-    const stray = culprit === null ? findings[0] : undefined;
-    const place = steps[step] ?? stray ?? steps[1];
-    file ??= place?.file ?? 0;
-    const here = steps.map((each) => (each?.file === file ? each : null));
-    if (file !== this.#file) this.#list(files[file], new Set(here.map((each) => each?.line ?? 0)));
+    const { file, marks, stepped, isCurrent, focus } = linesAt(this.#listing, step, asked);
+    if (file !== this.#file) this.#list(this.#listing.files[file], stepped);
     [this.#file, this.#step, this.#files.selectedIndex] = [file, step, file];
-    const [marks, now] = [marksAt(here, step, culprit), here[step]];
-    if (stray?.file === file) marks.set(stray.line, "first");
     for (const [line, row] of this.#rows) {
       const mark = marks.get(line) ?? "";
       if (row.dataset.mark !== mark) {
         row.dataset.mark = mark;
-        setText(row.children[2], mark && mark !== "ahead" ? say(`graph.mark_${mark}`) : "");
+        setText(row.children[2], markLabel(mark));
       }
-      row.classList.toggle("current", !!now && now.line <= line && line <= now.last_line);
+      row.classList.toggle("current", isCurrent(line));
     }
-    this.#reveal(place?.file === file ? this.#rows.get(place.line) : undefined);
+    this.#reveal(this.#rows.get(focus ?? 0));
   }
 
   /** @param {HTMLElement | undefined} row */

@@ -39,6 +39,9 @@ export class Downloads {
   }
 }
 
+/** The worker for users' code takes it out of the globals. */
+const { XMLHttpRequest } = globalThis;
+
 /** For Python, which can't wait for a promise in the middle of an import. @param {string} path */
 export function bytesAtOnce(path) {
   const request = new XMLHttpRequest();
