@@ -133,7 +133,7 @@ function addList(overlay, block) {
       const name = isPrediction && el("span", { class: "name" }, scene.output_names[index]);
       const number = el("span", { class: gradient ? "gradient" : null });
       const node = overlay.button(pick, "listed", place, name, number);
-      node.style.fontSize = `${Math.min(0.95, place.height / 11.5)}em`;
+      node.style.fontSize = `${Math.min(0.95, place.height / 12.5)}em`;
       overlay.follow((reading) => {
         const value = numbersOf(reading, pick)[gradient ? "gradient" : "value"];
         const share = isPrediction && scene.task === "classification";

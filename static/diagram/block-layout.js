@@ -45,7 +45,8 @@ const BETWEEN_BLOCKS = 4;
 const TALLEST_ROW = 190;
 const LARGEST_CELL = 11;
 const NARROWEST_SLOT = 13;
-const LIST = { pitch: 9.4, tallest: 17, scores: 46, predictions: 86 };
+/** Scores and their gradients are long numbers, so they need more air than predictions. */
+const LIST = { pitch: 9.4, pitchOfScores: 12.5, tallest: 17, scores: 46, predictions: 86 };
 /** How large a tile is, over the root of its cells along a side: cramped, and plainly legible. */
 const [CRAMPED, LEGIBLE] = [4.4, 8];
 
@@ -59,7 +60,8 @@ function grouped(scene, height, sharing) {
   /** @param {number} layer  @returns {Held} */
   const output = (layer) => {
     const shape = drawnShape(scene, layer);
-    const listed = layer >= last - 1 && shape.length === 1 && shape[0] * LIST.pitch <= height;
+    const pitch = layer === last ? LIST.pitch : LIST.pitchOfScores;
+    const listed = layer >= last - 1 && shape.length === 1 && shape[0] * pitch <= height;
     const [byToken, isPrediction] = [hasTokenRows(scene, layer), layer === last];
     const beside = scene.text && !listed ? roomBeside(scene, layer) : 0;
     return { shape, layers: [layer], listed, isPrediction, byToken, beside };

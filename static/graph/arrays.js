@@ -2,8 +2,9 @@
 /** @import {Cell, ArrayWindow} from "../core/replies.js" */
 import { el } from "../core/dom.js";
 import { say } from "../core/messages.js";
-import { flat, shapeOf } from "../core/tensors.js";
-import { Grid } from "../inspect/grid.js";
+import { flat, indexOf, largest, offsetOf, shapeOf } from "../core/tensors.js";
+import { tiling } from "../core/tiles.js";
+import { Picture } from "../inspect/picture.js";
 import { printed } from "../inspect/worked-line.js";
 
 /** @param {ArrayWindow} array */
@@ -60,19 +61,13 @@ export function arrayButton(array, width, height, picked, pick, id, scale) {
     button.addEventListener("click", () => pick(corner));
     return button;
   }
-  const at = (/** @type {number} */ row, /** @type {number} */ column) =>
-    numbers[row * columns + column];
-  const grid = new Grid(
-    { rows, columns, numbers: scale ?? numbers, at, repeated: false },
-    width,
-    height,
-  );
-  for (const cell of picked) {
-    const place = placeOf(array, cell, [rows, columns]);
-    if (place) grid.mark(place[0], place[1]);
-  }
+  const size = [rows, columns];
+  const look = { scale: largest(scale ?? numbers) || 1 };
+  const grid = new Picture(tiling(size, 1, width, height), numbers, look);
+  const place = picked.map((cell) => placeOf(array, cell, size)).findLast(Boolean);
+  if (place) grid.mark([offsetOf(size, place)]);
   const [allRows, allColumns] = lastTwo(shape, 1);
-  button.classList.toggle("picked", isPicked && !!grid.frame.hidden);
+  button.classList.toggle("picked", isPicked && !place);
   button.classList.toggle("overflows", array.overflows);
   button.classList.toggle("more-rows", rows < allRows);
   button.classList.toggle("more-columns", columns < allColumns);
@@ -83,7 +78,9 @@ export function arrayButton(array, width, height, picked, pick, id, scale) {
   button.append(grid.node);
   button.addEventListener("click", (event) => {
     const from = corner.index ?? [];
-    const moves = [...from.map(() => 0), ...grid.cellAt(event)].slice(-from.length);
+    const moves = [...from.map(() => 0), ...indexOf(size, Math.max(0, grid.cellAt(event)))].slice(
+      -from.length,
+    );
     // A key's click has no place, and leaves the choice to the server.
     pick({ ...corner, index: event.detail ? from.map((each, k) => each + moves[k]) : undefined });
   });

@@ -4,7 +4,7 @@
 import { el, rem } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { flat, shapeOf } from "../core/tensors.js";
-import { NUMBER_CELL_REM } from "../inspect/grid.js";
+import { NUMBER_CELL_REM } from "../inspect/picture.js";
 import { lineNode } from "../inspect/worked-line.js";
 import { arrayButton, caption, isOneNumber, isSameArray, verdictNode } from "./arrays.js";
 

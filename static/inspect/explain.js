@@ -62,7 +62,7 @@ function inputPicture(working, view) {
   const cell = pick?.kind === "value" && pick.layer < 0 ? pick.index : strongest(x, sample);
   const size = fitted(x.shape ?? [], 16 * rem(), 8 * rem(), 2 * rem());
   const picture = new Picture(size, row(/** @type {Wire} */ (x.data), sample), { ink: x.image });
-  picture.draw([cell]);
+  picture.mark([cell]);
   picture.onPick((index) => follow({ pick: { kind: "value", layer: -1, index } }));
   const result = working.term("x", { ...working.place, j: cell });
   return {

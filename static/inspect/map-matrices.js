@@ -5,7 +5,6 @@ import { byId, el, rem } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { flat, indexOf, offsetOf, row } from "../core/tensors.js";
 import { fitted, movedCell } from "../core/tiles.js";
-import { moveFor } from "../diagram/input.js";
 import { Picture, sign } from "./picture.js";
 import { labelOf } from "./variables.js";
 import { namesIn } from "./working.js";
@@ -54,7 +53,7 @@ export function mapsNode(working, view) {
     const picture = new Picture(fitted(shape, room / maps, height, 1.2 * rem()), numbers, {
       ink: image && !of,
     });
-    picture.draw(cells);
+    picture.mark(cells);
     return picture;
   });
   listen(pictures[pictures.length - 1], arrays[arrays.length - 1], view);
@@ -75,18 +74,8 @@ function listen(picture, { whole, cells }, { lab, sample }) {
     const { pick } = whole.source?.({ n: sample, i, j, p: cell }) ?? {};
     if (pick) lab.store.set({ pick });
   };
-  const label = say("inspect.maps_result_label");
-  Object.assign(picture.canvas, {
-    id: "matrix-result",
-    tabIndex: 0,
-    role: "application",
-    ariaLabel: label,
-  });
   picture.onPick(go);
-  picture.canvas.addEventListener("keydown", (event) => {
-    const by = moveFor(event.key, true);
-    if (!by) return;
-    event.preventDefault();
-    go(movedCell(whole.shape ?? [], cell, by));
-  });
+  picture.onKeys(say("inspect.maps_result_label"), (by) =>
+    go(movedCell(whole.shape ?? [], cell, by)),
+  );
 }

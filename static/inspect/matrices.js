@@ -4,13 +4,14 @@
 /** @import {Working} from "./working.js" */
 import { byId, el, rem } from "../core/dom.js";
 import { say } from "../core/messages.js";
-import { moveFor } from "../diagram/input.js";
+import { indexOf } from "../core/tensors.js";
+import { tiling } from "../core/tiles.js";
 import { probedStage, wayToPick } from "./explain.js";
-import { Grid, NUMBER_CELL_REM } from "./grid.js";
 import { cellWorkings, isByCell } from "./layer-cells.js";
 import { isOfMaps, mapsNode } from "./map-matrices.js";
 import { note } from "./nodes.js";
 import { operand, partsOf } from "./operands.js";
+import { NUMBER_CELL_REM, Picture, sign } from "./picture.js";
 import { batchWorking, cellWorking, matrixWorkings } from "./selection.js";
 import { tokensNode } from "./sequences.js";
 import { typeset } from "./typeset.js";
@@ -53,17 +54,16 @@ function laidOut(parts) {
   const below = byId("bench").classList.contains("enlarged") ? 9 : 1.7;
   const height = stacked ? 12 * rem() : Math.max(5 * rem(), body.clientHeight - below * rem());
   const [across, down] = cellSize(parts, body.clientWidth, height);
-  /** @type {[Operand, Grid][]} */
+  /** @type {[Operand, Picture][]} */
   const grids = [];
   const nodes = parts.map((part) => {
-    if (typeof part === "string") return el("span", { class: "sign" }, part);
+    if (typeof part === "string") return sign(part);
     const { matrix, label, shape } = part;
     const side = (/** @type {number} */ pixels) => Math.max(8, Math.round(pixels));
-    const grid = new Grid(
-      matrix,
-      side(matrix.columns * across),
-      side(Math.min(height, matrix.rows * Math.max(down, THINNEST_ROW_REM * rem()))),
-    );
+    const { rows, columns, numbers, repeated } = matrix;
+    const tall = Math.min(height, rows * Math.max(down, THINNEST_ROW_REM * rem()));
+    const size = tiling([rows, columns], 1, side(columns * across), side(tall));
+    const grid = new Picture(size, numbers, { repeated });
     grids.push([part, grid]);
     const name = el("b", { class: label[0] === "∂" ? "gradient" : null }, label);
     return el("figure", {}, el("figcaption", {}, name, ` ${shapeText(shape)}`), grid.node);
@@ -73,29 +73,30 @@ function laidOut(parts) {
 
 /**
  * Let the pointer and the keys choose a cell of `grid`.
- * @param {Grid} grid  @param {number[]} cell  @param {(cell: number[]) => void} choose
+ * @param {Picture} grid  @param {number[]} cell  @param {(cell: number[]) => void} choose
  */
 function listen(grid, cell, choose) {
-  const { node, matrix } = grid;
+  const { rows, columns } = grid.tiles;
   const go = (/** @type {number[]} */ [row, column]) => {
-    const inside = row >= 0 && row < matrix.rows && column >= 0 && column < matrix.columns;
+    const inside = row >= 0 && row < rows && column >= 0 && column < columns;
     if (inside && (row !== cell[0] || column !== cell[1])) choose((cell = [row, column]));
   };
-  Object.assign(node, {
-    id: "matrix-result",
-    tabIndex: 0,
-    role: "application",
-    ariaLabel: say("inspect.matrix_result_label"),
-  });
-  node.addEventListener("pointermove", (event) => go(grid.cellAt(event)));
-  node.addEventListener("pointerdown", (event) => go(grid.cellAt(event)));
-  node.addEventListener("keydown", (event) => {
-    const move = moveFor(event.key, true);
-    if (!move) return;
-    event.preventDefault();
-    go([cell[0] + move[0], cell[1] + move[1]]);
-  });
+  for (const type of /** @type {const} */ (["pointermove", "pointerdown"]))
+    grid.onPick((at) => go(indexOf([rows, columns], at)), type);
+  grid.onKeys(say("inspect.matrix_result_label"), ([down, across]) =>
+    go([cell[0] + down, cell[1] + across]),
+  );
   choose(cell);
+}
+
+/**
+ * Frame one row, one column or one cell; null means all of them.
+ * @param {Picture} grid  @param {number | null} row  @param {number | null} column
+ */
+function frame(grid, row, column) {
+  const { rows, columns } = grid.tiles;
+  const first = (row ?? 0) * columns + (column ?? 0);
+  grid.mark([first, (row ?? rows - 1) * columns + (column ?? columns - 1)]);
 }
 
 /**
@@ -144,7 +145,7 @@ function batchNodes(view, stage) {
   const working = batchWorking(view, stage);
   const words = snapshot.trace ? ["x", ",", "t"] : ["x"];
   const { node, grids } = laidOut(words.map((word) => operand(word, working, false)));
-  for (const [, grid] of grids) grid.mark(sample, null);
+  for (const [, grid] of grids) frame(grid, sample, null);
   const text = note([say("inspect.matrix_batch"), ...remarks(working, [])].join(" "));
   return [
     el("div", { class: "matrices" }, node, el("div", { class: "beside" }, wayToPick(view), text)),
@@ -153,7 +154,7 @@ function batchNodes(view, stage) {
 
 /**
  * Frame the cells that the result's cell at `working.place` is made from.
- * @param {[Operand, Grid][]} grids  @param {Working} working
+ * @param {[Operand, Picture][]} grids  @param {Working} working
  */
 function markSources(grids, working) {
   const operations = namesIn(working.topic.formulas[0].tree);
@@ -163,7 +164,7 @@ function markSources(grids, working) {
     const summed = (/** @type {string} */ axis) =>
       k < grids.length - 1 && operations.includes(`sum_${axis}`);
     const [row, column] = axes.map((axis) => (axis && !summed(axis) ? working.place[axis] : null));
-    grid.mark(row, column);
+    frame(grid, row, column);
   }
 }
 

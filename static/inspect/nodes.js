@@ -60,8 +60,10 @@ export function equationNode(equation, working, view, own) {
   // A step's sum is only a means to the result, but a step that chooses is the whole story.
   const telling = equation === topic.formulas[0] || chooses(equation.tree);
   const pictures = telling && lines.length && productsFigure(equation.tree, working, view);
-  // The pictures are the chosen sample's part, so the result comes before that part's own line.
-  const row = equationRow(formula, ...(pictures ? nodes.toReversed() : nodes));
-  if (pictures) row.firstChild?.after(pictures);
+  if (!pictures) return equationRow(formula, ...nodes);
+  // The pictures are the chosen sample's part, so the result comes before them and that part's line.
+  const row = equationRow(formula, nodes[0]);
+  const lead = el("div", { class: "lead" }, row.children[0], ...nodes.slice(1));
+  row.prepend(lead, pictures);
   return row;
 }

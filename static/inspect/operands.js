@@ -1,5 +1,5 @@
 /** The matrices of a topic, read from the trace. */
-/** @import {Matrix} from "./grid.js" */
+/** @import {Numbers} from "../core/tensors.js" */
 /** @import {Working} from "./working.js" */
 import { say } from "../core/messages.js";
 import { flat, flattenedTo, shapeOf } from "../core/tensors.js";
@@ -8,6 +8,8 @@ import { printed } from "./worked-line.js";
 import { namesIn } from "./working.js";
 
 /**
+ * @typedef {{rows: number, columns: number, numbers: Numbers, repeated: boolean}} Matrix Its rows
+ *   are `repeated` if they are one row that is broadcast.
  * @typedef {{variable: string, label: string, axes: (string | null)[], shape: number[],
  *   matrix: Matrix}} Operand
  */
@@ -26,42 +28,32 @@ export function operand(word, working, result) {
   const { data } = known;
   const [stored, numbers] = [flattenedTo(shapeOf(data), known.axes.length), flat(data)];
   const label = labelOf(known) + (transposed ? "ᵀ" : "");
+  /** @param {number[]} size  @param {(row: number, column: number) => number} at */
+  const matrixOf = ([rows, columns], at, repeated = false) => {
+    const laid = Array.from({ length: rows * columns }, (_, k) =>
+      at(Math.floor(k / columns), k % columns),
+    );
+    return { rows, columns, numbers: laid, repeated };
+  };
   if (stored.length === 1 && known.axes[0] === "n") {
-    const at = (/** @type {number} */ row) => numbers[row];
-    const matrix = { rows: stored[0], columns: 1, numbers, at, repeated: false };
+    const matrix = matrixOf([stored[0], 1], (row) => numbers[row]);
     return { variable, label, axes: ["n", null], shape: stored, matrix };
   }
   if (stored.length === 1) {
     const made = working.variables[working.topic.formulas[0].target];
     const repeated = !result && made.axes.includes("n");
-    const matrix = {
-      rows: repeated ? working.size("n") : 1,
-      columns: stored[0],
-      numbers,
-      repeated,
-    };
-    const at = (/** @type {number} */ _, /** @type {number} */ column) => numbers[column];
-    return {
-      variable,
-      label,
-      axes: [repeated ? "n" : null, known.axes[0]],
-      shape: stored,
-      matrix: { ...matrix, at },
-    };
+    const size = [repeated ? working.size("n") : 1, stored[0]];
+    const matrix = matrixOf(size, (_, column) => numbers[column], repeated);
+    return { variable, label, axes: [repeated ? "n" : null, known.axes[0]], shape: stored, matrix };
   }
   const [shape, axes] = transposed
     ? [stored.toReversed(), known.axes.toReversed()]
     : [stored, known.axes];
-  /** @type {Matrix["at"]} */
-  const at = (row, column) =>
-    numbers[transposed ? column * stored[1] + row : row * stored[1] + column];
-  return {
-    variable,
-    label,
-    axes,
+  const matrix = matrixOf(
     shape,
-    matrix: { rows: shape[0], columns: shape[1], numbers, at, repeated: false },
-  };
+    (row, column) => numbers[transposed ? column * stored[1] + row : row * stored[1] + column],
+  );
+  return { variable, label, axes, shape, matrix };
 }
 
 /** The right side, an arrow, and the result. @param {Working} working */

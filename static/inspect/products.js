@@ -72,7 +72,10 @@ function roomFor(count) {
   const { clientWidth = 600, clientHeight = 200 } = document.getElementById("explain-body") ?? {};
   const narrow = clientWidth < 38 * rem();
   const across = narrow ? clientWidth - 3.2 * count * rem() : 0.6 * clientWidth - 10 * rem();
-  const height = Math.max(4.4 * rem(), Math.min(clientHeight - 8.4 * rem(), 11 * rem()));
+  const height = Math.max(
+    4 * rem(),
+    Math.min(clientHeight - 5.9 * rem(), narrow ? 6 * rem() : 11 * rem()),
+  );
   return [Math.min(across / count, 2.2 * height), height];
 }
 
@@ -96,7 +99,7 @@ function factorsOf(names, { variables }, places) {
 function pointable(pictures, cells, factorsAt, winner, view) {
   const readout = el("span", { class: "note" });
   const point = (/** @type {number} */ k) => {
-    for (const picture of pictures) picture.draw(k < 0 ? [] : [cells[k]]);
+    for (const picture of pictures) picture.mark(k < 0 ? [] : [cells[k]]);
     const lines = (k < 0 ? [] : factorsAt(k)).map(({ name, value }) =>
       k === winner ? say("inspect.winner", { name }) : `${name} = ${printed(value)}`,
     );
@@ -104,10 +107,10 @@ function pointable(pictures, cells, factorsAt, winner, view) {
   };
   point(winner);
   pictures.forEach((picture, f) => {
-    picture.canvas.addEventListener("pointermove", (event) =>
+    picture.node.addEventListener("pointermove", (event) =>
       point(cells.indexOf(picture.cellAt(event))),
     );
-    picture.canvas.addEventListener("pointerleave", () => point(winner));
+    picture.node.addEventListener("pointerleave", () => point(winner));
     picture.onPick((cell) => {
       const source = cells.includes(cell) && factorsAt(cells.indexOf(cell))[f]?.source;
       if (source) view.follow(source);

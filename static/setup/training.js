@@ -47,7 +47,8 @@ export function trainingSection(form) {
   const summary = el("span");
   form.watch((now) => {
     const chosen = choices.schedules.find(({ name }) => name === now["train.schedule"]);
-    const schedule = chosen?.name !== "constant" && chosen?.label.toLowerCase();
+    const schedule =
+      chosen && chosen.name !== "constant" && say("setup.schedule_summary", { name: chosen.label });
     const unseen = [now["train.l1"] && "L1", now["train.l2"] && "L2", schedule];
     summary.textContent = unseen.filter(Boolean).join(" · ");
   });

@@ -206,8 +206,13 @@ def test_a_probe_has_the_heading_of_the_stage_that_it_shows(visit):
 
 
 def frames(lab):
+    """The row and the column that each frame lies around."""
     return lab.page.locator("#explain .frame").evaluate_all(
-        "(frames) => frames.map(({dataset}) => `${dataset.row},${dataset.column}`)"
+        """(frames) => frames.map(({ style, parentNode: grid }) =>
+            [["top", "height"], ["left", "width"]].map(([from, side]) => {
+                const [at, size] = [style[from], style[side]].map(parseFloat);
+                return size > parseFloat(grid.style[side]) - 1 ? "all" : Math.round(at / size);
+            }).join())"""
     )
 
 
