@@ -42,6 +42,8 @@ class Tally:
     end: float
     pictures: list[int] = field(default_factory=list)
     step_seconds: list[float] = field(default_factory=list)
+    longest_wait: float = 0.0
+    """For a learner's picture."""
     statuses: Counter[int] = field(default_factory=Counter)
 
 
@@ -111,6 +113,7 @@ async def learner(server: Connection) -> None:
         steps, asked = max(1, int(min(now - asked, 0.25) * UPDATES_PER_SECOND)), now
         await player.play(steps, 0.023, PLAYING | {"glance": tally.pictures[me] % 4 == 0})
         tally.pictures[me] += 1
+        tally.longest_wait = max(tally.longest_wait, perf_counter() - asked)
         if (began := perf_counter()) - stepped > 2:
             await player.ask("play/step", views=STEPPING)
             stepped = perf_counter()
@@ -155,6 +158,7 @@ async def lesson(server: Server, people: list[Person]) -> list[object]:
         f"{min(tally.pictures) / SECONDS:.1f}",
         f"{np.median(tally.pictures) / SECONDS:.1f}",
         f"{1000 * np.percentile(tally.step_seconds, 95):.0f} ms",
+        f"{1000 * tally.longest_wait:.0f} ms",
         busy,
         misses,
         tally.statuses.total() - tally.statuses[200],
@@ -166,8 +170,8 @@ def print_classes(title: str, workers: int, classes: dict[str, list[Person]]) ->
     with running("serve", "--workers", str(workers)) as server:
         rows = [[name, *asyncio.run(lesson(server, people))] for name, people in classes.items()]
     pictures = "Pictures a second, worst (at least 20 for 40)"
-    headings = ["Class", pictures, "median", "95% of steps", "Busy", "Misses", "Errors"]
-    print_table(title, [*headings, "Peak memory"], rows)
+    headings = ["Class", pictures, "median", "95% of steps", "Longest wait", "Busy", "Misses"]
+    print_table(title, [*headings, "Errors", "Peak memory"], rows)
 
 
 def beside_images() -> None:

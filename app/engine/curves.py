@@ -7,7 +7,7 @@ from pydantic import WithJsonSchema
 from typing_extensions import TypeAliasType
 
 from ..errors import Halt
-from ..jobs import Job
+from ..jobs import Job, Turns
 from .health import layer_health
 from .metrics import measure
 from .open_run import OpenRun
@@ -53,7 +53,9 @@ class Curves:
         opened = self.opened
         if not is_point(opened.step):
             return
+        turns = Turns()
         metrics = yield from measure(opened, sample=True)
+        yield from turns.offer()
         figures = {name: value for name, value in metrics.items() if name in FIGURES}
         if figures["train_loss"] is None or (
             len(opened.data.test) and figures["test_loss"] is None
@@ -65,3 +67,4 @@ class Curves:
         for name, value in point.items():
             if value is not None:
                 self.columns.setdefault(name, []).append(value)
+        yield from turns.offer()

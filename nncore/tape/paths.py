@@ -6,6 +6,7 @@ the two that passes no other stop. So the products along all the paths add up to
 
 from collections.abc import Generator
 from dataclasses import replace
+from heapq import nlargest
 from typing import NamedTuple
 
 import numpy as np
@@ -71,8 +72,6 @@ class PathFinder:
         return float(abs(path.product * self.gradients[path.stops[-1]]))
 
     def longer(self, path: Path, most: int) -> list[Path]:
-        if path.stops[-1] == self.end:
-            return [path]
         stops, slopes = self.hops_from(path.stops[-1])
         best = np.argsort(-np.abs(slopes * self.gradients[stops]), kind="stable")[:most]
         return [
@@ -81,15 +80,19 @@ class PathFinder:
         ]
 
     def strong_paths(self, start: int, most: int) -> Generator[None, None, list[Path]]:
-        """At each hop it keeps those that carry the most. It yields after each look ahead."""
-        paths = [Path((start,))]
-        while any(path.stops[-1] != self.end for path in paths):
-            found = []
+        """At each hop those that carry the most go on. It yields after each look ahead."""
+        paths, ended = [Path((start,))], list[Path]()
+        while paths:
+            found: list[Path] = []
             for path in paths:
-                found += self.longer(path, most)
+                found += filter(self.carries, self.longer(path, most))
                 yield
-            paths = sorted(filter(self.carries, found), key=self.carries, reverse=True)[:most]
-        return paths
+            ended += (path for path in found if path.stops[-1] == self.end)
+            going = (path for path in found if path.stops[-1] != self.end)
+            # Of those that have met only one goes on, lest all the paths end alike.
+            best = {path.stops[-1]: path for path in sorted(going, key=self.carries)}
+            paths = nlargest(2 * most, best.values(), key=self.carries)
+        return nlargest(most, ended, key=self.carries)
 
 
 def first_winning_ties(tape: Tape, operation: Operation) -> Operation:

@@ -95,7 +95,8 @@ function sizesOf(scene, { shape, listed, param, isPrediction, byToken, layers },
   const shares = count > 1 ? [1] : [0.6, 0.7, 0.8, 0.9, 1];
   const largestCell = param ? Math.max(5.6, 21 / rows) : Math.max(LARGEST_CELL, 40 / rows);
   const all = shares.flatMap((share) => tilings(shape, share * height, largestCell));
-  const first = param ? 0 : all.findIndex((each) => each.width > 150 || comfort(each) >= CRAMPED);
+  const [wide, enough] = param ? [30, LEGIBLE] : [150, CRAMPED];
+  const first = all.findIndex((each) => each.width > wide || comfort(each) >= enough);
   return all.slice(first);
 }
 

@@ -71,7 +71,7 @@ function gridOf(factors) {
 function roomFor(count) {
   const { clientWidth = 600, clientHeight = 200 } = document.getElementById("explain-body") ?? {};
   const narrow = clientWidth < 38 * rem();
-  const across = narrow ? clientWidth - 3.2 * count * rem() : 0.6 * clientWidth - 10 * rem();
+  const across = narrow ? clientWidth - 3.5 * count * rem() : 0.6 * clientWidth - 10 * rem();
   const height = Math.max(
     4 * rem(),
     Math.min(clientHeight - 5.9 * rem(), narrow ? 6 * rem() : 11 * rem()),

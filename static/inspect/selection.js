@@ -144,7 +144,10 @@ export function cellFor({ lab, snapshot, pick, sample }, { layer }, target) {
     // V's gradient only passes through here, so a query's or a key's has more to show.
     return largestAt(numbers.slice(0, (2 * numbers.length) / 3));
   }
-  return largestIn({ ...y, data: numbers, shape }, target === "dx" ? undefined : map);
+  if (target === "dx") return largestAt(numbers);
+  // The background of a picture may have a large gradient, but its products are all 0.
+  const values = typeof y.data === "object" ? row(y.data, sample) : numbers;
+  return largestIn({ ...y, data: numbers.map((number, k) => number * values[k]), shape }, map);
 }
 
 /**

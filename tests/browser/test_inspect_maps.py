@@ -222,3 +222,21 @@ def test_a_tap_on_a_phone_lights_the_window_in_the_input(visit):
     half = len(lit) // 2
     assert lit[half:].mean() > plain[half:].mean() + 10  # Veiled, since the corner doesn't see it.
     assert lab.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+@pytest.mark.parametrize("device", [{}, PHONE], ids=["laptop", "phone"])
+def test_a_filters_gradient_fits_the_panel_and_its_paths_add_up_to_it(visit, device):
+    lab = visit("#example=mnist-cnn", **device)
+    lab.evaluate("lab.store.set({ pick: { kind: 'param', name: 'W1', index: [5, 0, 2, 1] } })")
+    go(lab, "backward", 0)
+    gradient = worked(lab)[0]
+    panel, working = (
+        lab.page.locator(part).first.bounding_box() for part in ("#explain-body", "#explain .rule")
+    )
+    assert working["y"] + working["height"] <= panel["y"] + panel["height"] + 1
+    open_tab(lab, "Chain rule", ".chain")
+    *paths, _, total = confirm_arithmetic(lab)
+    assert (len(paths), total.name, total.result) == (6, gradient.name, gradient.result)
+    name = paths[0].terms[0][0]
+    lab.page.locator(f'#explain .term[data-name="{name}"]').first.click()
+    assert f"→ {worked(lab)[0].name}" == name
