@@ -45,7 +45,7 @@ format: $(VENV)/.test node_modules/.ready
 types: $(VENV)/.test node_modules/.ready ## Write the page's types from Python's.
 	for kind in $(TYPES); do $(GENERATE_TYPES) > static/core/$$kind.d.ts || exit 1; done
 
-bench: $(VENV)/.peers node_modules/.ready chromium ## Measure beside the peers. ARGS picks parts.
+bench: $(VENV)/.peers site chromium ## Measure beside the peers. ARGS picks parts.
 	$(BIN)/python -m benchmarks $(ARGS)
 
 test-firefox: $(VENV)/.firefox ## One update, Play and a reload, in Firefox.

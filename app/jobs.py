@@ -4,6 +4,7 @@ Work that can't be sliced, such as loading a workbook, is yielded as a function.
 job calls it before going on: on another thread, if it has one.
 """
 
+import sys
 from collections.abc import Callable, Generator
 from contextvars import copy_context
 from time import perf_counter
@@ -19,8 +20,8 @@ Job: TypeAlias = Generator[Any, None, T]
 SLICE_SECONDS = 0.004
 SLICE_BYTES = 1 << 19
 CALL_SECONDS = 2.0
-# A browser's clock moves in steps of about this, so quick work may seem to take no time at all.
-CLOCK_TICK = 1e-4
+# Quick work may seem to take no time: some browsers' clocks move in steps of a millisecond.
+CLOCK_TICK = 1e-3 if sys.platform == "emscripten" else 1e-4
 
 
 class Turns:

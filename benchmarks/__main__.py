@@ -23,6 +23,7 @@ PARTS = (
     "models",
     "features",
     "classroom",
+    "site",
 )
 
 if __name__ == "__main__":

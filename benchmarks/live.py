@@ -51,9 +51,9 @@ def opened_page(browser: Browser, address: str) -> Page:
     return page
 
 
-def press_play(page: Page) -> Page:
+def press_play(page: Page, speed: str = "max") -> Page:
     page.evaluate(COUNT_OURS)
-    page.get_by_label("Speed").select_option("max")
+    page.get_by_label("Speed").select_option(speed)
     page.get_by_role("button", name="Play", exact=True).click()
     return page
 

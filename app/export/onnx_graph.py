@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx.onnx_ml_pb2 import GraphProto, ModelProto, NodeProto, TensorProto
 
 from nncore.arrays import Shape, one_row_each
 from nncore.messages import say
@@ -19,13 +19,15 @@ from ..engine.open_run import OpenRun
 from ..errors import Refusal
 from ..spec.table import NumberColumn
 from ..wire import to_json
+from . import onnx_protos as protos
 from .cell_rules import Category
 from .formula import Term, formula_of
 from .layers import ExportedLayer
 from .trained_model import TrainedModel
 
 MOST_BLUR = 5e-5  # Half of what the export promises.
-OPSETS = [helper.make_opsetid("", 17), helper.make_opsetid("ai.onnx.ml", 3)]
+OPSETS = {"": 17, "ai.onnx.ml": 3}
+IR_VERSION = 8  # The first that has those.
 # ONNX's name for each NumPy function that it has.
 OPERATORS = {
     **{"add": "Add", "subtract": "Sub", "multiply": "Mul", "divide": "Div", "power": "Pow"},
@@ -61,14 +63,14 @@ class Graph:
 
     def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
         name = f"{operator}_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, inputs, [name], **attributes))
+        self.nodes.append(protos.node(operator, inputs, name, **attributes))
         return name
 
     def constant(self, value: Any, dtype: type = np.float32, name: str = "") -> str:
         if dtype is np.float32 and np.abs(value).max() > np.finfo(np.float32).max:
             raise Refusal("too_large", say("export.too_large_for_float32"))
         name = name or f"constant_{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.array(value, dtype), name))
+        self.constants.append(protos.tensor(name, np.array(value, dtype)))
         return name
 
     def columns(self, values: str, places: list[int]) -> str:
@@ -228,7 +230,7 @@ def float32_blurs(
 
 def onnx_model(model: TrainedModel, opened: OpenRun) -> bytes:
     graph = Graph()
-    graph.nodes.append(helper.make_node("Identity", [predictions(graph, model)], ["y"]))
+    graph.nodes.append(protos.node("Identity", [predictions(graph, model)], "y"))
     names = {"x": model.columns, "text": [], "y": model.outputs}
     kinds = {"x": TensorProto.FLOAT, "text": TensorProto.STRING, "y": TensorProto.FLOAT}
     if model.recipe:
@@ -237,16 +239,21 @@ def onnx_model(model: TrainedModel, opened: OpenRun) -> bytes:
         if float32_blurs(opened, model.recipe, model.target):
             kinds["x"] = TensorProto.DOUBLE
     *given, y = [
-        helper.make_tensor_value_info(port, kinds[port], ["rows", len(columns)])
+        protos.port(port, kinds[port], len(columns))
         for port, columns in names.items()
         if columns
     ]
-    proto = helper.make_model_gen_version(
-        helper.make_graph(graph.nodes, "model", given, [y], graph.constants),
-        opset_imports=OPSETS,
+    proto = ModelProto(
+        graph=GraphProto(
+            name="model", node=graph.nodes, input=given, output=[y], initializer=graph.constants
+        ),
+        ir_version=IR_VERSION,
         producer_name="Backprop Lab",
         doc_string=model.summary,
     )
-    helper.set_model_props(proto, {port: to_json(names[port]).decode() for port in names})
+    for domain, version in OPSETS.items():
+        proto.opset_import.add(domain=domain, version=version)
+    for port, columns in names.items():
+        proto.metadata_props.add(key=port, value=to_json(columns).decode())
     content: bytes = proto.SerializeToString()
     return content

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from backprop_lab.lessons.library import Library
 
-from . import page, python
+from . import licences, page, python
 from .files import ROOT, Files
 
 MARK = "offline.js"
@@ -33,7 +33,7 @@ def assembled(files: Files, recorded: python.Recorded) -> Files:
     hashes = {"./": ""} | {path: digest(content) for path, content in site.items()}
     release = json.dumps({"folder": folder, "hashes": hashes})
     worker = f"self.RELEASE = {release};\n".encode() + files["static/site/offline-cache.js"]
-    return site | {"index.html": index, MARK: worker}
+    return site | {"index.html": index, "licences.txt": licences.text(), MARK: worker}
 
 
 def check_lessons(folder: Path) -> None:

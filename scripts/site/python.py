@@ -27,6 +27,7 @@ INSTALLED = f"{LIBRARY}site-packages/"
 UNWANTED = re.compile(
     r"(^|/)(tests|include|bin|f2py|_pyinstaller|_examples|[^/]*\.dist-info)/|^pydantic/v1/"
     r"|^numpy/(_core/lib|random/lib)/|^pygments/lexers/(?!__init__|_mapping|python\.py)"
+    r"|^onnx/(?!onnx_ml_pb2\.py)"  # Its messages are all that the export uses.
     r"|\.(pyi|pxd|pyx|c|h|a|typed|md)$|_tests\.cpython|linux-musl\.so$"
 )
 OWN_PACK_BYTES = 500_000

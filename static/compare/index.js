@@ -12,7 +12,7 @@ export function mountCompare(lab) {
   let page;
   const failed = () => {
     page = undefined;
-    byId("compare").textContent = say("compare.page_not_loaded");
+    byId("compare").textContent = say("core.part_not_loaded");
   };
   const load = () => (page ??= import("./page.js").then((code) => code.mountPage(lab), failed));
   lab.store.watch(

@@ -70,7 +70,7 @@ export class Panel {
     try {
       tab = name === "explain" ? explain : await loadTab(name);
     } catch {
-      tab = { draw: () => [note(say("inspect.load_failed"))] };
+      tab = { draw: () => [note(say("core.part_not_loaded"))] };
     }
     if (this.#wanted !== name) return;
     [this.#tab, this.node.dataset.tab, this.node.scrollTop] = [tab, name, 0];

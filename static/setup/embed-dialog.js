@@ -1,6 +1,7 @@
 /** Lets a teacher choose what an embedded page shows, and gives its link and HTML. */
 /** @import {Lab} from "../core/types.js" */
 import { setUpFragment } from "../core/address.js";
+import { onSite } from "../core/call.js";
 import { el, loadStyle } from "../core/dom.js";
 import { numberField, openDialog } from "../core/fields.js";
 import { say } from "../core/messages.js";
@@ -91,12 +92,9 @@ export async function openEmbedDialog(lab) {
     },
   );
   choices.addEventListener("change", update);
-  const note = el(
-    "p",
-    { class: "note" },
-    say("setup.embed_note"),
-    el("code", {}, "backprop-lab serve --allow-frame https://that.site"),
-  );
+  const command = el("code", {}, "backprop-lab serve --allow-frame https://that.site");
+  const terms = onSite ? [say("site.embed_note")] : [say("setup.embed_note"), command];
+  const note = el("p", { class: "note" }, ...terms);
   const size = el("div", { class: "output" }, el("span", {}, say("setup.embed_height")), tall.node);
   const result = el("div", { class: "result" }, picture.node, size, link.node, html.node, note);
   openDialog(say("setup.embed_title"), el("div", { id: "embed-dialog" }, choices, result));

@@ -43,7 +43,7 @@ export function prediction(lab) {
   let painter;
   const failed = () => {
     painter = undefined;
-    const text = say("views.brushes_not_loaded");
+    const text = say("core.part_not_loaded");
     const holds = () => !lab.state.painting;
     lab.store.set({ painting: false, notice: { text, tone: "error", holds } });
   };

@@ -42,10 +42,12 @@ def visit(browser, door):
     """`visit("#net.hidden=8")` opens a fresh page. Any error in its console fails the test."""
     opened = []
 
-    def open_page(fragment="", url=None, **options):
+    def open_page(fragment="", url=None, routes=None, **options):
         # The site would otherwise copy itself into each test's cache.
         usual = {"viewport": LAPTOP, "service_workers": "block"}
         context = browser.new_context(**(usual | options))
+        for pattern, handle in (routes or {}).items():
+            context.route(pattern, handle)
         lab = LabPage(context.new_page())
         opened.append((context, lab))
         lab.url = url or door

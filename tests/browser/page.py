@@ -1,5 +1,6 @@
 """The page, as a test drives it."""
 
+import json
 from pathlib import Path
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
@@ -55,6 +56,18 @@ class LabPage:
     def evaluate(self, expression):
         """A JavaScript expression's value, with the page's `lab` in scope."""
         return self.page.evaluate(f"async () => {{ {self._with_lab} return {expression}; }}")
+
+    def call(self, name, /, **request):
+        """The reply of the page's own Python. Its bits may differ from those of another."""
+        reply = self.page.evaluate(
+            """async ([name, request]) => {
+                const { call } = await import("./static/core/call.js");
+                const { toJson } = await import("./static/core/wire.js");
+                return toJson(await call(name, JSON.parse(request)));
+            }""",
+            [name, json.dumps(request)],
+        )
+        return json.loads(reply)
 
     def wait_for(self, condition, seconds=60):
         held = self.page.evaluate(

@@ -112,6 +112,7 @@ def link(lab, name="Link to this moment"):
 
 
 @pytest.mark.parametrize("fragment", ["", "#net.hidden=32,32&train.optimizer=adam&net.dropout=0.2"])
+@pytest.mark.both_doors
 def test_a_saved_file_goes_on_bit_for_bit_with_its_history(visit, fragment):
     first = worked(visit(fragment))
     second = open_file(visit(), downloaded(first, "Save").read_bytes())
@@ -436,6 +437,7 @@ def test_a_failed_autosave_is_shown_until_one_succeeds(visit):
 
 
 @pytest.mark.parametrize("fragment", ["", "#net.hidden=&train.optimizer=adam&data.name=curve"])
+@pytest.mark.both_doors
 def test_a_shared_link_reproduces_the_moment(visit, fragment):
     lab = go(visit(fragment), "travel(40)", "edit('b1', [0], 2.5)", "travel(90, 2)")
     go(lab, "store.set({sample: 4})")
@@ -469,6 +471,7 @@ def test_what_cannot_go_in_a_link_is_offered_as_a_file(visit):
         assert json.loads(downloaded(lab, "Save the file").read_bytes())["format"] == 1
 
 
+@pytest.mark.both_doors
 def test_the_export_dialog_gives_the_model_and_the_numbers(visit, tmp_path):
     lab = open_file(visit(), SAMPLE.read_bytes())
     lab.choose("Export")
@@ -480,6 +483,7 @@ def test_the_export_dialog_gives_the_model_and_the_numbers(visit, tmp_path):
     assert len(downloaded(lab, "Predictions as CSV").read_text().splitlines()) == 21
 
 
+@pytest.mark.both_doors
 def test_charts_are_exported_as_svg_and_png(visit):
     lab = go(visit(), "travel(100)")
     lab.page.wait_for_selector("#loss-chart .scatterlayer .trace")

@@ -98,6 +98,7 @@ def test_a_program_fits_a_phone_in_the_dark(program):
     assert lab.serious_findings() == []
 
 
+@pytest.mark.both_doors
 def test_step_into_goes_forward_and_backward_through_a_layer_and_out_again(visit):
     lab = press(visit(), "Step into")
     assert lab.page.locator(".operation").all_inner_texts() == ["@", "repeat", "+"]

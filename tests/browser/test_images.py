@@ -28,6 +28,7 @@ def on_pad(lab, strokes):
     return [(np.array(each) * box["width"] + (box["x"], box["y"])).tolist() for each in strokes]
 
 
+@pytest.mark.both_doors
 def test_an_example_opens_from_the_menu_and_the_run_before_it_can_be_had_back(visit):
     lab = visit("#net.hidden=5").play_until(20)
     menu, trained = lab.page.get_by_label("Example", exact=True), lab.evaluate("lab.state.run")
@@ -76,6 +77,7 @@ def test_a_convolutional_network_is_built_from_a_dense_one_and_a_misfit_changes_
     assert lab.serious_findings() == []
 
 
+@pytest.mark.both_doors
 def test_mnist_cnn_reads_what_the_mouse_draws_and_its_mistakes_are_followed_in(visit):
     lab = visit("#example=mnist-cnn")
     page, tally = lab.page, lab.page.locator(".still-wrong header .note")

@@ -238,6 +238,7 @@ def test_pointing_at_a_result_cell_frames_the_row_and_column_that_made_it(visit)
     assert frames(lab) == ["all,1", "all,1"]
 
 
+@pytest.mark.both_doors
 def test_every_stage_has_matrices_and_code(visit):
     lab = visit("#train.optimizer=adam&train.l2=0.1&net.dropout=0.2")
     lab.press("Step")
@@ -267,6 +268,7 @@ def test_the_curve_shows_that_a_saturated_neuron_is_flat(visit):
     assert float(lab.page.locator("#explain circle").get_attribute("cy")) < 8
 
 
+@pytest.mark.both_doors
 def test_check_shows_the_nudged_slope_beside_the_gradient(visit):
     lab = visit("#net.activation=relu&net.dropout=0.3")
     pick(lab, "b2.1")

@@ -80,6 +80,7 @@ def name_of(layer, shape, cell):
     return f"{symbol}[{','.join(map(str, np.unravel_index(cell, shape)))}]"
 
 
+@pytest.mark.both_doors
 def test_a_cell_of_every_map_and_its_gradient_is_worked_out_rightly(visit):
     lab, truth = trained(visit)
     for layer in range(-1, 8):
@@ -108,6 +109,7 @@ def test_a_click_on_any_parameters_gradient_gives_its_working_and_then_its_updat
             confirm_line(lab, f"new {shown}", (truth[name].value - 0.5 * truth[name].grad)[index])
 
 
+@pytest.mark.both_doors
 def test_a_click_picks_the_cell_under_it_and_its_terms_lead_on(visit):
     lab, truth = trained(visit)
     go(lab, "update", -1)

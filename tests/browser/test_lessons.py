@@ -101,6 +101,7 @@ def test_every_claim_of_the_lesson_holds_on_the_run_in_the_browser(visit, path):
     expect(part(lab, f"[data-lesson='{path.stem}'] small")).to_have_text("done")
 
 
+@pytest.mark.both_doors
 def test_mazurs_gradients_are_accepted_and_a_wrong_one_gets_a_hint_first(visit):
     lab = visit("#lesson=3-by-hand")
     for numbers, advice in [
@@ -117,6 +118,7 @@ def test_mazurs_gradients_are_accepted_and_a_wrong_one_gets_a_hint_first(visit):
         go_on(lab)
 
 
+@pytest.mark.both_doors
 def test_the_labs_own_step_and_play_finish_a_step_and_the_slip_is_in_the_code(visit):
     lab = visit("#lesson=4-in-place&step=2")
     lab.page.get_by_label("The layer gets no gradient").check()
@@ -151,6 +153,7 @@ def test_a_changed_network_is_not_judged_until_it_is_set_up_again(visit):
     expect(part(lab, ".drift")).to_contain_text("from update 1,")
 
 
+@pytest.mark.both_doors
 def test_the_learners_run_returns_after_a_lesson_even_across_a_reload(visit):
     lab = visit("#net.hidden=5")
     lab.press("Finish batch", 2).press("Step")

@@ -38,6 +38,7 @@ def first_test_image(lab):
     return np.reshape(lab.evaluate("lab.state.probe.x"), (-1, 28, 28))
 
 
+@pytest.mark.both_doors
 def test_photos_keep_their_colour_aspect_turn_and_split_and_outlast_a_reload(visit, tmp_path):
     folder, names = tmp_path / "pets", ["=1+1", 'a, "b"', "猫"]
     for k, name in enumerate(names):

@@ -20,20 +20,22 @@ def trained(api, run, step):
     return run
 
 
-def test_normal_play_learns_the_spiral_with_the_bits_of_one_call(visit, api):
+@pytest.mark.both_doors
+def test_normal_play_learns_the_spiral_with_the_bits_of_one_call(visit):
     lab = visit().press("Finish batch", 3).play_until(2000, "normal")
     run = run_of(lab)
-    assert run == trained(api, api("start")["run"], run["step"])
+    assert run == trained(lab.call, lab.call("start")["run"], run["step"])
     assert int(lab.text("updates")) == run["step"]
     assert float(lab.text("loss")) < 0.35
 
 
-def test_back_after_play_goes_to_the_update_before(visit, api):
+@pytest.mark.both_doors
+def test_back_after_play_goes_to_the_update_before(visit):
     lab = visit().play_until(1000)
     paused = run_of(lab)
     lab.press("Back")
     assert (lab.text("stage"), int(lab.text("updates"))) == ("Update", paused["step"] - 1)
-    assert run_of(lab) == trained(api, api("start")["run"], paused["step"] - 1)
+    assert run_of(lab) == trained(lab.call, lab.call("start")["run"], paused["step"] - 1)
     assert run_of(lab.press("Step")) == paused
 
 
@@ -57,6 +59,7 @@ def test_a_rate_changed_during_play_acts_on_the_next_update_and_replays_alike(vi
     assert later == trained(api, at_change, later["step"])
 
 
+@pytest.mark.both_doors
 def test_a_click_on_the_curve_goes_back_and_a_change_there_can_be_undone(visit):
     lab = visit().play_until(4000)
     end = int(lab.text("updates"))
@@ -80,6 +83,7 @@ def test_a_change_that_restarts_the_run_can_be_undone(visit):
 
 
 @pytest.mark.parametrize("settings", [{"net.hidden": [512, 512]}, {"net.frozen": ["W7"]}])
+@pytest.mark.both_doors
 def test_a_refused_change_says_why_and_keeps_the_run(visit, settings):
     lab = visit().play_until(100)
     before = run_of(lab)
@@ -88,6 +92,7 @@ def test_a_refused_change_says_why_and_keeps_the_run(visit, settings):
     assert run_of(lab.settle()) == before
 
 
+@pytest.mark.both_doors
 def test_a_wrong_address_says_why_and_opens_the_default_run(visit):
     for fragment, cause in (("#net.hiden=3", "hiden"), ("#net.hidden=512,512", "250,000")):
         lab = visit(fragment)
@@ -105,6 +110,7 @@ def test_the_slowest_speed_walks_the_stages_and_space_pauses_it(visit):
     assert lab.settle().button("Play").is_visible()
 
 
+@pytest.mark.both_doors
 def test_an_overflow_stops_play_in_words_and_a_lower_rate_goes_on(visit):
     lab = visit("#train.l2=3&train.lr=1").press("Play")
     expect(lab.page.locator("#notices")).to_contain_text("overflowed", timeout=30_000)

@@ -65,6 +65,7 @@ def due_at(cursor, truth, sample):
             yield ".".join([name, *map(str, index)]), [] if waiting else [value]
 
 
+@pytest.mark.both_doors
 def test_each_number_appears_at_its_stage_and_is_the_true_one(visit, truth):
     lab = visit().press("Sample 3")
     for cursor, title in enumerate(TITLES):
@@ -85,6 +86,7 @@ def test_each_number_follows_its_name_and_nothing_stands_in_for_one(visit):
         assert thing(lab, key).inner_text().split()[::2] == expected
 
 
+@pytest.mark.both_doors
 def test_the_slider_at_the_update_stage_sets_the_rate_of_that_update(visit, truth):
     lab = visit().press("Update")
     slider = lab.page.get_by_role("slider", name="Learning rate")
@@ -151,6 +153,7 @@ def test_a_tap_opens_a_weight_and_another_closes_it(visit):
         expect(thing(lab, "b1.2")).to_have_attribute("aria-pressed", pressed)
 
 
+@pytest.mark.both_doors
 def test_dragging_a_weight_changes_what_follows_and_is_undone_at_once(visit, truth):
     lab = visit().press("Step")
     before, old = numbers(lab, "value.0.0"), truth["params"]["W1"][0][0]

@@ -33,6 +33,7 @@ def field(dialog, label):
     return dialog.get_by_role("combobox", name=label, exact=True)
 
 
+@pytest.mark.both_doors
 def test_a_chosen_file_trains_under_its_own_names(visit):
     lab = visit("#data.name=table")
     expect(lab.page.get_by_role("alert")).to_contain_text("is missing")
@@ -121,6 +122,7 @@ def test_another_target_keeps_the_users_network_and_rate(visit):
     assert (spec["train"]["lr"], spec["net"]["loss"]) == (0.002, "squared_error")
 
 
+@pytest.mark.both_doors
 def test_a_refused_sheet_leaves_a_way_to_the_others(visit):
     book = openpyxl.load_workbook(io.BytesIO(workbook_of(Notes=[], Fruit=[HEADER, *FRUIT])))
     book["Fruit"].sheet_state = "hidden"  # So that the reader doesn't turn to it by itself.
@@ -150,6 +152,7 @@ def test_the_dialog_goes_on_when_the_server_comes_back(visit):
     expect(lab.button("Use this table")).to_be_enabled()
 
 
+@pytest.mark.both_doors
 def test_the_header_row_and_the_encoding_can_be_changed(visit):
     lab = visit()
     dialog = choose(lab, TEXT.replace("length", "długość").encode("cp852"))
@@ -178,6 +181,7 @@ def test_cells_can_be_dropped_or_pasted(visit, event):
     expect(lab.page.get_by_role("dialog")).to_contain_text("24 rows and 3 features")
 
 
+@pytest.mark.both_doors
 def test_a_file_that_cannot_be_read_says_why_and_keeps_the_run(visit):
     lab = visit().press("Finish batch")
     dialog = choose(lab, TEXT.replace("5.25", "5,25", 1))

@@ -170,7 +170,7 @@ def test_the_brushes_come_once_the_server_is_back(visit):
     lab = visit()
     lab.page.context.set_offline(True)
     lab.button("Draw points").click()
-    expect(lab.page.locator("#notices")).to_contain_text("brushes didn't load")
+    expect(lab.page.locator("#notices")).to_contain_text("page didn't load")
     lab.page.context.set_offline(False)
     expect(lab.press("Draw points").button("Erase")).to_be_visible()
     expect(lab.page.locator("#notices")).to_be_empty()
@@ -215,6 +215,7 @@ def test_the_prediction_and_the_loss_fit_a_laptop(visit):
         expect(lab.page.locator(card)).to_be_in_viewport(ratio=1)
 
 
+@pytest.mark.both_doors
 def test_a_diagnosis_follows_time_travel_and_its_cure_rewinds_and_can_be_undone(visit):
     lab = travel(visit(), 1500)
     diagnosis = lab.page.locator("#diagnosis")

@@ -46,6 +46,7 @@ def labels(lab):
 
 
 @pytest.mark.parametrize("name", NETWORKS)
+@pytest.mark.both_doors
 def test_the_printed_terms_of_every_stage_give_its_printed_result(visit, name):
     lab = small(visit, name)
     for cursor in range(1, lab.evaluate("lab.state.scene.stages.length")):
@@ -92,6 +93,7 @@ def test_the_other_tabs_have_something_to_show(visit, name):
     expect(lab.page.locator("#explain .verdict.wrong")).to_have_count(0)
 
 
+@pytest.mark.both_doors
 def test_a_prompt_gets_the_chances_that_the_diagram_shows_once_it_is_followed_in(visit):
     lab = visit("#example=names-lstm", **PHONE)
     expect(lab.page.locator(".written li")).to_have_count(10)
@@ -111,6 +113,7 @@ def test_a_prompt_gets_the_chances_that_the_diagram_shows_once_it_is_followed_in
     assert lab.evaluate("document.documentElement.scrollWidth") <= 390
 
 
+@pytest.mark.both_doors
 def test_the_users_own_text_is_trained_on_and_stays_text(visit):
     lab = visit("#example=word2vec")
     expect(lab.page.locator(".nearest > span")).to_have_count(4)
@@ -175,6 +178,7 @@ def test_clipping_is_set_and_taken_off_as_the_run_goes_on(visit):
         assert lab.settle().evaluate("lab.state.run.spec.train.clip ?? null") == clip
 
 
+@pytest.mark.both_doors
 def test_an_edited_and_frozen_vector_stays_and_the_run_is_saved_and_compared(visit):
     lab = small(visit, "rnn")
     lab.page.locator('#diagram .keyboard-entry[aria-label^="W1["]').focus()
