@@ -15,7 +15,7 @@ from .slow_host import SlowHost, slow_host
 from .trainer import SIX_OF_EIGHT
 
 SITE = Path(__file__).parents[1] / "site"
-PLAYGROUND = 0.04  # Its live page, against the plain loop.
+PLAYGROUND = 0.04  # TensorFlow Playground's live page, against the plain loop.
 EXAMPLES = ("mnist-cnn", "word2vec", "names-lstm", "names-gpt", "sort-gpt")
 # Each time is from the start of the navigation to the frame that shows the result of the press.
 STEP_THEN_PLAY = """async () => {
@@ -52,7 +52,9 @@ def two_visits(browser: Browser, host: SlowHost) -> list[float]:
 def arriving(browser: Browser) -> None:
     with slow_host(SITE) as host:
         rounds = [two_visits(browser, host) for _ in range(live.ROUNDS)]
-    step, play, fetched, step_again, play_again, _ = map(statistics.median, zip(*rounds, strict=True))
+    step, play, fetched, step_again, play_again, _ = map(
+        statistics.median, zip(*rounds, strict=True)
+    )
     rows = [
         ["First Step", f"{step:.2f} s (1.5)", f"{step_again:.2f} s"],
         ["Play", f"{play:.1f} s (12)", f"{play_again:.1f} s (6)"],
@@ -65,7 +67,9 @@ def played(browser: Browser, address: str, speed: str) -> list[float]:
     """Updates, pictures and frames a second, once Python has loaded and the run has begun."""
     page = live.opened_page(browser, address)
     page.wait_for_selector("#python", state="hidden")
-    batch = page.evaluate("import('./static/main.js').then(({ lab }) => lab.state.run.spec.train.batch_size)")
+    batch = page.evaluate(
+        "import('./static/main.js').then(({ lab }) => lab.state.run.spec.train.batch_size)"
+    )
     samples, *drawn = live.watch(live.press_play(page, speed))
     return [samples / batch, *drawn]
 
@@ -81,9 +85,11 @@ def training(browser: Browser) -> None:
     ratio = rates["Six layers of 8"][0] / plain
     notes = {
         "The default, at `normal`": "Its pace is 720, and the goal is 55 frames",
-        "Six layers of 8": f"{ratio:.2f}× the plain loop, so {ratio / PLAYGROUND:.1f}× Playground (at least 4×)",
+        "Six layers of 8": f"{ratio:.2f}× the plain loop (at least {4 * PLAYGROUND}×)",
     }
-    rows = [[name, *(f"{n:,.0f}" for n in each), notes.get(name, "")] for name, each in rates.items()]
+    rows = [
+        [name, *(f"{n:,.0f}" for n in each), notes.get(name, "")] for name, each in rates.items()
+    ]
     headings = ["Run", "Updates a second", "Pictures", "Frames", ""]
     print_table("Training on the site, at `max`", headings, rows)
 

@@ -53,7 +53,9 @@ class Handler(BaseHTTPRequestHandler):
         if (body := self.server.files.get(path)) is None:
             return self.send_error(404)
         self.send_response(200)
-        self.send_header("content-type", mimetypes.guess_type(path)[0] or "application/octet-stream")
+        self.send_header(
+            "content-type", mimetypes.guess_type(path)[0] or "application/octet-stream"
+        )
         self.send_header("content-length", str(len(body)))
         self.send_header("cache-control", "max-age=600")  # As GitHub Pages has it.
         if path.endswith(GZIPPED):

@@ -239,9 +239,7 @@ def onnx_model(model: TrainedModel, opened: OpenRun) -> bytes:
         if float32_blurs(opened, model.recipe, model.target):
             kinds["x"] = TensorProto.DOUBLE
     *given, y = [
-        protos.port(port, kinds[port], len(columns))
-        for port, columns in names.items()
-        if columns
+        protos.port(port, kinds[port], len(columns)) for port, columns in names.items() if columns
     ]
     proto = ModelProto(
         graph=GraphProto(

@@ -22,7 +22,7 @@ const lose = (error) => tell({ lost: lastLine(error) });
 /**
  * Pyodide fetches its WebAssembly itself, shows no progress, needs the host to know that file's
  * type, and waits for ever if it fails. So for that one call, it is handed the bytes.
- * @param {Promise<Uint8Array<ArrayBuffer>>} wasm
+ * @param {Uint8Array<ArrayBuffer>} wasm
  */
 function supplyWasm(wasm) {
   const [{ fetch }, { instantiateStreaming }] = [globalThis, WebAssembly];
@@ -31,7 +31,7 @@ function supplyWasm(wasm) {
   WebAssembly.instantiateStreaming = (_, imports) => {
     globalThis.fetch = fetch;
     WebAssembly.instantiateStreaming = instantiateStreaming;
-    const instance = wasm.then((bytes) => WebAssembly.instantiate(bytes, imports));
+    const instance = WebAssembly.instantiate(wasm, imports);
     instance.catch(lose);
     return instance;
   };
@@ -45,14 +45,16 @@ async function load() {
     ),
   ]);
   const downloads = new Downloads(index.firstBytes, (fetched) => tell({ fetched }));
-  supplyWasm(downloads.bytes("python/pyodide.asm.wasm"));
   const packs = new Packs(index.packs, gunzipSync);
-  const first = packs.fetch("first", downloads);
-  first.catch(lose);
+  const [wasm] = await Promise.all([
+    downloads.bytes("python/pyodide.asm.wasm"),
+    packs.fetch("first", downloads),
+  ]);
+  supplyWasm(wasm);
   const python = await startPython(pyodide.loadPyodide, {
     indexURL: inSite("python/"),
     createPyodideModule: core.default,
-    fsInit: async (/** @type {any} */ FS) => packs.mount(FS) ?? first,
+    fsInit: (/** @type {any} */ FS) => packs.mount(FS),
   });
   python._api.on_fatal = lose;
   return { python, packs };

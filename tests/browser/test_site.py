@@ -52,9 +52,14 @@ def test_the_first_update_of_every_example_agrees_with_the_servers(visit, site, 
     lab = loaded(visit(url=site))
     for example in EXAMPLES:
         spec = api("examples")["examples"][example]
-        here, there = (door("step", run=door("start", spec=spec)["run"]) for door in (lab.call, api))
+        here, there = (
+            door("step", run=door("start", spec=spec)["run"]) for door in (lab.call, api)
+        )
         assert here["loss"] == pytest.approx(there["loss"], abs=1e-12), example
-        for ours, theirs in (here["grads"], there["grads"]), (here["run"]["params"], there["run"]["params"]):
+        for ours, theirs in (
+            (here["grads"], there["grads"]),
+            (here["run"]["params"], there["run"]["params"]),
+        ):
             assert ours.keys() == theirs.keys()
             for name, values in theirs.items():
                 np.testing.assert_allclose(read_array(ours[name]), values, rtol=0, atol=1e-12)

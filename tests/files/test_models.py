@@ -198,7 +198,7 @@ def test_onnx_refuses_a_weight_that_float32_cannot_hold():
 
 
 def test_without_the_onnx_package_the_message_says_how_to_get_it(monkeypatch):
-    monkeypatch.setitem(sys.modules, "onnx", None)
+    monkeypatch.setitem(sys.modules, "onnx.onnx_ml_pb2", None)
     monkeypatch.delitem(sys.modules, "backprop_lab.export.onnx_graph", raising=False)
     with pytest.raises(Refusal, match="pip install onnx"):
         export(case("tanh").run, "onnx")
