@@ -26,6 +26,7 @@ from .training.verdict import Judgement, judge_program
 
 SECONDS_A_STATEMENT = 2
 SECONDS_A_PART = 10
+FIRST_LAYER = re.compile(r"First|Input")
 MAY_BE_AGREED = {"sign", "factor", "mean_for_sum", "missing_1_over_n"}
 """Two layers of one program can cancel these between them."""
 
@@ -123,14 +124,13 @@ def check_parts(source: Source, within: Within, functions: bool) -> tuple[Report
         values = [value for name, value in vars(module).items() if not name.startswith("__")]
         made = [each for value in values for _, each in held(value)]
         with loader.installed():  # A method may import a sibling, or plot.
-            reports = [
-                (part, report_on(part, made, within)) for part in parts_in(module, functions)
-            ]
+            parts = [placed(part, source) for part in parts_in(module, functions)]
+            reports = [(part, report_on(part, made, within)) for part in parts]
     finally:
         loader.unload()
     reports = [(part, report) for part, report in reports if is_worth_telling(part, report)]
     reports = [(part, in_company(part, report, reports)) for part, report in reports]
-    return reports, list(dict.fromkeys(loader.failures.values()))
+    return reports, list(dict.fromkeys([*loader.lacking, *loader.failures.values()]))
 
 
 def parts_in(module: ModuleType, functions: bool) -> list[Part]:
@@ -143,6 +143,16 @@ def parts_in(module: ModuleType, functions: bool) -> list[Part]:
     classes = dict.fromkeys(filter(inspect.isclass, own.values()))
     pairs = function_parts({name: each for name, each in own.items() if inspect.isfunction(each)})
     return [*filter(None, map(part_of, classes)), *(pairs if functions else ())]
+
+
+def placed(part: Part, source: Source) -> Part:
+    """A layer comes first if the file makes it only at the head of a list, or its name says so."""
+    calls = [node for node in source.nodes if isinstance(node, ast.Call)]
+    made = {each for each in calls if ast.unparse(each.func) == part.name}
+    heads = {node.elts[0] for node in source.nodes if isinstance(node, ast.List) and node.elts[1:]}
+    return replace(
+        part, comes_first=bool(FIRST_LAYER.search(part.name) or (made and made <= heads))
+    )
 
 
 def report_on(part: Part, made: list[Any], within: Within) -> Report:

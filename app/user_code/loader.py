@@ -2,6 +2,7 @@
 
 import io
 import linecache
+import re
 import sys
 import traceback
 import warnings
@@ -25,6 +26,23 @@ from .time_limit import TookTooLong, Within
 
 PACKAGE = "your_code"
 SECONDS_TO_IMPORT = 30
+BESIDE_LAYERS = {
+    "tqdm",
+    "pandas",
+    "sklearn",
+    "scipy",
+    "cupy",
+    "numba",
+    "PIL",
+    "cv2",
+    "h5py",
+    "keras",
+    "wandb",
+    "IPython",
+    "mnist",
+    "torchvision",
+}
+"""Without one of these a file still loads, since most of its parts won't need it."""
 
 
 def require_file(path: Path, suffixes: tuple[str, ...]) -> None:
@@ -50,6 +68,8 @@ class Loader:
         self.modules: list[str] = []
         self.failures: dict[str, str] = {}
         """For each name that a failed statement should have set, what went wrong."""
+        self.lacking: list[str] = []
+        """The imports that it went on without."""
         self.skipped: list[int] = []
         """The lines at which the file trains."""
         self.usual_path = list(sys.path)
@@ -63,7 +83,10 @@ class Loader:
         if source is None:
             require_file(self.path, (".py",))
         # The package lets `from .layers import Affine` and `from ..layers import Affine` work too.
-        top = self.path.parent
+        dots = re.findall(
+            r"^\s*from +(\.+)", source.text if source else text_of(self.path), re.MULTILINE
+        )
+        top = self.path.parents[: max(map(len, dots), default=1)][-1]
         while (top.parent / "__init__.py").is_file() and top != top.parent:
             top = top.parent
         home = ".".join([PACKAGE, *self.path.parent.relative_to(top).parts])
@@ -140,8 +163,11 @@ class Loader:
                 raise
             except (Exception, SystemExit, TookTooLong) as error:
                 message = self.describe(error, statement, seconds)
-                if statement.essential and not statement.guarded:
-                    raise Refusal("cannot_load", message) from None
+                missing = error.name if isinstance(error, ModuleNotFoundError) else None
+                if str(missing).partition(".")[0] in BESIDE_LAYERS:
+                    self.lacking.append(message)
+                elif statement.essential and not statement.guarded:
+                    raise Refusal("cannot_load", " ".join([message, *self.lacking])) from None
                 self.failures.update(dict.fromkeys(script.writes[statement], message))
 
     def describe(self, error: BaseException, statement: Statement, seconds: float) -> str:

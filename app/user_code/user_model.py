@@ -118,9 +118,10 @@ class UserModel:
         slips = [finding.describe(each.name) for each in self.reports for finding in each.findings]
         self.slips = list(dict.fromkeys(slips)) or self.halts
 
-    def wired(self, layer: Any, *inputs: Any) -> Wiring:
+    def wired(self, layer: Any, *inputs: Any, first: bool = False) -> Wiring:
         """Made-up inputs are small, so the user's own are tried only if none of those fits."""
         part = layer_part(layer) or Part(type(layer).__name__, type(layer), "forward", None)
+        part = replace(part, comes_first=first)
         report, trial = examine(part, layer, ())
         if inputs and not trial and report.verdict == "unchecked" and not self.halts:
             report, trial = examine(part, layer, inputs)
@@ -134,7 +135,7 @@ class UserModel:
             if not place and not index:
                 self.data_type = self.data_type if looks_up(layer, x) else float
                 x = x.astype(self.data_type)
-            stage = Stage((*place, index), self.wired(layer, x))
+            stage = Stage((*place, index), self.wired(layer, x, first=not any((*place, index))))
             if layers_in(layer) and np.array_equal(own_output(layer, x), in_a_row(layer, x)):
                 self.reports, own = self.reports[:-1], self.reports[-1]
                 yield from self.studied(layers_in(layer), stage.place)
@@ -143,6 +144,8 @@ class UserModel:
             wrapped = UserLayer(layer, stage.wiring, [], False, ())
             try:
                 self.rows = wrapped.forward(x.copy())
+                if not stage.wiring.random and mixes_samples(layer, x):
+                    self.notes.append(say("user_code.batch_statistics", layer=wrapped.kind))
                 stage.transposed = multiplies_by_transpose(wrapped, x, self.rows)
             except Halt as halt:
                 self.halts = self.halts or [halt.message]
@@ -236,6 +239,13 @@ def in_a_row(container: Any, x: Any) -> Any:
             x = Caller(layer, wiring_of(part, layer, None)).forward(copy.copy(x))
         return np.nan if x is None else x
     return np.nan
+
+
+def mixes_samples(layer: Any, x: Array) -> bool:
+    """Whether one sample's output depends on the others, as in batch normalisation."""
+    whole, part = own_output(layer, x), own_output(layer, x[1:])
+    arrays = isinstance(whole, np.ndarray) and isinstance(part, np.ndarray)
+    return arrays and whole[1:].shape == part.shape and not np.allclose(whole[1:], part, 1e-3, 1e-6)
 
 
 def looks_up(layer: Any, x: Array) -> bool:

@@ -75,6 +75,7 @@ class WatchedFile:
         except TookTooLong:
             message = say("user_code.model_never_ends", name=self.name, seconds=SECONDS_A_STATEMENT)
             raise Refusal("cannot_load", message) from None
+        user_model.notes += self.loader.lacking
         if lines := self.loader.skipped:
             user_model.notes.append(say("user_code.training_skipped", line=lines[0]))
         self.last_good = self.loader

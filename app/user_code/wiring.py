@@ -10,9 +10,9 @@ import numpy as np
 
 from nncore.checker.arguments import RATE, role_of, setting
 from nncore.checker.claims import Claim
+from nncore.checker.feeding import roles_in
 from nncore.checker.holdings import is_float, numbers_in
 from nncore.checker.parts import Part, required
-from nncore.checker.setups import roles_in
 from nncore.checker.trial import Trial
 
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from nncore import Layer
 from nncore.arrays import Array, Shape
 from nncore.axes import MAPS, NEURONS
-from nncore.checker.arguments import setting
+from nncore.checker.arguments import RATE, setting
 from nncore.checker.causes import explain_crash
 from nncore.checker.holdings import held
 from nncore.checker.live_code import LiveCode
@@ -56,6 +56,7 @@ class Caller:
 
     def forward(self, x: Any, t: Any = None, training: bool = True) -> Any:
         roles, settings = self.wiring.roles, self.wiring.settings(training)
+        self.x = x
         self.inputs = {
             name: x if role == "x" else settings.get(name, t) for name, role in roles.items()
         }
@@ -65,7 +66,8 @@ class Caller:
 
     def backward(self, dout: Any) -> Any:
         known = {f"input:{name}": value for name, value in self.inputs.items()}
-        known |= {"dout": dout, "out": self.out}
+        known |= {"dout": dout, "out": self.out, "rate": RATE, "number": RATE, "store": {}}
+        known["x"] = self.x
         handed = {name: known.get(each, setting(name)) for name, each in self.wiring.handed.items()}
         self.returned = self.call("backward", self.part.backward, handed)
         dx = at(self.wiring.dx, self.layer, self.returned)

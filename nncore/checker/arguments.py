@@ -9,17 +9,18 @@ import numpy as np
 
 Shape = tuple[int, ...]
 
-SUFFIX = r"(\d|_(?!size|shape|dim|decay|scale|init|std|reg|num|[hw]$|height|width)\w+)?"
+SUFFIX = r"(\d|_(?!size|shape|dim|depth|count|decay|scale|init|std|reg|num|[hw]$|height|width)\w+)?"
 ROLES = {
-    "rate": r"lr|eta|(learn|l_|step_)\w*",
+    "rate": r"lr|eta|step|(learn|l_|step_)\w*",
     "Wh": r"w_?hh?|w_?aa|u|w_rec\w*",
     "W": rf"(init\w*_)?(w|w_?x\w?|weights?|kernels?|matrix){SUFFIX}",
     "b": rf"(init\w*_)?(b|bias|biases){SUFFIX}",
     "gamma": r"gamma|beta",
-    "state": r"(prev_?)?[hc](0|_?prev|_?t)?|a_prev_t|hidden(_state)?|state",
+    "state": r"(prev_?)?[hc](0|prev|t|_\w+)?|a_prev_t|(prev_)?(hidden|cell)(_state|_prev)?|state",
     "target": r"ts?|ys?|y_?(true|batch|one_?hot)|\w*(target|label|true|actual|expected)\w*",
     "cache": r"\w*(caches?|memo\w*|ctx|saved)",
     "options": r"\w+_params?|hparam\w*|config|opts|options",
+    "parameters": r"param(eter)?s",
     "optimizer": r"opt(imi[sz]er)?",
 }
 WEIGHTS = ("W", "Wh", "b", "gamma")
@@ -27,7 +28,7 @@ SETTINGS: dict[str, Any] = {
     r"(is_)?train(ing)?(_?(flg|flag|mode))?": True,
     r"mode": "train",
     r"pool\w*_shape|(filter|kernel)_shape": (2, 2),
-    r"pool\w*|\w*heads?|\w*groups|g|f": 2,
+    r"pool\w*|\w*heads?(_num)?|\w*groups|g|f": 2,
     r"(kernel|filter|k)_?(size|h\w*|w\w*)|k": 3,
     r"strides?|pad\w*|\w*epochs?|\w*iter\w*": 1,
     r"\w*(sizes|dims|layers?_?list|_list)|layers|topology|architecture": [3, 4, 2],
@@ -35,6 +36,7 @@ SETTINGS: dict[str, Any] = {
     r"alpha|\w*slope|leak\w*|temp\w*|reg\w*|lamb\w*|\w*decay": 0.1,
     r"eps\w*": 1e-5,
 }
+PREDICTION = re.compile(r"\w*(pred|hat|out|prob)\w*|p|al?", re.IGNORECASE)
 ACTIVATIONS = ("sigmoid", "relu", "tanh")
 RATE = 0.1
 
@@ -89,6 +91,10 @@ class Layout:
     samples: int | None = 0
     tokens: bool = False
 
+    @property
+    def sample(self) -> Shape:
+        return self.x if self.samples is None else self.x[1:]
+
 
 def layouts(N: int, D: int, M: int) -> Iterator[Layout]:
     """N samples, D inputs and M outputs, the likeliest way first."""
@@ -101,13 +107,13 @@ def layouts(N: int, D: int, M: int) -> Iterator[Layout]:
     yield replace(rows, W=(N, D), b=(N, D))
     yield from (replace(each, x=(N, 2, D)) for each in (*gated, replace(rows, state=(N, D))))
     yield from (replace(rows, x=x, tokens=True) for x in ((N,), (N, 2)))
-    yield from (images, replace(images, gamma=(1, D, 1, 1)))
+    yield from (images, replace(images, gamma=(1, D, 1, 1)), replace(images, b=(M, 1)))
     yield replace(images, x=(2, 6, 6, D), W=(3, 3, D, M), b=(1, 1, 1, M))
     yield replace(images, x=(2, 4, 6, 6), gamma=(1, 4, 1, 1))
     yield from (replace(rows, x=x) for x in ((N,), (N, 1)))
     yield replace(columns, x=(D, 1), state=(M, 1), samples=None)
     yield from (replace(rows, x=(D,), W=W, state=(M,), samples=None) for W in ((D, M), (M, D)))
-    yield replace(images, x=(D, 6, 6), samples=None)
+    yield from (replace(images, x=x, samples=None) for x in ((D, 6, 6), (6, 6, D), (6, 6)))
 
 
 def spread_values(shape: Shape, reach: float, seed: int = 0) -> Any:
@@ -138,3 +144,13 @@ def target_forms(shape: Shape, axis: int) -> dict[str, Any]:
         forms = {"labels": indices, "one_hot": np.moveaxis(np.eye(shape[axis])[indices], -1, axis)}
     forms |= {"binary": labels(shape, 2), "like_x": spread_values(shape, 1, seed=1)}
     return forms | {"one_a_row": spread_values(rest, 1, seed=1)} if rest else forms
+
+
+def described(arguments: dict[str, Any]) -> str:
+    return ", ".join(
+        f"{name} {value.shape}"
+        if isinstance(value, np.ndarray)
+        else f"{name}={getattr(value, '__name__', value)}"
+        for name, value in arguments.items()
+        if isinstance(value, np.ndarray | int | float | tuple | list | str) or callable(value)
+    )

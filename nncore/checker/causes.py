@@ -12,7 +12,7 @@ from ..messages import say
 from .claims import Claim
 from .parts import Part
 from .passes import Crash, Pass
-from .places import lines_in, lines_of_error, place_in, place_matching
+from .places import lines_before, lines_in, lines_of_error, place_in, place_matching
 from .report import Finding
 from .trial import Trial
 
@@ -154,6 +154,7 @@ def explain(trial: Trial, others: list[Trial]) -> list[Finding]:
     part = trial.setup.part
     if trial.crash:
         findings, lines = [explain_crash(part, trial.crash)], lines_of_error(trial.crash.error)[:2]
+        lines += lines_before(trial.crash.error)
         if trial.followed:
             steps = range(trial.followed.turn, len(trial.graph.operations))
             lines += map(trial.graph.line, reversed(steps[-40:]))

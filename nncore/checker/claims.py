@@ -73,7 +73,8 @@ def step_as_gradient(step: Array, weights: Array, true: Slopes) -> Any:
         return gradient.reshape(step.shape) * np.sign(picked @ true.values)
     terms = np.c_[true.values, true.pick(weights)][:, : 1 + (len(picked) > 2)]
     rate, *decay = np.linalg.lstsq(terms, np.nan_to_num(picked))[0]
-    return (step - max(sum(decay), 0) * weights) / (abs(rate) or 1)
+    decay = [each for each in decay if 0 < each < 0.99]  # All of it is an overwritten weight.
+    return (step - sum(decay) * weights) / (abs(rate) or 1)
 
 
 def listed_paths(done: Pass, aliases: list[str]) -> list[str]:
@@ -96,8 +97,11 @@ def listed_paths(done: Pass, aliases: list[str]) -> list[str]:
 def is_named_for(path: str, weight: str) -> bool:
     name = re.escape(last_name(weight))
     pattern = rf"_?(d|grads?|nabla|g)_?{name}|{name}_grad\w*"
-    keyed = re.search(rf"(returned|grad\w*).*\['{name}'\]$", path)
-    near = path.startswith("returned") or path.rpartition(".")[0] == weight.rpartition(".")[0]
+    keyed = re.search(rf"(returned|grad\w*).*\['([^']*\W)?{name}'\]$", path)
+    (holder, _, last), (owner, _, own) = path.rpartition("."), weight.rpartition(".")
+    if holder == owner and own in ("value", "data", "params") and re.fullmatch("grads?", last):
+        return True
+    near = path.startswith(("returned", "grad")) or holder == owner
     return near and bool(keyed or re.fullmatch(pattern, last_name(path), re.IGNORECASE))
 
 
@@ -106,7 +110,11 @@ def claims_in(done: Pass, truth: dict[str, Slopes]) -> list[Claim]:
     setup, claims, updates = done.setup, [], []
     own = {path for path, a in done.arrays.items() if any(a is done.arrays[p] for p in truth)}
     made = done.returned | {p: v for p, v in reversed(done.left.items()) if p not in own}
+    # One that rounds its input to look its weights up owes that no gradient.
+    looks_up = any(not true.idle for path, true in truth.items() if path not in setup.inputs)
     for path, true in truth.items():
+        if looks_up and path == setup.x_name and true.idle:
+            continue
         is_weight = path not in setup.inputs or setup.roles.get(path) in WEIGHTS
         claims.append(claim := Claim(path, true, is_weight))
         aliases = [p for p, a in done.arrays.items() if a is done.arrays[path]]
@@ -216,7 +224,7 @@ def is_model(done: Pass, claims: list[Claim]) -> bool:
 def is_owed(done: Pass, claim: Claim, claims: list[Claim]) -> bool:
     if claim.is_weight:
         name = last_name(claim.path)
-        return role_of(name) in WEIGHTS or bool(re.search(r"param|weight|bias|^[Ww]", name))
+        return role_of(name) in WEIGHTS or bool(re.search(r"param|weight|bias|\b[Ww]", claim.path))
     return claim.path == done.setup.x_name and not is_model(done, claims)
 
 

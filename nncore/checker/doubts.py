@@ -26,7 +26,9 @@ def is_a_typo(crash: Crash, text: str) -> bool:
             or isinstance(error.obj, np.ndarray | int | str | float | tuple)
         )
     lacks_self = crash.method != "__init__" and re.search(r"takes \d+ positional", str(crash))
-    return type(error) is NameError or bool(lacks_self)
+    if type(error) is NameError:  # Unless its import has failed.
+        return not re.search(rf"import .*\b{error.name}\b(?! as)", text)
+    return bool(lacks_self)
 
 
 def is_fused(trial: Trial) -> bool:
@@ -67,6 +69,8 @@ def doubt_about(trial: Trial) -> str | None:
         return say(
             "checker.names_say_nothing", forward=setup.part.forward, backward=setup.part.backward
         )
+    if setup.has_guesses and not any(claim.factor == 1 for claim in trial.claims):
+        return say("checker.backward_needs_more", arguments=", ".join(setup.handed))
     if crash:
         misfit = isinstance(crash.error, ValueError | IndexError) and bool(trial.plain.douts)
         # Broadcasting may have let forward take more axes than it was written for.

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from ..follow.following import Follower
+from ..follow.graph import Line
 from ..follow.source import Source
 from ..follow.stand_ins import hooks_for, stand_in_for
 from .holdings import held
@@ -32,6 +33,12 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
     for each in code.co_consts:
         if isinstance(each, CodeType):
             yield from codes_in(each)
+
+
+def lines_of(code: CodeType) -> list[Line]:
+    """Those of its body."""
+    numbers = {line for each in codes_in(code) for _, _, line in each.co_lines() if line}
+    return [(code.co_filename, line) for line in sorted(numbers - {code.co_firstlineno})]
 
 
 def globals_of(function: FunctionType) -> dict[str, Any]:
@@ -83,13 +90,21 @@ class LiveCode:
     def text(self) -> str:
         return "\n".join(source.text for source in self.sources.values())
 
+    @property
+    def own_text(self) -> str:
+        """Of its functions alone, without the rest of their files."""
+        return "".join(
+            linecache.getline(*line) for each in self.functions for line in lines_of(each.__code__)
+        )
+
     @contextmanager
     def running(self, sources: dict[str, Source], tape: Follower | None = None) -> Iterator[None]:
         with ExitStack() as stack:
             for file, source in sources.items():
                 if tape or source is not self.sources[file]:
                     with suppress(SyntaxError) if tape else ExitStack():
-                        self.replace_code(stack, file, source.code(followed=bool(tape)))
+                        needed = source if tape else changed_part(source, self.sources[file])
+                        self.replace_code(stack, file, needed.code(followed=bool(tape)))
             for function in self.functions if tape else []:
                 names = function.__globals__
                 for name, value in stand_ins(function, tape).items():
@@ -112,6 +127,19 @@ class LiveCode:
             if function.__code__.co_filename == file and len(others) == 1:
                 stack.callback(setattr, function, "__code__", function.__code__)
                 function.__code__ = others[0]
+
+
+def changed_part(edited: Source, source: Source) -> Source:
+    """Only the outermost statement that differs, since a long file is slow to compile."""
+    pairs = enumerate(zip(edited.lines, source.lines, strict=True), 1)
+    line = next((number for number, (new, old) in pairs if new != old), 0)
+    for node in vars(source.nodes[0])["body"]:
+        first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+        if first <= line <= node.end_lineno:
+            return Source(
+                edited.path, [""] * (first - 1) + edited.lines[first - 1 : node.end_lineno]
+            )
+    return edited
 
 
 def stand_ins(function: FunctionType, tape: Any) -> dict[str, Any]:

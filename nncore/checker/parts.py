@@ -8,10 +8,15 @@ from difflib import SequenceMatcher
 from types import SimpleNamespace
 from typing import Any
 
-FORWARD = r"_?forwards?|\w*forward(?!_hook)\w*|fwd|f_?prop"
-BACKWARD = r"\w*backward\w*|bwd|b_?prop|back(_?prop\w*|_?pass)?"
+FORWARD = r"_?forwards?|\w*forward(?!_hook)\w*|fwd\w*|f_?prop"
+BACKWARD = r"\w*backward\w*|bwd\w*|b_?prop|back(_?prop\w*|_?pass)?"
 SLOPE = r"(compute_|get_|calc\w*_)?(grad(ient)?s?|deriv\w*|prime|delta)"
-FORWARDS = ("forward", FORWARD, r"(compute_|get_)?(loss|cost)", r"__call__|call|predict|query")
+FORWARDS = (
+    "forward",
+    FORWARD,
+    r"(compute_|get_|cal\w*_)?(loss|cost)",
+    r"__call__|call|predict|query|calculate|compute|apply|activate|evaluate",
+)
 BACKWARDS = ("backward", BACKWARD, SLOPE, r"train(_step)?|fit")
 NEARLY_INIT = r"_+(in+it|int|inti|ini)_+"
 
@@ -26,10 +31,16 @@ class Part:
     backward: str | None
     guessed: bool = False
     """The names don't say that these are a forward and a backward pass."""
+    comes_first: bool = False
+    """Every model that is known to hold it has it first."""
 
     @property
     def is_class(self) -> bool:
         return isinstance(self.home, type)
+
+    @property
+    def pools(self) -> bool:
+        return "pool" in self.name.lower()
 
     def function(self, method: str | None) -> Any:
         return inspect.unwrap(getattr(self.home, method or "", None))  # type: ignore[arg-type]

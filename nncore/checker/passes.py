@@ -12,12 +12,14 @@ import numpy as np
 from ..follow.following import Follower
 from ..tape import Recorded
 from ..tape.recording import plain
-from .arguments import role_of, setting, target_forms
+from .arguments import RATE, role_of, setting, target_forms
 from .holdings import held, is_float, is_number, numbers_in
 from .parts import Part, positional, required
 from .randomness import generators_among, restart, states_of
 
 OUTPUT_NAMES = ("output", "outputs", "out", "y", "a", "A", "activation", "result", "loss")
+GUESSES = ("number", "store", "x")
+"""For an argument of `backward` whose name says nothing. A store is a dictionary for gradients."""
 
 
 class Crash(Exception):
@@ -92,6 +94,10 @@ class Setup:
         return names and set(self.handed.values()) <= {"dout"}
 
     @property
+    def has_guesses(self) -> bool:
+        return any(each in GUESSES for each in self.handed.values())
+
+    @property
     def has_lists(self) -> bool:
         return self.is_plain and isinstance(getattr(self.layer, "grads", None), list | tuple)
 
@@ -157,8 +163,11 @@ class Pass:
             results = results[:1]
         elif len(results) > 1:
             needs = required(getattr(layer, setup.part.backward or ""))
+            losses = [i for i, each in enumerate(results) if is_number(each) and not np.ndim(each)]
             if any(role_of(name) == "cache" for name in needs):
                 self.cache = results.pop()
+            elif losses and not needs:  # It gives its predictions too.
+                results, self.output_path = [results[losses[0]]], f"returned[{losses[0]}]"
         self.outputs = [copy.copy(each) for each in results if is_number(each)]
         return self
 
@@ -201,6 +210,12 @@ class Pass:
                 return copy.copy(self.outputs[0])
             case "cache" | "target":
                 return getattr(self, meaning)
+            case "x":
+                return x
+            case "rate" | "number":
+                return RATE
+            case "store":
+                return self.world.setdefault(name, {})
             case "setting":
                 return setting(name)
         return self.world[meaning.removeprefix("input:")]

@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Iterable
 
 from ..follow.graph import Line
-from .live_code import codes_in, is_users
+from .live_code import is_users, lines_of
 from .parts import Part
 from .report import Place
 
@@ -30,11 +30,16 @@ def lines_of_error(error: BaseException) -> list[Line]:
     return users_lines(traceback.extract_tb(error.__traceback__))
 
 
+def lines_before(error: BaseException) -> list[Line]:
+    """Those that lead up to an error in the user's innermost function, the nearest first."""
+    frames = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    own = [(code, line) for code, line in frames if is_users(code.co_filename)][-1:]
+    return [each for code, line in own for each in lines_of(code)[::-1] if each[1] < line]
+
+
 def lines_in(part: Part, method: str | None) -> list[Line]:
-    if not (code := getattr(part.function(method), "__code__", None)):
-        return []
-    numbers = {line for each in codes_in(code) for _, _, line in each.co_lines() if line}
-    return [(code.co_filename, line) for line in sorted(numbers - {code.co_firstlineno})]
+    code = getattr(part.function(method), "__code__", None)
+    return lines_of(code) if code else []
 
 
 def place_matching(part: Part, method: str, *patterns: str) -> Place:

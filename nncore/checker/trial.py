@@ -4,6 +4,7 @@ The tape gives every true gradient, and the lines. Nudging confirms it before a 
 and stands in for it where it can't follow.
 """
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -16,6 +17,7 @@ from ..follow.blame import Objective, Suspects
 from ..follow.following import Follower, Stop
 from ..follow.graph import Graph, Line, bits, members
 from ..follow.mends import Mend, candidates
+from ..follow.source import Source
 from ..tape import NoRule, Recorded
 from ..tape.recording import plain
 from .claims import Claim, allow_conventions, claims_in, gives_slope, slope_seed
@@ -67,6 +69,22 @@ class Trial:
                 self.claims, self.convention = compared(self.plain, self.truth)
             else:
                 break
+        if self.spares_dx:
+            self.claims = [each for each in self.claims if each.is_weight]
+
+    @cached_property
+    def spares_dx(self) -> bool:
+        """It has weights to train, and never works out a dx, which a first layer doesn't owe."""
+        setup, x = self.setup, self.setup.x_name
+        unsaid = any(each.path == x and not each.at for each in self.claims)
+        if not (unsaid and any(each.is_weight and each.at for each in self.claims)):
+            return False
+        if setup.has_lists and not setup.part.comes_first:  # Any model may put it anywhere.
+            return False
+        made = self.tape.operations[self.followed.turn :] if self.followed else []
+        true = self.truth[x]
+        shaped = (self.tape.values[each.ids] for each in made if each.shape == true.shape)
+        return not any(true.factor_in(true.pick(each)) for each in shaped)
 
     @property
     def faults(self) -> list[Claim]:
@@ -185,12 +203,15 @@ class Trial:
     def mend(self, lines: list[Line], others: list["Trial"]) -> Mend | None:
         """The first small edit with which this passes, or one of the `others` does."""
         for mend, edited in candidates(self.code.sources, list(dict.fromkeys(lines))):
-            runs = []
-            with suppress(SyntaxError), self.code.running(edited):
-                runs = [(each, done) for each in (self, *others) if (done := each.again())]
-            if any(each.accepts(done) for each, done in runs):
+            if self.passes_with(edited, others):
                 return mend
         return None
+
+    def passes_with(self, edited: dict[str, Source], others: Iterable["Trial"] = ()) -> bool:
+        runs = []
+        with suppress(SyntaxError), self.code.running(edited):
+            runs = [(each, done) for each in (self, *others) if (done := each.again())]
+        return any(each.accepts(done) for each, done in runs)
 
     def again(self) -> Pass | None:
         with suppress(Crash):
@@ -203,4 +224,5 @@ class Trial:
             self.truth = self.true_gradients(plain(seeds_to_try(done)[0]))
         claims, _ = compared(done, self.truth)
         as_many = {each.path for each in claims} >= {each.path for each in self.claims}
-        return bool(claims) and as_many and all(each.right for each in claims)
+        owed = (each for each in claims if each.is_weight or each.at or not self.spares_dx)
+        return bool(claims) and as_many and all(each.right for each in owed)

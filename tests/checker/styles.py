@@ -143,6 +143,81 @@ class WholeModelFromTargets:
         return x.T @ blame, hidden.T @ miss
 
 
+class ForOneRowAtATime:
+    def __init__(self, in_dims, out_dims):
+        self.w, self.bias = np.ones((in_dims, out_dims)), np.zeros((1, out_dims))
+
+    def fwd_step(self, row):
+        self.row = row
+        return row @ self.w + self.bias
+
+    def back_prop(self, error, step):
+        before = error @ self.w.T
+        self.w -= step * self.row.T @ error  # -= → +=
+        self.bias -= step * error
+        return before
+
+
+class WithAnyActivation:
+    def __init__(self, fn, fn_prime):
+        self.fn, self.slope = fn, fn_prime
+
+    def forward(self, z):
+        self.z = z
+        return self.fn(z)
+
+    def backward(self, error, _):
+        return error * self.slope(self.z)  # * → +
+
+
+class ToldItsBatchShape:
+    def build(self, input_size):
+        self.gain = np.ones(input_size[1])
+
+    def forward(self, x):
+        self.x = x
+        return x * self.gain
+
+    def backward(self, dout, gradients):
+        gradients["gain"] = (dout * self.x).sum(axis=0)  # axis=0 → axis=1
+        return dout * self.gain
+
+
+class WithABranchForSequences:
+    def __init__(self, W):
+        self.W = W
+
+    def forward(self, x):
+        self.x = x
+        return x @ self.W
+
+    def backward(self, dout):
+        if dout.ndim == 3:
+            self.dW = np.einsum("ntd,ntm->dm", self.x, dout)
+        else:
+            self.dW = self.x.T @ dout  # x.T → x
+        return dout @ self.W.T
+
+
+class LossBesideItsPredictions:
+    def forward(self, x, t):
+        self.error = np.tanh(x) - t
+        self.slope = 1 - np.tanh(x) ** 2
+        return np.tanh(x), np.sum(self.error**2)
+
+    def backward(self):
+        return 2 * self.error * self.slope  # 2 * → 2 +
+
+
+class LossHandedItsOwnSoftmax:
+    def forward(self, scores, y_true):
+        self.output = np.exp(scores) / np.exp(scores).sum(axis=1, keepdims=True)
+        return -np.log(self.output[range(len(scores)), y_true]).sum()
+
+    def backward(self, y_pred, y_true):
+        self.dscores = y_pred - np.eye(y_pred.shape[1])[y_true]  # - → +
+
+
 def linear_forward(A, W, b):
     return W @ A + b, (A, W)
 

@@ -224,7 +224,7 @@ def test_two_gradients_may_come_in_a_list():
 def test_a_backward_that_needs_something_unknown_is_unchecked_and_says_why():
     class Updating(Sigmoid):
         def backward(self, dout, neighbour):
-            return super().backward(dout)
+            return super().backward(dout @ neighbour.W.T)
 
     report = check_layer(Updating)
     assert report.verdict == "unchecked"

@@ -120,6 +120,7 @@ def test_a_notebook_of_parts_gives_the_cell_and_the_line_within_it(tmp_path):
         ("models/net.py", "from kit.nn.act import Double"),
         ("kit/models/net.py", "from kit.nn import Double"),
         ("kit/models/net.py", "from ..nn.act import Double"),
+        ("kit/models/deep/net.py", "from ...nn.act import Double"),
     ],
 )
 def test_a_file_may_import_a_package_that_imports_itself(check, tmp_path, file, imports):
@@ -127,3 +128,45 @@ def test_a_file_may_import_a_package_that_imports_itself(check, tmp_path, file, 
     write(tmp_path, "from .act import Double", "kit/nn/__init__.py")
     write(tmp_path, DOUBLE, "kit/nn/act.py")
     assert check(f"{imports}\nclass Net(Double): pass", file)["verdict"] == "right"
+
+
+FIRST = """class Dense:
+    def __init__(self, W): self.params, self.grads = [W], [np.zeros_like(W)]
+    def forward(self, x):
+        self.x = x
+        return x @ self.params[0]
+    def backward(self, d):
+        self.grads[0][...] = self.x.T @ d
+"""
+HEADS_A_LIST = "def layers(): return [Dense(np.ones((2, 3))), None]"
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict", "kind"),
+    [
+        (FIRST + HEADS_A_LIST, "right", "no_dx"),
+        (FIRST.replace("self.grads[0][...]", "self.dW").replace("grads", "spare"), "right", "no_dx"),
+        (FIRST, "wrong", "no_return"),
+        (f"{FIRST}        dx = d @ self.params[0].T\n{HEADS_A_LIST}", "wrong", "no_return"),
+        (FIRST.replace("= self.x.T", "= -self.x.T") + HEADS_A_LIST, "wrong", "sign"),
+    ],
+    ids=["first", "in a style of its own", "for any model", "worked out and dropped", "wrong dW"],
+)
+def test_only_a_layer_that_may_come_first_owes_no_dx(check, text, verdict, kind):
+    (layer,) = check(text)["layers"]
+    assert (layer["verdict"], (layer["findings"] + layer["warnings"])[0]["kind"]) == (verdict, kind)
+
+
+def test_a_whole_network_gets_its_parameters_from_the_files_own_initialiser(check):
+    text = """def initialize_parameters(n_x, n_y): return {"W1": np.zeros((n_y, n_x))}
+def forward_propagation(X, parameters): return (A := 1 / (1 + np.exp(-parameters["W1"] @ X))), [A]
+def backward_propagation(parameters, cache, X, Y): return {"dW1": (cache[0] - Y) @ X.T}"""
+    assert check(text)["verdict"] == "right"
+    assert check(text.replace("@ X.T", "@ X"))["verdict"] == "wrong"
+
+
+def test_a_missing_library_costs_only_the_parts_that_use_it(check):
+    uses = DOUBLE.replace("Double", "Fast").replace("2 * x", "cp.add(x, x)")
+    reply = check(f"import cupy as cp\n{DOUBLE}{uses}")
+    assert [each["verdict"] for each in reply["layers"]] == ["right", "unchecked"]
+    assert "imports cupy, which is missing" in reply["notes"][0]

@@ -1,0 +1,186 @@
+"""Chooses, of all the ways in which a part can be run, the one that its author meant."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice, takewhile
+from typing import Any
+
+import numpy as np
+
+from ..follow.mends import candidates
+from .arguments import ACTIVATIONS, described, spread_values
+from .causes import lost_an_axis
+from .feeding import needs_probabilities, on_probabilities, one_sample_of, setups_for
+from .handing import ways_back
+from .holdings import is_float
+from .live_code import LiveCode
+from .parts import Part
+from .passes import Crash, Pass, Setup
+from .places import lines_of_error
+from .trial import Trial
+from .weights import with_fresh_weights
+
+MOST_SETUPS = 12
+BATCHES = re.compile(r"axis|batch")
+COUNTING = re.compile(r"axis|batch|len\(|shape\[0\]|sum\(-?\d")
+
+
+@dataclass
+class Search:
+    """`layer` is None if it is to be built. `inputs` are the user's arguments for `forward`."""
+
+    part: Part
+    layer: Any
+    inputs: tuple[Any, ...]
+    code: LiveCode
+    crashes: list[Crash] = field(default_factory=list)
+    silent: bool = False
+    """`forward` ran, and gave nothing."""
+    unfed: Setup | None = None
+    """`forward` ran, but nothing is known that `backward` could be handed."""
+
+    def setups(self) -> Iterator[Setup]:
+        """After the likely ones, the names of its constructor's arguments are doubted."""
+        for doubting in (False, True) if self.layer is None else (False,):
+            yield from islice(self.runnable(doubting), MOST_SETUPS)
+
+    def runnable(self, doubting: bool) -> Iterator[Setup]:
+        """Those that `forward` accepts, once for each way in which `backward` might be called."""
+        for setup in setups_for(self.part, self.layer, self.inputs, self.crashes, doubting):
+            setup = replace(setup, generators=self.code.generators)
+            try:
+                done = Pass(setup).forward()
+                if done.outputs and needs_probabilities(setup, done):
+                    done = Pass(setup := on_probabilities(setup)).forward()
+                self.silent |= not done.outputs or (done.result is None and setup.has_lists)
+                if self.silent and done.result is None and setup.has_lists:
+                    return
+                if not (done.outputs and done.is_finite and np.size(done.outputs[0])):
+                    continue
+                setup = with_fresh_weights(setup)
+            except Crash as crash:
+                self.crashes.append(crash)
+                if lost_an_axis(crash) and len(setup.inputs) == 1 and not setup.holds_floats:
+                    raise
+                continue
+            if not setup.watched or (np.size(setup.x) < 2 and not self.inputs):
+                continue
+            self.unfed = setup
+            yield from ways_back(setup, done.outputs)
+
+
+def chosen_trial(first: Setup, rest: Iterator[Setup], code: LiveCode) -> tuple[Trial, list[Trial]]:
+    """The one to report on, and the others that a mend might make pass instead."""
+    trials = [Trial(first, code)]
+    with suppress(Crash):
+        while not trials[-1].settles_it and (setup := next(rest, None)):
+            trials += [Trial(setup, code)] if is_another_reading(trials[0], setup) else []
+    best = min(trials, key=lambda each: distance(each, first))
+    for other in trials_of(chain(twins(best, rest), variations(best)) if best.passes else [], code):
+        if other.faults:
+            return other, []
+    if best.passes and best is not trials[0] and lacks_a_transpose(trials[0], best):
+        return trials[0], []
+    for other in trials_of(single_samples(trials), code):
+        shaped = all(np.shape(each.value) == each.true.shape for each in other.claims if each.at)
+        if shaped and (other.settles_it or (best.crash and not other.crash)):
+            other.convention = "one_sample"
+            return other, []
+    return best, [each for each in trials if each is not best]
+
+
+def lacks_a_transpose(likeliest: Trial, passing: Trial) -> bool:
+    """Then it passed only on a square matrix, or in another branch."""
+    lines = lines_of_error(likeliest.crash.error)[:1] if likeliest.crash else []
+    for mend, edited in candidates(likeliest.code.sources, lines):
+        if mend.cause == "transpose" and likeliest.passes_with(edited):
+            return passing.passes_with(edited)
+    return False
+
+
+def trials_of(setups: Iterable[Setup], code: LiveCode) -> Iterator[Trial]:
+    for setup in setups:
+        with suppress(Crash):
+            if Pass(setup).forward().is_finite:
+                yield Trial(setup, code)
+
+
+def single_samples(trials: list[Trial]) -> Iterator[Setup]:
+    """Code that never counts samples or names an axis may be written for one at a time.
+
+    A plain layer may be fed by any model, so its whole file must be like that. A wrong factor is
+    no sign of it: one sample would only hide a missing 1/N.
+    """
+    first = trials[0]
+    setup, code = first.setup, first.code
+    counts = COUNTING.search(code.own_text) or (setup.is_plain and BATCHES.search(code.text))
+    scaled = not first.crash and all(claim.factor for claim in first.faults)
+    if not (counts or scaled or setup.has_lists or any(each.passes for each in trials)):
+        for trial in trials:
+            if (
+                trial.setup.form != "given"
+                and trial.setup.samples is not None
+                and np.ndim(trial.setup.x) > 1
+            ):
+                yield from one_sample_of(trial.setup)
+
+
+def is_another_reading(first: Trial, setup: Setup) -> bool:
+    """Whether the first trial may have failed only for being fed in a way that wasn't meant."""
+    before = first.setup
+    if is_float(before.x) and not is_float(setup.x):
+        return False
+    misfit = (
+        first.passes or first.crash or any(claim.at and not claim.fits for claim in first.faults)
+    )
+    alike = described(setup.inputs) == described(before.inputs) and setup.form == before.form
+    in_columns = setup.samples == 1 and "target" in (*setup.roles.values(), *setup.handed.values())
+    return bool(misfit or in_columns or (alike and setup.handed != before.handed))
+
+
+def distance(trial: Trial, first: Setup) -> tuple[Any, ...]:
+    """How far a trial is from passing. Other weights for the same input count only if they pass."""
+    other_weights = trial.setup.layer is not first.layer and np.shape(trial.setup.x) == np.shape(
+        first.x
+    )
+    misfits = sum(not claim.fits for claim in trial.faults)
+    empty = not (trial.crash or any(not claim.true.idle for claim in trial.claims))
+    more_axes = bool(trial.crash) and np.ndim(trial.setup.x) > np.ndim(first.x)
+    reached = max(lines_of_error(trial.crash.error) if trial.crash else (), default=("", 0))[1]
+    wrong = sum(not claim.right for claim in trial.claims)
+    return (
+        not trial.settles_it,
+        empty,
+        other_weights,
+        bool(trial.crash),
+        more_axes,
+        -reached,
+        misfits > 0,
+        wrong,
+    )
+
+
+def twins(trial: Trial, rest: Iterator[Setup]) -> Iterator[Setup]:
+    """A loss needs to take only one form of target, but must be right for each that it takes."""
+    if trial.setup.form == "labels":
+        for setup in takewhile(lambda each: each.form in ("labels", "one_hot"), rest):
+            if setup.form == "one_hot" and setup.handed == trial.setup.handed:
+                one, other = trial.plain.outputs[0], Pass(setup).forward().outputs[0]
+                if np.shape(one) == np.shape(other) and np.allclose(one, other):
+                    yield setup
+                return
+
+
+def variations(trial: Trial) -> Iterator[Setup]:
+    """Other branches: more axes, another batch size and range, and each named activation."""
+    setup = trial.setup
+    if setup.form != "given" and trial.plain.gives([setup.x]):  # As Flatten does, on rows.
+        yield setup.with_x(spread_values((2, 3, 4, 5), 2))
+    if setup.later and not setup.holds_floats and np.ndim(setup.x) < 4:
+        yield replace(setup, inputs=setup.later)
+    for name, value in setup.inputs.items():
+        for word in ACTIVATIONS[1:] if value is ACTIVATIONS[0] else ():
+            if re.search(rf"""["']{word}["']""", trial.code.text):
+                yield replace(setup, inputs=setup.inputs | {name: word})
