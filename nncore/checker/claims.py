@@ -216,7 +216,7 @@ def is_model(done: Pass, claims: list[Claim]) -> bool:
     """Nothing comes before it, so it need not hand a gradient back to the data."""
     weights = [each for each in claims if each.is_weight]
     matrices = sum(sum(length > 1 for length in each.true.shape) > 1 for each in weights)
-    held = any(each.startswith("self.") for each in done.setup.watched)
+    held = any(each not in done.setup.inputs for each in done.setup.watched)
     ends_in_loss = np.ndim(done.outputs[0]) == 0 or "target" in done.setup.handed.values()
     return hasattr(done.setup.layer, "layers") or matrices > 1 or (held and ends_in_loss)
 

@@ -22,7 +22,7 @@ from .places import lines_of_error
 from .trial import Trial
 from .weights import with_fresh_weights
 
-MOST_SETUPS = 12
+MOST_SETUPS = 10
 BATCHES = re.compile(r"axis|batch")
 COUNTING = re.compile(r"axis|batch|len\(|shape\[0\]|sum\(-?\d")
 
@@ -44,10 +44,10 @@ class Search:
     def setups(self) -> Iterator[Setup]:
         """After the likely ones, the names of its constructor's arguments are doubted."""
         for doubting in (False, True) if self.layer is None else (False,):
-            yield from islice(self.runnable(doubting), MOST_SETUPS)
+            yield from chain.from_iterable(islice(self.runnable(doubting), MOST_SETUPS))
 
-    def runnable(self, doubting: bool) -> Iterator[Setup]:
-        """Those that `forward` accepts, once for each way in which `backward` might be called."""
+    def runnable(self, doubting: bool) -> Iterator[list[Setup]]:
+        """Those that `forward` accepts, each with the ways in which `backward` might be called."""
         for setup in setups_for(self.part, self.layer, self.inputs, self.crashes, doubting):
             setup = replace(setup, generators=self.code.generators)
             try:
@@ -68,7 +68,8 @@ class Search:
             if not setup.watched or (np.size(setup.x) < 2 and not self.inputs):
                 continue
             self.unfed = setup
-            yield from ways_back(setup, done.outputs)
+            if ways := list(ways_back(setup, done.outputs)):
+                yield ways
 
 
 def chosen_trial(first: Setup, rest: Iterator[Setup], code: LiveCode) -> tuple[Trial, list[Trial]]:
@@ -145,6 +146,7 @@ def distance(trial: Trial, first: Setup) -> tuple[Any, ...]:
     other_weights = trial.setup.layer is not first.layer and np.shape(trial.setup.x) == np.shape(
         first.x
     )
+    strays = trial.setup.handed != first.handed and not any(each.factor for each in trial.claims)
     misfits = sum(not claim.fits for claim in trial.faults)
     empty = not (trial.crash or any(not claim.true.idle for claim in trial.claims))
     more_axes = bool(trial.crash) and np.ndim(trial.setup.x) > np.ndim(first.x)
@@ -153,7 +155,7 @@ def distance(trial: Trial, first: Setup) -> tuple[Any, ...]:
     return (
         not trial.settles_it,
         empty,
-        other_weights,
+        other_weights or strays,
         bool(trial.crash),
         more_axes,
         -reached,

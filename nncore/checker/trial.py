@@ -52,6 +52,8 @@ class Trial:
         self.crash: Crash | None = None
         self.claims: list[Claim] = []
         self.convention: str | None = None
+        self.truths: list[dict[str, Slopes]] = []
+        """Those that a mend may agree with."""
         try:
             self.plain.backward()
         except Crash as crash:
@@ -64,6 +66,7 @@ class Trial:
         self.claims, self.convention, self.seeds, self.truth = max(
             tried, key=lambda each: sum(claim.right for claim in each[0])
         )
+        self.truths = [self.truth]
         for claim in self.faults if self.objective(self.seeds) else []:
             if not self.confirms(claim):
                 self.claims, self.convention = compared(self.plain, self.truth)
@@ -220,9 +223,12 @@ class Trial:
         return None
 
     def accepts(self, done: Pass) -> bool:
-        if self.crash and not hasattr(self, "truth"):
-            self.truth = self.true_gradients(plain(seeds_to_try(done)[0]))
-        claims, _ = compared(done, self.truth)
-        as_many = {each.path for each in claims} >= {each.path for each in self.claims}
-        owed = (each for each in claims if each.is_weight or each.at or not self.spares_dx)
-        return bool(claims) and as_many and all(each.right for each in owed)
+        if not self.truths:  # It crashed before any could be worked out.
+            self.truths = [self.true_gradients(plain(each)) for each in seeds_to_try(done)]
+        for truth in self.truths:
+            claims, _ = compared(done, truth)
+            as_many = {each.path for each in claims} >= {each.path for each in self.claims}
+            owed = (each for each in claims if each.is_weight or each.at or not self.spares_dx)
+            if claims and as_many and all(each.right for each in owed):
+                return True
+        return False

@@ -22,7 +22,7 @@ def line_of(text, source=EXAMPLE):
 
 def write(folder, source, name="net.py"):
     file = folder / name
-    file.parent.mkdir(exist_ok=True)
+    file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(source, encoding="utf-8")
     return file
 

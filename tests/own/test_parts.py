@@ -145,7 +145,11 @@ HEADS_A_LIST = "def layers(): return [Dense(np.ones((2, 3))), None]"
     ("text", "verdict", "kind"),
     [
         (FIRST + HEADS_A_LIST, "right", "no_dx"),
-        (FIRST.replace("self.grads[0][...]", "self.dW").replace("grads", "spare"), "right", "no_dx"),
+        (
+            FIRST.replace("self.grads[0][...]", "self.dW").replace("grads", "spare"),
+            "right",
+            "no_dx",
+        ),
         (FIRST, "wrong", "no_return"),
         (f"{FIRST}        dx = d @ self.params[0].T\n{HEADS_A_LIST}", "wrong", "no_return"),
         (FIRST.replace("= self.x.T", "= -self.x.T") + HEADS_A_LIST, "wrong", "sign"),

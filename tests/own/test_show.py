@@ -291,3 +291,9 @@ def test_a_mistake_in_the_code_is_the_diagnosis(show, old, new, method):
 def test_a_model_that_computes_more_than_its_layers_is_told_so(show):
     show(edited("loss_layer.forward(x, t)", "loss_layer.forward(x + [0, 1], t)"))
     assert "doesn't just run its layers" in USER_SOURCE.get().status()["notes"][0]
+
+
+@pytest.mark.parametrize(("name", "mixes"), [("normalised", True), ("nested", False)])
+def test_a_layer_that_predicts_by_its_batchs_statistics_gets_a_note(show, name, mixes):
+    show(MODELS[name])
+    assert any("running mean" in note for note in USER_SOURCE.get().status()["notes"]) == mixes
