@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from .arrays import Array
+from .messages import say
 from .model import Model
 from .sequential import backward_through, forward_through
 
@@ -44,7 +45,7 @@ def layer_names(network: Model) -> list[str]:
         f"{kind} {kinds[: i + 1].count(kind)}" if totals[kind] > 1 else kind
         for i, kind in enumerate(kinds)
     ]
-    return [*names, "Loss"]
+    return [*names, say("stages.loss")]
 
 
 def has_slope(layer: Any) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from nncore.messages import CATALOGUES, PLACEHOLDER, page_sentences, say
+from nncore.messages import CATALOGUES, PLACEHOLDER, page_sentences, paragraph, say
 
 ROOT = Path(__file__).parents[1]
 TREES = {
@@ -95,3 +95,8 @@ def test_no_sentence_is_written_in_python():
 def test_a_value_stays_text_and_a_count_is_grouped():
     assert say("stages.through_forward", layer="{{layer}} \\1") == "Forward through {{layer}} \\1"
     assert "250,000 parameters" in say("advice.narrowed", width=5, limit=250_000)
+
+
+def test_sentences_are_spaced_in_english_and_not_in_chinese():
+    assert paragraph("One.", None, "", "Two.") == "One. Two."
+    assert paragraph("一。", "二。") == "一。二。"

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Final, TextIO
 
 import typer
 
-from nncore.messages import say
+from nncore.messages import paragraph, say
 
 from . import table_options as options
 
@@ -110,7 +110,9 @@ def headline(report: "TablePreview") -> str:
     target = report["columns"][table.target]["name"]
     values = {"name": table.name, "count": report["rows"], "target": target}
     line = say(f"table_commands.headline_{report['task']}", **values, classes=", ".join(listed))
-    return f"{line} {say('table_commands.guessed', target=target)}" if report["guessed"] else line
+    return paragraph(
+        line, say("table_commands.guessed", target=target) if report["guessed"] else None
+    )
 
 
 def left_out(report: "TablePreview") -> list[str]:

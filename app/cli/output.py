@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from nncore.messages import say
+from nncore.messages import paragraph, say
 
 from ..errors import Refusal
 from .stop_signals import uninterrupted
@@ -97,7 +97,7 @@ def check_output(path: Path, kind: Kind) -> None:
         if real.exists() and real.stat().st_size and not IS_OF_KIND[kind](real):
             found = "table" if real.suffix.lower() in TABLE_SUFFIXES else "file"
             cause = say(f"commands.would_overwrite_{found}", file=path)
-            raise Refusal("exists", f"{cause} {say(f'commands.replaces_only_{kind}')}")
+            raise Refusal("exists", paragraph(cause, say(f"commands.replaces_only_{kind}")))
         if not all(os.access(each, os.W_OK) for each in (real, real.parent) if each.exists()):
             raise Refusal("unwritable", say("commands.read_only", file=path))
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from nncore import ACTIVATIONS
-from nncore.messages import say
+from nncore.messages import paragraph, say
 
 from ..engine.open_run import OpenRun
 from ..spec import by_path
@@ -65,7 +65,7 @@ def cured(symptom: Symptom, opened: OpenRun, trial: Trial, loss: float) -> Findi
         fault=symptom.fault,
         cause=cause,
         title=say(f"diagnosis.title_{kind}"),
-        evidence=f"{symptom.evidence} {result}",
+        evidence=paragraph(symptom.evidence, result),
         meaning=say(f"diagnosis.meaning_{kind}"),
         cure=Cure(label, about, settings, trial.back_to, opened.rate if moves else None),
     )
@@ -87,7 +87,7 @@ def uncured(symptom: Symptom, count: int, updates: int, fair: bool) -> Finding:
         fault=symptom.fault,
         cause=None,
         title=say(f"diagnosis.title_{symptom.fault}"),
-        evidence=f"{symptom.evidence} {result if fair else say('diagnosis.out_of_time')}",
+        evidence=paragraph(symptom.evidence, result if fair else say("diagnosis.out_of_time")),
         meaning=say(
             f"diagnosis.meaning_uncured_{kind}" if fair else "diagnosis.meaning_out_of_time"
         ),

@@ -29,9 +29,10 @@ def stages_of(network: Network) -> list[Stage]:
         return {"id": phase, "phase": phase, "layer": -1, "label": title, "title": title}
 
     def through(phase: Literal["forward", "backward"], layer: int) -> Stage:
-        label = names[layer] if layer < len(network.chain) else say("stages.loss")
+        label = names[layer]
+        key = label.lower().replace(" ", "_") if layer < len(network.chain) else "loss"
         return {
-            "id": f"{phase}.{names[layer].lower().replace(' ', '_')}",
+            "id": f"{phase}.{key}",
             "phase": phase,
             "layer": layer,
             "label": label,

@@ -14,7 +14,7 @@ import nncore
 from nncore.arrays import Array, Indices
 from nncore.checker.live_code import LiveCode
 from nncore.follow.following import Follower, Stop
-from nncore.messages import say
+from nncore.messages import paragraph, say
 from nncore.tape import NoRule, Recorded
 from nncore.trace import Stage, layer_names, trace
 from nncore.tree import children_of
@@ -200,6 +200,6 @@ def walk_through(recording: LayerRecording, dy: Array | None, layer: str) -> Wal
             ]
             title = say("graph.title_backward", operation=function_of(node))
             steps.append(
-                Step("backward", title, " ".join(words), node.visit, [], [], sources, [node])
+                Step("backward", title, paragraph(*words), node.visit, [], [], sources, [node])
             )
     return walk

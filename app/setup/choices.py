@@ -11,7 +11,7 @@ from nncore import ACTIVATIONS, DATASETS, LOSSES, OPTIMIZERS
 from nncore.features import FEATURES
 from nncore.initializers import INITIALIZERS
 from nncore.kinds import LAYERS, options_of
-from nncore.messages import say, sentences
+from nncore.messages import paragraph, say, sentences
 from nncore.plain import NORMS
 from nncore.schedules import SCHEDULES
 
@@ -168,7 +168,7 @@ def example_choice(name: str) -> ExampleChoice:
     return {
         "name": name,
         "label": own["label"] if own["about"] else shared["label"],
-        "about": f"{own['about']} {shared['about']}".strip(),
+        "about": paragraph(own["about"], shared["about"]),
         "group": "images" if source.image else task,
         "settings": by_path(EXAMPLES[name]),
     }

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..follow.blame import same
 from ..follow.graph import Line, bits, members
-from ..messages import say
+from ..messages import paragraph, say
 from .claims import Claim
 from .parts import Part
 from .passes import Crash, Pass
@@ -174,7 +174,7 @@ def explain(trial: Trial, others: list[Trial]) -> list[Finding]:
         return findings
     first = replace(findings[0], place=place_in(part, method, mend.line), fix=mend.text.strip())
     if first.kind in VAGUE or (mend.cause in ("order", "transpose") and first.kind != mend.cause):
-        message = f"{first.message} {say(f'programs.cause_{mend.cause}')}"
+        message = paragraph(first.message, say(f"programs.cause_{mend.cause}"))
         kind = "formula" if mend.cause in ("variable", "overwrites") else mend.cause
         first = replace(first, kind=kind, message=message)
     return [first]

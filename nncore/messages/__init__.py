@@ -70,6 +70,12 @@ def say(message_id: str, /, **values: object) -> str:
     return PLACEHOLDER.sub(filled, known[key])
 
 
+def paragraph(*said: str | None) -> str:
+    """Those sentences that aren't empty, in a row. A full-width stop brings its own space."""
+    spaced = (each if each.endswith("。") else f"{each} " for each in said if each)
+    return "".join(spaced).removesuffix(" ")
+
+
 def page_sentences() -> dict[str, str]:
     """Those of the folder `page`, by id, which the page fills in as it draws."""
     return {

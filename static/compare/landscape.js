@@ -5,7 +5,7 @@ import { el, rem } from "../core/dom.js";
 import { selectField } from "../core/fields.js";
 import { percent } from "../core/format.js";
 import { firstStep, lastStep } from "../core/history.js";
-import { say } from "../core/messages.js";
+import { paragraph, say } from "../core/messages.js";
 import { keyOf, nameOf } from "../diagram/columns.js";
 import { key } from "../views/legend.js";
 import { lossText } from "./results.js";
@@ -34,7 +34,7 @@ function finding({ captured, loss, sampled }, ahead) {
   const here = say(sampled ? "compare.loss_here_sampled" : "compare.loss_here", {
     loss: lossText(loss),
   });
-  if (captured === null) return `${here} ${say("compare.no_path")}`;
+  if (captured === null) return paragraph(here, say("compare.no_path"));
   const sentences = [
     say(ahead ? "compare.captures_future_path" : "compare.captures_path", {
       share: percent(captured),
@@ -42,7 +42,7 @@ function finding({ captured, loss, sampled }, ahead) {
     captured < 0.9995 && say("compare.path_off_plane"),
     here,
   ];
-  return sentences.filter(Boolean).join(" ");
+  return paragraph(...sentences);
 }
 
 function legend() {

@@ -8,7 +8,7 @@
 import { CallError } from "../core/errors.js";
 import { el } from "../core/dom.js";
 import { selectField, stepper } from "../core/fields.js";
-import { say } from "../core/messages.js";
+import { paragraph, say } from "../core/messages.js";
 import { classColour } from "../core/palette.js";
 import { sameJson } from "../core/settings.js";
 import { legendItems, lossText } from "./results.js";
@@ -90,13 +90,11 @@ function spreadOf({ runs, learners }) {
   const [low, middle, high] = [Math.min(...losses), median(losses), Math.max(...losses)].map(
     lossText,
   );
-  return [
+  return paragraph(
     say("compare.seeds_learn", { count: learners, seeds }),
     overflowed > 0 && say("compare.seeds_overflow", { count: overflowed }),
     !overflowed && say("compare.seeds_range", { low, high, median: middle }),
-  ]
-    .filter(Boolean)
-    .join(" ");
+  );
 }
 
 /** @param {Repeated[]} all  @param {number} steps */

@@ -8,7 +8,7 @@ import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
 import { precise, short } from "../core/format.js";
 import { withChange } from "../core/history.js";
-import { say } from "../core/messages.js";
+import { paragraph, say } from "../core/messages.js";
 import { classColour, palette } from "../core/palette.js";
 import { lossText } from "./results.js";
 import { curveOf, curvesFigure, lossAxis, rateAxis, ringAt } from "./figures.js";
@@ -125,7 +125,7 @@ function finding({ from, members, best, firstLoss, guessing, steps }) {
     after: short(finalLoss(best)),
   });
   return learners.length > 1
-    ? `${fall} ${say("compare.sweep_learning_range", { least, most })}`
+    ? paragraph(fall, say("compare.sweep_learning_range", { least, most }))
     : fall;
 }
 

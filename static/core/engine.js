@@ -14,7 +14,7 @@ import {
   withFirstPoint,
   withProgress,
 } from "./history.js";
-import { say } from "./messages.js";
+import { paragraph, say } from "./messages.js";
 import { NamedRuns } from "./named-runs.js";
 import { Pace, SPEEDS } from "./pace.js";
 import { afterReplay, beforeRefusedChanges, replayRequest } from "./replay.js";
@@ -165,7 +165,8 @@ export class Engine {
       this.beforeNewRun();
       this.vouched = true;
       this.advising = null;
-      if (advice?.notes.length) this.store.setQuietly({ notice: { text: advice.notes.join(" ") } });
+      if (advice?.notes.length)
+        this.store.setQuietly({ notice: { text: paragraph(...advice.notes) } });
       this.arrival = null;
       this.stale = { scene: false, look: false, trace: true };
       const history = begin(reply.run, asked, reply.curves);

@@ -37,3 +37,15 @@ export function sayInParts(id, values = {}) {
 
 /** @param {string} id  @param {Record<string, string | number>} [values] */
 export const say = (id, values) => sayInParts(id, values).join("");
+
+/**
+ * Those sentences that aren't empty, in a row. A full-width stop brings its own space.
+ * @param {(string | false | null | undefined)[]} sentences
+ */
+export function paragraph(...sentences) {
+  const said = sentences.flatMap((each) => each || []);
+  return said
+    .map((each) => (each.endsWith("。") ? each : `${each} `))
+    .join("")
+    .trimEnd();
+}

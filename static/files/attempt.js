@@ -1,5 +1,6 @@
 /** Turns a failure into a notice. */
 /** @import {Lab} from "../core/types.js" */
+import { paragraph } from "../core/messages.js";
 
 /**
  * Do something, and say why if it fails, unless it was called off.
@@ -8,6 +9,6 @@
 export function attempt(lab, failure, act) {
   return act().catch((error) => {
     if (error.name === "AbortError") return;
-    lab.store.set({ notice: { text: `${failure} ${error.message}`.trim(), tone: "error" } });
+    lab.store.set({ notice: { text: paragraph(failure, error.message), tone: "error" } });
   });
 }

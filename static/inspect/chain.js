@@ -3,7 +3,7 @@
 /** @import {Filled, Pick, Term, View} from "./types.js" */
 /** @import {Line, Working} from "./working.js" */
 import { el } from "../core/dom.js";
-import { say } from "../core/messages.js";
+import { paragraph, say } from "../core/messages.js";
 import { keyOf, nameOf } from "../diagram/columns.js";
 import { calculate } from "./calculator.js";
 import { cellChain } from "./cell-paths.js";
@@ -82,7 +82,7 @@ function chainNode({ sentences, paths, unlisted, share, batch, working }, view, 
   const text = el(
     "div",
     {},
-    el("p", { class: "sentence" }, sentences.filter(Boolean).join(" ")),
+    el("p", { class: "sentence" }, paragraph(...sentences)),
     el("div", { class: "working" }, ...lines, ...sums),
     ...(working?.details.map((each) => equationNode(each, working, linked, own)) ?? []),
   );

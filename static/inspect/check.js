@@ -2,7 +2,7 @@
 /** @import {CheckRow as Row} from "../core/replies.js" */
 /** @import {Filled, Term, View} from "./types.js" */
 import { el } from "../core/dom.js";
-import { say, sayInParts } from "../core/messages.js";
+import { paragraph, say, sayInParts } from "../core/messages.js";
 import { cursorOf } from "../core/stages.js";
 import { nameOf, paramSymbol, symbolOf } from "../diagram/columns.js";
 import { link, note } from "./nodes.js";
@@ -128,8 +128,10 @@ function wholeNetwork(view) {
     summary(reply.rows, view),
     el("table", {}, el("thead", {}, head), body),
     note(
-      some && `${say("inspect.check_first_samples", { count: reply.samples })} `,
-      say("inspect.error_note"),
+      paragraph(
+        some && say("inspect.check_first_samples", { count: reply.samples }),
+        say("inspect.error_note"),
+      ),
     ),
   ];
 }

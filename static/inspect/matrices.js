@@ -3,7 +3,7 @@
 /** @import {View} from "./types.js" */
 /** @import {Working} from "./working.js" */
 import { byId, el, rem } from "../core/dom.js";
-import { say } from "../core/messages.js";
+import { paragraph, say } from "../core/messages.js";
 import { indexOf } from "../core/tensors.js";
 import { tiling } from "../core/tiles.js";
 import { probedStage, wayToPick } from "./explain.js";
@@ -108,8 +108,8 @@ function remarks(working, operands) {
   return [
     operands.some(({ matrix }) => matrix.repeated) && say("inspect.matrix_repeated_bias"),
     working.topic.matrices[0] === "Σ" && say("inspect.matrix_row_sum"),
-    shown && shown < all && say("inspect.matrix_first_samples", { count: shown, size: all }),
-  ].filter(Boolean);
+    !!shown && shown < all && say("inspect.matrix_first_samples", { count: shown, size: all }),
+  ];
 }
 
 /** @param {Working} working */
@@ -146,7 +146,7 @@ function batchNodes(view, stage) {
   const words = snapshot.trace ? ["x", ",", "t"] : ["x"];
   const { node, grids } = laidOut(words.map((word) => operand(word, working, false)));
   for (const [, grid] of grids) frame(grid, sample, null);
-  const text = note([say("inspect.matrix_batch"), ...remarks(working, [])].join(" "));
+  const text = note(paragraph(say("inspect.matrix_batch"), ...remarks(working, [])));
   return [
     el("div", { class: "matrices" }, node, el("div", { class: "beside" }, wayToPick(view), text)),
   ];
@@ -237,13 +237,13 @@ export function draw(view) {
       el("div", { class: "formula" }, typeset(working.topic.formulas[0], working.variables)),
     worked,
     note(
-      [
+      paragraph(
         ...remarks(
           working,
           grids.map(([part]) => part),
         ),
         say("inspect.matrix_hint"),
-      ].join(" "),
+      ),
     ),
   );
   return [el("div", { class: "matrices" }, node, aside)];

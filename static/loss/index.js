@@ -6,7 +6,7 @@ import { byId, rem, setText, throttled } from "../core/dom.js";
 import { followSideways, ignoreScrolls } from "../core/drag.js";
 import { percent, short } from "../core/format.js";
 import { firstStep, lastStep } from "../core/history.js";
-import { say } from "../core/messages.js";
+import { paragraph, say } from "../core/messages.js";
 import { drawnRun } from "../core/state.js";
 import { MARGIN, lossFigure, pairsLoss, span } from "./figure.js";
 import { widenDuringPlay } from "./widen.js";
@@ -45,7 +45,7 @@ function showTimeline(state) {
 
   let note = besideGuessing(metrics, scene?.guessing) ?? testNote(metrics, !!scene?.test.rows);
   if (metrics.sampled) note = say("loss.note_sampled", { note });
-  if (step < end) note = `${say("loss.at_update", { step, end })} ${note}`;
+  if (step < end) note = paragraph(say("loss.at_update", { step, end }), note);
   if (travelling !== null) note = say("loss.replaying", { step });
   setText(byId("loss-note"), note);
 }

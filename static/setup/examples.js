@@ -7,7 +7,7 @@ import { el } from "../core/dom.js";
 import { differsFrom, exampleNamed } from "../core/examples.js";
 import { selectField } from "../core/fields.js";
 import { isUnchanged } from "../core/history.js";
-import { say } from "../core/messages.js";
+import { paragraph, say } from "../core/messages.js";
 import { hasWork } from "../files/entries.js";
 import { part, section } from "./form.js";
 
@@ -51,7 +51,7 @@ export function examplesSection(form) {
       differsFrom(each, lab.asked).every((path) => path === "train.lr"),
     );
     menu.show(shown?.name ?? "");
-    menu.node.dataset.tip = `${say("setup.example_tip")} ${shown?.about ?? ""}`;
+    menu.node.dataset.tip = paragraph(say("setup.example_tip"), shown?.about);
   });
   return part("examples", section(say("setup.example"), null, menu.node));
 }

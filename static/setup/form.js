@@ -8,7 +8,7 @@ import { numberField, selectField } from "../core/fields.js";
 import { precise } from "../core/format.js";
 import { isUnchanged } from "../core/history.js";
 import { layersOf, widthsOf } from "../core/layers.js";
-import { say } from "../core/messages.js";
+import { paragraph, say } from "../core/messages.js";
 import { flattened, sameJson, setting } from "../core/settings.js";
 import { dropped } from "./dropped.js";
 
@@ -106,7 +106,7 @@ export class Form {
         const known = [...Object.keys(change), ...(advice.length ? ["net.init"] : [])];
         const notes = [...advice, ...dropped(before, after, known)];
         const holds = (/** @type {State} */ state) => isUnchanged(state.history, history);
-        if (notes.length) lab.store.set({ notice: { text: notes.join(" "), holds } });
+        if (notes.length) lab.store.set({ notice: { text: paragraph(...notes), holds } });
         if (scene?.rates[optimizer] !== old.scene?.rates[optimizer])
           this.offerRate(optimizer, notes);
       },
@@ -127,7 +127,7 @@ export class Form {
     const holds = (state) =>
       setting(state, "train.lr") === own &&
       state.scene?.rates[setting(state, "train.optimizer")] === suited;
-    lab.store.set({ notice: { text: [...notes, text].join(" "), action, holds } });
+    lab.store.set({ notice: { text: paragraph(...notes, text), action, holds } });
   }
 
   /** @param {string} path  @param {{label: string, tip: string} & Range} options */
@@ -148,7 +148,7 @@ export class Form {
       const chosen = options.options.find(({ name }) => name === now[path]);
       field.show(now[path]);
       const about = chosen && say("setup.choice_tip", { name: chosen.label, about: chosen.about });
-      field.node.dataset.tip = `${options.tip} ${about ?? ""}`;
+      field.node.dataset.tip = paragraph(options.tip, about);
     });
     return row(options.label, field.node);
   }

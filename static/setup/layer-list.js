@@ -7,7 +7,7 @@ import { el, loadStyle, setText } from "../core/dom.js";
 import { CallError } from "../core/errors.js";
 import { keepingFocus } from "../core/focus.js";
 import { everyLayer, layersOf } from "../core/layers.js";
-import { say } from "../core/messages.js";
+import { paragraph, say } from "../core/messages.js";
 import { bringIntoView } from "../core/scroll.js";
 import { sameJson } from "../core/settings.js";
 import * as edits from "./layer-edits.js";
@@ -131,7 +131,7 @@ class LayerList {
       setText(shape, written(made?.shape ?? []));
       const sizes =
         made && say("setup.layer_gives", { shape: written(made.shape), count: made.weights });
-      kind.dataset.tip = `${about} ${sizes ?? ""}`;
+      kind.dataset.tip = paragraph(about, sizes);
     });
     return el("div", { class: "layer-row" }, kind, window, shape);
   }

@@ -3,7 +3,7 @@
 import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
 import { numberField, stepper } from "../core/fields.js";
-import { say } from "../core/messages.js";
+import { paragraph, say } from "../core/messages.js";
 import { FIRST_SETS, TEXT_SETS, builtIn } from "./datasets.js";
 import { row } from "./form.js";
 import { picturesButton } from "./pictures-button.js";
@@ -87,7 +87,7 @@ export function rows(form) {
       scene && say("setup.split_sizes", { train: scene.train.rows, test: scene.test.rows });
     const name = now["data.name"];
     const other = TEXT_SETS.includes(name) ? say(`text.about_${name}`) : say("setup.own_data_note");
-    setText(about, `${set?.about ?? other} ${counts ?? ""}`);
+    setText(about, paragraph(set?.about ?? other, counts));
   });
   return [
     el(

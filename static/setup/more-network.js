@@ -5,7 +5,7 @@ import { el, setText } from "../core/dom.js";
 import { numberField, selectField } from "../core/fields.js";
 import { parameterCount } from "../core/history.js";
 import { activationsOf, everyLayer, layersOf } from "../core/layers.js";
-import { say } from "../core/messages.js";
+import { paragraph, say } from "../core/messages.js";
 import { flat } from "../core/tensors.js";
 import { builtIn } from "./datasets.js";
 import { row } from "./form.js";
@@ -82,7 +82,7 @@ function normRow(form) {
     const shared =
       kinds.length === depth && allAlike(kinds) && norms.find(({ name }) => name === kinds[0]);
     node.hidden = !depth;
-    field.node.dataset.tip = `${say("setup.norm_tip")} ${shared ? shared.about : ""}`;
+    field.node.dataset.tip = paragraph(say("setup.norm_tip"), shared && shared.about);
     // The list that is starting is the one from before the wish.
     if (!form.lab.state.starting) field.show(shared ? shared.name : kinds.length ? "" : "none");
   });

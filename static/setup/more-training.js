@@ -3,7 +3,7 @@
 import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
 import { numberField } from "../core/fields.js";
-import { say } from "../core/messages.js";
+import { paragraph, say } from "../core/messages.js";
 import { row } from "./form.js";
 
 /** 0 stands for no clipping. @param {Form} form */
@@ -42,7 +42,7 @@ export function rows(form) {
     const chosen = choices.schedules.find(({ name }) => name === now["train.schedule"]);
     period.hidden = about.hidden = chosen?.name === "constant";
     const first = say("setup.first_period", { end: now["train.period"] });
-    setText(about, `${chosen?.about} ${first}`);
+    setText(about, paragraph(chosen?.about, first));
   });
   return [l1, l2, clippingRow(form), schedule, period, about];
 }

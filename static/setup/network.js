@@ -5,7 +5,7 @@ import { el, setText } from "../core/dom.js";
 import { selectField, stepper } from "../core/fields.js";
 import { parameterCount } from "../core/history.js";
 import { activationsOf } from "../core/layers.js";
-import { say } from "../core/messages.js";
+import { paragraph, say } from "../core/messages.js";
 import { part, row, section } from "./form.js";
 import { activationsIn, allAlike } from "./shape.js";
 
@@ -61,7 +61,7 @@ function activationRow(form) {
     );
     node.hidden = !names.length && !now["net.hidden"].length;
     field.show(shared?.name ?? "");
-    field.node.dataset.tip = `${say("setup.activation_tip")} ${shared?.about ?? ""}`;
+    field.node.dataset.tip = paragraph(say("setup.activation_tip"), shared?.about);
   });
   return node;
 }

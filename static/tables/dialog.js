@@ -5,7 +5,7 @@ import { keepingFocus } from "../core/focus.js";
 import { el, setText } from "../core/dom.js";
 import { openDialog } from "../core/fields.js";
 import { percent } from "../core/format.js";
-import { say } from "../core/messages.js";
+import { paragraph, say } from "../core/messages.js";
 import { flattened, merged, sameJson, setting } from "../core/settings.js";
 import { megabytes } from "../files/sizes.js";
 import { targetChoices, readingChoices } from "./choices.js";
@@ -28,7 +28,7 @@ function summaryOf({ rows, columns, inputs, outputs, spec, images }, hidden) {
     inputs === features
       ? say("tables.network_shape", { shape })
       : say("tables.network_shape_with_categories", { shape });
-  return `${say("tables.rows_and_features", { rows, count: features })} ${network}`;
+  return paragraph(say("tables.rows_and_features", { rows, count: features }), network);
 }
 
 /** A bar for the upload, and then a clock for the server's reading. @param {number} size */

@@ -1,7 +1,7 @@
 /** A square to draw on, by mouse, finger or keyboard. Points are shares of its side. */
 import { choices } from "../core/choices.js";
 import { el, freshContext } from "../core/dom.js";
-import { say } from "../core/messages.js";
+import { paragraph, say } from "../core/messages.js";
 import { onThemeChange, palette } from "../core/palette.js";
 import { ARROWS } from "./pointer.js";
 
@@ -24,7 +24,7 @@ export class Pad {
   constructor(changed) {
     this.#changed = changed;
     const how = say("views.pad_tip");
-    const words = { "aria-label": `${say("views.pad")} ${how}`, "data-tip": how };
+    const words = { "aria-label": paragraph(say("views.pad"), how), "data-tip": how };
     const attributes = { class: "pad", role: "application", tabindex: 0, ...words };
     this.node = el("div", attributes, this.#canvas);
     this.#takePointer();

@@ -4,7 +4,7 @@
 /** @import {Tool} from "./pointer.js" */
 import { el } from "../core/dom.js";
 import { percent } from "../core/format.js";
-import { say } from "../core/messages.js";
+import { paragraph, say } from "../core/messages.js";
 import { onThemeChange, palette } from "../core/palette.js";
 import { Store } from "../core/store.js";
 import { shapeOf } from "../core/tensors.js";
@@ -22,7 +22,7 @@ export function prediction(lab) {
   onThemeChange(() => display.set({ colours: palette() }));
 
   const how = say("views.probe_tip");
-  const words = { "aria-label": `${say("views.plane")} ${how}`, "data-tip": how };
+  const words = { "aria-label": paragraph(say("views.plane"), how), "data-tip": how };
   const attributes = { class: "plane", role: "application", tabindex: 0, ...words };
   const area = el("div", attributes, ...planeCanvases(lab, display));
   new ResizeObserver(() => display.set({ side: area.clientWidth })).observe(area);
@@ -130,5 +130,5 @@ function caveats({ plane, input_names: inputs, output_names: outputs, task, trai
     standardised && say("views.standardised"),
     drawn < train.rows && say("views.points_drawn", { drawn, rows: train.rows }),
   ];
-  return sentences.filter(Boolean).join(" ");
+  return paragraph(...sentences);
 }

@@ -7,7 +7,7 @@ from itertools import product
 
 from nncore.axes import TOKENS
 from nncore.datasets import split_rows
-from nncore.messages import say
+from nncore.messages import paragraph, say
 
 from ...errors import bad_setting
 from ...limits import LIMITS
@@ -84,7 +84,7 @@ def text_set(spec: DataSpec) -> tuple[DataSpec, Dataset]:
         "classification",
         places,
         language.labels,
-        note=" ".join(notes) or None,
+        note=paragraph(*notes) or None,
         axes=TOKENS,
         language=language,
     )
