@@ -66,7 +66,7 @@ test-school: $(VENV)/.test chromium ## Two servers behind the shipped nginx conf
 test-workflow: ## Check the GitHub Pages workflow with actionlint.
 	scripts/actionlint.sh
 
-pictures: $(VENV)/.test chromium ## Make the README's screenshot and animation.
+pictures: $(VENV)/.test chromium ## Make the pictures of the README and the tutorial.
 	$(BIN)/python -m scripts.pictures
 
 chromium: $(VENV)/.test

@@ -20,7 +20,7 @@ def at_rest(page: Page) -> None:
 
 
 def opened(browser: Browser, url: str) -> Page:
-    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    page = browser.new_page(viewport={"width": 1440, "height": 810})
     page.goto(url)
     at_rest(page)
     return page
@@ -39,6 +39,7 @@ def save(shown: Page | Locator, name: str) -> None:
 
 
 def main() -> None:
+    FOLDER.mkdir(exist_ok=True)
     with running() as server, chromium() as browser:
         page = opened(browser, server.url)
         step_to(page, "Forward through Affine 1")
@@ -61,7 +62,7 @@ def main() -> None:
         save(page.locator("#bench"), "filter.png")
 
         with running("show", str(ROOT / "templates" / "scripts" / "xor.py")) as shown:
-            save(opened(browser, shown.url), "wrong-line.png")
+            save(opened(browser, shown.url).locator("#program"), "wrong-line.png")
 
 
 if __name__ == "__main__":
