@@ -75,7 +75,7 @@ def print_verdict(name: str, report: Reply) -> None:
 def tally(reports: list[Reply]) -> str:
     counts = Counter(each["verdict"] for each in reports)
     said = (say(f"commands.tally_{each}", layers=counts[each]) for each in COLOURS if counts[each])
-    return f"{', '.join(said)}."
+    return say("commands.counts", counts=say("commands.between_counts").join(said))
 
 
 def print_tally(reports: list[Reply]) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from nncore.follow.source import Source
-from nncore.messages import LANGUAGE
+from nncore.messages import LANGUAGE, paragraph
 
 from ..errors import NotReady, Refusal
 from ..graph.listing import Program
@@ -153,4 +153,4 @@ def require_program(followed: Followed | Refusal, as_a_model: Refusal) -> None:
     if as_a_model.code != "no_model":
         raise as_a_model  # It was meant to be one, and what is wrong with that says more.
     if followed.reached_its_end:
-        raise Refusal(as_a_model.code, f"{as_a_model.message} {followed.listing['summary']}")
+        raise Refusal(as_a_model.code, paragraph(as_a_model.message, followed.listing["summary"]))

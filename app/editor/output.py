@@ -9,7 +9,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from typing import TypeVar
 
 from nncore.follow.source import Source
-from nncore.messages import say
+from nncore.messages import paragraph, say
 
 from ..user_code.time_limit import TookTooLong, Within
 from ..user_code.training.refusals import why_it_ended
@@ -76,7 +76,7 @@ def remark(ending: BaseException, sources: Sources) -> Remark:
     elif isinstance(ending, SystemExit):
         message = say("editor.exited", cause=ending.code)
     elif isinstance(ending, ModuleNotFoundError):
-        message = f"{why_it_ended(ending, [], sources)} {say('editor.only_numpy')}"
+        message = paragraph(why_it_ended(ending, [], sources), say("editor.only_numpy"))
     else:
         message = why_it_ended(ending, [], sources)
     return remark_of(place | {"message": message})

@@ -9,7 +9,7 @@ import numpy as np
 from nncore.follow.following import TooLarge
 from nncore.follow.graph import Line
 from nncore.follow.source import Source, display_path
-from nncore.messages import say, sentences
+from nncore.messages import paragraph, say, sentences
 
 from ..errors import Refusal
 from ..inspect.listing import tokens_of
@@ -171,7 +171,7 @@ def tell_mistake(walk: Walk, culprit: int, finding: Finding, place: str) -> None
         step.sentence = say("graph.first_wrong")
         step.through = next(each.through for each in walk.steps if spoiled in each.made)
         if cause in sentences("programs"):
-            step.sentence += " " + say(f"programs.{cause}")
+            step.sentence = paragraph(step.sentence, say(f"programs.{cause}"))
         if spoiled not in step.made:
             name = label_of(spoiled, walk.nodes.tape)
             step.sentence += " " + say("graph.first_shows_in", name=name)

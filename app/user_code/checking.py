@@ -15,7 +15,7 @@ from nncore.checker.holdings import held
 from nncore.checker.parts import Part, function_parts, methods_of, part_of
 from nncore.checker.places import lines_in
 from nncore.follow.source import Source, display_path
-from nncore.messages import say
+from nncore.messages import paragraph, say
 
 from ..errors import Refusal
 from .loader import Loader, require_file
@@ -48,7 +48,7 @@ def check_file(path: Path, within: Within, program: Judgement | None = None) -> 
     if not (reports or program.trains):
         cure = say("user_code.what_a_layer_is")
         fault = say("user_code.no_layers", file=display_path(path), cure=cure)
-        raise Refusal("no_layers", f"{program.summary} {fault}")
+        raise Refusal("no_layers", paragraph(program.summary, fault))
     if only_adds_up(program, reports):
         program = replace(program, trains=False, parameters=[])
     if program.parameters or program.findings or left_unjudged(program, reports, source):

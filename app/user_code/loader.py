@@ -17,7 +17,7 @@ import chardet
 
 from nncore.checker.randomness import seeded
 from nncore.follow.source import Source, display_path
-from nncore.messages import say
+from nncore.messages import paragraph, say
 
 from ..errors import Refusal
 from .plotting import plotting_spec
@@ -167,7 +167,7 @@ class Loader:
                 if str(missing).partition(".")[0] in BESIDE_LAYERS:
                     self.lacking.append(message)
                 elif statement.essential and not statement.guarded:
-                    raise Refusal("cannot_load", " ".join([message, *self.lacking])) from None
+                    raise Refusal("cannot_load", paragraph(message, *self.lacking)) from None
                 self.failures.update(dict.fromkeys(script.writes[statement], message))
 
     def describe(self, error: BaseException, statement: Statement, seconds: float) -> str:
