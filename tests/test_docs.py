@@ -115,7 +115,8 @@ def test_the_page_of_limits_gives_each_one_as_declared():
 
 
 def test_every_file_of_ours_that_the_manual_names_exists():
-    ours = [path.as_posix() for top in TOPS for path in (ROOT / top, *(ROOT / top).rglob("*"))]
+    inside = [path for top in TOPS for path in (ROOT / top).rglob("*")]
+    ours = [path.as_posix() for path in [*ROOT.iterdir(), *inside]]
     named = {
         name
         for page, text in PAGES.items()
