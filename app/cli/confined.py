@@ -92,9 +92,10 @@ class Confined:
 
 
 def end(process: subprocess.Popen[bytes]) -> None:
-    process.kill()
-    with suppress(OSError), process:  # That closes its pipes, and waits for it.
-        pass
+    """The collector may call this on a guarded thread, which can't kill. An idle process also
+    ends when its pipes close."""
+    with suppress(OSError), process:
+        process.kill()
 
 
 def send(message: object, pipe: IO[bytes]) -> None:

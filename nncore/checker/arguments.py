@@ -12,7 +12,7 @@ Shape = tuple[int, ...]
 SUFFIX = r"(\d|_(?!size|shape|dim|depth|count|decay|scale|init|std|reg|num|[hw]$|height|width)\w+)?"
 ROLES = {
     "rate": r"lr|eta|step|(learn|l_|step_)\w*",
-    "Wh": r"w_?hh?|w_?aa|u|w_rec\w*",
+    "Wh": r"w_?hh?\d?|w_?aa|u|w_rec\w*",
     "W": rf"(init\w*_)?(w|w_?x\w?|weights?|kernels?|matrix){SUFFIX}",
     "b": rf"(init\w*_)?(b|bias|biases){SUFFIX}",
     "gamma": r"gamma|beta",

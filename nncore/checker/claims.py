@@ -96,6 +96,7 @@ def listed_paths(done: Pass, aliases: list[str]) -> list[str]:
 
 def is_named_for(path: str, weight: str) -> bool:
     name = re.escape(last_name(weight))
+    name = f"({name}|{name[0]})" if name.startswith(("weight", "bias")) else name
     pattern = rf"_?(d|grads?|nabla|g)_?{name}|{name}_grad\w*"
     keyed = re.search(rf"(returned|grad\w*).*\['([^']*\W)?{name}'\]$", path)
     (holder, _, last), (owner, _, own) = path.rpartition("."), weight.rpartition(".")

@@ -18,7 +18,7 @@ from .holdings import is_float
 from .live_code import LiveCode
 from .parts import Part
 from .passes import Crash, Pass, Setup
-from .places import lines_of_error
+from .places import lines_before, lines_of_error
 from .trial import Trial
 from .weights import with_fresh_weights
 
@@ -82,7 +82,7 @@ def chosen_trial(first: Setup, rest: Iterator[Setup], code: LiveCode) -> tuple[T
     for other in trials_of(chain(twins(best, rest), variations(best)) if best.passes else [], code):
         if other.faults:
             return other, []
-    if best.passes and best is not trials[0] and lacks_a_transpose(trials[0], best):
+    if best is not trials[0] and is_one_edit_away(trials[0], best):
         return trials[0], []
     for other in trials_of(single_samples(trials), code):
         shaped = all(np.shape(each.value) == each.true.shape for each in other.claims if each.at)
@@ -92,12 +92,13 @@ def chosen_trial(first: Setup, rest: Iterator[Setup], code: LiveCode) -> tuple[T
     return best, [each for each in trials if each is not best]
 
 
-def lacks_a_transpose(likeliest: Trial, passing: Trial) -> bool:
-    """Then it passed only on a square matrix, or in another branch."""
-    lines = lines_of_error(likeliest.crash.error)[:1] if likeliest.crash else []
+def is_one_edit_away(likeliest: Trial, other: Trial) -> bool:
+    """Then the other ran only for having a square matrix, one sample, or a branch of its own."""
+    error = likeliest.crash and likeliest.crash.error
+    lines = [*lines_of_error(error)[:1], *lines_before(error)[:2]] if error else []
     for mend, edited in candidates(likeliest.code.sources, lines):
-        if mend.cause == "transpose" and likeliest.passes_with(edited):
-            return passing.passes_with(edited)
+        if mend.cause in ("transpose", "operator") and likeliest.passes_with(edited):
+            return not other.passes or other.passes_with(edited)
     return False
 
 
