@@ -18,8 +18,8 @@ from ..graph.replies import GraphStep, Listing, Look
 from ..graph.shown import ShownProgram, UserCode
 from ..jobs import Job, finish
 from ..user_code.loader import require_file
+from ..user_code.training.judgement import Judgement
 from ..user_code.training.source import read_source
-from ..user_code.training.verdict import Judgement
 from ..user_code.user_model import UserModel
 from ..user_code.watching import Stamps, WatchedFile
 from . import shown_process

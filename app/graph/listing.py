@@ -15,8 +15,9 @@ from ..errors import Refusal
 from ..inspect.listing import tokens_of
 from ..user_code.time_limit import TookTooLong, Within
 from ..user_code.training.findings import Finding
+from ..user_code.training.judgement import Judgement
 from ..user_code.training.refusals import where
-from ..user_code.training.verdict import Judgement, judge_source
+from ..user_code.training.verdict import judge_source
 from .labels import label_of
 from .program import ProgramWalk
 from .replies import GraphStep, ListedFile, ListedFinding, ListedStep, Listing, Look

@@ -21,8 +21,9 @@ from ..errors import Refusal
 from .loader import Loader, require_file
 from .script import TRAINING, Script
 from .time_limit import TookTooLong, Within
+from .training.judgement import Judgement
 from .training.source import read_source
-from .training.verdict import Judgement, judge_program
+from .training.verdict import judge_program
 
 SECONDS_A_STATEMENT = 2
 SECONDS_A_PART = 10

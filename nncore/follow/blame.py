@@ -173,7 +173,7 @@ class Suspects:
             dead_end = maker in self.matches and not any(sound >> each & 1 for each in readers)
             telling = graph.operations[maker].kind == "product" or len(readers) > 1
             if dead_end and telling and "elementwise" not in kinds:
-                return graph.line(maker)
+                return self.handed_out(maker) or graph.line(maker)
         stack = stacks[index]
         fine = [i for i in members(sound | self.loss.forward) if stacks[i][0] == stack[0]]
         depth = 0
@@ -182,6 +182,20 @@ class Suspects:
         ):
             depth += 1
         return stack[depth if depth < 3 and all(stacks[i] != stack for i in fine) else 0][:2]
+
+    def handed_out(self, index: int) -> Line | None:
+        """The call that got this gradient from a layer that only multiplies and adds. Such a layer
+        has no step to leave out, so its caller has left out a layer."""
+        graph, stacks = self.graph, self.graph.tape.stacks
+        owner, dot, _ = stacks[index][0].function.partition(".")
+        own = {
+            graph.operations[i].function
+            for i in members(self.loss.forward)
+            if graph.ancestors[i] & self.loss.old & ~(1 << i)
+            and any(frame.function.startswith(owner + dot) for frame in stacks[i])
+        }
+        linear = dot and own and own <= {np.matmul, np.add}
+        return stacks[index][1][:2] if linear and len(stacks[index]) > 1 else None
 
     def lines(self) -> list[Line]:
         """Where a mend may lie, the likeliest first."""

@@ -75,9 +75,11 @@ class Follower(Tape):
         """How many numbers NumPy made that weren't followed."""
         self.longest = 0
         """The longest axis of any array, even of one that didn't fit."""
-        self.assigned: Callable[[Any, str], Any] = lambda value, name: value
+        self.assigned: Callable[[Any, Any], Any] = lambda value, name: value
         """What a name gets in place of the value that the program assigns to it."""
         self.next_look, self.held = 60.0, 0
+        self.idle = 0
+        """How many assignments the program has made since the last operation."""
 
     def stack(self) -> Stack:
         frames = []
@@ -97,7 +99,7 @@ class Follower(Tape):
     def add(
         self, kind: Kind, function: Any, operands: Any, result: Any, axes: tuple[int, ...] = ()
     ) -> Recorded:
-        count = len(self.operations)
+        count, self.idle = len(self.operations), 0
         result = np.asarray(result)
         self.longest = max(self.longest, *result.shape, 0)
         self.held += result.size + sum(ids.size for ids in operands if all(ids.strides))

@@ -17,8 +17,8 @@ SHARES = (0.6, 0.3, 0.2, 0.3)
 MOST_SECONDS = 25
 """For code that is slow in ways that the tape doesn't see, such as reading its data."""
 EXPONENT = re.compile(r"2|3|0\.5|(self\.)?(t|step|iter\w*)( \+ 1)?")
-ACTIVATED = re.compile(r"(?:\w+\.)*_*(?:sigmoid|tanh|logistic|expit)\(([\w.]+)\)")
-SLOPE = re.compile(rf"\b1(\.0?)? *- *\(?{ACTIVATED.pattern}")
+ACTIVATED = re.compile(r"(?:\w+\.)*_*(?:sig|sigmoid|tanh|logistic|expit)\(([\w.]+)\)")
+SLOPE = re.compile(rf"\b1(\.0?)? *- *\(?{ACTIVATED.pattern}|^\s+[st]\w* = {ACTIVATED.pattern}")
 OPERATOR = re.compile(rb"[-+*/@<>=!]+?(?=[-+]|[^*/=]|$)")
 OPERATORS = {
     "+": "- * /", "-": "+ * /", "*": "/ + - @", "/": "* - +", "@": "*",

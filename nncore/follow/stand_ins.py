@@ -10,18 +10,24 @@ from typing import Any
 
 import numpy as np
 
-from ..tape.products import slide
 from ..tape.recording import RULES, Recorded, holds_recorded, plain
 from .following import Follower
+from .matrices import Matrix, as_array, as_matrix
+from .scientific import SCIPY
 
-FORMER_NAMES = {"float": float, "int": int, "float_": np.float64, "Inf": np.inf, "NaN": np.nan}
+FORMER_NAMES = {
+    "float": float, "int": int, "object": object, "str": str, "float_": np.float64, "math": math,
+    "Inf": np.inf, "Infinity": np.inf, "infty": np.inf, "NaN": np.nan, "product": np.prod,
+    "row_stack": np.vstack, "round_": np.round, "asscalar": lambda a: a.item(),
+}  # fmt: skip
+MATRICES = {"matrix", "asmatrix", "mat"}
 CONVERTERS = {"array", "asarray", "asanyarray", "ascontiguousarray", "asfarray"}
 SAVERS = {"save", "savez", "savez_compressed", "savetxt", "seterr"}
 MATH = {"exp", "log", "sqrt", "tanh", "pow", "fabs", "sin", "cos"}
 DRAWS = {"random", "uniform", "gauss", "normalvariate"}
 MODULES = {
     *("numpy", "numpy.random", "numpy.lib", "numpy.lib.stride_tricks", "math", "random"),
-    *("scipy", "scipy.signal", "scipy.special", "json"),
+    *("scipy", "scipy.signal", "scipy.special", "scipy.optimize", "json", "pylab"),
 }
 
 
@@ -73,13 +79,16 @@ class StandIn:
 
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":
-            return getattr(self._real, name, [n for n in dir(self._real) if n[0] != "_"])
+            names = getattr(self._real, name, [n for n in dir(self._real) if n[0] != "_"])
+            return [*names, "mat", "asfarray"] if self._real is np else names
         vars(self)[name] = value = self._for(name)
         return value
 
     def _for(self, name: str) -> Any:
         tape, home = self._tape, getattr(self._real, "__name__", "numpy.random")
-        if self._real is np:
+        if home in ("numpy", "pylab"):
+            if name in MATRICES:
+                return partial(as_matrix, tape)
             if name in CONVERTERS:
                 return partial(convert, tape, name)
             if name in SAVERS:
@@ -153,7 +162,7 @@ def convert(tape: Follower, name: str, value: Any, dtype: Any = None, **options:
     )
     if dtype is object or ragged:
         return np.fromiter(value, object)
-    array = tape.recorded(value)
+    array = as_array(tape.recorded(value))
     if dtype is not None and np.dtype(dtype).kind != array.dtype.kind:
         array = array.astype(dtype)
     copy = name == "array" and options.get("copy", True)
@@ -165,7 +174,8 @@ def vectorize(function: Callable[..., Any], **options: Any) -> Callable[..., Any
         if len(args) != 1 or not isinstance(args[0], Recorded):
             return np.vectorize(function, **options)(*args)
         (a,) = args
-        return a.tape.recorded([function(one) for one in a.flat]).reshape(a.shape)
+        result = a.tape.recorded([function(one) for one in a.flat]).reshape(a.shape)
+        return a.kept(result) if isinstance(a, Matrix) else result
 
     return each
 
@@ -178,31 +188,6 @@ def listed(value: Any) -> Any:
 def scalar_function(name: str, *args: Any) -> Any:
     followed = holds_recorded(args) and len(args) == 1 + (name == "pow")
     return getattr(np if followed else math, name)(*args)
-
-
-def convolve(tape: Follower, a: Any, b: Any, mode: str = "full", **method: Any) -> Any:
-    return slide(tape, a, np.flip(b), mode)
-
-
-def logsumexp(tape: Follower, a: Any, axis: Any = None, keepdims: bool = False) -> Any:
-    most = np.max(plain(a), axis, keepdims=True)
-    result = np.log(np.sum(np.exp(a - most), axis, keepdims=True)) + most
-    return result if keepdims else np.squeeze(result, axis)
-
-
-def softmax(tape: Follower, a: Any, axis: Any = None) -> Any:
-    powers = np.exp(a - np.max(plain(a), axis, keepdims=True))
-    return powers / np.sum(powers, axis, keepdims=True)
-
-
-SCIPY: dict[str, Callable[..., Any]] = {
-    **dict.fromkeys(("convolve", "convolve2d", "fftconvolve"), convolve),
-    "correlate": lambda tape, a, b, mode="full", **method: slide(tape, a, b, mode),
-    "correlate2d": lambda tape, a, b, mode="full", **fill: slide(tape, a, b, mode, late=True),
-    "logsumexp": logsumexp,
-    "log_softmax": lambda tape, a, axis=None: a - logsumexp(tape, a, axis, keepdims=True),
-    "softmax": softmax,
-}
 
 
 def is_instance(value: Any, kinds: Any) -> bool:
@@ -221,6 +206,10 @@ def hooks_for(tape: Follower) -> dict[str, Any]:
         is_table = type(a).__module__.startswith("pandas")
         return tape.recorded(a) if type(a) is np.ndarray or is_table else a
 
+    def times(a: Any, b: Any) -> Any:
+        """A plain array would hand its `*` to a matrix as a multiplication, value by value."""
+        return b.__rmul__(a) if type(a) is np.ndarray and isinstance(b, Matrix) else a * b
+
     def as_float(kind: Any, value: Any) -> Any:
         if not isinstance(value, Recorded):
             return tape.follow(kind(value))
@@ -235,7 +224,7 @@ def hooks_for(tape: Follower) -> dict[str, Any]:
         if type(name) is tuple:
             if type(value) in (tuple, list) and len(value) == len(name):
                 return type(value)(map(named, value, name))
-            return value
+            return tape.assigned(value, name)
         value = tape.assigned(value, name)
         if isinstance(value, Recorded):
             if replaces and value.size and value.ids.flat[0] == tape.operations[-1].first:
@@ -248,6 +237,7 @@ def hooks_for(tape: Follower) -> dict[str, Any]:
         "__named__": named,
         "__import__": import_module,
         "__dotted__": dotted,
+        "__times__": times,
         "__as_float__": as_float,
         "__returned__": returned,
         "isinstance": is_instance,

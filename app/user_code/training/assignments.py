@@ -1,6 +1,7 @@
 """Changes values as the program assigns them, where it can't be followed as it is."""
 
 import ast
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,9 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from nncore.follow.following import Follower
+from nncore.follow.following import Follower, Stop
 from nncore.follow.source import NEW, Source
 from nncore.tape import Recorded
+
+from ..plotting import Anything
+
+
+class Unfollowed(Stop):
+    """The program computes with numbers that aren't on the tape."""
 
 
 @dataclass(frozen=True)
@@ -19,8 +26,17 @@ class Assignments:
     """Names whose Python numbers and whole numbers go on the tape, as floats."""
     samples: tuple[int, int] | None = None
     """Any axis of the first length is cut to the second."""
+    patience: float = math.inf
+    """The most assignments in a row with no operation on the tape."""
 
-    def changed(self, tape: Follower, value: Any, name: str) -> Any:
+    def changed(self, tape: Follower, value: Any, name: Any) -> Any:
+        """Where the value is unpacked, `name` is a tuple."""
+        tape.idle += 1
+        if tape.idle > self.patience:
+            raise Unfollowed
+        if isinstance(name, tuple):
+            parts = (self.changed(tape, value, each) for each in name)
+            return tuple(parts) if type(value) is Anything else value
         if self.samples and isinstance(value, np.ndarray | Recorded):
             many, few = self.samples
             if many in value.shape:

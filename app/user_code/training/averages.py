@@ -1,58 +1,98 @@
 """Slips in Adam and its kin, such as `beta * m + (1 + beta) * g`.
 
 Most only change the size of a step, so no gradient shows them, and the constants are Python
-numbers, which the tape doesn't see. A slip is a line that is one operator from the textbook's.
+numbers, which the tape doesn't see. A slip is a line that is one operator from a textbook formula.
+Formulas are compared by their values on random numbers, so their spelling doesn't matter.
 """
 
 import ast
+import operator
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import permutations
+from typing import Any
 
-from nncore.follow.graph import Line, members
+import numpy as np
+
+from nncore.follow.graph import members
 from nncore.follow.mends import Mend, operator_edits
 
 from .running import Sources
 from .updates import Round
 
-NAME = r"[\w.]+(?:\[[^]]*\])*"
-AVERAGE = re.compile(
-    rf"^(?P<memory>{NAME}) = (?P<decay>{NAME}) \* (?P=memory) \+ \(1(\.0)? - (?P=decay)\) \* "
-    rf"({NAME}( \*\* 2| \* {NAME})?|\({NAME} \* {NAME}\)|np\.\w+\({NAME}(, 2)?\))$"
-)
-STEP = re.compile(rf" / \(np\.sqrt\({NAME}\) \+ (\de-\d+|[\w.]*eps\w*)\)")
+Formula = Callable[..., Any]
+AVERAGES: list[Formula] = [
+    lambda decay, m, g: decay * m + (1 - decay) * g,
+    lambda decay, v, g: decay * v + (1 - decay) * g**2,
+]
+CORRECTIONS: list[Formula] = [
+    lambda decay, m, t: m / (1 - decay**t),
+    lambda decay, m, t: m / (1 - decay ** (t + 1)),
+]
+STEPS: list[Formula] = [
+    lambda small, m, v: m / (v**0.5 + small),
+    lambda small, m, v: m / (v + small) ** 0.5,
+    lambda small, m, v, rate: rate * m / (v**0.5 + small),
+    lambda small, m, v, rate: rate * m / (v + small) ** 0.5,
+    lambda small, m, v, rate: -rate * m / (v**0.5 + small),
+    lambda small, m, v, rate: -rate * m / (v + small) ** 0.5,
+]
+SMALL = re.compile(r"\de-\d+|.*eps.*", re.IGNORECASE)
+ARITHMETIC: dict[Any, Formula] = {
+    ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Pow: operator.pow,
+    ast.Div: operator.truediv, "sqrt": np.sqrt, "square": np.square, "power": pow, "pow": pow,
+    "multiply": operator.mul, "divide": operator.truediv,
+}  # fmt: skip
 
 
 def slips_in_averages(round: Round, sources: Sources) -> Iterator[Mend]:
     graph = round.graph
     last_use = max(update.use for update in round.updates)
-    ran = dict.fromkeys(graph.line(index) for index in members(round.fed) if index > last_use)
-    lines = {line: written(sources[line[0]].lines[line[1] - 1]) for line in ran if line[0]}
-    forms = {line: [AVERAGE] for line in lines}
-    for average in filter(None, map(AVERAGE.match, lines.values())):
-        memory, decay = map(re.escape, average.group("memory", "decay"))
-        corrected = re.compile(rf"{memory} / \(1(\.0)? - {decay} \*\* ({NAME}|\({NAME} \+ 1\))\)")
-        for each in forms.values():
-            each.append(corrected)
-    for line in {graph.line(update.step) for update in round.updates} & forms.keys():
-        forms[line].append(STEP)
+    back = [index for index in members(round.fed) if index > last_use]
+    # A normalisation's backward divides by a root too, but a product follows it at once.
+    before_products = graph.behind(index for index in back if graph.products >> index & 1)
+    ran = dict.fromkeys(graph.line(index) for index in back if not before_products >> index & 1)
+    lines = {(file, n): sources[file].lines[n - 1] for file, n in ran if file}
+    lines = {line: text for line, text in lines.items() if re.search(r"\( *1|sqrt|\.5", text)}
+    averages = any(any(first_terms(text, AVERAGES)) for text in lines.values())
+
+    def count(text: str) -> int:
+        found = len(list(first_terms(text, AVERAGES + CORRECTIONS * averages)))
+        return found + any(map(SMALL.fullmatch, first_terms(text, STEPS)))
+
     for line, text in lines.items():
-        yield from mends_towards(
-            [form for form in forms[line] if not form.search(text)], line, sources
-        )
-
-
-def mends_towards(forms: list[re.Pattern[str]], line: Line, sources: Sources) -> Iterator[Mend]:
-    source = sources[line[0]]
-    text = source.lines[line[1] - 1]
-    if re.search(r"\( *1|sqrt", text):
-        for cause, edited in operator_edits(source, line[1]):
-            if any(form.search(written(edited)) for form in forms):
+        known = count(text)
+        for cause, edited in operator_edits(sources[line[0]], line[1]):
+            if count(edited) > known:
                 yield Mend(line, cause, edited)
 
 
-def written(line: str) -> str:
-    """With the usual spaces and no needless brackets, if the line is a whole statement."""
+def first_terms(line: str, formulas: list[Formula]) -> Iterator[str]:
+    """For each part of the line that is one of the formulas, what stands for its first argument."""
     try:
-        return ast.unparse(ast.parse(line.strip()))
+        tree = ast.parse(line.strip())
     except SyntaxError:
-        return ""
+        return
+    for node in ast.walk(tree):
+        if isinstance(node, ast.BinOp | ast.Call):
+            terms: dict[str, Any] = {}
+            value = value_of(node, terms)
+            for formula in (each for each in formulas if each.__code__.co_argcount == len(terms)):
+                for names in permutations(terms):
+                    if abs(formula(*map(terms.get, names)) - value) < 1e-12:
+                        yield names[0]
+                        break
+
+
+def value_of(node: ast.AST, terms: dict[str, Any]) -> Any:
+    """With a number between 0 and 1 for each distinct term."""
+    match node:
+        case ast.Constant(int(number) | float(number)) if number in (0.5, 1, 2):
+            return np.float64(number)
+        case ast.UnaryOp(ast.USub(), operand):
+            return -value_of(operand, terms)
+        case ast.BinOp(left, op, right) if type(op) in ARITHMETIC:
+            return ARITHMETIC[type(op)](value_of(left, terms), value_of(right, terms))
+        case ast.Call(ast.Attribute(attr=name) | ast.Name(name), args, []) if name in ARITHMETIC:
+            return ARITHMETIC[name](*(value_of(each, terms) for each in args))
+    return terms.setdefault(ast.unparse(node), np.float64(len(terms) + 2.1) ** 0.5 % 1)

@@ -12,22 +12,26 @@ from nncore.follow.graph import Line, bits, is_scalar, members
 from nncore.messages import say
 
 from .blame import Blame
+from .first_step import false_slope
 from .fitting import compare, is_called_loss
 from .losses import from_own_delta, meetings
 from .optimisers import LONGEST_OPTIMISER, descends
 from .readings import names_a_rate
 from .refusals import where
 from .running import Sources
+from .trial import Trial
 from .updates import LIMITS, SCALINGS, SUMS, Round
 
 TRUNCATION = re.compile(r"trunc(?!.?norm)|max\( *-?[01], *\w+ *-|detach|stop.?grad", re.IGNORECASE)
 NEARLY = 0.03
 
 
-def doubt_about(blame: Blame, sources: Sources, scaled: bool) -> str | None:
+def doubt_about(blame: Blame, trial: Trial) -> str | None:
     if escape := escape_in(blame.round):
-        return say("programs.escapes", place=where(sources, escape))
-    return next(doubts(blame, sources, scaled), None)
+        return say("programs.escapes", place=where(trial.sources, escape))
+    if trial.cut:
+        return say("programs.differs_when_cut")
+    return next(doubts(blame, trial.sources, trial.scaled), None)
 
 
 def doubts(blame: Blame, sources: Sources, scaled: bool) -> Iterator[str]:
@@ -36,6 +40,9 @@ def doubts(blame: Blame, sources: Sources, scaled: bool) -> Iterator[str]:
     kinds = {fit.fault for fit in faults}
     if not (comparison.evidence or contradicts_itself(blame, sources)):
         yield say("programs.no_loss_fits")
+    numbers = [fit.update for fit in comparison.fits if fit.update.is_number]
+    if len({int(each.uses[0].flat[0]) for each in numbers}) < len(numbers):
+        yield say("programs.tangled")
     if may_be_a_reward(blame, sources):
         yield say("programs.may_be_a_reward")
     if any(fit.idle for fit in faults) or samples_its_neurons(blame):
@@ -69,7 +76,7 @@ def doubts_about_step(blame: Blame, index: int, sources: Sources) -> Iterator[st
     given = [any(maker in blame.matches for maker in makers) for makers in parents]
     if any(given) and operation.function in (*LIMITS, np.sign):
         yield say("programs.may_be_clipped")
-    if any(given) and operation.function in SUMS and not all(given):
+    if any(given) and operation.function in SUMS and not (all(given) or round.new >> index & 1):
         added = operation.operands[given.index(False)]
         from_gradient = graph.behind_ids(added) & bits(blame.matches)
         if round.varies(added) and not from_gradient:
@@ -100,6 +107,8 @@ def contradicts_itself(blame: Blame, sources: Sources) -> bool:
     products = blame.graph.products
     past_a_layer = any(match.telling and products >> i & 1 for i, match in blame.matches.items())
     if past_a_layer and any(products >> index & 1 for index in blame.unsound):
+        return True
+    if false_slope(blame.round, sources):
         return True
     if not goes_wrong_after_the_loss(blame):
         return False
@@ -168,7 +177,13 @@ def scales_on_purpose(blame: Blame, index: int, sources: Sources) -> bool:
 def is_nearly_right(blame: Blame) -> bool:
     """A small number that keeps a division safe, or a rounded constant, changes little."""
 
+    readings = [fit.reading for fit in blame.comparison.fits if fit.reading]
+    wanted, scales = abs(blame.comparison.factor), any(each.free for each in readings)
+
     def error(mine: np.ndarray, true: np.ndarray) -> float:
+        factor = np.linalg.norm(mine) / np.linalg.norm(true)
+        if blame.comparison.evidence and not scales and abs(factor / wanted - 1) > 3 * NEARLY:
+            return 1
         cosine = np.vdot(mine, true) / (np.linalg.norm(mine) * np.linalg.norm(true))
         return float(np.nan_to_num(np.sqrt(abs(1 - cosine**2)), nan=1))
 

@@ -29,6 +29,14 @@ def is_called_loss(loss: Loss, sources: Sources) -> bool:
     return loss.name is None and any(map(LOSS_WORDS.search, texts))
 
 
+def is_in_a_slope(loss: Loss, sources: Sources) -> bool:
+    """The 1 of `1 - y**2` is no target."""
+    graph, (file, line) = loss.graph, loss.line
+    left = graph.parents[loss.operation][0][0]
+    written = file in sources and re.search(r"\b1(\.0?)? *-", sources[file].lines[line - 1])
+    return bool(written and graph.is_number(left) and graph.values(graph.ids(left)) == 1)
+
+
 @dataclass(eq=False)
 class Fit:
     update: Update
@@ -76,7 +84,14 @@ class Comparison:
 
     @property
     def right(self) -> bool:
-        return not self.faults and (self.evidence > 0 or self.agreeing > 1)
+        alone = len(self.fits) == self.agreeing == 1 and is_round_number(self.factor)
+        return not self.faults and (self.evidence > 0 or self.agreeing > 1 or alone)
+
+    def merit(self) -> tuple[int, ...]:
+        """A slip spoils the layers before it, so a tie goes to the loss that fits the last."""
+        fitting = [fit.update.use for fit in self.fits if fit.telling or not fit.fault]
+        figures = (len(fitting), self.agreeing, max(fitting)) if self.evidence else (0, 0, 0)
+        return (*figures, not self.faults)
 
     @property
     def signed_factor(self) -> float:
@@ -150,7 +165,7 @@ def compare(loss: Loss, sources: Sources, before: Comparison | None = None) -> C
 def judge_fit(loss: Loss, fit: Fit, factor: float) -> None:
     round, graph, update = loss.round, loss.graph, fit.update
     agreeing = [each for each in fit.readings if same(each.factor, factor)]
-    if update.uses[0] is not update.old and update.new.size > 1:
+    if update.is_number and update.new.size > 1:
         fit.fault = None  # A bias of 0 becomes an array, which the next round checks.
     elif fit.idle:
         walk = graph.walk_back(update.new, LONGEST_OPTIMISER)
@@ -197,9 +212,8 @@ def best_comparison(
     tried: list[Comparison] = []
     unknown = None
     own = sorted(own_losses(round), key=lambda each: not is_called_loss(each, sources))
-    losses = (
-        each for each in chain(own, usual_losses(round)) if before or not like or each.is_like(like)
-    )
+    usual = (each for each in usual_losses(round) if not is_in_a_slope(each, sources))
+    losses = (each for each in chain(own, usual) if before or not like or each.is_like(like))
     for loss in chain.from_iterable(map(with_either_ties, losses)):
         try:
             comparison = compare(loss, sources, before)
@@ -211,11 +225,7 @@ def best_comparison(
         tried.append(comparison)
     if before and before.evidence:
         tried = [each for each in tried if each.loss.is_like(before.loss)]
-    best = max(
-        tried,
-        key=lambda each: (each.evidence, each.evidence and each.agreeing, not each.faults),
-        default=None,
-    )
+    best = max(tried, key=Comparison.merit, default=None)
     if unknown and not (best and best.evidence):
         raise unknown
     return best and replace(best, rivals=tried)

@@ -52,6 +52,20 @@ def crossed_broadcast(graph: Graph) -> int | None:
     return None
 
 
+def overflow_in(round: Round) -> int | None:
+    """The first operation that makes an infinity or a NaN of finite numbers."""
+    graph = round.graph
+    for index in members(round.fed):
+        operation = graph.operations[index]
+        if (
+            graph.ancestors[index] & round.old
+            and not np.isfinite(graph.values(operation.ids)).all()
+        ):
+            finite = all(np.isfinite(graph.values(ids)).all() for ids in operation.operands)
+            return index if finite else None
+    return None
+
+
 def softmax_across_batch(round: Round) -> int | None:
     """Each sample has one true class, so each sum of the softmax should hold just one."""
     graph = round.graph

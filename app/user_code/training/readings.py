@@ -18,6 +18,7 @@ from .optimisers import LONGEST_OPTIMISER, descends
 from .running import Sources
 from .updates import SCALINGS, Round, Update
 
+ROOTS = (np.sqrt, np.power, np.absolute)
 PENALTIES = (np.power, np.square, np.multiply)
 RATE_WORDS = re.compile(
     r"rate|(?<![a-z])(lr|lrs|eta|alpha|step)(?![a-z])|moment"
@@ -72,6 +73,8 @@ def readings_of(round: Round, update: Update, true: Array, sources: Sources) -> 
         if not (round.varies(ids) and (factor := multiple(graph.values(ids), true))):
             continue
         maker, operands = graph.opened(ids)
+        if operands and graph.operations[maker].function in ROOTS:
+            continue  # Where all signs agree, the root of the square passes for the gradient.
         fitting.add(maker)
         readings.append(Reading(ids, factor))
         if maker >= 0 and not operands and in_optimiser(maker):

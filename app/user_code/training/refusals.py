@@ -4,7 +4,7 @@ import ast
 import re
 from pathlib import Path
 
-from nncore.follow.following import TooLarge
+from nncore.follow.following import Stop, TooLarge
 from nncore.follow.graph import Line
 from nncore.follow.source import Source, display_path
 from nncore.messages import say
@@ -62,12 +62,20 @@ def missing_file(errors: list[BaseException | None]) -> str | None:
 def why_it_ended(
     error: BaseException | None, passed_over: list[Exception], sources: Sources
 ) -> str:
-    if passed_over and (error is None or isinstance(error, NameError)):
+    if isinstance(error, SystemExit) and error.code and not missing_file([*passed_over]):
+        line = next(iter(lines_of(error, sources)), (next(iter(sources)), 1))
+        return say("programs.exits", place=where(sources, line), status=error.code)
+    follows = isinstance(error, NameError | TypeError | SystemExit | None) or "Anything" in str(
+        error
+    )
+    if passed_over and follows:
         missing = [each for each in passed_over if isinstance(each, FileNotFoundError)]
         error = (missing or passed_over)[0]
-    if error is None or isinstance(error, SystemExit):
+    if isinstance(error, SystemExit | None) or type(error) is Stop:
         return say("programs.no_training")
-    if isinstance(error, TooLarge | MemoryError):
+    if isinstance(error, MemoryError):
+        return say("programs.out_of_memory")
+    if isinstance(error, TooLarge):
         return say("programs.too_large")
     if isinstance(error, TookTooLong):
         return say("programs.too_slow", seconds=SECONDS_TO_RUN)

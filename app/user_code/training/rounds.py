@@ -22,12 +22,12 @@ from .updates import (
 MOST_MISSES = 24
 
 
-def first_round(graph: Graph) -> Round | None:
+def first_round(graph: Graph, start: int = 0) -> Round | None:
     found: list[Update] = []
     trained, steps = 0, set[int]()
     seen: dict[tuple[Site, tuple[int, int]], Update] = {}
     misses = Counter[Site]()  # An instruction that has made no update so far won't begin to.
-    for index in range(len(graph.parents)):
+    for index in range(start, len(graph.parents)):
         site = graph.site(index)
         if misses[site] > MOST_MISSES or not keeps(graph, index):
             continue

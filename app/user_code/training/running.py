@@ -3,13 +3,13 @@
 import builtins
 import io
 import os
+import re
 import sys
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
-from contextvars import ContextVar
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
@@ -22,14 +22,15 @@ from nncore.follow.source import Source
 from nncore.follow.stand_ins import hooks_for
 
 from ..loader import Loader
-from ..plotting import PlottingLoader
+from ..plotting import Anything
 from ..time_limit import TookTooLong, Within
+from .libraries import library_spec
 from .source import read_source
 
 Sources = dict[str, Source]
 FRAMEWORKS = {"torch": "PyTorch", "jax": "JAX", "tensorflow": "TensorFlow"}
 SECONDS_TO_RUN, MOST_QUESTIONS = 20, 20
-IN_PROGRAM = ContextVar("in_program", default=False)
+COUNTS = re.compile(r"num|how many|epo|iter|size|neuron|node|hidden|layer|unit", re.IGNORECASE)
 
 
 class Runner(Loader):
@@ -39,37 +40,49 @@ class Runner(Loader):
         super().__init__(path, 0, within)
         self.texts, self.followed = texts, tape is not None
         self.hooks = hooks_for(tape) | {"__may_fail__": self.may_fail} if tape else {}
-        self.hooks["input"] = self.press_enter
+        self.hooks["input"] = self.answer
         self.operations = tape.operations if tape else []
         self.passed_over: list[Exception] = []
         self.questions = 0
+        self.answers: list[str] = []
+        self.downloads: list[str] = []
 
     @contextmanager
-    def may_fail(self) -> Iterator[None]:
-        """Once a statement has begun to run a network, its error ends the program."""
-        start = len(self.operations)
+    def may_fail(self, imported: tuple[dict[str, Any], list[str]]) -> Iterator[None]:
+        """Once a statement has begun to run a network, its error ends the program. What a missing
+        module would have given does nothing."""
+        start, (scope, names) = len(self.operations), imported
         try:
             yield
         except Exception as error:
             if any(each.kind == "product" for each in self.operations[start:]):
                 raise
             self.passed_over.append(error)
+            if isinstance(error, ImportError) and error.name not in FRAMEWORKS:
+                for name in names:
+                    scope.setdefault(name.partition(".")[0], Anything())
 
-    def press_enter(self, prompt: object = "") -> str:
-        """That takes a question's default, if it has one."""
+    def answer(self, prompt: object = "") -> str:
+        """A number where the line wants one. Else Enter, which takes a question's default."""
         self.questions += 1
         if self.questions > MOST_QUESTIONS:
             raise EOFError
-        return ""
+        frame = sys._getframe(1)
+        line = self.texts[frame.f_code.co_filename].lines[frame.f_lineno - 1]
+        if not (wanted := re.search(r"\b(int|float|eval)\( *input\(", line)) or " or " in line:
+            return ""
+        whole = "3" if COUNTS.search(f"{prompt} {line}") else "1"
+        self.answers.append(whole if wanted[1] == "int" else f"0.{self.questions * 4 % 9 + 1}")
+        return self.answers[-1]
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
+        if spec := library_spec(name, self.downloads):
+            self.modules.append(name)
+            return spec
         if name in FRAMEWORKS:
             raise ModuleNotFoundError(name, name=name)
-        if name.partition(".")[0] in ("tqdm", "IPython", "progressbar"):
-            self.modules.append(name)
-            return ModuleSpec(name, ProgressLoader(), is_package=True)  # type: ignore[arg-type]
         return super().find_spec(name, path, target)
 
     def exec_module(self, module: ModuleType) -> None:
@@ -86,11 +99,11 @@ class Runner(Loader):
         vars(module)["display"] = print
 
         def run() -> None:
-            with np.errstate(all="ignore"), as_program():
+            with np.errstate(all="ignore"):
                 self.exec_module(module)
 
         try:
-            with self.installed(), sheltered(module, folder or self.path.parent):
+            with self.installed(), sheltered(module, folder or self.path.parent, self.passed_over):
                 self.within(seconds, run)
         except (Exception, SystemExit, Stop, TookTooLong) as error:
             return error
@@ -99,73 +112,32 @@ class Runner(Loader):
         return None
 
 
-class Progress:
-    """In place of a progress bar."""
-
-    def __init__(self, iterable: Any = (), *args: Any, **options: Any) -> None:
-        self.iterable = iterable
-
-    def __call__(self, iterable: Any) -> Any:
-        return iterable
-
-    def __iter__(self) -> Iterator[Any]:
-        yield from self.iterable
-
-    def __enter__(self) -> "Progress":
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        pass
-
-    def __getattr__(self, name: str) -> Any:
-        return ignore
-
-
-class ProgressLoader(PlottingLoader):
-    def exec_module(self, module: ModuleType) -> None:
-        super().exec_module(module)
-        vars(module).update(
-            ProgressBar=Progress,
-            tqdm=Progress,
-            tqdm_notebook=Progress,
-            trange=lambda *n, **options: Progress(range(*n)),
-        )
-
-
 def ignore(*args: Any, **options: Any) -> None:
     pass
 
 
 @contextmanager
-def as_program() -> Iterator[None]:
-    token = IN_PROGRAM.set(True)
-    try:
-        yield
-    finally:
-        IN_PROGRAM.reset(token)
-
-
-def only_in_program(stand_in: Callable[..., Any], real: Callable[..., Any]) -> Callable[..., Any]:
-    """A notebook's cell may be saving its own files meanwhile, on another thread."""
-    return lambda *args, **options: (stand_in if IN_PROGRAM.get() else real)(*args, **options)
-
-
-@contextmanager
-def sheltered(main: ModuleType, folder: Path) -> Iterator[None]:
-    """The usual ways to save do nothing, so that the program goes on."""
+def sheltered(main: ModuleType, folder: Path, errors: list[Exception]) -> Iterator[None]:
+    """The usual ways to save do nothing, so that the program goes on. `errors` gains each file
+    that is missing, as the program may catch that itself."""
     real_open, real_main = io.open, sys.modules["__main__"]
 
     def open_to_read(file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
         writes = set(mode) & set("wax") and not isinstance(file, int)
         file, mode = (os.devnull, mode.replace("x", "w")) if writes else (file, mode)
-        return real_open(file, mode, *args, **options)
+        try:
+            return real_open(file, mode, *args, **options)
+        except FileNotFoundError as error:
+            if not Path(os.fsdecode(file)).is_absolute():
+                errors.append(error)
+            raise
 
     with ExitStack() as stack:
         for owner, name, value in [
-            (builtins, "open", only_in_program(open_to_read, real_open)),
-            (io, "open", only_in_program(open_to_read, real_open)),
-            (os, "mkdir", only_in_program(ignore, os.mkdir)),
-            (time, "sleep", only_in_program(ignore, time.sleep)),
+            (builtins, "open", open_to_read),
+            (io, "open", open_to_read),
+            (os, "mkdir", ignore),
+            (time, "sleep", ignore),
             (sys, "dont_write_bytecode", True),
         ]:
             stack.callback(setattr, owner, name, getattr(owner, name))

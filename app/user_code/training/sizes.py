@@ -6,15 +6,16 @@ A name is only a hint as to what may be changed. A wrong guess stops the program
 import ast
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from nncore.follow.following import TooLarge
+from nncore.follow.graph import Line
 from nncore.follow.source import Source
 
 from ..time_limit import TookTooLong
-from .assignments import Assignments
+from .loops import busiest_loop, calls_of, with_loops_cut
 from .trial import Trial
 
 ROLES = {
@@ -28,8 +29,12 @@ ROLES = {
 SMALL = {"depth": 2, "batch": 3, "length": 6, "samples": 60}
 LARGE, NO_LIMIT = 32, 10**6
 MOST_TRIES, SECONDS_TO_SCALE = 7, 20
-MANY_SAMPLES, FEW_SAMPLES = 2000, 100
-SIDE_WORK = re.compile(r"check|numeric|plot|test|eval|accura|sample|generate", re.IGNORECASE)
+MANY_SAMPLES, FEW_SAMPLES, LONG_SEQUENCE = 2000, 100, 50
+SIDE_WORK = re.compile(
+    r"check|numeric|plot|test|eval|accura|sample|generate|print|show|draw|display|visual|save"
+    r"|^(os\.system|time\.|plt\.|logg)",
+    re.IGNORECASE,
+)
 UPDATES = re.compile(r"rate|lr|\beta\b|alpha|update|optimi|[-+]= *[\d.e-]+ *\*", re.IGNORECASE)
 TRUNCATION = re.compile(r"trunc|bptt|horizon|steps?_?back|back_?steps|^k\d?$", re.IGNORECASE)
 
@@ -137,15 +142,15 @@ def scaled_down(trial: Trial) -> Trial | None:
     return None
 
 
-def without_side_work(trial: Trial) -> Trial | None:
-    """A numerical check of the gradients, say, may fill the tape before the training begins."""
-    for frame in reversed(trial.tape.stacks[-1] if trial.tape.stacks else ()):
-        source = trial.sources.get(frame.file)
+def without_side_work(trial: Trial, lines: Iterable[Line]) -> Trial | None:
+    """Without the first call on these lines that only reports or tests, as a plot does."""
+    for file, line in lines:
+        source = trial.sources.get(file)
         for node in source.nodes if source else ():
-            here = isinstance(node, ast.Call) and node.lineno == frame.line
+            here = isinstance(node, ast.Call) and node.lineno <= line <= vars(node)["end_lineno"]
             if source and here and SIDE_WORK.search(ast.unparse(vars(node)["func"])):
-                edited = source.with_value(frame.line, ast.unparse(node), 0.0)
-                return replace(trial, sources=trial.sources | {frame.file: edited})
+                edited = source.with_value(vars(node)["lineno"], ast.unparse(node), 0.0)
+                return replace(trial, sources=trial.sources | {file: edited})
     return None
 
 
@@ -153,20 +158,34 @@ def speaks_of_updates(trial: Trial) -> bool:
     return any(UPDATES.search(source.text) for source in trial.sources.values())
 
 
-def with_fewer_samples(trial: Trial) -> Trial | None:
-    """The data may decide the size, as when all of MNIST is one batch."""
-    if trial.tape.longest < MANY_SAMPLES or isinstance(trial.ending, TookTooLong):
+def with_axis_cut(trial: Trial, shortest: int, few: int) -> Trial | None:
+    """The data may decide the size, as when all of MNIST is one batch, or a series one sequence."""
+    if trial.tape.longest < shortest or isinstance(trial.ending, TookTooLong):
         return None
-    small = replace(trial, assignments=Assignments(samples=(trial.tape.longest, FEW_SAMPLES)))
+    assignments = replace(trial.assignments, samples=(trial.tape.longest, few))
+    small = replace(trial, assignments=assignments, share=trial.share / 2)
     return small if small.first else None
 
 
+def with_fewer_passes(trial: Trial) -> Trial | None:
+    """One loop may fill the tape, by going over the steps of a sequence or over the samples."""
+    if not (loop := busiest_loop(trial.tape.stacks, trial.sources)):
+        return None
+    small = replace(trial, sources=with_loops_cut(trial.sources, [loop]), share=trial.share / 2)
+    if small.first and small.passes:
+        return small
+    fits = small.first and small.comparison and small.comparison.evidence
+    return with_axis_cut(trial, LONG_SEQUENCE, SMALL["length"]) or (small if fits else None)
+
+
 def made_to_fit(trial: Trial) -> Trial:
-    if is_too_large(trial) and (lighter := without_side_work(trial)):
+    calls = calls_of(trial.tape.stacks[-1]) if trial.tape.stacks else ()
+    if is_too_large(trial) and (lighter := without_side_work(trial, calls)):
         trial = lighter if lighter.first or is_too_large(lighter) else trial
     if not is_too_large(trial):
         return trial
-    small = with_fewer_samples(trial) or scaled_down(trial)
+    small = with_fewer_passes(trial) or with_axis_cut(trial, MANY_SAMPLES, FEW_SAMPLES)
+    small = small or scaled_down(trial)
     worth_more = isinstance(trial.ending, TooLarge) and speaks_of_updates(trial)
     return small or (replace(trial, share=1) if worth_more else trial)
 

@@ -1,7 +1,10 @@
 """A program's text, from a file or a notebook."""
 
+import ast
 import json
 import re
+from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 from nncore.follow.source import Source, display_path
@@ -10,7 +13,7 @@ from nncore.messages import say
 from ...errors import Refusal
 from ..loader import text_of
 
-MAGIC = re.compile(r"(\s*)([%!][A-Za-z]|pip install |[\w.]+\?+$)")
+MAGIC = re.compile(r"(\s*)([%!][A-Za-z]|pip install |from __future__ import (?!annot)|[\w.]+\?+$)")
 PYTHON_CELL_MAGICS = ("%%time", "%%capture", "%%prun")
 
 
@@ -29,6 +32,20 @@ def read_source(path: Path) -> Source:
     except (ValueError, KeyError, TypeError):
         raise Refusal("no_file", say("programs.not_a_notebook", file=display_path(path))) from None
     return source
+
+
+def without_broken_cells(source: Source) -> Source:
+    """In Jupyter, a cell with a syntax error raises it, and the next cell runs."""
+    lines = []
+    for _, group in groupby(zip(source.cells, source.lines, strict=False), lambda each: each[0][0]):
+        cell = [line for _, line in group]
+        try:
+            ast.parse("\n".join(cell))
+        except SyntaxError as error:
+            row, cell = min(error.lineno or 1, len(cell)) - 1, [f"# {line}" for line in cell]
+            cell[row] = f"raise SyntaxError({error.msg!r})  {cell[row]}"
+        lines += cell
+    return replace(source, lines=lines) if source.cells and lines != source.lines else source
 
 
 def without_magic(line: str) -> str:

@@ -10,22 +10,33 @@ import numpy as np
 
 from nncore.arrays import Array, Indices
 from nncore.follow.following import Follower, Stop, TooLarge
-from nncore.follow.graph import Graph, members
+from nncore.follow.graph import Graph, Line, members
+from nncore.follow.source import Source
 from nncore.tape import NoRule
 
 from ..time_limit import Within
 from .assignments import Assignments
 from .fitting import Comparison, best_comparison
 from .habits import read_too_late, unaccounted
+from .loops import Calls, calls_of
 from .losses import Loss, own_losses
 from .rounds import first_round, next_round
 from .running import SECONDS_TO_RUN, Runner, Sources
+from .steps import take_steps
 from .updates import Round
 
+DEAR = 2500
+"""A trial that costs more is too slow to try many mends on."""
 SATURATED = 12
-MOST_ROUNDS, MOST_IN_LATER_ROUNDS = 4, 60
+MOST_ROUNDS, MOST_WHILE_IDLE, MOST_IN_LATER_ROUNDS = 4, 16, 60
 NUMBERS_PER_OPERATION = 3000
 """This many numbers take as long to follow as one operation on few."""
+
+
+def is_idle(comparisons: list[Comparison]) -> bool:
+    """Whether a parameter has had no gradient yet, as a recurrent one hasn't on single words."""
+    fits = zip(*(each.fits for each in comparisons), strict=False)
+    return any(all(fit.idle and not fit.true.any() for fit in each) for each in fits)
 
 
 @dataclass
@@ -43,6 +54,10 @@ class Trial:
     folder: Path | None = None
     """Where it is run, if not beside the file."""
     assignments: Assignments = field(default_factory=Assignments)
+    steps: int = 0
+    """Where the program takes no step: the sign with which to add its gradients to its weights."""
+    earlier: frozenset[Calls] = frozenset()
+    """The updates of networks that have been judged already."""
 
     def __post_init__(self) -> None:
         self.tape = Follower(self.sources, self.look, self.share)
@@ -53,7 +68,11 @@ class Trial:
         """The name of an operation with no rule."""
         runner = Runner(self.path, self.sources, self.tape, self.within)
         self.ending = runner.run_main(SECONDS_TO_RUN, self.folder)
-        self.passed_over = runner.passed_over
+        self.passed_over, self.answers = runner.passed_over, runner.answers
+        self.downloads = runner.downloads
+        if self.steps and not self.ending:
+            self.tape.next_look = math.inf
+            take_steps(self.tape, self.steps)
         if self.tape.held > 3_000_000:
             gc.collect()  # Earlier trials' tapes are held in cycles.
         if len(self.graph.parents) < len(self.tape.operations):
@@ -73,7 +92,7 @@ class Trial:
             return (round.confirmed or scores) and any(each.evidence for each in self.comparisons)
         if isinstance(self.ending, Exception) and not (round.has_weights or self.comparisons):
             return False
-        ended = self.ending is None or isinstance(self.ending, SystemExit)
+        ended = isinstance(self.ending, SystemExit | None)
         readers = self.graph.readers[round.updates[-1].operation]
         ended |= bool(readers) and any(each.evidence for each in self.comparisons)
         fits = (each.evidence or not each.loss.name for each in self.comparisons)
@@ -83,8 +102,13 @@ class Trial:
 
     def find_round(self) -> None:
         self.graph.catch_up()
-        self.first = first_round(self.graph)
+        self.first = first_round(self.graph, self.end_of_earlier())
         vars(self).pop("comparisons", None)
+
+    def end_of_earlier(self) -> int:
+        stacks = self.tape.stacks if self.earlier else []
+        done = {stack for stack in set(stacks) if calls_of(stack) in self.earlier}
+        return max((index + 1 for index, stack in enumerate(stacks) if stack in done), default=0)
 
     def look(self, tape: Follower) -> None:
         count = len(tape.operations)
@@ -108,7 +132,7 @@ class Trial:
         self.unknown, round = None, self.first
         found: list[Comparison] = []
         try:
-            while round and len(found) < MOST_ROUNDS:
+            while round and len(found) < (MOST_WHILE_IDLE if is_idle(found) else MOST_ROUNDS):
                 comparison = best_comparison(round, self.sources, self.like, *found[-1:])
                 if round is self.first and self.length and not (comparison and comparison.evidence):
                     comparison = self.by_later_loss(round) or comparison
@@ -151,6 +175,16 @@ class Trial:
         return bool(self.assignments.samples) or any(each.values for each in self.sources.values())
 
     @property
+    def cut(self) -> list[Line]:
+        """The loops that were cut short, but for those of earlier networks."""
+        lines = [(file, line) for file, each in self.sources.items() for line in each.limits]
+        return [] if self.earlier else lines
+
+    @property
+    def main(self) -> Source:
+        return self.sources[str(self.path)]
+
+    @property
     def cost(self) -> float:
         """Of the first round, in operations."""
         end = self.first.end if self.first else len(self.tape.operations) - 1
@@ -163,6 +197,8 @@ class Trial:
         rounds = MOST_ROUNDS - 1 if self.cost < 300 else 2 if self.cost < 1500 else 1
         if self.comparison and self.comparison.evidence and self.comparison.faults:
             rounds = 1
+        elif self.cost < 300 and is_idle(self.comparisons):
+            rounds = 4 * MOST_WHILE_IDLE
         length, steepest = self.first.reach(rounds if self.cost < 6000 else 0.5), self.steepest()
         for size in (1, 0.1, 0.01):
             fresh = replace(self, nudges=self.nudges_for(size, steepest > SATURATED), length=length)
@@ -177,14 +213,14 @@ class Trial:
         assert self.first
         rng, nudges = np.random.default_rng(0), []
         for update in self.first.updates:
-            if update.uses[0] is update.old:
+            if not update.is_number:
                 shape = update.old.shape
                 matrix = len(shape) > 1 and min(shape) > 1
                 spread = 0.7 / math.sqrt(update.old.size / min(shape)) if matrix else 0.2
                 for ids in self.graph.parts(update.old):
                     values = self.graph.values(ids)
                     noise = rng.normal(0, size * spread, ids.shape)
-                    if anew and np.ptp(values):
+                    if np.ptp(values) and (anew or (matrix and values.min() >= 0)):
                         nudges.append((ids, noise - values))
                     elif (np.std(values) if ids.size > 1 else abs(values[0])) < spread / 2:
                         nudges.append((ids, noise))

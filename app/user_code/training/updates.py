@@ -33,6 +33,10 @@ class Update:
     uses: list[Indices]
     """`old`, unless the parameter is a Python number, which has a new id each time it is used."""
 
+    @property
+    def is_number(self) -> bool:
+        return self.uses[0] is not self.old
+
 
 @dataclass
 class Round:
