@@ -25,8 +25,9 @@ from ..operations.operation import EmptyRequest, FileRequest, Host, Operation
 from ..schema import Schema, quoted
 from ..user_code.checking import check_file
 from ..user_code.loader import text_of
+from ..user_code.training.judgement import Judgement
 from ..user_code.training.source import read_source
-from ..user_code.training.verdict import Judgement, judge_source
+from ..user_code.training.verdict import judge_source
 from ..user_code.watching import WatchedFile
 from .output import ended_by, output_of
 from .replies import CheckedFile, Output, checked_file, refused_file

@@ -5,6 +5,7 @@ Each edge's share and the running sums count as true gradients too.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +14,7 @@ import numpy as np
 
 from ..arrays import Array, Indices
 from ..tape.gradients import pass_back
-from .graph import Graph, Line, bits, members
+from .graph import FEW, Graph, Line, bits, members
 
 TOLERANCE = 2e-4
 
@@ -65,12 +66,14 @@ class Match:
     telling: bool
 
 
-def signature(values: Array) -> tuple[float, float, float, float]:
-    """A norm, and three figures that depend on neither the scale nor the order of the numbers."""
+def signature(values: Array) -> tuple[float, ...]:
+    """A norm, and four figures that depend on neither the scale nor the order of the numbers."""
     norm = float(np.linalg.norm(values))
     unit = np.ravel(values) / (norm or 1)
     squares = unit * unit
-    return norm, float(np.abs(unit).sum()), float(squares @ squares), float(squares @ unit)
+    sizes = np.abs(unit)
+    # Where the numbers are alike in size, only the largest tells small changes.
+    return norm, *map(float, (sizes.sum(), squares @ squares, squares @ unit, sizes.max(initial=0)))
 
 
 class Suspects:
@@ -105,7 +108,13 @@ class Suspects:
 
     @cached_property
     def matches(self) -> dict[int, Match]:
-        table = np.array([signature(each) for each in self.true_gradients()])
+        signatures, small = [], defaultdict(list)
+        for each in self.true_gradients():
+            signatures.append(signature(each))
+            if each.size <= FEW and signatures[-1][0]:
+                small[each.size].append(np.sort(np.abs(each), None) / signatures[-1][0])
+        table = np.array(signatures)
+        sorted_sizes = {size: np.array(each) for size, each in small.items()}
         table = table[table[:, 0] > 0]
         table, found = table[table[:, 1].argsort(kind="stable")], {}
         for index in self.backward:
@@ -122,6 +131,12 @@ class Suspects:
             telling = abs(figures[2]) < 0.9999 and abs(figures[0] ** 2 * figures[1] - 1) > 1e-6
             factors = np.sort(factors)[::-1] if len(factors) < 50 else factors
             usual = [k for k in factors[:50] if same(k, 1) or same(k, self.factor)]
+            sizes = np.abs(self.graph.values(operation.ids))
+            if telling and len(rows) and not usual and sizes.size in sorted_sizes:
+                # A few numbers can have a true gradient's figures by chance.
+                errors = np.linalg.norm(sorted_sizes[sizes.size] - np.sort(sizes) / norm, axis=1)
+                if errors.min() > TOLERANCE:
+                    continue
             if norm and (usual or (telling and len(rows))):
                 found[index] = Match(float(max(usual, default=factors[0])), telling)
         return found

@@ -2,6 +2,7 @@
 function that has no rule, and stops code that computes too much."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Container
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from ..tape.recording import Kind, plain
 MOST_NUMBERS, MOST_OPERATIONS = 75_000_000, 60_000
 """Numbers are counted with the ids that operations keep, at 8 bytes each."""
 NUMBERS_PER_LOOK = 50_000
-LARGEST_NAMED = 10_000
+LARGEST_NAMED, MOST_SAMPLES = 10_000, 1500
 LARGEST_FOLLOWED = 1_000_000
 """A larger array is a data set, of which only the batches go on the tape."""
 
@@ -25,6 +26,10 @@ class Stop(BaseException):
 
 class TooLarge(Stop):
     """The argument is the kind of the operation that didn't fit."""
+
+
+class MakesData(TooLarge):
+    """The line in its argument makes an array for each sample of a data set."""
 
 
 class Frame(NamedTuple):
@@ -74,10 +79,14 @@ class Follower(Tape):
         self.passed_over = 0
         """How many numbers NumPy made that weren't followed."""
         self.longest = 0
-        """The longest axis of any array, even of one that didn't fit."""
+        """The longest axis of any array that was given, even of one that didn't fit."""
         self.assigned: Callable[[Any, Any], Any] = lambda value, name: value
         """What a name gets in place of the value that the program assigns to it."""
         self.next_look, self.held = 60.0, 0
+        self.data_lines: Container[tuple[str, int]] = ()
+        """The arrays that these make are not followed."""
+        self.made: Counter[tuple[str, int]] | None = None
+        """How many arrays each line has made, if that is counted, until a network begins to run."""
         self.idle = 0
         """How many assignments the program has made since the last operation."""
 
@@ -101,7 +110,10 @@ class Follower(Tape):
     ) -> Recorded:
         count, self.idle = len(self.operations), 0
         result = np.asarray(result)
-        self.longest = max(self.longest, *result.shape, 0)
+        if not operands:
+            self.longest = max(self.longest, *result.shape, 0)
+        elif kind == "product":
+            self.made = None
         self.held += result.size + sum(ids.size for ids in operands if all(ids.strides))
         if max(self.held / MOST_NUMBERS, count / MOST_OPERATIONS) > self.share:
             raise TooLarge(kind)
@@ -142,10 +154,20 @@ class Follower(Tape):
             return tuple(self.follow(each, kind) for each in value)
         floats = type(value) is np.ndarray and value.dtype.kind == "f"
         lone = kind == "draw" and type(value) is float
-        if lone or (floats and 0 < value.size <= LARGEST_FOLLOWED):
+        if lone or (floats and 0 < value.size <= LARGEST_FOLLOWED and not self.is_data()):
             return self.add(kind, None, [], np.asarray(value, float))
         self.passed_over += value.size if type(value) is np.ndarray else 0
         return value
+
+    def is_data(self) -> bool:
+        line = self.stack()[0][:2] if self.data_lines or self.made is not None else ("", 0)
+        if line in self.data_lines:
+            return True
+        if self.made is not None:
+            self.made[line] += 1
+            if self.made[line] > MOST_SAMPLES:
+                raise MakesData(line)
+        return False
 
     def leave(self, array: Recorded) -> None:
         if array.dtype.kind == "f":

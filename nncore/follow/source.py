@@ -159,7 +159,9 @@ def instrumented(tree: ast.stmt) -> ast.stmt:
                 like = {ast.unparse(each) for each in parts if type(each) is type(target)}
                 replaces = isinstance(name, str) and bool({name, NEW.sub("", name)} & like)
                 node.value = through("__named__", value, *map(ast.Constant, (name, replaces)))
-            case ast.Call(ast.Name(id="float") | ast.Attribute(attr="float32" | "float64"), [_]):
+            case ast.Call(
+                ast.Name(id="float") | ast.Attribute(attr="float32" | "float64" | "longdouble"), [_]
+            ):
                 node.func, node.args = ast.Name("__as_float__", ast.Load()), [node.func, *node.args]
             case ast.FunctionDef(body=[*_, ast.Return(value=ast.Name() as given) as last]):
                 if given.id in (each.arg for each in node.args.args):

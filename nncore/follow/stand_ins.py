@@ -18,7 +18,7 @@ from .scientific import SCIPY
 FORMER_NAMES = {
     "float": float, "int": int, "object": object, "str": str, "float_": np.float64, "math": math,
     "Inf": np.inf, "Infinity": np.inf, "infty": np.inf, "NaN": np.nan, "product": np.prod,
-    "row_stack": np.vstack, "round_": np.round, "asscalar": lambda a: a.item(),
+    "row_stack": np.vstack, "asscalar": lambda a: a.item(),
 }  # fmt: skip
 MATRICES = {"matrix", "asmatrix", "mat"}
 CONVERTERS = {"array", "asarray", "asanyarray", "ascontiguousarray", "asfarray"}
@@ -34,6 +34,11 @@ MODULES = {
 class AnyArray(type):
     def __instancecheck__(cls, value: Any) -> bool:
         return isinstance(value, np.ndarray) or (isinstance(value, Recorded) and value.ndim > 0)
+
+    def __eq__(cls, other: object) -> bool:
+        return other is cls or other is np.ndarray or other is Recorded
+
+    __hash__ = type.__hash__
 
     def __call__(cls, *args: Any, **options: Any) -> Any:
         return np.ndarray(*args, **options)
@@ -95,6 +100,10 @@ class StandIn:
                 return lambda *args, **options: None
             if name in ("c_", "r_"):
                 return Joiner(tape, getattr(np, name))
+            if name in ("round", "around", "round_"):
+                return partial(rounded, np.round)
+            if name == "fromiter":
+                return lambda values, dtype, count=-1: convert(tape, "array", list(values), dtype)
             if name == "isscalar":
                 return lambda value: np.isscalar(plain(value))
             if special := (FORMER_NAMES | {"ndarray": ndarray, "vectorize": vectorize}).get(name):
@@ -169,6 +178,16 @@ def convert(tape: Follower, name: str, value: Any, dtype: Any = None, **options:
     return array.moved(np.array(array.ids, copy=copy or None, ndmin=options.get("ndmin", 0)))
 
 
+def rounded(function: Any, value: Any, *digits: Any, **options: Any) -> Any:
+    """Rounding to a few decimals is for the eye, and is left out."""
+    places = next(iter([*digits, *options.values()]), None) or 0
+    if isinstance(value, Recorded) and places > 1:
+        return value.copy()
+    if isinstance(value, Recorded) and function is np.round and not places:
+        return np.rint(value)
+    return function(value, *digits, **options)
+
+
 def vectorize(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     def each(*args: Any) -> Any:
         if len(args) != 1 or not isinstance(args[0], Recorded):
@@ -241,5 +260,6 @@ def hooks_for(tape: Follower) -> dict[str, Any]:
         "__as_float__": as_float,
         "__returned__": returned,
         "isinstance": is_instance,
+        "round": partial(rounded, round),
         "print": lambda *args, **options: None,
     }

@@ -8,7 +8,6 @@ import pytest
 
 from backprop_lab.cli.timeout import within
 from backprop_lab.user_code.checking import check_file
-from backprop_lab.user_code.training.verdict import judge_program
 from tests.own.files import run
 from tests.own.slips import slips_in
 
@@ -41,15 +40,6 @@ def edited(edits, text=SCRIPT):
         assert old in text
         text = text.replace(old, new)
     return text
-
-
-@pytest.fixture
-def judge(tmp_path):
-    def judge(text):
-        (tmp_path / "net.py").write_text(text)
-        return judge_program(tmp_path / "net.py", within)
-
-    return judge
 
 
 @pytest.mark.slow

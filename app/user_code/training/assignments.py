@@ -4,7 +4,7 @@ import ast
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -22,8 +22,8 @@ class Unfollowed(Stop):
 
 @dataclass(frozen=True)
 class Assignments:
-    weights: frozenset[str] = frozenset()
-    """Names whose Python numbers and whole numbers go on the tape, as floats."""
+    weights: dict[str, bool] = field(default_factory=dict)
+    """Names whose Python floats go on the tape, and whether their whole numbers do too."""
     samples: tuple[int, int] | None = None
     """Any axis of the first length is cut to the second."""
     patience: float = math.inf
@@ -41,17 +41,23 @@ class Assignments:
             many, few = self.samples
             if many in value.shape:
                 return value[tuple(slice(few if each == many else None) for each in value.shape)]
-        return followed(tape, value) if self.weights and stem(name) in self.weights else value
+        if self.weights and stem(name) in self.weights:
+            return followed(tape, value, self.weights[stem(name)])
+        return value
 
 
-def followed(tape: Follower, value: Any) -> Any:
+def followed(tape: Follower, value: Any, whole: bool) -> Any:
     if type(value) is list:
-        value[:] = [followed(tape, each) for each in value]
+        value[:] = [followed(tape, each, whole) for each in value]
     elif type(value) is dict:
-        value.update({key: followed(tape, each) for key, each in value.items()})
-    elif type(value) in (int, float) or (type(value) is np.ndarray and value.dtype.kind == "i"):
+        value.update({key: followed(tape, each, whole) for key, each in value.items()})
+    elif type(value) is float or (whole and is_whole(value)):
         return tape.input(np.asarray(value, float))
     return value
+
+
+def is_whole(value: Any) -> bool:
+    return type(value) is int or (type(value) is np.ndarray and value.dtype.kind == "i")
 
 
 def stem(name: str) -> str:
@@ -59,16 +65,19 @@ def stem(name: str) -> str:
     return re.split(r"\W", name.partition("[")[0])[-1]
 
 
-def stepped_names(sources: Iterable[Source]) -> frozenset[str]:
-    """Those that are changed by a formula, as in `w -= rate * dw`. A counter is not."""
-    names = set()
+def stepped_names(sources: Iterable[Source]) -> dict[str, bool]:
+    """Those that are added to, and whether by a formula, as in `w -= rate * dw`."""
+    names: dict[str, bool] = {}
     for node in (node for source in sources for node in source.nodes):
         match node:
-            case ast.AugAssign(old, _, ast.BinOp()):
-                names.add(stem(ast.unparse(old)))
+            case ast.AugAssign(old, _, change):
+                name, formula = ast.unparse(old), isinstance(change, ast.BinOp)
             case ast.Assign([new], ast.BinOp(left, _, right)):
-                old_name = NEW.sub("", ast.unparse(new))
+                name = NEW.sub("", ast.unparse(new))
                 formula = isinstance(left, ast.BinOp) or isinstance(right, ast.BinOp)
-                if formula and old_name in map(ast.unparse, ast.walk(left)):
-                    names.add(stem(old_name))
-    return frozenset(names)
+                if name not in map(ast.unparse, ast.walk(left)):
+                    continue
+            case _:
+                continue
+        names[stem(name)] = formula or names.get(stem(name), False)
+    return names

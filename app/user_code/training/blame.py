@@ -5,27 +5,49 @@ from functools import cached_property
 import numpy as np
 
 from nncore.follow.blame import Suspects
-from nncore.follow.graph import Line, bits, members
+from nncore.follow.graph import Graph, Line, bits, members
 
 from .fitting import Comparison, Fit
 from .losses import meetings
+from .optimisers import unscaled
 from .updates import SUMS
+
+
+def norms_in(graph: Graph, backward: list[int]) -> int:
+    """Norms of finished gradients. A right gradient that is clipped by one vouches for no other."""
+    products = graph.products & bits(backward)
+    finished = bits(backward) & ~graph.behind(members(products))
+    return bits(
+        index
+        for index in members(finished)
+        if graph.operations[index].function in (np.sqrt, np.power)
+        and graph.ids(index).size == 1
+        and (graph.ancestors[index] & products).bit_count() > 1
+    )
+
+
+def ends_of(graph: Graph, fit: Fit) -> list[int]:
+    """Where a right gradient ends: at its update, unless a norm of all gradients comes between."""
+    if not fit.readings:
+        return []
+    own = graph.makers(unscaled(graph, fit.readings[-1].ids))
+    others = graph.ancestors[fit.update.step] & ~graph.behind(own) & graph.products
+    return own if others else [fit.update.step]
 
 
 class Blame(Suspects):
     def __init__(self, comparison: Comparison) -> None:
         self.comparison, self.round = comparison, comparison.loss.round
         graph, faults = self.round.graph, comparison.faults
+        back = members(self.round.fed & ~comparison.loss.forward)
+        back = [index for index in back if graph.ancestors[index] & self.round.old]
+        norms = norms_in(graph, back) if any(fit.fault == "gradient" for fit in faults) else 0
         super().__init__(
             comparison.loss,
-            backward=[
-                index
-                for index in members(self.round.fed & ~comparison.loss.forward)
-                if graph.ancestors[index] & self.round.old
-            ],
+            backward=[index for index in back if not graph.ancestors[index] & norms],
             failing=[fit.update.step for fit in faults],
             spoiled=[fit.update.step for fit in faults if fit.fault == "gradient"],
-            passing=[fit.update.step for fit in comparison.fits if not fit.fault and fit.readings],
+            passing=[i for fit in comparison.fits if not fit.fault for i in ends_of(graph, fit)],
             factor=comparison.factor,
         )
 

@@ -19,7 +19,7 @@ from .optimisers import LONGEST_OPTIMISER, descends
 from .readings import names_a_rate
 from .refusals import where
 from .running import Sources
-from .trial import Trial
+from .trial import Trial, is_idle
 from .updates import LIMITS, SCALINGS, SUMS, Round
 
 TRUNCATION = re.compile(r"trunc(?!.?norm)|max\( *-?[01], *\w+ *-|detach|stop.?grad", re.IGNORECASE)
@@ -31,11 +31,11 @@ def doubt_about(blame: Blame, trial: Trial) -> str | None:
         return say("programs.escapes", place=where(trial.sources, escape))
     if trial.cut:
         return say("programs.differs_when_cut")
-    return next(doubts(blame, trial.sources, trial.scaled), None)
+    return next(doubts(blame, trial), None)
 
 
-def doubts(blame: Blame, sources: Sources, scaled: bool) -> Iterator[str]:
-    comparison, graph = blame.comparison, blame.graph
+def doubts(blame: Blame, trial: Trial) -> Iterator[str]:
+    comparison, graph, sources = blame.comparison, blame.graph, trial.sources
     faults = comparison.faults
     kinds = {fit.fault for fit in faults}
     if not (comparison.evidence or contradicts_itself(blame, sources)):
@@ -51,14 +51,15 @@ def doubts(blame: Blame, sources: Sources, scaled: bool) -> Iterator[str]:
         descends(graph, fit.update, fit.true) for fit in faults
     ):
         yield say("programs.unusual_update", place=where(sources, graph.line(blame.first)))
-    if kinds == {"factor"} and scaled:
+    if kinds == {"factor"} and trial.scaled:
         yield say("programs.factor_when_scaled")
     if "factor" in kinds and any(scales_on_purpose(blame, i, sources) for i in blame.rescaled[:1]):
         yield say("programs.may_be_clipped")
     if "gradient" not in kinds:
         return
     # No formula is rounded by way of a wrong product.
-    if is_nearly_right(blame) and not graph.products >> blame.first & 1:
+    rounded = is_nearly_right(blame) and not graph.products >> blame.first & 1
+    if rounded and (comparison.evidence or not false_slope(blame.round, sources)):
         yield say("programs.nearly_right")
     if comparison.loss.has_tie() and comparison.loss.split_ties:
         yield say("programs.tied_maximum")
@@ -66,7 +67,12 @@ def doubts(blame: Blame, sources: Sources, scaled: bool) -> Iterator[str]:
         yield say("programs.may_be_truncated")
     for index in blame.unsound[:12]:
         yield from doubts_about_step(blame, index, sources)
-    if blame.round.before and any(fit.tested for fit in comparison.fits if fit.fault):
+    new_path = is_idle(trial.comparisons[:-1]) > is_idle(trial.comparisons)
+    if (
+        blame.round.before
+        and not new_path
+        and any(fit.tested for fit in comparison.fits if fit.fault)
+    ):
         yield say("programs.differs_later")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from nncore.follow.graph import Line, name_of
 from nncore.follow.mends import Mend
-from nncore.messages import say
+from nncore.messages import paragraph, say
 
 from .fitting import Comparison, Fit, own_gradient
 from .trial import Trial
@@ -21,7 +21,7 @@ def finding(trial: Trial, kind: str, line: Line, message: str, mend: Mend | None
     file, number = mend.line if mend else line
     return {
         "kind": kind,
-        "message": f"{message} {cause}".strip(),
+        "message": paragraph(message, cause),
         **trial.sources[file].place(number),
         "cause": cause,
         "fix": mend.text.strip() if mend else None,
@@ -38,14 +38,19 @@ def parameter_name(trial: Trial, update: Update) -> str:
         for _, ids, _, name in trial.tape.names[:2000]:
             if ids.shape == first.old.shape and name_of(ids) == name_of(first.old):
                 return name
-    file, line = graph.line(update.step)
+    (file, line), targets = graph.line(update.step), []
     for node in trial.sources[file].nodes:
         if (
             isinstance(node, ast.AugAssign | ast.Assign)
             and node.lineno <= line <= vars(node)["end_lineno"]
         ):
-            return ast.unparse(node.targets[0] if isinstance(node, ast.Assign) else node.target)
-    return trial.sources[file].lines[line - 1].strip()
+            targets.append(node.targets[0] if isinstance(node, ast.Assign) else node.target)
+    if not targets:
+        return trial.sources[file].lines[line - 1].strip()
+    # One line may hold a statement for each.
+    sites = sorted({graph.site(e.step) for e in others if graph.line(e.step) == (file, line)})
+    own = sites.index(graph.site(update.step)) if graph.site(update.step) in sites else 0
+    return ast.unparse(targets[own if len(targets) == len(sites) else 0])
 
 
 def name_of_loss(name: str) -> str:
@@ -63,7 +68,7 @@ def describe(trial: Trial, comparison: Comparison) -> str:
         sentences.append(say("programs.fresh_weights"))
     if comparison.loss.name:
         sentences.append(say("programs.assumed", loss=name_of_loss(comparison.loss.name)))
-    return " ".join(sentences)
+    return paragraph(*sentences)
 
 
 def describe_fit(trial: Trial, fit: Fit, factor: float) -> str:

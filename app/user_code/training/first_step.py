@@ -8,7 +8,7 @@ import numpy as np
 
 from nncore.follow.blame import Objective
 from nncore.follow.following import Stack
-from nncore.follow.graph import members
+from nncore.follow.graph import Line, members
 
 from .losses import meetings
 from .running import Sources
@@ -38,9 +38,9 @@ def drops_the_sign(round: Round) -> int | None:
     return next(iter(even), None)
 
 
-def false_slope(round: Round, sources: Sources) -> int | None:
-    """The start of a function that is called an activation's derivative, and that gives no slope
-    of the outputs, though it is applied to them or to their error."""
+def false_slope(round: Round, sources: Sources) -> Line | None:
+    """Where a function that is called an activation's derivative gives no slope of the outputs.
+    Its caller is at fault if the outputs have no activation, or if it is given their error."""
     graph = round.graph
     if not (met := meetings(round)[:1]):
         return None
@@ -63,7 +63,13 @@ def false_slope(round: Round, sources: Sources) -> int | None:
         fits = (
             np.allclose(slope * seeds, each, 1e-3) for each in trues if each.shape == seeds.shape
         )
-        return None if any(fits) else next(i for i in steps if graph.parents[i])
+        if any(fits):
+            return None
+        linear = all(
+            graph.operations[i].function in (np.add, None) for i in forward if i > last_product
+        )
+        inside = graph.tape.stacks[steps[0]][-len(caller) - 1]
+        return (caller[0] if linear or behind >> meeting & 1 else inside)[:2]
     return None
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from nncore.arrays import Array, Indices
 from nncore.follow.blame import same
-from nncore.follow.graph import Graph, members
+from nncore.follow.graph import Graph, is_scalar, members
 from nncore.tape import NoRule
 
 from .losses import Loss, meetings, own_losses, usual_losses
@@ -117,7 +117,7 @@ def own_gradient(graph: Graph, update: Update) -> Indices:
         inside = graph.line(maker) == graph.line(update.step) or maker >= update.step
         if not operands or not (inside or (only_updates and stacks[maker][0].function == home)):
             return ids
-        ids = max(operands, key=lambda each: graph.behind_ids(each).bit_count())
+        ids = max(operands, key=lambda e: (not is_scalar(e), graph.behind_ids(e).bit_count()))
 
 
 def is_round_number(factor: float) -> bool:

@@ -10,12 +10,14 @@ from .sizes import UPDATES
 from .trial import Trial
 
 
-def next_network(trial: Trial) -> Trial | None:
-    """None, unless the text suggests that there is one."""
+def may_train_more(trial: Trial) -> bool:
+    """By its text."""
+    return not trial.steps and (trains_again(trial) or has_idle_update(trial))
+
+
+def next_network(trial: Trial) -> Trial:
     assert trial.first
     stacks, updates = trial.tape.stacks, trial.first.updates
-    if trial.steps or not (trains_again(trial) or has_idle_update(trial)):
-        return None
     around = (set(loops_round(stacks[i], trial.sources)) for u in updates for i in (u.use, u.step))
     earlier = trial.earlier | {calls_of(stacks[each.step]) for each in updates}
     sources = with_loops_cut(trial.sources, set.intersection(*around))

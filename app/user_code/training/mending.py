@@ -14,7 +14,7 @@ from .fitting import Fit
 from .habits import crossed_broadcast, softmax_across_batch, unaccounted
 from .losses import Loss, meetings
 from .running import SECONDS_TO_RUN, Runner, Sources
-from .trial import NUMBERS_PER_OPERATION, Trial
+from .trial import MOST_ROUNDS, NUMBERS_PER_OPERATION, Trial
 
 WORK_TO_MEND, FEWEST_TRIES = 40_000, 12
 """The work is in operations on the tape. Compiling three lines takes as long as one."""
@@ -109,6 +109,13 @@ def keeps_the_loss(trial: Trial, other: Trial) -> bool:
     divides = loss.name and other.graph.operations[loss.operation].function is np.divide
     if divides and len(trial.first.updates) == 1:
         return False  # One array and a new quotient can fit by chance.
+    known = trial.comparison
+    if known and len(trial.comparisons) > MOST_ROUNDS:
+        # Many updates were right, so the outputs that showed the fault must come again.
+        outputs = known.loss.graph.values(known.loss.ids)
+        again = (other.graph.values(each.loss.ids) for each in other.comparisons)
+        if not any(each.shape == outputs.shape and np.allclose(each, outputs) for each in again):
+            return False
     # The same instructions must give the same numbers, for the first sample at least.
     for index in members(loss.forward)[-60:]:
         site = other.graph.site(index)

@@ -10,7 +10,7 @@ import numpy as np
 from nncore.arrays import Array, Indices
 from nncore.follow.graph import Graph, is_scalar, members, name_of
 
-from .updates import SUMS, Round, Update
+from .updates import SCALINGS, SUMS, Round, Update
 
 LONGEST_OPTIMISER = 16
 
@@ -50,6 +50,20 @@ def change_for(
     return value(update.new, LONGEST_OPTIMISER + 2) - weights + np.zeros(update.new.shape)
 
 
+def unscaled(graph: Graph, ids: Indices) -> Indices:
+    """The array that these are a multiple of. Adam reads that twice, once for each average."""
+    while ids.size > 1 and len(operands := graph.opened(ids)[1]) == 2:
+        function = graph.operations[graph.opened(ids)[0]].function
+        if function in SCALINGS:
+            others = [each for each in operands if not is_scalar(each)]
+        else:
+            others = [each for each in operands if function not in SUMS or graph.values(each).any()]
+        if len(others) != 1 or (function is np.divide and others[0] is operands[1]):
+            break
+        ids = others[0]
+    return ids
+
+
 def descends(graph: Graph, update: Update, true: Array) -> bool:
     return bool(np.vdot(graph.values(update.new) - graph.values(update.old), true) < 0)
 
@@ -59,6 +73,7 @@ def stays_finite(graph: Graph, update: Update) -> bool:
 
 
 def fault_of_update(round: Round, update: Update, reading: Indices, true: Array) -> str | None:
+    reading = unscaled(round.graph, reading)
     mine, weights = round.graph.values(reading), round.graph.values(update.old)
     zero = np.zeros(weights.shape)
     try:
@@ -89,7 +104,7 @@ def turns_back(round: Round, update: Update, reading: Indices, earlier: Array) -
     """Whether what is remembered of an `earlier` gradient now goes uphill."""
     zero = np.zeros(earlier.shape)
     try:
-        rest = change_for(round, update, reading, zero, zero, remember=True)
+        rest = change_for(round, update, unscaled(round.graph, reading), zero, zero, remember=True)
     except Opaque:
         return False
     return bool(np.vdot(rest, earlier) > 0.3 * np.linalg.norm(rest) * np.linalg.norm(earlier))

@@ -16,7 +16,7 @@ from nncore.follow.graph import Graph, Line, is_scalar, members
 from .losses import Loss
 from .optimisers import LONGEST_OPTIMISER, descends
 from .running import Sources
-from .updates import SCALINGS, Round, Update
+from .updates import SCALINGS, SUMS, Round, Update
 
 ROOTS = (np.sqrt, np.power, np.absolute)
 PENALTIES = (np.power, np.square, np.multiply)
@@ -53,12 +53,28 @@ def scalar_of(graph: Graph, index: int) -> Indices | None:
     return min(scalars, key=lambda ids: graph.behind_ids(ids).bit_count())
 
 
+def is_averaged(round: Round, index: int) -> bool:
+    """Whether a result is added to a share of what an optimiser remembers, as in 0.9·m + 0.1·g."""
+    graph = round.graph
+    sums = (i for i in graph.readers[index].values() if graph.operations[i].function in SUMS)
+    return any(
+        scalar_of(graph, maker) is not None and not graph.ancestors[maker] & round.old
+        for i in sums
+        for makers in graph.parents[i]
+        for maker in makers
+    )
+
+
 def readings_of(round: Round, update: Update, true: Array, sources: Sources) -> list[Reading]:
     graph = round.graph
 
     def in_optimiser(index: int) -> bool:
         line = graph.line(index)
-        return line == graph.line(update.step) or names_a_rate(sources, line)
+        return (
+            line == graph.line(update.step)
+            or names_a_rate(sources, line)
+            or is_averaged(round, index)
+        )
 
     def is_gradient_scaled(index: int) -> bool:
         scalar = scalar_of(graph, index)

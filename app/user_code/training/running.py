@@ -68,8 +68,10 @@ class Runner(Loader):
         if self.questions > MOST_QUESTIONS:
             raise EOFError
         frame = sys._getframe(1)
-        line = self.texts[frame.f_code.co_filename].lines[frame.f_lineno - 1]
-        if not (wanted := re.search(r"\b(int|float|eval)\( *input\(", line)) or " or " in line:
+        lines = self.texts[frame.f_code.co_filename].lines[frame.f_lineno - 1 :]
+        line, name = lines[0], re.escape(lines[0].partition("=")[0].strip())
+        wanted = re.search(rf"\b(int|float|eval)\( *(input\(|{name} *\))", " ".join(lines[:3]))
+        if not wanted or re.search(r"\) +or ", line):
             return ""
         whole = "3" if COUNTS.search(f"{prompt} {line}") else "1"
         self.answers.append(whole if wanted[1] == "int" else f"0.{self.questions * 4 % 9 + 1}")

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
+from nncore.follow.following import MakesData
 from nncore.follow.source import Source
 from nncore.messages import say
 
@@ -23,7 +24,7 @@ from .source import without_broken_cells
 from .trial import DEAR, Trial
 from .untrained import replaced
 
-PATIENCE, MOST_REPAIRS = 30_000, 4
+PATIENCE, MOST_REPAIRS = 30_000, 8
 PARTS = re.compile(r"^class |^\s*def \w+_back(ward|prop)", re.MULTILINE)
 
 
@@ -58,14 +59,25 @@ def settled(trial: Trial) -> tuple[Trial, bool]:
 
 def past_errors(trial: Trial) -> Trial:
     """Those that have nothing to do with the network. A repair counts only if it leads on."""
-    repairs: list[Callable[[Trial], Trial | None]] = [with_data_found, without_failing_call]
+    repairs: list[Callable[[Trial], Trial | None]] = [
+        with_data_found,
+        without_failing_call,
+        with_plain_data,
+    ]
     other = trial
     for _ in range(MOST_REPAIRS):
         if other.first or not (repaired := next(filter(None, (f(other) for f in repairs)), None)):
             break
         other = repaired
     leads_on = other.first or is_too_large(other) or isinstance(other.ending, Unfollowed)
-    return other if leads_on or (other.ending and is_shape_error(other.ending)) else trial
+    crashes = other.ending and is_shape_error(other.ending)
+    return other if leads_on or crashes or isinstance(trial.ending, MakesData) else trial
+
+
+def with_plain_data(trial: Trial) -> Trial | None:
+    if not isinstance(trial.ending, MakesData):
+        return None
+    return replace(trial, data_lines=trial.data_lines | set(trial.ending.args))
 
 
 def with_data_found(trial: Trial) -> Trial | None:
@@ -103,7 +115,7 @@ def with_literal_weights(trial: Trial) -> Trial:
         hidden = isinstance(trial.ending, Unfollowed | None)
     if not hidden or not (names := stepped_names(trial.sources.values())):
         return trial
-    other = replace(trial, assignments=replace(trial.assignments, weights=names))
+    other = replace(trial, assignments=Assignments(names, patience=20 * PATIENCE))
     return other if other.first and other.comparison else trial
 
 

@@ -16,7 +16,7 @@ from nncore.follow.source import Source
 
 from ..time_limit import TookTooLong
 from .loops import busiest_loop, calls_of, with_loops_cut
-from .trial import Trial
+from .trial import NUMBERS_PER_OPERATION, Trial
 
 ROLES = {
     "fixed": r"epoch|iter|seed|every|interval|warm|head(s|_?num|_?count)|n_?head|^h$|class|label",
@@ -98,7 +98,7 @@ def smaller_sizes(trial: Trial, divisor: int) -> dict[Literal, int]:
     changes = {}
     for each in found:
         if (role := role_of(each)) in SMALL and each.value > SMALL[role]:
-            changes[each] = SMALL[role]
+            changes[each] = 2 if role == "batch" and in_loops(trial) else SMALL[role]
         elif each.value >= LARGE and (role == "width" or (role == "other" and each.value in seen)):
             changes[each] = max(each.value // divisor, 4)
     # A size may be written out again, as in `/ 32`.
@@ -106,6 +106,11 @@ def smaller_sizes(trial: Trial, divisor: int) -> dict[Literal, int]:
     return changes | {
         each: named[each.value] for each in found if not each.name and each.value in named
     }
+
+
+def in_loops(trial: Trial) -> bool:
+    """Whether it takes its time over many small operations, which narrower layers won't spare."""
+    return trial.tape.held < NUMBERS_PER_OPERATION * len(trial.tape.operations) / 10
 
 
 def is_too_large(trial: Trial) -> bool:
@@ -120,7 +125,7 @@ def scaled_down(trial: Trial) -> Trial | None:
         changes = {each: new for each, new in changes.items() if each.value not in kept}
         if not changes or time.process_time() > deadline:
             return None
-        small = as_if(trial, changes, share=1 / 3 if divisor == 8 else 1)
+        small = as_if(trial, changes, share=1 / 3 if divisor == 8 and not in_loops(trial) else 1)
         if small.first or isinstance(small.ending, AttributeError | NameError | OSError):
             return small
         if is_too_large(small):
@@ -163,7 +168,10 @@ def with_axis_cut(trial: Trial, shortest: int, few: int) -> Trial | None:
     if trial.tape.longest < shortest or isinstance(trial.ending, TookTooLong):
         return None
     assignments = replace(trial.assignments, samples=(trial.tape.longest, few))
-    small = replace(trial, assignments=assignments, share=trial.share / 2)
+    small = replace(trial, assignments=assignments)
+    if not small.first and trial.tape.longest > MANY_SAMPLES:
+        # Fewer samples may make no whole batch.
+        small = as_if(small, smaller_sizes(trial, 8))
     return small if small.first else None
 
 

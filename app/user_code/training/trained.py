@@ -12,7 +12,7 @@ from .averages import slips_in_averages
 from .blame import Blame
 from .doubts import doubt_about, escape_in, is_nearly_right, may_be_a_reward
 from .findings import Finding, describe, finding, name_of_loss, parameter_name
-from .first_step import drops_the_sign
+from .first_step import drops_the_sign, false_slope
 from .fitting import Comparison, is_called_loss
 from .habits import read_too_late, softmax_across_batch, unaccounted
 from .judgement import Judgement, unchecked, wrong
@@ -149,5 +149,6 @@ def of_faults(trial: Trial, comparison: Comparison) -> Judgement:
     if doubt and (not mend or mend.cause in ("extra", "number")):
         return unchecked(doubt)
     kind = mend.cause if mend else str(comparison.faults[0].fault)
-    found = finding(trial, kind, blame.first_line(), describe(trial, comparison), mend)
+    slope = None if comparison.evidence else false_slope(blame.round, sources)
+    found = finding(trial, kind, slope or blame.first_line(), describe(trial, comparison), mend)
     return wrong(found, comparison=comparison)

@@ -2,6 +2,7 @@
 
 import gc
 import math
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -54,6 +55,7 @@ class Trial:
     folder: Path | None = None
     """Where it is run, if not beside the file."""
     assignments: Assignments = field(default_factory=Assignments)
+    data_lines: frozenset[Line] = frozenset()
     steps: int = 0
     """Where the program takes no step: the sign with which to add its gradients to its weights."""
     earlier: frozenset[Calls] = frozenset()
@@ -83,6 +85,7 @@ class Trial:
 
     def prepare(self, tape: Follower) -> None:
         tape.nudges = sorted(self.nudges, key=lambda each: -each[0][0])
+        tape.data_lines, tape.made = self.data_lines, Counter()
         tape.assigned = partial(self.assignments.changed, tape)
 
     def is_whole(self, round: Round) -> bool:
@@ -197,8 +200,8 @@ class Trial:
         rounds = MOST_ROUNDS - 1 if self.cost < 300 else 2 if self.cost < 1500 else 1
         if self.comparison and self.comparison.evidence and self.comparison.faults:
             rounds = 1
-        elif self.cost < 300 and is_idle(self.comparisons):
-            rounds = 4 * MOST_WHILE_IDLE
+        elif self.first.reach(1) - self.first.reach(0) < 200 and is_idle(self.comparisons):
+            rounds = 2 * MOST_WHILE_IDLE
         length, steepest = self.first.reach(rounds if self.cost < 6000 else 0.5), self.steepest()
         for size in (1, 0.1, 0.01):
             fresh = replace(self, nudges=self.nudges_for(size, steepest > SATURATED), length=length)
@@ -216,7 +219,7 @@ class Trial:
             if not update.is_number:
                 shape = update.old.shape
                 matrix = len(shape) > 1 and min(shape) > 1
-                spread = 0.7 / math.sqrt(update.old.size / min(shape)) if matrix else 0.2
+                spread = 1 / math.sqrt(update.old.size / min(shape)) if matrix else 0.2
                 for ids in self.graph.parts(update.old):
                     values = self.graph.values(ids)
                     noise = rng.normal(0, size * spread, ids.shape)

@@ -6,18 +6,19 @@ from pathlib import Path
 import numpy as np
 
 from nncore.follow.source import Source
-from nncore.messages import say
+from nncore.messages import paragraph, say
 
 from ..time_limit import Within
 from .findings import finding, parameter_name
 from .habits import overflow_in
 from .judgement import Judgement, unchecked
-from .later import next_network
+from .later import may_train_more, next_network
 from .refusals import declined, where
 from .settling import changes_made, first_trial, settled
+from .sizes import is_too_large
 from .source import read_source
 from .trained import of_updates
-from .trial import Trial
+from .trial import DEAR, Trial
 from .untrained import without_updates
 
 MOST_NETWORKS = 3
@@ -38,8 +39,13 @@ def with_later_networks(judgement: Judgement) -> Judgement:
     """A file may train a baseline first, and then the network that it is about."""
     last = judgement
     for _ in range(MOST_NETWORKS - 1):
-        following = last.verdict == "right" and last.trial and next_network(last.trial)
-        if not following:
+        if not (last.verdict == "right" and last.trial and may_train_more(last.trial)):
+            break
+        following = next_network(last.trial) if last.trial.cost < DEAR else None
+        if not following or is_too_large(following):
+            judgement.summary = paragraph(judgement.summary, say("programs.no_later_network"))
+            break
+        if not following.first:
             break
         last = judge_network(following)
         if not (last.parameters and last.trial and last.trial.first):
@@ -51,9 +57,10 @@ def with_later_networks(judgement: Judgement) -> Judgement:
             judgement.parameters += last.parameters
             judgement.classes |= last.classes
             place = where(last.trial.sources, line)
-            judgement.summary += " " + say("programs.later_network_right", place=place)
+            also = say("programs.later_network_right", place=place)
+            judgement.summary = paragraph(judgement.summary, also)
         else:
-            message = f"{say('programs.later_network_unchecked')} {last.summary}"
+            message = paragraph(say("programs.later_network_unchecked"), last.summary)
             judgement.warnings.append(finding(last.trial, "later_network", line, message))
     return judgement
 
@@ -65,8 +72,7 @@ def judge_network(as_written: Trial) -> Judgement:
     judgement.classes = {frame.function.partition(".")[0] for frame in frames}
     judgement.trial, judgement.comparison = trial, judgement.comparison or trial.comparison
     if trial.first:
-        notes = [judgement.summary, *changes_made(trial, cut_short)]
-        judgement.summary = " ".join(filter(None, notes))
+        judgement.summary = paragraph(judgement.summary, *changes_made(trial, cut_short))
     if as_written.first and (index := overflow_in(as_written.first)):
         line = as_written.graph.line(index)
         judgement.warnings.append(finding(as_written, "overflow", line, say("programs.overflows")))
