@@ -48,7 +48,7 @@ types: $(VENV)/.test node_modules/.ready ## Write the page's types from Python's
 bench: $(VENV)/.peers site chromium ## Measure beside the peers. ARGS picks parts.
 	$(BIN)/python -m benchmarks $(ARGS)
 
-test-firefox: $(VENV)/.firefox ## One update, Play and a reload, in Firefox.
+test-firefox: $(VENV)/.firefox site ## One update, Play and a reload, in Firefox.
 	scripts/need.sh firefox-esr
 	$(BIN)/pytest tests/browser/firefox_check.py
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from . import editor
 from .files import NODE_MODULES, PACKAGES, ROOT
 
 NPM = ["fflate", "plotly.js-cartesian-dist-min"]
@@ -49,7 +50,7 @@ def compiled_in() -> Iterator[tuple[str, str, str]]:
 def sections() -> Iterator[Section]:
     yield from shipped("Backprop Lab", ROOT, "*")
     yield "Its data sets", (ROOT / "nncore" / "data" / "README.md").read_text("utf-8")
-    for name in NPM:
+    for name in [*NPM, *editor.bundle().packages]:
         yield from shipped(name, NODE_MODULES / name, "*")
     for folder in sorted(PACKAGES.glob("*.dist-info")):
         yield from shipped(folder.stem, folder, "**/*")

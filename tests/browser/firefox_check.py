@@ -13,8 +13,7 @@ from tests.firefox import firefox
 
 TEXTS = """Object.fromEntries([...document.querySelectorAll("#diagram [data-pick]")].map(
     (thing) => [thing.dataset.pick, [...thing.children].map((part) => part.innerText)]))"""
-PICTURE = """import("/static/language.js")
-    .then(() => import("/static/files/pictures.js"))
+PICTURE = """import("/static/files/pictures.js")
     .then(({ diagramPng }) => diagramPng(""))
     .then(async (png) => new Uint8Array(await png.arrayBuffer()).toBase64())"""
 
@@ -52,9 +51,9 @@ def window(tmp_path_factory):
 
 
 @pytest.fixture
-def lab(window, server):
+def lab(window, door):
     window.switch_to_window(window.open(type="tab", focus=True)["handle"])
-    window.navigate(server.url)
+    window.navigate(door)
     return FirefoxLab(window).settle()
 
 
@@ -80,6 +79,7 @@ def test_the_diagrams_picture_marks_the_true_class(lab):
     assert 0.5 < np.mean(greys < 80) < 0.95  # A dark pill, with light letters on it.
 
 
+@pytest.mark.both_doors
 def test_play_learns_the_spiral_and_a_reload_keeps_the_run(lab):
     lab.click("#play")
     Wait(lab.browser, timeout=60).until(lambda _: int(lab.find("#updates").text) >= 2000)

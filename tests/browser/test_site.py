@@ -124,10 +124,13 @@ def test_the_run_outlasts_a_python_that_is_out_of_memory_or_crashes(visit, site)
     assert place(lab.settle()) == before
 
     lab.press("Play")
-    worker.evaluate("void (onmessage = () => { throw new WebAssembly.RuntimeError('abort'); })")
+    # An error from under Python's feet, here as it reads the clock, is fatal to Pyodide.
+    worker.evaluate("void (performance.now = () => { throw new RangeError(); })")
     expect(notices(lab)).to_contain_text("is starting again", **PATIENTLY)
     lab.wait_for(f"lab.state.run.step > {lab.evaluate('lab.moment.step') + 100}")
     assert place(go(lab.press("Pause"), "travel(60)")) == before
+    assert "fatal error" in lab.errors[0]
+    lab.errors.clear()
 
 
 def test_long_work_lets_a_step_pass_and_stops_when_it_is_aborted(visit, site):
