@@ -9,15 +9,16 @@ from contextlib import redirect_stderr, redirect_stdout
 from typing import TypeVar
 
 from nncore.follow.source import Source
-from nncore.messages import paragraph, say
+from nncore.messages import say
 
 from ..user_code.time_limit import TookTooLong, Within
-from ..user_code.training.refusals import why_it_ended
 from ..user_code.training.running import Runner, Sources, lines_of
 from .replies import Output, Remark, remark_of
 
 T = TypeVar("T")
 SECONDS, CHARACTERS_AT_EACH_END = 3, 5000
+LARGER_THAN_MEMORY = "array is too big"
+"""NumPy's words, for one that 32 bits can't address."""
 
 
 class Printed(io.StringIO):
@@ -69,14 +70,16 @@ def remark(ending: BaseException, sources: Sources) -> Remark:
     if isinstance(ending, SyntaxError) and ending.filename in sources:
         lines = [(ending.filename, ending.lineno or 1)]
     place = sources[lines[0][0]].place(lines[0][1]) if lines else {}
+    return remark_of(place | {"message": in_words(ending)})
+
+
+def in_words(ending: BaseException) -> str:
     if isinstance(ending, TookTooLong):
-        message = say("editor.still_running", seconds=SECONDS)
-    elif isinstance(ending, MemoryError):
-        message = say("editor.out_of_memory")
-    elif isinstance(ending, SystemExit):
-        message = say("editor.exited", cause=ending.code)
-    elif isinstance(ending, ModuleNotFoundError):
-        message = paragraph(why_it_ended(ending, [], sources), say("editor.only_numpy"))
-    else:
-        message = why_it_ended(ending, [], sources)
-    return remark_of(place | {"message": message})
+        return say("editor.still_running", seconds=SECONDS)
+    if isinstance(ending, MemoryError) or str(ending).startswith(LARGER_THAN_MEMORY):
+        return say("editor.out_of_memory")
+    if isinstance(ending, SystemExit):
+        return say("editor.exited", cause=ending.code)
+    if isinstance(ending, ModuleNotFoundError):
+        return say("editor.only_numpy", module=ending.name)
+    return f"{type(ending).__name__}: {ending.msg if isinstance(ending, SyntaxError) else ending}"

@@ -7,9 +7,6 @@ import { isNotebook, notebookOf } from "./notebook.js";
  * @typedef {{main: string, files: (CodeFile | DataFile)[]}} Files `main` is the one that runs.
  */
 
-/** @param {string} name */
-export const isCode = (name) => /\.(py|ipynb)$/.test(name);
-
 /** @param {string} name  @param {string} text  @returns {Files} */
 export const oneFile = (name, text) => ({ main: name, files: [{ name, text }] });
 

@@ -3,8 +3,8 @@
 /** @import {Drafts} from "./drafts.js" */
 /** @import {Files} from "./files.js" */
 import { say } from "../core/messages.js";
-import { filesBelow } from "../tables/folder.js";
-import { isCode, joined } from "./files.js";
+import { filesBelow, isCode } from "../tables/folder.js";
+import { joined } from "./files.js";
 import { isNotebook, textOfNotebook } from "./notebook.js";
 
 const [MOST_FILES, MOST_MEGABYTES] = [300, 100];
@@ -24,7 +24,7 @@ export async function droppedFiles({ items, files }) {
   return found;
 }
 
-/** @param {FileList | null} files  @returns {Found[]} */
+/** @param {FileList | File[] | null} files  @returns {Found[]} */
 export const pickedFiles = (files) => [...(files ?? [])].map((file) => ({ path: file.name, file }));
 
 /** @param {Found} found  @param {(file: File) => Promise<string>} decode */

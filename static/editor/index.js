@@ -4,11 +4,20 @@ import { pageKeys, setPageKey } from "../core/address.js";
 import { onSite } from "../core/call.js";
 import { attempt } from "../files/attempt.js";
 
+/** @typedef {{show: () => void, hide: () => void, open?: (files: File[]) => void}} Page */
+
+/** @type {Promise<Page | void> | undefined} */
+let page;
+
+/** For code that is dropped on another page. A server's page takes none. @param {Lab} lab  @param {File[]} files */
+export async function openCode(lab, files) {
+  lab.store.set({ page: "program" });
+  (await page)?.open?.(files);
+}
+
 /** @param {Lab} lab */
 export function mountEditor(lab) {
   if (document.querySelector("#pages [data-showing]")) return;
-  /** @type {Promise<{show: () => void, hide: () => void} | void> | undefined} */
-  let page;
   const load = async () => {
     const { openPage } = await (onSite ? import("./page.js") : import("./on-server.js"));
     return openPage(lab);

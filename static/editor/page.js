@@ -77,6 +77,11 @@ class EditorPage {
     this.#drawCurrency();
   }
 
+  /** @param {File[]} files */
+  open(files) {
+    this.#add(async () => pickedFiles(files));
+  }
+
   #run() {
     const { draft } = this.drafts;
     if (textIn(draft, draft.main)?.trim()) return this.session.run(draft);
@@ -112,7 +117,6 @@ class EditorPage {
     /** @param {ClipboardEvent} event */
     const paste = (event) => {
       const { target, clipboardData: pasted } = event;
-      event.stopPropagation();
       const [files, text] = [pickedFiles(pasted?.files ?? null), pasted?.getData("text/plain")];
       const typed =
         event.defaultPrevented || (target instanceof Element && target.closest("input"));

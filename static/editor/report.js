@@ -63,8 +63,8 @@ export class Report {
     return [
       el("h3", { "data-verdict": verdict }, title ?? say(`graph.verdict_${verdict}`)),
       ...own.flatMap((finding) => this.#remark(finding)),
-      !error?.message.includes(summary) && sentence(summary),
       ...(error ? this.#remark(error, "trouble") : []),
+      sentence(summary, error && verdict === "unchecked" ? "note" : undefined),
       verdict === "right" &&
         trained.length > 0 &&
         sentence(say("editor.trained", { names: trained.join(", ") }), "note"),

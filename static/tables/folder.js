@@ -60,6 +60,9 @@ export function sortFolder(found) {
 export const thinned = (pictures, most) =>
   pictures.filter((_, i) => (i * most) % pictures.length < most);
 
+/** @param {string} name */
+export const isCode = (name) => /\.(py|ipynb)$/.test(name);
+
 /** Every file in or below what was dropped. @param {FileSystemEntry} entry  @returns {AsyncGenerator<Found>} */
 export async function* filesBelow(entry) {
   if (entry.isFile) {

@@ -2,15 +2,17 @@
 /** @import {Lab} from "../core/types.js" */
 import { el, loadStyle } from "../core/dom.js";
 import { say } from "../core/messages.js";
+import { openCode } from "../editor/index.js";
 import { attempt } from "../files/attempt.js";
 import { openFile } from "../files/open.js";
-import { filesBelow } from "./folder.js";
+import { filesBelow, isCode } from "./folder.js";
 import { folderPicker, picker } from "./picker.js";
 
 const style = () => loadStyle(new URL("./tables.css", import.meta.url));
 
 /** @param {Lab} lab  @param {File} [file] Without one, the run's own table.  @param {string[]} [notes] */
 function open(lab, file, notes) {
+  if (file && isCode(file.name)) return openCode(lab, [file]);
   if (file && /\.json$/i.test(file.name)) return openFile(lab, file);
   return attempt(lab, say("tables.file_not_opened"), async () => {
     const [{ openPreview }] = await Promise.all([import("./dialog.js"), style()]);
@@ -34,6 +36,8 @@ function openFolder(lab, name, files) {
 function openDropped(lab, { items, files }) {
   const entries = [...items].flatMap((item) => item.webkitGetAsEntry() ?? []);
   const folders = entries.filter((entry) => entry.isDirectory);
+  const hasCode = [...files].some(({ name }) => isCode(name));
+  if (hasCode && !folders.length) return openCode(lab, [...files]);
   if (!folders.length) return files[0] && open(lab, files[0]);
   async function* everyFile() {
     for (const folder of folders) yield* filesBelow(folder);
@@ -85,6 +89,7 @@ export function mountTables(lab) {
     ([text]) => text && lab.store.set({ notice: { text, tone: "error" } }),
   );
   addEventListener("paste", ({ target, clipboardData }) => {
+    if (lab.state.page === "program") return;
     if (target instanceof Element && target.closest("input, textarea")) return;
     // A spreadsheet also offers a picture of the cells, so their text comes first.
     const text = clipboardData?.getData("text/plain") ?? "";

@@ -2,7 +2,7 @@
 /** @import {UserModelStatus as Status} from "../core/replies.js" */
 /** @import {Lab} from "../core/types.js" */
 import { pageKeys } from "../core/address.js";
-import { call } from "../core/call.js";
+import { call, onSite } from "../core/call.js";
 import { CallError } from "../core/errors.js";
 import { el, loadStyle, withCode } from "../core/dom.js";
 import { sleep } from "../core/driver.js";
@@ -50,7 +50,8 @@ function warning({ slips, error }) {
 
 /** @param {Lab} lab  @param {Status} status */
 function openModelDialog(lab, { name, file, notes, slips, error }) {
-  const facts = file ? [say("user_code.source_file", { file }), ...notes] : notes;
+  const source = onSite ? "editor.model_source" : "user_code.source_file";
+  const facts = file ? [say(source, { file }), ...notes] : notes;
   const faults = error ? [error] : slips;
   const go = async () => {
     dialog.close();

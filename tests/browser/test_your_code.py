@@ -45,6 +45,12 @@ def pick(lab, **texts):
     expect(lab.page.locator("#notices")).to_contain_text(files[0]["name"], **PATIENCE)
 
 
+def drop(lab, name, text):
+    dropped = lab.page.evaluate_handle("new DataTransfer()")
+    dropped.evaluate("(to, [name, text]) => to.items.add(new File([text], name))", [name, text])
+    lab.page.locator("body").dispatch_event("drop", {"dataTransfer": dropped})
+
+
 def run(lab):
     lab.button("Run").click()
     lab.page.wait_for_selector(".report[data-state='']", **PATIENCE)
@@ -158,7 +164,8 @@ def test_neither_another_tab_nor_an_example_nor_a_file_loses_a_text(editor):
     other.close()
 
     lab.button("A recurrent network").click()
-    pick(lab, rnn_py=b"x = 'picked'")
+    drop(lab.press("Network"), "rnn.py", "x = 'picked'")
+    expect(text_box(lab.page)).to_have_text("x = 'picked'")
     menu, texts = lab.page.get_by_label("Program", exact=True), []
     for index in range(4):
         menu.select_option(index=index)
@@ -173,6 +180,7 @@ def test_neither_another_tab_nor_an_example_nor_a_file_loses_a_text(editor):
 
 def test_the_editor_fits_a_phone_in_the_dark_and_traps_no_keyboard(editor):
     lab = editor(**PHONE, color_scheme="dark")
+    assert lab.page.locator("#masthead").bounding_box()["height"] < 40
     assert lab.page.evaluate("document.documentElement.scrollWidth") == 390
     assert lab.serious_findings() == []
     box, keyboard = text_box(lab.page), lab.page.keyboard
@@ -190,9 +198,11 @@ def test_the_editor_fits_a_phone_in_the_dark_and_traps_no_keyboard(editor):
 
 
 def test_a_server_says_how_to_run_show_and_takes_no_code(visit, server, tmp_path):
-    lab = visit()
-    lab.button("Your code").click()
+    lab, sent = visit(), []
+    lab.page.on("request", lambda request: sent.append(request.url))
+    drop(lab, "xor.py", XOR)
     expect(lab.page.locator("#program")).to_contain_text("backprop-lab show train.py")
+    assert not [url for url in sent if "api/tables" in url]
     assert lab.serious_findings() == []
     expect(lab.press("Network").page.get_by_test_id("diagram")).to_be_visible()
     names = set(Workspace(tmp_path).door.operations) - set(OPERATIONS)
