@@ -13,7 +13,7 @@ from nncore.follow.blame import same
 from nncore.follow.graph import Graph, is_scalar, members
 from nncore.tape import NoRule
 
-from .losses import Loss, meetings, own_losses, usual_losses
+from .losses import Loss, Meeting, meetings, own_losses, usual_losses
 from .optimisers import LONGEST_OPTIMISER, fault_of_update, piled_up, turns_back
 from .readings import Reading, fits_as_a_whole, is_preconditioned, readings_of
 from .running import Sources
@@ -126,6 +126,12 @@ def is_round_number(factor: float) -> bool:
     ) or math.isclose(2 / factor, np.rint(2 / factor), rel_tol=1e-7)
 
 
+def is_of_one_output(round: Round, meeting: Meeting, gradients: Array) -> bool:
+    """Whether the loss is that of a lone output, which may be one of many steps in time."""
+    lone = round.graph.ids(meeting.operation).size == 1
+    return meeting.outputs.size == 1 or (lone and np.count_nonzero(gradients[meeting.outputs]) == 1)
+
+
 def compare(loss: Loss, sources: Sources, before: Comparison | None = None) -> Comparison:
     round, gradients = loss.round, loss.gradients()
     fits = []
@@ -135,7 +141,7 @@ def compare(loss: Loss, sources: Sources, before: Comparison | None = None) -> C
         in_pieces = update.step != update.operation and len(sites) == 1
         readings = [] if in_pieces else readings_of(round, update, true, sources)
         fits.append(Fit(update, true, readings))
-    if any(meeting.outputs.size == 1 for meeting in meetings(round)[:1]):
+    if any(is_of_one_output(round, each, gradients) for each in meetings(round)[:1]):
         # With one output of one sample, any mistake in the first step back is a common factor.
         for fit in fits:
             fit.readings = [each for each in fit.readings if is_round_number(each.factor)]
