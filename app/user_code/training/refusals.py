@@ -65,10 +65,8 @@ def why_it_ended(
     if isinstance(error, SystemExit) and error.code and not missing_file([*passed_over]):
         line = next(iter(lines_of(error, sources)), (next(iter(sources)), 1))
         return say("programs.exits", place=where(sources, line), status=error.code)
-    follows = isinstance(error, NameError | TypeError | SystemExit | None) or "Anything" in str(
-        error
-    )
-    if passed_over and follows:
+    follows = isinstance(error, NameError | TypeError | KeyError | SystemExit | None)
+    if passed_over and (follows or "Anything" in str(error)):
         missing = [each for each in passed_over if isinstance(each, FileNotFoundError)]
         error = (missing or passed_over)[0]
     if isinstance(error, SystemExit | None) or type(error) is Stop:
