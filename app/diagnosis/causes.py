@@ -11,7 +11,7 @@ from ..engine.learning import PLENTY, beats_guessing, learning_goal, level_of
 from ..engine.metrics import sample_of, score
 from ..engine.open_run import OpenRun
 from ..jobs import Job
-from .findings import Finding, cured, uncured
+from .findings import Finding, cured, stopped_early, uncured
 from .measurements import LEARNED, Measurements
 from .past import Trial
 from .suspects import Suspect, is_unusual, missing_penalty, suspects_of
@@ -96,17 +96,25 @@ def left_alone(
 
 
 def penalty_search(measured: Measurements, symptom: Symptom, trials: Trials) -> Job[Finding | None]:
-    """Overfitting is judged on the test loss, which a trial must keep down for long enough."""
+    """Overfitting is judged on the test loss, which a trial must keep down for long enough.
+
+    A penalty is no cure if it gives up over half of what the run, at its best, gained on guessing.
+    It is better then to go back to that best.
+    """
     opened, test = measured.opened, measured.curve.test
     setting, _, values = missing_penalty(opened, noise=float(test.min()))
     updates = trial_length(opened, opened.step, len(values))
+    best = float(test[measured.best_point])
+    most = min(
+        LEFT_BY_A_CURE * (measured.test_level or 0), max(best, (best + measured.guessing) / 2)
+    )
     for value in values:
         trial = yield from trials.tried({setting: value}, True, updates)
         loss = loss_of(trial, test=True) if trial else math.inf
-        lower = loss <= LEFT_BY_A_CURE * (measured.test_level or 0)
-        if trial and lower and beats_guessing(loss_of(trial), measured.guessing):
+        if trial and loss <= most and beats_guessing(loss_of(trial), measured.guessing):
             return cured(symptom, opened, trial, loss)
-    return uncured(symptom, len(values), updates, trials.fair(updates))
+    finding = uncured(symptom, len(values), updates, trials.fair(updates))
+    return stopped_early(finding, int(measured.curve.step[measured.best_point]))
 
 
 def loss_of(trial: Trial, test: bool = False) -> float:

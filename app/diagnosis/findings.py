@@ -1,6 +1,6 @@
 """What a diagnosis says."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from nncore import ACTIVATIONS
@@ -15,7 +15,7 @@ from .symptoms import Symptom
 
 @dataclass(frozen=True)
 class Cure:
-    """One new setting, by path, or none if it is enough to start again.
+    """One new setting, by path, or none if it is enough to start again or to go back.
 
     It takes effect at step `back_to`, where 0 is a new start, or else at the present step.
     """
@@ -81,15 +81,19 @@ def shown(cause: str, value: Any) -> str:
 
 def uncured(symptom: Symptom, count: int, updates: int, fair: bool) -> Finding:
     """Only trials that were all run, and for long enough, can show that nothing cures."""
-    kind = "overfitting" if symptom.fault == "overfitting" else "ill"
     result = say("diagnosis.no_cure", count=count, updates=updates)
     return Finding(
         fault=symptom.fault,
         cause=None,
         title=say(f"diagnosis.title_{symptom.fault}"),
         evidence=paragraph(symptom.evidence, result if fair else say("diagnosis.out_of_time")),
-        meaning=say(
-            f"diagnosis.meaning_uncured_{kind}" if fair else "diagnosis.meaning_out_of_time"
-        ),
+        meaning=say("diagnosis.meaning_uncured_ill" if fair else "diagnosis.meaning_out_of_time"),
         cure=None,
     )
+
+
+def stopped_early(finding: Finding, step: int) -> Finding:
+    """Overfitting that no setting cures can still be undone, by going back to the best weights."""
+    label, about = say("diagnosis.cure_stop", step=step), say("diagnosis.about_stop")
+    meaning = say("diagnosis.meaning_uncured_overfitting")
+    return replace(finding, meaning=meaning, cure=Cure(label, about, {}, step))

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from nncore.arrays import Array
@@ -85,6 +86,16 @@ class Measurements:
     def test_level(self) -> float | None:
         now, recent = self.metrics["test_loss"], self.recent.test
         return now and float(np.median([now, *recent[recent > 0]]))
+
+    @cached_property
+    def smooth_test(self) -> Array:
+        """The test loss as a running median, which lacks the first two points and the last two."""
+        return np.asarray(np.median(sliding_window_view(self.curve.test, 5), axis=1))
+
+    @property
+    def best_point(self) -> int:
+        """The place in the curve around which the test loss was lowest."""
+        return int(self.smooth_test.argmin()) + 2
 
     @cached_property
     def guessing(self) -> float:

@@ -6,10 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from nncore.arrays import Array, rows
-from nncore.messages import say
+from nncore.messages import paragraph, say
 from nncore.sequential import backward_through, last
 
 from ..engine.description import (
@@ -101,8 +100,7 @@ def overfitting(measured: Measurements) -> Symptom | None:
     curve, metrics = measured.curve, measured.metrics
     if len(curve.step) < 20 or metrics["test_loss"] is None or not curve.test.any():
         return None
-    smooth = np.median(sliding_window_view(curve.test, 5), axis=1)
-    best = int(smooth.argmin()) + 2
+    smooth, best = measured.smooth_test, measured.best_point
     lowest, now = smooth.min(), measured.bar(min(smooth[-1], metrics["test_loss"]), smooth[-1])
     rise = measured.bar(1, 0.5) * max(0.3 * lowest, 0.05 * measured.guessing)
     if now - lowest < rise or now < measured.bar(3, 2) * measured.loss:
@@ -120,7 +118,8 @@ def overfitting(measured: Measurements) -> Symptom | None:
     if seen is not None and unseen is not None:
         if seen - unseen < measured.bar(0.1 if seen == 1 else 0.16, 0.07):
             return None
-        evidence += " " + say("diagnosis.seen_accuracy", train=f"{seen:.0%}", test=f"{unseen:.0%}")
+        accuracy = say("diagnosis.seen_accuracy", train=f"{seen:.0%}", test=f"{unseen:.0%}")
+        evidence = paragraph(evidence, accuracy)
     return Symptom("overfitting", evidence)
 
 

@@ -38,7 +38,8 @@ async function diagnose({ run, history, stopped }, shown, signal) {
 /** What a user waves away: its symptom may change while it stays. @param {Finding} finding */
 const kindOf = ({ cause, fault }) => cause ?? fault;
 
-/** A run that was playing goes on playing. @param {Lab} lab  @param {Cure} cure */
+/** A run that was playing goes on, unless the cure is to stop early.
+ * @param {Lab} lab  @param {Cure} cure */
 async function apply(lab, { settings, back_to: step, kept_rate: rate }) {
   const { playing, history } = lab.state;
   if (step === null || !history) return lab.set(settings);
@@ -55,7 +56,7 @@ async function apply(lab, { settings, back_to: step, kept_rate: rate }) {
   if (then.run?.step !== step || then.history?.spec !== history.spec) return;
   const later = chosen.filter(([path, value]) => String(value) !== String(setting(then, path)));
   lab.set({ ...settings, ...Object.fromEntries(later), ...settings });
-  if (playing) lab.play();
+  if (playing && Object.keys(settings).length) lab.play();
 }
 
 /** @param {Lab} lab */

@@ -76,6 +76,17 @@ def test_overfitting_is_named_and_its_cure_lowers_the_test_loss(name):
     assert cured.metrics["test_loss"] < 0.8 * patient.metrics["test_loss"]
 
 
+def test_overfitting_that_no_penalty_undoes_is_cured_by_going_back_to_the_best_update():
+    text = "anna bob carl dora emil fred gus hal ida jo".replace(" ", "\n")
+    layers = [{"kind": "embedding", "size": 8}, {"kind": "rnn", "size": 16}]
+    settings = {"data.name": "text", "data.text": text, "net.layers": layers}
+    patient = Patient(settings | {"train.optimizer": "adam", "train.lr": 0.01}).train(500)
+    (finding,) = patient.findings()
+    assert (finding.fault, finding.cure.settings) == ("overfitting", {})
+    loss = patient.given(finding.cure).metrics["test_loss"]
+    assert loss < 1.02 * min(patient.curves["test_loss"]) < patient.metrics["test_loss"] / 2
+
+
 def test_an_overflow_is_placed_at_the_update_that_cannot_be_taken():
     patient = Patient({"data.name": "plane", "net.activation": "linear", "train.lr": 50}).train(500)
     (finding,) = patient.findings()
