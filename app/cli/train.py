@@ -141,7 +141,7 @@ def summary(result: "Fitted") -> str:
     from ..engine.sizes import shape_of
 
     saved, train = result.saved, result.saved.spec.train
-    shape = shape_of(saved.params.values())
+    shape = shape_of(saved.params.items())
     setup = {"shape": shape, "optimizer": train.optimizer, "rate": f"{train.lr:g}", "l2": train.l2}
     network = "table_commands.network_with_l2" if train.l2 else "table_commands.network"
     lines = [say(network, **setup, count=saved.epoch, updates=saved.step)]

@@ -58,15 +58,15 @@ def rows_at_once(cost: Cost, wanted: int) -> int:
     return min(wanted, max(FEWEST_ROWS, PRODUCTS_PER_LOOK // (cost.products + 1)))
 
 
-def shape_of(params: Iterable[Array]) -> str:
-    """Such as 2-4-3: the inputs, and then the width after each matrix of weights.
+def shape_of(params: Iterable[tuple[str, Array]]) -> str:
+    """Such as 2-4-3: the width that each matrix of weights takes, and then the outputs.
 
-    Filters come before those, as 8@5×5.
+    Filters come before those, as 8@5×5. Positions and a recurrent layer's Wh take no new input.
     """
-    shapes = [param.shape for param in params]
+    shapes = [param.shape for name, param in params if not name.startswith(("P", "Wh"))]
     filters = [f"{shape[0]}@{written(shape[2:])}" for shape in shapes if len(shape) == 4]
     matrices = [shape for shape in shapes if len(shape) == 2]
-    widths = [*(shape[0] for shape in matrices[:1]), *(shape[1] for shape in matrices)]
+    widths = [*(shape[0] for shape in matrices), *(shape[1] for shape in matrices[-1:])]
     return "-".join(map(str, [*filters, *widths]))
 
 
@@ -110,7 +110,7 @@ def cost_of(chain: Sequence[Layer], shape: Shape, shapes: Mapping[Layer, Shape])
 def make_room(outline: Outline, inputs: Shape, rows: int, batch_size: int) -> Cost:
     """Refuse a network that is past a limit, or for which there is no memory just now."""
     chain = list(chain_of(outline.layers, set()))
-    params = [param for layer in chain for param in layer.params]
+    params = [pair for layer in chain for pair in zip(layer.param_names, layer.params, strict=True)]
     shape, parameters = shape_of(params), outline.parameters
     if parameters > LIMITS.parameters:
         raise Refusal(

@@ -45,7 +45,7 @@ class TrainedModel:
 
     @property
     def summary(self) -> str:
-        return say("export.summary", shape=shape_of(self.arrays.values()), count=self.step)
+        return say("export.summary", shape=shape_of(self.arrays.items()), count=self.step)
 
 
 def trained_model_of(opened: OpenRun) -> TrainedModel:
