@@ -18,6 +18,13 @@ import { ReachOfPick } from "./reach.js";
 import { drawArc } from "./shortcuts.js";
 import { TokenMarks } from "./token-drawing.js";
 
+/** Two lines, broken at the first space past the middle, if there is one. @param {string} text */
+function halves(text) {
+  const half = Math.ceil(text.length / 2);
+  const at = Math.max(half, text.indexOf(" ", half));
+  return [text.slice(0, at), text.slice(at).trim()];
+}
+
 /** @implements {Drawing} */
 export class BlockDrawing {
   keys = ["blocks"];
@@ -51,14 +58,14 @@ export class BlockDrawing {
   }
 
   /** @type {Drawing["paint"]} */
-  paint(context, reading, flow, seen) {
+  paint(context, reading, flow, [from, to], seen) {
     const { edge, card } = palette();
     const { blocks, arcs } = this.layout;
     this.#drawRowNames(context);
     this.#drawStage(context, reading);
     for (const arc of arcs) drawArc(context, arc, reading, flow);
     const marks = this.scene.text && new TokenMarks(context, this.scene, this.layout, reading);
-    for (const block of blocks.filter(({ slot }) => right(slot) >= seen[0] && slot.x <= seen[1])) {
+    for (const block of blocks.filter(({ slot }) => right(slot) >= from && slot.x <= to)) {
       const contents = contentsOf(block, reading);
       if (block.listed) this.#drawList(context, block, reading);
       else if (!marks || block !== blocks[0]) {
@@ -98,11 +105,16 @@ export class BlockDrawing {
     const { card, line, muted, font } = palette();
     const text = say(state.probe ? "diagram.gradients_of_probe" : "diagram.gradients_waiting");
     Object.assign(context, { font: `11px ${font}`, textAlign: "center", textBaseline: "middle" });
-    const [width, y] = [context.measureText(text).width + 18, middle(this.layout.rows[1])];
-    const x = (Math.max(0, seen[0]) + Math.min(this.layout.width, seen[1])) / 2;
-    drawBoxes(context, [box(x - width / 2, y - 11, width, 22)], { fill: card, stroke: line });
+    const from = Math.max(seen[0], right(this.layout.blocks[0].values));
+    const to = Math.min(lossBox(this.layout).x, seen[1]);
+    const widthOf = (/** @type {string} */ each) => context.measureText(each).width + 18;
+    const lines = widthOf(text) + 8 <= to - from ? [text] : halves(text);
+    const [width, height] = [Math.max(...lines.map(widthOf)), 9 + 13 * lines.length];
+    if (width > to - from) return;
+    const [x, top] = [(from + to) / 2, middle(this.layout.rows[1]) - height / 2];
+    drawBoxes(context, [box(x - width / 2, top, width, height)], { fill: card, stroke: line });
     context.fillStyle = muted;
-    context.fillText(text, x, y + 0.5);
+    lines.forEach((each, k) => context.fillText(each, x, top + 11.5 + 13 * k));
   }
 
   /** @param {CanvasRenderingContext2D} context */

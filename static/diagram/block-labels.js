@@ -89,10 +89,11 @@ function addTitle(overlay, { blocks, box: { x, y, width } }, inFull) {
  * @param {Overlay<BlockLayout>} overlay  @param {Block} block  @param {Group} group */
 function addCaption(overlay, block, group) {
   const [{ scene }, { param, slot }] = [overlay, block];
-  const room = group.blocks.length > 1 ? slot.width + 2 : group.box.width + 10;
+  const own = slot.width - (block.beside ?? 0);
+  const room = group.blocks.length > 1 ? own + 2 : group.box.width + 10;
   const node = overlay.text("caption", "", {
     ...slot,
-    x: slot.x + (slot.width - room - (block.beside ?? 0)) / 2,
+    x: slot.x + (own - room) / 2,
     width: room,
   });
   overlay.follow((reading) => {

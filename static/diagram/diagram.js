@@ -19,7 +19,8 @@ import { Overlay } from "./overlay.js";
  * @property {(overlay: Overlay<any>) => void} label
  * @property {(layer: number) => boolean} flows Whether a stage of that layer is animated.
  * @property {(layer: number) => Box} boxOf
- * @property {(context: Context, reading: Reading, flow: number, seen: number[]) => void} paint
+ * @property {(context: Context, reading: Reading, flow: number, painted: number[],
+ *   seen: number[]) => void} paint
  * @property {(context: Context, reading: Reading, hover: Hover | null) => void} mark What stands out.
  * @property {(x: number, y: number, reach: number, reading: Reading) => Pick | null} pickAt
  * @property {(pick: Pick, reading: Reading) => ((context: Context, box: Box) => void) | null}
@@ -58,7 +59,7 @@ export class Diagram {
   /** @type {Hover | null} */
   #hover = null;
   #stageBegan = -Infinity;
-  /** A deep network is several screens wide, and only this part is painted. In CSS pixels. */
+  /** A deep network is several screens wide, and only this part of it is seen. In CSS pixels. */
   #seen = [0, Infinity];
   /** The width of the tokens that stay at the left as it scrolls. */
   #covered = 0;
@@ -151,13 +152,13 @@ export class Diagram {
     if (this.drawing?.scene !== this.store.state.scene) return;
     const [reading, { unit }] = [new Reading(this.store.state), this.drawing.layout];
     context.scale(unit, unit);
-    this.drawing.paint(context, reading, 1, [0, Infinity]);
+    this.drawing.paint(context, reading, 1, [0, Infinity], [0, Infinity]);
     this.drawing.mark(context, reading, null);
   }
 
   #noteSeen() {
     const { scrollLeft, clientWidth } = this.root;
-    this.#seen = [scrollLeft + this.#covered - MARGIN, scrollLeft + clientWidth + MARGIN];
+    this.#seen = [scrollLeft + this.#covered, scrollLeft + clientWidth];
     this.repaint();
   }
 
@@ -167,7 +168,9 @@ export class Diagram {
     const { layout } = this.drawing;
     const flow = Math.min(1, (performance.now() - this.#stageBegan) / FLOW_MS);
     const seen = this.#seen.map((x) => x / layout.unit);
-    this.drawing.paint(contextInUnits(this.#canvas, layout), new Reading(state), flow, seen);
+    const painted = [seen[0] - MARGIN / layout.unit, seen[1] + MARGIN / layout.unit];
+    const context = contextInUnits(this.#canvas, layout);
+    this.drawing.paint(context, new Reading(state), flow, painted, seen);
     this.#paintMarks();
     if (flow < 1) this.repaint();
   }

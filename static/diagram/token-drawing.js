@@ -9,12 +9,14 @@ import { palette } from "../core/palette.js";
 import { flat, largest, row } from "../core/tensors.js";
 import { boxesAround, drawFrames, tileBox } from "../core/tiles.js";
 import { axesOf, isLookedUp, isRecurrent, shownSentence } from "../core/tokens.js";
-import { bottom, right } from "./boxes.js";
+import { bottom, drawBoxes, right } from "./boxes.js";
 import { isMasked, labelWidth, namesFitColumns } from "./token-layout.js";
 import { traceCurve } from "./weight-lines.js";
 
 const PADDING_VEIL = 0.72;
 const LEAST_LETTER = 7.5;
+/** On lower rows, frames would hide what they are drawn on. */
+const LOWEST_FRAMED = 3;
 const LONGEST_BAR = 38;
 const LIKELY = 0.05;
 
@@ -58,8 +60,8 @@ export class TokenMarks {
   }
 
   /** @param {string} colour */
-  #stroke(colour) {
-    Object.assign(this.context, { strokeStyle: colour, lineWidth: 0.9 }).stroke();
+  #stroke(colour, lineWidth = 0.9) {
+    Object.assign(this.context, { strokeStyle: colour, lineWidth }).stroke();
   }
 
   /** A line from each token to its row, and a tick beside each row that has a gradient.
@@ -74,7 +76,7 @@ export class TokenMarks {
         const ends = { x0: right(from), y0: rowAt(from, k), x1: to.x, y1: rowAt(to, token) };
         traceCurve(context, ends);
       });
-      this.#stroke(colour);
+      this.#stroke(colour, Math.min(0.9, from.height / from.rows / 4));
     };
     join(input.values, values, palette().muted);
     if (!wire || !reading.pass) return;
@@ -142,7 +144,8 @@ export class TokenMarks {
     targets.forEach((token, k) => {
       if (token < 0) return;
       const cell = boxesAround(tiles, [isList ? token : k * tiles.columns + token]);
-      drawFrames(this.context, cell, palette().ink, 0.8);
+      if (pitch >= LOWEST_FRAMED) drawFrames(this.context, cell, palette().ink, 0.8);
+      else drawBoxes(this.context, cell, { stroke: palette().ink, radius: 0 });
       if (k % Math.ceil(6 / pitch || 1)) return;
       const style = { size, align: "left", colour: palette().ink, most: labelWidth(this.scene) };
       this.#write(names[token], right(tiles) + 6, rowAt(tiles, isList ? token : k), style);
