@@ -2,7 +2,6 @@
 /** @import {Lab, Scene} from "../core/types.js" */
 import { byId, el } from "../core/dom.js";
 import { say } from "../core/messages.js";
-import { isRecurrent } from "../core/tokens.js";
 import { gradientBars } from "./gradients.js";
 import { enlargeButton, oneAtATime, withStyle } from "./lazy.js";
 
@@ -26,10 +25,6 @@ const overTime = (name) => async (lab) =>
 
 /** @type {Record<string, Choice>} */
 const VIEWS = {
-  through_time: {
-    make: async (lab) => (await import("./text.js")).throughTime(lab),
-    suits: (scene) => scene.layers.some(isRecurrent) && scene.text?.predicts !== "middle",
-  },
   gradients: { make: gradientBars },
   word_map: {
     make: async (lab) => (await import("./text.js")).wordMap(lab),

@@ -4,6 +4,7 @@
 import { el, loadStyle } from "../core/dom.js";
 import { withStyle } from "./lazy.js";
 import { Prompt } from "./prompt.js";
+import { throughTime } from "./through-time.js";
 import { wordMap } from "./word-map.js";
 import { written } from "./written.js";
 
@@ -19,10 +20,9 @@ function stacked(...views) {
 }
 
 /** For a network that predicts the next token. @param {Lab} lab */
-export const writing = (lab) => stacked(new Prompt(lab), written(lab));
+export const writing = (lab) => stacked(throughTime(lab), new Prompt(lab), written(lab));
 
 /** For one that predicts the token in the middle, for the sake of its vectors. @param {Lab} lab */
 export const vectors = (lab) => stacked(wordMap(lab, true), new Prompt(lab));
 
-export { throughTime } from "./through-time.js";
 export { wordMap };

@@ -3,15 +3,18 @@
 /** @import {Lab, Run, Scene} from "../core/types.js" */
 import { call } from "../core/call.js";
 import { Chart } from "../core/charts.js";
-import { el, setText } from "../core/dom.js";
+import { el, rem, setText } from "../core/dom.js";
 import { CallError } from "../core/errors.js";
 import { say } from "../core/messages.js";
 import { classColour, palette } from "../core/palette.js";
 import { flat } from "../core/tensors.js";
+import { isRecurrent } from "../core/tokens.js";
+import { enlargeButton } from "./lazy.js";
 import { pollView } from "./refresh.js";
 
 const EVERY_MS = 600;
-const DASHES = { rnn: "dot", lstm: "dash" };
+const MOST_MARKERS = 32;
+const DASHES = /** @type {const} */ ({ rnn: "dot", lstm: "dash" });
 
 /** @typedef {{kind: keyof typeof DASHES, shares: number[]}} Untrained */
 
@@ -45,7 +48,7 @@ async function untrained(spec) {
 
 /** @param {Fading[]} layers  @param {Untrained[]} others  @param {Scene | null} scene */
 function figure(layers, others, scene) {
-  const { gradient, muted } = palette();
+  const [{ gradient, muted }, unit] = [palette(), rem()];
   const references = others.map(({ kind, shares }) => ({
     name: say(`text.untrained_${kind}`),
     y: shares,
@@ -55,24 +58,44 @@ function figure(layers, others, scene) {
   const own = layers.map((fading, k) => ({
     name: layers.length > 1 ? scene?.layers[fading.layer]?.name : say("text.fading_now"),
     y: sharesLeft(fading),
-    mode: "lines+markers",
+    mode: sharesLeft(fading).length > MOST_MARKERS ? "lines" : "lines+markers",
     line: { color: k ? classColour(k) : gradient, width: 1.6 },
-    marker: { size: 5 },
+    marker: { size: 4 },
   }));
-  const xaxis = { title: { text: say("text.steps_back"), standoff: 2 }, showgrid: false };
-  const yaxis = { rangemode: "tozero", tickformat: ".3~p" };
-  const legend = { orientation: "h", x: -0.2, y: 1.06, yanchor: "bottom" };
-  const layout = { still: true, xaxis, yaxis, showlegend: true, legend };
+  const yaxis = { rangemode: "tozero", tickformat: ".3~p", automargin: true };
+  const margin = { l: 2.6 * unit, r: 0.4 * unit, t: 0.3 * unit, b: 1.3 * unit };
+  const xaxis = { showgrid: false, ticksuffix: say("text.steps_back"), showticksuffix: "first" };
+  const layout = { still: true, xaxis, yaxis, margin };
   return { data: [...own, ...references], layout };
 }
 
-/** @param {Lab} lab  @returns {import("./card.js").View} */
+/** @param {ReturnType<typeof figure>["data"][number]} trace */
+function keyOf({ name, line }) {
+  const style = "dash" in line ? { dot: "dotted", dash: "dashed" }[line.dash] : "solid";
+  const stroke = el("i");
+  stroke.style.borderTop = `2px ${style} ${line.color}`;
+  return el("li", {}, stroke, name);
+}
+
+/** A card that is there only for a recurrent network.
+ * @param {Lab} lab  @returns {import("./card.js").View} */
 export function throughTime(lab) {
-  const [plot, note] = [el("div"), el("p", { class: "note" })];
-  const chart = new Chart(plot, say("views.view_through_time"));
+  const title = say("text.through_time");
+  const [keys, plot] = [el("ul", { class: "legend" }), el("div")];
+  const note = el("p", { class: "note" });
+  const content = el("div", { class: "charted through-time" }, keys, plot, note);
+  const heading = el("h2", { "data-tip": say("text.through_time_tip") }, title);
+  content.prepend(el("header", {}, heading, enlargeButton(lab, title, content)));
+  const node = el("div", { class: "card" }, content);
+  const chart = new Chart(plot, title);
   /** @type {{layers: Fading[], others: Untrained[], setUp: string}} */
   const shown = { layers: [], others: [], setUp: "" };
-  const draw = () => chart.draw(() => figure(shown.layers, shown.others, lab.state.scene));
+  const draw = () =>
+    chart.draw(() => {
+      const drawn = figure(shown.layers, shown.others, lab.state.scene);
+      keys.replaceChildren(...drawn.data.map(keyOf));
+      return drawn;
+    });
 
   /** @param {Run["spec"]} spec */
   const compare = async (spec) => {
@@ -84,17 +107,29 @@ export function throughTime(lab) {
     shown.others = others;
     draw();
   };
-  const start = () =>
+  const follow = () =>
     pollView(lab, "through_time", EVERY_MS, plot, (layers) => {
       shown.layers = layers ?? [];
       if (layers && lab.state.run) compare(lab.state.run.spec);
       draw();
       const shares = layers ? sharesLeft(layers[0]) : [];
       const left = {
-        steps: shares.length - 1,
+        count: shares.length - 1,
         share: `${Number((100 * (shares.at(-1) ?? 0)).toPrecision(2))}%`,
       };
       setText(note, layers ? say("text.left_after", left) : say("text.nothing_through_time"));
     });
-  return { node: el("div", { class: "charted through-time" }, plot, note), start };
+  const start = () => {
+    let stopFollowing = () => {};
+    const stop = lab.store.watch(
+      ({ scene }) => !!scene?.layers.some(isRecurrent),
+      (recurrent) => {
+        stopFollowing();
+        node.hidden = !recurrent;
+        stopFollowing = recurrent ? follow() : () => {};
+      },
+    );
+    return () => [stop, stopFollowing].forEach((each) => each());
+  };
+  return { node, start };
 }

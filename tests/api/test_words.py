@@ -87,10 +87,10 @@ def test_a_gradient_fades_in_the_rnn_and_lasts_in_the_lstm(api, updates, times):
     assert lstm["cell"][10] > times * rnn["state"][10]
 
 
-def test_lines_that_send_back_less_are_not_taken_for_fading():
-    last, sent = np.repeat([1, 3], 10), np.repeat([9.0, 1.0], 10)
-    halving = [(sent * 0.5 ** (last - step) * (step <= last))[:, None] for step in range(4)]
-    assert shares_going_back(halving, last) == pytest.approx([1, 0.5, 0.25, 0.125])
+def test_the_fading_does_not_jump_where_shorter_lines_end():
+    last, sent, kept = (np.repeat(each, 10) for each in ([1, 3], [9.0, 1.0], [0.9, 0.5]))
+    fading = [(sent * kept ** (last - step) * (step <= last))[:, None] for step in range(4)]
+    assert shares_going_back(fading, last) == pytest.approx([1, 0.5, 0.25, 0.125])
 
 
 def test_one_short_line_does_not_hide_a_long_ones_fading(api):
@@ -294,6 +294,7 @@ def test_the_command_line_trains_an_example_on_a_file_of_text(tmp_path):
     result = command("train", "names-gpt", *options)
     assert result.returncode == 0, result.stderr
     assert json.loads(saved.read_bytes())["spec"]["data"]["text"] == "床前明月光\n疑是地上霜\n"
+    assert "Network 11-32-32-32-128-32-11," in result.stdout  # Ten characters and a line's end.
 
 
 def test_a_cell_sees_along_both_shortcuts_and_no_later_token(api):

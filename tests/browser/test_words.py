@@ -76,7 +76,9 @@ def test_a_recurrent_weights_gradient_is_a_share_from_each_step(visit):
     go(lab, "backward", 1)
     line = confirm_line(lab, "∂L/∂Wh2[1,2]", gradient[1, 2])
     assert [name for name, _ in line.terms] == [f"step {step}" for step in range(11)]
-    expect(lab.page.locator("#views")).to_contain_text("left after 10 steps")
+    fading = lab.page.locator(".through-time")
+    expect(fading).to_contain_text("left after 10 steps")
+    expect(fading).to_be_in_viewport(ratio=1)
 
 
 @pytest.mark.parametrize("name", ["lstm", "gpt"])

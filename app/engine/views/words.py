@@ -102,14 +102,13 @@ class Fading(TypedDict):
 def shares_going_back(gradients: list[Array], last: Indices) -> Array:
     """`last` is each sample's scored step.
 
-    Only long lines reach far back, and those send back less to begin with, since their end is no
-    surprise. So each step's lines are held to what those same lines sent.
+    Only lines that reach all the way back count, so that the curve can't jump where one ends.
     """
     furthest = np.sort(last)[-min(FEWEST_FOLLOWED, (len(last) + 1) // 2)]
-    steps = last - np.arange(furthest + 1)[:, np.newaxis]
-    lengths = np.take_along_axis(np.hypot.reduce(np.abs(gradients), axis=2), steps.clip(0), 0)
-    left, sent = (np.where(steps >= 0, each, 0).sum(axis=1) for each in (lengths, lengths[0]))
-    shares: Array = np.divide(left, sent, out=np.zeros_like(left), where=sent > 0)
+    (lines,) = np.nonzero(last >= furthest)
+    steps = last[lines] - np.arange(furthest + 1)[:, np.newaxis]
+    left = np.hypot.reduce(np.abs(gradients), axis=2)[steps, lines].sum(axis=1)
+    shares: Array = np.divide(left, left[0], out=np.zeros_like(left), where=left[0] > 0)
     return np.nan_to_num(shares)
 
 
