@@ -28,6 +28,7 @@ FRAME = 1 / 30
 PLAYING = {"picture": 37, "health": True, "sample": True}
 STEPPING = PLAYING | {"picture": 49, "explain": True}
 LARGEST = {"net": {"hidden": [496, 496], "init": "xavier"}, "train": {"lr": 0.01}}
+IMAGES_AND_WORDS = [*["mnist-cnn"] * 6, *["word2vec", "names-lstm", "names-gpt", "sort-gpt"] * 2]
 WIDE = [{"kind": "conv", "filters": 32, "size": 5, "pad": 2}, {"kind": "relu"}]
 # One sample more in a batch is past the limit on products.
 LARGEST_ON_IMAGES = {
@@ -38,12 +39,30 @@ LARGEST_ON_IMAGES = {
 
 
 @dataclass
-class Tally:
-    end: float
+class Experience:
+    """What the learners on one kind of network got."""
+
     pictures: list[int] = field(default_factory=list)
+    updates: list[int] = field(default_factory=list)
     step_seconds: list[float] = field(default_factory=list)
     longest_wait: float = 0.0
-    """For a learner's picture."""
+    """For a picture."""
+
+    def figures(self) -> list[object]:
+        return [
+            f"{min(self.pictures) / SECONDS:.1f}",
+            f"{np.median(self.pictures) / SECONDS:.1f}",
+            f"{np.median(self.updates) / SECONDS:.0f}",
+            f"{1000 * np.percentile(self.step_seconds, 95):.0f} ms",
+            f"{1000 * self.longest_wait:.0f} ms",
+        ]
+
+
+@dataclass
+class Tally:
+    end: float
+    dense: Experience = field(default_factory=Experience)
+    images_and_words: Experience = field(default_factory=Experience)
     statuses: Counter[int] = field(default_factory=Counter)
 
 
@@ -56,8 +75,9 @@ class Connection:
     async def post(self, name: str, /, **request: object) -> Any:
         """The reply, after waiting and asking again for as long as the server is busy."""
         body = msgspec.json.encode(request)
+        flags = "packed&raw" if name == "play/step" else "packed"  # A trace's arrays go unread.
         head = (
-            f"POST /api/{name}?packed HTTP/1.1\r\nhost: localhost\r\n"
+            f"POST /api/{name}?{flags} HTTP/1.1\r\nhost: localhost\r\n"
             f"content-type: application/json\r\ncontent-length: {len(body)}\r\n\r\n"
         )
         while True:
@@ -65,7 +85,7 @@ class Connection:
             status, content = await self.reply()
             self.tally.statuses[status] += 1
             if status != 429:
-                return msgspec.json.decode(content)
+                return msgspec.json.decode(content.partition(b"\n")[0])
             await asyncio.sleep(0.7 * (0.5 + random.random()))
 
     async def reply(self) -> tuple[int, bytes]:
@@ -105,20 +125,27 @@ class Player:
             self.run, self.whole_at = reply["run"], perf_counter()
 
 
-async def learner(server: Connection) -> None:
-    tally, player = server.tally, Player(server, (await server.post("start"))["run"])
-    me, asked, stepped = len(tally.pictures), perf_counter(), perf_counter() - 2 * random.random()
-    tally.pictures.append(0)
+async def learner(server: Connection, example: str = "") -> None:
+    """On maps and tokens, the page asks for one sample's numbers with every picture."""
+    tally, spec = server.tally, EXAMPLES[example] if example else {}
+    got = tally.images_and_words if example else tally.dense
+    player = Player(server, (await server.post("start", spec=spec, views=PLAYING))["run"])
+    asked, stepped = perf_counter(), perf_counter() - 2 * random.random()
+    pictures, overhead = 0, 0.007
     while (now := perf_counter()) < tally.end:
         steps, asked = max(1, int(min(now - asked, 0.25) * UPDATES_PER_SECOND)), now
-        await player.play(steps, 0.023, PLAYING | {"glance": tally.pictures[me] % 4 == 0})
-        tally.pictures[me] += 1
-        tally.longest_wait = max(tally.longest_wait, perf_counter() - asked)
+        seconds = min(0.25, max(0.03 - overhead, overhead / 3))  # As static/core/pace.js has it.
+        await player.play(steps, seconds, PLAYING | {"glance": bool(example) or pictures % 4 == 0})
+        pictures, waited = pictures + 1, perf_counter() - asked
+        overhead += 0.2 * (max(0, waited - seconds) - overhead)
+        got.longest_wait = max(got.longest_wait, waited)
         if (began := perf_counter()) - stepped > 2:
             await player.ask("play/step", views=STEPPING)
             stepped = perf_counter()
-            tally.step_seconds.append(stepped - began)
+            got.step_seconds.append(stepped - began)
         await asyncio.sleep(asked + FRAME - perf_counter())
+    got.pictures.append(pictures)
+    got.updates.append(player.step)
 
 
 async def sweeper(server: Connection) -> None:
@@ -136,7 +163,7 @@ async def flat_out(spec: object, server: Connection) -> None:
 Person = Callable[[Connection], Coroutine[None, None, None]]
 
 
-async def lesson(server: Server, people: list[Person]) -> list[object]:
+async def lesson(name: str, server: Server, people: list[Person]) -> list[list[object]]:
     tally, process, peak = Tally(perf_counter() + SECONDS), psutil.Process(server.process.pid), 0
 
     async def attend(person: Person) -> None:
@@ -154,24 +181,20 @@ async def lesson(server: Server, people: list[Person]) -> list[object]:
             await asyncio.sleep(0.5)
     everyone.result()
     busy, misses = tally.statuses.pop(429, 0), tally.statuses.pop(409, 0)
-    return [
-        f"{min(tally.pictures) / SECONDS:.1f}",
-        f"{np.median(tally.pictures) / SECONDS:.1f}",
-        f"{1000 * np.percentile(tally.step_seconds, 95):.0f} ms",
-        f"{1000 * tally.longest_wait:.0f} ms",
-        busy,
-        misses,
-        tally.statuses.total() - tally.statuses[200],
-        f"{peak / 1e6:.0f} MB",
-    ]
+    errors = tally.statuses.total() - tally.statuses[200]
+    rows = [[name, *tally.dense.figures(), busy, misses, errors, f"{peak / 1e6:.0f} MB"]]
+    if tally.images_and_words.pictures:
+        rows.append(["Those on images and words", *tally.images_and_words.figures(), *[""] * 4])
+    return rows
 
 
 def print_classes(title: str, workers: int, classes: dict[str, list[Person]]) -> None:
     with running("serve", "--workers", str(workers)) as server:
-        rows = [[name, *asyncio.run(lesson(server, people))] for name, people in classes.items()]
+        tables = [asyncio.run(lesson(name, server, people)) for name, people in classes.items()]
     pictures = "Pictures a second, worst (at least 20 for 40)"
-    headings = ["Class", pictures, "median", "95% of steps", "Longest wait", "Busy", "Misses"]
-    print_table(title, [*headings, "Errors", "Peak memory"], rows)
+    headings = ["Class", pictures, "median", "Updates a second", "95% of steps", "Longest wait"]
+    rows = [row for table in tables for row in table]
+    print_table(title, [*headings, "Busy", "Misses", "Errors", "Peak memory"], rows)
 
 
 def beside_images() -> None:
@@ -190,6 +213,10 @@ def main() -> None:
             *[learner] * 34,
             *[sweeper] * 4,
             *[partial(flat_out, LARGEST)] * 2,
+        ],
+        "26, beside 14 on images and words": [
+            *[learner] * 26,
+            *(partial(learner, example=name) for name in IMAGES_AND_WORDS),
         ],
         "400 learners": [learner] * 400,
         "40 learners, straight afterwards": [learner] * 40,

@@ -19,8 +19,8 @@ from ..errors import Refusal
 from ..jobs import Job, T, advance
 from ..limits import LIMITS
 
-# Waiting counts for a little, so that a stream of short jobs can't starve a long one for ever.
-SECONDS_WAITED_PER_SECOND_SERVED = 20
+# A job gives way for as long as it has run, times this, but never for so long that it would starve.
+SECONDS_WAITED_PER_SECOND_SERVED, MOST_SECONDS_WAITED = 20, 0.06
 # A request needs several rounds of the loop to join the queue. Without a rest after a long turn,
 # such as one large update, it would wait for a whole turn in each of them.
 LONG_TURN_SECONDS, REST_SECONDS = 0.02, 0.002
@@ -74,7 +74,7 @@ class Scheduler:
         if not self.busy:
             self.busy = True
             return
-        due = perf_counter() + SECONDS_WAITED_PER_SECOND_SERVED * min(served, 0.02)
+        due = perf_counter() + min(SECONDS_WAITED_PER_SECOND_SERVED * served, MOST_SECONDS_WAITED)
         turn = asyncio.get_running_loop().create_future()
         heapq.heappush(self.waiting, (due, next(self.tickets), turn))
         try:

@@ -9,7 +9,7 @@ from typing_extensions import TypeAliasType
 from ..errors import Halt
 from ..jobs import Job, Turns
 from .health import layer_health
-from .metrics import measure
+from .metrics import Metrics, measure
 from .open_run import OpenRun
 
 FIGURES = ("train_loss", "test_loss", "train_accuracy", "test_accuracy")
@@ -47,6 +47,8 @@ class Curves:
     def __init__(self, opened: OpenRun, *, health: bool = False) -> None:
         self.opened, self.health = opened, health
         self.columns: CurveColumns = {name: [] for name in ("step", "rate", *FIGURES)}
+        self.measured: dict[int, Metrics] = {}
+        """The sampled metrics at the last point, by its step."""
 
     def visit(self) -> Job[None]:
         """Add a point, if the run stands on one."""
@@ -55,6 +57,7 @@ class Curves:
             return
         turns = Turns()
         metrics = yield from measure(opened, sample=True)
+        self.measured = {opened.step: metrics}
         yield from turns.offer()
         figures = {name: value for name, value in metrics.items() if name in FIGURES}
         if figures["train_loss"] is None or (

@@ -66,7 +66,9 @@ class Report(Sight):
 
 def report(opened: OpenRun, views: Views, curves: Curves, halt: Halt | None = None) -> Job[Report]:
     run = opened.run()
-    metrics = yield from measure(opened, sample=views.sample or not can_measure_all(opened))
+    sample = views.sample or not can_measure_all(opened)
+    known = curves.measured.get(opened.step) if sample else None
+    metrics = known or (yield from measure(opened, sample=sample))
     if metrics["train_loss"] is None:
         # A user's model gives NaN where its code raises, and keeps the cause as `fault`.
         halt = getattr(opened.network, "fault", None) or Halt(

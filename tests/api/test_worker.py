@@ -41,6 +41,31 @@ def test_a_short_job_finishes_beside_endless_ones_which_stop_when_their_clients_
     asyncio.run(scenario())
 
 
+def test_a_long_job_gets_its_turns_in_a_stream_of_short_ones(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr("backprop_lab.door.scheduler.perf_counter", lambda: now[0])
+
+    def lasting(slices):
+        for _ in range(slices):
+            now[0] += 0.004
+            yield
+
+    async def stream(worker):
+        while True:
+            await worker.run(lasting(1), Client())
+
+    async def scenario():
+        worker = Scheduler()
+        others = [asyncio.create_task(stream(worker)) for _ in range(10)]
+        await worker.run(lasting(100), Client())
+        for task in others:
+            task.cancel()
+        await asyncio.gather(*others, return_exceptions=True)
+
+    asyncio.run(scenario())
+    assert now[0] < 3 * (11 * 100 * 0.004)  # At least a third of an equal share
+
+
 def test_a_request_that_is_arriving_waits_for_one_long_turn_and_not_one_for_each_round():
     def large_updates(slices):
         for _ in endless(slices):
