@@ -1,4 +1,4 @@
-"""Each feature through HTTP, the page and the command line, on small and large runs."""
+"""Each feature through the library, HTTP, the page and the command line, on small and large runs."""
 
 import io
 import subprocess
@@ -12,6 +12,11 @@ import httpx
 import numpy as np
 from playwright.sync_api import Browser, Page
 
+from backprop_lab.data.tables.source import add_file
+from backprop_lab.jobs import finish
+from backprop_lab.operations import OPERATIONS
+from backprop_lab.operations.operation import Host
+from backprop_lab.setup.examples import EXAMPLES
 from tests.chromium import chromium
 from tests.servers import COMMAND, running
 
@@ -27,7 +32,9 @@ CALLS: dict[str, tuple[str, dict[str, object]]] = {
     "Preview of 141 rates": ("preview", {"rates": np.geomspace(1e-5, 100, 141).tolist()}),
     "Check every gradient": ("check", {}),
     "Diagnosis": ("diagnose", {}),
-    "Landscape": ("landscape", {"weights": ["W1.0.0", "W1.0.1"]}),
+    "Step into the first layer": ("graph", {}),
+    "Sweep of 8 rates, 10 updates": ("sweep", {"rates": [0.001] * 8, "steps": 10}),
+    "Landscape": ("landscape", {}),
     "Export to NumPy": ("export", {"to": "numpy"}),
 }
 
@@ -78,13 +85,18 @@ def milliseconds(work: Callable[[], object]) -> str:
     return f"{1000 * side_by_side({'': partial(seconds, work)}, rounds=3)['']:,.0f}"
 
 
-def through_http(client: httpx.Client, specs: dict[str, Spec]) -> None:
-    runs = [post(client, "start", spec=spec)["run"] for spec in specs.values()]
+def in_process(name: str, **body: object) -> Any:
+    """The same job with no door. Nothing is kept from one call to the next."""
+    operation = OPERATIONS[name]
+    return finish(operation.perform(operation.request.read(body), Host()))
+
+
+def through_calls(title: str, call: Callable[..., Any], runs: dict[str, Any]) -> None:
     rows = [
-        [label, *(milliseconds(partial(post, client, name, run=run, **body)) for run in runs)]
+        [label, *(milliseconds(partial(call, name, run=run, **body)) for run in runs.values())]
         for label, (name, body) in CALLS.items()
     ]
-    print_table("Through HTTP, in milliseconds", ["Call", *specs], rows)
+    print_table(f"{title}, in milliseconds", ["Call", *runs], rows)
 
 
 def page_figures(page: Page) -> list[str]:
@@ -144,7 +156,11 @@ def main() -> None:
         for name, content in tables.items():
             uploaded = client.post("api/tables?target=label", content=content).raise_for_status()
             specs[name] = uploaded.json()["spec"]
-        through_http(client, specs)
+            add_file(content)
+        specs |= {f"`{name}`": EXAMPLES[name] for name in ("mnist-cnn", "names-lstm", "names-gpt")}
+        runs = {name: post(client, "start", spec=spec)["run"] for name, spec in specs.items()}
+        through_calls("Through the library", in_process, runs)
+        through_calls("Through HTTP", partial(post, client), runs)
         with chromium() as browser:
             through_the_page(browser, server.url, specs)
     with tempfile.TemporaryDirectory() as folder:
