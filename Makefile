@@ -20,11 +20,11 @@ site: $(SITE_PACKAGES) node_modules/.ready ## Write site/, which needs no server
 	$(BIN)/python -m scripts.site $(if $(LESSONS),--lessons "$(LESSONS)")
 
 test: lint chromium site ## Linters, type checkers and every test, in real Chromium too.
-	node --test tests/js/*.test.js
+	node --test --test-timeout 300000 tests/js/*.test.js
 	$(PYTEST) $(ARGS)
 
 quick: $(VENV)/.test node_modules/.ready ## The tests that need no browser, but for the slow few.
-	node --test tests/js/*.test.js
+	node --test --test-timeout 300000 tests/js/*.test.js
 	$(PYTEST) --ignore tests/browser --ignore tests/deploy -m "not slow" $(ARGS)
 
 lint: $(VENV)/.test node_modules/.ready

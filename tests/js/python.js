@@ -11,9 +11,10 @@ const PYTHON = fileURLToPath(new URL("../../.venv/bin/python", import.meta.url))
 const ANSWER_EACH_LINE = `
 import asyncio, json, sys, types
 from backprop_lab.browser import answer
+loop = asyncio.Runner()  # The scheduler's timers outlast a request.
 for line in sys.stdin:
     message = types.SimpleNamespace(**json.loads(line), language="en", data=None)
-    status, body = asyncio.run(answer(message, lambda: False))
+    status, body = loop.run(answer(message, lambda: False))
     print(status, body.hex(), flush=True)
 `;
 
