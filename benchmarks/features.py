@@ -1,4 +1,4 @@
-"""Each feature through the library, HTTP, the page and the command line, on small and large runs."""
+"""Each feature through the library, HTTP, the page and the command line, small and large."""
 
 import io
 import subprocess
@@ -47,6 +47,7 @@ TIMED = """async (intent) => {
     await new Promise((wake) => requestAnimationFrame(() => setTimeout(wake)));
     return performance.now() - began;
 }"""
+TO_FIRST_STAGE = """async () => (await import("./static/main.js")).lab.goToStage(0)"""
 START = """async (spec) => {
     const { lab } = await import("./static/main.js");
     lab.start((await import("./static/core/settings.js")).flattened(spec));
@@ -107,6 +108,8 @@ def page_figures(page: Page) -> list[str]:
     press_play(page)
     _, pictures, frames = page.evaluate(WATCH, 3000)
     ends = [page.evaluate(TIMED, intent) for intent in ("pause", "back")]
+    page.evaluate(TO_FIRST_STAGE)
+    ends.append(page.evaluate(TIMED, "back"))
     return [*figures, *(f"{figure:,.0f}" for figure in (pictures, frames, *ends))]
 
 
@@ -121,7 +124,7 @@ def through_the_page(browser: Browser, url: str, specs: dict[str, Spec]) -> None
         page.close()
     labels = [
         *("Next stage, ms", "Next update, ms", "Pictures a second at `max`", "Frames a second"),
-        *("Pause until ready to step, ms", "Back after Play, ms"),
+        *("Pause until ready to step, ms", "Back after Play, ms", "And an update more, ms"),
     ]
     print_table(
         "Through the page", ["", *columns], list(zip(labels, *columns.values(), strict=True))

@@ -17,7 +17,7 @@ import {
 import { paragraph, say } from "./messages.js";
 import { NamedRuns } from "./named-runs.js";
 import { Pace, SPEEDS } from "./pace.js";
-import { afterReplay, beforeRefusedChanges, replayRequest } from "./replay.js";
+import { afterReplay, beforeRefusedChanges, firstStopBefore, replayRequest } from "./replay.js";
 import { nested, sameJson } from "./settings.js";
 import { hasMaps } from "./shapes.js";
 import { currentStage, lastCursor, samplesSent } from "./stages.js";
@@ -188,7 +188,9 @@ export class Engine {
    */
   async #replay(history, target, signal) {
     const views = { ...this.#views(GRID.still), scene: true, first_point: true };
-    const request = { ...replayRequest(history, target), seconds: REPLAY_SECONDS, views };
+    const isBack = target + 1 === this.store.state.run?.step;
+    const goal = isBack ? firstStopBefore(history, target) : target;
+    const request = { ...replayRequest(history, goal), seconds: REPLAY_SECONDS, views };
     const reply = await this.call("replay", request);
     const longer = afterReplay(history, reply);
     if (!reply.stopped && reply.run.step < target) return () => this.store.set({ history: longer });

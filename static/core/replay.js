@@ -3,6 +3,8 @@
 import { isRefusal } from "./errors.js";
 import { checkpointBefore, checkpointOf, lastStep, withProgress } from "./history.js";
 
+const UPDATES_SHORT = 8;
+
 /**
  * The request to replay to `step`, from the nearest checkpoint.
  * @param {History} history  @param {number} step
@@ -11,6 +13,16 @@ export function replayRequest(history, step) {
   const checkpoint = checkpointBefore(history, step);
   const changes = stillMattering(history.changes, checkpoint.step, step);
   return { spec: history.spec, checkpoint, changes, step };
+}
+
+/**
+ * Back is often pressed again. So a long replay first stops a little short of `step`, which leaves
+ * a checkpoint for the next few.
+ * @param {History} history  @param {number} step
+ */
+export function firstStopBefore(history, step) {
+  const isLong = step - checkpointBefore(history, step).step > 4 * UPDATES_SHORT;
+  return isLong ? step - UPDATES_SHORT : step;
 }
 
 /**

@@ -48,8 +48,10 @@ export function mountSamples({ store }) {
           );
         });
         const more = size > count && say("diagram.samples_not_shown", { count: size - count });
-        const note = more && el("span", { class: "note" }, more);
-        controls = pictured ? [el("div", { class: "thumbnails" }, ...chips, note)] : chips;
+        const note = el("span", { class: "note", hidden: !more }, more);
+        controls = pictured
+          ? [el("div", { class: "thumbnails" }, ...chips, note)]
+          : [...chips, note];
         show = (sample) => chips.forEach((chip, i) => (chip.ariaPressed = String(i === sample)));
       } else {
         const options = { label: say("diagram.sample_number"), tip, min: 1, max: count };

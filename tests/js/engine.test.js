@@ -136,6 +136,23 @@ test("Back from the batch shows the Update before it", async () => {
   assert.deepEqual(lab.state.run, await byHand([39]));
 });
 
+test("after one long replay, Back replays only a few updates", async () => {
+  const { lab, door } = await opened();
+  const { history } = (await playTo(lab, 200), lab.state);
+  const checkpoints = [history.checkpoints[0], history.checkpoints.at(-1)];
+  lab.open({ history: { ...history, checkpoints }, step: 200, cursor: 0 });
+  await lab.settled();
+  const from = [];
+  door.before = (name, request) => name === "replay" && from.push(request.checkpoint.step);
+  for (let i = 0; i < 3; i++) {
+    lab.goToStage(0);
+    lab.back();
+    await lab.settled();
+  }
+  assert.deepEqual(from, [0, 191, 191, 191]);
+  assert.deepEqual(lab.state.run, await byHand([197]));
+});
+
 test("the stage on screen stays when dropout adds stages before it", async () => {
   const { lab } = await opened();
   lab.goToStage(3);
