@@ -7,7 +7,15 @@ from pathlib import Path
 
 import pytest
 
-from nncore.messages import CATALOGUES, PLACEHOLDER, page_sentences, paragraph, say
+from nncore.messages import (
+    CATALOGUES,
+    PLACEHOLDER,
+    listed,
+    page_sentences,
+    paragraph,
+    say,
+    speaking,
+)
 
 ROOT = Path(__file__).parents[1]
 TREES = {
@@ -100,3 +108,9 @@ def test_a_value_stays_text_and_a_count_is_grouped():
 def test_sentences_are_spaced_in_english_and_not_in_chinese():
     assert paragraph("One.", None, "", "Two.") == "One. Two."
     assert paragraph("一。", "二。") == "一。二。"
+
+
+def test_a_list_has_the_languages_comma_and_dots_for_what_is_left_out():
+    assert listed([1, 2], 2) == "1, 2"
+    with speaking("zh"):
+        assert listed(["甲", "乙", "丙"], 2) == "甲、乙、…"

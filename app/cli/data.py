@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Final, TextIO
 
 import typer
 
-from nncore.messages import paragraph, say
+from nncore.messages import listed, paragraph, say
 
 from . import table_options as options
 
@@ -98,18 +98,18 @@ def print_notes(notes: list[str]) -> None:
 
 def notes_on(report: "TablePreview") -> list[str]:
     rows = report["outlying"]
-    outlying = say("table_commands.outlying", count=len(rows), rows=", ".join(map(str, rows)))
+    outlying = say("table_commands.outlying", count=len(rows), rows=listed(rows))
     return report["notes"] + ([outlying] if rows else [])
 
 
 def headline(report: "TablePreview") -> str:
     """The first line: what is predicted, and how to choose otherwise if that is a guess."""
     table, classes = report["table"], report["classes"] or []
-    counts = zip(classes[:MOST_NAMES], report.get("class_counts", []), strict=False)
-    listed = [f"{name} ({count:,})" for name, count in counts] + ["…"] * (len(classes) > MOST_NAMES)
+    counts = zip(classes, report.get("class_counts", []), strict=False)
+    names = listed([f"{name} ({count:,})" for name, count in counts], MOST_NAMES)
     target = report["columns"][table.target]["name"]
     values = {"name": table.name, "count": report["rows"], "target": target}
-    line = say(f"table_commands.headline_{report['task']}", **values, classes=", ".join(listed))
+    line = say(f"table_commands.headline_{report['task']}", **values, classes=names)
     return paragraph(
         line, say("table_commands.guessed", target=target) if report["guessed"] else None
     )
@@ -119,8 +119,8 @@ def left_out(report: "TablePreview") -> list[str]:
     """A sentence that names the ignored columns, if there are any."""
     ignored = [column for column in report["columns"] if column["role"] == "ignored"]
     names = [f"{c['name']} ({c['reason']})" if c["reason"] else c["name"] for c in ignored]
-    listed = ", ".join(names[:MOST_COLUMNS_SHOWN] + ["…"] * (len(names) > MOST_COLUMNS_SHOWN))
-    return [say("table_commands.left_out", count=len(names), columns=listed)] if names else []
+    shown = listed(names, MOST_COLUMNS_SHOWN)
+    return [say("table_commands.left_out", count=len(names), columns=shown)] if names else []
 
 
 def how_read(report: "TablePreview") -> str:
@@ -131,7 +131,7 @@ def how_read(report: "TablePreview") -> str:
     parts.append(say("table_commands.header", row=row) if row else say("table_commands.no_header"))
     comma = reading.decimal == ","
     parts.append(say("table_commands.decimal_comma" if comma else "table_commands.decimal_point"))
-    return say("table_commands.read_as", choices=", ".join(filter(None, parts)))
+    return say("table_commands.read_as", choices=listed([part for part in parts if part]))
 
 
 def print_report(report: "TablePreview") -> None:

@@ -8,7 +8,7 @@ only the second in a language with no plural.
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -74,6 +74,12 @@ def paragraph(*said: str | None) -> str:
     """Those sentences that aren't empty, in a row. A full-width stop brings its own space."""
     spaced = (each if each.endswith("。") else f"{each} " for each in said if each)
     return "".join(spaced).removesuffix(" ")
+
+
+def listed(names: Sequence[object], most: int | None = None) -> str:
+    """The first of them, with the language's comma between, and dots for the rest."""
+    shown = [str(name) for name in names[:most]]
+    return say("core.list_separator").join(shown + ["…"] * (len(shown) < len(names)))
 
 
 def page_sentences() -> dict[str, str]:

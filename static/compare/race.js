@@ -9,7 +9,7 @@
 import { choices } from "../core/choices.js";
 import { el } from "../core/dom.js";
 import { precise } from "../core/format.js";
-import { paragraph, say } from "../core/messages.js";
+import { listed, paragraph, say } from "../core/messages.js";
 import { legendItems, lossText } from "./results.js";
 import { differences } from "./differences.js";
 import { curveOf, curvesFigure, lossAxis, rateAxis, ringAt } from "./figures.js";
@@ -75,7 +75,7 @@ function finding(results, steps) {
     high,
   });
   if (!failed.length) return ranking;
-  return paragraph(ranking, say("compare.race_some_fail", { optimizers: failed.join(", ") }));
+  return paragraph(ranking, say("compare.race_some_fail", { optimizers: listed(failed) }));
 }
 
 /** @param {Racer[]} racers  @param {Result} chosen */

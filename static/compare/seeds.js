@@ -195,8 +195,8 @@ export function seedsPanel(lab, pins, raced) {
     const unmet = chosen.some(({ moment }) =>
       changesBefore(moment).some(({ step }) => step > steps),
     );
-    const note = unmet ? ` ${say("compare.seeds_changes_unmet", { step: steps })}` : "";
-    panel.finding.textContent = finding(all, steps) + note;
+    const note = unmet && say("compare.seeds_changes_unmet", { step: steps });
+    panel.finding.textContent = paragraph(finding(all, steps), note);
     panel.body.replaceChildren(...layout);
     curves.chart.draw(() => bands(all));
     finals.chart.draw(() => endings(all));

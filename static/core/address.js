@@ -6,7 +6,7 @@ import { throttled } from "./dom.js";
 import { CallError } from "./errors.js";
 import { differsFrom, exampleNamed } from "./examples.js";
 import { language, linkedLanguage, usualLanguage } from "./language.js";
-import { say } from "./messages.js";
+import { listed, say } from "./messages.js";
 import { patiently } from "./retry.js";
 import { flattened, merged } from "./settings.js";
 
@@ -106,7 +106,7 @@ async function readAddress({ store }, signal) {
   const name = pageKeys().get("example");
   const example = name === undefined ? {} : exampleNamed(name)?.settings;
   if (!example) {
-    const known = choices.examples.map((each) => each.name).join(", ");
+    const known = listed(choices.examples.map((each) => each.name));
     return refuse(say("core.unknown_example", { name: `${name}`.slice(0, 40), known }));
   }
   if (allKeys().length === pageKeys().size) return example;

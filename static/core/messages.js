@@ -4,6 +4,7 @@ import { language, written } from "./language.js";
 const PLACEHOLDER = /\{\{(\w+(?:, number)?)\}\}/;
 const plurals = new Intl.PluralRules(language);
 const numbers = new Intl.NumberFormat(language);
+const lists = new Intl.ListFormat(language, { style: "narrow" });
 
 /** @type {Record<string, string>} */
 let catalogue = written("messages");
@@ -38,14 +39,19 @@ export function sayInParts(id, values = {}) {
 /** @param {string} id  @param {Record<string, string | number>} [values] */
 export const say = (id, values) => sayInParts(id, values).join("");
 
+/** A sentence that another follows. A full-width stop brings its own space. @param {string} sentence */
+export const spaced = (sentence) => (sentence.endsWith("。") ? sentence : `${sentence} `);
+
 /**
- * Those sentences that aren't empty, in a row. A full-width stop brings its own space.
+ * Those sentences that aren't empty, in a row.
  * @param {(string | false | null | undefined)[]} sentences
  */
 export function paragraph(...sentences) {
-  const said = sentences.flatMap((each) => each || []);
-  return said
-    .map((each) => (each.endsWith("。") ? each : `${each} `))
+  return sentences
+    .flatMap((each) => (each ? spaced(each) : []))
     .join("")
     .trimEnd();
 }
+
+/** Names, with the language's comma between them. @param {string[]} names */
+export const listed = (names) => lists.format(names);

@@ -2,7 +2,7 @@
 /** @import {CheckedStep, OpenedStep} from "../core/replies.js" */
 import { el } from "../core/dom.js";
 import { parseNumber } from "../core/format.js";
-import { say } from "../core/messages.js";
+import { say, spaced } from "../core/messages.js";
 import { focusInView } from "../core/scroll.js";
 import { sameJson } from "../core/settings.js";
 
@@ -91,7 +91,7 @@ export class Question {
     marks.forEach((mark, i) => marked(this.rows[i].row, mark === "right"));
     const signs = marks.every((mark) => mark !== "wrong");
     const hint = signs ? say("lessons.hint_sign") : prose("span", this.step.hint);
-    this.advice.replaceChildren(say("lessons.not_yet"), " ", hint);
+    this.advice.replaceChildren(spaced(say("lessons.not_yet")), hint);
     focusInView(this.rows[marks.findIndex((mark) => mark !== "right")].input);
   }
 

@@ -2,7 +2,7 @@
 /** @import {History, Run, Settings} from "../core/types.js" */
 import { askedAt } from "../core/history.js";
 import { SHAPE } from "../core/layers.js";
-import { say } from "../core/messages.js";
+import { listed, say } from "../core/messages.js";
 import { flattened, sameJson, settingName } from "../core/settings.js";
 
 /** These are the data itself, or are counted rather than named. */
@@ -29,7 +29,7 @@ export function dropped(before, after, known) {
   const edited = before.history.changes.some(({ edit, step }) => edit && step <= before.run.step);
   const sentences = [
     count > 0 && say("setup.dropped_points", { count }),
-    paths.length > 0 && say("setup.dropped_settings", { names: paths.map(settingName).join(", ") }),
+    paths.length > 0 && say("setup.dropped_settings", { names: listed(paths.map(settingName)) }),
     edited && say("setup.dropped_edits"),
   ].filter((each) => each !== false);
   return sentences.length ? [...sentences, say("setup.dropped_undo")] : [];

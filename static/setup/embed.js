@@ -2,7 +2,7 @@
 /** @import {Lab} from "../core/types.js" */
 import { setUpFragment } from "../core/address.js";
 import { el, loadStyle } from "../core/dom.js";
-import { say } from "../core/messages.js";
+import { listed, say } from "../core/messages.js";
 import { PARTS, readParts } from "./parts.js";
 
 const CONTAINERS =
@@ -38,7 +38,7 @@ export async function applyEmbed(lab, text) {
   document.body.classList.toggle("embedded", embedded);
   fullLabLink ??= addFullLabLink(lab);
   if (unknown.length) {
-    const known = PARTS.map(({ name }) => name).join(", ");
+    const known = listed(PARTS.map(({ name }) => name));
     const text = say("setup.embed_unknown_part", { name: unknown[0].slice(0, 40), known });
     lab.store.set({ notice: { text, tone: "error" } });
   }

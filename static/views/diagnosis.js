@@ -4,7 +4,7 @@
 import { call } from "../core/call.js";
 import { byId, el, setText, withCode } from "../core/dom.js";
 import { firstStep } from "../core/history.js";
-import { say } from "../core/messages.js";
+import { say, spaced } from "../core/messages.js";
 import { keepsRun, merged, setting } from "../core/settings.js";
 import { poll } from "./refresh.js";
 
@@ -87,7 +87,7 @@ export function mountDiagnosis(lab) {
   };
   const header = el("header", {}, title, el("button", { class: "quiet", ...words, onclick }, "✕"));
   root.classList.add("card");
-  root.append(header, el("p", {}, evidence, " ", meaning), cure);
+  root.append(header, el("p", {}, evidence, meaning), cure);
   root.after(announcer);
 
   function draw() {
@@ -99,7 +99,7 @@ export function mountDiagnosis(lab) {
     setText(title, finding.title);
     if (evidence.dataset.text !== finding.evidence) {
       evidence.dataset.text = finding.evidence;
-      evidence.replaceChildren(...withCode(finding.evidence));
+      evidence.replaceChildren(...withCode(spaced(finding.evidence)));
     }
     setText(meaning, finding.meaning);
     setText(cure, finding.cure?.label ?? "");

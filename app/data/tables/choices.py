@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nncore.messages import say
+from nncore.messages import listed, say
 
 from ...errors import Refusal
 from ...limits import LIMITS
@@ -43,8 +43,8 @@ def find_column(columns: list[Column], wanted: str) -> int:
         return loose.index(key)
     if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= len(columns):
         return int(wanted) - 1
-    listed = ", ".join(map(quoted, names[:20])) + (", …" if len(names) > 20 else "")
-    message = say("tables.no_column", name=quoted(wanted), last=len(names), names=listed)
+    known = listed([quoted(name) for name in names], 20)
+    message = say("tables.no_column", name=quoted(wanted), last=len(names), names=known)
     raise Refusal("table_target", message)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nncore.messages import say
+from nncore.messages import listed, say
 
 from ...jobs import Job, Turns
 from ...schema import quoted
@@ -100,8 +100,8 @@ def data_rows(columns: list[Cells], names: list[str], rows: Indices) -> Job[tupl
     keep, notes = keep & ~sums, []
     for kind, left_out in (("repeats", rows[repeats]), ("totals", rows[sums])):
         if len(left_out):
-            listed = ", ".join(map(str, left_out[:10])) + ", …" * (len(left_out) > 10)
-            notes.append(say(f"reading.left_out_{kind}", count=len(left_out), rows=listed))
+            shown = listed(left_out.tolist(), 10)
+            notes.append(say(f"reading.left_out_{kind}", count=len(left_out), rows=shown))
     for row in np.flatnonzero(keep)[:0:-1][:20] if len(columns) > 1 else ():
         if not is_footer(columns, names, row, keep):
             break

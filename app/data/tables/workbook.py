@@ -14,7 +14,7 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from nncore.messages import say
+from nncore.messages import listed, say
 
 from ...errors import Refusal
 from ...jobs import Job, Turns, unsliced
@@ -111,7 +111,7 @@ def open_sheets(content: bytes, asked: Reading) -> Job[tuple[list[str], dict[str
             content, grid = (yield from packed(archive)) or (content, None)
         book = yield from unsliced(partial(CalamineWorkbook.from_object, io.BytesIO(content)), size)
         if name is not None and name not in book.sheet_names:
-            names = ", ".join(map(quoted, book.sheet_names[:20]))
+            names = listed([quoted(name) for name in book.sheet_names], 20)
             raise Refusal("table_sheet", say("reading.no_sheet", sheet=quoted(name), sheets=names))
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         for each in [name] if name is not None else visible or book.sheet_names:
