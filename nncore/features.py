@@ -25,5 +25,7 @@ FEATURES: dict[str, Feature] = {
 
 def with_features(points: Array, names: Sequence[str]) -> Array:
     """The points' coordinates, followed by a column for each named feature."""
+    if not names:
+        return points
     x1, x2 = points[:, 0], points[:, -1]
     return np.column_stack([points, *(FEATURES[name].compute(x1, x2) for name in names)])

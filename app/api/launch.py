@@ -75,8 +75,11 @@ def application(user_code: "UserCode | None" = None) -> ASGIApp:
     """What each worker serves. All that its imports make is kept, so the collector may skip it."""
     gc.disable()
     try:
+        from ..data.sources import real_set
         from .server import create_app
 
+        if not user_code:
+            real_set("mnist")  # Later, it would hold up everyone who shares the worker.
         return create_app(None, *user_code or ())
     finally:
         gc.freeze()

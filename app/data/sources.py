@@ -1,12 +1,12 @@
 """From a spec's `data` to a `Dataset`, with the keys that were left open filled in."""
 
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
 from nncore import DATASETS, load_data
 from nncore.arrays import Array, Indices
-from nncore.datasets import DataSource, split_rows
+from nncore.datasets import DataSource, Points, split_rows
 from nncore.features import FEATURES, with_features
 from nncore.messages import LANGUAGE, say
 from nncore.targets import one_hot
@@ -143,6 +143,8 @@ def classes_for(spec: DataSpec, source: DataSource) -> int | None:
 
 
 def with_painted(train: Split, points: list[list[float]], classes: int | None) -> Split:
+    if not points:
+        return train
     width = train.x.shape[1]
     if any(len(point) != width + 1 for point in points):
         raise bad_setting("data.points", say("data.painted_point_size", count=width))
@@ -167,11 +169,20 @@ def cached_built_in(spec: DataSpec) -> tuple[DataSpec, Dataset]:
     return found
 
 
+@cache
+def real_set(name: str) -> Points:
+    """No seed changes it, so every run shares one copy."""
+    return load_data(name)
+
+
 def built_in(spec: DataSpec) -> tuple[DataSpec, Dataset]:
     source = DATASETS[spec.name]
     classes = classes_for(spec, source)
     noise = source.noise if spec.noise is None else spec.noise
-    x, raw = load_data(spec.name, spec.size, classes=classes, noise=noise, seed=spec.seed)
+    if generated := source.noise is not None:
+        x, raw = load_data(spec.name, spec.size, classes=classes, noise=noise, seed=spec.seed)
+    else:
+        x, raw = real_set(spec.name)
     t = one_hot(raw, classes) if classes else raw.astype(float)
     if source.test_rows and spec.test_share == DataSpec().test_share:
         first = len(x) - source.test_rows
@@ -190,7 +201,6 @@ def built_in(spec: DataSpec) -> tuple[DataSpec, Dataset]:
             )
     expand = partial(with_features, names=spec.features)
     names = list(source.input_names) or numbered("x", coordinates)
-    generated = source.noise is not None
     data = Dataset(
         Split(expand(train.x), train.t),
         Split(expand(test.x), test.t),

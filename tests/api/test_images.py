@@ -6,8 +6,9 @@ import re
 import numpy as np
 import pytest
 
+from backprop_lab.data.sources import load
 from backprop_lab.setup.examples import EXAMPLES
-from backprop_lab.spec import by_path
+from backprop_lab.spec import DataSpec, by_path
 from backprop_lab.spec.text import TEXT_SETS
 from nncore import load_data
 from tests.diagnosis.patient import Patient
@@ -250,3 +251,8 @@ def test_the_diagnosis_names_the_cause_in_terms_of_filters(no_clock, settings, c
 
 def test_the_diagnosis_is_silent_on_a_network_that_learns(no_clock):
     assert diagnosis_of(on_digits(conv(4, 3), RELU, POOL)) == []
+
+
+def test_runs_of_every_seed_share_one_copy_of_mnist():
+    first, second = (load(DataSpec(name="mnist", seed=seed))[1] for seed in (1, 2))
+    assert np.shares_memory(first.train.x, second.train.x)
