@@ -89,9 +89,7 @@ class PathFinder:
                 yield
             ended += (path for path in found if path.stops[-1] == self.end)
             going = (path for path in found if path.stops[-1] != self.end)
-            # Of those that have met only one goes on, lest all the paths end alike.
-            best = {path.stops[-1]: path for path in sorted(going, key=self.carries)}
-            paths = nlargest(2 * most, best.values(), key=self.carries)
+            paths = nlargest(2 * most, going, key=self.carries)
         return nlargest(most, ended, key=self.carries)
 
 

@@ -26,6 +26,17 @@ def test_a_hop_covers_every_way_between_two_stops_and_the_paths_add_up():
     assert sum(path.product for path in found) == 4 * 12 * 7
 
 
+def test_strong_paths_that_meet_are_listed_before_a_weak_one():
+    tape = Tape()
+    w = tape.input(1.0)
+    a, b, c = 5 * w, 4 * w, 0.1 * w
+    met, apart = a + b, 2 * c
+    loss = met + apart
+    stops = np.isin(np.arange(tape.size), [each.ids for each in (a, b, c, met, apart)])
+    found = finish(PathFinder(loss, stops, stops).strong_paths(int(w.ids), most=2))
+    assert [path.product for path in found] == [5, 4]
+
+
 def test_every_hop_through_maps_is_the_slope_between_its_two_cells(api):
     run = api("train", run=api("start", spec=SPEC)["run"], steps=3)["run"]
     batch = api("step", run=run)["batch"]
