@@ -111,5 +111,7 @@ export function draw(given) {
   const chain = (ofRows && neuronChain(view)) || (!own && cellChain(view));
   if (!chain)
     return onlyNote(view, say("inspect.paths_unknown_start", { name: nameOf(scene, pick) }));
-  return [chain instanceof Element ? chain : chainNode(chain, view, own)];
+  if (chain instanceof Element) return [chain];
+  if (given.pick && given.pick !== pick) chain.sentences.unshift(say("inspect.paths_need_weight"));
+  return [chainNode(chain, view, own)];
 }

@@ -62,9 +62,9 @@ export function curveFigure(curves, working) {
     Math.abs(slope.value) < 0.02
       ? say("inspect.curve_slope_flat", values)
       : say("inspect.curve_slope", values);
-  const tangent = el("span", { class: "gradient" }, sloped && steepness);
+  const tangent = el("div", { class: "gradient" }, sloped && steepness);
   const label = say("inspect.curve_label", { name: x.name, value: printed(x.value) });
-  return figure(label, shapes, `● ${x.name}, ${y.name} · `, tangent);
+  return figure(label, shapes, `● ${x.name}, ${y.name}`, tangent);
 }
 
 /** Of the samples, unless they are of the steps in time.

@@ -8,12 +8,15 @@ import { currentStage } from "../core/stages.js";
 import { keyOf } from "../diagram/columns.js";
 import * as explain from "./explain.js";
 import { equationRow, note, topicNode } from "./nodes.js";
+import { fitPictures } from "./products.js";
 
 /** What each probe's pass was made with. @type {WeakMap<Pass, {run: Run, input: Probed}>} */
 export const probes = new WeakMap();
 
 /** A reply that comes within this time takes the last one's place, with no blank between them. */
 const PATIENCE_MS = 250;
+/** So much may be out of sight with nothing in it but margins. */
+const BLANK_FOOT_PX = 4;
 
 /** Whether updates are going by too fast to have stages. @param {State} state */
 export const isPlayingFast = ({ playing, speed }) => playing && speed !== "stages";
@@ -61,7 +64,15 @@ export class Panel {
     const repaint = oncePerFrame(() => this.node.querySelector("canvas") && this.draw());
     new ResizeObserver(repaint).observe(this.node, { box: "border-box" });
     onThemeChange(repaint);
+    new ResizeObserver(this.#markMore).observe(this.node);
+    this.node.addEventListener("scroll", this.#markMore);
   }
+
+  /** Many systems hide a scroll bar until it moves. */
+  #markMore = () => {
+    const { classList, scrollTop, scrollHeight, clientHeight } = this.node;
+    classList.toggle("more-after", scrollHeight - scrollTop - clientHeight > BLANK_FOOT_PX);
+  };
 
   /** @param {string} name */
   async show(name) {
@@ -162,6 +173,8 @@ export class Panel {
     clearTimeout(this.#patience);
     this.#patience = 0;
     node.replaceChildren(...nodes);
+    fitPictures(node);
+    this.#markMore();
     if (focused && !focused.isConnected) {
       const twin = focused.id ? document.getElementById(focused.id) : null;
       (twin ?? node).focus({ preventScroll: true });

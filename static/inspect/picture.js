@@ -28,6 +28,7 @@ export class Picture {
     const numbered =
       across >= NARROWEST_NUMBERED * NUMBER_CELL_REM.width * rem() &&
       down + 0.5 >= NUMBER_CELL_REM.height * rem();
+    this.node.classList.toggle("numbered", numbered);
     const context = freshContext(this.#canvas, width, height);
     // Numbers must be readable on the strongest colour.
     const pale = { scale: 2 * (look.scale ?? largest(numbers)) || 1 };
@@ -61,8 +62,9 @@ export class Picture {
 
   /** The cell under a pointer, or −1. @param {MouseEvent} event */
   cellAt({ clientX, clientY }) {
-    const { left, top } = this.node.getBoundingClientRect();
-    return cellAt(this.tiles, clientX - left, clientY - top, 3);
+    const { left, top, width } = this.node.getBoundingClientRect();
+    const zoom = width / this.tiles.width;
+    return cellAt(this.tiles, (clientX - left) / zoom, (clientY - top) / zoom, 3);
   }
 
   /** @param {(cell: number) => void} picked  @param {"click" | "pointermove" | "pointerdown"} type */

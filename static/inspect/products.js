@@ -12,6 +12,7 @@ import { printed } from "./worked-line.js";
 import { namesIn } from "./working.js";
 
 const LARGEST_CELL_REM = 2.6;
+const SMALLEST_PICTURE_REM = 2.5;
 
 /** The first sum within one sample, or the first maximum. @param {Tree} tree  @returns {any[] | undefined} */
 function gatheringIn(tree) {
@@ -77,6 +78,23 @@ function roomFor(count) {
     Math.min(clientHeight - 5.9 * rem(), narrow ? 6 * rem() : 11 * rem()),
   );
   return [Math.min(across / count, 2.2 * height), height];
+}
+
+/**
+ * Shrink the first working's pictures, if that lets all of it be seen. How much room its sentences
+ * and lines leave is known only once they are laid out.
+ * @param {HTMLElement} panel
+ */
+export function fitPictures(panel) {
+  const rule = panel.querySelector(".rule");
+  const picture = rule?.querySelector(".products .grid:not(.numbered)");
+  if (!(rule instanceof HTMLElement && picture)) return;
+  const [{ bottom }, { height }] = [panel, picture].map((each) => each.getBoundingClientRect());
+  for (let zoom = 1; zoom * height >= SMALLEST_PICTURE_REM * rem(); zoom *= 0.9) {
+    rule.style.setProperty("--zoom", String(zoom));
+    if (rule.getBoundingClientRect().bottom + panel.scrollTop <= bottom + 1) return;
+  }
+  rule.style.removeProperty("--zoom");
 }
 
 /** @typedef {{name: string, variable: Variable, positions: (number[] | null)[]}} Factor */

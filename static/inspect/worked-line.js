@@ -153,6 +153,10 @@ export function lineNode({ result, tree, shown = RESULT_DIGITS }, view, own = fa
     );
   }
   const digits = digitsNeeded(tree, result.value, shown);
+  // A result such as 1.0875 may round either way, so it is given whole.
+  if (!digits && digitsNeeded(tree, result.value, shown + 1)) {
+    return lineNode({ result, tree, shown: shown + 1 }, view, own);
+  }
   const terms = el("span", { class: "terms" }, ...written(tree, digits ?? shown, view, true));
   const relation = digits ? "= " : own ? "≠ " : "≈ ";
   const note =

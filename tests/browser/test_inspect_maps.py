@@ -242,3 +242,16 @@ def test_a_filters_gradient_fits_the_panel_and_its_paths_add_up_to_it(visit, dev
     name = paths[0].terms[0][0]
     lab.page.locator(f'#explain .term[data-name="{name}"]').first.click()
     assert f"→ {worked(lab)[0].name}" == name
+
+
+def test_a_lessons_narrow_panel_holds_a_whole_working_and_says_when_there_is_more(visit):
+    lab = visit("#lesson=14-batch-norm&step=1")
+    (line,) = confirm_arithmetic(lab)
+    assert line.result == "1.0875"  # 0.4 × (0.9375 + 0.75 + 1) + 0.0125, a tie at four digits.
+    panel, more = lab.page.locator("#explain-body"), lab.page.locator("#explain-body.more-after")
+    expect(panel.locator(".line")).to_be_in_viewport(ratio=0.95)
+    expect(more).to_have_count(0)
+    open_tab(lab, "Chain rule", ".chain")
+    expect(more).to_have_count(1)
+    panel.evaluate("(node) => node.scrollTo(0, node.scrollHeight)")
+    expect(more).to_have_count(0)
