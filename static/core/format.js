@@ -42,7 +42,9 @@ const EITHER_WAY = /^[+-]?[1-9]\d{0,2}([,.])\d{3}$/;
  * @returns {{value: number} | {problem: string}}
  */
 export function parseNumber(text, { min = -Infinity, max = Infinity, integer = false } = {}) {
-  const typed = text.trim().replace("−", "-");
+  // A Chinese keyboard types wide digits and marks. Normalising all of it would read 10² as 102.
+  const narrow = text.replace(/[！-～]/g, (wide) => wide.normalize("NFKC")).replace("。", ".");
+  const typed = narrow.trim().replace("−", "-");
   const bounds = [
     ["any", "to"],
     ["from", "between"],

@@ -18,6 +18,7 @@ test("people's ways of typing a number are all read", () => {
     [0.5, 0.5, -2, 0.001],
   );
   assert.equal(read("1,000", { integer: true }), 1000);
+  assert.deepEqual([read("0。5"), read("－１．５"), read("10²")], [0.5, -1.5, undefined]);
 });
 
 test("a mark before three digits is thousands, decimals, or else asked about", () => {
