@@ -3,6 +3,7 @@
 import { byId, el, loadStyle } from "../core/dom.js";
 import { tabs } from "../core/fields.js";
 import { say } from "../core/messages.js";
+import { carried } from "../files/carried.js";
 import { landscapePanel } from "./landscape.js";
 import { isQuick } from "./panel.js";
 import { pinnedPanel } from "./pinned.js";
@@ -29,6 +30,7 @@ export function mountPage(lab) {
     pinned: pinnedPanel(lab, pins),
   };
   let current = "sweep";
+  current = carried("compare", () => current) ?? current;
   const answerIfQuick = () => {
     const { state } = lab;
     const unasked = state.page === "compare" && current !== "pinned" && !panels[current].asked;

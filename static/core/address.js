@@ -158,6 +158,8 @@ export async function followAddress(lab, openRun, changeLanguage) {
     write();
   };
   addEventListener("hashchange", () => {
+    // The browser's Back leads to an earlier run, and not to the language that it was seen in.
+    if (history.state?.run) setPageKey("lang", null);
     const [linked, rest] = [linkedLanguage(), withoutLanguage()];
     if (linked && !reading && ["", withoutLanguage(knownHash)].includes(rest)) {
       replaceFragment(knownHash.slice(1));

@@ -5,15 +5,18 @@
 /** @import {Lab} from "../core/types.js" */
 import { el } from "../core/dom.js";
 import { openDialog } from "../core/fields.js";
+import { language, usualLanguage } from "../core/language.js";
 import { say } from "../core/messages.js";
 import { attempt } from "./attempt.js";
 import { clearDatabase, tidy } from "./database.js";
 import { CODE_DATABASE, SINCE, announceForget, isForgotten } from "./local-storage.js";
 import { missedForget, writeSession } from "./tab.js";
 
-/** @param {object | null} state */
-const clearAddress = (state) =>
-  history.replaceState(state, "", location.pathname + location.search);
+/** The language is none of the user's data, and the notice must be readable. @param {object | null} state */
+function clearAddress(state) {
+  const kept = language === usualLanguage() ? "" : `#lang=${language}`;
+  history.replaceState(state, "", location.pathname + location.search + kept);
+}
 
 function loadAfresh() {
   writeSession("tab", null);

@@ -10,7 +10,7 @@ import { Autosave } from "./autosave.js";
 import { tableFile } from "./database.js";
 import { openExport } from "./export.js";
 import { askToForget, watchForget } from "./forget.js";
-import { changeLanguage, mountLanguageMenu } from "./language-menu.js";
+import { changeLanguage, mountLanguageMenu, restoreView } from "./language-menu.js";
 import { isEmbedded } from "./local-storage.js";
 import { dropMenu } from "./menu.js";
 import { openFile } from "./open.js";
@@ -78,9 +78,11 @@ export function mountFiles(lab) {
 }
 
 /** Open the run that the address leads to, now and whenever it changes. @param {Lab} lab */
-export const openAddresses = (lab) =>
-  followAddress(
+export async function openAddresses(lab) {
+  await followAddress(
     lab,
     (first, signal) => visitAddress(lab, autosave, first, signal),
     (code) => changeLanguage(lab, autosave, code),
   );
+  restoreView(lab);
+}

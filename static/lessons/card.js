@@ -8,6 +8,7 @@ import { say } from "../core/messages.js";
 import { runAt } from "../core/replay.js";
 import { patiently } from "../core/retry.js";
 import { bringIntoView } from "../core/scroll.js";
+import { carried } from "../files/carried.js";
 import { isRunReady } from "./position.js";
 import { Question, prose } from "./question.js";
 import { StepRunner } from "./runner.js";
@@ -76,6 +77,10 @@ export class Card {
 
   /** @param {import("./panel.js").Resume} [resume] */
   begin(resume) {
+    const earlier = carried("answer", () =>
+      this.#ended.signal.aborted ? null : { entries: this.question.entries, asked: this.#asked },
+    );
+    if (earlier) [this.question.entries, this.#asked] = [earlier.entries, earlier.asked];
     this.runner.begin(this.address, () => this.#moved(), resume?.(this.runner.history));
   }
 

@@ -2,6 +2,7 @@
 /** @import {Lab, LessonStep, State} from "../core/types.js" */
 import { byId, el } from "../core/dom.js";
 import { say } from "../core/messages.js";
+import { carried } from "../files/carried.js";
 import { isEmbedded, readStored, writeStored } from "../files/local-storage.js";
 import { LessonPanel } from "./panel.js";
 
@@ -24,7 +25,10 @@ export function mountLessons(lab) {
     },
   );
   warnOfPlantedMistake(lab);
-  if (!readStored("visited") && !isEmbedded()) offerTour();
+  const stop = carried("tour", () => document.getElementById("tour")?.dataset.stop);
+  const offered = carried("tour offer", () => !!document.getElementById("tour-offer"));
+  if (stop) import("./tour.js").then(({ startTour }) => startTour(Number(stop)));
+  else if (offered || (!readStored("visited") && !isEmbedded())) offerTour();
 }
 
 /**
@@ -45,7 +49,7 @@ export function leaveLesson({ store }) {
   store.set({ notice: null });
 }
 
-/** No control shows a planted slip, so away from its lesson it is said in words. @param {Lab} lab */
+/** No control shows a planted mistake, so away from its lesson it is said in words. @param {Lab} lab */
 function warnOfPlantedMistake(lab) {
   /** @param {State} state */
   const holds = ({ run, page, starting, travelling }) =>

@@ -69,10 +69,16 @@ export class Question {
   /** @param {Question} other If it asks the same, its guesses are taken over. */
   copyGuesses(other) {
     const labels = (/** @type {Question} */ { step }) => [step.choices, step.numbers];
-    if (!sameJson(labels(this), labels(other))) return;
-    other.rows.forEach(({ input: { value, checked } }, i) => {
-      Object.assign(this.rows[i].input, { value, checked });
-    });
+    if (sameJson(labels(this), labels(other))) this.entries = other.entries;
+  }
+
+  /** What is typed or chosen in each row. */
+  get entries() {
+    return this.rows.map(({ input: { value, checked } }) => ({ value, checked }));
+  }
+
+  set entries(entries) {
+    this.rows.forEach(({ input }, i) => Object.assign(input, entries[i]));
   }
 
   /** Whether every field holds a number. If not, it points at the first that doesn't. */

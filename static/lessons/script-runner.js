@@ -7,6 +7,7 @@ import { byId } from "../core/dom.js";
 import { patiently } from "../core/retry.js";
 import { bringIntoView } from "../core/scroll.js";
 import { attempt } from "../files/attempt.js";
+import { carried } from "../files/carried.js";
 import { StepRunner } from "./runner.js";
 
 /** By name. One that is kept is shown at once, with no glimpse of the network. @type {Map<string, ProgramView>} */
@@ -30,6 +31,8 @@ export class ScriptRunner extends StepRunner {
   /** @param {LessonStep} address  @param {() => void} moved  @param {Moment} [resumed] */
   begin(address, moved, resumed) {
     super.begin(address, moved, resumed);
+    const reached = () => (this.#ended.signal.aborted ? null : this.#program?.stepper.look.step);
+    this.#wanted = carried("script", reached) ?? this.#wanted;
     this.lab.store.set({ program: true });
     const known = opened.get(this.script.name);
     if (known) this.#show(known, moved);

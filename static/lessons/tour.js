@@ -7,12 +7,12 @@ import { float } from "../core/tips.js";
 /** The ids of the parts of the page that it visits. */
 const STOPS = ["network", "stepping", "explanation", "playing", "rate", "pages"];
 
-export async function startTour() {
+export async function startTour(stop = 0) {
   await loadStyle(new URL("./tour.css", import.meta.url));
   if (document.getElementById("tour")) return;
   document.getElementById("tour-offer")?.remove();
   byId("pages").querySelector("button")?.click();
-  new Tour().show(0);
+  new Tour().show(stop);
 }
 
 class Tour {
@@ -47,6 +47,7 @@ class Tour {
     if (stop === STOPS.length) return this.#end();
     this.#part.classList.remove("toured");
     this.#stop = stop;
+    this.#card.dataset.stop = String(stop);
     this.#part.classList.add("toured");
     setText(this.#text, say(`lessons.tour_stop_${STOPS[stop]}`));
     setText(this.#count, say("lessons.tour_progress", { stop: stop + 1, stops: STOPS.length }));

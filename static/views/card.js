@@ -2,6 +2,7 @@
 /** @import {Lab, Scene} from "../core/types.js" */
 import { byId, el } from "../core/dom.js";
 import { say } from "../core/messages.js";
+import { carried } from "../files/carried.js";
 import { gradientBars } from "./gradients.js";
 import { enlargeButton, oneAtATime, withStyle } from "./lazy.js";
 
@@ -65,12 +66,14 @@ export function mountCard(lab) {
   byId("views").append(content);
 
   const show = oneAtATime(lab, VIEWS, body);
+  const earlier = carried("views", () => menu.value) ?? "";
   lab.store.watch(
     ({ scene }) => String(viewsFor(scene)),
     (_, { scene }) => {
       const names = viewsFor(scene);
       // Until the user has chosen another, the first that suits the network is shown.
-      const shown = menu.selectedIndex > 0 ? menu.value : "";
+      const chosen = menu.selectedIndex > 0 ? menu.value : "";
+      const shown = menu.options.length ? chosen : earlier;
       menu.replaceChildren(
         ...names.map((name) => el("option", { value: name }, say(`views.view_${name}`))),
       );

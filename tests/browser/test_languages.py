@@ -1,5 +1,6 @@
 """The page in Chinese, and changing the language under a run."""
 
+import json
 import re
 
 import pytest
@@ -151,6 +152,58 @@ def test_the_menu_and_the_address_change_the_language_and_keep_the_run(visit):
     lab.page.goto(lab.url)
     language_of(lab).to_have_attribute("lang", "zh")
     assert shown(lab) == before
+
+
+def change_language(lab, code):
+    lab.page.locator("#language").select_option(code)
+    language_of(lab).to_have_attribute("lang", code)
+    return lab.settle()
+
+
+@pytest.mark.both_doors
+def test_what_was_being_looked_at_comes_back_in_the_other_language(visit):
+    lab = visit().press("Step", 6)
+    looks = {"pick": {"kind": "loss"}, "until": {"kind": "update", "value": 9}}
+    lab.evaluate(f"lab.store.set({json.dumps(looks)})")
+    lab.page.locator("#speed").select_option("fast")
+    lab.page.locator("#views select").select_option("confusion")
+    lab.page.get_by_role("tab", name="Chain rule").click()
+    lab.press("Compare").page.get_by_role("tab", name="Pinned runs").click()
+    change_language(lab, "zh")
+    expect(lab.page.locator("#compare [aria-selected=true]")).to_have_text("固定的实验")
+    lab.wait_for("lab.state.tab === 'chain'")
+    assert lab.evaluate("{ pick: lab.state.pick, until: lab.state.until }") == looks
+    expect(lab.page.locator("#speed")).to_have_value("fast")
+    expect(lab.page.locator("#views select")).to_have_value("confusion")
+
+
+def test_a_lessons_answer_comes_back_in_the_other_language_and_only_in_its_step(visit):
+    lab = visit("#lesson=3-by-hand&step=1")
+    field = lab.page.locator("#lesson input").first
+    field.fill("0.138")
+    change_language(lab, "zh")
+    expect(field).to_have_value("0.138")
+    lab.press("全部课程")
+    change_language(lab, "en")
+    lab.page.locator("[data-lesson='3-by-hand']").click()
+    expect(field).to_have_value("")
+
+
+def test_back_and_forgetting_leave_the_language_alone(visit):
+    lab = visit("#lang=en", locale="zh-CN")
+    lab.evaluate("lab.travel(30)")
+    before = shown(lab)
+    lab.page.evaluate("location.hash = 'net.hidden=6'")
+    lab.wait_for("lab.state.run.spec.net.hidden[0] === 6")
+    change_language(lab, "zh").page.go_back()
+    lab.wait_for("lab.state.run.step === 30")
+    assert shown(lab) == before
+    language_of(lab).to_have_attribute("lang", "zh")
+    lab.page.evaluate("location.hash = 'lang=en'")
+    language_of(lab).to_have_attribute("lang", "en")
+    lab.settle().choose("Forget my data")
+    lab.page.locator("dialog .primary").click()
+    expect(lab.page.locator("#notices")).to_contain_text("deleted")
 
 
 def test_the_language_follows_the_browser_unless_the_address_names_one(visit):
