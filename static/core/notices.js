@@ -87,7 +87,7 @@ export function mountNotices({ store }) {
       ];
       byId("notices").replaceChildren(...banners.filter((node) => node instanceof Node));
       clearTimeout(timer);
-      if (!notice || notice.tone === "error" || notice.action) return;
+      if (!notice || notice.tone === "error" || notice.action || notice.lasting) return;
       timer = setTimeout(dismiss, Math.max(INFO_MS, MS_PER_LETTER * notice.text.length));
     },
   );

@@ -63,7 +63,8 @@
  *
  * @typedef {{pick: Pick, label?: string}} Lit
  * @typedef {{text: string, tone?: "info" | "error", action?: {label: string, run: () => void},
- *   holds?: (state: State) => boolean}} Notice It goes as soon as `holds` gives false.
+ *   holds?: (state: State) => boolean, lasting?: boolean}} Notice It goes as soon as `holds` gives
+ *   false. One that is `lasting` doesn't go with time.
  *
  * @typedef {object} State
  * @property {History | null} history
