@@ -207,7 +207,10 @@ def mends_of(source: Source, line: int, wide: bool) -> Iterator[tuple[str, str]]
                 factors += [node.left, node.right]
             case ast.Call(func=ast.Attribute(attr="dot" | "matmul") as method, args=args):
                 factors += args if len(args) == 2 else [method.value, *args]
-    names = names_near(source, line) if wide else []
+    # NumPy takes all memory to make an array of a list that was appended to itself.
+    names = (
+        [n for n in names_near(source, line) if f"{n}.append".encode() not in text] if wide else []
+    )
     loops = [node.iter for node in source.nodes if isinstance(node, ast.For)]
     for node in on_line:
         start, end = vars(node)["col_offset"], vars(node)["end_col_offset"]
