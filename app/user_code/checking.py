@@ -12,12 +12,20 @@ from typing import Any
 from nncore.checker import Report
 from nncore.checker.check import check_part
 from nncore.checker.holdings import held
-from nncore.checker.parts import Part, function_parts, methods_of, part_of
+from nncore.checker.parts import (
+    SLOPE_FLAG,
+    Part,
+    function_parts,
+    pairs_among,
+    part_of,
+    static_methods,
+)
 from nncore.checker.places import lines_in
 from nncore.follow.source import Source, display_path
 from nncore.messages import paragraph, say
 
 from ..errors import Refusal
+from .company import Reports, in_company, placed
 from .loader import Loader, require_file
 from .script import TRAINING, Script
 from .time_limit import TookTooLong, Within
@@ -27,11 +35,8 @@ from .training.verdict import judge_program
 
 SECONDS_A_STATEMENT = 2
 SECONDS_A_PART = 10
-FIRST_LAYER = re.compile(r"First|Input")
 MAY_BE_AGREED = {"sign", "factor", "mean_for_sum", "missing_1_over_n"}
 """Two layers of one program can cancel these between them."""
-
-Reports = list[tuple[Part, Report]]
 
 
 def check_file(path: Path, within: Within, program: Judgement | None = None) -> dict[str, Any]:
@@ -116,9 +121,10 @@ def check_parts(source: Source, within: Within, functions: bool) -> tuple[Report
     loader = Loader(source.path, SECONDS_A_STATEMENT, within)
 
     def wanted(script: Script) -> set[str]:
-        pairs = function_parts(script.functions) if functions else ()
+        paired = {name for pair in pairs_among(script.functions) for name in pair}
+        alone = {name for name, each in script.functions.items() if may_be_a_part(each.node)}
         examples = {name for name in script.names if name.startswith("example")}
-        return script.classes_and_instances().union(examples, *(vars(each.home) for each in pairs))
+        return script.classes_and_instances().union(examples, paired | alone if functions else ())
 
     try:
         module = loader.load(wanted, source)
@@ -134,6 +140,11 @@ def check_parts(source: Source, within: Within, functions: bool) -> tuple[Report
     return reports, list(dict.fromkeys([*loader.lacking, *loader.failures.values()]))
 
 
+def may_be_a_part(function: Any) -> bool:
+    arguments = (each.arg for each in function.args.args)
+    return function.name.endswith("_loss") or any(map(SLOPE_FLAG.fullmatch, arguments))
+
+
 def parts_in(module: ModuleType, functions: bool) -> list[Part]:
     own = {
         name: value
@@ -142,18 +153,10 @@ def parts_in(module: ModuleType, functions: bool) -> list[Part]:
         and value.__module__ == module.__name__
     }
     classes = dict.fromkeys(filter(inspect.isclass, own.values()))
-    pairs = function_parts({name: each for name, each in own.items() if inspect.isfunction(each)})
+    loose = {name: each for name, each in own.items() if inspect.isfunction(each)}
+    groups = [loose, *map(static_methods, classes)]
+    pairs = [part for group in groups for part in function_parts(group)]
     return [*filter(None, map(part_of, classes)), *(pairs if functions else ())]
-
-
-def placed(part: Part, source: Source) -> Part:
-    """A layer comes first if the file makes it only at the head of a list, or its name says so."""
-    calls = [node for node in source.nodes if isinstance(node, ast.Call)]
-    made = {each for each in calls if ast.unparse(each.func) == part.name}
-    heads = {node.elts[0] for node in source.nodes if isinstance(node, ast.List) and node.elts[1:]}
-    return replace(
-        part, comes_first=bool(FIRST_LAYER.search(part.name) or (made and made <= heads))
-    )
 
 
 def report_on(part: Part, made: list[Any], within: Within) -> Report:
@@ -184,29 +187,8 @@ def report_on(part: Part, made: list[Any], within: Within) -> Report:
 def is_worth_telling(part: Part, report: Report) -> bool:
     """Any class with two methods is tried, and most aren't layers."""
     named = re.search("forward|back", f"{part.forward} {part.backward}", re.IGNORECASE)
-    return report.verdict != "unchecked" or not part.guessed or bool(named)
-
-
-def in_company(part: Part, report: Report, reports: Reports) -> Report:
-    """A part isn't blamed for another that it calls, nor a loss for a 1/N that layers supply."""
-    if not report.findings:
-        return report
-    first = report.findings[0]
-    averaged = any(note.kind == "averages" for _, each in reports for note in each.warnings)
-    if averaged and first.kind == "missing_1_over_n":
-        return replace(report, verdict="right", findings=[], warnings=report.findings)
-    for other, theirs in reports:
-        methods = methods_of(other.home) if other.is_class else vars(other.home)
-        own = [name for name in methods if name in vars(other.home)]
-        lines = [line for name in own for line in lines_in(other, name)]
-        inherited = part.is_class and other.home in part.home.__mro__
-        shared = not part.is_class and part.forward == other.forward
-        calls_it = (first.place.file, first.place.line) in lines and not (inherited or shared)
-        if theirs.findings and calls_it:
-            return Report(
-                part.name, "unchecked", say("user_code.built_from_wrong_layers", layers=other.name)
-            )
-    return report
+    is_optimiser = "optim" in part.name.lower()
+    return report.verdict != "unchecked" or not part.guessed or bool(named and not is_optimiser)
 
 
 def as_json(finding: Any, source: Source) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Loads a learner's Python file, and the files beside it that it imports."""
 
+import ast
 import io
 import linecache
 import re
@@ -31,6 +32,7 @@ BESIDE_LAYERS = {
     "pandas",
     "sklearn",
     "scipy",
+    "skimage",
     "cupy",
     "numba",
     "PIL",
@@ -164,7 +166,9 @@ class Loader:
             except (Exception, SystemExit, TookTooLong) as error:
                 message = self.describe(error, statement, seconds)
                 missing = error.name if isinstance(error, ModuleNotFoundError) else None
-                if str(missing).partition(".")[0] in BESIDE_LAYERS:
+                known = str(missing).partition(".")[0] in BESIDE_LAYERS
+                # What another module imports by name may be for functions that are never called.
+                if known or (missing and imported and "*" not in ast.unparse(statement.node)):
                     self.lacking.append(message)
                 elif statement.essential and not statement.guarded:
                     raise Refusal("cannot_load", paragraph(message, *self.lacking)) from None

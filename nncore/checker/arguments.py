@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from .parts import snake_case
+
 Shape = tuple[int, ...]
 
 SUFFIX = r"(\d|_(?!size|shape|dim|depth|count|decay|scale|init|std|reg|num|[hw]$|height|width)\w+)?"
@@ -21,7 +23,7 @@ ROLES = {
     "cache": r"\w*(caches?|memo\w*|ctx|saved)",
     "options": r"\w+_params?|hparam\w*|config|opts|options",
     "parameters": r"param(eter)?s",
-    "optimizer": r"opt(imi[sz]er)?",
+    "optimizer": r"opt(im(i[sz]er)?)?",
 }
 WEIGHTS = ("W", "Wh", "b", "gamma")
 SETTINGS: dict[str, Any] = {
@@ -30,7 +32,7 @@ SETTINGS: dict[str, Any] = {
     r"pool\w*_shape|(filter|kernel)_shape": (2, 2),
     r"pool\w*|\w*heads?(_num)?|\w*groups|g|f": 2,
     r"(kernel|filter|k)_?(size|h\w*|w\w*)|k": 3,
-    r"strides?|pad\w*|\w*epochs?|\w*iter\w*": 1,
+    r"strides?|pad\w*|(?-i:[PS])|\w*epochs?|\w*iter\w*": 1,
     r"\w*(sizes|dims|layers?_?list|_list)|layers|topology|architecture": [3, 4, 2],
     r"p|\w*(ratio|prob\w*|drop\w*)|keep\w*|rate|momentum": 0.5,
     r"alpha|\w*slope|leak\w*|temp\w*|reg\w*|lamb\w*|\w*decay": 0.1,
@@ -42,11 +44,15 @@ RATE = 0.1
 
 
 def role_of(name: str) -> str | None:
+    name = snake_case(name)
     return next((role for role in ROLES if re.fullmatch(ROLES[role], name, re.IGNORECASE)), None)
 
 
 def setting(name: str, pooling: bool = False) -> Any:
     """A plain value for an argument of this name, or None. Pooling's windows don't overlap."""
+    name = snake_case(name)
+    if re.fullmatch(r"rng|generator|random_state", name):
+        return np.random.default_rng(0)
     if pooling and re.fullmatch(r"strides?|\w*size|pad\w*", name):
         return 0 if name.startswith("pad") else 2
     if re.fullmatch(r"activation\w*|nonlinearity", name):

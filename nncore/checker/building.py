@@ -5,6 +5,7 @@ import inspect
 import re
 from collections.abc import Container, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, combinations, product, repeat
 from typing import Any
 
@@ -15,11 +16,13 @@ from .holdings import is_float, numbers_in
 from .parts import Part, positional, required
 from .passes import Crash, call
 from .randomness import seeded
+from .stand_ins import StandIn, chain_of_stand_ins, tanh_slope
 
 PREPARING = re.compile(r"set_input_shape|init(iali[sz]e)?\w*|build|setup")
 SIZE = re.compile(r"\w*(size|dim|units|num|hidden|features|channels|heads|embed)\w*|[dn]_\w+|\w+_d")
 FUNCTION = re.compile(r"\w*(act|func|fn)\w*|f|nonlinearity")
 ITS_SLOPE = re.compile(r"\w*(prime|deriv)\w*|d_?(f|fn|func\w*|act\w*)|(act|func)\w*_(grad\w*|d)")
+OTHER_VALUES = {"^pad(ding)?$": (0, 1), "^strides?$": (1, 2), "l[12]$|^l[12]_|^reg|decay": (0, 0.1)}
 UNKNOWNS = ([3, 4, 2], [4], [2], (1,), (3,))
 """Arguments of no known name may be the sizes in a list, or arrays of the shape in a tuple."""
 
@@ -30,14 +33,12 @@ def constructor_of(cls: Any) -> Any:
     return constructor_of(cls.__mro__[1]) if passes_on and not positional(cls) else cls
 
 
-def tanh_slope(x: Any) -> Any:
-    return 1 - np.tanh(x) ** 2
-
-
 def second_guess(name: str, value: Any, size: int) -> Any:
     """Names mislead: `in_dims` and `kernel_depth` may be sizes, and `kernel_size` a pair."""
     if FUNCTION.fullmatch(name):
-        return np.tanh
+        return StandIn()
+    if name in ("layers", "modules"):
+        return chain_of_stand_ins()
     if isinstance(value, int):
         return value, value
     return value[0] if isinstance(value, tuple) and value else size
@@ -57,7 +58,9 @@ def made_up(
         if default is not argument.empty:
             too_large = type(default) is int and default >= 8 and SIZE.fullmatch(name)
             unset = default is None and role in WEIGHTS
-            if not (too_large or unset or (is_shape and name.startswith("in"))):
+            if not (too_large or unset or (is_shape and name.startswith("in"))) or (
+                unset and "unset" in doubted
+            ):
                 continue
         if role in WEIGHTS:
             value = spread_values(getattr(layout, str(role)), 1, seed + 2)
@@ -75,14 +78,18 @@ def made_up(
 
 
 def doubts_about(constructor: Any) -> Iterator[tuple[str, ...]]:
-    """Sets of the arguments whose names suggested something, the smallest first."""
+    """Sets of the arguments whose names suggested something, the smallest first. `unset` stands
+    for the weights that it can make for itself."""
     names = [
         name
         for name in required(constructor)
         if FUNCTION.fullmatch(name)
         or isinstance(setting(name), list | tuple)
+        or name == "modules"
         or re.search("shape|kernel|filter|pool|stride|pad|weights?_|bias_", name)
     ][:4]
+    optional = (each.name for each in positional(constructor) if each.default is None)
+    names += ["unset"] * any(role_of(name) in WEIGHTS for name in optional)
     return (each for count in range(len(names)) for each in combinations(names, count + 1))
 
 
@@ -97,9 +104,11 @@ def built(
     for doubted, unknown in rounds:
         alike: dict[str, tuple[dict[str, Any], list[int]]] = {}
         for place, layout in enumerate(layouts(5, 3, 4)):
-            arguments = made_up(constructor, layout, unknown, part.pools, doubted)
-            if (key := described(arguments)) not in tried:
-                alike.setdefault(key, (arguments, []))[1].append(place)
+            # An `input_shape` may be a sample's or a batch's.
+            for told in (layout, replace(layout, samples=None))[: 1 + (layout.x[1:] == (3,))]:
+                arguments = made_up(constructor, told, unknown, part.pools, doubted)
+                if (key := described(arguments)) not in tried:
+                    alike.setdefault(key, (arguments, []))[1].append(place)
         tried |= set(alike)
         for arguments, places in alike.values():
             try:
@@ -109,6 +118,9 @@ def built(
                 crashes.append(crash)
                 continue
             params = getattr(layer, "params", ())
+            for name in ("layers", "modules"):
+                if getattr(layer, "__dict__", {}).get(name) in ([], ()):
+                    setattr(layer, name, chain_of_stand_ins())
             if not isinstance(params, list) or not any(np.isscalar(each) for each in params):
                 yield from ((each, arguments, fed) for each, fed in prepared(layer, places))
 
@@ -129,6 +141,15 @@ def prepared(layer: Any, places: list[int]) -> Iterator[tuple[Any, list[int]]]:
                 with suppress(Crash):
                     call(name, method, arguments | dict.fromkeys(told & set(arguments), size))
             yield ready, [place] if told else places
+
+
+def resettings(part: Part, arguments: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Its arguments again, with values that reach the branches which the first ones skip."""
+    first = {each.name: each.default for each in positional(constructor_of(part.home))} | arguments
+    numbers = {name: value for name, value in first.items() if type(value) in (int, float)}
+    for pattern, (old, new) in OTHER_VALUES.items():
+        if names := [name for name in numbers if numbers[name] == old and re.search(pattern, name)]:
+            yield arguments | dict.fromkeys(names, new)
 
 
 def first_parameters(forward: Any) -> Iterator[Any]:

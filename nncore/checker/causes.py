@@ -149,6 +149,16 @@ def located(trial: Trial, claim: Claim) -> tuple[Finding, list[Line]]:
     return Finding(*cause_of(trial, claim), place_in(part, method, lines[0])), lines
 
 
+def slopes_kept(trial: Trial, claim: Claim) -> list[Line]:
+    """Lines that ran going forward, but only for the sake of this gradient."""
+    objective, graph = trial.objective(trial.seeds), trial.graph
+    if not (objective and trial.followed):
+        return []
+    steps = members(graph.behind(trial.makers(claim)) & ~objective.forward)
+    early = (i for i in steps if i < trial.followed.turn and graph.parents[i])
+    return sorted({*map(graph.line, early)} - {*map(graph.line, members(objective.forward))})
+
+
 def explain(trial: Trial, others: list[Trial]) -> list[Finding]:
     """If one edit mends everything, there is one slip, and it is on that line."""
     part = trial.setup.part
@@ -166,7 +176,7 @@ def explain(trial: Trial, others: list[Trial]) -> list[Finding]:
         found = [located(trial, claim) for claim in faults[:MOST_FINDINGS]]
         findings = list({each.place: each for each, _ in reversed(found)}.values())[::-1]
         findings.sort(key=lambda each: [other.place for other, _ in found].index(each.place))
-        lines = found[0][1]
+        lines = [*found[0][1][:4], *slopes_kept(trial, faults[0]), *found[0][1][4:]]
     method = part.backward or part.forward
     own = lines_in(part, method)
     lines = list(dict.fromkeys(lines))

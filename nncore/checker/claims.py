@@ -131,7 +131,7 @@ def claims_in(done: Pass, truth: dict[str, Slopes]) -> list[Claim]:
             updates.append(Claim(path, true, True, moved[:1], step, is_update=True))
     if not done.douts and np.ndim(done.outputs[0]) and gives_slope(done):
         made = {
-            p: v * slope_seed(done) if np.shape(v) == np.shape(done.outputs[0]) else v
+            p: v * slope_seed(done) if np.shape(v) in ((), np.shape(done.outputs[0])) else v
             for p, v in made.items()
         }
     free = {path: value for path, value in made.items() if not any(path in c.at for c in claims)}

@@ -1,14 +1,18 @@
 """Reasons why a part that disagrees with its true gradients may still be as its author meant."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
-from ..follow.blame import multiple
+from ..follow.blame import multiple, same
 from ..messages import say
 from .holdings import is_float
-from .passes import Crash, equal
+from .parts import is_stub
+from .passes import Crash, Pass, equal
+from .stand_ins import StandIn, has_stand_ins
 from .trial import Trial
 
 TRUNCATION = re.compile(r"trunc|bptt", re.IGNORECASE)
@@ -23,7 +27,7 @@ def is_a_typo(crash: Crash, text: str) -> bool:
         return not (
             set_elsewhere
             or error.obj is None
-            or isinstance(error.obj, np.ndarray | int | str | float | tuple)
+            or isinstance(error.obj, np.ndarray | int | str | float | tuple | StandIn)
         )
     lacks_self = crash.method != "__init__" and re.search(r"takes \d+ positional", str(crash))
     if type(error) is NameError:  # Unless its import has failed.
@@ -43,20 +47,37 @@ def is_fused(trial: Trial) -> bool:
     for name in (name for name, role in setup.roles.items() if role in ("target", "other")):
         t, x = np.asarray(setup.inputs.get(name)), setup.x
         t = np.eye(x.shape[-1])[t] if setup.form == "labels" and not setup.samples else t
-        if setup.bounded and t.shape == x.shape and (multiple(said[0], x - t) or 0) > 0:
-            return True
+        if setup.bounded and t.shape == x.shape and (factor := multiple(said[0], x - t) or 0) > 0:
+            return any(same(factor, 1 / count) for count in (1, *x.shape, x.size))
     return False
+
+
+def ignored_inputs(trial: Trial) -> list[str]:
+    """A made-up array that changes nothing may have taken the place of a flag."""
+    setup, ignored = trial.setup, []
+    for name, value in setup.inputs.items() if setup.form != "given" else ():
+        if setup.roles[name] == "other":
+            with suppress(Crash):
+                other = Pass(replace(setup, inputs=setup.inputs | {name: 0 * value})).forward()
+                ignored += [name] * other.gives(trial.plain.outputs)
+    return ignored
 
 
 def firm_doubt(trial: Trial) -> str | None:
     """One that no mend settles."""
+    part = trial.setup.part
     if is_fused(trial):
         return say("checker.fused")
     on_x = [claim for claim in trial.faults if claim.path == trial.setup.x_name and claim.fits]
-    if on_x and (on_x[0].true.idle or ON_PURPOSE.search(trial.setup.part.name)):
+    if on_x and (on_x[0].true.idle or ON_PURPOSE.search(part.name)):
         return say("checker.stands_in_for_slope")
-    if trial.crash and isinstance(trial.crash.error, NotImplementedError):
+    unwritten = is_stub(part.function(part.backward)) and not trial.setup.is_plain
+    if (unwritten and part.is_class) or (
+        trial.crash and isinstance(trial.crash.error, NotImplementedError)
+    ):
         return say("checker.forward_only")
+    if ignored := ignored_inputs(trial):
+        return say("checker.backward_needs_more", arguments=", ".join(ignored))
     if "target" in trial.setup.handed.values() and not trial.crash:
         telling = (each for each in trial.claims if each.factor and each.true.values.size > 1)
         return None if any(telling) else say("checker.no_loss_fits")
@@ -71,6 +92,8 @@ def doubt_about(trial: Trial) -> str | None:
         )
     if setup.has_guesses and not any(claim.factor == 1 for claim in trial.claims):
         return say("checker.backward_needs_more", arguments=", ".join(setup.handed))
+    if has_stand_ins(setup.layer):
+        return say("checker.needs_its_own_layers")
     if crash:
         misfit = isinstance(crash.error, ValueError | IndexError) and bool(trial.plain.douts)
         # Broadcasting may have let forward take more axes than it was written for.

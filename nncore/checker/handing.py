@@ -46,7 +46,7 @@ def meanings(setup: Setup, outputs: list[Any]) -> list[dict[str, str]]:
             choices[name] = [f"input:{name}"]
         elif role == "cache":
             choices[name] = ["cache", x, "out"]
-        elif name == setup.x_name or re.fullmatch(r"[xz]|inputs?", name, re.IGNORECASE):
+        elif name == setup.x_name or re.fullmatch(r"_?([xz]|in|inputs?)", name, re.IGNORECASE):
             choices[name] = [x, "out"] + ["dout"] * (len(needed) == 1 and not is_slope)
         elif role == "target":
             choices[name] = [f"input:{target}"] if target else ["target", "out"]
@@ -54,6 +54,8 @@ def meanings(setup: Setup, outputs: list[Any]) -> list[dict[str, str]]:
             choices[name] = ["dout"] * (needed == [name] and np.ndim(outputs[0]) > 0) + ["setting"]
         elif not re.search("^d|grad|err|delta", name) and PREDICTION.fullmatch(name):
             choices[name] = [x, "softmax"] if is_loss else ["out", x] + ["dout"] * (not is_slope)
+        elif is_slope and needed == [name] and not re.search("^d|grad|err|delta", name):
+            choices[name] = [x, "out", "dout"]
         elif takes_targets:
             choices[name] = [x, "softmax"] if target else ["out"]
         elif douts:

@@ -1,10 +1,11 @@
 """One call forward and one back, on a copy of the part, with plain arrays or on the tape."""
 
 import copy
+import dis
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial, update_wrapper
 from typing import Any, Self
 
 import numpy as np
@@ -102,6 +103,15 @@ class Setup:
         return self.is_plain and isinstance(getattr(self.layer, "grads", None), list | tuple)
 
 
+def wraps_forward(layer: Any, forward: str) -> bool:
+    """Its `__call__` goes forward, and keeps something more for the way back."""
+    code = getattr(type(layer).__call__, "__code__", None)
+    if not code or forward not in code.co_names:
+        return False
+    stores = any(each.opname == "STORE_ATTR" for each in dis.get_instructions(code))
+    return stores and len(required(layer)) in (0, len(required(getattr(layer, forward))))
+
+
 def copies(numbers: dict[str, Any]) -> dict[str, Any]:
     return {path: copy.copy(value) for path, value in numbers.items()}
 
@@ -136,7 +146,11 @@ class Pass:
         self.douts: list[Any] = []
 
     def call(self, method: str, arguments: dict[str, Any]) -> Any:
-        return call(method, getattr(self.world["self"], method), arguments)
+        layer = self.world["self"]
+        function = getattr(layer, method)
+        if method == self.setup.part.forward and wraps_forward(layer, method):
+            function = update_wrapper(partial(layer), function)
+        return call(method, function, arguments)
 
     def changed_since(self, arrays: dict[str, Any], values: dict[str, Any]) -> dict[str, Any]:
         now = numbers_in(self.world)
@@ -228,7 +242,9 @@ class Pass:
             self.handed = {
                 name: self.argument(name, each) for name, each in self.setup.handed.items()
             }
-            self.returned = copies(numbers_in({"returned": self.call(method, self.handed)}))
+            result = self.call(method, self.handed)
+            result = float(result) if type(result) is int else result  # The slope of a line.
+            self.returned = copies(numbers_in({"returned": result}))
         self.left = self.changed_since(arrays, self.middle)
         self.end = copies(numbers_in(self.world))
         return self

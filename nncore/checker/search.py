@@ -1,5 +1,6 @@
 """Chooses, of all the ways in which a part can be run, the one that its author meant."""
 
+import copy
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -11,13 +12,14 @@ import numpy as np
 
 from ..follow.mends import candidates
 from .arguments import ACTIVATIONS, described, spread_values
-from .causes import lost_an_axis
+from .building import resettings
+from .causes import explain, lost_an_axis
 from .feeding import needs_probabilities, on_probabilities, one_sample_of, setups_for
 from .handing import ways_back
 from .holdings import is_float
 from .live_code import LiveCode
 from .parts import Part
-from .passes import Crash, Pass, Setup
+from .passes import Crash, Pass, Setup, call
 from .places import lines_before, lines_of_error
 from .trial import Trial
 from .weights import with_fresh_weights
@@ -82,6 +84,10 @@ def chosen_trial(first: Setup, rest: Iterator[Setup], code: LiveCode) -> tuple[T
     for other in trials_of(chain(twins(best, rest), variations(best)) if best.passes else [], code):
         if other.faults:
             return other, []
+    for other in trials_of(resettled(best) if best.settles_it else [], code):
+        # Its author may never have meant it to take that value, unless one edit would let it.
+        if not other.passes and explain(other, [])[0].fix:
+            return other, []
     if best is not trials[0] and is_one_edit_away(trials[0], best):
         return trials[0], []
     for other in trials_of(single_samples(trials), code):
@@ -117,7 +123,9 @@ def single_samples(trials: list[Trial]) -> Iterator[Setup]:
     """
     first = trials[0]
     setup, code = first.setup, first.code
-    counts = COUNTING.search(code.own_text) or (setup.is_plain and BATCHES.search(code.text))
+    counts = bool(COUNTING.search(code.own_text) or (setup.is_plain and BATCHES.search(code.text)))
+    if counts and first.crash and not setup.has_lists:  # Unless that is a slip, it takes no batch.
+        counts = explain(first, trials[1:6])[0].fix is not None
     scaled = not first.crash and all(claim.factor for claim in first.faults)
     if not (counts or scaled or setup.has_lists or any(each.passes for each in trials)):
         for trial in trials:
@@ -174,6 +182,14 @@ def twins(trial: Trial, rest: Iterator[Setup]) -> Iterator[Setup]:
                 if np.shape(one) == np.shape(other) and np.allclose(one, other):
                     yield setup
                 return
+
+
+def resettled(trial: Trial) -> Iterator[Setup]:
+    setup = trial.setup
+    for arguments in resettings(setup.part, setup.built_from) if setup.built_from else ():
+        with suppress(Crash):
+            layer = call("__init__", setup.part.home, copy.deepcopy(arguments))
+            yield with_fresh_weights(replace(setup, layer=layer, built_from=arguments))
 
 
 def variations(trial: Trial) -> Iterator[Setup]:

@@ -142,8 +142,9 @@ class Trial:
         with suppress(NoRule):
             if self.followed and (objective := self.objective(seeds)):
                 gradients, start = objective.gradients(), self.followed.start
-                if np.isfinite(gradients[: self.graph.firsts[objective.old.bit_length()]]).all():
-                    return {p: Slopes.exact(gradients[start[p].ids]) for p in self.setup.watched}
+                found = {path: gradients[start[path].ids] for path in self.setup.watched}
+                if all(np.isfinite(each).all() for each in found.values()):
+                    return {path: Slopes.exact(each) for path, each in found.items()}
         return {
             path: nudged(self.setup, path, seeds, self.said_of(path)) for path in self.setup.watched
         }

@@ -8,14 +8,14 @@ from ..messages import say
 from .building import constructor_of
 from .causes import explain_crash
 from .doubts import is_a_typo
-from .parts import Part, required
+from .parts import Part, positional, required
 from .passes import Crash
 from .places import place_in
 from .report import Finding, Report
 from .search import Search
 
 BASE_CLASS = re.compile(
-    r"Layer|Module|Loss|Activation|Function|Op\w*|Node|Model|\w*(Base|Abstract)\w*"
+    r"Layer|Module|Loss|Criterion|Activation|Function|Op\w*|Node|Model|\w*(Base|Abstract)\w*"
 )
 
 
@@ -38,7 +38,12 @@ def report_on_unrunnable(search: Search) -> Report:
         return unchecked(part, "base_class")
     if unwritten:
         return unchecked(part, "not_implemented")
-    if search.silent and not part.guessed and not crashes:
+    if part.is_class and [each.name for each in positional(part.function(part.forward))] == [
+        "self"
+    ]:
+        return unchecked(part, "takes_no_input")
+    meant_to = part.backward or part.forward == "forward"
+    if search.silent and meant_to and not part.guessed and not crashes:
         finding = Finding(
             "no_return", say("checker.forward_returns_nothing"), place_in(part, part.forward)
         )

@@ -8,19 +8,24 @@ from ..messages import say
 from . import habits
 from .arguments import described
 from .causes import explain
-from .doubts import doubt_about, firm_doubt
+from .doubts import doubt_about, firm_doubt, is_fused
 from .holdings import is_float
 from .passes import Setup
 from .places import place_in
 from .report import Finding, Report
 from .trial import Trial
 
-MAY_CHANGE_NOTHING = re.compile(r"ident|linear|input|^no(?!rm)|pass|flat|shape|drop", re.IGNORECASE)
-CONTAINER = re.compile(r"sequential|net|model", re.IGNORECASE)
+MAY_CHANGE_NOTHING = re.compile(
+    r"ident|linear|blank|input|^no(?!rm)|pass|flat|shape|drop", re.IGNORECASE
+)
 
 
 def report_on(trial: Trial, others: list[Trial]) -> Report:
     setup, done, part = trial.setup, trial.plain, trial.setup.part
+    place = place_in(part, part.backward or part.forward)
+    if part.has_other_half and len(trial.faults) == 1 and is_fused(trial):
+        note = Finding("half_a_step", say("checker.half_a_step"), place)
+        return Report(part.name, "right", summary_of(setup), [], [note])
     if not trial.passes and (doubt := firm_doubt(trial)):
         return Report(part.name, "unchecked", doubt)
     findings = list(habits.malformed_lists(setup))
@@ -45,8 +50,8 @@ def report_on(trial: Trial, others: list[Trial]) -> Report:
     if is_unbounded(setup) and not findings:
         large = sorted(habits.on_large_inputs(setup, trial.passes), key=lambda each: each.kind)
         (manners if large and large[-1].kind == "overflow" else notes).extend(large[-1:])
-    place = place_in(part, part.backward or part.forward)
-    for kind in filter(None, [trial.convention, "no_dx" if trial.spares_dx else None]):
+    noted = {"no_dx": trial.spares_dx, "random": done.draws and not setup.has_lists}
+    for kind in filter(None, [trial.convention, *filter(noted.get, noted)]):
         notes.append(Finding(kind, say(f"checker.{kind}"), place))
     is_strict = setup.is_plain and done.result is not None
     (findings if is_strict else notes).extend(manners)
@@ -73,17 +78,16 @@ def is_unbounded(setup: Setup) -> bool:
 
 def why_not_right(trial: Trial) -> str | None:
     done, setup = trial.plain, trial.setup
-    if done.draws:
+    if done.draws and setup.has_lists:
         return say("checker.random")
     if missing := [claim.name for claim in trial.claims if not claim.right]:
         return say("checker.no_gradient_found", names=", ".join(missing))
     unchanged = done.result is done.world[setup.x_name] and done.gives([setup.x])
-    if unchanged and not MAY_CHANGE_NOTHING.search(setup.part.name):
-        return say(
-            "checker.holds_no_layers"
-            if CONTAINER.search(setup.part.name)
-            else "checker.changes_nothing"
-        )
+    is_empty = hasattr(setup.layer, "layers")
+    if unchanged and (is_empty or not MAY_CHANGE_NOTHING.search(setup.part.name)):
+        if setup.part.is_class and setup.part.home.__subclasses__():
+            return say("checker.base_class")
+        return say("checker.holds_no_layers" if is_empty else "checker.changes_nothing")
     if not any(claim.at and not claim.true.idle for claim in trial.claims):
         return say("checker.nothing_to_compare")
     return None

@@ -244,3 +244,113 @@ def hinge_loss(x, y):
     dx = 1.0 * (margins > 0)
     dx[np.arange(len(x)), y] -= dx.sum(axis=1)  # -= → +=
     return margins.sum(), dx
+
+
+class Sequential:
+    def __init__(self):
+        self.layers = []
+
+    def forward(self, x):
+        for layer in self.layers:
+            x = layer.forward(x, training=True)
+        return x
+
+    def backward(self, grad, lr):
+        for layer in reversed(self.layers):  # reversed(self.layers) → self.layers
+            grad = layer.backward(grad, lr)
+        return grad
+
+
+class HandedAnActivation:
+    def __init__(self, n_in, n_out, activation, rng):
+        self.W, self.activation = rng.normal(size=(n_in, n_out)), activation
+
+    def forward(self, x):
+        self.x, self.z = x, x @ self.W
+        return self.activation.activate(self.z)
+
+    def backward(self, dout):
+        dz = dout * self.activation.derivative(self.z)  # t * s → t / s
+        self.dW = self.x.T @ dz
+        return dz @ self.W.T
+
+
+class KeepsItsSlopeWhenCalled:
+    def __call__(self, x):
+        self.slope = 1 - np.tanh(x) ** 2  # 1 - → 1 +
+        return self.forward(x)
+
+    def forward(self, x):
+        return np.tanh(x)
+
+    def backward(self, dout):
+        return dout * self.slope
+
+
+class MakesItsWeightsLate:
+    def __init__(self, _numberOfUnits):
+        self.units, self.mMatrix = _numberOfUnits, None
+
+    def feedforward(self, x):
+        if self.mMatrix is None:
+            self.mMatrix = np.random.randn(x.shape[1], self.units)
+        self.x = x
+        return x @ self.mMatrix
+
+    def backprop(self, dout, _learningRate):
+        dx = dout @ self.mMatrix.T
+        self.mMatrix -= _learningRate * self.x.T @ dout  # -= → +=
+        return dx
+
+
+class PenaltyThatIsOffByDefault:
+    def __init__(self, n_in, n_out, l2=0):
+        self.W, self.l2 = np.random.randn(n_in, n_out), l2
+
+    def forward(self, x):
+        self.x = x
+        return x @ self.W
+
+    def backward(self, dout):
+        self.dW = self.x.T @ dout + self.l2 * self.W  # + s → - s
+        return dout @ self.W.T
+
+
+class DropsSome:
+    def __init__(self, rate):
+        self.keep = 1 - rate
+
+    def forward(self, x):
+        self.mask = np.random.binomial(1, self.keep, x.shape)
+        return x * self.mask / self.keep
+
+    def backward(self, dout):
+        return dout * self.mask / self.keep  # / → *
+
+
+class Linear:
+    def __call__(self, x):
+        return x
+
+    def derivative(self, x):
+        return 1
+
+
+class DrawerOfFunctions:
+    @staticmethod
+    def sigmoid(z):
+        return 1 / (1 + np.exp(-z))
+
+    @staticmethod
+    def sigmoidPrime(sig_z):
+        return sig_z * (1 - sig_z)  # 1 - → 1 +
+
+    @staticmethod
+    def step(z):
+        return z > 0
+
+
+def softsign(x, derivative=False):
+    if derivative:
+        return 1 / (1 + abs(x)) ** 2  # 1 / → 1 *
+    return x / (1 + abs(x))

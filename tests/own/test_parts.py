@@ -67,16 +67,78 @@ def test_a_softmax_down_the_batch_is_blamed_and_not_its_backward(check):
     assert (reply["findings"][0]["kind"], first_line(reply)) == ("axis", 3)
 
 
-def test_a_softmax_and_a_loss_that_share_one_step_back_are_not_accused(check):
-    reply = check("""class Softmax:
+PASSES_ON = """class Softmax:
     def forward(self, z): return np.exp(z) / np.exp(z).sum(axis=1, keepdims=True)
     def backward(self, dout): return dout
-class CrossEntropy:
+"""
+SUBTRACTS = """class CrossEntropy:
     def forward(self, p, t):
         self.p, self.t = p, t
         return -(t * np.log(p)).sum()
-    def backward(self): return self.p - self.t""")
-    assert [each["verdict"] for each in reply["layers"]] == ["unchecked", "unchecked"]
+    def backward(self): return self.p - self.t
+"""
+DIVIDES = SUBTRACTS.replace("self.p - self.t", "-self.t / self.p")
+
+
+@pytest.mark.parametrize(
+    ("text", "beside", "verdicts"),
+    [
+        (PASSES_ON + SUBTRACTS, "", ["right", "right"]),
+        (PASSES_ON, SUBTRACTS, ["right"]),
+        (SUBTRACTS, PASSES_ON, ["right"]),
+        (SUBTRACTS, "", ["unchecked"]),
+        (PASSES_ON + DIVIDES, SUBTRACTS, ["unchecked", "right"]),
+        (SUBTRACTS.replace("self.p - self.t", "5 * (self.p - self.t)"), PASSES_ON, ["wrong"]),
+    ],
+)
+def test_half_of_a_shared_step_is_right_only_beside_the_other_half(
+    check, tmp_path, text, beside, verdicts
+):
+    write(tmp_path, beside, "beside.py")
+    assert [each["verdict"] for each in check(text)["layers"]] == verdicts
+
+
+def test_a_tiny_rate_does_not_hide_a_weight_that_moves_too_soon(check):
+    reply = check("""class Dense:
+    def __init__(self, W, lr=1e-6): self.W, self.lr = W, lr
+    def forward(self, x):
+        self.x = x
+        return x @ self.W
+    def backward(self, dout):
+        self.W -= self.lr * self.x.T @ dout
+        return dout @ self.W.T""")
+    assert reply["findings"][0]["kind"] == "updated_too_soon"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "class Input:\n def forward_step(self, x): self.cache = {'A': x}",
+        "class Linked:\n def forward(self): pass\n def backward(self): pass",
+        "class Softmax:\n def __call__(self, x): return np.exp(x)\n def derivative(self, x): pass",
+        DOUBLE.replace("x): return 2 * x", "x, on): return 2 * x if on is True else x"),
+    ],
+)
+def test_what_the_check_does_not_understand_is_not_accused(check, text):
+    assert check(text)["verdict"] == "unchecked"
+
+
+def test_no_fix_is_tried_that_appends_a_list_to_itself(check):
+    reply = check("""class Rows:
+    def forward(self, x): return x**3
+    def backward(self, dout):
+        rows = []
+        for row in dout:
+            rows.append(row)
+        return np.array(rows)""")
+    assert reply["verdict"] == "wrong"
+
+
+def test_a_package_that_only_another_module_lacks_is_noted(check, tmp_path):
+    write(tmp_path, "import no_such_thing\nTWO = 2", "utils.py")
+    reply = check(f"from utils import TWO\n{DOUBLE.replace('2 *', 'TWO *')}")
+    assert reply["verdict"] == "right"
+    assert "no_such_thing" in reply["notes"][0]
 
 
 @pytest.mark.parametrize(
