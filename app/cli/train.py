@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -73,6 +74,10 @@ def train(
     choices |= {"decimal": decimal, "encoding": encoding}
     reads_anew = any(choice is not None for choice in choices.values())
     is_example = str(file) in EXAMPLES and not file.is_file()
+    if not (is_example or file.suffix or file.exists()):
+        for closest in get_close_matches(str(file), EXAMPLES, n=1):
+            message = say("table_commands.no_such_example", name=file, closest=closest)
+            raise Refusal("no_file", message)
     if text:
         asked["data"] = fitting.text_for(
             str(file) if is_example else "", text, encoding

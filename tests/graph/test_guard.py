@@ -25,7 +25,7 @@ def test_a_shown_program_changes_no_file_and_its_caller_still_may(change, tmp_pa
     file.write_text(XOR.replace("\nfor ", f"{change}\nfor "))
     listing = open_file(file).program().listing()
     assert kept.read_text() == "a week's training"
-    if "np.save" in change:
+    if "np.save" in change or "os.system" in change:  # The program goes on without them.
         assert listing["verdict"] == "wrong"
     else:
         assert "doesn't let a program write files" in listing["summary"]

@@ -29,6 +29,11 @@ def run(tmp_path):
     return command
 
 
+def test_a_folder_and_a_misspelt_example_are_told_what_to_do(run):
+    assert "open it in the page" in run("train", ".", status=2).stderr
+    assert "the example mnist-cnn?" in run("train", "mnist_cnn", status=2).stderr
+
+
 def test_an_impossible_date_gets_our_sentence_and_nothing_else(run, tmp_path):
     book = openpyxl.Workbook()
     for row in [HEADER, *FRUIT]:

@@ -16,6 +16,8 @@ from .source import add_file, columns_of
 
 
 def read_file(path: Path, most: int) -> bytes:
+    if path.is_dir():
+        raise Refusal("no_file", say("tables.is_a_folder", path=path))
     try:
         with path.open("rb") as file:
             return file.read(most)
