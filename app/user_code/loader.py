@@ -61,6 +61,12 @@ def text_of(path: Path) -> str:
     return source.decode(found["encoding"] or "utf-8", errors="replace")
 
 
+def module_missing(place: str, error: ModuleNotFoundError) -> str:
+    if sys.platform == "emscripten":
+        return say("user_code.module_not_in_browser", place=place, module=error.name)
+    return say("user_code.module_missing", place=place, module=error.name)
+
+
 class Loader:
     """While it loads, it is also the finder and loader of the user's other modules."""
 
@@ -183,7 +189,7 @@ class Loader:
         if isinstance(error, TookTooLong):
             return say("user_code.statement_never_ends", place=where, seconds=f"{seconds:g}")
         if isinstance(error, ModuleNotFoundError):
-            return say("user_code.module_missing", place=where, module=error.name)
+            return module_missing(where, error)
         return say(
             "user_code.statement_raises", place=where, error=type(error).__name__, cause=error
         )

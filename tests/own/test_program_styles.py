@@ -242,3 +242,8 @@ for xs in [[1.0]] * 6 + [[0.5, -1, 2]] * 99:
 """
     assert first_wrong_line(text) is None
     assert first_wrong_line(text.replace("W.T", "W")) == "dh = W @ d"
+
+
+def test_a_missing_module_is_named_though_the_program_fails_only_later(judge):
+    text = "import numpy as np\nfrom moons import load\nX, y = load()\nX @ np.ones((2, 3))\n"
+    assert "line 2 imports moons, which is missing" in judge(text).summary

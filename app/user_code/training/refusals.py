@@ -9,11 +9,13 @@ from nncore.follow.graph import Line
 from nncore.follow.source import Source, display_path
 from nncore.messages import say
 
+from ..loader import module_missing
 from ..time_limit import TookTooLong
 from .running import FRAMEWORKS, SECONDS_TO_RUN, Sources, lines_of
 
 PYTHON_2 = re.compile(r"""^\s*print +["'\w]|^\s*except \w+, \w+:""", re.MULTILINE)
 SHAPES = re.compile(r"broadcast|aligned|mismatch|reshape|axis|axes")
+MET_A_STAND_IN = re.compile(r"Anything|array element with a sequence")
 PYTHON_2_NAMES = {"xrange", "raw_input", "cPickle", "unicode", "urllib2"}
 
 
@@ -66,7 +68,7 @@ def why_it_ended(
         line = next(iter(lines_of(error, sources)), (next(iter(sources)), 1))
         return say("programs.exits", place=where(sources, line), status=error.code)
     follows = isinstance(error, NameError | TypeError | KeyError | SystemExit | None)
-    if passed_over and (follows or "Anything" in str(error)):
+    if passed_over and (follows or MET_A_STAND_IN.search(str(error))):
         missing = [each for each in passed_over if isinstance(each, FileNotFoundError)]
         error = (missing or passed_over)[0]
     if isinstance(error, SystemExit | None) or type(error) is Stop:
@@ -93,7 +95,7 @@ def why_it_ended(
     if isinstance(error, ModuleNotFoundError):
         if error.name in FRAMEWORKS:
             return say("programs.framework", name=FRAMEWORKS[error.name])
-        return say("user_code.module_missing", place=place, module=error.name)
+        return module_missing(place, error)
     if isinstance(error, EOFError) or "input(" in sources[line[0]].lines[line[1] - 1]:
         return say("programs.asks_for_input", place=place)
     return say("programs.raises", place=place, error=type(error).__name__, cause=error)
