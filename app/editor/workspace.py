@@ -1,12 +1,9 @@
 """The user's files in the browser's own file system, and what has come of running them."""
 
-import gc
-import os
 import re
-import shutil
 from dataclasses import replace
-from itertools import count
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from pydantic import Field
@@ -21,7 +18,7 @@ from ..errors import Refusal
 from ..graph.listing import follow_program
 from ..graph.replies import Listing
 from ..operations import OPERATIONS
-from ..operations.operation import EmptyRequest, FileRequest, Host, Operation
+from ..operations.operation import FileRequest, Host, Operation
 from ..schema import Schema, quoted
 from ..user_code.checking import check_file
 from ..user_code.loader import text_of
@@ -56,14 +53,11 @@ class FileText(TypedDict):
 
 
 class Workspace:
-    """A run is `begin`, `add` for each file, and `check`. The rest may follow in any order."""
+    """It serves one run: `add` for each file, `check`, and then the rest in any order."""
 
-    def __init__(self, root: Path) -> None:
-        self.root, self.timeout = root, Timeout(root)
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.timeout = folder, Timeout(folder)
         self.within = self.timeout.within
-        # Python remembers a file's lines and a folder's modules by path, so no path is used twice.
-        self.folders = (root / str(number) for number in count())
-        self.folder = next(self.folders)
         own = {each.name: each for each in self.operations()}
         self.door = Door(Host(), OPERATIONS | own)
         self.model: WatchedFile | None = None
@@ -72,7 +66,6 @@ class Workspace:
     def operations(self) -> list[Operation[Any, Any]]:
         return [
             Operation("editor/text", CodeFile, FileText, self.text),
-            Operation("editor/begin", EmptyRequest, Done, self.begin),
             Operation("editor/add", CodeFile, Done, self.add),
             Operation("editor/check", MainFile, CheckedFile, self.check),
             Operation("editor/output", MainFile, Output, self.output),
@@ -88,20 +81,10 @@ class Workspace:
 
     def text(self, request: CodeFile, host: Host) -> FileText:
         """A file that isn't UTF-8, read as `check` would read it."""
-        path = self.root / "undecoded"
-        path.write_bytes(request.file)
-        return {"text": text_of(path)}
-
-    def begin(self, request: EmptyRequest, host: Host) -> Done:
-        if self.model:
-            self.model.loader.unload()
-        last, self.folder = self.folder, next(self.folders)
-        self.door.host, self.model, self.judged = Host(), None, None
-        gc.collect()  # The last run's tapes are held in cycles.
-        self.folder.mkdir()
-        os.chdir(self.folder)
-        shutil.rmtree(last, ignore_errors=True)
-        return {}
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "undecoded")
+            path.write_bytes(request.file)
+            return {"text": text_of(path)}
 
     def add(self, request: CodeFile, host: Host) -> Done:
         path = self.path(request.name)

@@ -54,7 +54,6 @@ export interface Replies {
   "lessons/open": OpenedStep;
   "lessons/check": CheckedStep;
   "editor/text": FileText;
-  "editor/begin": Done;
   "editor/add": Done;
   "editor/check": CheckedFile;
   "editor/output": Output;
@@ -1016,7 +1015,7 @@ export interface Finding {
   cure: Cure | null;
 }
 /**
- * One new setting, by path, or none if it is enough to start again.
+ * One new setting, by path, or none if it is enough to start again or to go back.
  *
  * It takes effect at step `back_to`, where 0 is a new start, or else at the present step.
  */

@@ -54,7 +54,6 @@ export interface Requests {
   "lessons/open": LessonStepRequest;
   "lessons/check": AnswerRequest;
   "editor/text": CodeFile;
-  "editor/begin": EmptyRequest;
   "editor/add": CodeFile;
   "editor/check": MainFile;
   "editor/output": MainFile;

@@ -79,7 +79,7 @@ export class Drafts {
   /** @param {Draft} draft  @param {number} visit */
   #show(draft, visit) {
     if (!isEmbedded()) writeSession("code", draft.id);
-    const lost = draft.files.some((file) => "key" in file && this.#unstoredData.has(file.key));
+    const lost = draft.files.some((file) => file.key && this.#unstoredData.has(file.key));
     this.store.set({ draft, visit, kept: !lost && !this.#unstored.has(draft.id) });
   }
 
@@ -110,8 +110,7 @@ export class Drafts {
 
   /** Free the bytes of those that no program has any longer. @param {Files["files"]} files */
   async dropUnused(files) {
-    const keysOf = (/** @type {Files["files"]} */ all) =>
-      all.flatMap((x) => ("key" in x ? x.key : []));
+    const keysOf = (/** @type {Files["files"]} */ all) => all.flatMap(({ key }) => key ?? []);
     const used = keysOf(this.all().flatMap((each) => each.files));
     const unused = keysOf(files).filter((key) => !used.includes(key));
     const stored = unused.filter((key) => !this.#unstoredData.delete(key));

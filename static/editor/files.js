@@ -2,7 +2,7 @@
 import { isNotebook, notebookOf } from "./notebook.js";
 
 /**
- * @typedef {{name: string, text: string}} CodeFile
+ * @typedef {{name: string, text: string, key?: string}} CodeFile A notebook's original is under `key`.
  * @typedef {{name: string, key: string, size: number}} DataFile Its bytes are stored under `key`.
  * @typedef {{main: string, files: (CodeFile | DataFile)[]}} Files `main` is the one that runs.
  */
@@ -19,9 +19,9 @@ export function textIn({ files }, name) {
   return file && "text" in file ? file.text : undefined;
 }
 
-/** As it would be on disk. @param {CodeFile} file */
-export const blobOfCode = ({ name, text }) =>
-  new Blob([isNotebook(name) ? notebookOf(text) : text]);
+/** As it would be on disk. @param {CodeFile} file  @param {string} [original] */
+export const blobOfCode = ({ name, text }, original) =>
+  new Blob([isNotebook(name) ? notebookOf(text, original) : text]);
 
 /** @param {Files} a  @param {Files} b */
 export const sameFiles = (a, b) =>

@@ -51,14 +51,15 @@ export async function addFiles(drafts, found, decode) {
   if (found.length > MOST_FILES || megabytes > MOST_MEGABYTES) {
     throw new Error(say("editor.too_much", { files: MOST_FILES, megabytes: MOST_MEGABYTES }));
   }
+  // Code is read first, so that a bad notebook is refused before anything is stored.
+  const texts = await Promise.all(found.map((x) => (isCode(x.path) ? codeOf(x, decode) : null)));
   /** @type {Files["files"]} */
   const added = [];
-  // Code comes first, so that a bad notebook is refused before any data is stored.
-  for (const each of found.filter(({ path }) => isCode(path))) {
-    added.push({ name: each.path, text: await codeOf(each, decode) });
-  }
-  for (const { path, file } of found.filter(({ path }) => !isCode(path))) {
-    added.push({ name: path, key: await drafts.keepData(file), size: file.size });
+  for (const [k, { path: name, file }] of found.entries()) {
+    const text = texts[k];
+    if (text === null) added.push({ name, key: await drafts.keepData(file), size: file.size });
+    else if (isNotebook(name)) added.push({ name, text, key: await drafts.keepData(file) });
+    else added.push({ name, text });
   }
   const { program, isNew } = joined(drafts.draft, added);
   if (isNew) drafts.begin(program);

@@ -91,8 +91,7 @@ class EditorPage {
   /** @param {() => Promise<Found[]>} find */
   #add(find) {
     const { lab, drafts, session } = this;
-    const decode = async (/** @type {File} */ file) =>
-      (await session.call("editor/text", { name: file.name, file })).text;
+    const decode = (/** @type {File} */ file) => session.decode(file);
     return attempt(lab, "", async () => {
       const found = await find();
       if (found.length) lab.store.set({ notice: { text: await addFiles(drafts, found, decode) } });

@@ -1,4 +1,4 @@
-/** Runs the user's files in a worker of their own, and holds what came of it. No DOM. */
+/** Runs the user's files, each time in a fresh worker, and holds what came of it. No DOM. */
 /** @import {CheckedFile, Listing, Output} from "../core/replies.js" */
 /** @import {Call} from "../core/types.js" */
 /** @import {Files} from "./files.js" */
@@ -28,8 +28,10 @@ const NOTHING = {
 
 export class Session {
   store = new Store(NOTHING);
-  /** @type {Python | null} */
+  /** The last run's. @type {Python | null} */
   #python = null;
+  /** No code has run in it, since a program can change a library for good. @type {Python | null} */
+  #next = null;
 
   /** @param {() => Python} start  @param {(key: string) => Promise<Blob | undefined>} data */
   constructor(start, data) {
@@ -39,13 +41,14 @@ export class Session {
 
   /** Python takes seconds to load, which it can do while the user types. */
   prepare() {
-    return (this.#python ??= this.start());
+    return (this.#next ??= this.start());
   }
 
   /** A worker that has failed is ended, and never asked again. @type {Call} */
   call = async (name, request, options) => {
-    const python = this.prepare();
+    const python = this.#python;
     const stopped = () => new CallError("stopped", this.store.state.problem, false);
+    if (!python) throw stopped();
     const reply = await python.call(name, request, options).catch((error) => {
       if (python !== this.#python) throw stopped();
       if (!(error instanceof CallError && error.code === "crashed")) throw error;
@@ -56,6 +59,11 @@ export class Session {
     return reply;
   };
 
+  /** The text of a file that isn't UTF-8. @param {File} file */
+  async decode(file) {
+    return (await this.prepare().call("editor/text", { name: file.name, file })).text;
+  }
+
   /** What was found so far stays, but for the graph and the model, which need the worker. */
   stop(problem = say("editor.stopped")) {
     this.#python?.stop();
@@ -65,7 +73,7 @@ export class Session {
 
   /** For another program. */
   clear() {
-    if (this.store.state.doing) this.stop();
+    this.stop();
     this.store.set(NOTHING);
   }
 
@@ -75,6 +83,8 @@ export class Session {
     const [{ doing, model }, main] = [store.state, { name: program.main }];
     if (doing) return;
     store.set({ ...NOTHING, doing: "starting", ran: program });
+    this.#python?.stop();
+    [this.#python, this.#next] = [this.prepare(), null];
     await this.#telling(async () => {
       await this.#send(program);
       store.set({ doing: "checking" });
@@ -87,6 +97,7 @@ export class Session {
       store.set({ listing: await call("editor/show", main) });
       if (model && checked.has_model) await this.#loadModel(program);
     });
+    if (!store.state.doing) this.prepare();
   }
 
   /** Whether it could be. */
@@ -105,8 +116,7 @@ export class Session {
 
   /** @param {Files} program */
   async #send({ files }) {
-    const python = this.prepare();
-    await this.call("editor/begin", {});
+    const python = this.#python;
     for (const each of files) {
       const { name } = each;
       const file = "text" in each ? blobOfCode(each) : await this.data(each.key);

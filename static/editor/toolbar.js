@@ -59,7 +59,8 @@ export function programMenu(drafts) {
 /** @param {Drafts} drafts  @param {string} name */
 export async function downloadFile(drafts, name) {
   const file = drafts.draft.files.find((each) => each.name === name);
-  const blob = file && ("text" in file ? blobOfCode(file) : await drafts.data(file.key));
+  const stored = file?.key ? await drafts.data(file.key) : undefined;
+  const blob = file && "text" in file ? blobOfCode(file, await stored?.text()) : stored;
   if (!blob) throw new Error(say("editor.data_gone", { name }));
   download(blob, name.replace(/.*\//, ""));
 }

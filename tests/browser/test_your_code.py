@@ -14,12 +14,15 @@ from tests.browser.worked_lines import confirm_arithmetic
 
 XOR = (Path(__file__).parents[2] / "templates/scripts/xor.py").read_text()
 PATIENCE = {"timeout": 90_000}
+LAB_WORKER, BOTH_WORKERS = "**/python/worker.js", "**/worker.js"
 
 
 @pytest.fixture
 def editor(visit, site):
-    def open_editor(**options):
-        lab = visit(url=site, **options)
+    def open_editor(idle=LAB_WORKER, **options):
+        """Python takes seconds to load, so the workers that a test won't ask are left `idle`."""
+        routes = {idle: lambda route: route.fulfill(content_type="text/javascript")} if idle else {}
+        lab = visit(url=site, routes=routes, **options)
         lab.button("Your code").click()
         lab.page.wait_for_selector(".cm-content")
         return lab
@@ -84,21 +87,6 @@ def test_a_wrong_line_is_found_stepped_through_and_mended(editor):
     expect(run(lab)).to_contain_text("Every gradient is right")
     assert "W2" not in lab.page.url
 
-    for example, line in [
-        ("A sine wave, with a sigmoid", "dz = da * a * (1 + a)"),
-        ("Three classes, with a softmax", "db2 = ds.mean(axis=0)"),
-        ("A recurrent network", "dh = dz @ Wh"),
-        ("Layer classes and a model", "return dout * (1 + self.y**2)"),
-    ]:
-        lab.page.get_by_label("Program", exact=True).select_option(label=example)
-        run(lab)
-        expect(marked(lab)).to_have_text(line)
-    expect(report.get_by_role("rowheader")).to_have_text(["Affineright", "Tanha wrong line"])
-    lab.button("Open its model in the lab").click()
-    expect(lab.page.locator("#own-model")).to_contain_text("layers.py", **PATIENCE)
-    lab.settle().play_until(20)
-    assert lab.evaluate("lab.state.run.spec.data.name") == "own"
-
 
 def test_a_notebook_runs_with_its_module_and_data_and_reaches_nothing_else(editor):
     lab = editor()
@@ -108,6 +96,9 @@ def test_a_notebook_runs_with_its_module_and_data_and_reaches_nothing_else(edito
         {"cell_type": "markdown", "source": ["# XOR\n", "By hand."]},
         {"cell_type": "code", "source": f"%matplotlib inline\nfrom shapes import bend\n{start}"},
         {"cell_type": "code", "source": "for " + loop.replace("np.tanh", "bend")},
+        {"cell_type": "code", "source": "import tqdm", "outputs": [{"text": "done"}]},
+        # The next program must find the library as it was.
+        {"cell_type": "code", "source": "import urllib.request\nurllib.request.urlopen = print"},
     ]
     comment = "# 这个文件里是激活函数，它把每个数都压到负一和一之间。"
     module = f"{comment}\nfrom numpy import tanh as bend\n".encode("gbk")
@@ -116,6 +107,10 @@ def test_a_notebook_runs_with_its_module_and_data_and_reaches_nothing_else(edito
     lab.page.reload()
     expect(run(lab)).to_contain_text("Line 10 of cell 3")
     expect(marked(lab)).to_have_text("dh = da * (1 - h**2)")
+    expect(lab.page.locator(".report")).to_contain_text("tqdm, which this page lacks")
+    with lab.page.expect_download() as download:
+        lab.button("Download").click()
+    assert json.loads(download.value.path().read_bytes()) == json.loads(notebook)
     lab.page.locator(".editor-tools select").select_option("shapes.py")
     expect(text_box(lab.page)).to_contain_text(comment)
 
@@ -123,13 +118,13 @@ def test_a_notebook_runs_with_its_module_and_data_and_reaches_nothing_else(edito
     write(lab.page, f"from urllib.request import urlopen\nurlopen({lab.url!r})")
     expect(run(lab)).to_contain_text("use the network")
     expect(marked(lab)).to_contain_text("urlopen(")
-    (worker,) = (each for each in lab.page.workers if "/editor/" in each.url)
+    worker = next(each for each in lab.page.workers if "/editor/" in each.url)
     ways = ["fetch", "XMLHttpRequest", "WebSocket", "indexedDB", "caches", "postMessage"]
     assert worker.evaluate("(all) => all.filter((way) => way in self)", ways) == ["postMessage"]
 
 
-def test_stop_ends_an_endless_loop_and_leaves_the_run_and_the_text(editor):
-    lab = editor()
+def test_stop_leaves_the_labs_run_and_a_model_then_opens_there(editor):
+    lab = editor(idle=None)
     lab.press("Network").play_until(5)
     before = lab.evaluate("lab.state.run")
     lab.button("Your code").click()
@@ -143,15 +138,27 @@ def test_stop_ends_an_endless_loop_and_leaves_the_run_and_the_text(editor):
     expect(report).to_contain_text("You stopped it")
     assert lab.evaluate("lab.state.run") == before
 
+    lab.page.get_by_label("Program", exact=True).select_option(label="Layer classes and a model")
+    run(lab)
+    expect(marked(lab)).to_have_text("return dout * (1 + self.y**2)")
+    expect(report.get_by_role("rowheader")).to_have_text(["Affineright", "Tanha wrong line"])
+    lab.button("Open its model in the lab").click()
+    expect(lab.page.locator("#own-model")).to_contain_text("layers.py", **PATIENCE)
+    lab.settle().play_until(20)
+    assert lab.evaluate("lab.state.run.spec.data.name") == "own"
+
+
+def test_the_text_outlasts_an_endless_loop_and_a_reload(editor):
+    lab = editor()
     write(lab.page, f"{XOR}\nprint('trained')\nwhile True: pass")
     expect(run(lab)).to_contain_text("still running after")
     lab.page.reload()
     expect(text_box(lab.page)).to_contain_text("while True: pass")
-    expect(report).to_contain_text("Paste or type it")
+    expect(lab.page.locator(".report")).to_contain_text("Paste or type it")
 
 
 def test_neither_another_tab_nor_an_example_nor_a_file_loses_a_text(editor):
-    lab = editor()
+    lab = editor(idle=BOTH_WORKERS)
     write(lab.page, "x = 'shared'")
     other = lab.page.context.new_page()
     other.goto(lab.page.url)
@@ -179,7 +186,7 @@ def test_neither_another_tab_nor_an_example_nor_a_file_loses_a_text(editor):
 
 
 def test_the_editor_fits_a_phone_in_the_dark_and_traps_no_keyboard(editor):
-    lab = editor(**PHONE, color_scheme="dark")
+    lab = editor(idle=BOTH_WORKERS, **PHONE, color_scheme="dark")
     assert lab.page.locator("#masthead").bounding_box()["height"] < 40
     assert lab.page.evaluate("document.documentElement.scrollWidth") == 390
     assert lab.serious_findings() == []

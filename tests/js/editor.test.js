@@ -21,6 +21,23 @@ test("a notebook keeps its cells, whatever they hold", () => {
   assert.equal(text.split("\n")[linesOfCells(text)(3, 3) - 1], "b = 2");
 });
 
+test("a notebook keeps its kernel, and the outputs of the cells that weren't edited", () => {
+  const ran = (source, id) => ({ cell_type: "code", id, source, outputs: [{ text: id }] });
+  const notebook = {
+    cells: [ran(["a = 1\n", "a"], "one"), ran("b", "two"), ran("b", "three")],
+    metadata: { kernelspec: { name: "python3" } },
+    nbformat_minor: 5,
+  };
+  const original = JSON.stringify(notebook);
+  const edited = textOfNotebook(original).replace("a = 1", "a = 2");
+  const again = JSON.parse(notebookOf(edited, original));
+  const [first, ...rest] = again.cells;
+  assert.deepEqual([first.source, first.outputs], ["a = 2\na", []]);
+  assert.match(first.id, /^[\w-]{1,64}$/);
+  assert.deepEqual(rest, notebook.cells.slice(1));
+  assert.deepEqual(again.metadata, notebook.metadata);
+});
+
 const open = oneFile("net.py", "from layers import Affine");
 const outcome = (before, ...added) => {
   const { program, isNew } = joined(before, added);
