@@ -12,6 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from .arrays import Array, Shape
 from .messages import say
+from .staggering import staggered
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ class Windows:
         """
         maps, per_row = self.padded(x, 0.0), self.channels * self.width
         strips = np.stack([self.under_column(j, maps) for j in range(self.width)], axis=2)
-        strips = strips.reshape(len(maps) * per_row, self.across * self.samples)
+        strips = staggered(strips.reshape(len(maps) * per_row, self.across * self.samples))
         matrices = sliding_window_view(strips, self.height * per_row, axis=0)
         return np.swapaxes(matrices[:: self.stride * per_row], 1, 2)
 
@@ -103,7 +104,7 @@ class Windows:
             if len(over):
                 met = upward[first * self.stride + self.height - 1 - row :: self.stride]
                 W = met[: len(over)].reshape(-1, per_row)
-                np.matmul(W.T, over.reshape(len(W), -1), out=strip)
+                np.matmul(W.T, staggered(over.reshape(len(W), -1)), out=strip)
         strips = strips.reshape(len(inside), self.channels, self.width, self.across, self.samples)
         for j in range(self.width):
             self.under_column(j, inside)[...] += strips[:, :, j]

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from ..staggering import collides, staggered
 from .program import Program, Region, Step, View
 
 Call = Callable[[], object]
@@ -161,7 +162,9 @@ class Replay:
         return copy
 
     def product(self, step: Step, out: Buffer, a: Buffer, b: Buffer) -> None:
-        if out.ndim == 2:
+        if collides(b) and out.shape[-2] > 1:
+            self.calls.append(lambda: np.matmul(a, staggered(b), out))
+        elif out.ndim == 2:
             self.add(a.dot, b, out)
         else:
             self.add(np.matmul, a, b, out)
