@@ -1,4 +1,5 @@
 /** How many updates Play asks for, and when. */
+import { onSite } from "./call.js";
 
 /** Updates a second. At `stages`, Play presses Step instead. @type {Record<string, number>} */
 export const SPEEDS = { stages: 0, slow: 24, normal: 720, fast: 7200, max: Infinity };
@@ -67,7 +68,9 @@ export class Pace {
       return { steps, seconds: MOST_WORK_MS / 1000, glance, whole, paired: true };
     }
     // Where a picture takes most of a frame, a quarter of the time still goes on updates.
-    const workMs = Math.max(TRIP_MS - this.#overheadMs, this.#overheadMs / 3);
+    // Where it takes several, and no class shares the processor, it is up to two thirds.
+    const ownMs = onSite ? 2 * (this.#overheadMs - TRIP_MS) : 0;
+    const workMs = Math.max(TRIP_MS - this.#overheadMs, this.#overheadMs / 3, ownMs);
     const seconds = Math.min(MOST_WORK_MS, workMs) / 1000;
     return { steps: rate === Infinity ? 1e6 : owed, seconds, glance, whole, paired: false };
   }
