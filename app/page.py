@@ -7,10 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from nncore.messages import languages, page_sentences, say, speaking
 
 from .folders import folder
-from .jobs import finish
 from .setup.choices import choices
-from .spec import Spec
-from .training import start
 from .wire import from_json, to_json
 
 templates = Environment(
@@ -35,7 +32,6 @@ def written_in(language: str) -> dict[str, object]:
             "language": language,
             "languages": {code: own_name(code) for code in languages()},
             "choices": from_json(to_json(choices())),
-            "first_loss": finish(start(Spec()))["metrics"]["train_loss"],
             "messages": page_sentences(),
             "say": say,
             "root": "",

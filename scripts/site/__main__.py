@@ -7,7 +7,8 @@ import json
 import shutil
 from pathlib import Path
 
-from backprop_lab.lessons.library import Library
+from backprop_lab.lessons import rehearse
+from backprop_lab.lessons.library import files_in
 
 from . import licences, page, python
 from .files import ROOT, Files
@@ -38,10 +39,9 @@ def assembled(files: Files, recorded: python.Recorded) -> Files:
 
 def check_lessons(folder: Path) -> None:
     """On a site, a teacher would learn of a mistake only from their class."""
-    if not folder.is_dir():
-        raise SystemExit(f"{folder} is not a folder of lessons.")
-    listed = Library(ROOT / "templates" / "lessons", folder).listing()
-    if mistakes := [each["problem"] for each in listed if "problem" in each]:
+    if not (paths := files_in(folder).values()):
+        raise SystemExit(f"{folder} is not a folder of lessons: it has no .toml file.")
+    if mistakes := [problem for path in paths for problem in rehearse(path)]:
         raise SystemExit("\n".join(mistakes))
 
 

@@ -1,6 +1,7 @@
 /**
  * Goes through the first screen with the page's own engine and the site's own Python. It records
- * the calls of the first update in each language, and which files Python opens on the way to Play.
+ * the first update and the list of lessons in each language, and which files Python opens on the
+ * way to Play.
  */
 import { readFileSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -26,8 +27,8 @@ const python = await startPython(loadPyodide, {
 });
 const door = python.pyimport("backprop_lab.browser").answer;
 
-async function rehearse(language) {
-  const calls = [];
+/** A `call` that adds each of its questions and replies to `calls`. */
+function recording(language, calls) {
   async function send({ name, json }) {
     const answer = await answerOf(door, { name, json, language, data: undefined }, () => false);
     const reply = toJson(fromBytes(answer.body));
@@ -35,8 +36,13 @@ async function rehearse(language) {
     calls.push({ name, json, reply });
     return { status: 200, body: Buffer.from(reply) };
   }
+  return callThrough({ send });
+}
+
+async function rehearse(language) {
+  const calls = [];
   const screen = { isHidden: () => false, onShown() {}, oncePerFrame: (draw) => draw };
-  const lab = new Lab(callThrough({ send }), screen);
+  const lab = new Lab(recording(language, calls), screen);
   lab.start({});
   await lab.settled();
   lab.finishUpdate();
@@ -51,5 +57,8 @@ async function rehearse(language) {
 
 const recorded = {};
 for (const language of languages) recorded[language] = await rehearse(language);
-writeFileSync(`${folder}/rehearsal.json`, JSON.stringify({ recorded, opened }));
+// The list of lessons can be read while Python loads, but Play doesn't wait for their files.
+const first = [...opened];
+for (const language of languages) await recording(language, recorded[language])("lessons", {});
+writeFileSync(`${folder}/rehearsal.json`, JSON.stringify({ recorded, opened: first }));
 process.exit();

@@ -21,7 +21,10 @@ const COARSE_TO_FINE = [...spacedRates(15), ...spacedRates(29), ...NOTCHES];
 
 /** @param {State} state */
 const isShown = (state) =>
-  !!state.trace && !state.probe?.pass && currentStage(state)?.phase === "update";
+  !!state.trace &&
+  !state.probe?.pass &&
+  (!state.playing || state.speed === "stages") &&
+  currentStage(state)?.phase === "update";
 
 /** One request for each run and batch, and another only for a rate that is between notches. */
 class Previewer {

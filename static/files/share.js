@@ -1,5 +1,6 @@
 /** The Share dialog: a link to the set-up or to the moment, or the reason why there is none. */
 /** @import {Lab} from "../core/types.js" */
+import { onSite } from "../core/call.js";
 import { CallError } from "../core/errors.js";
 import { el } from "../core/dom.js";
 import { openDialog } from "../core/fields.js";
@@ -62,7 +63,8 @@ export async function openShare(lab) {
     embed: say("files.share_embed_tip"),
   };
   const own = shown.history.spec.data.name === "own";
-  const local = own ? say("files.share_local_own_model") : say("files.share_local");
+  const toOthers = onSite ? say("site.share_local") : say("files.share_local");
+  const local = own ? say("files.share_local_own_model") : toOthers;
   const fileClass = now.querySelector("input") ? null : "primary";
   const dialog = openDialog(
     say("files.share"),

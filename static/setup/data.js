@@ -66,11 +66,11 @@ function dataName(now) {
 export function dataSection(form) {
   const summary = el("span");
   form.watch((now, { scene, starting }) => {
-    if (starting) return;
+    if (starting || !scene) return;
     const name = dataName(now);
-    const text = scene?.text
+    const text = scene.text
       ? say("text.summary", { name, count: form.ends.outputs })
-      : scene?.task === "regression"
+      : scene.task === "regression"
         ? say("setup.data_summary_regression", { name })
         : say("setup.data_summary_classes", { name, count: form.ends.outputs });
     setText(summary, (summary.title = text));

@@ -87,6 +87,22 @@ def test_a_whole_update_is_stepped_through_before_python_and_later_presses_are_k
     expect(lab.page.get_by_role("progressbar")).to_be_hidden()
 
 
+def test_before_python_a_link_shows_no_other_runs_figures_and_the_lessons_are_listed(visit, site):
+    lab, _ = with_python_held(visit, site)
+    lab.page.goto(f"{site}index.html#example=mnist-cnn")
+    expect(lab.page.get_by_role("progressbar")).to_be_visible()
+    assert lab.text("loss") == ""
+    expect(lab.page.locator("#settings")).not_to_contain_text("3 classes")
+    lab.button("Lessons").click()
+    expect(lab.page.locator("#lesson")).to_contain_text("A small GPT")
+
+
+def test_opened_as_a_file_it_says_how_to_serve_it(visit):
+    page = visit().page.context.new_page()
+    page.goto((ROOT / "site" / "index.html").as_uri())
+    expect(page.get_by_role("alert")).to_contain_text("python3 -m http.server")
+
+
 @pytest.mark.parametrize(
     ("held", "answer"),
     [
@@ -207,9 +223,13 @@ def test_it_works_offline_and_a_release_with_a_teachers_lesson_replaces_it(visit
 
 def test_a_lesson_with_a_mistake_or_a_folder_in_the_way_stops_the_build(tmp_path):
     (tmp_path / "bad.toml").write_text("colour = 1\n" + LESSON, encoding="utf-8")
-    assert "bad.toml" in make_site("--lessons", tmp_path, "--to", tmp_path / "site").stderr
+    (tmp_path / "worse.toml").write_text(LESSON.replace("{{ loss }}", "{{ los }}"), "utf-8")
+    said = make_site("--lessons", tmp_path, "--to", tmp_path / "site").stderr
+    assert "bad.toml" in said
+    assert "worse.toml, step" in said
+    assert "no .toml file" in make_site("--lessons", ROOT / "docs", "--to", tmp_path / "s").stderr
     assert "something other than a site" in make_site("--to", tmp_path).stderr
-    assert [path.name for path in tmp_path.iterdir()] == ["bad.toml"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["bad.toml", "worse.toml"]
 
 
 def test_it_carries_the_servers_versions_with_their_licences_and_none_of_their_tests():
