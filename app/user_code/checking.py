@@ -54,7 +54,11 @@ def check_file(path: Path, within: Within, program: Judgement | None = None) -> 
     if not (reports or program.trains):
         cure = say("user_code.what_a_layer_is")
         fault = say("user_code.no_layers", file=display_path(path), cure=cure)
-        raise Refusal("no_layers", paragraph(program.summary, fault))
+        ending = program.trial and program.trial.ending
+        if isinstance(ending, ImportError) and not ending.name:  # Relative, so it is no script.
+            raise Refusal("no_layers", fault)
+        said = [program.summary] if isinstance(ending, Exception) else [program.summary, fault]
+        raise Refusal("no_layers", paragraph(*said))
     if only_adds_up(program, reports):
         program = replace(program, trains=False, parameters=[])
     if program.parameters or program.findings or left_unjudged(program, reports, source):

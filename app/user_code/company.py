@@ -30,18 +30,29 @@ def placed(part: Part, source: Source) -> Part:
 
 
 def has_other_half(part: Part, source: Source) -> bool:
-    """A cross-entropy that gives y − t needs an activation that passes it on, and the reverse."""
+    """A cross-entropy that gives y − t needs an activation that passes it on, or has no way back.
+    A softmax that passes its gradient on needs such a loss."""
     name = part.name.lower()
-    if re.search(CROSS_ENTROPY, name):
-        wanted, fits = "sigmoid" if re.search("binary|bce", name) else "softmax", passes_on
-    elif "softmax" in name:
-        wanted, fits = CROSS_ENTROPY, subtracts_targets
-    else:
+    is_loss = re.search(CROSS_ENTROPY, name)
+    if not (is_loss or "softmax" in name):
         return False
-    others = [*backwards_of(wanted, source.nodes[0])] or [
-        each for tree in neighbours(source) for each in backwards_of(wanted, tree)
+    wanted = (
+        ("sigmoid" if re.search("binary|bce", name) else "softmax") if is_loss else CROSS_ENTROPY
+    )
+    others = named(wanted, source.nodes[0]) or [
+        each for tree in neighbours(source) for each in named(wanted, tree)
     ]
-    return any(map(fits, others))
+    backwards = [
+        each
+        for other in others
+        for each in ast.walk(other)
+        if isinstance(each, ast.FunctionDef)
+        and re.search(rf"(^|_)({BACKWARD}|{SLOPE})$", each.name)
+    ]
+    if not is_loss:
+        return any(map(subtracts_targets, backwards))
+    forward_only = len(others) == 1 and not re.search("deriv|prime|back|grad", ast.dump(others[0]))
+    return forward_only or any(map(passes_on, backwards))
 
 
 def neighbours(source: Source) -> Iterator[ast.AST]:
@@ -50,14 +61,13 @@ def neighbours(source: Source) -> Iterator[ast.AST]:
             yield ast.parse(path.read_bytes())
 
 
-def backwards_of(name: str, tree: ast.AST) -> Iterator[ast.FunctionDef]:
-    for node in ast.iter_child_nodes(tree):
-        if isinstance(node, ast.ClassDef | ast.FunctionDef) and re.search(name, node.name.lower()):
-            for each in ast.walk(node):
-                if isinstance(each, ast.FunctionDef) and re.search(
-                    rf"(^|_)({BACKWARD}|{SLOPE})$", each.name
-                ):
-                    yield each
+def named(pattern: str, tree: ast.AST) -> list[ast.AST]:
+    return [
+        node
+        for node in ast.iter_child_nodes(tree)
+        if isinstance(node, ast.ClassDef | ast.FunctionDef)
+        and re.search(pattern, node.name.lower())
+    ]
 
 
 def passes_on(function: ast.FunctionDef) -> bool:

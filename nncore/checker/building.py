@@ -18,7 +18,7 @@ from .passes import Crash, call
 from .randomness import seeded
 from .stand_ins import StandIn, chain_of_stand_ins, tanh_slope
 
-PREPARING = re.compile(r"set_input_shape|init(iali[sz]e)?\w*|build|setup")
+PREPARING = re.compile(r"set_input_shape|init(iali[sz]e)?\w*|build|setup|prepare\w*")
 SIZE = re.compile(r"\w*(size|dim|units|num|hidden|features|channels|heads|embed)\w*|[dn]_\w+|\w+_d")
 FUNCTION = re.compile(r"\w*(act|func|fn)\w*|f|nonlinearity")
 ITS_SLOPE = re.compile(r"\w*(prime|deriv)\w*|d_?(f|fn|func\w*|act\w*)|(act|func)\w*_(grad\w*|d)")

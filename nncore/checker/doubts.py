@@ -35,6 +35,10 @@ def is_a_typo(crash: Crash, text: str) -> bool:
     return bool(lacks_self)
 
 
+def is_softmax(y: np.ndarray) -> bool:
+    return bool(y.ndim and y.min() > 0 and any(np.allclose(y.sum(axis), 1) for axis in (0, -1)))
+
+
 def is_fused(trial: Trial) -> bool:
     """A softmax that passes `dout` on, or a loss that gives y − t: each is half of one step."""
     setup, done = trial.setup, trial.plain
@@ -43,7 +47,7 @@ def is_fused(trial: Trial) -> bool:
         return False
     y = np.asarray(done.outputs[0])
     if y.ndim and done.douts and equal(said[0], done.douts[0]):
-        return bool(y.min() > 0 and any(np.allclose(y.sum(axis), 1) for axis in (0, -1)))
+        return is_softmax(y)
     for name in (name for name, role in setup.roles.items() if role in ("target", "other")):
         t, x = np.asarray(setup.inputs.get(name)), setup.x
         t = np.eye(x.shape[-1])[t] if setup.form == "labels" and not setup.samples else t
@@ -100,6 +104,9 @@ def doubt_about(trial: Trial) -> str | None:
         usual_input = np.ndim(setup.x) < 3 or setup.form == "given"
         sure = is_a_typo(crash, trial.code.text) or (usual_input and (misfit or setup.has_lists))
         return None if sure else say("checker.backward_cannot_run", error=str(crash))
+    has_weights = any(claim.is_weight for claim in trial.claims)
+    if has_weights and trial.plain.douts and is_softmax(np.asarray(trial.plain.outputs[0])):
+        return say("checker.fused")  # What it is handed may be the gradient of its scores.
     floats = {id(each): each for each in setup.numbers.values() if is_float(each)}
     if any(np.may_share_memory(*pair) for pair in combinations(floats.values(), 2)):
         return say("checker.views")

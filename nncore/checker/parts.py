@@ -108,6 +108,8 @@ def part_of(cls: type) -> Part | None:
     if any(is_stub(getattr(cls, name)) for name in set(names) - set(own)) and len(own) == 2:
         unnamed = not (first_named(own, FORWARDS) or "forward" in typos)
         names = own if unnamed and first_named(own, [r"back\w*"]) else names
+    if not first_named(names, FORWARDS):
+        names += [name for name in vars(cls) if re.fullmatch("_(for|back)wards?", name)]
     forward = typos.get("forward") or first_named(names, FORWARDS)
     backward = typos.get("backward") or first_named(names, BACKWARDS)
     if backward and re.fullmatch(SLOPE, backward):

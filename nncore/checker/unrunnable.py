@@ -34,7 +34,8 @@ def report_on_unrunnable(search: Search) -> Report:
     if search.unfed:
         needs = required(getattr(search.unfed.layer, part.backward or "", None))
         return unchecked(part, "backward_needs_more", arguments=", ".join(needs))
-    if is_base and (search.silent or unwritten or part.home.__subclasses__()):
+    only_a_base = is_base and part.home.__subclasses__() and BASE_CLASS.fullmatch(part.name)
+    if only_a_base or (is_base and (search.silent or unwritten)):
         return unchecked(part, "base_class")
     if unwritten:
         return unchecked(part, "not_implemented")

@@ -86,6 +86,8 @@ DIVIDES = SUBTRACTS.replace("self.p - self.t", "-self.t / self.p")
         (PASSES_ON + SUBTRACTS, "", ["right", "right"]),
         (PASSES_ON, SUBTRACTS, ["right"]),
         (SUBTRACTS, PASSES_ON, ["right"]),
+        (SUBTRACTS, PASSES_ON.partition("    def backward")[0], ["right"]),
+        (SUBTRACTS, PASSES_ON.replace("return dout", "return 2 * dout"), ["unchecked"]),
         (SUBTRACTS, "", ["unchecked"]),
         (PASSES_ON + DIVIDES, SUBTRACTS, ["unchecked", "right"]),
         (SUBTRACTS.replace("self.p - self.t", "5 * (self.p - self.t)"), PASSES_ON, ["wrong"]),
@@ -116,6 +118,14 @@ def test_a_tiny_rate_does_not_hide_a_weight_that_moves_too_soon(check):
         "class Input:\n def forward_step(self, x): self.cache = {'A': x}",
         "class Linked:\n def forward(self): pass\n def backward(self): pass",
         "class Softmax:\n def __call__(self, x): return np.exp(x)\n def derivative(self, x): pass",
+        """class EndsInSoftmax:
+    def __init__(self, W): self.W = W
+    def forward(self, x):
+        self.x, odds = x, np.exp(x @ self.W)
+        return odds / odds.sum(1, keepdims=True)
+    def backward(self, dscores):
+        self.dW = self.x.T @ dscores
+        return dscores @ self.W.T""",
         DOUBLE.replace("x): return 2 * x", "x, on): return 2 * x if on is True else x"),
     ],
 )

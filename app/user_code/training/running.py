@@ -130,7 +130,8 @@ def sheltered(main: ModuleType, folder: Path, errors: list[Exception]) -> Iterat
         try:
             return real_open(file, mode, *args, **options)
         except FileNotFoundError as error:
-            if not Path(os.fsdecode(file)).is_absolute():
+            # Imports also probe the placeholder that an editable install puts on sys.path.
+            if not Path(name := os.fsdecode(file)).is_absolute() and "__editable__" not in name:
                 errors.append(error)
             raise
 
