@@ -13,6 +13,7 @@ import typer
 
 from nncore.messages import say
 
+from ..errors import Refusal
 from . import table_options as options
 from .data import headline, left_out, notes_on, print_notes, read
 from .output import check_output, write_output
