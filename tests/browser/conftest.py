@@ -52,6 +52,8 @@ def visit(browser, door):
         opened.append((context, lab))
         lab.url = url or door
         lab.page.goto(lab.url + fragment)
+        if not url:  # On the site, a test's short waits would otherwise include Python's start.
+            lab.settle().page.wait_for_selector("#python", state="hidden", timeout=90_000)
         return lab.settle()
 
     yield open_page
