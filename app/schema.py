@@ -10,7 +10,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails, core_schema
 
-from nncore.messages import say, sentences
+from nncore.messages import listed, say, sentences
 
 from .errors import Refusal
 
@@ -71,7 +71,7 @@ class Schema(BaseModel):
         if isinstance(value, dict):
             for key in value:
                 if key not in cls.model_fields:
-                    known = ", ".join(cls.model_fields)
+                    known = listed([*cls.model_fields])
                     raise ValueError(say("requests.unknown_key", key=quoted(key), known=known))
         return value
 
@@ -94,7 +94,7 @@ class OneOf:
 
     def check(self, name: str) -> str:
         if name not in self.table:
-            known = ", ".join(self.table)
+            known = listed([*self.table])
             raise ValueError(say(f"requests.unknown_{self.kind}", name=quoted(name), known=known))
         return name
 
@@ -119,7 +119,7 @@ def fault_of(error: ErrorDetails) -> str:
         for name, value in context.items()
     }
     if "expected" in context:  # Pydantic lists the choices, with English between them.
-        values["expected"] = ", ".join(re.findall(r"'[^']*'|\d+", context["expected"]))
+        values["expected"] = listed(re.findall(r"'[^']*'|\d+", context["expected"]))
     return say(f"requests.rule_{kind}", **values)
 
 

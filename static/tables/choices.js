@@ -4,7 +4,7 @@
 import { el } from "../core/dom.js";
 import { selectField } from "../core/fields.js";
 import { precise, whole } from "../core/format.js";
-import { say } from "../core/messages.js";
+import { listed, say } from "../core/messages.js";
 import { classColour } from "../core/palette.js";
 
 const MOST_CLASSES_SHOWN = 10;
@@ -92,15 +92,15 @@ export function targetChoices(draft, preview) {
 /** @param {TablePreview | null} preview */
 function headerRows(preview) {
   const rows = preview?.top ?? Array.from({ length: 20 }, () => null);
-  const listed = rows.flatMap((cells, i) => {
+  const choices = rows.flatMap((cells, i) => {
     if (cells?.length === 0) return [];
     const row = i + 1;
     const text = cells
-      ? say("tables.header_row_with_cells", { row, cells: cells.join(", ").slice(0, 40) })
+      ? say("tables.header_row_with_cells", { row, cells: listed(cells).slice(0, 40) })
       : say("tables.header_row_number", { row });
     return [[String(row), text]];
   });
-  return [["0", say("tables.no_header")], ...listed];
+  return [["0", say("tables.no_header")], ...choices];
 }
 
 /** After a failed reading the controls stay, since one of them may be the cure. @param {Draft} draft */

@@ -4,7 +4,7 @@
 import { choices } from "../core/choices.js";
 import { el, setText } from "../core/dom.js";
 import { openDialog } from "../core/fields.js";
-import { say } from "../core/messages.js";
+import { listed, say } from "../core/messages.js";
 import { sortFolder, thinned } from "./folder.js";
 import { chooseFolder } from "./picker.js";
 import { pixelTable, shrink } from "./pixel-table.js";
@@ -14,8 +14,8 @@ const AT_ONCE = 3;
 const [NAMES_SHOWN, LINES_A_TURN] = [8, 200];
 
 /** @param {string[]} paths */
-const listed = (paths) =>
-  paths.slice(0, NAMES_SHOWN).join(", ") + (paths.length > NAMES_SHOWN ? ", …" : "");
+const firstOf = (paths) =>
+  listed(paths.length > NAMES_SHOWN ? [...paths.slice(0, NAMES_SHOWN), "…"] : paths);
 
 class FolderDialog {
   #text = el("p", { role: "status" });
@@ -71,7 +71,7 @@ class FolderDialog {
       return this.#refuse(why).then(() => false);
     }
     for (const [kind, paths] of Object.entries({ classless, others })) {
-      const values = { count: paths.length, names: listed(paths) };
+      const values = { count: paths.length, names: firstOf(paths) };
       if (paths.length) this.notes.push(say(`tables.folder_left_${kind}`, values));
     }
     if (count <= most) return pictures;
@@ -100,7 +100,7 @@ class FolderDialog {
     const good = shrunk.filter((each) => each !== null);
     const bad = pictures.filter((_, i) => !shrunk[i]).map(({ path }) => path);
     if (!bad.length) return good;
-    const values = { count: bad.length, names: listed(bad) };
+    const values = { count: bad.length, names: firstOf(bad) };
     const wayOn = good.length ? say("tables.folder_without_bad", values) : undefined;
     return (await this.#refuse(say("tables.folder_bad", values), wayOn)) && good;
   }
