@@ -121,6 +121,7 @@ export class TextEditor {
     const from = start + text.length - text.trimStart().length;
     const changes = replacement === undefined ? [] : { from, to, insert: replacement };
     this.#view.dispatch({ changes, selection: { anchor: from }, scrollIntoView: true });
+    this.reveal(line);
   }
 
   focus() {

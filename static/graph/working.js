@@ -4,6 +4,7 @@
 import { el, rem } from "../core/dom.js";
 import { say } from "../core/messages.js";
 import { flat, shapeOf } from "../core/tensors.js";
+import { digitsOfChange } from "../inspect/calculator.js";
 import { NUMBER_CELL_REM } from "../inspect/picture.js";
 import { lineNode } from "../inspect/worked-line.js";
 import { arrayButton, caption, isOneNumber, isSameArray, verdictNode } from "./arrays.js";
@@ -15,7 +16,8 @@ export function workedLines({ lines }, { follow, unfold }) {
   // A term's source is a cell of the graph here, which a worked line hands back as it came.
   const view = /** @type {View} */ (/** @type {unknown} */ ({ follow, unfold, pick: null }));
   return lines.map(({ whose, result: { value, name, gradient }, tree, window }) => {
-    const line = lineNode({ result: { value, name, gradient }, tree }, view);
+    const shown = digitsOfChange(tree, value);
+    const line = lineNode({ result: { value, name, gradient }, tree, shown }, view);
     line.append(el("span", { class: "gap" }, " "), verdictNode(window) ?? "");
     const owner = whose && el("span", { class: "whose" }, say(`graph.whose_${whose}`));
     return el("div", { class: "worked", "data-whose": whose }, owner, el("div", {}, line));

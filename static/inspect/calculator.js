@@ -92,3 +92,16 @@ export function bracketed(operand, operation, position) {
   const [inner, outer] = [BINDING[operand[0]], BINDING[operation]];
   return inner < outer || (inner === outer && position > 0 && "-/".includes(operation));
 }
+
+/**
+ * The result's digits that show a small step, as in 1 − 0.00002, to have changed the first term.
+ * @param {Filled | null} tree  @param {number} result
+ */
+export function digitsOfChange(tree, result) {
+  if (!Array.isArray(tree) || !["+", "-"].includes(tree[0])) return RESULT_DIGITS;
+  const before = calculate(tree[1]);
+  for (let digits = RESULT_DIGITS; digits <= 2 * RESULT_DIGITS; digits++) {
+    if (rounded(before, digits) !== rounded(result, digits)) return digits;
+  }
+  return RESULT_DIGITS;
+}

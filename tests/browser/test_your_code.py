@@ -205,10 +205,11 @@ def test_the_editor_fits_a_phone_in_the_dark_and_traps_no_keyboard(editor):
 
 
 def test_a_server_says_how_to_run_show_and_takes_no_code(visit, server, tmp_path):
-    lab, sent = visit(), []
+    lab, sent = visit(**PHONE), []
     lab.page.on("request", lambda request: sent.append(request.url))
     drop(lab, "xor.py", XOR)
     expect(lab.page.locator("#program")).to_contain_text("backprop-lab show train.py")
+    assert lab.page.locator("#masthead").bounding_box()["height"] < 40
     assert not [url for url in sent if "api/tables" in url]
     assert lab.serious_findings() == []
     expect(lab.press("Network").page.get_by_test_id("diagram")).to_be_visible()
