@@ -3,7 +3,7 @@
  * @import {Curves, Moment, Replies, Requests, Run, Scene, Settings, Spec}
  *   from "../core/types.js"
  */
-import { call } from "../core/call.js";
+import { call, onSite } from "../core/call.js";
 import { CallError } from "../core/errors.js";
 import { RETRY_MS, sleep } from "../core/driver.js";
 import { begin, bytesIn } from "../core/history.js";
@@ -93,11 +93,13 @@ function joinCurves(before, after) {
 /**
  * Train these rates together. Only their endings are kept, since large runs would fill memory.
  * @param {Work} work  @param {Run} run  @param {number[]} rates  @param {number} steps
- * @param {number} every The gap between the curves' points.
+ * @param {Scene} scene
  */
-async function sweepTogether(work, run, rates, steps, every) {
-  // A large network is costly to send, so it trains for longer on each trip.
-  const seconds = bytesIn(run) > BYTES_PER_REQUEST / 10 ? 2 : SECONDS;
+async function sweepTogether(work, run, rates, steps, scene) {
+  const every = Math.ceil(steps / CURVE_POINTS[isCostly(scene) ? "costly" : "usual"]);
+  // Each trip sends and measures every network. Where either is slow, it trains for longer.
+  const slow = bytesIn(run) > BYTES_PER_REQUEST / 10 || (onSite && isCostly(scene));
+  const seconds = slow ? 2 : SECONDS;
   const options = { every, seconds, sample: true, picture: GRID };
   const last = run.step + steps;
   /** @type {Map<number, Ending>} */
@@ -127,14 +129,13 @@ async function sweepTogether(work, run, rates, steps, every) {
  * @param {Scene} scene
  */
 export async function sweepRates(work, run, rates, steps, scene) {
-  const every = Math.ceil(steps / CURVE_POINTS[isCostly(scene) ? "costly" : "usual"]);
   const bytes = bytesIn(run) + JSON.stringify(run.spec).length;
   const together = Math.max(1, Math.floor(BYTES_PER_REQUEST / bytes));
   const count = Math.ceil(rates.length / together);
   const endings = [];
   for (let i = 0; i < count; i++) {
     const some = rates.slice(i * together, (i + 1) * together);
-    endings.push(...(await sweepTogether(subtask(work, i, count), run, some, steps, every)));
+    endings.push(...(await sweepTogether(subtask(work, i, count), run, some, steps, scene)));
     work.progress((i + 1) / count);
   }
   const outcomes = endings.map((ending, i) => {
