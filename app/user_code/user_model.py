@@ -27,7 +27,7 @@ from .losses import fitted_loss, supplied_loss
 from .network import UserNetwork
 from .parts import Parts, layer_part, layers_in, parts_of, unsuitable
 from .wiring import Wiring, at, wiring_of
-from .wrappers import Caller, UserLayer
+from .wrappers import Caller, UserLayer, running_averages
 
 ROWS_TRIED = 5
 
@@ -141,10 +141,14 @@ class UserModel:
                 yield from self.studied(layers_in(layer), stage.place)
                 self.reports += [] if any(each.findings for each in self.reports) else [own]
                 continue
+            if mixes := not stage.wiring.random and mixes_samples(layer, x):
+                with suppress(Halt):
+                    running = running_averages(layer, stage.wiring, x)
+                    stage.wiring = replace(stage.wiring, running=running)
             wrapped = UserLayer(layer, stage.wiring, [], False, ())
             try:
                 self.rows = wrapped.forward(x.copy())
-                if not stage.wiring.random and mixes_samples(layer, x):
+                if mixes and not stage.wiring.running:
                     self.notes.append(say("user_code.batch_statistics", layer=wrapped.kind))
                 stage.transposed = multiplies_by_transpose(wrapped, x, self.rows)
             except Halt as halt:

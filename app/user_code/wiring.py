@@ -36,6 +36,8 @@ class Wiring:
     dx: str = "returned"
     random: bool = False
     elementwise: bool = False
+    running: dict[str, Any] = field(default_factory=dict)
+    """By attribute, the first values of the averages that it predicts with."""
 
     def settings(self, training: bool) -> dict[str, Any]:
         values = {name: setting(name) for name, role in self.roles.items() if role == "setting"}

@@ -13,7 +13,7 @@ from nncore.arrays import Array, Shape
 from nncore.axes import MAPS, NEURONS
 from nncore.checker.arguments import RATE, setting
 from nncore.checker.causes import explain_crash
-from nncore.checker.holdings import held
+from nncore.checker.holdings import held, is_float
 from nncore.checker.live_code import LiveCode
 from nncore.checker.parts import misspellings
 from nncore.checker.passes import Crash, call
@@ -64,6 +64,14 @@ class Caller:
         self.out = at(self.wiring.output, self.layer, returned)
         return self.out
 
+    def in_mode(self, x: Any, training: bool) -> Any:
+        """`forward`, with its flags set as well as passed."""
+        for _, each in held(self.layer):
+            for flag in MODE_FLAGS:
+                if isinstance(getattr(each, flag, None), bool):
+                    setattr(each, flag, training)
+        return self.forward(x, training=training)
+
     def backward(self, dout: Any) -> Any:
         known = {f"input:{name}": value for name, value in self.inputs.items()}
         known |= {"dout": dout, "out": self.out, "rate": RATE, "number": RATE, "store": {}}
@@ -96,6 +104,27 @@ class Caller:
         raise self.wrong_return(self.part.backward, value, "shape", shape)
 
 
+def running_averages(layer: Any, wiring: Wiring, x: Array) -> dict[str, Array]:
+    """The attributes that a pass in training changes, and that its predictions depend on."""
+    trained = Caller(copy.deepcopy(layer), wiring)
+    trained.in_mode(x.copy(), training=True)
+
+    def predicted(**changed: Array) -> Any:
+        other = copy.deepcopy(trained)
+        vars(other.layer).update(changed)
+        return other.in_mode(x.copy(), training=False)
+
+    found = {}
+    for name, after in getattr(trained.layer, "__dict__", {}).items():
+        before: Any = getattr(layer, name, None)
+        changes = is_float(after) and not np.array_equal(before, after)
+        if changes and not np.array_equal(predicted(**{name: after + 1}), predicted()):
+            # One that it makes from its first batch starts as that leaves it.
+            first = after if before is None else np.broadcast_to(before, after.shape)
+            found[name] = first.astype(float)
+    return found
+
+
 class UserLayer(Layer):
     """`params` and `grads` are the network's views. The user's layer keeps arrays of its own.
 
@@ -118,6 +147,8 @@ class UserLayer(Layer):
         self.random, self.elementwise, self.shape = wiring.random, wiring.elementwise, shape
         self.axes = MAPS if len(shape) == 3 else NEURONS  # type: ignore[misc]
         super().__init__(*(self.oriented(at(each.path, wrapped)) for each in self.weights))
+        self.running_names = tuple(wiring.running)  # type: ignore[misc]
+        self.running = [each.copy() for each in wiring.running.values()]
         self.rng = np.random.default_rng(0) if wiring.random else None
         self.data_type: Any = None
         """Of the first layer's input. That is the data, which it may not change, nor owes a dx."""
@@ -131,20 +162,21 @@ class UserLayer(Layer):
         self.input_shape = x.shape
         if self.data_type:
             x = (x if self.data_type is float else np.rint(x)).astype(self.data_type)
-        out = self.draw(x) if self.rng else self.caller.forward(x)
+        kept = dict(zip(self.running_names, self.running, strict=True))
+        for name, ours in kept.items():
+            setattr(self.wrapped, name, ours.copy())
+        out = self.in_mode(x) if self.rng or kept else self.caller.forward(x)
+        for name, ours in kept.items() if self.training else ():
+            ours[...] = getattr(self.wrapped, name)
         if isinstance(out, np.ndarray) and out.ndim > 1 and len(out) == len(x):
             return np.asarray(out, dtype=float)
         raise self.caller.wrong_return(self.caller.part.forward, out, "rows")
 
-    def draw(self, x: Array) -> Any:
-        """A random layer's `forward`, with draws that follow from the run's seed and step."""
+    def in_mode(self, x: Array) -> Any:
+        """Training or predicting, as the lab is. Its draws follow from the run's seed and step."""
         seed = int(self.rng.integers(2**32)) if self.rng and self.training else 0
-        for _, each in held(self.wrapped):
-            for flag in MODE_FLAGS:
-                if isinstance(getattr(each, flag, None), bool):
-                    setattr(each, flag, self.training)
         with seeded(seed, self.generators):
-            return self.caller.forward(x, training=self.training)
+            return self.caller.in_mode(x, self.training)
 
     @cached_property
     def generators(self) -> list[np.random.BitGenerator]:

@@ -297,3 +297,26 @@ def test_a_model_that_computes_more_than_its_layers_is_told_so(show):
 def test_a_layer_that_predicts_by_its_batchs_statistics_gets_a_note(show, name, mixes):
     show(MODELS[name])
     assert any("running mean" in note for note in USER_SOURCE.get().status()["notes"]) == mixes
+
+
+@pytest.mark.parametrize("first", ["np.zeros(4)", "None"])
+def test_a_users_batch_norm_predicts_with_the_running_averages_of_the_run(show, first):
+    text = MODELS["normalised"].replace(
+        """    def forward(self, x):
+        self.std""",
+        f"""    def __init__(self):
+        self.seen = {first}
+    def forward(self, x, train_flg=True):
+        if not train_flg:
+            return x - self.seen
+        self.seen = 1 + (np.zeros(4) if self.seen is None else self.seen)
+        self.std""",
+    )
+    run = show(text)["run"]
+    start = run.running["seen1"].copy()
+    run = trained(step(trained(run, 3)["run"])["run"], 2)["run"]
+    assert list(run.running["seen1"] - start) == [6] * 4
+    norm = OpenRun.open(run).network.layers[1]
+    norm.training = False
+    assert list(norm.forward(np.zeros((1, 4)))[0]) == list(-start - 6)
+    assert not any("running mean" in note for note in USER_SOURCE.get().status()["notes"])
