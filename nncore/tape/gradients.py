@@ -58,7 +58,8 @@ def pass_back(
             if not split_ties and operation.kind == "reduction":
                 shares = [dy * (shares[0] != 0)]
             for ids, share in zip(operation.operands, shares, strict=True):
-                np.add.at(gradients, ids, share)
+                # Given a view of `gradients`, NumPy would copy the whole of that.
+                np.add.at(gradients, ids, share if share.base is None else share.copy())
                 yield ids, share
 
 
