@@ -45,7 +45,11 @@ def check_file(path: Path, within: Within, program: Judgement | None = None) -> 
     source, program = read_source(path.resolve()), program or judge_program(path, within)
     reports: Reports = []
     notes: list[str] = []
-    if (program.trial and not isinstance(program.trial.ending, TookTooLong)) or not program.trains:
+    # What had to be scaled down would be built at its full size, for the check of its parts.
+    trial = program.trial
+    if (
+        trial and not (trial.scaled or isinstance(trial.ending, TookTooLong))
+    ) or not program.trains:
         try:
             reports, notes = check_parts(source, within, functions=program.verdict == "unchecked")
         except Refusal:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from types import ModuleType
 
 import chardet
@@ -199,6 +199,9 @@ class Loader:
         added = [Path(entry) for entry in sys.path if entry not in self.usual_path]
         folder = self.path.parent
         folders = [folder, *(folder / each for each in added), *added]
+        # A path from the author's machine may end in the name of a folder that is near.
+        far = [PureWindowsPath(each).name for each in added if not each.exists()]
+        folders += [home / each for each in far for home in (folder, folder.parent)]
         if name not in sys.stdlib_module_names and not PathFinder.find_spec(name, self.usual_path):
             folders.append(folder.parent)  # common/layers.py imports common.functions.
             packages = (e for e in folder.parents if e.name == name or (e / "__init__.py").exists())

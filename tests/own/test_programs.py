@@ -77,6 +77,13 @@ def test_a_right_program_passes_and_a_planted_slip_is_found_at_its_line(judge, n
         ({LOSS: "loss = np.log(np.cosh(error)).sum()", "= error": "= np.tanh(error)"}, []),
         ({"    b -= 0.1 * db\n": ""}, ["never_updated"]),
         ({"W2 -= 0.1": "W2 -= 0.003"}, []),
+        (
+            {
+                "for epoch": "v = np.full((3, 1), 1e-4)\nfor epoch",
+                "W2 -= 0.1 * dW2": "v = 0.9 * v + 0.1 * dW2; W2 -= v",
+            },
+            [],
+        ),
         ({"W1 -= 0.1 * dW1": "W1 = W1 * 0.99 - 0.1 * dW1 / np.linalg.norm(dW1)"}, []),
         ({"W1 -= 0.1 * dW1": "for i in range(2): W1[i] -= 0.1 * dW1[i]"}, []),
         ({"np.zeros(3)": "0", "sum(axis=0)": "sum()"}, []),
@@ -131,6 +138,14 @@ def test_unusual_habits_are_right(judge, edits, notes):
         ({"dh.sum": "dh.mean"}, [14], "db = dh.sum(axis=0)"),
         ({"X.T @ dh": "X.T @ dh / 6"}, [13], "dW1 = X.T @ dh"),
         ({"a.T @ dout": "a @ dout"}, [11], "dW2 = a.T @ dout"),
+        (
+            {
+                LOSS: f"{LOSS} + 0.1 * (W2**2).sum(); mean_loss = (error**2).mean()",
+                "a.T @ dout": "a.T @ dout + 2 / 0.1 * W2",
+            },
+            [11],
+            "dW2 = a.T @ dout + 2 * 0.1 * W2",
+        ),
         ({"W2 -= ": "W2 += "}, [16], "W2 -= 0.1 * dW2"),
         ({"W2 -= ": "W2 = "}, [16], "W2 -= 0.1 * dW2"),
         (
@@ -164,6 +179,13 @@ def test_one_sample_at_a_time_hides_nothing_even_if_the_first_is_zero(judge, edi
     judgement = judge(edited(edits, ONE_AT_A_TIME))
     assert judgement.verdict != "unchecked"
     assert [each["line"] for each in judgement.findings] == lines
+
+
+def test_a_worked_example_that_crashes_is_blamed_on_that_line_and_not_on_its_slope(tmp_path):
+    text = edited({"range(5000)": "range(1)", "W2.T * (1 - a**2)": "W2 * tanh_prime(a)"})
+    text = text.partition("    W1 -=")[0]
+    (tmp_path / "net.py").write_text("def tanh_prime(t): return 1 - t**2\n" + text)
+    assert [each["line"] for each in check_file(tmp_path / "net.py", within)["findings"]] == [13]
 
 
 def test_a_softmax_across_the_batch_is_found(judge):

@@ -31,18 +31,22 @@ def change_for(
     graph, made = round.graph, round.graph.makers(reading)[-1]
     known = {name_of(reading): gradient, name_of(update.old): weights}
 
-    def value(ids: Indices, depth: int) -> Any:
+    def value(ids: Indices, depth: int, added: bool = False, linear: bool = True) -> Any:
         if name_of(ids) not in known:
             maker, operands = graph.opened(ids) if depth else (-1, [])
             operation, number = graph.operations[maker], is_scalar(ids) and ids.size > 1
             if operands and not number and round.varies(ids):
-                result = operation.function(*(value(each, depth - 1) for each in operands))
+                adds = linear and operation.function in SUMS
+                linear = adds or (linear and operation.function in SCALINGS)
+                result = operation.function(*(value(e, depth - 1, adds, linear) for e in operands))
             elif not number and graph.behind_ids(ids) >> made & 1:
                 raise Opaque
             else:
                 noise = graph.is_drawn(ids) and maker > update.use and not round.varies(ids)
                 memory = round.before and round.before.varies(ids) and not round.varies(ids)
                 result = graph.values(ids).astype(operation.dtype if maker >= 0 else float)
+                # A velocity may start from some small number, in place of 0.
+                memory = memory or (added and ids.size > 1 and not np.ptp(result))
                 result = result * (number or remember or not (noise or memory))
             known[name_of(ids)] = result
         return known[name_of(ids)]

@@ -3,25 +3,27 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from nncore.follow.blame import same
-from nncore.follow.graph import members
+from nncore.follow.graph import bits, members
 from nncore.messages import say
+from nncore.tape import NoRule
 
 from .averages import slips_in_averages
 from .blame import Blame
 from .doubts import doubt_about, escape_in, is_nearly_right, may_be_a_reward
 from .findings import Finding, describe, finding, name_of_loss, parameter_name
 from .first_step import drops_the_sign, false_slope
-from .fitting import Comparison, is_called_loss
+from .fitting import Comparison, compare, is_called_loss
 from .habits import read_too_late, softmax_across_batch, unaccounted
 from .judgement import Judgement, unchecked, wrong
-from .losses import own_losses
+from .losses import Loss, own_losses
 from .mending import mend_of
 from .refusals import where
 from .trial import Trial
 from .untrained import crossed, replaced
-from .updates import Round
+from .updates import SCALINGS, Round
 
 SAFETY = re.compile(r"eps|\de-\d|0\.00", re.IGNORECASE)
 
@@ -75,14 +77,30 @@ def without_loss(trial: Trial, round: Round) -> Judgement:
 def with_other_penalty(trial: Trial) -> Judgement | None:
     """The updates descend the loss with some other penalty. That is a slip, if one edit makes
     them descend the very loss that is computed."""
-    comparison = trial.comparisons[0]
-    for rival in comparison.rivals[:1]:
-        total, term = rival.loss, comparison.loss
-        inside = not term.name and total.forward >> term.operation & 1
-        larger = inside and total.operation > term.operation
-        if not (larger and rival.faults and is_called_loss(total, trial.sources)):
+    term, graph = trial.comparisons[0].loss, trial.graph
+
+    def reads_weights(index: int) -> bool:
+        return any(bits(makers) & term.old for makers in graph.parents[index])
+
+    def is_penalised(total: Loss) -> bool:
+        more = members(total.forward & ~term.forward)
+        same_network = total.forward & graph.products == term.forward & graph.products
+        return (
+            same_network and any(map(reads_weights, more)) and is_called_loss(total, trial.sources)
+        )
+
+    for total in islice(filter(is_penalised, [] if term.name else own_losses(term.round)), 1):
+        try:
+            rival = compare(total, trial.sources)
+        except NoRule:
             continue
-        if mend := mend_of(trial, Blame(rival).lines()[:6], wide=False, like=total):
+        if not rival.faults:
+            continue
+        # A penalty's gradient looks sound at any strength, so its line is sought by what it reads.
+        blame = Blame(rival)
+        scalings = (i for i in blame.backward if graph.operations[i].function in SCALINGS)
+        lines = [*map(graph.line, filter(reads_weights, scalings)), *blame.lines()]
+        if mend := mend_of(trial, list(dict.fromkeys(lines))[:6], wide=False, like=total):
             found = finding(trial, mend.cause, mend.line, describe(trial, rival), mend)
             return wrong(found, comparison=rival)
     return None

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from nncore.messages import say
 
 from .findings import finding
+from .first_step import SLOPE
 from .habits import crossed_broadcast
 from .judgement import Judgement, unchecked, wrong
 from .mending import mend_of
@@ -51,7 +52,8 @@ def crashed(trial: Trial) -> Judgement | None:
     # With the first product done, the data isn't to blame.
     past_the_data = graph.draws and graph.products.bit_count() > 1
     as_meant = not (trial.passed_over or trial.answers or trial.cut)
-    if past_the_data and as_meant and speaks_of_updates(trial):
+    goes_back = speaks_of_updates(trial) or SLOPE.search(trial.main.text)
+    if past_the_data and as_meant and goes_back:
         return wrong(finding(trial, "shape", lines[0], message))
     return None
 
