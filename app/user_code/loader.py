@@ -8,7 +8,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path, PureWindowsPath
@@ -162,11 +162,10 @@ class Loader:
         for statement in script.needed_for(wanted):
             seconds = SECONDS_TO_IMPORT if statement.essential else self.seconds
             try:
-                if imported and statement.essential:
-                    # On another thread, it would wait for the import lock that this one holds.
-                    exec(statement.code, vars(module))
-                else:
-                    self.within(seconds, partial(exec, statement.code, vars(module)))
+                run = partial(exec, statement.code, vars(module))
+                # On another thread, it would wait for the import lock that this one holds.
+                here = imported and statement.essential
+                self.with_data(run if here else partial(self.within, seconds, run))
             except Refusal:
                 raise
             except (Exception, SystemExit, TookTooLong) as error:
@@ -179,6 +178,14 @@ class Loader:
                 elif statement.essential and not statement.guarded:
                     raise Refusal("cannot_load", paragraph(message, *self.lacking)) from None
                 self.failures.update(dict.fromkeys(script.writes[statement], message))
+
+    def with_data(self, run: Callable[[], object]) -> None:
+        """A data file's path may be meant from the current folder, or from the file's own."""
+        try:
+            run()
+        except FileNotFoundError:
+            with chdir(self.path.parent):
+                run()
 
     def describe(self, error: BaseException, statement: Statement, seconds: float) -> str:
         file, line = statement.code.co_filename, statement.node.lineno

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from backprop_lab.cli.timeout import within
+from backprop_lab.user_code.checking import check_file
 from backprop_lab.user_code.training.verdict import judge_program
 from tests.own.test_programs import SCRIPT, edited
 
@@ -172,6 +173,21 @@ def test_a_learners_mistake_is_found_with_no_loss_to_go_by(first_wrong_line, edi
     assert first_wrong_line(edited(edits, XOR)) == code
 
 
+@pytest.mark.parametrize(
+    ("formula", "code", "words"),
+    [
+        ("1 / np.cosh(z) ** 2", "dh = dout @ W2.T * slope(a)", "for the activation's input"),
+        ("np.cos(5 * z)", "def slope(z): return np.cos(5 * z)", "only the likeliest place"),
+    ],
+)
+def test_with_no_mend_a_line_is_shown_wrong_or_said_to_be_unsure(judge, formula, code, words):
+    edits = before_loop(f"def slope(z): return {formula}") | {"(1 - a**2)": "slope(a)"}
+    # With a second mistake, no one edit mends the program.
+    (finding,) = judge(edited(edits | {"dh.sum(axis=0)": "dW1.sum(axis=0)"})).findings
+    assert finding["code"] == code
+    assert words in finding["message"]
+
+
 def test_a_right_slope_beside_an_unknown_loss_is_not_accused(judge):
     edits = {"error * sigmoid_derivative(out)": "sigmoid_derivative(out) * np.tanh(3 * error)"}
     assert judge(edited(edits, XOR)).verdict == "unchecked"
@@ -247,3 +263,68 @@ for xs in [[1.0]] * 6 + [[0.5, -1, 2]] * 99:
 def test_a_missing_module_is_named_though_the_program_fails_only_later(judge):
     text = "import numpy as np\nfrom moons import load\nX, y = load()\nX @ np.ones((2, 3))\n"
     assert "line 2 imports moons, which is missing" in judge(text).summary
+
+
+def test_data_beside_a_file_of_parts_is_not_called_missing(tmp_path):
+    (tmp_path / "scale.csv").write_text("3")
+    (tmp_path / "net.py").write_text("""import numpy as np
+SCALE = float(np.loadtxt("scale.csv"))
+class Scale:
+    def forward(self, x): return SCALE * x
+    def backward(self, dout): return SCALE * dout
+""")
+    reply = check_file(tmp_path / "net.py", within)
+    assert (reply["verdict"], reply["notes"]) == ("right", [])
+
+
+EMBEDDING = """import numpy as np
+E, V = np.random.randn(5, 60) / 8, np.random.randn(60, 3)
+for word in [0, 3, 1, 4] * 50:
+    x = E[word]
+    error = x @ V - np.array([1, 0, word])
+    loss = (error**2).sum() / 2
+    dE = np.zeros_like(E)
+    row = word
+    dE[row] += V @ error
+    V -= 0.001 * np.outer(x, error)
+    E -= 0.001 * dE
+"""
+
+
+def test_a_row_that_is_found_by_similarity_is_not_vouched_for(judge):
+    assert judge(EMBEDDING).verdict == "right"
+    judgement = judge(edited({"row = word": "row = np.argmax(E @ x)"}, EMBEDDING))
+    assert judgement.verdict == "unchecked"
+    assert "later ones weren't followed" in judgement.summary
+    assert "line 8 finds a row" in judgement.summary
+
+
+def test_one_right_term_of_a_sum_is_not_called_a_right_gradient(judge):
+    """The loss clips one of the two outputs, and the backward pass forgets that."""
+    text = """import numpy as np
+W = np.random.randn(3, 1)
+for epoch in range(99):
+    loss, dW = 0, np.zeros((3, 1))
+    for x in np.array([[1.0, 2, 3], [-1.1, -2, -2.9]]):
+        out = x @ W
+        loss += -np.log(np.clip(out, 0.001, 99)).sum()
+        dW += np.outer(x, -1 / out)
+    W -= 0.01 * dW
+"""
+    (finding,) = judge(text).findings
+    assert finding["line"] == 8
+    assert "comes out as" in finding["message"]
+
+
+def test_gradients_over_their_own_norms_draw_no_blame_from_a_mistake(first_wrong_line):
+    edits = {
+        "(1 - a**2)": "np.cos(3 * h)",
+        "    dW2 = a.T @ dout": "    dW2 = a[:, :, None] * dout[:, None]\n    dc = dout",
+        "a @ W2": "a @ W2 + c",
+        "    W2 -= 0.1 * dW2": "    dW2, dc = dW2 / abs(dW2).max(), dc / abs(dc).max()\n"
+        "    W2 -= 0.1 * dW2.mean(axis=0)\n    c -= 0.1 * dc.mean(axis=0)",
+        "rand(6, 1)": "rand(6, 2)",
+        "randn(3, 1)": "randn(3, 2)",
+        **before_loop("c = np.zeros(2)"),
+    }
+    assert first_wrong_line(edited(edits)) == "dh = dout @ W2.T * np.cos(3 * h)"

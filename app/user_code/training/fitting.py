@@ -15,7 +15,14 @@ from nncore.tape import NoRule
 
 from .losses import Loss, Meeting, meetings, own_losses, usual_losses
 from .optimisers import LONGEST_OPTIMISER, fault_of_update, piled_up, turns_back
-from .readings import Reading, fits_as_a_whole, is_preconditioned, readings_of
+from .readings import (
+    Reading,
+    fits_as_a_whole,
+    is_one_term,
+    is_over_own_norm,
+    is_preconditioned,
+    readings_of,
+)
 from .running import Sources
 from .updates import Round, Update
 
@@ -51,6 +58,8 @@ class Fit:
     """The operation at fault, where the test itself shows it."""
     whole: bool = False
     """No one array is the gradient, but the change as a whole fits it."""
+    normalised: bool = False
+    """Only its scale is off, because it is divided by its own norm."""
     tested: bool = False
     """Its optimiser was tried, in this round or an earlier one."""
 
@@ -75,7 +84,9 @@ class Comparison:
 
     @property
     def faults(self) -> list[Fit]:
-        return [fit for fit in self.fits if fit.fault]
+        """A scale that was chosen on purpose would draw the blame from a real mistake."""
+        faults = [fit for fit in self.fits if fit.fault]
+        return [fit for fit in faults if not fit.normalised] or faults
 
     @property
     def evidence(self) -> int:
@@ -186,10 +197,14 @@ def judge_fit(loss: Loss, fit: Fit, factor: float) -> None:
             fit.fault, fit.reading = fault_of_update(round, update, each.ids, fit.true), each
             if not fit.fault:
                 break
+        if fit.fault == "drifts" and is_one_term(round, update, agreeing[-1].ids):
+            fit.fault, fit.reading = "gradient", None
+            return
         fit.tested = fit.fault != "rests"  # A rate may warm up from 0.
         fit.fault = fit.fault if fit.tested else None
     elif fit.telling:
         fit.fault, fit.reading = "factor", fit.readings[-1]
+        fit.normalised = is_over_own_norm(round, fit.reading.ids)
     elif fits_as_a_whole(loss, update, fit.true) or is_preconditioned(round, update, fit.true):
         fit.fault, fit.whole = None, True
 

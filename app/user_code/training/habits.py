@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
-from nncore.follow.graph import Graph, Site, members
+from nncore.follow.graph import Graph, Site, bits, members
 
 from .fitting import Comparison
 from .losses import is_softmax, meetings
@@ -49,6 +50,19 @@ def crossed_broadcast(graph: Graph) -> int | None:
             ]
             if spread == [0, 1] and sum(computed) == 1:
                 return index
+    return None
+
+
+def row_by_similarity(comparison: Comparison) -> int | None:
+    """Where the backward pass multiplies a table by its own rows, and only picks an index by the
+    result. A row's largest product is with itself only while no other grows long enough."""
+    round = comparison.loss.round
+    graph, back = round.graph, round.fed & ~comparison.loss.forward
+    for index in members(graph.products & ~round.fed & ~comparison.loss.forward):
+        rows, table = sorted(graph.operations[index].operands, key=np.size)
+        own = rows.size < table.size and not bits(chain(*graph.parents[index])) & ~round.old
+        if own and not graph.readers[index] and (graph.products & back) >> index:
+            return index
     return None
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from nncore.arrays import Array, Indices
 from nncore.follow.blame import TOLERANCE, multiple
 from nncore.follow.following import Unknown
-from nncore.follow.graph import Graph, Line, is_scalar, members
+from nncore.follow.graph import Graph, Line, bits, is_scalar, members
 
 from .losses import Loss
 from .optimisers import LONGEST_OPTIMISER, descends
@@ -96,6 +96,30 @@ def readings_of(round: Round, update: Update, true: Array, sources: Sources) -> 
         if maker >= 0 and not operands and in_optimiser(maker):
             readings += [Reading(ids, factor / s, True) for s in scales_on_line(graph, maker)]
     return readings
+
+
+def is_one_term(round: Round, update: Update, reading: Indices) -> bool:
+    """Whether the network's result for another sample or step is added to it, before the update."""
+    graph, made = round.graph, round.graph.makers(reading)[-1]
+    passes = bits(i for i in members(graph.products & round.fed) if graph.ancestors[i] & round.old)
+    for ids, path in graph.walk_back(update.new, LONGEST_OPTIMISER):
+        if path and path[-1] > made and graph.operations[path[-1]].function in SUMS:
+            behind = graph.behind_ids(ids)
+            if (graph.ancestors[path[-1]] & ~behind) >> made & 1 and behind & passes:
+                return True
+    return False
+
+
+def is_over_own_norm(round: Round, reading: Indices) -> bool:
+    """Then its scale is the author's choice."""
+    graph = round.graph
+    return any(
+        graph.operations[index].function is np.divide
+        and is_scalar(norm := graph.operations[index].operands[1])
+        and graph.behind_ids(norm) & round.old
+        and graph.behind_ids(norm) >> graph.parents[index][0][-1] & 1
+        for index in members(graph.behind_ids(reading))[-4:]
+    )
 
 
 def scales_on_line(graph: Graph, index: int) -> list[float]:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from nncore.follow.blame import same
 from nncore.follow.graph import bits, members
-from nncore.messages import say
+from nncore.messages import paragraph, say
 from nncore.tape import NoRule
 
 from .averages import slips_in_averages
@@ -16,11 +16,12 @@ from .doubts import doubt_about, escape_in, is_nearly_right, may_be_a_reward
 from .findings import Finding, describe, finding, name_of_loss, parameter_name
 from .first_step import drops_the_sign, false_slope
 from .fitting import Comparison, compare, is_called_loss
-from .habits import read_too_late, softmax_across_batch, unaccounted
+from .habits import read_too_late, row_by_similarity, softmax_across_batch, unaccounted
 from .judgement import Judgement, unchecked, wrong
 from .losses import Loss, own_losses
 from .mending import mend_of
 from .refusals import where
+from .slopes import call_on_output
 from .trial import Trial
 from .untrained import crossed, replaced
 from .updates import SCALINGS, Round
@@ -39,7 +40,7 @@ def of_updates(trial: Trial, round: Round) -> Judgement:
     if found := of_averages(trial, round):
         return found
     if comparison and trial.passes:
-        return with_other_penalty(trial) or right(trial, comparison)
+        return with_other_penalty(trial) or right_so_far(trial) or right(trial, comparison)
     if not comparison:
         return without_loss(trial, round)
     if late := list(updated_too_soon(trial, round)):
@@ -106,6 +107,13 @@ def with_other_penalty(trial: Trial) -> Judgement | None:
     return None
 
 
+def right_so_far(trial: Trial) -> Judgement | None:
+    if (index := row_by_similarity(trial.comparisons[0])) is None:
+        return None
+    place, count = where(trial.sources, trial.graph.line(index)), len(trial.comparisons)
+    return unchecked(say("programs.row_by_similarity", place=place, count=count))
+
+
 def right(trial: Trial, comparison: Comparison) -> Judgement:
     graph, first = trial.graph, trial.comparisons[0]
     # A program may compute its loss only after an update.
@@ -168,5 +176,10 @@ def of_faults(trial: Trial, comparison: Comparison) -> Judgement:
         return unchecked(doubt)
     kind = mend.cause if mend else str(comparison.faults[0].fault)
     slope = None if comparison.evidence else false_slope(blame.round, sources)
-    found = finding(trial, kind, slope or blame.first_line(), describe(trial, comparison), mend)
+    line, message = slope or blame.first_line(), describe(trial, comparison)
+    if not mend:
+        call = call_on_output(blame)
+        why = say("programs.call_on_output") if call else say("programs.line_unsure")
+        line, message = call or line, paragraph(message, why)
+    found = finding(trial, kind, line, message, mend)
     return wrong(found, comparison=comparison)
