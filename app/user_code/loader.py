@@ -62,9 +62,10 @@ def text_of(path: Path) -> str:
 
 
 def module_missing(place: str, error: ModuleNotFoundError) -> str:
+    module = str(error.name).removeprefix(f"{PACKAGE}.")
     if sys.platform == "emscripten":
-        return say("user_code.module_not_in_browser", place=place, module=error.name)
-    return say("user_code.module_missing", place=place, module=error.name)
+        return say("user_code.module_not_in_browser", place=place, module=module)
+    return say("user_code.module_missing", place=place, module=module)
 
 
 class Loader:
@@ -169,6 +170,8 @@ class Loader:
             except Refusal:
                 raise
             except (Exception, SystemExit, TookTooLong) as error:
+                if imported and self.lacking and type(error) in (NameError, ImportError):
+                    continue  # It needs what is lacking, as a function under `@njit` does.
                 message = self.describe(error, statement, seconds)
                 missing = error.name if isinstance(error, ModuleNotFoundError) else None
                 known = str(missing).partition(".")[0] in BESIDE_LAYERS
@@ -210,9 +213,12 @@ class Loader:
         far = [PureWindowsPath(each).name for each in added if not each.exists()]
         folders += [home / each for each in far for home in (folder, folder.parent)]
         if name not in sys.stdlib_module_names and not PathFinder.find_spec(name, self.usual_path):
-            folders.append(folder.parent)  # common/layers.py imports common.functions.
+            folders += folder.parents[:2]  # common/layers.py imports common.functions.
             packages = (e for e in folder.parents if e.name == name or (e / "__init__.py").exists())
             folders += [each.parent for each in packages]
+        if re.search(rf"(from|import) +{name}\.\w", "\n".join(self.sources.values())):
+            # `model.base` is in the folder model, though a model.py may be nearer.
+            folders = [each for each in folders if (each / name).is_dir()]
         return [str(each.resolve()) for each in folders]
 
     def find_spec(

@@ -165,6 +165,9 @@ def explain(trial: Trial, others: list[Trial]) -> list[Finding]:
     if trial.crash:
         findings, lines = [explain_crash(part, trial.crash)], lines_of_error(trial.crash.error)[:2]
         lines += lines_before(trial.crash.error)
+        if trial.is_meant:
+            message = say("checker.one_form_only", error=str(trial.crash))
+            findings = [replace(findings[0], message=message)]
         if trial.followed:
             steps = range(trial.followed.turn, len(trial.graph.operations))
             lines += map(trial.graph.line, reversed(steps[-40:]))

@@ -61,8 +61,8 @@ class Claim:
         )
 
 
-def step_as_gradient(step: Array, weights: Array, true: Slopes) -> Any:
-    """An update's step, with its rate and any decay taken out. Adam's first step has only signs."""
+def step_as_gradient(step: Array, penalties: list[Array], true: Slopes) -> Any:
+    """An update's step, without its rate or any penalty. Adam's first step has only signs."""
     picked, moving = true.pick(step), np.abs(true.values) > 1e-3 * np.abs(true.values).max()
     gradient = np.zeros(step.size)
     gradient[true.entries] = true.values
@@ -71,10 +71,11 @@ def step_as_gradient(step: Array, weights: Array, true: Slopes) -> Any:
         and np.ptp((picked * np.sign(true.values))[moving]) < 0.02 * np.abs(picked).max()
     ):
         return gradient.reshape(step.shape) * np.sign(picked @ true.values)
-    terms = np.c_[true.values, true.pick(weights)][:, : 1 + (len(picked) > 2)]
-    rate, *decay = np.linalg.lstsq(terms, np.nan_to_num(picked))[0]
-    decay = [each for each in decay if 0 < each < 0.99]  # All of it is an overwritten weight.
-    return (step - sum(decay) * weights) / (abs(rate) or 1)
+    terms = np.transpose([true.values, *map(true.pick, penalties)])[:, : max(len(picked) - 1, 1)]
+    rate, *shares = np.linalg.lstsq(terms, np.nan_to_num(picked))[0]
+    # A share of all of it is an overwritten weight.
+    decay = sum(k * each for k, each in zip(shares, penalties, strict=False) if 0 < k < 0.99)
+    return (step - decay) / (abs(rate) or 1)
 
 
 def listed_paths(done: Pass, aliases: list[str]) -> list[str]:
@@ -113,6 +114,8 @@ def claims_in(done: Pass, truth: dict[str, Slopes]) -> list[Claim]:
     made = done.returned | {p: v for p, v in reversed(done.left.items()) if p not in own}
     # One that rounds its input to look its weights up owes that no gradient.
     looks_up = any(not true.idle for path, true in truth.items() if path not in setup.inputs)
+    settings = getattr(setup.layer, "__dict__", {})
+    has_penalty = any(PENALTY.search(name) and np.any(value) for name, value in settings.items())
     for path, true in truth.items():
         if looks_up and path == setup.x_name and true.idle:
             continue
@@ -127,7 +130,8 @@ def claims_in(done: Pass, truth: dict[str, Slopes]) -> list[Claim]:
         moved = [p for p in aliases if p in done.left and not equal(done.left[p], old)]
         if is_weight and moved and not setup.has_lists:
             new = done.left[moved[0]]
-            step = step_as_gradient(old - new, old, true) if np.shape(new) == old.shape else new
+            terms = [old, np.sign(old)] if has_penalty else [old]
+            step = step_as_gradient(old - new, terms, true) if np.shape(new) == old.shape else new
             updates.append(Claim(path, true, True, moved[:1], step, is_update=True))
     if not done.douts and np.ndim(done.outputs[0]) and gives_slope(done):
         made = {
@@ -136,8 +140,7 @@ def claims_in(done: Pass, truth: dict[str, Slopes]) -> list[Claim]:
         }
     free = {path: value for path, value in made.items() if not any(path in c.at for c in claims)}
     assign(done, claims, free)
-    settings = getattr(setup.layer, "__dict__", {})
-    if any(PENALTY.search(name) and np.any(value) for name, value in settings.items()):
+    if has_penalty:
         for claim in (each for each in claims if each.is_weight and each.fits and not each.factor):
             claim.value = without_penalty(claim, done.middle[claim.path])
     # What an optimiser keeps, such as a velocity, may look like a gradient, and need not be one.

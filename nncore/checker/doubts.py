@@ -17,6 +17,8 @@ from .trial import Trial
 
 TRUNCATION = re.compile(r"trunc|bptt", re.IGNORECASE)
 ON_PURPOSE = re.compile(r"[Rr]evers|[Ss]top_?[Gg]rad|[Dd]etach|STE|[Ss]traight")
+WANTS_MORE_AXES = re.compile(r"tuple index out|too many indices|not enough values|AxisError")
+"""The layers of one model may agree on a `dout` that has more axes than the output."""
 
 
 def is_a_typo(crash: Crash, text: str) -> bool:
@@ -30,8 +32,8 @@ def is_a_typo(crash: Crash, text: str) -> bool:
             or isinstance(error.obj, np.ndarray | int | str | float | tuple | StandIn)
         )
     lacks_self = crash.method != "__init__" and re.search(r"takes \d+ positional", str(crash))
-    if type(error) is NameError:  # Unless its import has failed.
-        return not re.search(rf"import .*\b{error.name}\b(?! as)", text)
+    if type(error) is NameError:  # Unless its import has failed, or its decorator's.
+        return not re.search(rf"(import .*\b|\ndef ){error.name}\b(?! as)", text)
     return bool(lacks_self)
 
 
@@ -100,9 +102,11 @@ def doubt_about(trial: Trial) -> str | None:
         return say("checker.needs_its_own_layers")
     if crash:
         misfit = isinstance(crash.error, ValueError | IndexError) and bool(trial.plain.douts)
+        misfit &= not WANTS_MORE_AXES.search(str(crash))
         # Broadcasting may have let forward take more axes than it was written for.
         usual_input = np.ndim(setup.x) < 3 or setup.form == "given"
-        sure = is_a_typo(crash, trial.code.text) or (usual_input and (misfit or setup.has_lists))
+        is_owed = trial.is_meant or (usual_input and (misfit or setup.has_lists))
+        sure = is_owed or is_a_typo(crash, trial.code.text)
         return None if sure else say("checker.backward_cannot_run", error=str(crash))
     has_weights = any(claim.is_weight for claim in trial.claims)
     if has_weights and trial.plain.douts and is_softmax(np.asarray(trial.plain.outputs[0])):

@@ -141,7 +141,7 @@ def needs_probabilities(setup: Setup, first: Pass) -> bool:
 
 
 def one_sample_of(setup: Setup) -> Iterator[Setup]:
-    """The first sample alone: with its axis, and without."""
+    """The first sample alone: with its axis, without, and then with its label as a one-hot row."""
     axis, count = setup.samples or 0, np.shape(setup.x)[setup.samples or 0]
     batched = {
         name: value
@@ -151,3 +151,7 @@ def one_sample_of(setup: Setup) -> Iterator[Setup]:
     for first in ([0], 0):
         taken = {name: np.take(value, first, axis) for name, value in batched.items()}
         yield replace(setup, inputs=setup.inputs | taken, later=None)
+    if setup.form == "labels" and np.ndim(setup.x) == 2 and not setup.holds_floats:
+        row = np.eye(np.size(taken[setup.x_name]))[-1]
+        marks = {name: row for name, role in setup.roles.items() if role == "target"}
+        yield replace(setup, inputs=setup.inputs | taken | marks, form="one_hot", later=None)

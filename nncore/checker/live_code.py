@@ -105,9 +105,10 @@ class LiveCode:
                     with suppress(SyntaxError) if tape else ExitStack():
                         needed = source if tape else changed_part(source, self.sources[file])
                         self.replace_code(stack, file, needed.code(followed=bool(tape)))
-            for function in self.functions if tape else []:
+            for function in self.functions:
                 names = function.__globals__
-                for name, value in stand_ins(function, tape).items():
+                swaps = stand_ins(function, tape) if tape else guards(function)
+                for name, value in swaps.items():
                     if name in names:
                         stack.callback(names.__setitem__, name, names[name])
                     else:
@@ -150,3 +151,26 @@ def stand_ins(function: FunctionType, tape: Any) -> dict[str, Any]:
         elif callable(value) and vars(np).get(name) is value:
             found[name] = getattr(numpy, name)
     return found
+
+
+class Guarded:
+    """NumPy, or a ufunc. Its own `at` can crash Python on values that have too many axes."""
+
+    def __init__(self, real: Any) -> None:
+        self._real = real
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(self._real, name)
+        return Guarded(value) if isinstance(value, np.ufunc) else value
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        return self._real(*args, **options)
+
+    def at(self, array: Any, index: Any, *values: Any) -> None:
+        shape = np.shape(array[index])
+        self._real.at(array, index, *(np.broadcast_to(each, shape) for each in values))
+
+
+def guards(function: FunctionType) -> dict[str, Any]:
+    names = globals_of(function) if "at" in function.__code__.co_names else {}
+    return {name: Guarded(np) for name, value in names.items() if value is np}

@@ -1,6 +1,7 @@
 """Chooses, of all the ways in which a part can be run, the one that its author meant."""
 
 import copy
+import linecache
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -20,12 +21,13 @@ from .holdings import is_float
 from .live_code import LiveCode
 from .parts import Part
 from .passes import Crash, Pass, Setup, call
-from .places import lines_before, lines_of_error
+from .places import lines_before, lines_in, lines_of_error
 from .trial import Trial
 from .weights import with_fresh_weights
 
 MOST_SETUPS = 10
 BATCHES = re.compile(r"axis|batch")
+TELLS_FORMS_APART = re.compile(r"\bif\b.*(ndim|shape|size)")
 COUNTING = re.compile(r"axis|batch|len\(|shape\[0\]|sum\(-?\d")
 
 
@@ -81,7 +83,13 @@ def chosen_trial(first: Setup, rest: Iterator[Setup], code: LiveCode) -> tuple[T
         while not trials[-1].settles_it and (setup := next(rest, None)):
             trials += [Trial(setup, code)] if is_another_reading(trials[0], setup) else []
     best = min(trials, key=lambda each: distance(each, first))
-    for other in trials_of(chain(twins(best, rest), variations(best)) if best.passes else [], code):
+    for other in trials_of(twins(best, trials, rest) if best.passes else [], code):
+        # A helper that takes both forms may be shared, but a branch in `forward` is a promise.
+        forward = (linecache.getline(*line) for line in lines_in(first.part, first.part.forward))
+        other.is_meant = any(map(TELLS_FORMS_APART.search, forward))
+        if other.faults or (other.crash and other.is_meant):
+            return other, []
+    for other in trials_of(variations(best) if best.passes else [], code):
         if other.faults:
             return other, []
     for other in trials_of(resettled(best) if best.settles_it else [], code):
@@ -90,6 +98,10 @@ def chosen_trial(first: Setup, rest: Iterator[Setup], code: LiveCode) -> tuple[T
             return other, []
     if best is not trials[0] and is_one_edit_away(trials[0], best):
         return trials[0], []
+    for other in trials_of(one_column(best), code):
+        if other.claims and all(each.fits for each in other.claims):
+            other.convention = "one_column"
+            return other, []
     for other in trials_of(single_samples(trials), code):
         shaped = all(np.shape(each.value) == each.true.shape for each in other.claims if each.at)
         if shaped and (other.settles_it or (best.crash and not other.crash)):
@@ -137,6 +149,15 @@ def single_samples(trials: list[Trial]) -> Iterator[Setup]:
                 yield from one_sample_of(trial.setup)
 
 
+def one_column(trial: Trial) -> Iterator[Setup]:
+    """A loss that flattens its input, and so its gradient, may be written for one output."""
+    setup, shape = trial.setup, np.shape(trial.setup.x)
+    flat = any(not each.fits and np.size(each.value) == np.size(setup.x) for each in trial.faults)
+    if flat and setup.form != "given" and len(shape) == 2 and not np.ndim(trial.plain.outputs[0]):
+        columns = {name: x[:, :1] for name, x in setup.inputs.items() if np.shape(x) == shape}
+        yield replace(setup, inputs=setup.inputs | columns, later=None)
+
+
 def is_another_reading(first: Trial, setup: Setup) -> bool:
     """Whether the first trial may have failed only for being fed in a way that wasn't meant."""
     before = first.setup
@@ -158,14 +179,14 @@ def distance(trial: Trial, first: Setup) -> tuple[Any, ...]:
     strays = trial.setup.handed != first.handed and not any(each.factor for each in trial.claims)
     misfits = sum(not claim.fits for claim in trial.faults)
     empty = not (trial.crash or any(not claim.true.idle for claim in trial.claims))
-    more_axes = bool(trial.crash) and np.ndim(trial.setup.x) > np.ndim(first.x)
+    more_axes = bool(trial.crash or misfits) and np.ndim(trial.setup.x) > np.ndim(first.x)
     reached = max(lines_of_error(trial.crash.error) if trial.crash else (), default=("", 0))[1]
     wrong = sum(not claim.right for claim in trial.claims)
     return (
         not trial.settles_it,
         empty,
         other_weights or strays,
-        bool(trial.crash),
+        bool(trial.crash) or more_axes,
         more_axes,
         -reached,
         misfits > 0,
@@ -173,15 +194,18 @@ def distance(trial: Trial, first: Setup) -> tuple[Any, ...]:
     )
 
 
-def twins(trial: Trial, rest: Iterator[Setup]) -> Iterator[Setup]:
+def twins(trial: Trial, tried: list[Trial], rest: Iterator[Setup]) -> Iterator[Setup]:
     """A loss needs to take only one form of target, but must be right for each that it takes."""
-    if trial.setup.form == "labels":
-        for setup in takewhile(lambda each: each.form in ("labels", "one_hot"), rest):
-            if setup.form == "one_hot" and setup.handed == trial.setup.handed:
-                one, other = trial.plain.outputs[0], Pass(setup).forward().outputs[0]
-                if np.shape(one) == np.shape(other) and np.allclose(one, other):
-                    yield setup
-                return
+    forms = {"labels", "one_hot"}
+    untried = takewhile(lambda each: each.form in forms, rest)
+    for setup in (
+        chain((each.setup for each in tried), untried) if trial.setup.form in forms else ()
+    ):
+        if {setup.form, trial.setup.form} == forms and setup.handed == trial.setup.handed:
+            one, other = trial.plain.outputs[0], Pass(setup).forward().outputs[0]
+            if np.shape(one) == np.shape(other) and np.allclose(one, other):
+                yield setup
+            return
 
 
 def resettled(trial: Trial) -> Iterator[Setup]:

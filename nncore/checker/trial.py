@@ -52,6 +52,8 @@ class Trial:
         self.crash: Crash | None = None
         self.claims: list[Claim] = []
         self.convention: str | None = None
+        self.is_meant = False
+        """`forward` has a branch for this form of target, and the other form passes."""
         self.truths: list[dict[str, Slopes]] = []
         """Those that a mend may agree with."""
         try:

@@ -126,6 +126,7 @@ def test_a_tiny_rate_does_not_hide_a_weight_that_moves_too_soon(check):
     def backward(self, dscores):
         self.dW = self.x.T @ dscores
         return dscores @ self.W.T""",
+        DOUBLE.replace("2 * d", "2 * d[:, 0, :]"),
         DOUBLE.replace("x): return 2 * x", "x, on): return 2 * x if on is True else x"),
     ],
 )
@@ -142,6 +143,85 @@ def test_no_fix_is_tried_that_appends_a_list_to_itself(check):
             rows.append(row)
         return np.array(rows)""")
     assert reply["verdict"] == "wrong"
+
+
+FLAT_LOSS = """class Squares:
+    def forward(self, y, t):
+        self.error = y.ravel() - t.ravel()
+        return np.sum(self.error**2)
+    def backward(self): return 2 * self.error[:, None]"""
+VECTOR_LOSS = """class Surprise:
+    def loss(self, scores, t): return (np.log(np.exp(scores).sum()) - scores) @ t
+    def gradient(self, scores, t): return np.exp(scores) / np.exp(scores).sum() - t"""
+ELASTIC = """class Dense:
+    def __init__(self, W, l1=0.02, l2=0.03): self.W, self.l1, self.l2 = W, l1, l2
+    def forward(self, x):
+        self.x = x
+        return x @ self.W
+    def backward(self, dout):
+        dx = dout @ self.W.T
+        self.W -= 0.1 * (self.x.T @ dout + self.l1 * np.sign(self.W) + self.l2 * self.W)
+        return dx"""
+
+
+@pytest.mark.parametrize(
+    ("text", "notes", "old", "new"),
+    [
+        (FLAT_LOSS, ["one_column"], "2 * self", "3 * self"),
+        (VECTOR_LOSS, ["one_sample"], "sum() - t", "sum() + t"),
+        (ELASTIC, ["spends_its_state"], "T @ dout", "T @ dout**2"),
+    ],
+    ids=["one output", "one sample", "two penalties in an update"],
+)
+def test_a_part_is_judged_in_its_authors_convention(check, text, notes, old, new):
+    (layer,) = check(text)["layers"]
+    assert layer["verdict"] == "right"
+    assert {each["kind"] for each in layer["warnings"]} - {"overflow"} == set(notes)
+    assert check(text.replace(old, new))["verdict"] == "wrong"
+
+
+def test_a_backward_pass_must_take_each_form_of_target_that_forward_has_a_branch_for(check):
+    rows = "np.eye(3)[t] if t.ndim == 1 else t"
+    text = f"""def as_rows(t): return {rows}
+class Squares:
+    def forward(self, y, t):
+        self.y, self.t = y, t
+        return np.sum((y - as_rows(t)) ** 2)
+    def backward(self): return 2 * (self.y - self.t)"""
+    assert check(text)["verdict"] == "right"
+    (finding,) = check(text.replace("y - as_rows(t)", f"y - ({rows})"))["findings"]
+    assert "both labels and one-hot" in finding["message"]
+
+
+def test_a_fix_that_would_crash_numpy_costs_nothing(check):
+    reply = check("""class Pick:
+    def forward(self, x):
+        self.shape, self.places = x.shape, np.zeros((4, 2), int)
+        return x[:, self.places]
+    def backward(self, dout):
+        dx, shares, spare = np.zeros(self.shape), dout, np.ones((2, 2, 1, 6, 6))
+        np.add.at(dx, (slice(None), self.places), np.sin(shares))
+        return dx""")
+    assert reply["verdict"] == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("file", "imports", "others"),
+    [
+        ("src/net/layers.py", "from tools.two import TWO", {"tools/two.py": "TWO = 2"}),
+        ("net/layers.py", "from net.net import TWO", {"net/net.py": "TWO = 2"}),
+        (
+            "layers.py",
+            "from two import TWO",
+            {"two.py": "from no_such_jit import jit\n@jit\ndef fast(): pass\nTWO = 2"},
+        ),
+    ],
+    ids=["from the project's top", "a module named as its package", "a missing decorator"],
+)
+def test_imports_are_found_as_in_the_authors_project(check, tmp_path, file, imports, others):
+    for name, text in others.items():
+        write(tmp_path, text, name)
+    assert check(f"{imports}\n{DOUBLE.replace('2 *', 'TWO *')}", file)["verdict"] == "right"
 
 
 def test_a_package_that_only_another_module_lacks_is_noted(check, tmp_path):
