@@ -76,6 +76,8 @@ export function setUpFragment({ state: { lesson }, asked }, others = []) {
 
 let knownHash = "";
 let reading = true;
+/** What the fragment was, before the page last changed it. @type {string | undefined} */
+export let formerHash;
 
 /** Whether the screen has yet to catch up with the address, which is announced a little late. */
 export const isFollowingAddress = () => reading || location.hash !== knownHash;
@@ -83,6 +85,7 @@ export const isFollowingAddress = () => reading || location.hash !== knownHash;
 /** @param {string} fragment */
 function replaceFragment(fragment) {
   const address = location.pathname + location.search + (fragment && `#${fragment}`);
+  if (location.hash.slice(1) !== fragment) formerHash = location.hash;
   history.replaceState(history.state, "", address);
   knownHash = location.hash;
 }

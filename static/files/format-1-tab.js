@@ -3,7 +3,7 @@ import { storeRun, storedRun } from "./database.js";
 import { entryFor, newId } from "./entries.js";
 import { SINCE } from "./local-storage.js";
 import { mergedHistory } from "./merge-history.js";
-import { changeTab, readSession, writeSession } from "./tab.js";
+import { changeTab, isReload, readSession, writeSession } from "./tab.js";
 
 const KEYS = ["slot", "note", "set-up", "entry", "pins", "own-run"];
 
@@ -28,10 +28,7 @@ export async function convertTab() {
     const own = putAside ? newId() : shown;
     if (note) await storeNote(note);
     if (putAside) await store(own, putAside);
-    const [visit] = /** @type {PerformanceNavigationTiming[]} */ (
-      performance.getEntriesByType("navigation")
-    );
-    const addresses = visit.type === "reload" ? [location.hash] : [];
+    const addresses = isReload() ? [location.hash] : [];
     changeTab({ shown, own, worked: slot ?? undefined, pins: pins ?? [], addresses });
   }
   for (const key of KEYS) writeSession(key, null);

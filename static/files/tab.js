@@ -2,7 +2,7 @@
  * Which of the store's runs are this tab's. Session storage and the entries of the tab's history
  * hold only ids, so losing them loses no run.
  */
-import { isFollowingAddress, withoutLanguage } from "../core/address.js";
+import { formerHash, isFollowingAddress, withoutLanguage } from "../core/address.js";
 import { sameJson } from "../core/settings.js";
 import { holdRuns } from "./database.js";
 import { KEPT_MS, newId } from "./entries.js";
@@ -17,6 +17,7 @@ import { SINCE, isEmbedded, isForgotten } from "./local-storage.js";
  * @property {string} [displaced] The one that a link put aside.
  * @property {string[]} pins
  * @property {string[]} addresses Those at which the last page was left.
+ * @property {string} [former] The one before those, which a slow reload may still ask for.
  * @property {boolean} closed False in a duplicate of an open tab, which must not pass for it.
  * @property {number} since
  */
@@ -85,13 +86,19 @@ export function watchTab() {
   const here = () => (isFollowingAddress() ? [] : [location.hash]);
   addEventListener("beforeunload", () => void (addresses = here()));
   addEventListener("pagehide", () => {
-    Object.assign(tab, { closed: true, addresses: [...addresses, ...here()] });
+    const former = isFollowingAddress() ? undefined : formerHash;
+    Object.assign(tab, { closed: true, addresses: [...addresses, ...here()], former });
     saveTab(GRACE_MS);
   });
   // A later page of this tab may have moved its runs on, so a page that was kept starts again.
   addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
   setInterval(() => saveTab(), RENEWAL_MS);
   saveTab();
+}
+
+export function isReload() {
+  const [visit] = performance.getEntriesByType("navigation");
+  return /** @type {PerformanceNavigationTiming} */ (visit).type === "reload";
 }
 
 /** Have the browser's Back lead to the run on screen. */
@@ -107,6 +114,7 @@ export function markHistoryEntry() {
 export function runAtAddress(first) {
   // An entry of the history loses its state to an error page, and to a reload in mid-rewrite.
   if (first && tab.addresses.includes(location.hash)) return tab.shown;
+  if (first && !history.state && isReload() && tab.former === location.hash) return tab.shown;
   const { run, autosave: format1 } = history.state ?? {};
   const marked = run ?? (format1?.worked ? format1.slot : undefined);
   return marked ?? (first && !withoutLanguage() ? tab.worked : undefined);

@@ -203,6 +203,13 @@ def test_a_reload_after_a_new_set_up_or_reset_does_not_bring_back_the_old_run(vi
     assert (run["step"], run["spec"]["net"]["hidden"]) == (0, [6])
 
 
+def test_a_reload_that_began_at_the_former_address_brings_back_the_run_on_screen(visit):
+    lab = go(visit(), "travel(30)", "set({'net.hidden': [6]})")
+    lab.wait_for("location.hash.includes('net.hidden=6')")
+    lab.page.add_init_script("history.replaceState(null, '', location.pathname)")
+    assert place(reload(lab))["run"]["spec"]["net"]["hidden"] == [6]
+
+
 def test_a_reload_loses_nothing_when_the_address_is_rewritten_as_it_begins(visit):
     lab = go(visit("#net.hidden=5"), "travel(30)")
     with lab.page.expect_event("load"):
