@@ -5,7 +5,8 @@ PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 export PATH := $(PATH):$(CURDIR)/$(BIN)
 # Tests start Python hundreds of times, which is several times as slow without cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile
+# In the order of their names, so that the long files of browser tests aren't left till last.
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder
 SITE_PACKAGES := build/site-packages
 TYPES := requests replies
 GENERATE_TYPES = $(BIN)/python -m scripts.operation_schemas $$kind | npx json2ts --no-unknownAny \

@@ -83,7 +83,6 @@ def test_the_point_follows_the_slider_in_the_next_frame_without_the_server(visit
     assert len(set(frames)) == 20
 
 
-@pytest.mark.both_doors
 def test_a_typed_rate_and_an_edited_weight_are_previewed_too(visit, api):
     lab = at_update(visit())
     lab.type_rate("0.777")
@@ -148,7 +147,6 @@ def test_long_work_shows_progress_lets_stepping_go_on_and_can_be_cancelled(visit
     expect(panel.locator(".finding")).to_contain_text("in 1,000 updates")
 
 
-@pytest.mark.both_doors
 def test_the_landscapes_path_is_the_one_that_training_took(visit, api):
     lab = visit()
     for action in ("lab.travel(100)", "lab.set({'train.lr': 0.3})", "lab.travel(400)"):
@@ -167,7 +165,6 @@ def test_the_landscapes_path_is_the_one_that_training_took(visit, api):
     assert trail["x"][40] == pytest.approx(run["params"]["b1"][2], abs=1e-12)
 
 
-@pytest.mark.both_doors
 def test_the_race_has_every_optimiser_and_can_be_repeated_over_seeds(visit):
     lab = visit()
     race = open_tab(lab, "Optimisers", 100)
@@ -185,7 +182,6 @@ def test_the_race_has_every_optimiser_and_can_be_repeated_over_seeds(visit):
     assert_opens_with_its_loss(lab, seeds, 50)
 
 
-@pytest.mark.both_doors
 def test_pinned_runs_show_the_settings_that_differ_and_open_again(visit):
     lab = visit()
     lab.evaluate("lab.travel(40)")

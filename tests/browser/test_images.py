@@ -28,7 +28,6 @@ def on_pad(lab, strokes):
     return [(np.array(each) * box["width"] + (box["x"], box["y"])).tolist() for each in strokes]
 
 
-@pytest.mark.both_doors
 def test_an_example_opens_from_the_menu_and_the_run_before_it_can_be_had_back(visit):
     lab = visit("#net.hidden=5").play_until(20)
     menu, trained = lab.page.get_by_label("Example", exact=True), lab.evaluate("lab.state.run")

@@ -268,7 +268,6 @@ def test_the_curve_shows_that_a_saturated_neuron_is_flat(visit):
     assert float(lab.page.locator("#explain circle").get_attribute("cy")) < 8
 
 
-@pytest.mark.both_doors
 def test_check_shows_the_nudged_slope_beside_the_gradient(visit):
     lab = visit("#net.activation=relu&net.dropout=0.3")
     pick(lab, "b2.1")

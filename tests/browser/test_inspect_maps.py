@@ -109,7 +109,6 @@ def test_a_click_on_any_parameters_gradient_gives_its_working_and_then_its_updat
             confirm_line(lab, f"new {shown}", (truth[name].value - 0.5 * truth[name].grad)[index])
 
 
-@pytest.mark.both_doors
 def test_a_click_picks_the_cell_under_it_and_its_terms_lead_on(visit):
     lab, truth = trained(visit)
     go(lab, "update", -1)

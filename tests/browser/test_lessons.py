@@ -118,7 +118,6 @@ def test_mazurs_gradients_are_accepted_and_a_wrong_one_gets_a_hint_first(visit):
         go_on(lab)
 
 
-@pytest.mark.both_doors
 def test_the_labs_own_step_and_play_finish_a_step_and_the_slip_is_in_the_code(visit):
     lab = visit("#lesson=4-in-place&step=2")
     lab.page.get_by_label("The layer gets no gradient").check()

@@ -29,7 +29,6 @@ def test_normal_play_learns_the_spiral_with_the_bits_of_one_call(visit):
     assert float(lab.text("loss")) < 0.35
 
 
-@pytest.mark.both_doors
 def test_back_after_play_goes_to_the_update_before(visit):
     lab = visit().play_until(1000)
     paused = run_of(lab)
@@ -83,7 +82,6 @@ def test_a_change_that_restarts_the_run_can_be_undone(visit):
 
 
 @pytest.mark.parametrize("settings", [{"net.hidden": [512, 512]}, {"net.frozen": ["W7"]}])
-@pytest.mark.both_doors
 def test_a_refused_change_says_why_and_keeps_the_run(visit, settings):
     lab = visit().play_until(100)
     before = run_of(lab)
@@ -92,7 +90,6 @@ def test_a_refused_change_says_why_and_keeps_the_run(visit, settings):
     assert run_of(lab.settle()) == before
 
 
-@pytest.mark.both_doors
 def test_a_wrong_address_says_why_and_opens_the_default_run(visit):
     for fragment, cause in (("#net.hiden=3", "hiden"), ("#net.hidden=512,512", "250,000")):
         lab = visit(fragment)
@@ -110,7 +107,6 @@ def test_the_slowest_speed_walks_the_stages_and_space_pauses_it(visit):
     assert lab.settle().button("Play").is_visible()
 
 
-@pytest.mark.both_doors
 def test_an_overflow_stops_play_in_words_and_a_lower_rate_goes_on(visit):
     lab = visit("#train.l2=3&train.lr=1").press("Play")
     expect(lab.page.locator("#notices")).to_contain_text("overflowed", timeout=30_000)

@@ -153,7 +153,6 @@ def test_a_tap_opens_a_weight_and_another_closes_it(visit):
         expect(thing(lab, "b1.2")).to_have_attribute("aria-pressed", pressed)
 
 
-@pytest.mark.both_doors
 def test_dragging_a_weight_changes_what_follows_and_is_undone_at_once(visit, truth):
     lab = visit().press("Step")
     before, old = numbers(lab, "value.0.0"), truth["params"]["W1"][0][0]

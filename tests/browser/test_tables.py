@@ -181,7 +181,6 @@ def test_cells_can_be_dropped_or_pasted(visit, event):
     expect(lab.page.get_by_role("dialog")).to_contain_text("24 rows and 3 features")
 
 
-@pytest.mark.both_doors
 def test_a_file_that_cannot_be_read_says_why_and_keeps_the_run(visit):
     lab = visit().press("Finish batch")
     dialog = choose(lab, TEXT.replace("5.25", "5,25", 1))

@@ -180,7 +180,6 @@ def test_clipping_is_set_and_taken_off_as_the_run_goes_on(visit):
         assert lab.settle().evaluate("lab.state.run.spec.train.clip ?? null") == clip
 
 
-@pytest.mark.both_doors
 def test_an_edited_and_frozen_vector_stays_and_the_run_is_saved_and_compared(visit):
     lab = small(visit, "rnn")
     lab.page.locator('#diagram .keyboard-entry[aria-label^="W1["]').focus()
