@@ -209,7 +209,7 @@ def test_a_fix_that_would_crash_numpy_costs_nothing(check):
     ("file", "imports", "others"),
     [
         ("src/net/layers.py", "from tools.two import TWO", {"tools/two.py": "TWO = 2"}),
-        ("net/layers.py", "from net.net import TWO", {"net/net.py": "TWO = 2"}),
+        ("deep/layers.py", "from deep.deep import TWO", {"deep/deep.py": "TWO = 2"}),
         (
             "layers.py",
             "from two import TWO",
